@@ -1,0 +1,65 @@
+//! Zeroed host memory behind a range.
+
+use std::alloc::{self, Layout};
+use std::ptr::NonNull;
+
+use memmap2::{Advice, MmapMut, MmapRaw};
+
+/// What `cudaMalloc` promises.
+const MIN_ALIGN: usize = 256;
+const PAGE: usize = 4096;
+/// From here on pages come straight from the kernel, and cost nothing until they are touched.
+const MAPPED_FROM: usize = 256 * 1024;
+
+/// Bytes that are reached only by address, since kernels and the host write them from any thread.
+#[derive(Debug)]
+pub struct Storage(Backing);
+
+#[derive(Debug)]
+enum Backing {
+    Heap(NonNull<u8>, Layout),
+    Mapped(MmapRaw),
+}
+
+// SAFETY: a `Storage` owns its bytes and never makes a reference to them.
+unsafe impl Send for Storage {}
+// SAFETY: as above.
+unsafe impl Sync for Storage {}
+
+impl Storage {
+    /// `None` if the host has no such memory to give.
+    pub fn zeroed(size: usize, align: usize) -> Option<Self> {
+        if size >= MAPPED_FROM && align <= PAGE {
+            return Some(Self(Backing::Mapped(MmapMut::map_anon(size).ok()?.into())));
+        }
+        let layout = Layout::from_size_align(size.max(1), align.max(MIN_ALIGN)).ok()?;
+        // SAFETY: the layout's size is not zero.
+        let start = NonNull::new(unsafe { alloc::alloc_zeroed(layout) })?;
+        Some(Self(Backing::Heap(start, layout)))
+    }
+
+    pub fn address(&self) -> u64 {
+        let start = match &self.0 {
+            Backing::Heap(start, _) => start.as_ptr(),
+            Backing::Mapped(map) => map.as_mut_ptr(),
+        };
+        start.expose_provenance() as u64
+    }
+
+    /// Kernels stride through large arrays, which thrashes the TLB with small pages.
+    pub(crate) fn prefer_huge_pages(&self) {
+        if let Backing::Mapped(map) = &self.0 {
+            // A kernel without huge pages refuses, and the memory works all the same.
+            let _ = map.advise(Advice::HugePage);
+        }
+    }
+}
+
+impl Drop for Storage {
+    fn drop(&mut self) {
+        if let Backing::Heap(start, layout) = self.0 {
+            // SAFETY: `zeroed` allocated `start` with this layout.
+            unsafe { alloc::dealloc(start.as_ptr(), layout) };
+        }
+    }
+}
