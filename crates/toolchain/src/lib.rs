@@ -1,0 +1,63 @@
+//! Where clang, its libraries and ptxkit's own folders are.
+//!
+//! This crate only looks: it downloads nothing and starts no process, because the CPU driver calls it from inside
+//! the user's program. `ptxkit setup` is what fills the [`Unpacked`] folder.
+#![forbid(unsafe_code)]
+
+mod clang;
+mod folders;
+mod logging;
+mod unpacked;
+
+use std::io;
+use std::path::PathBuf;
+
+pub use clang::Clang;
+pub use folders::{cache_dir, data_dir};
+pub use logging::init_logging;
+pub use unpacked::Unpacked;
+
+/// The major version of clang, lld, libclc and the OpenMP device runtime that ptxkit looks for.
+pub const LLVM_VERSION: u32 = 19;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot tell where the {0} folder is; set HOME")]
+    NoHome(&'static str),
+    #[error("cannot create the folder {}: {cause}", path.display())]
+    CreateFolder { path: PathBuf, cause: io::Error },
+    #[error("PTXKIT_CLANG is `{}`, which is not a program", .0.display())]
+    BadClangVariable(PathBuf),
+    #[error("{0} is not installed; run `ptxkit setup`")]
+    Missing(Component),
+}
+
+/// A part of the toolchain that comes in a package of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Component {
+    Clang,
+    Lld,
+    Libclc,
+    OpenMpRuntime,
+}
+
+impl Component {
+    pub const ALL: [Self; 4] = [Self::Clang, Self::Lld, Self::Libclc, Self::OpenMpRuntime];
+}
+
+impl std::fmt::Display for Component {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let name = match self {
+            Self::Clang => "clang",
+            Self::Lld => "lld",
+            Self::Libclc => "libclc",
+            Self::OpenMpRuntime => "OpenMP device runtime",
+        };
+        write!(f, "{name} {LLVM_VERSION}")
+    }
+}
+
+/// A variable that is set but empty counts as unset.
+fn variable(name: &str) -> Option<std::ffi::OsString> {
+    std::env::var_os(name).filter(|value| !value.is_empty())
+}
