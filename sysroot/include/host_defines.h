@@ -1,0 +1,28 @@
+// CUDA's qualifiers. Outside a CUDA compilation they mean nothing, so that host compilers can read shared headers.
+#ifndef __HOST_DEFINES_H__
+#define __HOST_DEFINES_H__
+
+#if defined(__clang__) && defined(__CUDA__)
+#define __host__ __attribute__((host))
+#define __device__ __attribute__((device))
+#define __global__ __attribute__((global))
+#define __shared__ __attribute__((shared))
+#define __constant__ __attribute__((constant))
+#define __grid_constant__
+#define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
+// clang would ignore the qualifier, and the host and the device would each see a variable of their own.
+#define __managed__ _Pragma("GCC error \"__managed__ variables are not supported yet; use cudaMallocManaged\"") __device__
+#else
+#define __host__
+#define __device__
+#define __global__
+#define __shared__
+#define __constant__
+#define __grid_constant__
+#define __launch_bounds__(...)
+#endif
+
+#define __forceinline__ __inline__ __attribute__((always_inline))
+#define __align__(bytes) __attribute__((aligned(bytes)))
+
+#endif
