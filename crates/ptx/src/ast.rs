@@ -54,6 +54,7 @@ pub struct SourceFile {
 /// Debug data.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Section {
+    /// With its dot, as in `.debug_info`.
     pub name: Name,
     pub lines: Vec<SectionLine>,
 }
@@ -137,6 +138,8 @@ pub enum Attribute {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PointerAttribute {
     pub space: Option<StateSpace>,
+    /// In `.ptr .texref`, which clang writes for an image handle.
+    pub opaque: Option<Type>,
     pub align: Option<u32>,
 }
 

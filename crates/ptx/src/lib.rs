@@ -1,4 +1,17 @@
 //! PTX text to syntax tree and back, with spans. No I/O.
+//!
+//! [`parse`] checks the grammar alone. Whether names are declared, opcodes exist and the version is one that a device
+//! runs is for whoever uses the tree. Printing an [`ast::Module`] gives PTX that means the same.
 #![forbid(unsafe_code)]
 
 pub mod ast;
+mod constant;
+mod diagnostic;
+mod keywords;
+mod lexer;
+mod parser;
+mod printer;
+mod string;
+
+pub use diagnostic::Diagnostic;
+pub use parser::parse;
