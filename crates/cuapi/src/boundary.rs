@@ -1,0 +1,101 @@
+//! What a library needs to offer a C interface: ptxkit's driver and its runtimes share these.
+
+use std::cell::{Cell, RefCell};
+use std::fmt::Display;
+use std::io::Write;
+use std::mem::ManuallyDrop;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::ptr::NonNull;
+
+use crate::{Error, Result};
+
+/// Runs `body`, and turns a panic into an error. The panic's own message has gone to stderr by then.
+pub fn contain_panic<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(body)).unwrap_or(Err(Error::UNKNOWN))
+}
+
+/// Tells the user what an error code cannot.
+pub fn say(message: impl Display) {
+    // One write keeps the line whole among other threads' output. If stderr is closed there is no one to tell.
+    let _ = std::io::stderr().write_all(format!("ptxkit: {}\n", message.to_string().trim_end()).as_bytes());
+}
+
+/// A `T *` parameter through which a C function gives a result.
+///
+/// Only a C caller can make one, and it vouches that the pointer is null or writable for the length of the call.
+#[repr(transparent)]
+pub struct Out<T>(Option<NonNull<T>>);
+
+impl<T> Out<T> {
+    pub fn is_null(&self) -> bool {
+        self.0.is_none()
+    }
+
+    /// Stores what `make` returns. A null pointer is refused first, so that the call has no effect.
+    pub fn fill(&self, make: impl FnOnce() -> Result<T>) -> Result<()> {
+        if self.is_null() {
+            return Err(Error::INVALID_VALUE);
+        }
+        self.fill_if_wanted(make()?);
+        Ok(())
+    }
+
+    /// Stores a result that the caller may decline by passing null.
+    pub fn fill_if_wanted(&self, value: T) {
+        if let Some(pointer) = self.0 {
+            // SAFETY: the C caller vouched for the pointer.
+            unsafe { pointer.write_unaligned(value) };
+        }
+    }
+}
+
+/// A stack for `thread_local!` that has no destructor.
+///
+/// `exit` destroys the thread's variables before the program's static objects, which may still call CUDA. The heap
+/// is used only while there are two items or more, so a thread that ends leaks nothing in ordinary use.
+pub struct ThreadStack<T> {
+    top: Cell<Option<T>>,
+    below: ManuallyDrop<RefCell<Vec<T>>>,
+}
+
+impl<T: Copy> ThreadStack<T> {
+    pub const fn empty() -> Self {
+        Self { top: Cell::new(None), below: ManuallyDrop::new(RefCell::new(Vec::new())) }
+    }
+
+    pub fn top(&self) -> Option<T> {
+        self.top.get()
+    }
+
+    pub fn push(&self, item: T) {
+        self.below.borrow_mut().extend(self.top.replace(Some(item)));
+    }
+
+    pub fn pop(&self) -> Option<T> {
+        let mut below = self.below.borrow_mut();
+        let popped = self.top.replace(below.pop());
+        if below.is_empty() {
+            *below = Vec::new();
+        }
+        popped
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_thread_stack_is_last_in_first_out_and_has_no_destructor() {
+        let stack = ThreadStack::empty();
+        (1..=3).for_each(|item| stack.push(item));
+        assert_eq!(stack.top(), Some(3));
+        assert_eq!([(); 4].map(|()| stack.pop()), [Some(3), Some(2), Some(1), None]);
+        assert!(!std::mem::needs_drop::<ThreadStack<u32>>());
+    }
+
+    #[test]
+    fn a_panic_becomes_an_error() {
+        assert_eq!(contain_panic::<()>(|| panic!("on purpose")), Err(Error::UNKNOWN));
+    }
+}

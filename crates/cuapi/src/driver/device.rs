@@ -1,0 +1,51 @@
+use std::ffi::{c_int, c_uint};
+
+use ptxkit_target::Arch;
+
+use super::{Device, Driver, returned, text_in};
+use crate::Result;
+use crate::abi::{HOST_ORDINAL, Uuid, device_attribute};
+
+impl Device {
+    /// The host, where a call takes it in place of a device.
+    pub const HOST: Self = Self(HOST_ORDINAL);
+
+    pub fn ordinal(self) -> c_int {
+        self.0
+    }
+}
+
+impl Driver {
+    pub fn device_count(&self) -> Result<c_int> {
+        returned(|count| self.symbols.cuDeviceGetCount(count))
+    }
+
+    pub fn device(&self, ordinal: c_int) -> Result<Device> {
+        returned(|device| self.symbols.cuDeviceGet(device, ordinal))
+    }
+
+    pub fn device_name(&self, device: Device) -> Result<String> {
+        let mut name = [0u8; 256];
+        // SAFETY: the capacity is the buffer's.
+        unsafe { self.symbols.cuDeviceGetName(name.as_mut_ptr().cast(), name.len() as c_int, device) }?;
+        Ok(text_in(&name))
+    }
+
+    pub fn device_uuid(&self, device: Device) -> Result<Uuid> {
+        returned(|uuid| self.symbols.cuDeviceGetUuid(uuid, device))
+    }
+
+    pub fn device_memory(&self, device: Device) -> Result<usize> {
+        returned(|bytes| self.symbols.cuDeviceTotalMem_v2(bytes, device))
+    }
+
+    pub fn device_attribute(&self, device: Device, attribute: c_uint) -> Result<c_int> {
+        returned(|value| self.symbols.cuDeviceGetAttribute(value, attribute, device))
+    }
+
+    pub fn device_arch(&self, device: Device) -> Result<Arch> {
+        let major = self.device_attribute(device, device_attribute::COMPUTE_CAPABILITY_MAJOR)?;
+        let minor = self.device_attribute(device, device_attribute::COMPUTE_CAPABILITY_MINOR)?;
+        Ok(Arch::of_board(major as u16, minor as u16))
+    }
+}

@@ -1,0 +1,171 @@
+//! Allocation, copies and fills. Where a call takes an optional stream, `None` asks for its synchronous form.
+
+use std::ffi::{c_int, c_uint, c_void};
+
+use super::{Device, Driver, Stream, returned};
+use crate::Result;
+use crate::abi::{Address, Copy2d, Direction, pointer_attribute};
+
+/// What the driver knows of an address.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct PointerInfo {
+    /// An [`abi::memory_type`](crate::abi::memory_type).
+    pub memory_type: c_uint,
+    pub is_managed: bool,
+    pub device_ordinal: c_int,
+    /// Zero where that side cannot reach the memory.
+    pub on_device: Address,
+    pub on_host: Address,
+}
+
+impl Driver {
+    /// The free bytes and the total.
+    pub fn memory_info(&self) -> Result<(usize, usize)> {
+        returned(|(free, total)| self.symbols.cuMemGetInfo_v2(free, total))
+    }
+
+    pub fn allocate(&self, size: usize) -> Result<Address> {
+        returned(|address| self.symbols.cuMemAlloc_v2(address, size))
+    }
+
+    /// Returns the address and the pitch.
+    pub fn allocate_rows(&self, width: usize, height: usize) -> Result<(Address, usize)> {
+        const WIDEST_ACCESS: c_uint = 16;
+        returned(|(address, pitch)| self.symbols.cuMemAllocPitch_v2(address, pitch, width, height, WIDEST_ACCESS))
+    }
+
+    pub fn allocate_managed(&self, size: usize, flags: c_uint) -> Result<Address> {
+        returned(|address| self.symbols.cuMemAllocManaged(address, size, flags))
+    }
+
+    pub fn allocate_pinned(&self, size: usize, flags: c_uint) -> Result<Address> {
+        returned(|address| self.symbols.cuMemHostAlloc(address, size, flags))
+    }
+
+    /// # Safety
+    /// The host does not touch the memory again.
+    pub unsafe fn free(&self, address: Address) -> Result<()> {
+        // SAFETY: the contract above.
+        unsafe { self.symbols.cuMemFree_v2(address) }
+    }
+
+    /// # Safety
+    /// The host does not touch the memory again.
+    pub unsafe fn free_pinned(&self, address: Address) -> Result<()> {
+        // SAFETY: the contract above.
+        unsafe { self.symbols.cuMemFreeHost(address) }
+    }
+
+    /// # Safety
+    /// The bytes stay valid, and the device may change them, until they are unregistered.
+    pub unsafe fn register(&self, address: Address, size: usize, flags: c_uint) -> Result<()> {
+        // SAFETY: the contract above.
+        unsafe { self.symbols.cuMemHostRegister_v2(address, size, flags) }
+    }
+
+    pub fn unregister(&self, address: Address) -> Result<()> {
+        self.symbols.cuMemHostUnregister(address)
+    }
+
+    /// Where the device sees pinned or registered memory.
+    pub fn mapped_address(&self, on_host: Address, flags: c_uint) -> Result<Address> {
+        returned(|on_device| self.symbols.cuMemHostGetDevicePointer_v2(on_device, on_host, flags))
+    }
+
+    /// `None` for ordinary host memory.
+    pub fn pointer_info(&self, address: Address) -> Result<Option<PointerInfo>> {
+        use pointer_attribute::{DEVICE_ORDINAL, DEVICE_POINTER, HOST_POINTER, IS_MANAGED, MEMORY_TYPE};
+        let mut info = PointerInfo::default();
+        // The reference says "boolean" without a width. A zeroed word reads right for any of them.
+        let mut is_managed: c_uint = 0;
+        let mut attributes = [MEMORY_TYPE, IS_MANAGED, DEVICE_ORDINAL, DEVICE_POINTER, HOST_POINTER];
+        let mut values: [*mut c_void; 5] = [
+            (&raw mut info.memory_type).cast(),
+            (&raw mut is_managed).cast(),
+            (&raw mut info.device_ordinal).cast(),
+            (&raw mut info.on_device).cast(),
+            (&raw mut info.on_host).cast(),
+        ];
+        let count = attributes.len() as c_uint;
+        // SAFETY: each value has the type of its attribute.
+        unsafe { self.symbols.cuPointerGetAttributes(count, attributes.as_mut_ptr(), values.as_mut_ptr(), address) }?;
+        Ok((info.memory_type != 0).then_some(PointerInfo { is_managed: is_managed != 0, ..info }))
+    }
+
+    pub fn prefetch(&self, address: Address, size: usize, device: Device, stream: Stream) -> Result<()> {
+        self.symbols.cuMemPrefetchAsync(address, size, device, stream)
+    }
+
+    pub fn advise(&self, address: Address, size: usize, advice: c_uint, device: Device) -> Result<()> {
+        self.symbols.cuMemAdvise(address, size, advice, device)
+    }
+
+    /// # Safety
+    /// Host memory on either side is valid, and the host leaves the destination alone, until the copy is done.
+    pub unsafe fn copy(
+        &self,
+        to: Address,
+        from: Address,
+        size: usize,
+        direction: Direction,
+        stream: Option<Stream>,
+    ) -> Result<()> {
+        let symbols = &self.symbols;
+        // SAFETY: the contract above.
+        unsafe {
+            match (direction, stream) {
+                (Direction::HostToDevice, None) => symbols.cuMemcpyHtoD_v2(to, from, size),
+                (Direction::DeviceToHost, None) => symbols.cuMemcpyDtoH_v2(to, from, size),
+                (Direction::DeviceToDevice, None) => symbols.cuMemcpyDtoD_v2(to, from, size),
+                (Direction::Inferred, None) => symbols.cuMemcpy(to, from, size),
+                (Direction::HostToDevice, Some(stream)) => symbols.cuMemcpyHtoDAsync_v2(to, from, size, stream),
+                (Direction::DeviceToHost, Some(stream)) => symbols.cuMemcpyDtoHAsync_v2(to, from, size, stream),
+                (Direction::DeviceToDevice, Some(stream)) => symbols.cuMemcpyDtoDAsync_v2(to, from, size, stream),
+                (Direction::Inferred, Some(stream)) => symbols.cuMemcpyAsync(to, from, size, stream),
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for [`Self::copy`].
+    pub unsafe fn copy_rows(&self, copy: &Copy2d, stream: Option<Stream>) -> Result<()> {
+        // SAFETY: the contract above.
+        unsafe {
+            match stream {
+                None => self.symbols.cuMemcpy2DUnaligned_v2(copy),
+                Some(stream) => self.symbols.cuMemcpy2DAsync_v2(copy, stream),
+            }
+        }
+    }
+
+    /// # Safety
+    /// The host leaves the destination alone until the fill is done.
+    pub unsafe fn fill(&self, to: Address, byte: u8, size: usize, stream: Option<Stream>) -> Result<()> {
+        // SAFETY: the contract above.
+        unsafe {
+            match stream {
+                None => self.symbols.cuMemsetD8_v2(to, byte, size),
+                Some(stream) => self.symbols.cuMemsetD8Async(to, byte, size, stream),
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for [`Self::fill`].
+    pub unsafe fn fill_rows(
+        &self,
+        to: Address,
+        pitch: usize,
+        byte: u8,
+        [width, height]: [usize; 2],
+        stream: Option<Stream>,
+    ) -> Result<()> {
+        // SAFETY: the contract above.
+        unsafe {
+            match stream {
+                None => self.symbols.cuMemsetD2D8_v2(to, pitch, byte, width, height),
+                Some(stream) => self.symbols.cuMemsetD2D8Async(to, pitch, byte, width, height, stream),
+            }
+        }
+    }
+}

@@ -1,0 +1,15 @@
+//! A client of the CUDA driver API, which is the only seam between ptxkit's runtimes and a device.
+//!
+//! [`Driver::shared`] picks NVIDIA's driver or ptxkit's own once per process, and the same code drives either.
+//! [`abi`] and [`boundary`] also serve the libraries that stand on the other side of a C interface.
+
+pub mod abi;
+pub mod boundary;
+mod driver;
+mod error;
+mod select;
+mod symbols;
+
+pub use driver::{Context, Device, Driver, Event, Function, LoadFailure, Module, PointerInfo, Stream};
+pub use error::{Error, Result, Status};
+pub use select::{Board, Choice, SelectError, Survey, survey_nvidia};

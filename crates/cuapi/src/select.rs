@@ -1,0 +1,207 @@
+//! Which driver a process gets: NVIDIA's, or ptxkit's own.
+
+use std::ffi::{CStr, OsStr, c_int};
+use std::io::IsTerminal;
+use std::mem::MaybeUninit;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::sync::OnceLock;
+
+use libloading::os::unix::Library;
+use ptxkit_target::Arch;
+
+use crate::abi::CPU_DRIVER_MARK;
+use crate::boundary::say;
+use crate::symbols::Symbols;
+use crate::{Driver, Error};
+
+const SONAME: &str = "libcuda.so.1";
+/// Beside the runtimes, in a folder of its own: on their search path it would hide NVIDIA's.
+const CPU_DRIVER_FOLDER: &str = "cpu";
+
+/// The values of `PTXKIT_DEVICE`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Choice {
+    /// The GPU if there is one, else the CPU.
+    #[default]
+    Auto,
+    Gpu,
+    Cpu,
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum SelectError {
+    #[error("PTXKIT_DEVICE is `{0}`; it takes auto, gpu or cpu")]
+    BadChoice(String),
+    #[error("the GPU was asked for, but NVIDIA's driver ({SONAME}) is not installed")]
+    NoDriver,
+    #[error("the GPU was asked for, but NVIDIA's driver finds no board")]
+    NoBoard,
+    #[error("NVIDIA's driver is installed but does not load: {0}; PTXKIT_DEVICE=cpu runs without it")]
+    GpuDriverBroken(String),
+    #[error("NVIDIA's driver failed: {0}; PTXKIT_DEVICE=cpu runs without it")]
+    GpuFailed(Error),
+    #[error("cannot load the CPU device's driver: {0}")]
+    CpuDriverMissing(String),
+    #[error("the CPU device did not start: {0}")]
+    CpuFailed(Error),
+}
+
+/// What NVIDIA hardware and software this machine has.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Survey {
+    /// As [`Driver::version`] gives it. `None` if there is no driver.
+    pub driver_version: Option<c_int>,
+    /// Those that `CUDA_VISIBLE_DEVICES` lets through.
+    pub boards: Vec<Board>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Board {
+    pub name: String,
+    pub arch: Arch,
+}
+
+/// What the dynamic loader finds under the driver's name.
+enum Installed {
+    Nothing,
+    /// ptxkit's own, which the program is linked to or has on its search path. It is not initialised yet.
+    Cpu(Driver),
+    NoBoard(Driver),
+    Gpu(Driver),
+}
+
+/// Asks NVIDIA's driver for its boards, whatever `PTXKIT_DEVICE` says. Only a driver that fails is an error.
+pub fn survey_nvidia() -> Result<Survey, SelectError> {
+    let (driver, has_boards) = match Installed::find()? {
+        Installed::Nothing | Installed::Cpu(_) => return Ok(Survey::default()),
+        Installed::NoBoard(driver) => (driver, false),
+        Installed::Gpu(driver) => (driver, true),
+    };
+    let survey = || {
+        let count = if has_boards { driver.device_count()? } else { 0 };
+        let boards = (0..count).map(|ordinal| board(&driver, ordinal)).collect::<Result<_, _>>()?;
+        Ok(Survey { driver_version: Some(driver.version()?), boards })
+    };
+    survey().map_err(SelectError::GpuFailed)
+}
+
+impl Driver {
+    /// The process's driver, chosen by `PTXKIT_DEVICE` on the first call.
+    ///
+    /// ptxkit's own is `cpu/libcuda.so.1` beside the real file of the library or program that holds this crate.
+    pub fn shared() -> Result<&'static Self, &'static SelectError> {
+        static SHARED: OnceLock<Result<Driver, SelectError>> = OnceLock::new();
+        SHARED.get_or_init(|| Self::select(Choice::from_environment()?, None)).as_ref()
+    }
+
+    /// Loads and initialises a driver. `cpu_driver` is where ptxkit's own is, if not in its usual place.
+    ///
+    /// When the choice is left to it, it says on a terminal what it chose.
+    pub fn select(choice: Choice, cpu_driver: Option<&Path>) -> Result<Self, SelectError> {
+        let open_cpu = || {
+            let path = cpu_driver.map_or_else(usual_cpu_driver, |path| Ok(path.to_owned()))?;
+            Self::open(path.as_os_str()).map_err(SelectError::CpuDriverMissing)
+        };
+        let start_cpu = |driver: Self| driver.symbols.cuInit(0).map(|()| driver).map_err(SelectError::CpuFailed);
+        if choice == Choice::Cpu {
+            return start_cpu(open_cpu()?);
+        }
+        let (driver, remark) = match (Installed::find()?, choice) {
+            (Installed::Gpu(driver), _) => (driver, "running on the GPU"),
+            (Installed::NoBoard(_), Choice::Gpu) => return Err(SelectError::NoBoard),
+            (_, Choice::Gpu) => return Err(SelectError::NoDriver),
+            // A second copy of it would not know the program's contexts and memory.
+            (Installed::Cpu(driver), _) => (start_cpu(driver)?, "running on the CPU device"),
+            _ => (start_cpu(open_cpu()?)?, "no NVIDIA GPU was found; running on the CPU device"),
+        };
+        if choice == Choice::Auto && std::io::stderr().is_terminal() {
+            say(remark);
+        }
+        Ok(driver)
+    }
+
+    fn open(name: &OsStr) -> Result<Self, String> {
+        // A driver starts threads, so it must never be unmapped.
+        let flags = libc::RTLD_NOW | libc::RTLD_LOCAL | libc::RTLD_NODELETE;
+        // SAFETY: a CUDA driver's initialisers may run at any time, on any thread.
+        let library = unsafe { Library::open(Some(name), flags) }.map_err(|error| error.to_string())?;
+        Ok(Self { symbols: Symbols::new(library) })
+    }
+}
+
+impl Installed {
+    fn find() -> Result<Self, SelectError> {
+        let driver = match Driver::open(SONAME.as_ref()) {
+            Ok(driver) => driver,
+            // In every locale, the loader's message starts with the bare name only if it found no such file. If it
+            // found one, it starts with that file's path or with the name of a library that the file needs.
+            Err(message) if message.starts_with(SONAME) => return Ok(Self::Nothing),
+            Err(message) => return Err(SelectError::GpuDriverBroken(message)),
+        };
+        if driver.symbols.has(CPU_DRIVER_MARK) {
+            return Ok(Self::Cpu(driver));
+        }
+        match driver.symbols.cuInit(0).and_then(|()| driver.device_count()) {
+            // The toolkit's stub is only for linking against.
+            Err(Error::STUB_LIBRARY) => Ok(Self::Nothing),
+            Ok(0) | Err(Error::NO_DEVICE) => Ok(Self::NoBoard(driver)),
+            Ok(_) => Ok(Self::Gpu(driver)),
+            Err(error) => Err(SelectError::GpuFailed(error)),
+        }
+    }
+}
+
+impl Choice {
+    /// Reads `PTXKIT_DEVICE`. Unset and empty mean `auto`.
+    pub fn from_environment() -> Result<Self, SelectError> {
+        let setting = std::env::var_os("PTXKIT_DEVICE").filter(|setting| !setting.is_empty());
+        setting.map_or(Ok(Self::Auto), |setting| setting.to_string_lossy().parse())
+    }
+}
+
+impl FromStr for Choice {
+    type Err = SelectError;
+
+    fn from_str(text: &str) -> Result<Self, SelectError> {
+        match text {
+            "auto" => Ok(Self::Auto),
+            "gpu" => Ok(Self::Gpu),
+            "cpu" => Ok(Self::Cpu),
+            _ => Err(SelectError::BadChoice(text.to_owned())),
+        }
+    }
+}
+
+impl SelectError {
+    /// The code that a CUDA call returns for this.
+    pub fn code(&self) -> Error {
+        match self {
+            Self::NoDriver | Self::NoBoard => Error::NO_DEVICE,
+            Self::GpuFailed(error) => *error,
+            Self::BadChoice(_) | Self::GpuDriverBroken(_) | Self::CpuDriverMissing(_) | Self::CpuFailed(_) => {
+                Error::NOT_INITIALIZED
+            }
+        }
+    }
+}
+
+fn board(driver: &Driver, ordinal: c_int) -> Result<Board, Error> {
+    let device = driver.device(ordinal)?;
+    Ok(Board { name: driver.device_name(device)?, arch: driver.device_arch(device)? })
+}
+
+fn usual_cpu_driver() -> Result<PathBuf, SelectError> {
+    let mut info = MaybeUninit::<libc::Dl_info>::uninit();
+    // SAFETY: `info` is writable, and the other address is only compared.
+    if unsafe { libc::dladdr(usual_cpu_driver as *const _, info.as_mut_ptr()) } == 0 {
+        return Err(SelectError::CpuDriverMissing("the runtime cannot tell which file it came from".to_owned()));
+    }
+    // SAFETY: `dladdr` succeeded, so it filled `info`, and the name lives as long as this code.
+    let own_file = Path::new(OsStr::from_bytes(unsafe { CStr::from_ptr(info.assume_init().dli_fname) }.to_bytes()));
+    let real_file = own_file
+        .canonicalize()
+        .map_err(|error| SelectError::CpuDriverMissing(format!("{}: {error}", own_file.display())))?;
+    Ok(real_file.with_file_name(CPU_DRIVER_FOLDER).join(SONAME))
+}
