@@ -9,3 +9,5 @@ pub const BARRIERS_PER_BLOCK: u32 = 16;
 pub const SHARED_MEMORY_PER_BLOCK: u32 = 48 * 1024;
 pub const CONSTANT_MEMORY: u32 = 64 * 1024;
 pub const LOCAL_MEMORY_PER_THREAD: u32 = 512 * 1024;
+/// The most that any architecture allows for a kernel's parameters.
+pub const PARAMETER_BYTES: u32 = 32764;

@@ -1,0 +1,260 @@
+//! The meaning of each [`Operation`], written once for the interpreter, constant folding and the JIT's rare cases.
+
+use crate::{BitOp, FloatCondition, FloatOp, Format, IntCondition, IntOp, Operation, Rounding, Width, soft_float};
+
+/// Takes the function that an operation stands for. It is generic so that a loop over lanes inlines the function.
+pub trait Evaluator {
+    type Output;
+
+    /// `function` is a few machine instructions, so running it on idle lanes too costs less than skipping them.
+    fn cheap(self, function: impl Fn(u64, u64, u64) -> u64) -> Self::Output;
+
+    fn costly(self, function: &dyn Fn(u64, u64, u64) -> u64) -> Self::Output;
+}
+
+#[inline(always)]
+pub fn sign_extend(bits: u64, width: Width) -> i64 {
+    let unused = 64 - width.bits();
+    ((bits << unused) as i64) >> unused
+}
+
+impl Operation {
+    /// The result for one lane. Arguments beyond the operation's arity are ignored.
+    pub fn evaluate(self, arguments: [u64; 3]) -> u64 {
+        struct OneLane([u64; 3]);
+
+        impl Evaluator for OneLane {
+            type Output = u64;
+
+            fn cheap(self, function: impl Fn(u64, u64, u64) -> u64) -> u64 {
+                function(self.0[0], self.0[1], self.0[2])
+            }
+
+            fn costly(self, function: &dyn Fn(u64, u64, u64) -> u64) -> u64 {
+                self.cheap(function)
+            }
+        }
+        self.evaluate_with(OneLane(arguments))
+    }
+
+    #[inline(always)]
+    pub fn evaluate_with<E: Evaluator>(self, evaluator: E) -> E::Output {
+        match self {
+            Self::Move(_) => evaluator.cheap(|a, _, _| a),
+            Self::Select(_) => evaluator.cheap(|condition, a, b| if condition != 0 { a } else { b }),
+            Self::Resize { from, to, signed } => {
+                let (sign, mask) = (if signed { from.sign_bit() } else { 0 }, to.mask());
+                evaluator.cheap(move |a, _, _| (a ^ sign).wrapping_sub(sign) & mask)
+            }
+            Self::Int(op, width) => int(op, width, evaluator),
+            Self::Bits(op, width) => evaluator.costly(&|a, _, _| match op {
+                BitOp::CountOnes => a.count_ones().into(),
+                BitOp::LeadingZeros => (a.leading_zeros() - (64 - width.bits())).into(),
+                BitOp::Reverse => a.reverse_bits() >> (64 - width.bits()),
+            }),
+            Self::IntCompare(condition, width) => compare_ints(condition, width, evaluator),
+            Self::FindNthSet => evaluator.costly(&|mask, base, offset| find_nth_set(mask, base, offset as i32)),
+            Self::Float(op, Format::F32, rounding) => single::float(op, rounding, evaluator),
+            Self::Float(op, Format::F64, rounding) => double::float(op, rounding, evaluator),
+            Self::FloatCompare(condition, Format::F32) => single::compare(condition, evaluator),
+            Self::FloatCompare(condition, Format::F64) => double::compare(condition, evaluator),
+            Self::IntToFloat { from, signed, to, rounding } => {
+                evaluator.costly(&|a, _, _| match (rounding, to, signed) {
+                    (Rounding::Nearest, Format::F32, true) => single::bits(sign_extend(a, from) as f32),
+                    (Rounding::Nearest, Format::F32, false) => single::bits(a as f32),
+                    (Rounding::Nearest, Format::F64, true) => double::bits(sign_extend(a, from) as f64),
+                    (Rounding::Nearest, Format::F64, false) => double::bits(a as f64),
+                    (_, _, true) => soft_float::from_int(sign_extend(a, from).into(), to, rounding),
+                    (_, _, false) => soft_float::from_int(a.into(), to, rounding),
+                })
+            }
+            Self::FloatToInt { from, to, signed } => evaluator.costly(&|a, _, _| {
+                let number = if from == Format::F32 { single::number(a).into() } else { double::number(a) };
+                let limit = (to.mask() >> 1) as i64;
+                if signed {
+                    (number as i64).clamp(!limit, limit) as u64 & to.mask()
+                } else {
+                    (number as u64).min(to.mask())
+                }
+            }),
+            Self::FloatToFloat { to: Format::F64, .. } => {
+                evaluator.cheap(|a, _, _| double::bits(single::number(a).into()))
+            }
+            Self::FloatToFloat { rounding: Rounding::Nearest, .. } => {
+                evaluator.cheap(|a, _, _| single::bits(double::number(a) as f32))
+            }
+            Self::FloatToFloat { rounding, .. } => evaluator.costly(&|a, _, _| soft_float::narrow(a, rounding)),
+        }
+    }
+}
+
+/// Flipping this bit of both sides turns a signed comparison into an unsigned one.
+#[inline(always)]
+fn order_bias(signed: bool, width: Width) -> u64 {
+    if signed { width.sign_bit() } else { 0 }
+}
+
+#[inline(always)]
+fn int<E: Evaluator>(op: IntOp, width: Width, evaluator: E) -> E::Output {
+    let (mask, bits, sign) = (width.mask(), u64::from(width.bits()), width.sign_bit());
+    let extend = move |a: u64| (a ^ sign).wrapping_sub(sign) as i64;
+    match op {
+        IntOp::Add => evaluator.cheap(move |a, b, _| a.wrapping_add(b) & mask),
+        IntOp::Sub => evaluator.cheap(move |a, b, _| a.wrapping_sub(b) & mask),
+        IntOp::Mul => evaluator.cheap(move |a, b, _| a.wrapping_mul(b) & mask),
+        IntOp::And => evaluator.cheap(|a, b, _| a & b),
+        IntOp::Or => evaluator.cheap(|a, b, _| a | b),
+        IntOp::Xor => evaluator.cheap(|a, b, _| a ^ b),
+        IntOp::Min { signed } => {
+            let bias = order_bias(signed, width);
+            evaluator.cheap(move |a, b, _| (a ^ bias).min(b ^ bias) ^ bias)
+        }
+        IntOp::Max { signed } => {
+            let bias = order_bias(signed, width);
+            evaluator.cheap(move |a, b, _| (a ^ bias).max(b ^ bias) ^ bias)
+        }
+        IntOp::Shl => evaluator.cheap(move |a, b, _| if b < bits { a.wrapping_shl(b as u32) & mask } else { 0 }),
+        IntOp::Shr { signed: false } => {
+            evaluator.cheap(move |a, b, _| if b < bits { a.wrapping_shr(b as u32) } else { 0 })
+        }
+        IntOp::Shr { signed: true } => evaluator.cheap(move |a, b, _| (extend(a) >> b.min(63)) as u64 & mask),
+        IntOp::MulHigh { signed } => evaluator.costly(&|a, b, _| {
+            let product = if signed {
+                (i128::from(extend(a)) * i128::from(extend(b))) as u128
+            } else {
+                u128::from(a) * u128::from(b)
+            };
+            (product >> bits) as u64 & mask
+        }),
+        IntOp::Div { signed } => evaluator.costly(&|a, b, _| match (b, signed) {
+            (0, _) => mask,
+            (_, true) => extend(a).wrapping_div(extend(b)) as u64 & mask,
+            (_, false) => a / b,
+        }),
+        IntOp::Rem { signed } => evaluator.costly(&|a, b, _| match (b, signed) {
+            (0, _) => a,
+            (_, true) => extend(a).wrapping_rem(extend(b)) as u64 & mask,
+            (_, false) => a % b,
+        }),
+    }
+}
+
+#[inline(always)]
+fn compare_ints<E: Evaluator>(condition: IntCondition, width: Width, evaluator: E) -> E::Output {
+    match condition {
+        IntCondition::Equal => evaluator.cheap(|a, b, _| (a == b).into()),
+        IntCondition::NotEqual => evaluator.cheap(|a, b, _| (a != b).into()),
+        IntCondition::Less { signed } => {
+            let bias = order_bias(signed, width);
+            evaluator.cheap(move |a, b, _| (a ^ bias < b ^ bias).into())
+        }
+        IntCondition::LessOrEqual { signed } => {
+            let bias = order_bias(signed, width);
+            evaluator.cheap(move |a, b, _| (a ^ bias <= b ^ bias).into())
+        }
+    }
+}
+
+/// PTX ISA, "fns".
+fn find_nth_set(mask: u64, base: u64, offset: i32) -> u64 {
+    let is_set = |bit: &u64| mask >> bit & 1 != 0;
+    let skipped = offset.unsigned_abs().saturating_sub(1) as usize;
+    let found = match offset {
+        _ if base >= 32 => None,
+        0 => Some(base).filter(is_set),
+        1.. => (base..32).filter(is_set).nth(skipped),
+        _ => (0..=base).rev().filter(is_set).nth(skipped),
+    };
+    found.unwrap_or(u32::MAX.into())
+}
+
+macro_rules! float_semantics {
+    ($module:ident, $float:ty, $format:expr) => {
+        mod $module {
+            use super::*;
+
+            const SIGN: u64 = $format.width().sign_bit();
+
+            #[inline(always)]
+            pub fn number(bits: u64) -> $float {
+                <$float>::from_bits(bits as _)
+            }
+
+            #[inline(always)]
+            pub fn bits(number: $float) -> u64 {
+                if number.is_nan() { $format.nan() } else { number.to_bits().into() }
+            }
+
+            /// `tie` picks between zeros of different signs.
+            #[inline(always)]
+            fn pick(a: u64, b: u64, first_wins: bool, tie: u64) -> u64 {
+                match () {
+                    _ if number(a) == number(b) => tie,
+                    _ if first_wins || number(b).is_nan() => bits(number(a)),
+                    _ => b,
+                }
+            }
+
+            #[inline(always)]
+            pub fn float<E: Evaluator>(op: FloatOp, rounding: Rounding, evaluator: E) -> E::Output {
+                // The `libm` crate gives the same bits on every host, which the host's C library does not.
+                let transcendental = |evaluator: E, function: fn(f64) -> f64| {
+                    evaluator.costly(&|a, _, _| bits(function(number(a).into()) as $float))
+                };
+                match (op, rounding) {
+                    (FloatOp::Add, Rounding::Nearest) => evaluator.cheap(|a, b, _| bits(number(a) + number(b))),
+                    (FloatOp::Sub, Rounding::Nearest) => evaluator.cheap(|a, b, _| bits(number(a) - number(b))),
+                    (FloatOp::Mul, Rounding::Nearest) => evaluator.cheap(|a, b, _| bits(number(a) * number(b))),
+                    (FloatOp::Div, Rounding::Nearest) => evaluator.cheap(|a, b, _| bits(number(a) / number(b))),
+                    (FloatOp::Sqrt, Rounding::Nearest) => evaluator.cheap(|a, _, _| bits(number(a).sqrt())),
+                    (FloatOp::Fma, Rounding::Nearest) => {
+                        evaluator.cheap(|a, b, c| bits(number(a).mul_add(number(b), number(c))))
+                    }
+                    (FloatOp::Add, _) => evaluator.costly(&|a, b, _| soft_float::add($format, a, b, rounding)),
+                    (FloatOp::Sub, _) => evaluator.costly(&|a, b, _| soft_float::add($format, a, b ^ SIGN, rounding)),
+                    (FloatOp::Mul, _) => evaluator.costly(&|a, b, _| soft_float::mul($format, a, b, rounding)),
+                    (FloatOp::Div, _) => evaluator.costly(&|a, b, _| soft_float::div($format, a, b, rounding)),
+                    (FloatOp::Fma, _) => evaluator.costly(&|a, b, c| soft_float::fma($format, a, b, c, rounding)),
+                    (FloatOp::Sqrt, _) => {
+                        evaluator.costly(&|a, _, _| soft_float::sqrt($format, a, bits(number(a).sqrt()), rounding))
+                    }
+                    (FloatOp::Min, _) => evaluator.cheap(|a, b, _| pick(a, b, number(a) < number(b), a | b)),
+                    (FloatOp::Max, _) => evaluator.cheap(|a, b, _| pick(a, b, number(a) > number(b), a & b)),
+                    (FloatOp::Neg, _) => evaluator.cheap(|a, _, _| a ^ SIGN),
+                    (FloatOp::Abs, _) => evaluator.cheap(|a, _, _| a & !SIGN),
+                    (FloatOp::RoundToIntegral, _) => evaluator.costly(&|a, _, _| {
+                        bits(match rounding {
+                            Rounding::Nearest => number(a).round_ties_even(),
+                            Rounding::Zero => number(a).trunc(),
+                            Rounding::Down => number(a).floor(),
+                            Rounding::Up => number(a).ceil(),
+                        })
+                    }),
+                    (FloatOp::Flush, _) => evaluator
+                        .cheap(|a, _, _| if a & !SIGN < $format.min_normal() { a & SIGN } else { bits(number(a)) }),
+                    (FloatOp::Saturate, _) => {
+                        evaluator.cheap(|a, _, _| if number(a) > 0.0 { bits(number(a).min(1.0)) } else { 0 })
+                    }
+                    (FloatOp::Sin, _) => transcendental(evaluator, libm::sin),
+                    (FloatOp::Cos, _) => transcendental(evaluator, libm::cos),
+                    (FloatOp::Tanh, _) => transcendental(evaluator, libm::tanh),
+                    (FloatOp::Log2, _) => transcendental(evaluator, libm::log2),
+                    (FloatOp::Exp2, _) => transcendental(evaluator, libm::exp2),
+                }
+            }
+
+            #[inline(always)]
+            pub fn compare<E: Evaluator>(condition: FloatCondition, evaluator: E) -> E::Output {
+                let FloatCondition { less, equal, greater, unordered } = condition;
+                evaluator.cheap(move |a, b, _| {
+                    let (a, b) = (number(a), number(b));
+                    (less & (a < b) | equal & (a == b) | greater & (a > b) | unordered & (a.is_nan() | b.is_nan()))
+                        .into()
+                })
+            }
+        }
+    };
+}
+
+float_semantics!(single, f32, Format::F32);
+float_semantics!(double, f64, Format::F64);

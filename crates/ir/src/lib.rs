@@ -1,0 +1,55 @@
+//! PTX lowered to a small typed IR: names resolved, modifiers decoded once.
+//!
+//! Most PTX instructions become a few [`Operation`]s: `mad.wide` is two extensions, a multiplication and an addition,
+//! and `.ftz` is an operation of its own. So the engines have little to agree on, and [`Operation::evaluate`] says
+//! what that is.
+//!
+//! Registers are mutable, as in PTX. The blocks of a function stand in the order in which a diverged warp runs them;
+//! see [`order_blocks`].
+#![forbid(unsafe_code)]
+
+mod evaluate;
+mod id;
+mod initializer;
+mod lower;
+mod operation;
+mod order;
+mod print;
+mod program;
+mod soft_float;
+mod symbols;
+mod verify;
+pub mod window;
+
+pub use evaluate::{Evaluator, sign_extend};
+pub use id::{BlockId, FunctionId, Id, IdVec, OriginId, Reg, SiteId, VariableId};
+pub use initializer::initial_bytes;
+pub use lower::lower_kernel;
+pub use operation::{BitOp, FloatCondition, FloatOp, Format, IntCondition, IntOp, Operation, Rounding, Width};
+pub use order::order_blocks;
+pub use program::*;
+pub use symbols::{ModuleVariable, Symbols};
+pub use verify::verify;
+
+use ptxkit_ptx::Diagnostic;
+use ptxkit_ptx::ast::Span;
+
+#[derive(Clone, Debug)]
+pub enum Error {
+    /// No GPU would take this PTX either.
+    Invalid(Diagnostic),
+    /// The CPU device cannot run this yet.
+    Unsupported(Diagnostic),
+}
+
+impl Error {
+    fn invalid(message: impl Into<String>, span: Span) -> Self {
+        Self::Invalid(Diagnostic::new(message, span))
+    }
+
+    fn unsupported(feature: impl std::fmt::Display, span: Span) -> Self {
+        Self::Unsupported(Diagnostic::new(format!("the CPU device does not support {feature}"), span))
+    }
+}
+
+type Result<T> = std::result::Result<T, Error>;

@@ -1,0 +1,112 @@
+//! PTX ISA, "Comparison and Selection Instructions".
+
+use ptxkit_ptx::ast::Operand;
+
+use super::builder::Term;
+use super::function::Lowerer;
+use super::instruction::{Instruction, ScalarType};
+use crate::{FloatCondition, FloatOp, Format, IntCondition, IntOp, Operation, Result, Width};
+
+impl<'a> Lowerer<'a, '_> {
+    /// `set` and `setp`.
+    pub fn set(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
+        let result_type = if inst.mnemonic == "set" { Some(inst.ty()?) } else { None };
+        let combiner = inst.choose(&[("and", IntOp::And), ("or", IntOp::Or), ("xor", IntOp::Xor)]);
+        let ([d, a, b], other) = inst.operands_and_optional()?;
+        let combination = match (combiner, other) {
+            (Some(op), Some(other)) => Some((op, self.read_bits(other, Width::Pred)?)),
+            (None, None) => None,
+            _ => return Err(inst.wrong_operand_count()),
+        };
+        let combine = |this: &mut Self, holds| combination.map_or(holds, |(op, other)| this.b.int(op, holds, other));
+        let holds = self.comparison(inst, a, b)?;
+        let result = combine(self, holds);
+        let Some(ty) = result_type else {
+            return self.write_pair(d, result, |this| {
+                let fails = this.b.not(holds);
+                combine(this, fails)
+            });
+        };
+        let truth = ty.format().map_or(u64::MAX, |format| format.bits_of(1.0));
+        let result = self.b.select(result, Term::constant(truth, ty.width), 0);
+        self.write(d, result)
+    }
+
+    pub fn selp(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
+        let ty = inst.ty()?;
+        let [d, a, b, condition] = inst.operands()?;
+        let (a, b, condition) = (self.read(a, ty)?, self.read(b, ty)?, self.read_bits(condition, Width::Pred)?);
+        let result = self.b.select(condition, a, b);
+        self.write(d, result)
+    }
+
+    pub fn slct(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
+        let (ty, selector_type) = (inst.ty()?, inst.ty()?);
+        let [d, a, b, selector] = inst.operands()?;
+        let (a, b, selector) = (self.read(a, ty)?, self.read(b, ty)?, self.read(selector, selector_type)?);
+        let zero = Term::constant(0, selector.width);
+        let is_at_least_zero = match selector_type.format() {
+            Some(format) => {
+                let at_most = FloatCondition { less: true, equal: true, greater: false, unordered: false };
+                self.compare_floats(inst, at_most, format, [zero, selector])
+            }
+            None => self.b.compare(IntCondition::LessOrEqual { signed: true }, zero, selector),
+        };
+        let result = self.b.select(is_at_least_zero, a, b);
+        self.write(d, result)
+    }
+
+    fn comparison(&mut self, inst: &mut Instruction<'a>, a: &'a Operand, b: &'a Operand) -> Result<Term> {
+        let ty = inst.ty()?;
+        let (a, b) = (self.read(a, ty)?, self.read(b, ty)?);
+        if let Some(format) = ty.format() {
+            let condition = inst.take_with(float_condition).ok_or_else(|| inst.unsupported())?;
+            return Ok(self.compare_floats(inst, condition, format, [a, b]));
+        }
+        let (condition, is_swapped) =
+            inst.take_with(|name| int_condition(name, ty)).ok_or_else(|| inst.unsupported())?;
+        Ok(if is_swapped { self.b.compare(condition, b, a) } else { self.b.compare(condition, a, b) })
+    }
+
+    fn compare_floats(
+        &mut self,
+        inst: &mut Instruction<'a>,
+        condition: FloatCondition,
+        format: Format,
+        sides: [Term; 2],
+    ) -> Term {
+        let flushes = inst.take("ftz") && format == Format::F32;
+        let sides = sides.map(|side| self.b.float_if(flushes, FloatOp::Flush, format, side).value);
+        self.b.compute(Operation::FloatCompare(condition, format), &sides)
+    }
+}
+
+/// The condition, and whether it holds with the sides swapped.
+fn int_condition(name: &str, ty: ScalarType) -> Option<(IntCondition, bool)> {
+    let signed = ty.is_signed() && matches!(name, "lt" | "le" | "gt" | "ge");
+    Some(match name {
+        "eq" => (IntCondition::Equal, false),
+        "ne" => (IntCondition::NotEqual, false),
+        "lt" | "lo" => (IntCondition::Less { signed }, false),
+        "le" | "ls" => (IntCondition::LessOrEqual { signed }, false),
+        "gt" | "hi" => (IntCondition::Less { signed }, true),
+        "ge" | "hs" => (IntCondition::LessOrEqual { signed }, true),
+        _ => return None,
+    })
+}
+
+fn float_condition(name: &str) -> Option<FloatCondition> {
+    let (relation, unordered) = name.strip_suffix('u').map_or((name, name == "nan"), |relation| (relation, true));
+    let (less, equal, greater) = match relation {
+        "eq" => (false, true, false),
+        "ne" => (true, false, true),
+        "lt" => (true, false, false),
+        "le" => (true, true, false),
+        "gt" => (false, false, true),
+        "ge" => (false, true, true),
+        "num" => (true, true, true),
+        "nan" => (false, false, false),
+        _ => return None,
+    };
+    Some(FloatCondition { less, equal, greater, unordered })
+}

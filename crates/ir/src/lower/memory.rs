@@ -1,0 +1,232 @@
+//! Loads, stores, atomics and address conversions. PTX ISA, "Data Movement and Conversion Instructions".
+
+use ptxkit_ptx::ast::{self, Operand};
+use smallvec::SmallVec;
+
+use super::builder::Term;
+use super::function::Lowerer;
+use super::instruction::{Instruction, ScalarType};
+use super::operand::Location;
+use crate::{Access, AtomicOp, FRAME_ALIGN, IntOp, Op, Order, Result, SiteId, Space, Special, Width, window};
+
+/// Without clusters, a cluster's shared memory is the block's.
+#[rustfmt::skip]
+const SPACES: &[(&str, Space)] = &[
+    ("global", Space::Global), ("const", Space::Global), ("local", Space::Local),
+    ("shared", Space::Shared), ("shared::cta", Space::Shared), ("shared::cluster", Space::Shared),
+    ("param", Space::Param), ("param::entry", Space::Param), ("param::func", Space::Param),
+];
+
+/// Older code signals between blocks through `.cg` and `.cv`, which bypass the caches that are not coherent.
+#[rustfmt::skip]
+const ORDERS: &[(&str, Order)] = &[
+    ("weak", Order::Weak),
+    ("volatile", Order::Relaxed), ("relaxed", Order::Relaxed), ("cg", Order::Relaxed), ("cv", Order::Relaxed),
+    ("acquire", Order::Synchronizing), ("release", Order::Synchronizing), ("acq_rel", Order::Synchronizing),
+];
+
+pub fn vector_count(inst: &mut Instruction<'_>) -> u8 {
+    inst.choose(&[("v2", 2), ("v4", 4), ("v8", 8)]).unwrap_or(1)
+}
+
+/// Host memory is coherent, so every scope is the system's.
+pub fn is_scope(modifier: &str) -> bool {
+    matches!(modifier, "cta" | "cluster" | "gpu" | "sys")
+}
+
+fn is_cache_hint(modifier: &str) -> bool {
+    matches!(modifier, "ca" | "cs" | "lu" | "wb" | "wt" | "nc" | "mmio")
+        || modifier.starts_with("L1::")
+        || modifier.starts_with("L2::")
+}
+
+fn window_of(space: Space) -> u64 {
+    match space {
+        Space::Generic | Space::Global => 0,
+        Space::Shared => window::SHARED,
+        Space::Local => window::LOCAL,
+        Space::Param => window::PARAM,
+    }
+}
+
+/// What the modifiers of a memory instruction say.
+#[derive(Clone, Copy)]
+pub struct Form {
+    pub space: Space,
+    pub order: Order,
+    pub count: u8,
+    pub ty: ScalarType,
+}
+
+impl Form {
+    fn take(inst: &mut Instruction<'_>) -> Result<Self> {
+        inst.discard(|modifier| is_scope(modifier) || is_cache_hint(modifier));
+        Ok(Self {
+            space: inst.choose(SPACES).unwrap_or(Space::Generic),
+            order: inst.choose(ORDERS).unwrap_or(Order::Weak),
+            count: vector_count(inst),
+            ty: Some(inst.ty()?).filter(|ty| ty.width != Width::Pred).ok_or_else(|| inst.unsupported())?,
+        })
+    }
+}
+
+impl<'a> Lowerer<'a, '_> {
+    pub fn ld(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
+        let form = Form::take(inst)?;
+        let ([d, address], _cache_policy) = inst.operands_and_optional()?;
+        let address = self.address(address)?;
+        let elements: SmallVec<[Term; 4]> = match self.cells_at(address, form)? {
+            Some(cells) => (0..form.count)
+                .map(|index| self.read_cell(&cells, address.offset, index, form.ty.width))
+                .collect::<Result<_>>()?,
+            None => {
+                let access = self.access(address, form)?;
+                let dsts: SmallVec<_> = (0..form.count).map(|_| self.b.register(form.ty.width)).collect();
+                self.b.push(Op::Load { access, dsts: dsts.clone() });
+                dsts.into_iter().map(|reg| self.b.term(reg)).collect()
+            }
+        };
+        self.write_vector(d, &elements, form.ty)
+    }
+
+    pub fn st(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
+        let form = Form::take(inst)?;
+        if inst.take("async") || inst.take("bulk") {
+            return Err(inst.unsupported());
+        }
+        let ([address, source], _cache_policy) = inst.operands_and_optional()?;
+        let (address, elements) = (self.address(address)?, self.read_vector(source, form.count.into(), form.ty)?);
+        if let Some(cells) = self.cells_at(address, form)? {
+            return (0..)
+                .zip(elements)
+                .try_for_each(|(index, element)| self.write_cell(&cells, address.offset, index, element));
+        }
+        let access = self.access(address, form)?;
+        self.b.push(Op::Store { access, values: elements.iter().map(|element| element.value).collect() });
+        Ok(())
+    }
+
+    /// `atom` and `red`.
+    pub fn atom(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
+        let form @ Form { ty, .. } = Form::take(inst)?;
+        let signed = ty.is_signed();
+        let op = match ty.format() {
+            _ if form.count > 1 || inst.take("async") => return Err(inst.unsupported()),
+            Some(_) => inst.require_one(&[("add", AtomicOp::FloatAdd)])?,
+            None => inst.require_one(&[
+                ("add", AtomicOp::Int(IntOp::Add)),
+                ("and", AtomicOp::Int(IntOp::And)),
+                ("or", AtomicOp::Int(IntOp::Or)),
+                ("xor", AtomicOp::Int(IntOp::Xor)),
+                ("min", AtomicOp::Int(IntOp::Min { signed })),
+                ("max", AtomicOp::Int(IntOp::Max { signed })),
+                ("inc", AtomicOp::Increment),
+                ("dec", AtomicOp::Decrement),
+                ("exch", AtomicOp::Exchange),
+                ("cas", AtomicOp::CompareAndSwap),
+            ])?,
+        };
+        let (d, rest) = match inst.all_operands() {
+            [d, rest @ ..] if inst.mnemonic == "atom" => (d, rest),
+            rest => (&Operand::Sink, rest),
+        };
+        let (address, operand, replacement) = match (op, rest) {
+            (AtomicOp::CompareAndSwap, [address, expected, new]) => (address, expected, self.read(new, ty)?),
+            (AtomicOp::CompareAndSwap, _) => return Err(inst.wrong_operand_count()),
+            (_, [address, operand] | [address, operand, _]) => (address, operand, Term::constant(0, ty.width)),
+            _ => return Err(inst.wrong_operand_count()),
+        };
+        let args = [self.read(operand, ty)?.value, replacement.value];
+        let access = self.access(self.address(address)?, Form { order: form.order.max(Order::Relaxed), ..form })?;
+        let dst = (*d != Operand::Sink).then(|| self.b.register(ty.width));
+        self.b.push(Op::Atomic { op, access, dst, args });
+        dst.map_or(Ok(()), |dst| self.write(d, self.b.term(dst)))
+    }
+
+    pub fn cvta(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
+        let (is_from_generic, space) = (inst.take("to"), inst.require_one(SPACES)?);
+        inst.require("u64")?;
+        let [d, a] = inst.operands()?;
+        let (address, window) = (self.read_bits(a, Width::B64)?, window_of(self.where_parameters_are(space)));
+        let result = self.b.add(address, if is_from_generic { window.wrapping_neg() } else { window });
+        self.write(d, result)
+    }
+
+    pub fn isspacep(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
+        // Constant memory has no window by which to tell it from global memory.
+        if inst.take("const") {
+            return Err(inst.unsupported());
+        }
+        let space = inst.require_one(SPACES)?;
+        let [d, a] = inst.operands()?;
+        let address = self.read_bits(a, Width::B64)?;
+        let offset = self.b.sub(address, window_of(space));
+        let result = self.b.less(false, offset, if space == Space::Global { window::SHARED } else { window::SIZE });
+        self.write(d, result)
+    }
+
+    /// A cache policy is opaque and only ever a hint, so one value serves for all.
+    pub fn createpolicy(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
+        inst.discard(|_| true);
+        let d = inst.all_operands().first().ok_or_else(|| inst.wrong_operand_count())?;
+        self.write(d, Term::constant(0, Width::B64))
+    }
+
+    /// PTX ISA, "Stack Manipulation Instructions".
+    pub fn stack(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
+        let ty = inst.word_type()?;
+        let read =
+            |this: &mut Self, operand| this.read(operand, ty).map(|term| this.b.resize(term, Width::B64, false).value);
+        let (d, address) = match (inst.mnemonic, inst.all_operands()) {
+            ("stackrestore", [top]) => return read(self, top).map(|top| self.b.push(Op::RestoreStack { top })),
+            ("stacksave", [d]) => (d, self.b.special(Special::StackTop)),
+            ("alloca", [d, size, align @ ..]) if align.len() < 2 => {
+                let align = match align {
+                    [Operand::Literal(ast::Literal::Integer(align))]
+                        if align.is_power_of_two() && *align <= 1 << 23 =>
+                    {
+                        *align as u32
+                    }
+                    [] => FRAME_ALIGN,
+                    _ => return Err(self.invalid("the alignment must be a constant power of two")),
+                };
+                let size = read(self, size)?;
+                (d, self.b.define(Width::B64, |dst| Op::Alloca { dst, size, align: align.max(FRAME_ALIGN) }))
+            }
+            _ => return Err(inst.wrong_operand_count()),
+        };
+        let address = self.b.resize(address, ty.width, false);
+        self.write(d, address)
+    }
+
+    pub fn access_at(&mut self, base: Term, offset: i64, Form { space, order, count, ty }: Form) -> Access {
+        let site = SiteId(self.program.site_count);
+        self.program.site_count += 1;
+        Access { space, order, width: ty.width, count, base: base.value, base_width: base.width, offset, site }
+    }
+
+    fn access(&mut self, address: &'a ast::Address, form: Form) -> Result<Access> {
+        let Some(name) = address.base.as_deref() else {
+            return Ok(self.access_at(Term::constant(0, Width::B64), address.offset, form));
+        };
+        let Location { address: base, space } = match self.register(name)?.map(|reg| self.b.term(reg)) {
+            Some(base) if base.width >= Width::B32 => {
+                Location { address: base, space: self.where_parameters_are(form.space) }
+            }
+            Some(_) => return Err(self.invalid(format!("`{name}` is too narrow for an address"))),
+            None => {
+                let location = self.locate(name)?;
+                if form.space != Space::Generic && form.space != location.space {
+                    return Err(self.invalid(format!("`{name}` is in another state space")));
+                }
+                location
+            }
+        };
+        Ok(self.access_at(base, address.offset, Form { space, ..form }))
+    }
+
+    /// The address of a device function's parameter is that of a copy on the stack.
+    fn where_parameters_are(&self, space: Space) -> Space {
+        if space == Space::Param && !self.is_kernel { Space::Local } else { space }
+    }
+}

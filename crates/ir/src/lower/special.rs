@@ -1,0 +1,68 @@
+//! PTX ISA, "Special Registers".
+
+use ptxkit_target::limits;
+
+use super::builder::Term;
+use super::function::Lowerer;
+use crate::{Result, Special, Width};
+
+#[rustfmt::skip]
+const UNSUPPORTED_PREFIXES: &[&str] = &[
+    "%aggr_smem_size", "%cluster", "%current_graph_exec", "%envreg", "%is_explicit_cluster", "%ncluster", "%pm",
+    "%reserved_smem_offset",
+];
+
+impl Lowerer<'_, '_> {
+    pub fn special_register(&mut self, name: &str) -> Result<Option<Term>> {
+        let (base, selector) = name.split_once('.').unwrap_or((name, ""));
+        let axis = ["x", "y", "z"].iter().position(|&axis| axis == selector).map(|axis| axis as u8);
+        let special = match (base, axis) {
+            ("%tid", Some(axis)) => Special::ThreadIndex(axis),
+            ("%ntid", Some(axis)) => Special::BlockSize(axis),
+            ("%ctaid", Some(axis)) => Special::BlockIndex(axis),
+            ("%nctaid", Some(axis)) => Special::GridSize(axis),
+            _ => match name {
+                "%laneid" => Special::Lane,
+                "%warpid" => Special::Warp,
+                "%smid" => Special::Multiprocessor,
+                "%nsmid" => Special::Multiprocessors,
+                "%gridid" => Special::GridId,
+                "%dynamic_smem_size" => Special::DynamicSharedSize,
+                // The device's clock ticks once a nanosecond.
+                "%clock" | "%clock64" | "%globaltimer" | "%globaltimer_lo" => Special::Nanoseconds,
+                _ => return self.derived_register(name),
+            },
+        };
+        Ok(Some(self.b.special(special)))
+    }
+
+    fn derived_register(&mut self, name: &str) -> Result<Option<Term>> {
+        let mut shifted_by_lane = |bits: u64, inverted: bool| {
+            let lane = self.b.special(Special::Lane);
+            let mask = self.b.shl(Term::constant(bits, Width::B32), lane);
+            if inverted { self.b.not(mask) } else { mask }
+        };
+        Ok(Some(match name {
+            "%lanemask_eq" => shifted_by_lane(1, false),
+            "%lanemask_ge" => shifted_by_lane(!0, false),
+            "%lanemask_gt" => shifted_by_lane(!1, false),
+            "%lanemask_lt" => shifted_by_lane(!0, true),
+            "%lanemask_le" => shifted_by_lane(!1, true),
+            "%nwarpid" => Term::constant((limits::MAX_THREADS_PER_BLOCK / limits::WARP_SIZE).into(), Width::B32),
+            "%clock_hi" | "%globaltimer_hi" => {
+                let time = self.b.special(Special::Nanoseconds);
+                self.b.extract(time, 32, Width::B32)
+            }
+            "%total_smem_size" => {
+                let (fixed, dynamic) =
+                    (self.b.special(Special::DynamicSharedAddress), self.b.special(Special::DynamicSharedSize));
+                let fixed = self.b.resize(fixed, Width::B32, false);
+                self.b.add(fixed, dynamic)
+            }
+            _ if UNSUPPORTED_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) => {
+                return Err(self.unsupported(format_args!("`{name}`")));
+            }
+            _ => return Ok(None),
+        }))
+    }
+}

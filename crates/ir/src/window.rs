@@ -1,0 +1,11 @@
+//! Where the state spaces lie among generic addresses. PTX ISA, "Generic Addressing".
+//!
+//! Global and constant addresses are host addresses. The other spaces count from zero, and each has a window above
+//! all that a host can map.
+
+pub const SHARED: u64 = 0x0100_0000_0000_0000;
+pub const LOCAL: u64 = 0x0200_0000_0000_0000;
+pub const PARAM: u64 = 0x0300_0000_0000_0000;
+/// Function pointers. Each module has a window of its own from here on.
+pub const FUNCTIONS: u64 = 0x0400_0000_0000_0000;
+pub const SIZE: u64 = 1 << 32;
