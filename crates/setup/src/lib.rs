@@ -1,0 +1,190 @@
+//! Fetches the missing parts of the toolchain from the distribution's packages, without root.
+//!
+//! Packages are unpacked into a staging folder, tried there, and only then renamed into place, all under a lock. So
+//! an interrupted run leaves nothing half done, and a concurrent one waits and then finds its work done.
+#![forbid(unsafe_code)]
+
+mod apt;
+mod survey;
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+
+use fs_err as fs;
+use ptxkit_toolchain::{Clang, Component, LLVM_VERSION, Unpacked};
+
+use crate::apt::Apt;
+use crate::survey::Survey;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Toolchain(#[from] ptxkit_toolchain::Error),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error(
+        "packages can be fetched only on Debian, Ubuntu and their relatives, and this is {distribution}.\n\
+         Install these with its package manager: {missing}.\n\
+         If clang is not on PATH as clang-{LLVM_VERSION}, set PTXKIT_CLANG to it."
+    )]
+    UnknownDistribution { distribution: String, missing: String },
+    #[error("cannot start {program}: {cause}")]
+    Start { program: String, cause: io::Error },
+    #[error("cannot {task}:\n{}", messages.trim_end())]
+    Failed { task: &'static str, messages: String },
+    #[error("the packages were fetched, but these are still missing: {0}")]
+    Incomplete(String),
+}
+
+/// What is going on, for a progress display.
+#[derive(Clone, Copy, Debug)]
+pub enum Progress<'a> {
+    WaitingForAnotherSetup,
+    ReadingPackageLists,
+    Downloading { packages: usize, percent: u8 },
+    Unpacking { package: &'a str, done: usize, total: usize },
+}
+
+/// Makes the toolchain complete, and tells where each part of it is.
+pub fn setup(progress: &mut dyn FnMut(Progress)) -> Result<Vec<(Component, PathBuf)>, Error> {
+    let home = Unpacked::in_data_dir()?;
+    if !Survey::of(&home)?.is_complete() {
+        let _lock = lock(home.root(), progress)?;
+        if !Survey::of(&home)?.is_complete() {
+            let work = home.root().with_extension("partial");
+            let fetched = fetch(&home, &work, progress);
+            remove_folder(&work)?;
+            fetched?;
+        }
+    }
+    let clang = Clang::find_with(home)?;
+    Component::ALL.into_iter().map(|component| Ok((component, clang.locate(component)?))).collect()
+}
+
+/// Replaces `home` with a folder that holds everything the system lacks.
+fn fetch(home: &Unpacked, work: &Path, progress: &mut dyn FnMut(Progress)) -> Result<(), Error> {
+    remove_folder(work)?;
+    let staged = Unpacked::at(work.join("root"));
+    fs::create_dir_all(staged.root())?;
+    let lacking = Survey::of(&staged)?;
+    require_apt(&fs::read_to_string("/etc/os-release").unwrap_or_default(), &lacking)?;
+
+    progress(Progress::ReadingPackageLists);
+    let apt = Apt::update(&work.join("apt"))?;
+    let packages = apt.packages_for(&lacking)?;
+    log::info!("fetching {}", packages.join(" "));
+    let archives = apt.download(&packages, |percent| {
+        progress(Progress::Downloading { packages: packages.len(), percent });
+    })?;
+    for (done, archive) in archives.iter().enumerate() {
+        let name = archive.file_name().unwrap_or_default().to_string_lossy();
+        let package = name.split('_').next().unwrap_or_default();
+        progress(Progress::Unpacking { package, done, total: archives.len() });
+        apt::unpack(archive, staged.root())?;
+    }
+    point_gcc_links_at_system(&staged)?;
+
+    let result = Survey::of(&staged)?;
+    if !result.is_complete() {
+        return Err(Error::Incomplete(result.to_string()));
+    }
+    survey::build_trial_program(&Clang::find_with(staged.clone())?, work)?;
+    if home.root().exists() {
+        fs::rename(home.root(), work.join("replaced"))?;
+    }
+    Ok(fs::rename(staged.root(), home.root())?)
+}
+
+fn lock(home: &Path, progress: &mut dyn FnMut(Progress)) -> io::Result<fs::File> {
+    fs::create_dir_all(home.parent().unwrap_or(home))?;
+    let file = fs::File::create(home.with_extension("lock"))?;
+    if file.file().try_lock().is_err() {
+        progress(Progress::WaitingForAnotherSetup);
+        file.file().lock()?;
+    }
+    Ok(file)
+}
+
+fn require_apt(os_release: &str, lacking: &Survey) -> Result<(), Error> {
+    let field = |name: &str| {
+        let value = os_release.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix('='));
+        value.map(|value| value.trim().trim_matches(['"', '\'']))
+    };
+    let mut family = ["ID", "ID_LIKE"].into_iter().filter_map(field).flat_map(str::split_whitespace);
+    if family.any(|id| id == "debian" || id == "ubuntu") {
+        return Ok(());
+    }
+    let distribution = field("PRETTY_NAME").unwrap_or("another distribution").to_owned();
+    Err(Error::UnknownDistribution { distribution, missing: lacking.to_string() })
+}
+
+/// GCC's `libstdc++.so` and its like are links to libraries that the system has and we did not fetch. Left
+/// dangling, they would silently make the linker take the static libraries.
+fn point_gcc_links_at_system(staged: &Unpacked) -> io::Result<()> {
+    let Some(gcc_dir) = staged.gcc_dir() else { return Ok(()) };
+    let system_libraries = Unpacked::at("/".into()).library_dir();
+    for entry in fs::read_dir(gcc_dir)? {
+        let link = entry?.path();
+        if link.is_symlink() && !link.exists() {
+            let library = fs::read_link(&link)?;
+            fs::remove_file(&link)?;
+            fs::os::unix::fs::symlink(system_libraries.join(library.file_name().unwrap_or_default()), &link)?;
+        }
+    }
+    Ok(())
+}
+
+fn remove_folder(folder: &Path) -> io::Result<()> {
+    if folder.exists() { fs::remove_dir_all(folder) } else { Ok(()) }
+}
+
+fn output_of(command: &mut Command) -> Result<Output, Error> {
+    log::debug!("running {command:?}");
+    command.stdin(Stdio::null()).output().map_err(|cause| cannot_start(command, cause))
+}
+
+/// The standard output of a command that has to succeed.
+fn run(command: &mut Command, task: &'static str) -> Result<String, Error> {
+    let output = output_of(command)?;
+    match output.status.success() {
+        true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
+        false => Err(Error::Failed { task, messages: String::from_utf8_lossy(&output.stderr).into_owned() }),
+    }
+}
+
+fn cannot_start(command: &Command, cause: io::Error) -> Error {
+    Error::Start { program: command.get_program().display().to_string(), cause }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_unknown_distribution_is_told_what_to_install() {
+        let lacking = Survey { missing: vec![Component::Lld, Component::Libclc], has_cxx_headers: false };
+        assert!(require_apt("ID=debian\n", &lacking).is_ok());
+        assert!(require_apt("ID=linuxmint\nID_LIKE=\"ubuntu debian\"\n", &lacking).is_ok());
+        let message = require_apt("PRETTY_NAME=\"Rocky Linux 9\"\nID=rocky\n", &lacking).unwrap_err().to_string();
+        assert!(message.contains("this is Rocky Linux 9"), "{message}");
+        assert!(message.contains("lld 19, libclc 19, the C++ standard headers (g++)"), "{message}");
+    }
+
+    #[test]
+    fn dangling_gcc_links_lead_to_the_system_libraries() {
+        let folder = tempfile::tempdir().unwrap();
+        let staged = Unpacked::at(folder.path().into());
+        let multiarch = staged.library_dir().file_name().unwrap().to_owned();
+        let gcc_dir = folder.path().join("usr/lib/gcc").join(&multiarch).join("12");
+        fs::create_dir_all(&gcc_dir).unwrap();
+        fs::write(gcc_dir.join("libgcc.a"), "").unwrap();
+        fs::os::unix::fs::symlink("libgcc.a", gcc_dir.join("whole.a")).unwrap();
+        fs::os::unix::fs::symlink("../../../any/libstdc++.so.6", gcc_dir.join("libstdc++.so")).unwrap();
+
+        point_gcc_links_at_system(&staged).unwrap();
+        let expected = Path::new("/usr/lib").join(multiarch).join("libstdc++.so.6");
+        assert_eq!(fs::read_link(gcc_dir.join("libstdc++.so")).unwrap(), expected);
+        assert_eq!(fs::read_link(gcc_dir.join("whole.a")).unwrap(), Path::new("libgcc.a"));
+    }
+}
