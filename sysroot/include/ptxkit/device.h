@@ -1,0 +1,65 @@
+// The device side of CUDA C++: clang's own headers, and what they expect a toolkit to add. The order matters.
+#pragma once
+
+#define __CUDACC__
+
+#include "../cuda.h"
+#include "../vector_types.h"
+
+// Before the standard library, so that its `using ::malloc` takes in the device's overloads too.
+extern "C" {
+__device__ int printf(const char *, ...);
+__device__ int vprintf(const char *, const char *);
+__device__ void *malloc(size_t) __attribute__((nothrow, malloc));
+__device__ void free(void *) __attribute__((nothrow));
+__device__ void __assertfail(const char *__message, const char *__file, unsigned __line, const char *__function,
+                             size_t __char_size);
+}
+
+// Before <cmath>, whose constexpr functions would otherwise claim these signatures for the device.
+#include <__clang_cuda_math_forward_declares.h>
+
+#include <assert.h>
+#include <cmath>
+#include <cstdlib>
+#include <limits.h>
+#include <limits>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+// Without lines of their own, these functions take their caller's, so a fault is reported in the user's source.
+#pragma clang attribute push(__attribute__((nodebug)), apply_to = hasType(functionType))
+#define __PTXKIT_DEVICE static __device__ __forceinline__
+
+#include <__clang_cuda_builtin_vars.h>
+#include <__clang_cuda_libdevice_declares.h>
+#include <__clang_cuda_device_functions.h>
+#include <__clang_cuda_math.h>
+#include <__clang_cuda_cmath.h>
+
+#include "atomics.h"
+#include "intrinsics.h"
+#include "math_overloads.h"
+#include "warp.h"
+
+#include <__clang_cuda_complex_builtins.h>
+
+#define __PTXKIT_CONVERSIONS(variable)                                                                        \
+  __device__ __forceinline__ __cuda_builtin_##variable##_t::operator dim3() const { return dim3(x, y, z); } \
+  __device__ __forceinline__ __cuda_builtin_##variable##_t::operator uint3() const { return {x, y, z}; }
+__PTXKIT_CONVERSIONS(threadIdx)
+__PTXKIT_CONVERSIONS(blockIdx)
+__PTXKIT_CONVERSIONS(blockDim)
+__PTXKIT_CONVERSIONS(gridDim)
+#undef __PTXKIT_CONVERSIONS
+
+// What the C library's assert macro calls.
+__PTXKIT_DEVICE void __assert_fail(const char *__message, const char *__file, unsigned __line, const char *__function) {
+  __assertfail(__message, __file, __line, __function, sizeof(char));
+}
+
+#undef __PTXKIT_DEVICE
+#pragma clang attribute pop

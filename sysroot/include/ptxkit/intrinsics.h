@@ -1,0 +1,59 @@
+// The everyday intrinsics that clang's headers leave to a toolkit.
+#pragma once
+
+// These differ from a plain access only in how caches keep the data.
+#define __PTXKIT_LOAD(name) \
+  template <class __T> __PTXKIT_DEVICE __T name(const __T *__address) { return *__address; }
+__PTXKIT_LOAD(__ldg)
+__PTXKIT_LOAD(__ldca)
+#undef __PTXKIT_LOAD
+
+#define __PTXKIT_FUNNEL_SHIFT(name, instruction)                                                      \
+  __PTXKIT_DEVICE unsigned name(unsigned __low, unsigned __high, unsigned __count) {                  \
+    unsigned __result;                                                                                \
+    asm(instruction " %0, %1, %2, %3;" : "=r"(__result) : "r"(__low), "r"(__high), "r"(__count));     \
+    return __result;                                                                                  \
+  }
+__PTXKIT_FUNNEL_SHIFT(__funnelshift_l, "shf.l.wrap.b32")
+__PTXKIT_FUNNEL_SHIFT(__funnelshift_lc, "shf.l.clamp.b32")
+__PTXKIT_FUNNEL_SHIFT(__funnelshift_r, "shf.r.wrap.b32")
+__PTXKIT_FUNNEL_SHIFT(__funnelshift_rc, "shf.r.clamp.b32")
+#undef __PTXKIT_FUNNEL_SHIFT
+
+__PTXKIT_DEVICE unsigned __fns(unsigned __mask, unsigned __base, int __offset) {
+  return __nvvm_fns(__mask, __base, __offset);
+}
+
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 610
+#define __PTXKIT_DOT_PRODUCT(name, T, instruction)                                                    \
+  __PTXKIT_DEVICE T name(T __a, T __b, T __sum) {                                                     \
+    asm(instruction " %0, %1, %2, %0;" : "+r"(__sum) : "r"(__a), "r"(__b));                           \
+    return __sum;                                                                                     \
+  }
+__PTXKIT_DOT_PRODUCT(__dp4a, int, "dp4a.s32.s32")
+__PTXKIT_DOT_PRODUCT(__dp4a, unsigned, "dp4a.u32.u32")
+__PTXKIT_DOT_PRODUCT(__dp2a_lo, int, "dp2a.lo.s32.s32")
+__PTXKIT_DOT_PRODUCT(__dp2a_lo, unsigned, "dp2a.lo.u32.u32")
+__PTXKIT_DOT_PRODUCT(__dp2a_hi, int, "dp2a.hi.s32.s32")
+__PTXKIT_DOT_PRODUCT(__dp2a_hi, unsigned, "dp2a.hi.u32.u32")
+#undef __PTXKIT_DOT_PRODUCT
+#endif
+
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700
+__PTXKIT_DEVICE void __nanosleep(unsigned __nanoseconds) { asm volatile("nanosleep.u32 %0;" ::"r"(__nanoseconds)); }
+#endif
+
+// `number` is LLVM's for the state space.
+#define __PTXKIT_STATE_SPACE(predicate, space, builtin, number)                                        \
+  __PTXKIT_DEVICE unsigned predicate(const void *__address) { return __nvvm_isspacep_##builtin(__address); } \
+  __PTXKIT_DEVICE size_t __cvta_generic_to_##space(const void *__address) {                            \
+    return (size_t)(const void __attribute__((address_space(number))) *)__address;                     \
+  }                                                                                                    \
+  __PTXKIT_DEVICE void *__cvta_##space##_to_generic(size_t __offset) {                                 \
+    return (void *)(void __attribute__((address_space(number))) *)__offset;                            \
+  }
+__PTXKIT_STATE_SPACE(__isGlobal, global, global, 1)
+__PTXKIT_STATE_SPACE(__isShared, shared, shared, 3)
+__PTXKIT_STATE_SPACE(__isConstant, constant, const, 4)
+__PTXKIT_STATE_SPACE(__isLocal, local, local, 5)
+#undef __PTXKIT_STATE_SPACE
