@@ -1,0 +1,139 @@
+//! The programs that `ptxkit run` has built.
+//!
+//! An entry is named by everything known before the build: flags, folder, compiler and runtime. It holds the program
+//! and a manifest of the files that went into it, by content. Times play no part in deciding that it is fresh.
+
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use fs_err as fs;
+
+use crate::{Build, Environment, Error, Options, depfile, key_of, lock};
+
+/// The variables by which clang and the linker find files.
+const SEARCH_VARIABLES: [&str; 4] = ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"];
+
+/// A cache entry. Other processes wait to use it until this is dropped, or this process becomes the program.
+pub struct CachedProgram {
+    program: PathBuf,
+    manifest: PathBuf,
+    /// Where a file that does not exist yet could come to hide one that the build used.
+    search_dirs: BTreeSet<PathBuf>,
+    /// `None` if the program is up to date.
+    build: Option<Build>,
+    _lock: fs::File,
+}
+
+impl CachedProgram {
+    /// Finds the entry for `options`, and plans a build if it is missing or stale.
+    pub fn find(options: &Options, environment: &Environment) -> Result<Self, Error> {
+        let folder = environment.cache.join("programs").join(entry_name(options, environment)?);
+        let lock = lock(&folder)?;
+        let name = options.files().next().and_then(Path::file_stem).unwrap_or_default();
+        let (program, manifest) = (folder.join("bin").join(name), folder.join("manifest"));
+        let build = if !options.only_print_jobs && is_fresh(&manifest) {
+            None
+        } else {
+            Some(Build::plan(&Options { output: Some(program.clone()), ..options.clone() }, environment)?)
+        };
+        let beside_sources = options.sources().filter_map(|source| source.path.parent()).map(Path::to_owned);
+        let search_dirs = options.search_dirs.iter().cloned().chain(beside_sources).collect();
+        Ok(Self { program, manifest, search_dirs, build, _lock: lock })
+    }
+
+    /// What [`CachedProgram::update`] is going to run.
+    pub fn pending_build(&self) -> Option<&Build> {
+        self.build.as_ref()
+    }
+
+    /// Builds the program if it needs it, and returns its path.
+    pub fn update(&mut self) -> Result<&Path, Error> {
+        let Some(build) = self.build.take() else {
+            log::info!("{} is up to date", self.program.display());
+            return Ok(&self.program);
+        };
+        fs::create_dir_all(self.program.parent().unwrap_or(&self.program))?;
+        // An empty manifest is never fresh, so an interrupted build is done again.
+        fs::write(&self.manifest, "")?;
+        let started = changed_at(&self.manifest)?;
+        build.run()?;
+        match self.describe_inputs(&build, started) {
+            Ok(manifest) => fs::write(&self.manifest, manifest)?,
+            Err(reason) => log::warn!("the next run will build again: {reason}"),
+        }
+        Ok(&self.program)
+    }
+
+    /// A line for each file, `DIGEST PATH`. The program is among them, so that damage to it is noticed.
+    fn describe_inputs(&self, build: &Build, started: (i64, i64)) -> io::Result<Vec<u8>> {
+        let mut inputs = BTreeSet::new();
+        for depfile in build.jobs.iter().filter_map(|job| job.depfile.as_ref()) {
+            inputs.extend(depfile::prerequisites(&fs::read(depfile)?));
+        }
+        inputs.retain(|input| !input.starts_with(build.scratch()));
+        let absent = self.absent_rivals(&inputs);
+        let lines: Vec<_> = inputs.iter().chain(&absent).chain([&self.program]).map(|file| line_for(file)).collect();
+
+        // The file system's own clock gives both ends, since it may differ from this machine's.
+        fs::write(&self.manifest, "\n")?;
+        let during_build = |time| started < time && time <= changed_at(&self.manifest).unwrap_or(time);
+        for input in &inputs {
+            if during_build(changed_at(input)?) {
+                return Err(io::Error::other(format!("{} changed during the build", input.display())));
+            }
+        }
+        Ok([lines.concat(), END.to_vec()].concat())
+    }
+
+    /// The paths at which a new header or library would be found instead of one of `inputs`.
+    fn absent_rivals(&self, inputs: &BTreeSet<PathBuf>) -> BTreeSet<PathBuf> {
+        let spellings = inputs.iter().flat_map(|input| {
+            let under_search_dirs = self.search_dirs.iter().filter_map(|folder| input.strip_prefix(folder).ok());
+            let names = under_search_dirs.filter(|name| name.is_relative()).chain(input.file_name().map(Path::new));
+            // The linker prefers a shared library to an archive.
+            let shared = input.file_name().filter(|_| input.extension() == Some(OsStr::new("a")));
+            names.map(Path::to_owned).chain(shared.map(|name| Path::new(name).with_extension("so")))
+        });
+        let rivals = spellings.flat_map(|name| self.search_dirs.iter().map(move |folder| folder.join(&name)));
+        rivals.filter(|rival| !rival.exists()).collect()
+    }
+}
+
+/// The last line of a manifest that was written in full.
+const END: &[u8] = b"end\n";
+
+fn entry_name(options: &Options, environment: &Environment) -> io::Result<String> {
+    let Environment { clang, sysroot, native_board, .. } = environment;
+    let options = Options { verbose: false, only_print_jobs: false, ..options.clone() };
+    let variables = SEARCH_VARIABLES.map(std::env::var_os);
+    let settings = format!("{options:?} {variables:?} {sysroot:?} {native_board:?} {:?}", std::env::current_dir()?);
+    Ok(key_of([env!("CARGO_PKG_VERSION"), &clang.identity(), &settings]))
+}
+
+fn is_fresh(manifest: &Path) -> bool {
+    let manifest = fs::read(manifest).unwrap_or_default();
+    let Some(lines) = manifest.strip_suffix(END) else { return false };
+    lines.split_inclusive(|&byte| byte == b'\n').all(|line| {
+        let name = line[..line.len() - 1].splitn(2, |&byte| byte == b' ').nth(1).unwrap_or_default();
+        let file = Path::new(OsStr::from_bytes(name));
+        let is_same = line_for(file) == line;
+        if !is_same {
+            log::info!("{} has changed", file.display());
+        }
+        is_same
+    })
+}
+
+fn line_for(file: &Path) -> Vec<u8> {
+    let digest = std::fs::File::open(file).and_then(|file| Ok(blake3::Hasher::new().update_reader(file)?.finalize()));
+    let digest = digest.map_or_else(|_| "absent".to_owned(), |digest| digest.to_string());
+    [digest.as_bytes(), b" ", file.as_os_str().as_bytes(), b"\n"].concat()
+}
+
+fn changed_at(file: &Path) -> io::Result<(i64, i64)> {
+    fs::metadata(file).map(|file| (file.ctime(), file.ctime_nsec()))
+}

@@ -1,0 +1,101 @@
+//! Runs jobs, side by side where none waits for another.
+
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::sync::{Mutex, OnceLock};
+use std::thread;
+
+use fs_err as fs;
+use ptxkit_link::fatbin;
+
+use crate::job::{Invocation, Job, Work};
+use crate::{Error, device_module, lock};
+
+pub(crate) fn run(jobs: &[Job]) -> Result<(), Error> {
+    let mut depths: Vec<usize> = Vec::new();
+    for job in jobs {
+        depths.push(job.after.iter().map(|input| depths[input.0] + 1).max().unwrap_or(0));
+    }
+    for depth in 0..=depths.iter().copied().max().unwrap_or(0) {
+        let wave: Vec<_> =
+            jobs.iter().zip(&depths).filter(|(_, of_job)| **of_job == depth).map(|(job, _)| job).collect();
+        run_side_by_side(&wave)?;
+    }
+    Ok(())
+}
+
+/// After a failure, jobs under way finish and no more start.
+fn run_side_by_side(jobs: &[&Job]) -> Result<(), Error> {
+    let waiting = Mutex::new(jobs.iter());
+    let failure = OnceLock::new();
+    let next_job = || waiting.lock().ok()?.next().filter(|_| failure.get().is_none());
+    let workers = thread::available_parallelism().map_or(1, usize::from).min(jobs.len());
+    thread::scope(|scope| {
+        for _ in 0..workers {
+            scope.spawn(|| {
+                while let Some(job) = next_job() {
+                    if let Err(error) = run_job(job) {
+                        failure.get_or_init(|| error);
+                    }
+                }
+            });
+        }
+    });
+    failure.into_inner().map_or(Ok(()), Err)
+}
+
+fn run_job(job: &Job) -> Result<(), Error> {
+    match &job.work {
+        Work::Run(command) => run_command(command, &job.task)?,
+        Work::RunOnce(command) => {
+            // clang renames its output into place, so a file that exists is whole.
+            let _lock = lock(&job.output)?;
+            if !job.output.exists() {
+                run_command(command, &job.task)?;
+            }
+        }
+        Work::PackFatbin { source, modules } => {
+            let images = modules.iter().map(|module| device_module::load(module, source));
+            fs::write(&job.output, fatbin::write(&images.collect::<Result<Vec<_>, _>>()?))?;
+        }
+        Work::CheckPtx { source } => drop(device_module::load(&job.output, source)?),
+    }
+    match &job.destination {
+        Some(destination) => deliver(&job.output, destination)
+            .map_err(|cause| Error::Output { path: destination.clone(), cause: cause.kind().into() }),
+        None => Ok(()),
+    }
+}
+
+fn run_command(command: &Invocation, task: &str) -> Result<(), Error> {
+    log::info!("{task}");
+    log::debug!("{command}");
+    let (program, arguments) = (&command.words[0], &command.words[1..]);
+    // Under `run`, stdin is for the program.
+    let status = Command::new(program).args(arguments).envs(command.variables.clone()).stdin(Stdio::null()).status();
+    match status.map_err(|cause| Error::Start { program: program.display().to_string(), cause })? {
+        status if status.success() => Ok(()),
+        status => Err(Error::Failed { task: task.to_owned(), status }),
+    }
+}
+
+/// Puts a copy of `file` at `destination` in one step. `-` is stdout, and devices such as /dev/null are written to.
+fn deliver(file: &Path, destination: &Path) -> io::Result<()> {
+    let mut contents = fs::File::open(file)?;
+    if destination == Path::new("-") {
+        return io::copy(&mut contents, &mut io::stdout().lock()).map(drop);
+    }
+    if destination.starts_with("/dev") && !destination.starts_with("/dev/shm")
+        || destination.metadata().is_ok_and(|existing| !existing.is_file())
+    {
+        return io::copy(&mut contents, &mut fs::OpenOptions::new().append(true).open(destination)?).map(drop);
+    }
+    let permissions = PermissionsExt::from_mode(contents.metadata()?.permissions().mode() & 0o777);
+    let folder = destination.parent().unwrap_or(destination);
+    let mut copy = tempfile::Builder::new().prefix(".ptxkit-").permissions(permissions).tempfile_in(folder)?;
+    io::copy(&mut contents, &mut copy)?;
+    copy.persist(destination)?;
+    Ok(())
+}

@@ -1,0 +1,31 @@
+use std::path::PathBuf;
+
+/// ptxkit's own headers and libraries, unpacked on disk.
+#[derive(Clone, Debug)]
+pub struct Sysroot {
+    /// The folder for this build of ptxkit. Its name changes with its contents.
+    pub root: PathBuf,
+    /// A folder that always holds some build's `libcudart.so.12`, so that programs outlive `root`.
+    pub lasting_library_dir: PathBuf,
+}
+
+impl Sysroot {
+    pub const CUDART: &str = "libcudart.so.12";
+
+    pub fn library_dir(&self) -> PathBuf {
+        self.root.join("lib")
+    }
+
+    /// Kept off every program's library path, where our `libcuda.so.1` would hide NVIDIA's.
+    pub fn cpu_driver_dir(&self) -> PathBuf {
+        self.library_dir().join("cpu")
+    }
+
+    pub(crate) fn include_dir(&self) -> PathBuf {
+        self.root.join("include")
+    }
+
+    pub(crate) fn math_dir(&self) -> PathBuf {
+        self.root.join("math")
+    }
+}
