@@ -96,6 +96,11 @@ impl Direction {
     }
 }
 
+/// Whether `cuMemAdvise` heeds its device for this [`advice`].
+pub fn advice_names_a_device(advice: c_uint) -> bool {
+    matches!(advice, advice::SET_PREFERRED_LOCATION | advice::SET_ACCESSED_BY | advice::UNSET_ACCESSED_BY)
+}
+
 macro_rules! constants {
     ($($(#[$doc:meta])* $group:ident { $($name:ident = $value:literal),* $(,)? })*) => {$(
         $(#[$doc])*
@@ -141,8 +146,7 @@ constants! {
     function_attribute {
         MAX_THREADS_PER_BLOCK = 0, SHARED_BYTES = 1, CONSTANT_BYTES = 2, LOCAL_BYTES = 3, REGISTERS = 4,
         PTX_VERSION = 5, BINARY_VERSION = 6, CACHE_MODE_CA = 7, MAX_DYNAMIC_SHARED_BYTES = 8, SHARED_CARVEOUT = 9,
-        CLUSTER_SIZE_MUST_BE_SET = 10, CLUSTER_WIDTH = 11, CLUSTER_HEIGHT = 12, CLUSTER_DEPTH = 13,
-        NON_PORTABLE_CLUSTER_SIZE = 14, CLUSTER_SCHEDULING = 15,
+        FIRST_OF_CLUSTERS = 10, LAST_OF_CLUSTERS = 15,
     }
     /// `CUdevice_attribute`. `cudaDeviceAttr` has the same values.
     device_attribute {

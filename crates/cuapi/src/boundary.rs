@@ -40,6 +40,18 @@ impl<T> Out<T> {
         Ok(())
     }
 
+    /// As [`Self::fill`], for a call that has two results.
+    pub fn fill_with<U>(&self, second: &Out<U>, make: impl FnOnce() -> Result<(T, U)>) -> Result<()> {
+        second.fill(|| {
+            if self.is_null() {
+                return Err(Error::INVALID_VALUE);
+            }
+            let values = make()?;
+            self.fill_if_wanted(values.0);
+            Ok(values.1)
+        })
+    }
+
     /// Stores a result that the caller may decline by passing null.
     pub fn fill_if_wanted(&self, value: T) {
         if let Some(pointer) = self.0 {

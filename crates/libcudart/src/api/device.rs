@@ -1,0 +1,114 @@
+//! Devices.
+
+use std::ffi::{c_int, c_uint};
+
+use ptxkit_cuapi::abi::context_flag;
+use ptxkit_cuapi::boundary::Out;
+use ptxkit_cuapi::{Driver, Result, Status};
+
+use crate::call::{self, in_context, with_driver};
+use crate::properties::DeviceProperties;
+use crate::{context, registry};
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaGetDeviceCount(count: Out<c_int>) -> Status {
+    // Programs that look for a GPU often read the count and ignore the status.
+    count.fill_if_wanted(0);
+    call::plain(|| count.fill(|| call::driver()?.device_count()))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaGetDevice(ordinal: Out<c_int>) -> Status {
+    with_driver(|driver| ordinal.fill(|| Ok(context::current_device(driver)?.ordinal())))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaSetDevice(ordinal: c_int) -> Status {
+    with_driver(|driver| context::activate(driver, driver.device(ordinal)?).map(drop))
+}
+
+// The runtime can always map host memory, and the driver does not take that flag for a primary context.
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaGetDeviceFlags(flags: Out<c_uint>) -> Status {
+    in_context(|driver| flags.fill(|| Ok(driver.context_flags()? | context_flag::MAP_HOST)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaSetDeviceFlags(flags: c_uint) -> Status {
+    with_driver(|driver| {
+        driver.set_primary_context_flags(context::current_device(driver)?, flags & !context_flag::MAP_HOST)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaGetDeviceProperties_v2(properties: Out<DeviceProperties>, ordinal: c_int) -> Status {
+    with_driver(|driver| properties.fill(|| DeviceProperties::of(driver, driver.device(ordinal)?)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaDeviceGetAttribute(value: Out<c_int>, attribute: c_uint, ordinal: c_int) -> Status {
+    with_driver(|driver| value.fill(|| driver.device_attribute(driver.device(ordinal)?, attribute)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaDeviceGetLimit(value: Out<usize>, limit: c_uint) -> Status {
+    in_context(|driver| value.fill(|| driver.limit(limit)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaDeviceSetLimit(limit: c_uint, value: usize) -> Status {
+    in_context(|driver| driver.set_limit(limit, value))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaDeviceGetCacheConfig(preference: Out<c_uint>) -> Status {
+    in_context(|driver| preference.fill(|| driver.cache_preference()))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaDeviceSetCacheConfig(preference: c_uint) -> Status {
+    in_context(|driver| driver.set_cache_preference(preference))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaDeviceGetStreamPriorityRange(least: Out<c_int>, greatest: Out<c_int>) -> Status {
+    in_context(|driver| {
+        let range = driver.stream_priority_range()?;
+        least.fill_if_wanted(range.0);
+        greatest.fill_if_wanted(range.1);
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaDeviceSynchronize() -> Status {
+    in_context(Driver::synchronize)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaThreadSynchronize() -> Status {
+    in_context(Driver::synchronize)
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cudaDeviceReset() -> Status {
+    // SAFETY: the caller gives up all that it has on the device.
+    with_driver(|driver| unsafe { reset(driver) })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cudaThreadExit() -> Status {
+    // SAFETY: the caller gives up all that it has on the device.
+    with_driver(|driver| unsafe { reset(driver) })
+}
+
+/// # Safety
+/// The program does not use its streams, events and memory on the device again.
+unsafe fn reset(driver: &Driver) -> Result<()> {
+    // SAFETY: the contract above, and the runtime's own modules are forgotten next.
+    if let Some(context) = unsafe { context::reset(driver) }? {
+        registry::forget_context(context);
+    }
+    Ok(())
+}

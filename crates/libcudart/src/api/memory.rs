@@ -1,0 +1,146 @@
+//! Allocation. Unlike the driver, the runtime gives a null pointer for no bytes, and frees one without complaint.
+
+use std::ffi::{c_int, c_uint};
+
+use ptxkit_cuapi::abi::{Address, HOST_ORDINAL, INVALID_ORDINAL, advice_names_a_device, memory_type};
+use ptxkit_cuapi::boundary::Out;
+use ptxkit_cuapi::{Device, Driver, PointerInfo, Result, Status, Stream};
+
+use crate::call::{in_context, with_driver};
+use crate::registry;
+
+/// `cudaPointerAttributes`.
+#[repr(C)]
+struct PointerAttributes {
+    memory_type: MemoryType,
+    device_ordinal: c_int,
+    on_device: Address,
+    on_host: Address,
+}
+
+/// `cudaMemoryType`.
+#[repr(C)]
+enum MemoryType {
+    Unregistered,
+    Host,
+    Device,
+    Managed,
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaMalloc(address: Out<Address>, size: usize) -> Status {
+    in_context(|driver| address.fill(|| if size == 0 { Ok(0) } else { driver.allocate(size) }))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaMallocPitch(address: Out<Address>, pitch: Out<usize>, width: usize, height: usize) -> Status {
+    in_context(|driver| {
+        address.fill_with(&pitch, || {
+            if width == 0 || height == 0 { Ok((0, 0)) } else { driver.allocate_rows(width, height) }
+        })
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaMallocManaged(address: Out<Address>, size: usize, flags: c_uint) -> Status {
+    in_context(|driver| address.fill(|| driver.allocate_managed(size, flags)))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cudaFree(address: Address) -> Status {
+    // SAFETY: the caller is done with the memory.
+    in_context(|driver| if address == 0 { Ok(()) } else { unsafe { driver.free(address) } })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaMallocHost(address: Out<Address>, size: usize) -> Status {
+    allocate_pinned(address, size, 0)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaHostAlloc(address: Out<Address>, size: usize, flags: c_uint) -> Status {
+    allocate_pinned(address, size, flags)
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cudaFreeHost(address: Address) -> Status {
+    // SAFETY: the caller is done with the memory.
+    in_context(|driver| if address == 0 { Ok(()) } else { unsafe { driver.free_pinned(address) } })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cudaHostRegister(address: Address, size: usize, flags: c_uint) -> Status {
+    // SAFETY: the caller keeps the memory until it unregisters it.
+    in_context(|driver| unsafe { driver.register(address, size, flags) })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaHostUnregister(address: Address) -> Status {
+    in_context(|driver| driver.unregister(address))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaHostGetDevicePointer(on_device: Out<Address>, on_host: Address, flags: c_uint) -> Status {
+    in_context(|driver| on_device.fill(|| driver.mapped_address(on_host, flags)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaMemGetInfo(free: Out<usize>, total: Out<usize>) -> Status {
+    in_context(|driver| {
+        let info = driver.memory_info()?;
+        free.fill_if_wanted(info.0);
+        total.fill_if_wanted(info.1);
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaPointerGetAttributes(attributes: Out<PointerAttributes>, address: Address) -> Status {
+    in_context(|driver| attributes.fill(|| Ok(PointerAttributes::new(address, driver.pointer_info(address)?))))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaMemPrefetchAsync(address: Address, size: usize, ordinal: c_int, stream: Stream) -> Status {
+    in_context(|driver| driver.prefetch(address, size, device_or_host(driver, ordinal)?, stream))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaMemAdvise(address: Address, size: usize, advice: c_uint, ordinal: c_int) -> Status {
+    in_context(|driver| {
+        let device = if advice_names_a_device(advice) { device_or_host(driver, ordinal)? } else { Device::HOST };
+        driver.advise(address, size, advice, device)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaGetSymbolAddress(address: Out<Address>, symbol: usize) -> Status {
+    with_driver(|driver| address.fill(|| Ok(registry::variable(driver, symbol)?.0)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaGetSymbolSize(size: Out<usize>, symbol: usize) -> Status {
+    with_driver(|driver| size.fill(|| Ok(registry::variable(driver, symbol)?.1)))
+}
+
+fn allocate_pinned(address: Out<Address>, size: usize, flags: c_uint) -> Status {
+    in_context(|driver| address.fill(|| if size == 0 { Ok(0) } else { driver.allocate_pinned(size, flags) }))
+}
+
+fn device_or_host(driver: &Driver, ordinal: c_int) -> Result<Device> {
+    if ordinal == HOST_ORDINAL { Ok(Device::HOST) } else { driver.device(ordinal) }
+}
+
+impl PointerAttributes {
+    fn new(address: Address, info: Option<PointerInfo>) -> Self {
+        let Some(PointerInfo { memory_type, is_managed, device_ordinal, on_device, on_host }) = info else {
+            let memory_type = MemoryType::Unregistered;
+            return Self { memory_type, device_ordinal: INVALID_ORDINAL, on_device: 0, on_host: address };
+        };
+        let memory_type = match memory_type {
+            _ if is_managed => MemoryType::Managed,
+            memory_type::HOST => MemoryType::Host,
+            _ => MemoryType::Device,
+        };
+        Self { memory_type, device_ordinal, on_device, on_host }
+    }
+}

@@ -1,0 +1,72 @@
+//! What the constructor and destructor that a compiler adds to each CUDA object file call.
+//!
+//! They return no status. If one fails, the kernel or variable is unknown when it is used, and that is the error.
+
+use std::ffi::{CStr, c_char, c_int};
+
+use ptxkit_cuapi::boundary::say;
+
+use crate::binary::Binary;
+use crate::call;
+use crate::registry::{self, BinaryHandle, Kind};
+
+/// The start of what the compiler puts in `.nvFatBinSegment`.
+#[repr(C)]
+struct FatbinWrapper {
+    magic: u32,
+    version: u32,
+    fatbin: usize,
+}
+
+const WRAPPER_MAGIC: u32 = 0x4662_43B1;
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn __cudaRegisterFatBinary(wrapper: Option<&FatbinWrapper>) -> BinaryHandle {
+    let image = wrapper.filter(|wrapper| wrapper.magic == WRAPPER_MAGIC).map(|wrapper| wrapper.fatbin);
+    if image.is_none() {
+        say("an object file's device code is not in a fatbin wrapper, so its kernels cannot run");
+    }
+    // SAFETY: the object file unregisters its fatbin before it is unmapped.
+    registry::add_binary(unsafe { Binary::new(image) })
+}
+
+/// Modules load on first use, so the end of a registration starts nothing.
+#[unsafe(no_mangle)]
+extern "C" fn __cudaRegisterFatBinaryEnd(_binary: BinaryHandle) {}
+
+#[unsafe(no_mangle)]
+extern "C" fn __cudaUnregisterFatBinary(binary: BinaryHandle) {
+    call::plain(|| registry::remove_binary(binary));
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn __cudaRegisterFunction(
+    binary: BinaryHandle,
+    stub: usize,
+    _device_function: *const c_char,
+    name: *const c_char,
+    _thread_limit: c_int,
+    _thread_id: usize,
+    _block_id: usize,
+    _block_dim: usize,
+    _grid_dim: usize,
+    _warp_size: usize,
+) {
+    // SAFETY: the compiler passes a C string.
+    call::plain(|| registry::add_symbol(binary, Kind::Kernel, stub, unsafe { CStr::from_ptr(name) }));
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn __cudaRegisterVar(
+    binary: BinaryHandle,
+    shadow: usize,
+    _device_address: *const c_char,
+    name: *const c_char,
+    _is_extern: c_int,
+    _size: usize,
+    _is_constant: c_int,
+    _is_global: c_int,
+) {
+    // SAFETY: the compiler passes a C string.
+    call::plain(|| registry::add_symbol(binary, Kind::Variable, shadow, unsafe { CStr::from_ptr(name) }));
+}

@@ -1,0 +1,108 @@
+//! Streams and events. Their handles and flags are the driver's.
+
+use std::ffi::{c_int, c_uint};
+
+use ptxkit_cuapi::abi::{HostFunction, StreamCallback};
+use ptxkit_cuapi::boundary::Out;
+use ptxkit_cuapi::{Error, Event, Status, Stream};
+
+use crate::call::in_context;
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaStreamCreate(stream: Out<Stream>) -> Status {
+    in_context(|driver| stream.fill(|| driver.create_stream(0, 0)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaStreamCreateWithFlags(stream: Out<Stream>, flags: c_uint) -> Status {
+    in_context(|driver| stream.fill(|| driver.create_stream(flags, 0)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaStreamCreateWithPriority(stream: Out<Stream>, flags: c_uint, priority: c_int) -> Status {
+    in_context(|driver| stream.fill(|| driver.create_stream(flags, priority)))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cudaStreamDestroy(stream: Stream) -> Status {
+    // SAFETY: the caller is done with the handle.
+    in_context(|driver| unsafe { driver.destroy_stream(stream) })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaStreamGetFlags(stream: Stream, flags: Out<c_uint>) -> Status {
+    in_context(|driver| flags.fill(|| driver.stream_flags(stream)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaStreamGetPriority(stream: Stream, priority: Out<c_int>) -> Status {
+    in_context(|driver| priority.fill(|| driver.stream_priority(stream)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaStreamQuery(stream: Stream) -> Status {
+    in_context(|driver| driver.query_stream(stream))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaStreamSynchronize(stream: Stream) -> Status {
+    in_context(|driver| driver.synchronize_stream(stream))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaStreamWaitEvent(stream: Stream, event: Event, flags: c_uint) -> Status {
+    in_context(|driver| driver.wait_for_event(stream, event, flags))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cudaStreamAddCallback(
+    stream: Stream,
+    callback: Option<StreamCallback<Stream>>,
+    data: usize,
+    flags: c_uint,
+) -> Status {
+    // SAFETY: the caller asks for this call.
+    in_context(|driver| unsafe { driver.add_callback(stream, callback.ok_or(Error::INVALID_VALUE)?, data, flags) })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cudaLaunchHostFunc(stream: Stream, function: Option<HostFunction>, data: usize) -> Status {
+    // SAFETY: the caller asks for this call.
+    in_context(|driver| unsafe { driver.launch_host_function(stream, function.ok_or(Error::INVALID_VALUE)?, data) })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaEventCreate(event: Out<Event>) -> Status {
+    in_context(|driver| event.fill(|| driver.create_event(0)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaEventCreateWithFlags(event: Out<Event>, flags: c_uint) -> Status {
+    in_context(|driver| event.fill(|| driver.create_event(flags)))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cudaEventDestroy(event: Event) -> Status {
+    // SAFETY: the caller is done with the handle.
+    in_context(|driver| unsafe { driver.destroy_event(event) })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaEventRecord(event: Event, stream: Stream) -> Status {
+    in_context(|driver| driver.record_event(event, stream))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaEventQuery(event: Event) -> Status {
+    in_context(|driver| driver.query_event(event))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaEventSynchronize(event: Event) -> Status {
+    in_context(|driver| driver.synchronize_event(event))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaEventElapsedTime(milliseconds: Out<f32>, start: Event, end: Event) -> Status {
+    in_context(|driver| milliseconds.fill(|| driver.milliseconds_between(start, end)))
+}

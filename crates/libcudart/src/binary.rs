@@ -1,0 +1,117 @@
+//! The device code of one source file, and the module that it becomes in each context that uses it.
+
+use std::collections::hash_map::Entry;
+use std::ffi::{CStr, CString};
+
+use parking_lot::Mutex;
+use ptxkit_cuapi::abi::Address;
+use ptxkit_cuapi::boundary::say;
+use ptxkit_cuapi::{Context, Driver, Error, Function, Module, Result};
+use rustc_hash::FxHashMap;
+
+use crate::context::ContextKey;
+
+/// Modules whose binary is gone. Most go as the program exits, when a call to the driver could wait for ever on a
+/// running kernel. So they are unloaded only when their context loads another.
+static ORPHANS: Mutex<Vec<(ContextKey, Module)>> = Mutex::new(Vec::new());
+
+pub struct Binary {
+    state: Mutex<State>,
+}
+
+struct State {
+    /// The fatbin's address, until it is unregistered. The lock keeps it mapped while a module loads from it.
+    image: Option<usize>,
+    /// Failures are kept too, so that each is explained once.
+    modules: FxHashMap<ContextKey, Result<Loaded>>,
+}
+
+struct Loaded {
+    module: Module,
+    functions: FxHashMap<CString, Result<Function>>,
+}
+
+impl Binary {
+    /// With no image, each use is an error.
+    ///
+    /// # Safety
+    /// `image` is the address of a fatbin that stays mapped until [`Self::retire`].
+    pub unsafe fn new(image: Option<usize>) -> Self {
+        Self { state: Mutex::new(State { image, modules: FxHashMap::default() }) }
+    }
+
+    /// `context` is the current one, here and in [`Self::variable`].
+    pub fn function(&self, driver: &Driver, context: ContextKey, name: &CStr) -> Result<Function> {
+        let mut state = self.state.lock();
+        let loaded = state.load(driver, context)?;
+        if let Some(&function) = loaded.functions.get(name) {
+            return function;
+        }
+        let function = driver.function(loaded.module, name);
+        if !function.is_err_and(may_pass) {
+            loaded.functions.insert(name.to_owned(), function);
+        }
+        function
+    }
+
+    pub fn variable(&self, driver: &Driver, context: ContextKey, name: &CStr) -> Result<(Address, usize)> {
+        driver.variable(self.state.lock().load(driver, context)?.module, name)
+    }
+
+    /// Forgets the module that went with a destroyed context.
+    pub fn forget(&self, context: Context) {
+        self.state.lock().modules.retain(|key, _| key.context != context);
+    }
+
+    pub fn retire(&self) {
+        let mut state = self.state.lock();
+        state.image = None;
+        ORPHANS.lock().extend(state.modules.drain().filter_map(|(key, loaded)| Some((key, loaded.ok()?.module))));
+    }
+}
+
+/// As [`Binary::forget`], for the binaries that are gone.
+pub fn forget_orphans(context: Context) {
+    ORPHANS.lock().retain(|(key, _)| key.context != context);
+}
+
+impl State {
+    fn load(&mut self, driver: &Driver, context: ContextKey) -> Result<&mut Loaded> {
+        let loaded = match self.modules.entry(context) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => match load(driver, context, self.image) {
+                Err(error) if may_pass(error) => return Err(error),
+                loaded => entry.insert(loaded),
+            },
+        };
+        loaded.as_mut().map_err(|error| *error)
+    }
+}
+
+fn load(driver: &Driver, context: ContextKey, image: Option<usize>) -> Result<Loaded> {
+    let image = image.ok_or(Error::INVALID_IMAGE)?;
+    let orphans: Vec<_> = ORPHANS.lock().extract_if(.., |(key, _)| *key == context).collect();
+    for (_, module) in orphans {
+        // SAFETY: no binary refers to the module any more.
+        unsafe { driver.unload_module(module) }?;
+    }
+    // SAFETY: the contract of `Binary::new`; the caller holds the lock that `retire` takes.
+    match unsafe { driver.load_module(std::ptr::with_exposed_provenance(image)) } {
+        Ok(module) => Ok(Loaded { module, functions: FxHashMap::default() }),
+        Err(failure) => {
+            let is_about_the_code = matches!(
+                failure.error,
+                Error::INVALID_IMAGE | Error::NO_BINARY_FOR_GPU | Error::INVALID_PTX | Error::UNSUPPORTED_PTX_VERSION
+            );
+            if is_about_the_code || !failure.log.is_empty() {
+                say(&failure);
+            }
+            Err(failure.error)
+        }
+    }
+}
+
+/// Whether the same call might work later.
+fn may_pass(error: Error) -> bool {
+    matches!(error, Error::OUT_OF_MEMORY | Error::NOT_PERMITTED)
+}

@@ -1,0 +1,113 @@
+//! From host addresses to device symbols.
+//!
+//! Each object file's constructor registers its binary, a host stub for each kernel and a host shadow for each
+//! variable. That calls no driver, so a program that never uses the device never loads one.
+
+use std::collections::BTreeMap;
+use std::ffi::{CStr, CString};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use parking_lot::RwLock;
+use ptxkit_cuapi::abi::Address;
+use ptxkit_cuapi::boundary::say;
+use ptxkit_cuapi::{Context, Driver, Error, Function, Result};
+
+use crate::binary::{self, Binary};
+use crate::context;
+
+static REGISTRY: RwLock<Registry> = RwLock::new(Registry { binaries: BTreeMap::new(), symbols: BTreeMap::new() });
+
+struct Registry {
+    binaries: BTreeMap<BinaryHandle, Arc<Binary>>,
+    /// A template that several files instantiate has one host address, and a symbol in each file's binary.
+    symbols: BTreeMap<(Kind, usize), Vec<Arc<Symbol>>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(transparent)]
+pub struct BinaryHandle(usize);
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    Kernel,
+    Variable,
+}
+
+struct Symbol {
+    binary: Arc<Binary>,
+    name: CString,
+    clash_reported: AtomicBool,
+}
+
+pub fn add_binary(binary: Binary) -> BinaryHandle {
+    let binary = Arc::new(binary);
+    let handle = BinaryHandle(Arc::as_ptr(&binary).addr());
+    REGISTRY.write().binaries.insert(handle, binary);
+    handle
+}
+
+pub fn add_symbol(handle: BinaryHandle, kind: Kind, host_address: usize, name: &CStr) -> Result<()> {
+    let mut registry = REGISTRY.write();
+    let binary = Arc::clone(registry.binaries.get(&handle).ok_or(Error::INVALID_HANDLE)?);
+    let symbol = Symbol { binary, name: name.to_owned(), clash_reported: AtomicBool::new(false) };
+    registry.symbols.entry((kind, host_address)).or_default().push(Arc::new(symbol));
+    Ok(())
+}
+
+pub fn remove_binary(handle: BinaryHandle) -> Result<()> {
+    let mut registry = REGISTRY.write();
+    let binary = registry.binaries.remove(&handle).ok_or(Error::INVALID_HANDLE)?;
+    registry.symbols.retain(|_, symbols| {
+        symbols.retain(|symbol| !Arc::ptr_eq(&symbol.binary, &binary));
+        !symbols.is_empty()
+    });
+    drop(registry);
+    binary.retire();
+    Ok(())
+}
+
+/// Forgets the modules that went with a destroyed context.
+pub fn forget_context(context: Context) {
+    REGISTRY.read().binaries.values().for_each(|binary| binary.forget(context));
+    binary::forget_orphans(context);
+}
+
+/// The kernel behind a host stub, in the thread's context.
+pub fn function(driver: &Driver, stub: usize) -> Result<Function> {
+    let context = context::bind_keyed(driver)?;
+    let symbol = find(Kind::Kernel, stub).ok_or(Error::INVALID_DEVICE_FUNCTION)?;
+    let function = symbol.binary.function(driver, context, &symbol.name);
+    function.map_err(|error| if error == Error::NOT_FOUND { Error::INVALID_DEVICE_FUNCTION } else { error })
+}
+
+/// The address and size of the variable behind a host shadow, in the thread's context.
+pub fn variable(driver: &Driver, shadow: usize) -> Result<(Address, usize)> {
+    let context = context::bind_keyed(driver)?;
+    let symbol = find(Kind::Variable, shadow).ok_or(Error::INVALID_SYMBOL)?;
+    let variable = symbol.binary.variable(driver, context, &symbol.name);
+    variable.map_err(|error| if error == Error::NOT_FOUND { Error::INVALID_SYMBOL } else { error })
+}
+
+/// `None` too if the address stands for two symbols, since to pick one could run the wrong kernel.
+fn find(kind: Kind, host_address: usize) -> Option<Arc<Symbol>> {
+    let registry = REGISTRY.read();
+    let (first, others) = registry.symbols.get(&(kind, host_address))?.split_first()?;
+    let Some(other) = others.iter().find(|other| other.name != first.name) else { return Some(Arc::clone(first)) };
+    if !first.clash_reported.swap(true, Ordering::Relaxed) {
+        say(format_args!(
+            "`{}` and `{}` have one host address, so there is no telling which is meant; \
+             the linker folded them, as --icf=all does",
+            demangle(&first.name),
+            demangle(&other.name),
+        ));
+    }
+    None
+}
+
+fn demangle(name: &CStr) -> String {
+    let name = name.to_string_lossy();
+    let demangled = || cpp_demangle::Symbol::new(name.as_bytes()).ok()?.demangle(&Default::default()).ok();
+    // Without the prefix, a C name such as `f` would be read as a type.
+    name.starts_with("_Z").then(demangled).flatten().unwrap_or_else(|| name.to_string())
+}
