@@ -1,0 +1,135 @@
+//! Which modules load, and what is said about those that do not.
+
+use ptxkit_grid::LoadError;
+
+use crate::device::{HEADER, Program, Shape, check, download, module};
+
+#[track_caller]
+fn refusal(ptx: &str) -> LoadError {
+    Program::try_load(ptx).err().unwrap_or_else(|| panic!("this loaded:\n{ptx}"))
+}
+
+fn with_header(header: &str) -> String {
+    format!("{header} .visible .entry test() {{ ret; }}")
+}
+
+#[test]
+fn the_header_has_to_suit_the_device() {
+    let refused = |header| refusal(&with_header(header));
+    assert!(matches!(refused(".version 99.0 .target sm_80 .address_size 64"), LoadError::IsaTooNew(_)));
+    assert!(matches!(refused(".version 8.0 .target sm_86 .address_size 64"), LoadError::WrongTarget(_)));
+    assert!(matches!(refused(".version 8.0 .target sm_90a .address_size 64"), LoadError::WrongTarget(_)));
+    // No sm_80 existed in this version.
+    assert!(matches!(refused(".version 6.5 .target sm_80 .address_size 64"), LoadError::Invalid(_)));
+    for header in [".version 8.0 .target sm_80 .address_size 32", ".version 8.0 .target sm_80"] {
+        assert!(refused(header).to_string().contains("32"), "{header}");
+    }
+    Program::load(&with_header(".version 4.1 .target sm_52 .address_size 64"));
+}
+
+#[test]
+fn invalid_code_is_refused_with_its_line() {
+    for (line, named) in [
+        ("add.u32 %result, %r0 1;", "`1`"),
+        ("add.u32 %result, %missing, 1;", "%missing"),
+        ("add.u32 %result, %r8, 1;", "%r8"),
+        ("{ .reg .b32 %inner; } mov.u32 %result, %inner;", "%inner"),
+        ("bra NOWHERE;", "NOWHERE"),
+        ("TWICE: TWICE:", "TWICE"),
+        ("call absent;", "absent"),
+        ("ld.global.u32 %result, [absent];", "absent"),
+        ("frobnicate.u32 %result;", "frobnicate"),
+        ("add.u32 %result, %r0;", "add"),
+        ("add.u32 %result, %l0, 1;", "%l0"),
+        ("@%r0 mov.u32 %result, 1;", "%r0"),
+        ("mov.u32 5, %r0;", "mov"),
+        ("st.const.u32 [%l0], 1;", "const"),
+    ] {
+        let ptx = module("", line);
+        let number = ptx.lines().position(|text| text == line).unwrap() + 1;
+        let error = refusal(&ptx);
+        let message = error.to_string();
+        assert!(matches!(error, LoadError::Invalid(_)), "{line} gave {error:?}");
+        assert!(message.contains(named) && message.contains(&format!("test.ptx:{number}:")), "{message}");
+    }
+}
+
+#[test]
+fn an_unsupported_instruction_is_named_even_where_it_would_not_run() {
+    for instruction in [
+        "add.f16x2 %r0, %r1, %r2;",
+        "fma.rn.bf16x2 %r0, %r1, %r2, %r3;",
+        "cvt.rn.f16x2.f32 %r0, %r1, %r2;",
+        "mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {%r0, %r1}, {%r2}, {%r3}, {%r4, %r5};",
+        "ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%r0}, [%l0];",
+        "tex.1d.v4.s32.s32 {%r0, %r1, %r2, %r3}, [%l0, {%r4}];",
+        "suld.b.1d.b32.trap {%r0}, [%l0, {%r1}];",
+        "cp.async.ca.shared.global [%l0], [%l1], 4;",
+        "mbarrier.init.shared.b64 [%l0], 1;",
+        "vadd4.u32.u32.u32 %r0, %r1, %r2, %r3;",
+    ] {
+        let error = refusal(&module("", &format!("ret; {instruction}")));
+        let headline = error.to_string().lines().next().unwrap().to_owned();
+        let opcode = instruction.split('.').next().unwrap();
+        assert!(
+            matches!(error, LoadError::Unsupported(_)) && headline.contains(opcode),
+            "{instruction} gave {error:?}"
+        );
+    }
+}
+
+#[test]
+fn a_modifier_is_never_ignored() {
+    for opcode in ["add.sideways.u32", "add.rn.u32", "add.sat.u32", "add.u32.u32", "mul.u32", "div.f32", "min.sat.f32"]
+    {
+        let message = refusal(&module("", &format!("{opcode} %result, %r0, %r1;"))).to_string();
+        assert!(message.lines().next().unwrap().contains(&opcode[..3]), "{message}");
+    }
+}
+
+#[test]
+fn an_unsupported_kernel_does_not_stop_its_neighbours() {
+    let other = ".visible .entry other() { .reg .b32 %r; add.f16x2 %r, %r, %r; ret; }";
+    check(Shape::linear(1, 4), other, "mov.u32 %result, %id;", |id| id);
+}
+
+#[test]
+fn missing_symbols_are_named() {
+    let no_entry = refusal(&format!("{HEADER} .visible .func test() {{ ret; }}"));
+    assert!(matches!(no_entry, LoadError::NotFound(_)), "{no_entry:?}");
+    for (declaration, body) in [
+        (".extern .func elsewhere();", "call elsewhere;"),
+        (".extern .global .u32 elsewhere;", "ld.global.u32 %result, [elsewhere];"),
+    ] {
+        assert!(refusal(&module(declaration, body)).to_string().contains("elsewhere"));
+    }
+}
+
+#[test]
+fn variables_start_with_their_initializers() {
+    let program = Program::load(&module(
+        ".global .s16 matrix[2][3] = {{1, -2}, {3}};
+         .const .f32 floats[] = {0.1, 0f7F800001};
+         .global .align 1024 .b8 blank[3];
+         .global .u64 pointer = generic(matrix) + 6;
+         .global .u8 packed[] = {9, 0xFF(generic(matrix) + 1), 0xFF00(generic(matrix) + 1)};",
+        "",
+    ));
+    let variable = |name| program.module.variable(name).unwrap();
+    let matrix = variable("matrix").start();
+    assert_eq!(download(&variable("matrix")), [1i16, -2, 0, 3, 0, 0].map(i16::to_le_bytes).concat());
+    assert_eq!(download(&variable("floats")), [0x3dcc_cccd, 0x7f80_0001].map(u32::to_le_bytes).concat());
+    assert_eq!((download(&variable("blank")), variable("blank").start() % 1024), (vec![0; 3], 0));
+    assert_eq!(download(&variable("pointer")), (matrix + 6).to_le_bytes());
+    assert_eq!(download(&variable("packed")), [9, (matrix + 1) as u8, ((matrix + 1) >> 8) as u8]);
+}
+
+#[test]
+fn an_inner_scope_hides_an_outer_name() {
+    let body = "
+        mov.u32 %r0, 1;
+        { .reg .b32 %r0; mov.u32 %r0, 20; bra SKIP; mov.u32 %r0, 300; SKIP: mov.u32 %result, %r0; }
+        { bra SKIP; mov.u32 %r0, 4000; SKIP: }
+        add.u32 %result, %result, %r0;";
+    check(Shape::linear(1, 1), "", body, |_| 21);
+}
