@@ -1,0 +1,35 @@
+//! The device that a program is going to meet on this machine.
+
+use anyhow::Context;
+use ptxkit_cuapi::{Choice, SelectError, survey_nvidia};
+use ptxkit_target::Arch;
+
+pub enum Device {
+    /// With the oldest board's architecture, which suits them all.
+    Gpu(Arch),
+    Cpu,
+}
+
+impl Device {
+    /// Chooses as the runtime will.
+    pub fn find(choice: Choice) -> Result<Self, SelectError> {
+        if choice == Choice::Cpu {
+            return Ok(Self::Cpu);
+        }
+        let survey = survey_nvidia()?;
+        match (survey.boards.iter().map(|board| board.arch).min(), choice) {
+            (Some(oldest), _) => Ok(Self::Gpu(oldest)),
+            (None, Choice::Gpu) if survey.driver_version.is_some() => Err(SelectError::NoBoard),
+            (None, Choice::Gpu) => Err(SelectError::NoDriver),
+            (None, _) => Ok(Self::Cpu),
+        }
+    }
+
+    pub fn arch(&self) -> anyhow::Result<Arch> {
+        match (self, std::env::var("PTXKIT_CPU_ARCH")) {
+            (Self::Gpu(arch), _) => Ok(*arch),
+            (Self::Cpu, Ok(name)) if !name.is_empty() => name.parse().context("PTXKIT_CPU_ARCH"),
+            (Self::Cpu, _) => Ok(Arch::CPU_DEFAULT),
+        }
+    }
+}

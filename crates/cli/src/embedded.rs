@@ -1,0 +1,74 @@
+//! The headers and runtime libraries that this program carries, and their place in the user's data folder.
+//!
+//! Each build of ptxkit has a folder of its own, `runtime/DIGEST`, which appears whole or not at all and never changes.
+//! `lib/libcudart.so.12` links to the latest one, for programs whose own folder has been cleared away.
+
+use std::io;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use fs_err as fs;
+use ptxkit_compile::Sysroot;
+
+// Defines DIGEST and FILES.
+include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
+
+/// Another build's folder is removed once it is this old and a new one arrives. That build would unpack it again.
+const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+
+pub fn sysroot() -> anyhow::Result<Sysroot> {
+    let data = ptxkit_toolchain::data_dir()?;
+    ensure!(
+        !data.to_string_lossy().contains(':'),
+        "the data folder {} has a colon in its name, which a library path cannot hold; set XDG_DATA_HOME",
+        data.display()
+    );
+    let runtimes = data.join("runtime");
+    let sysroot = Sysroot { root: runtimes.join(DIGEST), lasting_library_dir: data.join("lib") };
+    if !is_whole(&sysroot) {
+        unpack(&sysroot, &runtimes).context("cannot unpack the runtime libraries")?;
+    }
+    Ok(sysroot)
+}
+
+fn is_whole(sysroot: &Sysroot) -> bool {
+    has_every_file(&sysroot.root) && sysroot.lasting_library_dir.join(Sysroot::CUDART).exists()
+}
+
+fn has_every_file(root: &Path) -> bool {
+    FILES.iter().all(|(place, bytes)| root.join(place).metadata().is_ok_and(|file| file.len() == bytes.len() as u64))
+}
+
+fn unpack(sysroot: &Sysroot, runtimes: &Path) -> io::Result<()> {
+    fs::create_dir_all(runtimes)?;
+    let lock = fs::File::create(runtimes.with_extension("lock"))?;
+    lock.file().lock()?;
+    let work = tempfile::Builder::new().prefix("partial-").tempdir_in(runtimes)?;
+    if !has_every_file(&sysroot.root) {
+        log::info!("unpacking the runtime into {}", sysroot.root.display());
+        let staged = work.path().join("root");
+        for (place, bytes) in FILES {
+            let file = staged.join(place);
+            fs::create_dir_all(file.parent().unwrap_or(&staged))?;
+            fs::write(file, bytes)?;
+        }
+        if sysroot.root.exists() {
+            fs::rename(&sysroot.root, work.path().join("damaged"))?;
+        }
+        fs::rename(staged, &sysroot.root)?;
+    }
+
+    let link = work.path().join("link");
+    fs::os::unix::fs::symlink(sysroot.library_dir().join(Sysroot::CUDART), &link)?;
+    fs::create_dir_all(&sysroot.lasting_library_dir)?;
+    fs::rename(link, sysroot.lasting_library_dir.join(Sysroot::CUDART))?;
+
+    for entry in fs::read_dir(runtimes)? {
+        let entry = entry?;
+        if entry.path() != sysroot.root && entry.metadata()?.modified()?.elapsed().is_ok_and(|age| age > KEPT_FOR) {
+            fs::remove_dir_all(entry.path())?;
+        }
+    }
+    Ok(())
+}

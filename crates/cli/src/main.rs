@@ -1,0 +1,55 @@
+//! The `ptxkit` command.
+#![forbid(unsafe_code)]
+
+mod compile;
+mod device;
+mod embedded;
+mod setup;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// The status of `run` when the program could not be built or started, as with `env` and `timeout`.
+const NOT_STARTED: u8 = 125;
+
+/// Builds and runs CUDA programs on any NVIDIA GPU, or on none.
+#[derive(Parser)]
+#[command(name = "ptxkit", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Build a program if it has changed, then run it
+    Run(compile::RunArguments),
+    /// Compile and link
+    Cc(compile::CcArguments),
+    /// Find clang and its libraries, and fetch what is missing (needs no root)
+    Setup,
+}
+
+fn main() -> ExitCode {
+    ptxkit_toolchain::init_logging();
+    let is_run = std::env::args_os().nth(1).is_some_and(|subcommand| subcommand == "run");
+    let failure = if is_run { ExitCode::from(NOT_STARTED) } else { ExitCode::FAILURE };
+    let result = match Cli::try_parse() {
+        Ok(Cli { command: Command::Run(arguments) }) => compile::run(arguments),
+        Ok(Cli { command: Command::Cc(arguments) }) => compile::cc(arguments),
+        Ok(Cli { command: Command::Setup }) => setup::main(),
+        Err(usage) => {
+            // There is nowhere left to report a failure to print.
+            let _ = usage.print();
+            return if usage.use_stderr() { failure } else { ExitCode::SUCCESS };
+        }
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("ptxkit: error: {error:#}");
+            failure
+        }
+    }
+}
