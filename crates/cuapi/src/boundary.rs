@@ -7,7 +7,7 @@ use std::mem::ManuallyDrop;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::NonNull;
 
-use crate::{Error, Result};
+use crate::{Error, Result, require};
 
 /// Runs `body`, and turns a panic into an error. The panic's own message has gone to stderr by then.
 pub fn contain_panic<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
@@ -33,23 +33,19 @@ impl<T> Out<T> {
 
     /// Stores what `make` returns. A null pointer is refused first, so that the call has no effect.
     pub fn fill(&self, make: impl FnOnce() -> Result<T>) -> Result<()> {
-        if self.is_null() {
-            return Err(Error::INVALID_VALUE);
-        }
-        self.fill_if_wanted(make()?);
-        Ok(())
+        require(!self.is_null())?;
+        make().map(|value| self.fill_if_wanted(value))
     }
 
     /// As [`Self::fill`], for a call that has two results.
-    pub fn fill_with<U>(&self, second: &Out<U>, make: impl FnOnce() -> Result<(T, U)>) -> Result<()> {
-        second.fill(|| {
-            if self.is_null() {
-                return Err(Error::INVALID_VALUE);
-            }
-            let values = make()?;
-            self.fill_if_wanted(values.0);
-            Ok(values.1)
-        })
+    pub fn fill_both<U>(&self, second: &Out<U>, make: impl FnOnce() -> Result<(T, U)>) -> Result<()> {
+        require(!self.is_null() && !second.is_null())?;
+        make().map(|values| self.fill_both_if_wanted(second, values))
+    }
+
+    pub fn fill_both_if_wanted<U>(&self, second: &Out<U>, values: (T, U)) {
+        self.fill_if_wanted(values.0);
+        second.fill_if_wanted(values.1);
     }
 
     /// Stores a result that the caller may decline by passing null.

@@ -15,6 +15,11 @@ pub struct Error(NonZeroU32);
 #[repr(transparent)]
 pub struct Status(pub u32);
 
+/// Checks an argument.
+pub fn require(is_valid: bool) -> Result<()> {
+    if is_valid { Ok(()) } else { Err(Error::INVALID_VALUE) }
+}
+
 struct Names {
     driver: Option<&'static CStr>,
     runtime: &'static CStr,

@@ -11,5 +11,5 @@ mod select;
 mod symbols;
 
 pub use driver::{Context, Device, Driver, Event, Function, LoadFailure, Module, PointerInfo, Stream};
-pub use error::{Error, Result, Status};
+pub use error::{Error, Result, Status, require};
 pub use select::{Board, Choice, SelectError, Survey, survey_nvidia};

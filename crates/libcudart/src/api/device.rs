@@ -73,12 +73,7 @@ extern "C" fn cudaDeviceSetCacheConfig(preference: c_uint) -> Status {
 
 #[unsafe(no_mangle)]
 extern "C" fn cudaDeviceGetStreamPriorityRange(least: Out<c_int>, greatest: Out<c_int>) -> Status {
-    in_context(|driver| {
-        let range = driver.stream_priority_range()?;
-        least.fill_if_wanted(range.0);
-        greatest.fill_if_wanted(range.1);
-        Ok(())
-    })
+    in_context(|driver| driver.stream_priority_range().map(|range| least.fill_both_if_wanted(&greatest, range)))
 }
 
 #[unsafe(no_mangle)]

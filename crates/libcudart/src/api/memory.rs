@@ -35,7 +35,7 @@ extern "C" fn cudaMalloc(address: Out<Address>, size: usize) -> Status {
 #[unsafe(no_mangle)]
 extern "C" fn cudaMallocPitch(address: Out<Address>, pitch: Out<usize>, width: usize, height: usize) -> Status {
     in_context(|driver| {
-        address.fill_with(&pitch, || {
+        address.fill_both(&pitch, || {
             if width == 0 || height == 0 { Ok((0, 0)) } else { driver.allocate_rows(width, height) }
         })
     })
@@ -86,12 +86,7 @@ extern "C" fn cudaHostGetDevicePointer(on_device: Out<Address>, on_host: Address
 
 #[unsafe(no_mangle)]
 extern "C" fn cudaMemGetInfo(free: Out<usize>, total: Out<usize>) -> Status {
-    in_context(|driver| {
-        let info = driver.memory_info()?;
-        free.fill_if_wanted(info.0);
-        total.fill_if_wanted(info.1);
-        Ok(())
-    })
+    in_context(|driver| driver.memory_info().map(|info| free.fill_both_if_wanted(&total, info)))
 }
 
 #[unsafe(no_mangle)]

@@ -1,0 +1,157 @@
+//! Allocating, freeing and describing memory.
+
+use std::ffi::{c_int, c_uint};
+use std::sync::Arc;
+
+use ptxkit_cuapi::abi::host_memory_flag::{MAPPED, PORTABLE, WRITE_COMBINED};
+use ptxkit_cuapi::abi::{Address, HOST_ORDINAL, advice, advice_names_a_device, attach_flag, memory_type};
+use ptxkit_cuapi::{Error, Result, require};
+use ptxkit_memory::{Kind, MemoryError, Range};
+
+use crate::device::PITCH_ALIGNMENT;
+use crate::{Context, Driver, Handle, Stream};
+
+/// What `cuPointerGetAttribute` tells of the range that holds an address.
+pub struct Allocation {
+    pub start: Address,
+    pub size: usize,
+    pub context: Handle<Context>,
+    pub device: c_int,
+    /// An [`abi::memory_type`](memory_type).
+    pub memory_type: c_uint,
+    pub is_managed: bool,
+    pub is_visible_to_host: bool,
+}
+
+impl Driver {
+    /// The free bytes and the total.
+    pub fn memory_info(&self) -> Result<(usize, usize)> {
+        self.current().map(|_| (self.memory.available() as usize, self.memory.capacity() as usize))
+    }
+
+    pub fn allocate(&self, size: usize) -> Result<Address> {
+        self.allocate_kind(size, Kind::Device)
+    }
+
+    /// Returns the address and the pitch.
+    pub fn allocate_rows(&self, width: usize, height: usize, element_size: c_uint) -> Result<(Address, usize)> {
+        require(matches!(element_size, 4 | 8 | 16))?;
+        let pitch = width.checked_next_multiple_of(PITCH_ALIGNMENT).ok_or(Error::OUT_OF_MEMORY)?;
+        Ok((self.allocate(pitch.saturating_mul(height))?, pitch))
+    }
+
+    pub fn allocate_managed(&self, size: usize, flags: c_uint) -> Result<Address> {
+        require(matches!(flags, attach_flag::GLOBAL | attach_flag::HOST))?;
+        self.allocate_kind(size, Kind::Managed)
+    }
+
+    /// With one address space, all pinned memory is mapped and portable whatever the flags say.
+    pub fn allocate_pinned(&self, size: usize, flags: c_uint) -> Result<Address> {
+        require(flags & !(PORTABLE | MAPPED | WRITE_COMBINED) == 0)?;
+        self.allocate_kind(size, Kind::Pinned)
+    }
+
+    /// # Safety
+    /// The bytes stay readable and writable until they are unregistered or the context is destroyed.
+    pub unsafe fn register(&self, start: Address, size: usize, flags: c_uint) -> Result<()> {
+        const IO_MEMORY_OR_READ_ONLY: c_uint = 0xC;
+        let owner = self.current()?.owner;
+        require(flags & !(PORTABLE | MAPPED | IO_MEMORY_OR_READ_ONLY) == 0)?;
+        if flags & IO_MEMORY_OR_READ_ONLY != 0 {
+            return Err(Error::NOT_SUPPORTED);
+        }
+        // SAFETY: the contract above, and `release` waits for every kernel before it lets the program go on.
+        unsafe { self.memory.register(start, size as u64, owner) }.map(drop).map_err(code_of)
+    }
+
+    pub fn free(&self, start: Address) -> Result<()> {
+        self.release(start, &[Kind::Device, Kind::Managed], Error::INVALID_VALUE)
+    }
+
+    pub fn free_pinned(&self, start: Address) -> Result<()> {
+        self.release(start, &[Kind::Pinned], Error::INVALID_VALUE)
+    }
+
+    pub fn unregister(&self, start: Address) -> Result<()> {
+        require(start != 0)?;
+        self.release(start, &[Kind::Registered], Error::HOST_MEMORY_NOT_REGISTERED)
+    }
+
+    /// `None` for ordinary host memory.
+    pub fn allocation_at(&self, address: Address) -> Option<Allocation> {
+        let range = self.memory.find(address)?;
+        let context = self.contexts.all().into_iter().find(|context| context.owner == range.owner())?;
+        Some(Allocation {
+            start: range.start(),
+            size: range.size() as usize,
+            context: context.handle,
+            device: context.device,
+            memory_type: if is_host_memory(&range) { memory_type::HOST } else { memory_type::DEVICE },
+            is_managed: range.kind() == Kind::Managed,
+            is_visible_to_host: is_visible_to_host(&range),
+        })
+    }
+
+    /// Where the device sees pinned or registered memory, which is where the host does.
+    pub fn mapped_address(&self, address: Address, flags: c_uint) -> Result<Address> {
+        self.current()?;
+        require(flags == 0 && self.memory.find(address).is_some_and(|range| is_visible_to_host(&range)))?;
+        Ok(address)
+    }
+
+    /// Managed memory is always where both sides want it, so this only checks the request.
+    pub fn prefetch(&self, address: Address, size: usize, device: c_int, stream: Handle<Stream>) -> Result<()> {
+        self.stream(stream)?;
+        self.check_hint(address, size, Some(device))
+    }
+
+    /// As [`Self::prefetch`].
+    pub fn advise(&self, address: Address, size: usize, advice: c_uint, device: c_int) -> Result<()> {
+        self.current()?;
+        require((advice::SET_READ_MOSTLY..=advice::UNSET_ACCESSED_BY).contains(&advice))?;
+        self.check_hint(address, size, advice_names_a_device(advice).then_some(device))
+    }
+
+    fn check_hint(&self, address: Address, size: usize, device: Option<c_int>) -> Result<()> {
+        device.filter(|&device| device != HOST_ORDINAL).map(|device| self.check_device(device)).transpose()?;
+        let is_managed = |range: Arc<Range>| range.kind() == Kind::Managed && range.contains(address, size as u64);
+        require(size > 0 && self.memory.find(address).is_some_and(is_managed))
+    }
+
+    fn allocate_kind(&self, size: usize, kind: Kind) -> Result<Address> {
+        let owner = self.current()?.owner;
+        require(size > 0)?;
+        Ok(self.memory.allocate(size as u64, kind, owner).map_err(code_of)?.start())
+    }
+
+    /// Frees a range once the work that may use it is done. Programs count on that wait, which NVIDIA's driver has.
+    fn release(&self, start: Address, kinds: &[Kind], if_unknown: Error) -> Result<()> {
+        let current = self.current()?;
+        let range = self.memory.find(start).filter(|range| range.start() == start && kinds.contains(&range.kind()));
+        let range = range.ok_or(if_unknown)?;
+        for context in self.contexts.all() {
+            if context.owner == range.owner() || is_visible_to_host(&range) {
+                // Only the current context's fault is this call's to return.
+                let _ = context.synchronize();
+            }
+        }
+        current.synchronize()?;
+        self.memory.free(start, kinds).map_err(|_| if_unknown)
+    }
+}
+
+pub(crate) fn is_visible_to_host(range: &Range) -> bool {
+    is_host_memory(range) || range.kind() == Kind::Managed
+}
+
+fn is_host_memory(range: &Range) -> bool {
+    matches!(range.kind(), Kind::Pinned | Kind::Registered)
+}
+
+pub(crate) fn code_of(error: MemoryError) -> Error {
+    match error {
+        MemoryError::Exhausted(_) => Error::OUT_OF_MEMORY,
+        MemoryError::Overlap => Error::HOST_MEMORY_ALREADY_REGISTERED,
+        MemoryError::BadRange | MemoryError::NotAllocated(_) => Error::INVALID_VALUE,
+    }
+}

@@ -1,0 +1,110 @@
+//! What the device says of itself.
+
+use std::ffi::{c_int, c_uint};
+
+use ptxkit_cuapi::abi::{Uuid, device_attribute};
+use ptxkit_cuapi::{Error, Result};
+use ptxkit_grid::RESIDENT_BLOCKS_PER_CORE;
+use ptxkit_target::limits;
+
+use crate::Driver;
+
+// A core has no such limits. These are an A100's, since programs size their launches by them.
+pub(crate) const THREADS_PER_CORE: u32 = 2048;
+pub(crate) const REGISTERS_PER_CORE: u32 = 64 * 1024;
+pub(crate) const LONGEST_PITCH: usize = c_int::MAX as usize;
+/// Rows are aligned as allocations are.
+pub(crate) const PITCH_ALIGNMENT: usize = 256;
+/// The device's clock counts nanoseconds.
+const CLOCK_KILOHERTZ: u32 = 1_000_000;
+
+impl Driver {
+    pub fn device_count(&self) -> c_int {
+        self.config.device_count.into()
+    }
+
+    /// A `CUdevice` is its own ordinal.
+    pub fn check_device(&self, device: c_int) -> Result<c_int> {
+        if (0..self.device_count()).contains(&device) { Ok(device) } else { Err(Error::INVALID_DEVICE) }
+    }
+
+    pub fn device_name(&self, device: c_int) -> Result<String> {
+        self.check_device(device).map(|_| format!("ptxkit CPU ({})", self.config.arch))
+    }
+
+    pub fn device_uuid(&self, device: c_int) -> Result<Uuid> {
+        let mut uuid = *b"ptxkit CPU dev\0\0";
+        uuid[15] = self.check_device(device)? as u8;
+        Ok(uuid)
+    }
+
+    pub fn device_memory(&self, device: c_int) -> Result<usize> {
+        self.check_device(device).map(|_| self.memory.capacity() as usize)
+    }
+
+    pub fn device_attribute(&self, device: c_int, attribute: c_uint) -> Result<c_int> {
+        use device_attribute::*;
+        self.check_device(device)?;
+        let value = match attribute {
+            MAX_THREADS_PER_BLOCK => limits::MAX_THREADS_PER_BLOCK,
+            MAX_BLOCK_DIM_X..=MAX_BLOCK_DIM_Z => limits::MAX_BLOCK_DIM[(attribute - MAX_BLOCK_DIM_X) as usize],
+            MAX_GRID_DIM_X..=MAX_GRID_DIM_Z => limits::MAX_GRID_DIM[(attribute - MAX_GRID_DIM_X) as usize],
+            WARP_SIZE => limits::WARP_SIZE,
+            CONSTANT_MEMORY => limits::CONSTANT_MEMORY,
+            SHARED_MEMORY_PER_BLOCK => limits::SHARED_MEMORY_PER_BLOCK,
+            SHARED_MEMORY_PER_BLOCK_OPT_IN | SHARED_MEMORY_PER_MULTIPROCESSOR => self.most_shared_bytes(),
+            REGISTERS_PER_BLOCK | REGISTERS_PER_MULTIPROCESSOR => REGISTERS_PER_CORE,
+            THREADS_PER_MULTIPROCESSOR => THREADS_PER_CORE,
+            BLOCKS_PER_MULTIPROCESSOR => RESIDENT_BLOCKS_PER_CORE,
+            MULTIPROCESSOR_COUNT => self.executor.cores(),
+            COMPUTE_CAPABILITY_MAJOR => self.config.arch.major().into(),
+            COMPUTE_CAPABILITY_MINOR => self.config.arch.minor().into(),
+            CLOCK_RATE => CLOCK_KILOHERTZ,
+            L2_CACHE_SIZE => system_value(libc::_SC_LEVEL2_CACHE_SIZE) as u32,
+            MAX_PITCH => LONGEST_PITCH as u32,
+            TEXTURE_ALIGNMENT | TEXTURE_PITCH_ALIGNMENT => PITCH_ALIGNMENT as u32,
+            // Programs tell boards apart by it.
+            PCI_BUS_ID => device as u32,
+            // A vector holds half as many doubles as floats; copies go both ways at once.
+            SINGLE_TO_DOUBLE_RATIO | ASYNC_ENGINE_COUNT => 2,
+            OVERLAP
+            | CONCURRENT_KERNELS
+            | UNIFIED_ADDRESSING
+            | GLOBAL_L1_CACHE
+            | LOCAL_L1_CACHE
+            | CAN_MAP_HOST_MEMORY
+            | HOST_REGISTER
+            | HOST_POINTER_FOR_REGISTERED_MEMORY
+            | HOST_NATIVE_ATOMICS
+            | MANAGED_MEMORY
+            | CONCURRENT_MANAGED_ACCESS
+            | DIRECT_MANAGED_ACCESS_FROM_HOST => 1,
+            // The rest are features that the device lacks, and the sizes of those features.
+            _ if (1..=LAST).contains(&attribute) => 0,
+            _ => return Err(Error::INVALID_VALUE),
+        };
+        Ok(value as c_int)
+    }
+
+    /// The shared memory that a block may opt in to on a real board of the device's architecture.
+    pub(crate) fn most_shared_bytes(&self) -> u32 {
+        match self.config.arch.number() {
+            ..70 => limits::SHARED_MEMORY_PER_BLOCK,
+            70..75 => 96 << 10,
+            75 => 64 << 10,
+            80 | 87 => 163 << 10,
+            90..120 => 227 << 10,
+            _ => 99 << 10,
+        }
+    }
+}
+
+pub(crate) fn physical_memory() -> u64 {
+    system_value(libc::_SC_PHYS_PAGES) * system_value(libc::_SC_PAGESIZE)
+}
+
+/// Zero if the system does not know.
+fn system_value(name: c_int) -> u64 {
+    // SAFETY: `sysconf` takes any name.
+    unsafe { libc::sysconf(name) }.try_into().unwrap_or(0)
+}

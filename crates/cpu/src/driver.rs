@@ -1,0 +1,192 @@
+//! The driver's tables, the lives of contexts, and which one is current on each thread.
+
+use std::ffi::{c_int, c_uint};
+use std::sync::Arc;
+
+use parking_lot::{Mutex, MutexGuard};
+use ptxkit_cuapi::abi::context_flag::{KEEP_LOCAL_MEMORY, MAP_HOST, SCHEDULE_MASK};
+use ptxkit_cuapi::boundary::ThreadStack;
+use ptxkit_cuapi::{Error, Result};
+use ptxkit_grid::Executor;
+use ptxkit_memory::MemoryTable;
+
+use crate::handle::Table;
+use crate::{Config, Context, Event, Function, Handle, Module, Stream, device};
+
+thread_local! {
+    /// The top one is current. It may have been destroyed by another thread.
+    static CONTEXT_STACK: ThreadStack<Handle<Context>> = const { ThreadStack::empty() };
+}
+
+/// The state of an initialised driver. A process has one.
+pub struct Driver {
+    pub(crate) config: Config,
+    pub(crate) executor: Arc<Executor>,
+    pub(crate) memory: Arc<MemoryTable>,
+    pub(crate) contexts: Table<Context>,
+    pub(crate) modules: Table<Module>,
+    pub(crate) functions: Table<Function>,
+    pub(crate) streams: Table<Stream>,
+    pub(crate) events: Table<Event>,
+    /// One for each device.
+    primaries: Vec<(Handle<Context>, Mutex<Primary>)>,
+}
+
+/// What lasts of a primary context while it is not active.
+#[derive(Default)]
+struct Primary {
+    references: usize,
+    flags: c_uint,
+}
+
+impl Driver {
+    pub fn new(config: Config) -> Self {
+        Self {
+            config,
+            executor: Arc::new(Executor::new(config.engine)),
+            memory: Arc::new(MemoryTable::new(device::physical_memory())),
+            contexts: Table::default(),
+            modules: Table::default(),
+            functions: Table::default(),
+            streams: Table::default(),
+            events: Table::default(),
+            primaries: (0..config.device_count).map(|_| (Handle::fresh(), Mutex::default())).collect(),
+        }
+    }
+
+    /// The current context, if work can be done in it.
+    pub fn current(&self) -> Result<Arc<Context>> {
+        let context = self.context(Handle::NULL)?;
+        context.health().map(|()| context)
+    }
+
+    /// A context, spoilt or not. The null handle means the current one.
+    pub fn context(&self, handle: Handle<Context>) -> Result<Arc<Context>> {
+        let handle = if handle == Handle::NULL { self.current_handle() } else { handle };
+        let is_known = || handle != Handle::NULL && (handle == self.current_handle() || self.is_primary(handle));
+        self.contexts
+            .get(handle)
+            .map_err(|_| if is_known() { Error::CONTEXT_IS_DESTROYED } else { Error::INVALID_CONTEXT })
+    }
+
+    /// Null if the thread has no context.
+    pub fn current_handle(&self) -> Handle<Context> {
+        CONTEXT_STACK.with(ThreadStack::top).unwrap_or(Handle::NULL)
+    }
+
+    /// Replaces the top of the thread's stack, or with the null handle removes it.
+    pub fn set_current(&self, handle: Handle<Context>) -> Result<()> {
+        let replacement = (handle != Handle::NULL).then(|| self.check_context(handle)).transpose()?;
+        CONTEXT_STACK.with(|stack| {
+            stack.pop();
+            replacement.into_iter().for_each(|handle| stack.push(handle));
+        });
+        Ok(())
+    }
+
+    pub fn push_current(&self, handle: Handle<Context>) -> Result<()> {
+        self.check_context(handle).map(|handle| CONTEXT_STACK.with(|stack| stack.push(handle)))
+    }
+
+    pub fn pop_current(&self) -> Result<Handle<Context>> {
+        CONTEXT_STACK.with(ThreadStack::pop).ok_or(Error::INVALID_CONTEXT)
+    }
+
+    /// The new context becomes current.
+    pub fn create_context(&self, flags: c_uint, device: c_int) -> Result<Handle<Context>> {
+        let handle = Handle::fresh();
+        self.contexts.insert(handle, Context::new(handle, self.check_device(device)?, check_flags(flags)?));
+        self.push_current(handle).map(|()| handle)
+    }
+
+    pub fn destroy_context(&self, handle: Handle<Context>) -> Result<()> {
+        if handle == Handle::NULL {
+            return Err(Error::INVALID_VALUE);
+        }
+        if self.is_primary(handle) || !self.tear_down(handle) {
+            return Err(Error::INVALID_CONTEXT);
+        }
+        if self.current_handle() == handle {
+            self.pop_current()?;
+        }
+        Ok(())
+    }
+
+    pub fn retain_primary(&self, device: c_int) -> Result<Handle<Context>> {
+        let (handle, mut primary) = self.primary(device)?;
+        if self.contexts.get(handle).is_err() {
+            self.contexts.insert(handle, Context::new(handle, device, primary.flags));
+        }
+        primary.references += 1;
+        Ok(handle)
+    }
+
+    pub fn release_primary(&self, device: c_int) -> Result<()> {
+        let (handle, mut primary) = self.primary(device)?;
+        primary.references = primary.references.checked_sub(1).ok_or(Error::INVALID_CONTEXT)?;
+        if primary.references == 0 {
+            self.tear_down(handle);
+        }
+        Ok(())
+    }
+
+    /// Those who have retained the context keep their references, but it is dead until it is retained again.
+    pub fn reset_primary(&self, device: c_int) -> Result<()> {
+        let (handle, mut primary) = self.primary(device)?;
+        primary.flags = 0;
+        self.tear_down(handle);
+        Ok(())
+    }
+
+    pub fn set_primary_flags(&self, device: c_int, flags: c_uint) -> Result<()> {
+        let (handle, mut primary) = self.primary(device)?;
+        primary.flags = check_flags(flags)?;
+        if let Ok(context) = self.contexts.get(handle) {
+            context.settings.lock().flags = flags;
+        }
+        Ok(())
+    }
+
+    /// The flags, and whether the context is active.
+    pub fn primary_state(&self, device: c_int) -> Result<(c_uint, bool)> {
+        let (handle, primary) = self.primary(device)?;
+        Ok((primary.flags, self.contexts.get(handle).is_ok()))
+    }
+
+    fn primary(&self, device: c_int) -> Result<(Handle<Context>, MutexGuard<'_, Primary>)> {
+        let (handle, primary) = &self.primaries[self.check_device(device)? as usize];
+        Ok((*handle, primary.lock()))
+    }
+
+    fn is_primary(&self, handle: Handle<Context>) -> bool {
+        self.primaries.iter().any(|(primary, _)| *primary == handle)
+    }
+
+    fn check_context(&self, handle: Handle<Context>) -> Result<Handle<Context>> {
+        if self.is_primary(handle) || self.contexts.get(handle).is_ok() {
+            Ok(handle)
+        } else {
+            Err(Error::INVALID_CONTEXT)
+        }
+    }
+
+    /// Lets a context finish its work, then ends it and all that was made in it. Returns whether it was alive.
+    fn tear_down(&self, handle: Handle<Context>) -> bool {
+        let Ok(context) = self.contexts.remove(handle) else { return false };
+        // A fault has been explained already, and ends with its context.
+        let _ = context.synchronize();
+        let is_this = |other: &Arc<Context>| Arc::ptr_eq(other, &context);
+        self.events.remove_where(|event| is_this(&event.context));
+        self.streams.remove_where(|stream| is_this(&stream.context));
+        self.functions.remove_where(|function| is_this(&function.module.context));
+        self.modules.remove_where(|module| is_this(&module.context));
+        self.memory.free_all_of(context.owner);
+        true
+    }
+}
+
+/// The flags are hints about waiting and mapping that change nothing here.
+fn check_flags(flags: c_uint) -> Result<c_uint> {
+    let are_known = flags & !(SCHEDULE_MASK | MAP_HOST | KEEP_LOCAL_MEMORY) == 0;
+    if are_known && (flags & SCHEDULE_MASK).count_ones() <= 1 { Ok(flags) } else { Err(Error::INVALID_VALUE) }
+}

@@ -1,0 +1,37 @@
+//! The CPU device, as a CUDA driver presents it.
+//!
+//! [`Driver`] has a method for each driver call, and `ptxkit-libcuda` only converts their arguments. It refuses what
+//! NVIDIA's driver refuses, or a program could pass its tests here and fail on a GPU.
+//!
+//! - A handle is a number that is never given out again, so a stale one is an error and not undefined behaviour.
+//! - Each stream that has been used has a thread, which runs its work in order.
+//! - All devices and contexts share one memory table, as they share one address space.
+//! - A kernel's fault spoils its context: every later call in it gives the same error, until it is destroyed.
+
+mod allocation;
+mod config;
+mod context;
+mod device;
+mod driver;
+mod event;
+mod function;
+mod handle;
+mod image;
+mod launch;
+mod module;
+mod output;
+mod queue;
+mod stream;
+mod transfer;
+
+pub use allocation::Allocation;
+pub use config::{Config, ConfigError};
+pub use context::Context;
+pub use driver::Driver;
+pub use event::Event;
+pub use function::Function;
+pub use handle::Handle;
+pub use module::Module;
+pub use ptxkit_grid::KernelInfo;
+pub use stream::{Stream, is_in_host_function};
+pub use transfer::Fill;

@@ -1,0 +1,95 @@
+//! Modules, and the symbols in them.
+
+use std::ffi::c_char;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use ptxkit_cuapi::abi::Address;
+use ptxkit_cuapi::boundary::say;
+use ptxkit_cuapi::{Error, LoadFailure, Result};
+use ptxkit_grid::LoadError;
+use ptxkit_memory::Kind;
+use rustc_hash::FxHashMap;
+
+use crate::{Context, Driver, Function, Handle, allocation, image};
+
+pub struct Module {
+    pub(crate) context: Arc<Context>,
+    pub(crate) code: ptxkit_grid::Module,
+    pub(crate) constant_bytes: u64,
+    /// A kernel has one handle, and so one set of attributes, however often it is asked for.
+    functions: Mutex<FxHashMap<String, Handle<Function>>>,
+}
+
+/// Held while modules come and go, so that the constants that appear during a load are that module's.
+static LOADING: Mutex<()> = Mutex::new(());
+
+impl Driver {
+    /// Loads PTX or a fatbin. `name` labels it in messages.
+    pub fn load_module(&self, image: &[u8], name: &str) -> Result<Handle<Module>, LoadFailure> {
+        let context = self.current().map_err(|error| LoadFailure { error, log: String::new() })?;
+        let text = image::ptx_in(image, self.config.arch)?;
+        let _loading = LOADING.lock();
+        let constants_in_use = || self.memory.used_by(context.owner, Kind::Constant);
+        let constants_before = constants_in_use();
+        let code = ptxkit_grid::Module::load(&text, name, self.config.arch, &self.memory, context.owner)
+            .map_err(|error| LoadFailure { error: code_of(&error), log: error.to_string() })?;
+        let constant_bytes = constants_in_use().saturating_sub(constants_before);
+        Ok(self.modules.add(Module { context, code, constant_bytes, functions: Mutex::default() }))
+    }
+
+    /// # Safety
+    /// `image` points to a whole fatbin or to bytes that end in a NUL.
+    pub unsafe fn load_module_at(&self, image: *const c_char) -> Result<Handle<Module>, LoadFailure> {
+        // SAFETY: the contract above.
+        self.load_module(unsafe { image::measure(image) }, "<module>")
+    }
+
+    pub fn unload_module(&self, handle: Handle<Module>) -> Result<()> {
+        self.module(handle)?.context.synchronize()?;
+        let _loading = LOADING.lock();
+        let module = self.modules.remove(handle)?;
+        module.functions.lock().values().try_for_each(|&function| self.functions.remove(function).map(drop))
+    }
+
+    /// This is when the kernel is lowered, so an instruction that the device lacks is reported here.
+    pub fn find_function(&self, handle: Handle<Module>, name: &str) -> Result<Handle<Function>> {
+        let module = self.module(handle)?;
+        let mut functions = module.functions.lock();
+        if let Some(&function) = functions.get(name) {
+            return Ok(function);
+        }
+        let kernel = module.code.kernel(name).map_err(|error| {
+            // Programs probe for names, and the code says all there is to say.
+            if !matches!(error, LoadError::NotFound(_)) {
+                say(&error);
+            }
+            code_of(&error)
+        })?;
+        let function = self.functions.add(Function::new(Arc::clone(&module), kernel));
+        functions.insert(name.to_owned(), function);
+        Ok(function)
+    }
+
+    /// The address and size of a `.global` or `.const` variable.
+    pub fn find_variable(&self, handle: Handle<Module>, name: &str) -> Result<(Address, usize)> {
+        let range = self.module(handle)?.code.variable(name).ok_or(Error::NOT_FOUND)?;
+        Ok((range.start(), range.size() as usize))
+    }
+
+    fn module(&self, handle: Handle<Module>) -> Result<Arc<Module>> {
+        self.current()?;
+        self.modules.get(handle)
+    }
+}
+
+fn code_of(error: &LoadError) -> Error {
+    match error {
+        LoadError::Invalid(_) => Error::INVALID_PTX,
+        LoadError::IsaTooNew(_) => Error::UNSUPPORTED_PTX_VERSION,
+        LoadError::WrongTarget(_) => Error::NO_BINARY_FOR_GPU,
+        LoadError::Unsupported(_) => Error::NOT_SUPPORTED,
+        LoadError::NotFound(_) => Error::NOT_FOUND,
+        LoadError::Memory(error) => allocation::code_of(*error),
+    }
+}

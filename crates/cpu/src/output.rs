@@ -1,0 +1,40 @@
+//! What kernels print.
+//!
+//! As on a GPU, it is held until the host waits for the device, so its place among the host's own lines does not
+//! depend on timing. It then goes through C's `stdout`, whose buffer the host's lines share.
+
+use parking_lot::Mutex;
+
+/// Where a GPU would start to drop the oldest output, this device writes it out early.
+const MOST_HELD: usize = 1 << 20;
+
+static HELD: Mutex<Vec<u8>> = Mutex::new(Vec::new());
+
+unsafe extern "C" {
+    static mut stdout: *mut libc::FILE;
+}
+
+pub fn print(text: &[u8]) {
+    let mut held = HELD.lock();
+    held.extend_from_slice(text);
+    if held.len() > MOST_HELD {
+        write_out(&mut held);
+    }
+}
+
+pub fn flush() {
+    write_out(&mut HELD.lock());
+}
+
+fn write_out(held: &mut Vec<u8>) {
+    if held.is_empty() {
+        return;
+    }
+    // SAFETY: the C library keeps `stdout` valid and locks it, and the length is the buffer's. A failure stays in
+    // the stream's error flag, as one of the program's own writes would.
+    unsafe {
+        libc::fwrite(held.as_ptr().cast(), 1, held.len(), stdout);
+        libc::fflush(stdout);
+    }
+    held.clear();
+}
