@@ -66,8 +66,8 @@ pub struct Board {
 /// What the dynamic loader finds under the driver's name.
 enum Installed {
     Nothing,
-    /// ptxkit's own, which the program is linked to or has on its search path. It is not initialised yet.
-    Cpu(Driver),
+    /// ptxkit's own, which the program is linked to or has on its search path.
+    Cpu,
     NoBoard(Driver),
     Gpu(Driver),
 }
@@ -75,7 +75,7 @@ enum Installed {
 /// Asks NVIDIA's driver for its boards, whatever `PTXKIT_DEVICE` says. Only a driver that fails is an error.
 pub fn survey_nvidia() -> Result<Survey, SelectError> {
     let (driver, has_boards) = match Installed::find()? {
-        Installed::Nothing | Installed::Cpu(_) => return Ok(Survey::default()),
+        Installed::Nothing | Installed::Cpu => return Ok(Survey::default()),
         Installed::NoBoard(driver) => (driver, false),
         Installed::Gpu(driver) => (driver, true),
     };
@@ -100,21 +100,16 @@ impl Driver {
     ///
     /// When the choice is left to it, it says on a terminal what it chose.
     pub fn select(choice: Choice, cpu_driver: Option<&Path>) -> Result<Self, SelectError> {
-        let open_cpu = || {
-            let path = cpu_driver.map_or_else(usual_cpu_driver, |path| Ok(path.to_owned()))?;
-            Self::open(path.as_os_str()).map_err(SelectError::CpuDriverMissing)
-        };
-        let start_cpu = |driver: Self| driver.symbols.cuInit(0).map(|()| driver).map_err(SelectError::CpuFailed);
+        let start_cpu = || Self::start_cpu(cpu_driver);
         if choice == Choice::Cpu {
-            return start_cpu(open_cpu()?);
+            return start_cpu();
         }
         let (driver, remark) = match (Installed::find()?, choice) {
             (Installed::Gpu(driver), _) => (driver, "running on the GPU"),
             (Installed::NoBoard(_), Choice::Gpu) => return Err(SelectError::NoBoard),
             (_, Choice::Gpu) => return Err(SelectError::NoDriver),
-            // A second copy of it would not know the program's contexts and memory.
-            (Installed::Cpu(driver), _) => (start_cpu(driver)?, "running on the CPU device"),
-            _ => (start_cpu(open_cpu()?)?, "no NVIDIA GPU was found; running on the CPU device"),
+            (Installed::Cpu, _) => (start_cpu()?, "running on the CPU device"),
+            _ => (start_cpu()?, "no NVIDIA GPU was found; running on the CPU device"),
         };
         if choice == Choice::Auto && std::io::stderr().is_terminal() {
             say(remark);
@@ -122,9 +117,25 @@ impl Driver {
         Ok(driver)
     }
 
-    fn open(name: &OsStr) -> Result<Self, String> {
+    fn start_cpu(path: Option<&Path>) -> Result<Self, SelectError> {
+        // If the process has our driver already, a second copy would not know its contexts and memory.
+        let driver = match Self::open(SONAME.as_ref(), libc::RTLD_NOLOAD).ok().filter(Self::is_ours) {
+            Some(loaded) => loaded,
+            None => {
+                let path = path.map_or_else(usual_cpu_driver, |path| Ok(path.to_owned()))?;
+                Self::open(path.as_os_str(), 0).map_err(SelectError::CpuDriverMissing)?
+            }
+        };
+        driver.symbols.cuInit(0).map(|()| driver).map_err(SelectError::CpuFailed)
+    }
+
+    fn is_ours(&self) -> bool {
+        self.symbols.has(CPU_DRIVER_MARK)
+    }
+
+    fn open(name: &OsStr, more_flags: c_int) -> Result<Self, String> {
         // A driver starts threads, so it must never be unmapped.
-        let flags = libc::RTLD_NOW | libc::RTLD_LOCAL | libc::RTLD_NODELETE;
+        let flags = libc::RTLD_NOW | libc::RTLD_LOCAL | libc::RTLD_NODELETE | more_flags;
         // SAFETY: a CUDA driver's initialisers may run at any time, on any thread.
         let library = unsafe { Library::open(Some(name), flags) }.map_err(|error| error.to_string())?;
         Ok(Self { symbols: Symbols::new(library) })
@@ -133,15 +144,15 @@ impl Driver {
 
 impl Installed {
     fn find() -> Result<Self, SelectError> {
-        let driver = match Driver::open(SONAME.as_ref()) {
+        let driver = match Driver::open(SONAME.as_ref(), 0) {
             Ok(driver) => driver,
             // In every locale, the loader's message starts with the bare name only if it found no such file. If it
             // found one, it starts with that file's path or with the name of a library that the file needs.
             Err(message) if message.starts_with(SONAME) => return Ok(Self::Nothing),
             Err(message) => return Err(SelectError::GpuDriverBroken(message)),
         };
-        if driver.symbols.has(CPU_DRIVER_MARK) {
-            return Ok(Self::Cpu(driver));
+        if driver.is_ours() {
+            return Ok(Self::Cpu);
         }
         match driver.symbols.cuInit(0).and_then(|()| driver.device_count()) {
             // The toolkit's stub is only for linking against.

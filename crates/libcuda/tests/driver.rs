@@ -1,0 +1,72 @@
+//! C programs that use the driver as its clients do. Each checks its own calls; what it prints is checked here.
+
+mod support;
+
+use support::{DRIVER, Install, Printed, run};
+
+fn build(source: &str) -> Install {
+    let install = Install::with_driver();
+    install.build(source, "program", &[DRIVER]);
+    install
+}
+
+fn printed_by(source: &str) -> Printed {
+    let install = build(source);
+    run(&mut install.command("program", &["cpu"]))
+}
+
+#[test]
+fn calls_need_a_live_context_and_live_handles() {
+    assert_eq!(printed_by("contexts.c").stderr, "");
+}
+
+#[test]
+fn transfers_stay_within_their_allocations() {
+    assert_eq!(printed_by("memory.c").stderr, "");
+}
+
+#[test]
+fn launches_are_checked() {
+    assert_eq!(printed_by("launches.c").stderr, "");
+}
+
+#[test]
+fn streams_are_asynchronous_and_ordered() {
+    assert_eq!(printed_by("streams.c").stderr, "");
+}
+
+#[test]
+fn a_load_error_is_explained_in_one_place() {
+    let stderr = printed_by("modules.c").stderr;
+    for reason in ["printed mistake", "99.0", "sm_90", "cubin"] {
+        assert!(stderr.contains(reason), "{reason} is not in:\n{stderr}");
+    }
+    assert!(!stderr.contains("logged mistake"), "{stderr}");
+}
+
+#[test]
+fn a_fault_is_sticky_and_explained_once() {
+    let stderr = printed_by("faults.c").stderr;
+    assert!(stderr.matches("ptxkit: ").count() == 1 && stderr.contains("store"), "{stderr}");
+}
+
+#[test]
+fn kernel_output_has_a_fixed_place_among_the_hosts() {
+    assert_eq!(printed_by("printing.c").stdout, "host\ndevice\ndevice\ncallback\ndevice\nend\n");
+}
+
+#[test]
+fn the_environment_shapes_the_devices() {
+    let install = build("devices.c");
+    let with = |variables: &[(&str, &str)]| run(install.command("program", &["cpu"]).envs(variables.iter().copied()));
+    assert_eq!(with(&[]).stdout, "0\nptxkit 8.0\n");
+    assert_eq!(
+        with(&[("PTXKIT_CPU_ARCH", "sm_75"), ("PTXKIT_CPU_DEVICES", "2")]).stdout,
+        "0\nptxkit 7.5\nptxkit 7.5\n"
+    );
+    for variable in ["PTXKIT_CPU_ARCH", "PTXKIT_CPU_DEVICES", "PTXKIT_ENGINE"] {
+        let Printed { stdout, stderr } = with(&[(variable, "many")]);
+        assert_eq!(stdout, "1\n");
+        assert!(stderr.contains(variable) && stderr.contains("many"), "{stderr}");
+    }
+}

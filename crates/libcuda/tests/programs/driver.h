@@ -1,0 +1,36 @@
+// What the driver's test programs share.
+#include <cuda.h>
+
+#include "check.h"
+
+static inline CUcontext start(void) {
+  CUcontext context;
+  OK(cuInit(0));
+  OK(cuCtxCreate(&context, 0, 0));
+  return context;
+}
+
+// Each call loads a module of its own.
+static inline CUfunction kernel(const char *name) {
+  CUmodule module;
+  CUfunction function;
+  OK(cuModuleLoadData(&module, KERNELS));
+  OK(cuModuleGetFunction(&function, module, name));
+  return function;
+}
+
+static inline CUresult launch(CUfunction function, CUstream stream, void **arguments) {
+  return cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, stream, arguments, NULL);
+}
+
+static inline CUresult store(CUfunction function, CUstream stream, CUdeviceptr out, int value) {
+  char tag = 0;
+  void *arguments[] = {&out, &tag, &value};
+  return launch(function, stream, arguments);
+}
+
+static inline int word_at(CUdeviceptr address) {
+  int word;
+  OK(cuMemcpyDtoH(&word, address, sizeof word));
+  return word;
+}
