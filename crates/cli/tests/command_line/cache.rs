@@ -1,0 +1,95 @@
+use std::fs;
+use std::process::{Command, Stdio};
+
+use crate::{Finished, KERNEL_PROGRAM, Project, finish};
+
+const BUILT: bool = true;
+const CACHED: bool = false;
+
+fn logged(project: &Project, line: &str) -> Command {
+    let mut command = project.ptxkit_command(line);
+    command.env("PTXKIT_LOG", "ptxkit_compile=info");
+    command
+}
+
+fn has_built(finished: &Finished) -> bool {
+    finished.stderr.contains("ptxkit: compiling") || finished.stderr.contains("ptxkit: linking")
+}
+
+#[track_caller]
+fn expect(project: &Project, line: &str, output: &str, built: bool) {
+    let finished = finish(&mut logged(project, line));
+    assert_eq!((finished.succeeds().trim(), has_built(&finished)), (output, built), "{}", finished.stderr);
+}
+
+#[test]
+fn a_run_rebuilds_exactly_when_a_source_header_or_flag_changes() {
+    let project = Project::new();
+    let line = "run -Ifirst -Isecond k.cu";
+    project.write("k.cu", &format!("#include \"my value.h\"\n{KERNEL_PROGRAM}"));
+    project.write("second/my value.h", "#ifdef __CUDA_ARCH__\n#include \"device.h\"\n#else\n#define VALUE 0\n#endif");
+    project.write("second/device.h", "#define VALUE 1");
+    expect(&project, line, "3", BUILT);
+    expect(&project, line, "3", CACHED);
+    expect(&project, &format!("{line} -- argument"), "3", CACHED);
+
+    project.write("second/device.h", "#define VALUE 1");
+    expect(&project, line, "3", CACHED);
+
+    // Only the device pass reads this file, and neither its size nor its time gives the edit away.
+    let header = project.path("second/device.h");
+    let modified = header.metadata().unwrap().modified().unwrap();
+    project.write("second/device.h", "#define VALUE 2");
+    fs::File::options().write(true).open(header).unwrap().set_modified(modified).unwrap();
+    expect(&project, line, "6", BUILT);
+
+    project.write("first/my value.h", "#ifndef VALUE\n#define VALUE 3\n#endif");
+    expect(&project, line, "9", BUILT);
+    expect(&project, &format!("{line} -DVALUE=4"), "12", BUILT);
+    expect(&project, line, "9", CACHED);
+}
+
+#[test]
+fn a_changed_library_is_linked_again() {
+    let project = Project::new();
+    project.write("main.cu", "extern \"C\" int value();\nint main() { printf(\"%d\", value()); }");
+    for value in ["1", "2"] {
+        project.write("value.c", &format!("int value(void) {{ return {value}; }}")).ptxkit("cc -c value.c").succeeds();
+        finish(project.command("ar").args(["rc", "libvalue.a", "value.o"])).succeeds();
+        expect(&project, "run main.cu -L. -lvalue", value, BUILT);
+        expect(&project, "run main.cu -L. -lvalue", value, CACHED);
+    }
+}
+
+#[test]
+fn a_broken_source_never_runs_the_older_program() {
+    let project = Project::new();
+    expect(project.write("k.cu", "int main() { puts(\"old\"); }"), "run k.cu", "old", BUILT);
+    project.write("k.cu", "int main() {");
+    for _ in 0..2 {
+        project.ptxkit("run k.cu").fails(125, "expected '}'");
+    }
+}
+
+#[test]
+fn runs_at_once_on_an_empty_cache_build_once_and_damage_is_mended() {
+    let project = Project::new();
+    project.write("k.cu", KERNEL_PROGRAM);
+    let run = || {
+        let mut command = logged(&project, "run -DVALUE=7 k.cu");
+        command.env("PTXKIT_CACHE", project.path("cache")).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    };
+    let children: Vec<_> = (0..8).map(|_| run().spawn().unwrap()).collect();
+    let runs: Vec<Finished> = children.into_iter().map(|child| child.wait_with_output().unwrap().into()).collect();
+    assert!(runs.iter().all(|run| run.succeeds() == "21\n"));
+    assert_eq!(runs.iter().filter(|run| has_built(run)).count(), 1);
+
+    let entries = fs::read_dir(project.path("cache/programs")).unwrap().map(|entry| entry.unwrap().path());
+    let entry = entries.into_iter().find(|path| path.is_dir()).unwrap();
+    for damaged in ["bin/k", "manifest"] {
+        fs::File::options().write(true).open(entry.join(damaged)).unwrap().set_len(100).unwrap();
+        let finished = finish(&mut run());
+        assert_eq!((finished.succeeds(), has_built(&finished)), ("21\n", BUILT), "{damaged}");
+    }
+}

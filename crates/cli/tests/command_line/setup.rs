@@ -1,0 +1,64 @@
+//! `setup` against stand-ins for clang and the package tools. `make test` begins by running the real thing.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use crate::{Finished, Project, finish};
+
+const TOOLCHAIN: &str = "data/ptxkit/toolchain/llvm-19";
+
+/// A machine whose clang lacks lld and the OpenMP runtime.
+fn machine() -> Project {
+    let project = Project::new();
+    project.write_script("llvm/bin/clang", "exit 0");
+    project.write_script(
+        "tools/apt-get",
+        r#"case "$*" in
+          *update) echo "W: the mirror is down" >&2 ;;
+          *--simulate*) echo "Inst lld-19 (1:19.1.7 Debian:12 [amd64])" ;;
+          *download*) echo fetched >> "$HOME/downloads"
+                      test -e "$HOME/offline" && echo "E: Failed to fetch" >&2 && exit 100
+                      : > lld-19_1_amd64.deb ;;
+        esac"#,
+    );
+    project.write_script(
+        "tools/dpkg-deb",
+        r#"cd "$3" && mkdir -p usr/lib/clc usr/lib/llvm-19/bin usr/lib/llvm-19/lib && cd usr/lib &&
+        touch clc/nvptx64--nvidiacl.bc llvm-19/bin/ld.lld llvm-19/lib/libomptarget-nvptx-sm_80.bc"#,
+    );
+    project
+}
+
+fn on(machine: &Project, line: &str) -> Command {
+    let mut command = machine.ptxkit_command(line);
+    command.env("HOME", machine.path("")).env("XDG_DATA_HOME", machine.path("data"));
+    command.env("PATH", machine.path("tools")).env("PTXKIT_CLANG", machine.path("llvm/bin/clang"));
+    command
+}
+
+#[test]
+fn setup_survives_failure_leftovers_and_company_and_then_fetches_nothing() {
+    let machine = machine();
+    machine.write("a.c", "").write("offline", "");
+    finish(&mut on(&machine, "cc a.c")).fails(1, "lld 19 is not installed; run `ptxkit setup`");
+
+    let failed = finish(&mut on(&machine, "setup"));
+    if !Path::new("/etc/debian_version").exists() {
+        return failed.fails(1, "Install these with its package manager: lld 19");
+    }
+    failed.fails(1, "cannot download the toolchain's packages:\nW: the mirror is down\nE: Failed to fetch");
+    assert!(!machine.path(TOOLCHAIN).exists());
+
+    std::fs::remove_file(machine.path("offline")).unwrap();
+    machine.write("downloads", "").write(&format!("{TOOLCHAIN}.partial/root/left-by-a-kill"), "");
+    let start = || on(&machine, "setup").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    for child in [start(), start(), start()] {
+        let finished = Finished::from(child.wait_with_output().unwrap());
+        assert!(finished.succeeds().contains(&format!("{TOOLCHAIN}/usr/lib/llvm-19/bin/ld.lld")));
+    }
+    assert!(!machine.path(TOOLCHAIN).join("left-by-a-kill").exists());
+    assert!(!machine.path(&format!("{TOOLCHAIN}.partial")).exists());
+
+    finish(&mut on(&machine, "setup")).succeeds();
+    assert_eq!(machine.read("downloads"), "fetched\n");
+}
