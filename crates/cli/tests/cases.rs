@@ -1,0 +1,152 @@
+//! Real programs, from source to output: every case in `cases/cuda` on both engines. `cases/run` has the format.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+use std::{env, fs};
+
+use libtest_mimic::{Arguments, Failed, Trial};
+
+const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+const ENGINES: [&str; 2] = ["interpreter", "jit"];
+
+fn main() {
+    let mut supported = programs_in("cases/cuda");
+    let unsupported = fs::read_to_string(Path::new(ROOT).join("cases/unsupported.txt")).unwrap();
+    let mut trials = Vec::new();
+
+    for line in unsupported.lines().filter(|line| line.starts_with("cuda/")) {
+        let [name, _feature, error] = line.split(" | ").collect::<Vec<_>>()[..] else { panic!("bad line: {line}") };
+        let index = supported.iter().position(|case| case.name == name).unwrap_or_else(|| panic!("no case {name}"));
+        let (case, error) = (supported.remove(index), error.to_owned());
+        trials.push(Trial::test(format!("refused::{name}"), move || case.is_refused(&error)));
+    }
+    for engine in ENGINES {
+        for (level, flags) in [("default", &[][..]), ("O0", &["-O0"])] {
+            for case in supported.clone() {
+                trials
+                    .push(Trial::test(format!("{engine}::{level}::{}", case.name), move || case.passes(engine, flags)));
+            }
+        }
+        for pointer in ["null", "wild", "stack", "malloc"] {
+            trials.push(Trial::test(format!("{engine}::bad_pointer::{pointer}"), move || faults(engine, pointer)));
+        }
+    }
+
+    let has_ptxas = env::var_os("PTXAS").is_some() || ptxas().arg("--version").output().is_ok();
+    let others = programs_in("examples").into_iter().chain([Program::at(&Path::new(ROOT).join("bench/bench.cu"))]);
+    for program in supported.into_iter().chain(others) {
+        for flag in ["-O0", "-O3", "-g"] {
+            let (name, program) = (format!("ptxas::{}::{}", &flag[1..], program.name), program.clone());
+            trials.push(Trial::test(name, move || program.assembles(flag)).with_ignored_flag(!has_ptxas));
+        }
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit();
+}
+
+/// A source file, or a folder of them that are built together.
+#[derive(Clone)]
+struct Program {
+    /// Such as `cuda/atomics`.
+    name: String,
+    main: PathBuf,
+    sources: Vec<PathBuf>,
+}
+
+fn programs_in(folder: &str) -> Vec<Program> {
+    let paths = entries(&Path::new(ROOT).join(folder));
+    paths.iter().filter(|path| path.is_dir() || is_source(path)).map(|path| Program::at(path)).collect()
+}
+
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = fs_err::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths
+}
+
+fn is_source(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| ["c", "cpp", "cu"].iter().any(|known| extension == *known))
+}
+
+impl Program {
+    fn at(path: &Path) -> Self {
+        let mut sources = if path.is_dir() { entries(path) } else { vec![path.to_owned()] };
+        sources.retain(|source| is_source(source));
+        let main = sources.iter().find(|source| source.file_stem().unwrap() == "main").unwrap_or(&sources[0]).clone();
+        let group = path.parent().unwrap().file_name().unwrap();
+        Self { name: format!("{}/{}", group.display(), path.file_stem().unwrap().display()), main, sources }
+    }
+
+    /// What follows `// KEY: ` in the main file.
+    fn says(&self, key: &str) -> Option<String> {
+        let prefix = format!("// {key}: ");
+        fs::read_to_string(&self.main).unwrap().lines().find_map(|line| line.strip_prefix(&prefix)).map(str::to_owned)
+    }
+
+    fn command(&self, subcommand: &str) -> Command {
+        let mut command = ptxkit(subcommand);
+        command.args(self.says("flags").unwrap_or_default().split_whitespace());
+        command
+    }
+
+    fn passes(&self, engine: &str, flags: &[&str]) -> Result<(), Failed> {
+        let output = self.command("run").args(flags).args(&self.sources).env("PTXKIT_ENGINE", engine).output()?;
+        let status = self.says("status").map_or(Ok(0), |status| status.parse())?;
+        require(output.status.code() == Some(status), &format!("exit status {status}"), &output)?;
+        let expected = self.main.with_extension("out");
+        if expected.exists() {
+            require(output.stdout == fs::read(&expected)?, &format!("the text of {}", expected.display()), &output)
+        } else {
+            require(String::from_utf8_lossy(&output.stdout).lines().last() == Some("ok"), "a last line `ok`", &output)
+        }
+    }
+
+    fn is_refused(&self, error: &str) -> Result<(), Failed> {
+        let output = self.command("run").args(&self.sources).output()?;
+        require(!output.status.success(), "a failure; if the case now works, take it off the list", &output)?;
+        require(String::from_utf8_lossy(&output.stderr).contains(error), &format!("an error with `{error}`"), &output)
+    }
+
+    fn assembles(&self, flag: &str) -> Result<(), Failed> {
+        let scratch = tempfile::tempdir()?;
+        let (ptx, cubin) = (scratch.path().join("device.ptx"), scratch.path().join("device.cubin"));
+        for source in self.sources.iter().filter(|source| source.extension().unwrap() == "cu") {
+            let output = self.command("cc").args(["-ptx", "-arch=sm_80", flag, "-o"]).args([&ptx, source]).output()?;
+            require(output.status.success(), "PTX", &output)?;
+            let output = ptxas().args(["-arch=sm_80", "-o"]).args([&cubin, &ptx]).output()?;
+            require(output.status.success(), "that ptxas accepts the PTX", &output)?;
+        }
+        Ok(())
+    }
+}
+
+/// The program itself checks the error code and its own memory.
+fn faults(engine: &str, pointer: &str) -> Result<(), Failed> {
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs/bad_pointer.cu");
+    let line = fs::read_to_string(&source)?.lines().position(|line| line.ends_with("// faults")).unwrap() + 1;
+    let output = ptxkit("run").arg(&source).args(["--", pointer]).env("PTXKIT_ENGINE", engine).output()?;
+    require(output.status.success() && output.stdout == b"ok\n", "that the host program goes on", &output)?;
+    for part in ["scribble", &format!("bad_pointer.cu:{line}")] {
+        require(String::from_utf8_lossy(&output.stderr).contains(part), &format!("a message with `{part}`"), &output)?;
+    }
+    Ok(())
+}
+
+/// The limit turns a hang into a failure, and is far above what any case needs.
+fn ptxkit(subcommand: &str) -> Command {
+    let mut command = Command::new("timeout");
+    command.args(["600", env!("CARGO_BIN_EXE_ptxkit"), subcommand]);
+    command.env("PTXKIT_DEVICE", "cpu").env("PTXKIT_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
+    command
+}
+
+fn ptxas() -> Command {
+    Command::new(env::var_os("PTXAS").unwrap_or("ptxas".into()))
+}
+
+fn require(holds: bool, expected: &str, output: &Output) -> Result<(), Failed> {
+    if holds {
+        return Ok(());
+    }
+    let [stdout, stderr] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    Err(format!("expected {expected}\n{}\n--- stdout\n{stdout}--- stderr\n{stderr}", output.status).into())
+}
