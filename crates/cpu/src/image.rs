@@ -48,7 +48,8 @@ fn why_none_suits(images: &[Image], board: Arch) -> String {
         return "the program holds no PTX, and the CPU device cannot run a GPU's machine code".to_owned();
     }
     format!(
-        "the program holds PTX for {}, and the CPU device presents {board}; build with -arch={board}, or set PTXKIT_CPU_ARCH",
+        "the program holds PTX for {}, and the CPU device presents {board}; \
+         build with -arch={board}, or set PTXKIT_CPU_ARCH",
         targets.join(", ")
     )
 }

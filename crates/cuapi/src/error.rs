@@ -181,7 +181,7 @@ errors! {
         801 NOT_SUPPORTED NotSupported "operation not supported"
         802 SYSTEM_NOT_READY SystemNotReady "the system is not ready"
         803 SYSTEM_DRIVER_MISMATCH SystemDriverMismatch "the driver library does not match the kernel module"
-        804 COMPAT_NOT_SUPPORTED_ON_DEVICE CompatNotSupportedOnDevice "the device does not support forward compatibility"
+        804 COMPAT_NOT_SUPPORTED_ON_DEVICE CompatNotSupportedOnDevice "the device has no forward compatibility"
         909 TIMEOUT Timeout "the wait timed out"
         999 UNKNOWN Unknown "unknown error"
     }

@@ -45,7 +45,7 @@ impl<const N: usize> Field for [c_int; N] {
 
 /// Declares a C structure. Each field has its C name and the numbers of the attributes that fill it.
 macro_rules! gathered {
-    ($(#[$doc:meta])* $name:ident { $($field:ident: $type:ty = $attributes:expr),* $(,)? } reserved $reserved:literal) => {
+    ($(#[$doc:meta])* $name:ident { $($field:ident: $type:ty = $attributes:expr,)* } reserved $reserved:literal) => {
         $(#[$doc])*
         #[repr(C)]
         #[expect(non_snake_case, reason = "the C names")]

@@ -19,7 +19,8 @@ static void refusals(void) {
   CUmodule module;
   GIVES(CUDA_ERROR_INVALID_VALUE, cuModuleLoadData(&module, NULL));
   GIVES(CUDA_ERROR_INVALID_PTX, cuModuleLoadData(&module, PTX_HEADER "printed mistake\n"));
-  GIVES(CUDA_ERROR_UNSUPPORTED_PTX_VERSION, cuModuleLoadData(&module, ".version 99.0\n.target sm_52\n.address_size 64\n"));
+  GIVES(CUDA_ERROR_UNSUPPORTED_PTX_VERSION,
+        cuModuleLoadData(&module, ".version 99.0\n.target sm_52\n.address_size 64\n"));
   GIVES(CUDA_ERROR_NO_BINARY_FOR_GPU, cuModuleLoadData(&module, ".version 8.0\n.target sm_90\n.address_size 64\n"));
   GIVES(CUDA_ERROR_NO_BINARY_FOR_GPU, cuModuleLoadData(&module, "\177ELF\2\1\1"));
   GIVES(CUDA_ERROR_FILE_NOT_FOUND, cuModuleLoad(&module, "absent.ptx"));

@@ -41,7 +41,9 @@ impl Kind {
 
 /// Defines a call's synchronous and asynchronous entry points from one body, which sees `stream` as an option.
 macro_rules! both_forms {
-    ($($name:ident, $async_name:ident($($parameter:ident: $type:ty),*) |$driver:ident, $stream:ident| $body:block)*) => {$(
+    ($(
+        $name:ident, $async_name:ident($($parameter:ident: $type:ty),*) |$driver:ident, $stream:ident| $body:block
+    )*) => {$(
         #[unsafe(no_mangle)]
         unsafe extern "C" fn $name($($parameter: $type),*) -> Status {
             let $stream = None;

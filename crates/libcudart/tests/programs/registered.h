@@ -20,7 +20,9 @@ public:
     handle = __cudaRegisterFatBinary(&wrapper);
   }
   ~Binary() { __cudaUnregisterFatBinary(handle); }
-  void kernel(const void *stub, const char *name) { __cudaRegisterFunction(handle, stub, name, name, -1, 0, 0, 0, 0, 0); }
+  void kernel(const void *stub, const char *name) {
+    __cudaRegisterFunction(handle, stub, name, name, -1, 0, 0, 0, 0, 0);
+  }
   void variable(const int *shadow, const char *name) { __cudaRegisterVar(handle, shadow, name, name, 0, 4, 0, 0); }
 };
 
