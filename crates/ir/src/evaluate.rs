@@ -20,6 +20,7 @@ pub fn sign_extend(bits: u64, width: Width) -> i64 {
 
 impl Operation {
     /// The result for one lane. Arguments beyond the operation's arity are ignored.
+    #[inline]
     pub fn evaluate(self, arguments: [u64; 3]) -> u64 {
         struct OneLane([u64; 3]);
 

@@ -38,12 +38,24 @@ impl Storage {
         Some(Self(Backing::Heap(start, layout)))
     }
 
+    pub fn copy_of(bytes: &[u8]) -> Option<Self> {
+        let storage = Self::zeroed(bytes.len(), 1)?;
+        // SAFETY: the storage is new, and of that size.
+        unsafe { storage.start().copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+        Some(storage)
+    }
+
+    #[inline]
     pub fn address(&self) -> u64 {
-        let start = match &self.0 {
+        self.start().expose_provenance() as u64
+    }
+
+    #[inline]
+    fn start(&self) -> *mut u8 {
+        match &self.0 {
             Backing::Heap(start, _) => start.as_ptr(),
             Backing::Mapped(map) => map.as_mut_ptr(),
-        };
-        start.expose_provenance() as u64
+        }
     }
 
     /// Kernels stride through large arrays, which thrashes the TLB with small pages.

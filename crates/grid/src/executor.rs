@@ -1,0 +1,81 @@
+//! Spreads a launch over the cores.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+
+use parking_lot::Mutex;
+use ptxkit_machine::Grid;
+
+use crate::pool::Pool;
+use crate::worker::{BlockQueue, Worker};
+use crate::{Engine, Launch, LaunchError, Report};
+
+/// Several threads may run launches at once.
+pub struct Executor {
+    engine: Engine,
+    cores: u32,
+    pool: Pool,
+    launches: AtomicU64,
+}
+
+impl Executor {
+    pub fn new(engine: Engine) -> Self {
+        let cores = std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32);
+        Self { engine, cores, pool: Pool::new(cores - 1), launches: AtomicU64::new(0) }
+    }
+
+    /// The cores that the process may use, which are the device's multiprocessors.
+    pub fn cores(&self) -> u32 {
+        self.cores
+    }
+
+    /// Returns when the grid has ended. The caller has checked the launch against the device's limits.
+    pub fn run(&self, launch: &Launch<'_>) -> Result<Report, LaunchError> {
+        let kernel = launch.kernel;
+        let grid = Grid {
+            kernel: kernel.info(),
+            size: launch.grid,
+            block_size: launch.block,
+            dynamic_shared_bytes: launch.dynamic_shared_bytes,
+            parameters: launch.parameters,
+            variables: &kernel.image.addresses,
+            memory: &kernel.image.memory,
+            owner: kernel.image.owner,
+            limits: launch.limits,
+            id: self.launches.fetch_add(1, Ordering::Relaxed),
+            multiprocessors: self.cores,
+            print: launch.print,
+            cancelled: launch.cancel,
+            failed: AtomicBool::new(false),
+        };
+        if launch.parameters.len() < kernel.info().parameter_bytes as usize {
+            return Err(LaunchError::Internal(format!(
+                "kernel {} was given too few parameters",
+                kernel.readable_name()
+            )));
+        }
+        let _ = self.engine;
+        let queue = BlockQueue::new(&grid, &kernel.program);
+        let outcome = Mutex::new(Ok(Report::default()));
+        self.pool.share(grid.block_count().saturating_sub(1), &|core| {
+            let result = catch_unwind(AssertUnwindSafe(|| Worker::new(kernel, &grid, &queue, core).run()))
+                .unwrap_or_else(|_| {
+                    Err(LaunchError::Internal(format!(
+                        "ptxkit has a bug: it panicked in kernel {}",
+                        kernel.readable_name()
+                    )))
+                });
+            match (&mut *outcome.lock(), result) {
+                (Ok(total), Ok(report)) => *total += report,
+                (first @ Ok(_), Err(error)) => {
+                    grid.failed.store(true, Ordering::Relaxed);
+                    *first = Err(error);
+                }
+                (Err(_), _) => {}
+            }
+        });
+        let report = outcome.into_inner()?;
+        let finished = report.interpreted + report.compiled + report.handed_over;
+        if finished == grid.block_count() { Ok(report) } else { Err(LaunchError::Cancelled) }
+    }
+}

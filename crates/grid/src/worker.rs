@@ -1,0 +1,125 @@
+//! What one core does for a launch: it takes blocks in index order and runs each to its end.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use ptxkit_interpret::{Interpreter, Progress};
+use ptxkit_ir::{Function, Op, Program};
+use ptxkit_machine::{Block, Fault, Grid};
+
+use crate::{Kernel, LaunchError, Report};
+
+/// How many blocks a core keeps going at once, should they wait for each other.
+pub const RESIDENT_BLOCKS_PER_CORE: u32 = 32;
+
+/// The blocks that no core has taken yet.
+pub struct BlockQueue {
+    next: AtomicU64,
+    end: u64,
+    /// A core takes this fraction of what is left, so that the batches shrink towards the end.
+    shares: u64,
+    longest_batch: u64,
+}
+
+pub struct Worker<'a> {
+    kernel: &'a Kernel,
+    grid: &'a Grid<'a>,
+    queue: &'a BlockQueue,
+    core: u32,
+    batch: Range<u64>,
+    /// Left by the last block that ended.
+    vacant: Option<Box<Resident<'a>>>,
+    stalled: VecDeque<Box<Resident<'a>>>,
+    report: Report,
+}
+
+struct Resident<'a> {
+    block: Block<'a>,
+    interpreter: Interpreter<'a>,
+}
+
+impl BlockQueue {
+    pub fn new(grid: &Grid<'_>, program: &Program) -> Self {
+        // A block that waits for its predecessor must not find it at the end of another core's batch.
+        let may_wait = program.functions.iter().flat_map(Function::ops).any(Op::polls);
+        let (shares, longest_batch) = (8 * u64::from(grid.multiprocessors), if may_wait { 1 } else { 256 });
+        Self { next: AtomicU64::new(0), end: grid.block_count(), shares, longest_batch }
+    }
+
+    fn take(&self) -> Range<u64> {
+        let left = self.end.saturating_sub(self.next.load(Ordering::Relaxed));
+        if left == 0 {
+            return 0..0;
+        }
+        let length = (left / self.shares).clamp(1, self.longest_batch);
+        let first = self.next.fetch_add(length, Ordering::Relaxed);
+        first..self.end.min(first + length)
+    }
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(kernel: &'a Kernel, grid: &'a Grid<'a>, queue: &'a BlockQueue, core: u32) -> Self {
+        Self {
+            kernel,
+            grid,
+            queue,
+            core,
+            batch: 0..0,
+            vacant: None,
+            stalled: VecDeque::new(),
+            report: Report::default(),
+        }
+    }
+
+    pub fn run(mut self) -> Result<Report, LaunchError> {
+        while !self.grid.should_stop() {
+            let has_room = self.stalled.len() < RESIDENT_BLOCKS_PER_CORE as usize;
+            match has_room.then(|| self.next_block()).flatten() {
+                Some(number) => self.start(number)?,
+                None if self.stalled.is_empty() => break,
+                None => std::thread::yield_now(),
+            }
+            if let Some(resident) = self.stalled.pop_front() {
+                self.interpret(resident)?;
+            }
+        }
+        Ok(self.report)
+    }
+
+    fn next_block(&mut self) -> Option<u64> {
+        if self.batch.is_empty() {
+            self.batch = self.queue.take();
+        }
+        self.batch.next()
+    }
+
+    fn start(&mut self, number: u64) -> Result<(), LaunchError> {
+        let program = &self.kernel.program;
+        let mut resident = match self.vacant.take() {
+            Some(resident) => resident,
+            None => {
+                let block = Block::new(self.grid, self.core).ok_or(LaunchError::OutOfMemory)?;
+                Box::new(Resident { block, interpreter: Interpreter::new(program) })
+            }
+        };
+        resident.block.start(number, program.site_count);
+        resident.interpreter.start(program, &resident.block);
+        self.interpret(resident)
+    }
+
+    fn interpret(&mut self, mut resident: Box<Resident<'a>>) -> Result<(), LaunchError> {
+        match resident.interpreter.run(&mut resident.block).map_err(|fault| self.failure(&fault))? {
+            Progress::Finished => {
+                self.report.interpreted += 1;
+                self.vacant = Some(resident);
+            }
+            Progress::Stalled => self.stalled.push_back(resident),
+        }
+        Ok(())
+    }
+
+    fn failure(&self, fault: &Fault) -> LaunchError {
+        LaunchError::of_fault(fault, self.kernel, self.grid)
+    }
+}

@@ -1,0 +1,106 @@
+//! The numbered barriers of a block. PTX ISA, "bar, barrier".
+//!
+//! A warp arrives as a whole, once all its live lanes have, and counts as 32 threads however many it has.
+
+use ptxkit_ir::{BarrierKind, Id, Op, Program};
+use ptxkit_machine::{Block, Cause, Fault, Lanes};
+use ptxkit_target::limits::{BARRIERS_PER_BLOCK, WARP_SIZE};
+
+use crate::group::State;
+use crate::warp::Warp;
+
+#[derive(Default)]
+pub struct Barriers([Barrier; BARRIERS_PER_BLOCK as usize]);
+
+#[derive(Clone, Copy, Default)]
+struct Barrier {
+    arrived_threads: u64,
+    /// Bit `n` stands for warp `n`.
+    waiting_warps: u32,
+    true_predicates: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Arrival {
+    id: usize,
+    threads: Option<u64>,
+    true_predicates: u32,
+}
+
+impl Barriers {
+    pub fn arrive(&mut self, arrival: Arrival, index: usize, warps: &mut [Warp], program: &Program) {
+        let barrier = &mut self.0[arrival.id];
+        barrier.arrived_threads += u64::from(WARP_SIZE);
+        barrier.true_predicates += arrival.true_predicates;
+        for group in &mut warps[index].groups {
+            match group.instruction(program).op {
+                Op::Barrier { kind: BarrierKind::Arrive, .. } => group.release(),
+                _ => barrier.waiting_warps |= 1 << index,
+            }
+        }
+        if arrival.threads.is_some_and(|threads| barrier.arrived_threads >= threads) || barrier.holds_all(warps) {
+            barrier.release(warps, program);
+        }
+    }
+
+    /// PTX ISA, "exit": a barrier that waits only for threads that have exited is released.
+    pub fn release_all_complete(&mut self, warps: &mut [Warp], program: &Program) {
+        for barrier in &mut self.0 {
+            if barrier.holds_all(warps) {
+                barrier.release(warps, program);
+            }
+        }
+    }
+}
+
+impl Barrier {
+    fn holds_all(&self, warps: &[Warp]) -> bool {
+        self.waiting_warps != 0 && warps.iter().rev().all(|warp| warp.has_ended() || self.holds(warp))
+    }
+
+    fn holds(&self, warp: &Warp) -> bool {
+        self.waiting_warps >> warp.index & 1 != 0
+    }
+
+    fn release(&mut self, warps: &mut [Warp], program: &Program) {
+        for warp in warps.iter_mut().filter(|warp| self.holds(warp)) {
+            for group in warp.groups.iter_mut().filter(|group| group.state == State::AtBarrier) {
+                for dst in group.instruction(program).op.writes() {
+                    let count = Lanes::splat(self.true_predicates.into());
+                    warp.registers[group.here().first_register as usize + dst.index()].assign(group.lanes, &count);
+                }
+                group.release();
+            }
+        }
+        *self = Self::default();
+    }
+}
+
+impl Warp {
+    /// `None` unless every live lane is at one and the same barrier.
+    pub fn arrival(&self, program: &Program, block: &Block<'_>) -> Result<Option<Arrival>, Box<Fault>> {
+        let mut arrival: Option<Arrival> = None;
+        for group in &self.groups {
+            let instruction = group.instruction(program);
+            let Op::Barrier { kind, id, threads } = instruction.op else { return Ok(None) };
+            let read =
+                |value, lane| Lanes::one_of(value, &self.registers[group.here().first_register as usize..], lane);
+            let lane = group.lanes.lowest();
+            let (id, threads) = (read(id, lane), threads.map(|threads| read(threads, lane)));
+            if id >= BARRIERS_PER_BLOCK.into()
+                || threads.is_some_and(|threads| !threads.is_multiple_of(WARP_SIZE.into()))
+            {
+                return Err(block.fault(Cause::InvalidBarrier, self.index, lane, instruction.origin));
+            }
+            let threads = threads.filter(|&threads| threads != 0);
+            let arrival = arrival.get_or_insert(Arrival { id: id as usize, threads, true_predicates: 0 });
+            if arrival.id != id as usize {
+                return Ok(None);
+            }
+            if let BarrierKind::Count { predicate, .. } = kind {
+                arrival.true_predicates += group.lanes.iter().filter(|&lane| read(predicate, lane) != 0).count() as u32;
+            }
+        }
+        Ok(arrival)
+    }
+}

@@ -1,0 +1,109 @@
+//! Runs any kernel, 32 lanes at a time, with independent thread scheduling.
+//!
+//! The lanes of a warp that stand at the same place form a group. The earliest group always runs, so that lanes which
+//! have diverged meet again where their paths join. A group that keeps polling steps back for the others, a warp in
+//! which all do so steps back for the other warps, and a block for other blocks.
+#![forbid(unsafe_code)]
+
+mod barrier;
+mod call;
+mod gather;
+mod group;
+mod step;
+mod warp;
+
+use ptxkit_ir::{BlockId, FunctionId, Program};
+use ptxkit_machine::{Block, Cause, Fault, LaneMask, Lanes};
+
+use crate::barrier::Barriers;
+use crate::warp::{Turn, Warp};
+
+/// Where the threads of one block stand. It serves one block after another.
+pub struct Interpreter<'a> {
+    program: &'a Program,
+    warps: Vec<Warp>,
+    barriers: Barriers,
+    /// Left by warps that have ended. Handing them on keeps a kernel without barriers in one cached register file.
+    spare_registers: Vec<Vec<Lanes>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    Finished,
+    /// The block has polled for a while, perhaps for a block that has yet to run. It can be run again.
+    Stalled,
+}
+
+/// Rounds of polling that make a block stalled.
+const PATIENT_ROUNDS: u32 = 64;
+
+impl<'a> Interpreter<'a> {
+    pub fn new(program: &'a Program) -> Self {
+        Self { program, warps: Vec::new(), barriers: Barriers::default(), spare_registers: Vec::new() }
+    }
+
+    /// Puts every thread of the block at the start of `program`.
+    pub fn start(&mut self, program: &'a Program, block: &Block<'_>) {
+        self.clear(program, block);
+        for warp in &mut self.warps {
+            warp.place(BlockId::ENTRY, block.grid.lanes_of(warp.index));
+        }
+    }
+
+    /// Leaves the block with no threads, for [`Self::restore_warp`] to fill.
+    pub fn clear(&mut self, program: &'a Program, block: &Block<'_>) {
+        self.program = program;
+        self.barriers = Barriers::default();
+        if self.warps.is_empty() {
+            self.warps.extend((0..block.grid.warps_per_block()).map(Warp::new));
+        }
+    }
+
+    /// Puts a warp's lanes at the start of blocks of the kernel, and gives its registers to be filled in.
+    pub fn restore_warp(&mut self, warp: u32, places: impl Iterator<Item = (BlockId, LaneMask)>) -> &mut [Lanes] {
+        let warp = &mut self.warps[warp as usize];
+        for (block, lanes) in places.filter(|(_, lanes)| !lanes.is_empty()) {
+            warp.place(block, lanes);
+        }
+        warp.enter_kernel(&self.program.functions[FunctionId::KERNEL], &mut self.spare_registers);
+        &mut warp.registers
+    }
+
+    pub fn run(&mut self, block: &mut Block<'_>) -> Result<Progress, Box<Fault>> {
+        let mut polling_rounds = 0;
+        while polling_rounds < PATIENT_ROUNDS && !block.grid.should_stop() {
+            let (mut has_moved, mut is_polling) = (false, false);
+            for index in 0..self.warps.len() {
+                if self.warps[index].can_run() {
+                    has_moved = true;
+                    is_polling |= self.give_turn(index, block)? == Turn::Polling;
+                }
+            }
+            match self.warps.iter().find(|warp| !warp.has_ended()) {
+                None => return Ok(Progress::Finished),
+                Some(stuck) if !has_moved => {
+                    return Err(stuck.fault_where_waiting(Cause::Deadlock, self.program, block));
+                }
+                Some(_) => polling_rounds += u32::from(is_polling),
+            }
+        }
+        Ok(Progress::Stalled)
+    }
+
+    fn give_turn(&mut self, index: usize, block: &mut Block<'_>) -> Result<Turn, Box<Fault>> {
+        let warp = &mut self.warps[index];
+        if warp.registers.is_empty() {
+            warp.enter_kernel(&self.program.functions[FunctionId::KERNEL], &mut self.spare_registers);
+        }
+        let turn = warp.take_turn(self.program, block)?;
+        match turn {
+            Turn::Ended => {
+                self.spare_registers.push(std::mem::take(&mut warp.registers));
+                self.barriers.release_all_complete(&mut self.warps, self.program);
+            }
+            Turn::Arrived(arrival) => self.barriers.arrive(arrival, index, &mut self.warps, self.program),
+            Turn::Polling | Turn::Stuck => {}
+        }
+        Ok(turn)
+    }
+}

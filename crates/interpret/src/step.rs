@@ -1,0 +1,115 @@
+//! Runs one group until it splits, waits, ends or may have caught up with another.
+
+use ptxkit_ir::{Callee, Id, Instruction, Op, Program, Special, Terminator};
+use ptxkit_machine::{Block, Fault, LaneMask};
+
+use crate::group::{Group, Position, State};
+use crate::warp::Warp;
+
+/// Trips round loops that poll, after which a group yields.
+const PATIENT_TRIPS: u32 = 32;
+
+pub struct Stepper<'a, 'b> {
+    pub program: &'a Program,
+    pub block: &'a mut Block<'b>,
+    has_polled: bool,
+    patience: u32,
+}
+
+impl<'a, 'b> Stepper<'a, 'b> {
+    pub fn new(program: &'a Program, block: &'a mut Block<'b>) -> Self {
+        Self { program, block, has_polled: false, patience: PATIENT_TRIPS }
+    }
+
+    /// Gives the group's lanes back to the warp, unless they exit.
+    pub fn run(&mut self, warp: &mut Warp, mut group: Group) -> Result<(), Box<Fault>> {
+        let (program, is_alone) = (self.program, !warp.can_run());
+        loop {
+            let here = group.here();
+            let code = &program.functions[here.function].blocks[here.block];
+            for (index, instruction) in code.instructions.iter().enumerate().skip(here.index as usize) {
+                if !self.run_in_place(instruction, warp, group.lanes, here)? {
+                    group.here_mut().index = index as u32;
+                    return self.stop_at(instruction, warp, group);
+                }
+            }
+            let target = match code.terminator {
+                Terminator::Jump(target) => target,
+                Terminator::Branch { condition, then, otherwise } => {
+                    let condition = &warp.registers[here.first_register as usize + condition.index()];
+                    match group.lanes & LaneMask::from_fn(|lane| condition[lane] != 0) {
+                        LaneMask::NONE => otherwise,
+                        taken if taken == group.lanes => then,
+                        taken => {
+                            let mut other = group.split_off(taken);
+                            other.here_mut().go_to(then);
+                            group.here_mut().go_to(otherwise);
+                            warp.groups.extend([group, other]);
+                            return Ok(());
+                        }
+                    }
+                }
+                Terminator::Return if group.path.len() > 1 => {
+                    self.return_from(warp, group);
+                    return Ok(());
+                }
+                Terminator::Return | Terminator::Exit => {
+                    warp.live = warp.live.without(group.lanes);
+                    return Ok(());
+                }
+            };
+            group.here_mut().go_to(target);
+            if target <= here.block && self.has_lost_patience() {
+                group.state = State::Yielded;
+            }
+            if !is_alone || group.state == State::Yielded {
+                warp.groups.push(group);
+                return Ok(());
+            }
+        }
+    }
+
+    /// False, with nothing done, if the instruction makes the group wait or go elsewhere.
+    #[inline(always)]
+    fn run_in_place(
+        &mut self,
+        instruction: &Instruction,
+        warp: &mut Warp,
+        lanes: LaneMask,
+        here: Position,
+    ) -> Result<bool, Box<Fault>> {
+        let first_register = here.first_register as usize;
+        match &instruction.op {
+            Op::Compute { .. } => {}
+            Op::Barrier { .. } => return Ok(false),
+            Op::Call(call) if !matches!(call.callee, Callee::System(_)) => return Ok(false),
+            Op::Collective { members, .. } if !warp.has_gathered(lanes, *members, first_register) => return Ok(false),
+            Op::Alloca { .. }
+            | Op::RestoreStack { .. }
+            | Op::Special { special: Special::FrameAddress | Special::StackTop, .. } => {
+                return self.use_stack(instruction, warp, lanes, here).map(|()| true);
+            }
+            op => self.has_polled |= op.polls(),
+        }
+        self.block.execute(instruction, warp.index, lanes, &mut warp.registers[first_register..]).map(|()| true)
+    }
+
+    fn stop_at(&mut self, instruction: &Instruction, warp: &mut Warp, group: Group) -> Result<(), Box<Fault>> {
+        match &instruction.op {
+            Op::Call(call) => return self.call(call, instruction.origin, warp, group),
+            Op::Collective { kind, members, .. } => warp.start_gathering(group, *kind, *members),
+            _ => warp.groups.push(Group { state: State::AtBarrier, ..group }),
+        }
+        Ok(())
+    }
+
+    /// Called at the end of each trip round a loop.
+    fn has_lost_patience(&mut self) -> bool {
+        self.patience -= u32::from(std::mem::take(&mut self.has_polled));
+        let is_lost = self.patience == 0 || self.block.grid.should_stop();
+        if is_lost {
+            self.patience = PATIENT_TRIPS;
+        }
+        is_lost
+    }
+}

@@ -1,0 +1,86 @@
+//! Decides which lanes of a warp run next.
+
+use ptxkit_ir::{BlockId, FunctionId, Program};
+use ptxkit_machine::{Block, Cause, Fault, LaneMask, Lanes};
+
+use crate::barrier::Arrival;
+use crate::group::{Group, Position, State};
+use crate::step::Stepper;
+
+pub struct Warp {
+    pub index: u32,
+    /// The lanes that have not exited.
+    pub live: LaneMask,
+    pub groups: Vec<Group>,
+    /// Empty until the warp first runs.
+    pub registers: Vec<Lanes>,
+    /// The local address at which each lane's free stack starts.
+    pub stack_top: Lanes,
+}
+
+/// Why a warp's turn is over.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Turn {
+    Ended,
+    Arrived(Arrival),
+    Polling,
+    /// Its lanes wait for each other at different barriers or collectives.
+    Stuck,
+}
+
+impl Warp {
+    pub fn new(index: u32) -> Self {
+        Self { index, live: LaneMask::NONE, groups: Vec::new(), registers: Vec::new(), stack_top: Lanes::default() }
+    }
+
+    pub fn place(&mut self, block: BlockId, lanes: LaneMask) {
+        let position = Position { function: FunctionId::KERNEL, block, index: 0, first_register: 0 };
+        self.groups.push(Group { lanes, path: smallvec::smallvec![position], state: State::Ready });
+        self.live |= lanes;
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.live.is_empty()
+    }
+
+    pub fn can_run(&self) -> bool {
+        self.groups.iter().any(|group| group.state == State::Ready)
+    }
+
+    pub fn take_turn(&mut self, program: &Program, block: &mut Block<'_>) -> Result<Turn, Box<Fault>> {
+        let mut stepper = Stepper::new(program, block);
+        while let Some(group) = self.take_earliest() {
+            stepper.run(self, group)?;
+            self.complete_collectives(program);
+        }
+        let mut is_polling = false;
+        for group in self.groups.iter_mut().filter(|group| group.state == State::Yielded) {
+            (group.state, is_polling) = (State::Ready, true);
+        }
+        Ok(match () {
+            _ if is_polling => Turn::Polling,
+            _ if self.has_ended() => Turn::Ended,
+            _ => self.arrival(program, block)?.map_or(Turn::Stuck, Turn::Arrived),
+        })
+    }
+
+    pub fn fault_where_waiting(&self, cause: Cause, program: &Program, block: &Block<'_>) -> Box<Fault> {
+        let group = &self.groups[0];
+        block.fault(cause, self.index, group.lanes.lowest(), group.instruction(program).origin)
+    }
+
+    /// Removes the earliest ready group, merged with all that have caught up with it.
+    fn take_earliest(&mut self) -> Option<Group> {
+        let ready = self.groups.iter().enumerate().filter(|(_, group)| group.state == State::Ready);
+        let (earliest, _) = ready.min_by(|(_, a), (_, b)| a.path.cmp(&b.path))?;
+        let mut group = self.groups.swap_remove(earliest);
+        self.groups.retain(|other| {
+            let joins = other.state == State::Ready && other.path == group.path;
+            if joins {
+                group.lanes |= other.lanes;
+            }
+            !joins
+        });
+        Some(group)
+    }
+}

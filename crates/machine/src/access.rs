@@ -1,0 +1,139 @@
+//! Loads and stores.
+
+use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering, fence};
+
+use multiversion::multiversion;
+use ptxkit_ir::{Access, Id, Order, Reg, Value, Width};
+
+use crate::block::LaneResult;
+use crate::translate::{AddressSpaces, Request};
+use crate::{LaneMask, Lanes};
+
+/// An atomic integer in device memory. Kernels may race, so even plain accesses go through these.
+pub trait Cell {
+    /// # Safety
+    /// `address` is aligned for the type, and its bytes stay alive while the reference is used.
+    unsafe fn at<'a>(address: u64) -> &'a Self;
+    fn get(&self) -> u64;
+    fn set(&self, bits: u64);
+    /// Gives the old value.
+    fn modify(&self, new: impl Fn(u64) -> u64) -> u64;
+}
+
+macro_rules! cells {
+    ($($atomic:ty),*) => {$(
+        impl Cell for $atomic {
+            #[inline(always)]
+            unsafe fn at<'a>(address: u64) -> &'a Self {
+                // SAFETY: the caller's promise.
+                unsafe { &*std::ptr::with_exposed_provenance(address as usize) }
+            }
+
+            #[inline(always)]
+            fn get(&self) -> u64 {
+                self.load(Ordering::Relaxed).into()
+            }
+
+            #[inline(always)]
+            fn set(&self, bits: u64) {
+                self.store(bits as _, Ordering::Relaxed);
+            }
+
+            #[inline(always)]
+            fn modify(&self, new: impl Fn(u64) -> u64) -> u64 {
+                // Writing back what is there would only take the cache line from whoever is being waited for.
+                let changed = |old: _| Some(new(u64::from(old)) as _).filter(|&new| new != old);
+                let (Ok(old) | Err(old)) = self.fetch_update(Ordering::AcqRel, Ordering::Acquire, changed);
+                old.into()
+            }
+        }
+    )*};
+}
+
+cells!(AtomicU8, AtomicU16, AtomicU32, AtomicU64);
+
+/// Evaluates `$body` with `$cell` as the [`Cell`] of a width.
+macro_rules! with_cell {
+    ($width:expr, $cell:ident => $body:expr) => {
+        match $width {
+            Width::Pred | Width::B8 => with_cell!(@ AtomicU8, $cell, $body),
+            Width::B16 => with_cell!(@ AtomicU16, $cell, $body),
+            Width::B32 => with_cell!(@ AtomicU32, $cell, $body),
+            Width::B64 => with_cell!(@ AtomicU64, $cell, $body),
+        }
+    };
+    (@ $atomic:ident, $cell:ident, $body:expr) => {{
+        type $cell = std::sync::atomic::$atomic;
+        $body
+    }};
+}
+pub(crate) use with_cell;
+
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512bw+avx512vl", "x86_64+avx2"))]
+pub fn host_addresses<'a>(
+    spaces: &mut AddressSpaces<'a>,
+    access: &Access,
+    writes: bool,
+    warp: u32,
+    active: LaneMask,
+    registers: &[Lanes],
+) -> LaneResult<Lanes> {
+    let (base, mask) = (Lanes::of(access.base, registers), access.base_width.mask());
+    let addresses = Lanes::from_fn(|lane| base[lane].wrapping_add_signed(access.offset) & mask);
+    spaces.translate(
+        access.site,
+        Request { space: access.space, size: access.size(), writes },
+        warp,
+        active,
+        &addresses,
+    )
+}
+
+impl AddressSpaces<'_> {
+    pub fn load(
+        &mut self,
+        access: &Access,
+        dsts: &[Reg],
+        warp: u32,
+        active: LaneMask,
+        registers: &mut [Lanes],
+    ) -> LaneResult<()> {
+        let host = host_addresses(self, access, false, warp, active, registers)?;
+        for (offset, dst) in element_offsets(access).zip(dsts) {
+            let dst = &mut registers[dst.index()];
+            with_cell!(access.width, C => for lane in active.iter() {
+                // SAFETY: `host_addresses` checked the whole access, and its alignment.
+                dst[lane] = unsafe { C::at(host[lane] + offset) }.get();
+            });
+        }
+        if access.order == Order::Synchronizing {
+            fence(Ordering::Acquire);
+        }
+        Ok(())
+    }
+
+    pub fn store(
+        &mut self,
+        access: &Access,
+        values: &[Value],
+        warp: u32,
+        active: LaneMask,
+        registers: &[Lanes],
+    ) -> LaneResult<()> {
+        let host = host_addresses(self, access, true, warp, active, registers)?;
+        if access.order == Order::Synchronizing {
+            fence(Ordering::Release);
+        }
+        for (offset, &value) in element_offsets(access).zip(values) {
+            with_cell!(access.width, C => for lane in active.iter() {
+                // SAFETY: `host_addresses` checked the whole access, and its alignment.
+                unsafe { C::at(host[lane] + offset) }.set(Lanes::one_of(value, registers, lane));
+            });
+        }
+        Ok(())
+    }
+}
+
+fn element_offsets(access: &Access) -> impl Iterator<Item = u64> {
+    (0..u64::from(access.size())).step_by(access.width.bytes() as usize)
+}

@@ -1,0 +1,144 @@
+//! A running block, and the instructions that its warps can carry out alone.
+
+use std::sync::LazyLock;
+use std::sync::atomic::{Ordering, fence};
+use std::time::Instant;
+
+use ptxkit_ir::{Callee, Id, Instruction, Op, OriginId, Special};
+
+use crate::grid::coordinates;
+use crate::translate::AddressSpaces;
+use crate::{Cause, Fault, Grid, LaneMask, Lanes, Remembered, WARP_SIZE, collective, compute};
+
+/// The memory of one block at a time. It serves one block of the grid after another.
+pub struct Block<'a> {
+    pub grid: &'a Grid<'a>,
+    pub index: [u32; 3],
+    multiprocessor: u32,
+    pub(crate) spaces: AddressSpaces<'a>,
+    /// `%tid` for each warp that has asked.
+    thread_indices: Vec<[Lanes; 3]>,
+}
+
+/// The lane at fault, and what it did.
+pub(crate) type LaneResult<T> = Result<T, Box<(usize, Cause)>>;
+
+static CLOCK_START: LazyLock<Instant> = LazyLock::new(Instant::now);
+
+impl<'a> Block<'a> {
+    /// `None` if the host has no memory for it.
+    pub fn new(grid: &'a Grid<'a>, multiprocessor: u32) -> Option<Self> {
+        Some(Self {
+            grid,
+            index: [0; 3],
+            multiprocessor,
+            spaces: AddressSpaces::new(grid)?,
+            thread_indices: Vec::new(),
+        })
+    }
+
+    /// Becomes the block with this number, ready for a program with this many memory instructions.
+    pub fn start(&mut self, number: u64, site_count: u32) {
+        self.index = coordinates(number, self.grid.size);
+        self.spaces.reserve_sites(site_count);
+    }
+
+    /// The host addresses of shared memory, of the first thread's stack, and of the parameters.
+    pub fn host_addresses(&self) -> [u64; 3] {
+        self.spaces.host_addresses()
+    }
+
+    /// The range that each site last touched. The table stays in place until the next [`Self::start`].
+    pub fn remembered(&mut self) -> *const Remembered {
+        self.spaces.remembered()
+    }
+
+    /// Carries out an instruction for the `active` lanes. A collective finds all its members among them.
+    ///
+    /// # Panics
+    /// At barriers, at calls other than to the system, and at what concerns the stack. Those are for a scheduler.
+    #[inline]
+    pub fn execute(
+        &mut self,
+        instruction: &Instruction,
+        warp: u32,
+        active: LaneMask,
+        registers: &mut [Lanes],
+    ) -> Result<(), Box<Fault>> {
+        let result = match &instruction.op {
+            Op::Compute { operation, dst, args } => {
+                compute::compute(*operation, *dst, args, active, registers);
+                Ok(())
+            }
+            Op::Special { special, dst } => {
+                registers[dst.index()].assign(active, &self.special(*special, warp, active));
+                Ok(())
+            }
+            Op::Collective { kind, members, dst, args } => {
+                let [members, first, second] = [*members, args[0], args[1]].map(|value| Lanes::of(value, registers));
+                registers[dst.index()].assign(active, &collective::exchange(*kind, active, &members, &[first, second]));
+                Ok(())
+            }
+            Op::Load { access, dsts } => self.spaces.load(access, dsts, warp, active, registers),
+            Op::Store { access, values } => self.spaces.store(access, values, warp, active, registers),
+            Op::Atomic { op, access, dst, args } => {
+                self.spaces.update((*op, access, *dst, args), warp, active, registers)
+            }
+            Op::Call(call) => match call.callee {
+                Callee::System(function) => self.system_call(function, call, warp, active, registers),
+                _ => unreachable!("a call needs a scheduler"),
+            },
+            Op::Fence => {
+                fence(Ordering::SeqCst);
+                Ok(())
+            }
+            Op::Sleep => {
+                std::hint::spin_loop();
+                Ok(())
+            }
+            Op::Trap => Err(Box::new((active.lowest(), Cause::Trap))),
+            Op::Barrier { .. } | Op::Alloca { .. } | Op::RestoreStack { .. } => {
+                unreachable!("{} needs a scheduler", instruction.op)
+            }
+        };
+        result.map_err(|fault| self.fault(fault.1, warp, fault.0, instruction.origin))
+    }
+
+    #[cold]
+    pub fn fault(&self, cause: Cause, warp: u32, lane: usize, origin: OriginId) -> Box<Fault> {
+        Box::new(Fault { cause, block: self.index, thread: self.thread_index(warp, lane), origin })
+    }
+
+    fn thread_index(&self, warp: u32, lane: usize) -> [u32; 3] {
+        coordinates(u64::from(warp) * WARP_SIZE as u64 + lane as u64, self.grid.block_size)
+    }
+
+    fn special(&mut self, special: Special, warp: u32, active: LaneMask) -> Lanes {
+        let grid = self.grid;
+        Lanes::splat(match special {
+            Special::ThreadIndex(axis) => return self.thread_indices_of(warp)[usize::from(axis)],
+            Special::Lane => return Lanes::from_fn(|lane| lane as u64),
+            Special::BlockSize(axis) => grid.block_size[usize::from(axis)].into(),
+            Special::BlockIndex(axis) => self.index[usize::from(axis)].into(),
+            Special::GridSize(axis) => grid.size[usize::from(axis)].into(),
+            Special::Warp => warp.into(),
+            Special::Multiprocessor => self.multiprocessor.into(),
+            Special::Multiprocessors => grid.multiprocessors.into(),
+            Special::GridId => grid.id,
+            Special::DynamicSharedAddress => grid.kernel.static_shared_bytes.into(),
+            Special::DynamicSharedSize => grid.dynamic_shared_bytes.into(),
+            Special::ActiveMask => active.0.into(),
+            Special::Nanoseconds => CLOCK_START.elapsed().as_nanos() as u64,
+            Special::Address(variable) => grid.variables[variable],
+            Special::FrameAddress | Special::StackTop => unreachable!("{special:?} needs a scheduler"),
+        })
+    }
+
+    fn thread_indices_of(&mut self, warp: u32) -> &[Lanes; 3] {
+        for warp in self.thread_indices.len() as u32..=warp {
+            let threads: [_; WARP_SIZE] = std::array::from_fn(|lane| self.thread_index(warp, lane));
+            self.thread_indices.push([0, 1, 2].map(|axis| Lanes::from_fn(|lane| threads[lane][axis].into())));
+        }
+        &self.thread_indices[warp as usize]
+    }
+}

@@ -1,0 +1,23 @@
+//! What one instruction does to a warp of the CPU device, apart from control flow.
+//!
+//! The interpreter runs every such instruction through [`Block::execute`]. Generated code calls it for whatever it
+//! does not do inline, so that a fault, an atomic or a rare operation has one implementation.
+
+mod access;
+mod atomic;
+mod block;
+mod collective;
+mod compute;
+mod fault;
+mod grid;
+mod lanes;
+mod printf;
+mod system;
+mod translate;
+
+pub use block::Block;
+pub use collective::exchange;
+pub use fault::{BadAccess, Cause, Fault};
+pub use grid::{Grid, Limits};
+pub use lanes::{LaneMask, Lanes, WARP_SIZE};
+pub use translate::Remembered;

@@ -1,0 +1,182 @@
+//! Turns a kernel's addresses into host addresses, or refuses them. No access gets round this check.
+
+use std::sync::Arc;
+
+use ptxkit_ir::{Id, SiteId, Space, window};
+use ptxkit_memory::{Kind, Range, Storage};
+
+use crate::block::LaneResult;
+use crate::{BadAccess, Cause, Grid, LaneMask, Lanes, WARP_SIZE};
+
+/// All the memory that one block can reach.
+pub struct AddressSpaces<'a> {
+    grid: &'a Grid<'a>,
+    shared: Storage,
+    stacks: Storage,
+    parameters: Storage,
+    remembered: Vec<Remembered>,
+    /// Keeps the range that each site remembers alive, even if the program frees it.
+    held: Vec<Option<Arc<Range>>>,
+    /// Ranges that earlier lanes of the current access lie in.
+    replaced: Vec<Arc<Range>>,
+}
+
+/// Addresses that are known to be good for one site: `count` aligned ones from `first`, the site's size apart.
+///
+/// Generated code reads this too.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct Remembered {
+    pub first: u64,
+    /// `count` where all threads see the same bytes, and else 0.
+    pub common_count: u64,
+    /// What to add to get the host address for the block's first thread.
+    pub delta: u64,
+    count: u64,
+    thread_stride: u64,
+}
+
+/// What an instruction wants of each address.
+#[derive(Clone, Copy)]
+pub struct Request {
+    pub space: Space,
+    /// A power of two.
+    pub size: u32,
+    pub writes: bool,
+}
+
+impl Remembered {
+    /// A misaligned address has low bits, which the rotation turns into a huge index.
+    #[inline(always)]
+    fn covers(&self, address: u64, size: u32) -> bool {
+        address.wrapping_sub(self.first).rotate_right(size.trailing_zeros()) < self.count
+    }
+
+    #[inline(always)]
+    fn host_address(&self, address: u64, thread: u32) -> u64 {
+        address.wrapping_add(self.delta).wrapping_add(u64::from(thread) * u64::from(self.thread_stride as u32))
+    }
+}
+
+impl<'a> AddressSpaces<'a> {
+    pub fn new(grid: &'a Grid<'a>) -> Option<Self> {
+        Some(Self {
+            grid,
+            shared: Storage::zeroed(grid.shared_bytes() as usize, 1)?,
+            stacks: Storage::zeroed(grid.stack_bytes() as usize * grid.threads_per_block() as usize, 1)?,
+            parameters: Storage::copy_of(grid.parameters)?,
+            remembered: Vec::new(),
+            held: Vec::new(),
+            replaced: Vec::new(),
+        })
+    }
+
+    pub fn reserve_sites(&mut self, count: u32) {
+        if self.remembered.len() < count as usize {
+            self.remembered.resize(count as usize, Remembered::default());
+            self.held.resize(count as usize, None);
+        }
+    }
+
+    pub fn host_addresses(&self) -> [u64; 3] {
+        [&self.shared, &self.stacks, &self.parameters].map(Storage::address)
+    }
+
+    pub fn remembered(&mut self) -> *const Remembered {
+        self.remembered.as_mut_ptr()
+    }
+
+    /// Whether a host address lies in the block's shared memory, which only this thread of the host touches.
+    #[inline(always)]
+    pub fn is_shared(&self, host_address: u64) -> bool {
+        host_address.wrapping_sub(self.shared.address()) < self.grid.shared_bytes().into()
+    }
+
+    /// The host addresses of the active lanes. They stay good until the next call.
+    #[inline(always)]
+    pub fn translate(
+        &mut self,
+        site: SiteId,
+        request: Request,
+        warp: u32,
+        active: LaneMask,
+        addresses: &Lanes,
+    ) -> LaneResult<Lanes> {
+        let (known, first_thread) = (self.remembered[site.index()], warp * WARP_SIZE as u32);
+        if LaneMask::from_fn(|lane| known.covers(addresses[lane], request.size)).contains(active) {
+            return Ok(Lanes::from_fn(|lane| known.host_address(addresses[lane], first_thread + lane as u32)));
+        }
+        self.translate_each(site, request, first_thread, active, addresses)
+    }
+
+    /// Reads for a system call, which has no site.
+    pub fn read(&self, address: u64, bytes: &mut [u8], thread: u32) -> Result<(), Cause> {
+        let (known, _range) =
+            self.look_up(address, Request { space: Space::Generic, size: bytes.len() as u32, writes: false })?;
+        let source = std::ptr::with_exposed_provenance::<u8>(known.host_address(address, thread) as usize);
+        // SAFETY: `look_up` found that many bytes there, and `self` or `_range` keeps them alive.
+        unsafe { source.copy_to(bytes.as_mut_ptr(), bytes.len()) };
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn translate_each(
+        &mut self,
+        site: SiteId,
+        request: Request,
+        first_thread: u32,
+        active: LaneMask,
+        addresses: &Lanes,
+    ) -> LaneResult<Lanes> {
+        self.replaced.clear();
+        let mut host = Lanes::default();
+        for lane in active.iter() {
+            let address = addresses[lane];
+            if !self.remembered[site.index()].covers(address, request.size) {
+                let (known, range) = self.look_up(address, request).map_err(|cause| Box::new((lane, cause)))?;
+                self.remembered[site.index()] = known;
+                self.replaced.extend(std::mem::replace(&mut self.held[site.index()], range));
+            }
+            host[lane] = self.remembered[site.index()].host_address(address, first_thread + lane as u32);
+        }
+        Ok(host)
+    }
+
+    /// The stretch of memory around a good address.
+    fn look_up(
+        &self,
+        address: u64,
+        Request { space, size, writes }: Request,
+    ) -> Result<(Remembered, Option<Arc<Range>>), Cause> {
+        let (space, origin) = match (space, address / window::SIZE * window::SIZE) {
+            (Space::Generic, window::SHARED) => (Space::Shared, window::SHARED),
+            (Space::Generic, window::LOCAL) => (Space::Local, window::LOCAL),
+            (Space::Generic, window::PARAM) => (Space::Param, window::PARAM),
+            _ => (space, 0),
+        };
+        let access = BadAccess { space, address: address - origin, size, writes };
+        let mut range = None;
+        let (start, length, host_start, is_read_only) = match space {
+            Space::Shared => (origin, self.grid.shared_bytes().into(), self.shared.address(), false),
+            Space::Local => (origin, self.grid.stack_bytes().into(), self.stacks.address(), false),
+            Space::Param => (origin, self.grid.parameters.len() as u64, self.parameters.address(), true),
+            Space::Generic | Space::Global => {
+                let range = range.insert(self.grid.memory.find(address).ok_or(Cause::IllegalAddress(access))?);
+                (range.start(), range.size(), range.start(), range.kind() == Kind::Constant)
+            }
+        };
+        let first = start.next_multiple_of(size.into());
+        let count = (start + length).saturating_sub(first) / u64::from(size);
+        let thread_stride = if space == Space::Local { length } else { 0 };
+        let common_count = if space == Space::Local { 0 } else { count };
+        let known = Remembered { first, common_count, delta: host_start.wrapping_sub(start), count, thread_stride };
+        match () {
+            _ if address - start < length && !address.is_multiple_of(size.into()) => {
+                Err(Cause::MisalignedAddress(access))
+            }
+            _ if !known.covers(address, size) => Err(Cause::IllegalAddress(access)),
+            _ if writes && is_read_only => Err(Cause::ReadOnly(access)),
+            _ => Ok((known, range)),
+        }
+    }
+}
