@@ -1,4 +1,4 @@
-// The CUDA runtime API and, in a CUDA source, everything that device code can use. ptxkit includes it in every .cu file.
+// The CUDA runtime API and, in a CUDA source, everything that device code can use. Every .cu file includes it.
 #ifndef __CUDA_RUNTIME_H__
 #define __CUDA_RUNTIME_H__
 

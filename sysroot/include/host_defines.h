@@ -11,7 +11,8 @@
 #define __grid_constant__
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 // clang would ignore the qualifier, and the host and the device would each see a variable of their own.
-#define __managed__ _Pragma("GCC error \"__managed__ variables are not supported yet; use cudaMallocManaged\"") __device__
+#define __managed__ \
+  _Pragma("GCC error \"__managed__ variables are not supported yet; use cudaMallocManaged\"") __device__
 #else
 #define __host__
 #define __device__

@@ -16,7 +16,7 @@ double __nv_erfcx(double x) {
 
 double __nv_normcdf(double x) {
   const double sqrt_half_high = 0.7071067811865476, sqrt_half_low = -4.833646656726457e-17;
-  double t = -x * sqrt_half_high, rounded = 0.5 * __nv_erfc(t);
+  double t = __nv_dmul_rn(-x, sqrt_half_high), rounded = 0.5 * __nv_erfc(t);
   if (!(t > 0.5 && t < 30)) return rounded;
   // In the tail erfc falls by about 2 t for each unit of t, which magnifies the rounding error of t.
   double error = __nv_fma(-x, sqrt_half_high, -t) - x * sqrt_half_low;
@@ -27,7 +27,8 @@ double __nv_normcdf(double x) {
 static double central_erfinv(double x) {
   double y = HALF_SQRT_PI * x * (1 + PI / 12 * x * x);
 #pragma nounroll
-  for (int step = 0; step < 4 && __nv_fabs(x) > 0x1p-20; step++) y -= (__nv_erf(y) - x) * HALF_SQRT_PI * __nv_exp(y * y);
+  for (int step = 0; step < 4 && __nv_fabs(x) > 0x1p-20; step++)
+    y -= (__nv_erf(y) - x) * HALF_SQRT_PI * __nv_exp(y * y);
   return y;
 }
 

@@ -2,20 +2,6 @@
 
 #define LOG2_E 1.44269504f
 #define LN_2 0.693147181f
-#define COUNT(array) (int)(sizeof(array) / sizeof(*(array)))
-
-// Coefficients run from the highest power down.
-static float polynomialf(float x, const float *coefficients, int count) {
-  float sum = coefficients[0];
-#pragma unroll
-  for (int i = 1; i < count; i++) sum = __nv_fmaf(sum, x, coefficients[i]);
-  return sum;
-}
-
-// The integer nearest to x * y. Adding 1.5 * 2^23 leaves it in the low bits.
-static int nearest_integer(float x, float y) {
-  return __nv_float_as_uint(__nv_fmaf(x, y, 0x1.8p23f)) - __nv_float_as_uint(0x1.8p23f);
-}
 
 // Lets a NaN through, unlike fminf and fmaxf.
 static float clamped(float x, float low, float high) {

@@ -1,14 +1,5 @@
 // The gamma function and its logarithm. libclc's are wrong by many digits in places.
 
-#define PI 3.141592653589793
-
-static double polynomial(double x, const double *coefficients, int count) {
-  double sum = coefficients[0];
-#pragma unroll
-  for (int i = 1; i < count; i++) sum = __nv_fma(sum, x, coefficients[i]);
-  return sum;
-}
-
 // Q, where 1 / gamma(1 + z) = 1 + z Q(z): a Chebyshev interpolation for |z| <= 1/2.
 static double gamma_kernel(double z) {
   const double fit[] = {
@@ -32,7 +23,7 @@ double __nv_tgamma(double x) {
   double high = scale, low = 0;
   int factors = n > 0 ? n - 1 : -n;
   for (int k = 1; k <= factors; k++) {
-    double factor = n > 0 ? z + k : z - k, product = high * factor;
+    double factor = n > 0 ? z + k : z - k, product = __nv_dmul_rn(high, factor);
     low = __nv_fma(low, factor, __nv_fma(high, factor, -product));
     high = product;
   }

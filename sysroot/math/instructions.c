@@ -1,12 +1,8 @@
 // Functions that are one PTX instruction, or a few.
 
-#define UNARY(Result, name, T, value) Result __nv_##name(T x) { return value; }
-#define BINARY(Result, name, T, value) Result __nv_##name(T x, T y) { return value; }
-
-typedef unsigned long long u64;
-
 // Exact operations on float and double.
-#define EXACT_UNARY(name) UNARY(float, name##f, float, __builtin_##name##f(x)) UNARY(double, name, double, __builtin_##name(x))
+#define EXACT_UNARY(name) \
+  UNARY(float, name##f, float, __builtin_##name##f(x)) UNARY(double, name, double, __builtin_##name(x))
 #define EXACT_BINARY(name) \
   BINARY(float, name##f, float, __builtin_##name##f(x, y)) BINARY(double, name, double, __builtin_##name(x, y))
 EXACT_UNARY(ceil)

@@ -5,14 +5,13 @@
 #define __DEVICE__
 #include <__clang_cuda_libdevice_declares.h>
 
-#define INFINITY __builtin_inff()
-#define NAN __builtin_nanf("")
-
 // A kernel with no calls in it is what the CPU device vectorises best.
 #pragma clang attribute push(__attribute__((always_inline)), apply_to = function)
+#include "common.h"
 #include "instructions.c"
 #include "libclc.c"
 #include "exp_log.c"
+#include "trigonometry.c"
 #include "gamma.c"
 #include "error_function.c"
 #include "norms.c"
