@@ -41,7 +41,9 @@ impl CachedProgram {
             Some(Build::plan(&Options { output: Some(program.clone()), ..options.clone() }, environment)?)
         };
         let beside_sources = options.sources().filter_map(|source| source.path.parent()).map(Path::to_owned);
-        let search_dirs = options.search_dirs.iter().cloned().chain(beside_sources).collect();
+        // clang lists `./include/a.h` as `include/a.h`.
+        let as_listed = |folder: PathBuf| folder.strip_prefix(".").unwrap_or(&folder).to_owned();
+        let search_dirs = options.search_dirs.iter().cloned().chain(beside_sources).map(as_listed).collect();
         Ok(Self { program, manifest, search_dirs, build, _lock: lock })
     }
 

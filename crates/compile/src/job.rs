@@ -148,7 +148,7 @@ impl Planner<'_> {
             Language::C => ("c", &self.options.c_standard),
         };
         if source.language == Language::Cuda {
-            // An empty path keeps clang from finding a toolkit. The version selects the current way to launch.
+            // The dead-end path keeps clang from finding a toolkit. The version selects the current way to launch.
             command.push(["--cuda-path=/dev/null", "-nocudainc", "-nocudalib", "-Xclang", "-target-sdk-version=12.5"]);
             command.push([Path::new("-include"), &headers.join("cuda_runtime.h")]);
         }

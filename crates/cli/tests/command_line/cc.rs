@@ -99,8 +99,7 @@ fn device_code_that_could_not_load_is_refused_by_name() {
 #[test]
 fn a_function_named_like_one_of_opencl_does_not_reach_the_math_library() {
     let project = Project::new();
-    let own = "\
-               __device__ __noinline__ float pown(float, int) { return 0; }\n\
+    let own = "__device__ __noinline__ float pown(float, int) { return 0; }\n\
                __device__ int exponent = 4;\n\
                #define VALUE (pow(2.0f, exponent) + pown(2, 4))\n";
     project.write("k.cu", &[own, KERNEL_PROGRAM].concat());
@@ -123,9 +122,9 @@ fn a_failed_build_loses_nothing() {
 #[test]
 fn a_program_outlives_the_ptxkit_that_built_it() {
     let project = Project::new();
-    let clang = ptxkit_toolchain::Unpacked::in_data_dir().unwrap();
+    let fetched = ptxkit_toolchain::Unpacked::in_data_dir().unwrap();
     fs::create_dir_all(project.path("data/ptxkit")).unwrap();
-    std::os::unix::fs::symlink(clang.root().parent().unwrap(), project.path("data/ptxkit/toolchain")).unwrap();
+    std::os::unix::fs::symlink(fetched.root().parent().unwrap(), project.path("data/ptxkit/toolchain")).unwrap();
     project.write("k.cu", KERNEL_PROGRAM);
     finish(project.ptxkit_command("cc -DVALUE=2 k.cu").env("XDG_DATA_HOME", project.path("data"))).succeeds();
 
