@@ -1,5 +1,6 @@
 //! The PTX of one source, checked to be complete. A driver would refuse it only when the program runs.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::path::Path;
 
@@ -22,7 +23,16 @@ pub(crate) fn load(ptx: &Path, source: &Path) -> Result<Image<'static>, Error> {
     if !problems.is_empty() {
         return Err(failure(problems.join("; ")));
     }
-    Ok(Image { kind: Kind::Ptx, arch: module.target.arch, isa: module.version, data: text.into_bytes().into() })
+    Ok(Image { kind: Kind::Ptx, arch: module.target.arch, isa: module.version, data: for_nvidia(&text).into() })
+}
+
+/// NVIDIA's compiler refuses `\"` in a file name, and anything but ASCII even in a comment.
+fn for_nvidia(ptx: &str) -> Vec<u8> {
+    let mended = ptx.split_inclusive('\n').map(|line| match line.trim_start().starts_with(".file") {
+        true => Cow::Owned(line.replace(r"\\", r"\134").replace(r#"\""#, r"\042")),
+        false => Cow::Borrowed(line),
+    });
+    mended.collect::<String>().bytes().map(|byte| if byte.is_ascii() { byte } else { b'?' }).collect()
 }
 
 fn undefined_names(module: &Module) -> impl Iterator<Item = &str> {

@@ -60,11 +60,12 @@ fn run_job(job: &Job) -> Result<(), Error> {
             let images = modules.iter().map(|module| device_module::load(module, source));
             fs::write(&job.output, fatbin::write(&images.collect::<Result<Vec<_>, _>>()?))?;
         }
-        Work::CheckPtx { source } => drop(device_module::load(&job.output, source)?),
+        Work::CheckPtx { source, module } => fs::write(&job.output, device_module::load(module, source)?.data)?,
     }
     match &job.destination {
-        Some(destination) => deliver(&job.output, destination)
-            .map_err(|cause| Error::Output { path: destination.clone(), cause: cause.kind().into() }),
+        Some(destination) => {
+            deliver(&job.output, destination).map_err(|cause| Error::Output { path: destination.clone(), cause })
+        }
         None => Ok(()),
     }
 }

@@ -34,6 +34,7 @@ pub(crate) enum Work {
     },
     CheckPtx {
         source: PathBuf,
+        module: PathBuf,
     },
 }
 
@@ -95,7 +96,7 @@ impl Planner<'_> {
     fn device_pass(&self, source: &Source, target: DeviceTarget, math: ActionId) -> Job {
         let DeviceTarget { arch, isa, .. } = target;
         let mut command = self.clang();
-        command.push(["--cuda-device-only", "-S", &format!("--offload-arch={arch}")]);
+        command.push(["--cuda-device-only", "-S", "-fno-verbose-asm", &format!("--offload-arch={arch}")]);
         // As with nvcc, kernels are optimised unless the user says otherwise.
         command.push([&format!("--cuda-feature=+ptx{}{}", isa.major, isa.minor), "-O3", "-gline-directives-only"]);
         command.link_bitcode(self.output_of(math));
@@ -116,7 +117,8 @@ impl Planner<'_> {
 
     fn ptx(&self, source: &Source, module: ActionId, destination: &Path) -> Job {
         let task = format!("checking the PTX of {}", source.path.display());
-        let job = Job::new(task, Work::CheckPtx { source: source.path.clone() }, self.output_of(module).to_owned());
+        let work = Work::CheckPtx { source: source.path.clone(), module: self.output_of(module).to_owned() };
+        let job = Job::new(task, work, self.temporary(&source.path, "ptx"));
         Job { destination: Some(destination.to_owned()), ..job }
     }
 
@@ -150,7 +152,7 @@ impl Planner<'_> {
         if source.language == Language::Cuda {
             // The dead-end path keeps clang from finding a toolkit. The version selects the current way to launch.
             command.push(["--cuda-path=/dev/null", "-nocudainc", "-nocudalib", "-Xclang", "-target-sdk-version=12.5"]);
-            command.push([Path::new("-include"), &headers.join("cuda_runtime.h")]);
+            command.push(["-include", "ptxkit/prelude.h"]);
         }
         command.push(["-Qunused-arguments"]).push(standard).push(&self.options.common_flags).push(flags);
         command.push([Path::new("-isystem"), &headers]);
@@ -234,8 +236,7 @@ impl fmt::Display for Job {
         match &self.work {
             Work::Run(command) => write!(f, "{command}")?,
             Work::RunOnce(command) => write!(f, "test -e {output} || {command}")?,
-            Work::PackFatbin { .. } => write!(f, "# {} into {output}", self.task)?,
-            Work::CheckPtx { .. } => write!(f, "# {}", self.task)?,
+            Work::PackFatbin { .. } | Work::CheckPtx { .. } => write!(f, "# {} into {output}", self.task)?,
         }
         match &self.destination {
             Some(destination) => write!(f, "\ncp {output} {}", quoted(destination)),

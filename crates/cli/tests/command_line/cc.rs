@@ -136,3 +136,19 @@ fn a_program_outlives_the_ptxkit_that_built_it() {
     std::os::unix::fs::symlink(project.path("newer/lib/libcudart.so.12"), link).unwrap();
     assert_eq!(project.start("a.out").succeeds(), "6\n");
 }
+
+#[test]
+fn odd_file_names_and_comments_give_ptx_that_nvidia_can_read() {
+    let project = Project::new();
+    project.write("\"ü\".cu", "__global__ void k() { asm volatile(\"membar.gl; // größe\"); }");
+    let finished = project.ptxkit("cc -ptx \"ü\".cu -o -");
+    let ptx = finished.succeeds();
+    assert!(ptx.is_ascii() && ptx.contains(r#"/\042\303\274\042.cu""#) && ptx.contains("membar.gl"), "{ptx}");
+}
+
+#[test]
+fn a_dependency_file_lists_the_users_headers() {
+    let project = Project::new();
+    project.write("k.cu", "#include \"own.h\"").write("own.h", "").ptxkit("cc -MMD -c k.cu").succeeds();
+    assert_eq!(project.read("k.d"), "k.o: k.cu own.h\n");
+}

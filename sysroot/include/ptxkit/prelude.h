@@ -1,0 +1,2 @@
+// Comes before every CUDA source. Its name cannot be hidden by a toolkit on the user's include path.
+#include "../cuda_runtime.h"
