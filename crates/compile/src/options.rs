@@ -354,7 +354,7 @@ impl<'a> Parser<'a> {
         }
         match contradiction_in(&options) {
             Some(message) => Err(Error::Usage(message)),
-            None if is_whole_program(&options) => Err(unsupported(WHOLE_PROGRAM, "no input is CUDA")),
+            None if is_whole_program(&options) => Err(unsupported(WHOLE_PROGRAM, "no source is CUDA")),
             None => Ok(options),
         }
     }
@@ -383,8 +383,8 @@ fn contradiction_in(options: &Options) -> Option<String> {
 
 /// Under `run`, plain C or C++ is meant for the device. Running it on the host would look like success.
 fn is_whole_program(options: &Options) -> bool {
-    let host_sources = options.sources().filter(|source| source.language != Language::Cuda);
-    options.mode == Mode::Run && host_sources.count() == options.files().count()
+    let has_cuda = options.sources().any(|source| source.language == Language::Cuda);
+    options.mode == Mode::Run && options.sources().next().is_some() && !has_cuda
 }
 
 fn refuse_unsupported(argument: &str) -> Result<(), Error> {
@@ -478,7 +478,7 @@ pub(crate) mod tests {
             ("-Xcompiler -O2,-fopenmp k.cu", Mode::Compile, "OpenMP"),
             ("-rdc=true k.cu", Mode::Compile, "relocatable device code is not supported yet (-rdc=true)"),
             ("--check=races k.cu", Mode::Run, "--check=races"),
-            ("a.c b.cpp", Mode::Run, "whole C or C++ program"),
+            ("a.c b.cpp c.o", Mode::Run, "whole C or C++ program"),
             ("--target=nvptx64-nvidia-cuda a.c", Mode::Compile, "whole C or C++ program"),
             ("-gencode arch=compute_70,code=sm_70 k.cu", Mode::Compile, "-gencode"),
             ("-arch=sm_81 k.cu", Mode::Compile, "`sm_81` is not a known GPU architecture"),
