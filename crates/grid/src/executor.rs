@@ -1,14 +1,17 @@
 //! Spreads a launch over the cores.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use parking_lot::Mutex;
 use ptxkit_machine::Grid;
 
+use crate::float_mode::DefaultFloatMode;
 use crate::pool::Pool;
+use crate::variant::Variant;
 use crate::worker::{BlockQueue, Worker};
-use crate::{Engine, Launch, LaunchError, Report};
+use crate::{Engine, Kernel, Launch, LaunchError, Report};
 
 /// Several threads may run launches at once.
 pub struct Executor {
@@ -54,17 +57,11 @@ impl Executor {
                 kernel.readable_name()
             )));
         }
-        let _ = self.engine;
-        let queue = BlockQueue::new(&grid, &kernel.program);
+        let variant = guarded(kernel, || self.variant(launch))?;
+        let queue = BlockQueue::new(&grid, kernel.polls);
         let outcome = Mutex::new(Ok(Report::default()));
         self.pool.share(grid.block_count().saturating_sub(1), &|core| {
-            let result = catch_unwind(AssertUnwindSafe(|| Worker::new(kernel, &grid, &queue, core).run()))
-                .unwrap_or_else(|_| {
-                    Err(LaunchError::Internal(format!(
-                        "ptxkit has a bug: it panicked in kernel {}",
-                        kernel.readable_name()
-                    )))
-                });
+            let result = guarded(kernel, || Worker::new(kernel, variant.as_ref(), &grid, &queue, core).run());
             match (&mut *outcome.lock(), result) {
                 (Ok(total), Ok(report)) => *total += report,
                 (first @ Ok(_), Err(error)) => {
@@ -75,7 +72,27 @@ impl Executor {
             }
         });
         let report = outcome.into_inner()?;
+        log::debug!("kernel {}: {report:?}", kernel.readable_name());
         let finished = report.interpreted + report.compiled + report.handed_over;
         if finished == grid.block_count() { Ok(report) } else { Err(LaunchError::Cancelled) }
     }
+
+    fn variant(&self, launch: &Launch<'_>) -> Result<Option<Arc<Variant>>, LaunchError> {
+        let variant = (self.engine != Engine::Interpreter).then(|| launch.kernel.variant(launch.block));
+        if let (Some(variant), Engine::Jit) = (&variant, self.engine) {
+            let name = || launch.kernel.readable_name();
+            variant
+                .compile()
+                .map_err(|error| LaunchError::Internal(format!("the JIT cannot compile kernel {}: {error}", name())))?;
+        }
+        Ok(variant)
+    }
+}
+
+/// Runs an engine's code, in the floating-point mode that it expects and with no panic getting out.
+fn guarded<T>(kernel: &Kernel, work: impl FnOnce() -> Result<T, LaunchError>) -> Result<T, LaunchError> {
+    let _mode = DefaultFloatMode::enter();
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
+        Err(LaunchError::Internal(format!("ptxkit has a bug: it panicked on kernel {}", kernel.readable_name())))
+    })
 }

@@ -1,9 +1,11 @@
 //! Loads PTX modules and runs their kernels on the cores of the host.
 
 mod executor;
+mod float_mode;
 mod module;
 mod pool;
 mod report;
+mod variant;
 mod worker;
 
 use std::sync::Arc;

@@ -4,12 +4,15 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::Mutex;
-use ptxkit_ir::{IdVec, KernelInfo, Program, Symbols, VariableId, window};
+use ptxkit_ir::{Function, IdVec, KernelInfo, Op, Program, Symbols, VariableId, window};
 use ptxkit_memory::{Kind, MemoryError, MemoryTable, Owner, Range};
 use ptxkit_ptx::Diagnostic;
 use ptxkit_ptx::ast::{self, StateSpace};
 use ptxkit_target::{Arch, IsaVersion, limits};
 use rustc_hash::FxHashMap;
+
+use crate::float_mode::DefaultFloatMode;
+use crate::variant::Variant;
 
 /// Its variables are freed once it and its kernels have been dropped.
 pub struct Module {
@@ -20,6 +23,9 @@ pub struct Module {
 pub struct Kernel {
     pub(crate) image: Arc<Image>,
     pub(crate) program: Program,
+    /// Whether a block could wait for another.
+    pub(crate) polls: bool,
+    variants: Mutex<FxHashMap<[u32; 3], Arc<Variant>>>,
 }
 
 /// What a module's kernels share.
@@ -68,6 +74,7 @@ impl Module {
         memory: &Arc<MemoryTable>,
         owner: Owner,
     ) -> Result<Self, LoadError> {
+        let _mode = DefaultFloatMode::enter();
         let source = Source { name: name.to_owned(), text: text.to_owned() };
         let module = ptxkit_ptx::parse(text).map_err(|diagnostic| LoadError::Invalid(source.render(&diagnostic)))?;
         source.check_header(&module, board)?;
@@ -83,6 +90,10 @@ impl Module {
         self.image.symbols.module().target.arch
     }
 
+    pub fn constant_bytes(&self) -> u64 {
+        self.image.variables.iter().filter(|range| range.kind() == Kind::Constant).map(|range| range.size()).sum()
+    }
+
     /// A `.global` or `.const` variable.
     pub fn variable(&self, name: &str) -> Option<Arc<Range>> {
         Some(Arc::clone(&self.image.variables[self.image.symbols.variable(name)?]))
@@ -94,12 +105,14 @@ impl Module {
         if let Some(kernel) = kernels.get(name) {
             return Ok(Arc::clone(kernel));
         }
+        let _mode = DefaultFloatMode::enter();
         let Image { source, symbols, .. } = &*self.image;
         let entry = symbols
             .kernel(name)
             .ok_or_else(|| LoadError::NotFound(format!("{} has no kernel `{name}`", source.name)))?;
         let program = ptxkit_ir::lower_kernel(symbols, entry).map_err(|error| source.explain(error))?;
-        let kernel = Arc::new(Kernel { image: Arc::clone(&self.image), program });
+        let polls = program.functions.iter().flat_map(Function::ops).any(Op::polls);
+        let kernel = Arc::new(Kernel { image: Arc::clone(&self.image), program, polls, variants: Mutex::default() });
         kernels.insert(name.to_owned(), Arc::clone(&kernel));
         Ok(kernel)
     }
@@ -112,6 +125,10 @@ impl Kernel {
 
     pub fn info(&self) -> &KernelInfo {
         &self.program.info
+    }
+
+    pub(crate) fn variant(&self, block_size: [u32; 3]) -> Arc<Variant> {
+        Arc::clone(self.variants.lock().entry(block_size).or_insert_with(|| Arc::new(Variant::new(self, block_size))))
     }
 
     /// The name as the programmer wrote it.

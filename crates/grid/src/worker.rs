@@ -2,12 +2,15 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Instant;
 
 use ptxkit_interpret::{Interpreter, Progress};
-use ptxkit_ir::{Function, Op, Program};
+use ptxkit_jit::{Compiled, Ending, Runner};
 use ptxkit_machine::{Block, Fault, Grid};
 
+use crate::variant::Variant;
 use crate::{Kernel, LaunchError, Report};
 
 /// How many blocks a core keeps going at once, should they wait for each other.
@@ -24,6 +27,9 @@ pub struct BlockQueue {
 
 pub struct Worker<'a> {
     kernel: &'a Kernel,
+    /// `None` if the JIT is not to be used.
+    variant: Option<&'a Arc<Variant>>,
+    runner: Option<Runner<'a>>,
     grid: &'a Grid<'a>,
     queue: &'a BlockQueue,
     core: u32,
@@ -37,12 +43,12 @@ pub struct Worker<'a> {
 struct Resident<'a> {
     block: Block<'a>,
     interpreter: Interpreter<'a>,
+    was_handed_over: bool,
 }
 
 impl BlockQueue {
-    pub fn new(grid: &Grid<'_>, program: &Program) -> Self {
+    pub fn new(grid: &Grid<'_>, may_wait: bool) -> Self {
         // A block that waits for its predecessor must not find it at the end of another core's batch.
-        let may_wait = program.functions.iter().flat_map(Function::ops).any(Op::polls);
         let (shares, longest_batch) = (8 * u64::from(grid.multiprocessors), if may_wait { 1 } else { 256 });
         Self { next: AtomicU64::new(0), end: grid.block_count(), shares, longest_batch }
     }
@@ -59,9 +65,17 @@ impl BlockQueue {
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(kernel: &'a Kernel, grid: &'a Grid<'a>, queue: &'a BlockQueue, core: u32) -> Self {
+    pub fn new(
+        kernel: &'a Kernel,
+        variant: Option<&'a Arc<Variant>>,
+        grid: &'a Grid<'a>,
+        queue: &'a BlockQueue,
+        core: u32,
+    ) -> Self {
         Self {
             kernel,
+            variant,
+            runner: None,
             grid,
             queue,
             core,
@@ -100,18 +114,57 @@ impl<'a> Worker<'a> {
             Some(resident) => resident,
             None => {
                 let block = Block::new(self.grid, self.core).ok_or(LaunchError::OutOfMemory)?;
-                Box::new(Resident { block, interpreter: Interpreter::new(program) })
+                Box::new(Resident { block, interpreter: Interpreter::new(program), was_handed_over: false })
             }
         };
+        // Compiled code takes over between two blocks, as soon as there is some.
+        if let Some(compiled) = self.variant.and_then(|variant| variant.compiled()) {
+            return self.run_compiled(compiled, resident, number);
+        }
         resident.block.start(number, program.site_count);
         resident.interpreter.start(program, &resident.block);
+        resident.was_handed_over = false;
         self.interpret(resident)
     }
 
+    fn run_compiled(
+        &mut self,
+        compiled: &'a Compiled,
+        mut resident: Box<Resident<'a>>,
+        number: u64,
+    ) -> Result<(), LaunchError> {
+        let runner = match &mut self.runner {
+            Some(runner) => runner,
+            none => none.insert(Runner::new(compiled).ok_or(LaunchError::OutOfMemory)?),
+        };
+        match runner.run(&mut resident.block, number) {
+            Ok(Ending::Finished) => {
+                self.report.compiled += 1;
+                self.vacant = Some(resident);
+                Ok(())
+            }
+            Ok(Ending::HandedOver) => {
+                resident.interpreter.clear(compiled.program(), &resident.block);
+                for warp in runner.stopped_warps() {
+                    warp.restore(resident.interpreter.restore_warp(warp.index, warp.places()));
+                }
+                resident.was_handed_over = true;
+                self.interpret(resident)
+            }
+            Err(fault) => Err(self.failure(&fault)),
+        }
+    }
+
     fn interpret(&mut self, mut resident: Box<Resident<'a>>) -> Result<(), LaunchError> {
-        match resident.interpreter.run(&mut resident.block).map_err(|fault| self.failure(&fault))? {
+        let start = Instant::now();
+        let progress = resident.interpreter.run(&mut resident.block).map_err(|fault| self.failure(&fault))?;
+        if let Some(variant) = self.variant.filter(|variant| variant.compiled().is_none()) {
+            variant.count_interpreted(start.elapsed());
+        }
+        match progress {
             Progress::Finished => {
-                self.report.interpreted += 1;
+                *if resident.was_handed_over { &mut self.report.handed_over } else { &mut self.report.interpreted } +=
+                    1;
                 self.vacant = Some(resident);
             }
             Progress::Stalled => self.stalled.push_back(resident),

@@ -27,6 +27,7 @@ pub struct KernelInfo {
     pub parameter_bytes: u32,
     /// Dynamic shared memory starts here.
     pub static_shared_bytes: u32,
+    pub uses_dynamic_shared: bool,
     /// The stack that the deepest chain of calls needs, not counting recursion and `alloca`.
     pub local_bytes: u32,
     /// Whether recursion or `alloca` can take the stack beyond `local_bytes`.
@@ -392,6 +393,14 @@ impl Op {
         operands!(inputs self, mut).into_iter()
     }
 
+    pub fn rename_reads(&mut self, mut renamed: impl FnMut(Reg) -> Reg) {
+        for input in self.inputs_mut() {
+            if let Value::Reg(reg) = input {
+                *reg = renamed(*reg);
+            }
+        }
+    }
+
     pub fn writes(&self) -> &[Reg] {
         operands!(outputs self, std::slice::from_ref,)
     }
@@ -405,6 +414,13 @@ impl Op {
             Self::Load { access, .. } | Self::Store { access, .. } | Self::Atomic { access, .. } => Some(access),
             _ => None,
         }
+    }
+
+    pub fn uses_stack_top(&self) -> bool {
+        matches!(
+            self,
+            Self::Alloca { .. } | Self::RestoreStack { .. } | Self::Special { special: Special::StackTop, .. }
+        )
     }
 
     /// Whether a loop could use this to watch for what another thread does.
@@ -456,5 +472,9 @@ impl Special {
 impl Access {
     pub fn size(&self) -> u32 {
         self.width.bytes() * u32::from(self.count)
+    }
+
+    pub fn element_offsets(&self) -> impl Iterator<Item = u64> + use<> {
+        (0..u64::from(self.size())).step_by(self.width.bytes() as usize)
     }
 }

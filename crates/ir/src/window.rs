@@ -9,3 +9,8 @@ pub const PARAM: u64 = 0x0300_0000_0000_0000;
 /// Function pointers. Each module has a window of its own from here on.
 pub const FUNCTIONS: u64 = 0x0400_0000_0000_0000;
 pub const SIZE: u64 = 1 << 32;
+
+/// The start of the window that a generic address would be in.
+pub fn holding(address: u64) -> u64 {
+    address / SIZE * SIZE
+}

@@ -99,7 +99,7 @@ impl AddressSpaces<'_> {
         registers: &mut [Lanes],
     ) -> LaneResult<()> {
         let host = host_addresses(self, access, false, warp, active, registers)?;
-        for (offset, dst) in element_offsets(access).zip(dsts) {
+        for (offset, dst) in access.element_offsets().zip(dsts) {
             let dst = &mut registers[dst.index()];
             with_cell!(access.width, C => for lane in active.iter() {
                 // SAFETY: `host_addresses` checked the whole access, and its alignment.
@@ -124,7 +124,7 @@ impl AddressSpaces<'_> {
         if access.order == Order::Synchronizing {
             fence(Ordering::Release);
         }
-        for (offset, &value) in element_offsets(access).zip(values) {
+        for (offset, &value) in access.element_offsets().zip(values) {
             with_cell!(access.width, C => for lane in active.iter() {
                 // SAFETY: `host_addresses` checked the whole access, and its alignment.
                 unsafe { C::at(host[lane] + offset) }.set(Lanes::one_of(value, registers, lane));
@@ -132,8 +132,4 @@ impl AddressSpaces<'_> {
         }
         Ok(())
     }
-}
-
-fn element_offsets(access: &Access) -> impl Iterator<Item = u64> {
-    (0..u64::from(access.size())).step_by(access.width.bytes() as usize)
 }

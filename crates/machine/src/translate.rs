@@ -148,7 +148,7 @@ impl<'a> AddressSpaces<'a> {
         address: u64,
         Request { space, size, writes }: Request,
     ) -> Result<(Remembered, Option<Arc<Range>>), Cause> {
-        let (space, origin) = match (space, address / window::SIZE * window::SIZE) {
+        let (space, origin) = match (space, window::holding(address)) {
             (Space::Generic, window::SHARED) => (Space::Shared, window::SHARED),
             (Space::Generic, window::LOCAL) => (Space::Local, window::LOCAL),
             (Space::Generic, window::PARAM) => (Space::Param, window::PARAM),

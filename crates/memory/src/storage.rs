@@ -21,7 +21,7 @@ enum Backing {
     Mapped(MmapRaw),
 }
 
-// SAFETY: a `Storage` owns its bytes and never makes a reference to them.
+// SAFETY: a `Storage` owns its bytes, and a shared one makes no reference to them.
 unsafe impl Send for Storage {}
 // SAFETY: as above.
 unsafe impl Sync for Storage {}
@@ -48,6 +48,18 @@ impl Storage {
     #[inline]
     pub fn address(&self) -> u64 {
         self.start().expose_provenance() as u64
+    }
+
+    /// # Safety
+    /// Nothing reaches the bytes through [`Self::address`] while the slice is in use.
+    #[inline]
+    pub unsafe fn bytes_mut(&mut self) -> &mut [u8] {
+        let size = match &self.0 {
+            Backing::Heap(_, layout) => layout.size(),
+            Backing::Mapped(map) => map.len(),
+        };
+        // SAFETY: the bytes are initialised and owned, and the caller vouches for the rest.
+        unsafe { std::slice::from_raw_parts_mut(self.start(), size) }
     }
 
     #[inline]

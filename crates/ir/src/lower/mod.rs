@@ -86,6 +86,7 @@ impl<'a> ProgramState<'a> {
         if variable.linkage == Linkage::Extern {
             // CUDA programs cast dynamic shared memory to any type, whatever they declare.
             self.dynamic_shared_align = self.dynamic_shared_align.max(align).max(16);
+            self.info.uses_dynamic_shared = true;
             return Ok(None);
         }
         if let Some(&address) = self.shared_addresses.get(&variable.span) {

@@ -1,0 +1,78 @@
+//! Decides when a kernel is compiled.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use ptxkit_jit::{BuildError, Compiled, Source};
+
+use crate::Kernel;
+
+/// Time in the interpreter after which a kernel is worth compiling. Later runs of the program gain too.
+const HOT: Duration = Duration::from_millis(5);
+
+/// Background compiles take turns, so that they leave the other cores to the program.
+static BACKGROUND: Mutex<()> = Mutex::new(());
+
+/// A kernel at one block size.
+pub struct Variant {
+    label: String,
+    compiled: OnceLock<Compiled>,
+    /// Here until a compile starts. Never here if the JIT declined.
+    source: Mutex<Option<Box<Source>>>,
+    interpreted_nanoseconds: AtomicU64,
+}
+
+impl Variant {
+    /// Takes the compiled code from the cache if it is there.
+    pub fn new(kernel: &Kernel, block_size @ [x, y, z]: [u32; 3]) -> Self {
+        let label = format!("kernel {}, in blocks of {x}x{y}x{z}", kernel.readable_name());
+        let (mut compiled, mut source) = (OnceLock::new(), None);
+        match Source::generate(&kernel.program, block_size).map(Source::load_cached) {
+            Ok(Ok(cached)) => {
+                log::info!("{label}: the JIT's code is in the cache");
+                compiled = cached.into();
+            }
+            Ok(Err(uncached)) => source = Some(uncached),
+            Err(reason) => log::warn!("{label}: the JIT declines it, because {reason}"),
+        }
+        Self { label, compiled, source: Mutex::new(source), interpreted_nanoseconds: AtomicU64::new(0) }
+    }
+
+    pub fn compiled(&self) -> Option<&Compiled> {
+        self.compiled.get()
+    }
+
+    /// Does nothing if that has been done or tried. Other callers wait meanwhile.
+    pub fn compile(&self) -> Result<(), BuildError> {
+        let mut source = self.source.lock();
+        let Some(source) = source.take() else { return Ok(()) };
+        let start = Instant::now();
+        let compiled = source.compile()?;
+        log::info!("{}: compiled by the JIT in {:.2?}", self.label, start.elapsed());
+        self.compiled.get_or_init(|| compiled);
+        Ok(())
+    }
+
+    /// Starts a compile in the background once the kernel is hot. Nobody ever waits for it.
+    pub fn count_interpreted(self: &Arc<Self>, time: Duration) {
+        let before =
+            Duration::from_nanos(self.interpreted_nanoseconds.fetch_add(time.as_nanos() as u64, Ordering::Relaxed));
+        if before >= HOT || before + time < HOT {
+            return;
+        }
+        let variant = Arc::clone(self);
+        let compile = move || {
+            let _turn = BACKGROUND.lock();
+            variant.compile().unwrap_or_else(|error| variant.stay_interpreted(&error));
+        };
+        if let Err(error) = std::thread::Builder::new().name("ptxkit-jit".to_owned()).spawn(compile) {
+            self.stay_interpreted(&error);
+        }
+    }
+
+    fn stay_interpreted(&self, reason: &dyn std::error::Error) {
+        log::warn!("{}: stays on the interpreter: {reason}", self.label);
+    }
+}

@@ -1,0 +1,24 @@
+//! The registers whose values a thread may still read, at the start of each block.
+
+use fixedbitset::FixedBitSet;
+use ptxkit_ir::{BlockId, Function, Id, IdVec};
+
+pub fn live_in(kernel: &Function) -> IdVec<BlockId, FixedBitSet> {
+    let empty = FixedBitSet::with_capacity(kernel.registers.len());
+    let mut live_in = kernel.blocks.table(empty.clone());
+    let mut has_changed = true;
+    while std::mem::take(&mut has_changed) {
+        for (id, block) in kernel.blocks.entries().rev() {
+            let mut live = empty.clone();
+            block.terminator.successors().for_each(|successor| live.union_with(&live_in[successor]));
+            live.extend(block.terminator.condition().map(Id::index));
+            for instruction in block.instructions.iter().rev() {
+                instruction.op.writes().iter().for_each(|reg| live.remove(reg.index()));
+                live.extend(instruction.op.reads().map(Id::index));
+            }
+            has_changed |= live != live_in[id];
+            live_in[id] = live;
+        }
+    }
+    live_in
+}

@@ -1,0 +1,154 @@
+//! The instructions other than loads and stores, and the call into Rust for what is not done inline.
+
+use std::mem::offset_of;
+
+use ptxkit_ir::{Collective, Id, Instruction, Op, Reg, Special, Value, Width};
+
+use super::Emitter;
+use super::control::FAULT_LABEL;
+use super::held::Held;
+use super::text::{Type, Val};
+use crate::analysis::Shape;
+use crate::frame::{Slot, SlowStep};
+use crate::rows::LANES;
+use crate::run::Context;
+
+impl Emitter<'_> {
+    pub fn instruction(&mut self, instruction: &Instruction) {
+        let op = &instruction.op;
+        let inline = match *op {
+            Op::Compute { operation, dst, args } if !operation.is_rare() => {
+                let args: Vec<Held> = (0..operation.arity())
+                    .map(|index| self.read(args[index], operation.argument_width(index)))
+                    .collect();
+                Some(vec![self.apply(operation, &args, self.analysis.shows_nan[dst])])
+            }
+            Op::Special { special, .. } => {
+                self.special(special, self.analysis.written_shape(op, self.kernel)).map(|held| vec![held])
+            }
+            Op::Load { access, .. } | Op::Store { access, .. } => Some(self.load_or_store(instruction, &access)),
+            Op::Collective { kind: Collective::Ballot, members, args: [predicate, _], .. } => {
+                Some(vec![self.ballot(members, predicate)])
+            }
+            Op::Collective { kind: Collective::Shuffle, args: [value, source], .. } => {
+                Some(vec![self.shuffle(value, source)])
+            }
+            Op::Barrier { .. } => Some(vec![Held::single(self.last_votes())]),
+            Op::Fence => {
+                self.text.line(format_args!("fence seq_cst"));
+                Some(Vec::new())
+            }
+            _ => None,
+        };
+        let results = inline.unwrap_or_else(|| self.slow_step(instruction));
+        for (&dst, result) in op.writes().iter().zip(&results) {
+            self.write(dst, result);
+        }
+    }
+
+    /// Has Rust carry out the instruction, and gives its results.
+    pub fn slow_step(&mut self, instruction: &Instruction) -> Vec<Held> {
+        let scratch = self.context(Type::POINTER, offset_of!(Context, scratch));
+        let result_shape = self.analysis.written_shape(&instruction.op, self.kernel);
+        let (mut instruction, mut slots, mut end) = (instruction.clone(), Vec::new(), 0);
+        instruction.op.rename_reads(|reg| {
+            let held = self.read_register(reg);
+            slots.push(Slot::at(&mut end, self.kernel.registers[reg], held.shape, self.rows));
+            self.save(&held, slots[slots.len() - 1], &scratch);
+            Reg::new(slots.len() - 1)
+        });
+        let input_count = slots.len();
+        for reg in instruction.op.writes_mut() {
+            slots.push(Slot::at(&mut end, self.kernel.registers[*reg], result_shape, self.rows));
+            *reg = Reg::new(slots.len() - 1);
+        }
+        let function = self.context(Type::POINTER, offset_of!(Context, slow_step));
+        let server = self.context(Type::POINTER, offset_of!(Context, server));
+        let (step, warp, active) = (self.slow_steps.len(), &self.warp, &self.active);
+        let status = self
+            .text
+            .value(Type::I32, format_args!("call i32 {}({server}, i32 {step}, {warp}, {active})", function.name));
+        let went_well = self.text.compare_with("ne", &status, 0);
+        self.text.expect(&went_well, FAULT_LABEL);
+        let results = slots[input_count..].iter().map(|&slot| self.restore(slot, &scratch)).collect();
+        self.slow_steps.push(SlowStep { instruction, slots, input_count, scratch_bytes: end });
+        results
+    }
+
+    /// The number within its block of the thread in each lane.
+    pub fn thread_numbers(&mut self) -> Val {
+        let first = self.text.binary_with("mul", &self.warp, LANES.into());
+        let firsts = self.text.splat(&first, LANES);
+        self.text.binary("add", &firsts, &Type::I32.list(0..LANES.into()))
+    }
+
+    /// `None` for the registers that are seldom read.
+    fn special(&mut self, special: Special, shape: Shape) -> Option<Held> {
+        let row_starts =
+            |count: usize| (0..count as u64).map(|row| row * u64::from(self.rows.length)).collect::<Vec<_>>();
+        let row_starts = row_starts(shape.linear().map_or(0, |linear| linear.base_count(self.rows)));
+        let parts = match special {
+            Special::ThreadIndex(axis) if shape == Shape::Varying => {
+                let threads = self.thread_numbers();
+                vec![self.coordinate(&threads, axis)]
+            }
+            Special::ThreadIndex(axis) => {
+                let first = self.text.binary_with("mul", &self.warp, LANES.into());
+                let threads: Vec<Val> =
+                    row_starts.into_iter().map(|start| self.text.binary_with("add", &first, start)).collect();
+                threads.iter().map(|thread| self.coordinate(thread, axis)).collect()
+            }
+            Special::Lane => row_starts.into_iter().map(|start| Type::I32.constant(start)).collect(),
+            Special::Warp => vec![self.warp.clone()],
+            Special::ActiveMask => vec![self.active.clone()],
+            Special::BlockIndex(axis) => {
+                vec![self.context(Type::I32, offset_of!(Context, block_index) + 4 * usize::from(axis))]
+            }
+            Special::GridSize(axis) => {
+                vec![self.context(Type::I32, offset_of!(Context, grid_size) + 4 * usize::from(axis))]
+            }
+            Special::Address(variable) => {
+                let addresses = self.context(Type::POINTER, offset_of!(Context, variables));
+                vec![self.text.load_invariant(Type::I64, &addresses, 8 * u64::from(variable.0))]
+            }
+            _ => return None,
+        };
+        Some(Held::new(shape, parts))
+    }
+
+    fn coordinate(&mut self, thread: &Val, axis: u8) -> Val {
+        let (inner, outer) = self.rows.block_size.split_at(axis.into());
+        let steps = self.text.binary_with("udiv", thread, inner.iter().product::<u32>().into());
+        let is_outermost = outer[1..].iter().all(|&length| length == 1);
+        if is_outermost { steps } else { self.text.binary_with("urem", &steps, outer[0].into()) }
+    }
+
+    fn ballot(&mut self, members: Value, predicate: Value) -> Held {
+        let (members, predicate) = (self.read(members, Width::B32), self.read(predicate, Width::Pred));
+        let holds = self.mask_of(&predicate);
+        let votes = self.text.binary("and", &holds, &self.active);
+        let (votes, members) = match members.shape.is_uniform() {
+            true => (votes, members.base(0).clone()),
+            false => (self.text.splat(&votes, LANES), self.vector(&members)),
+        };
+        Held::single(self.text.binary("and", &votes, &members))
+    }
+
+    fn shuffle(&mut self, value: Value, source: Value) -> Held {
+        let (value, source) = (self.read(value, Width::B32), self.read(source, Width::B32));
+        let (values, active) = (self.vector(&value), self.active_lanes());
+        let offered = self.text.select(&active, &values, &values.ty.zero());
+        let sources = if source.shape.is_uniform() { source.base(0).clone() } else { self.vector(&source) };
+        let sources = self.text.binary_with("and", &sources, (LANES - 1).into());
+        if source.shape.is_uniform() {
+            return Held::single(self.text.extract(&offered, &sources));
+        }
+        // The sources are mostly constants, and LLVM then makes one permutation of all this.
+        let take = |lane| {
+            let source = self.text.extract(&sources, &Type::I32.constant(lane));
+            self.text.extract(&offered, &source)
+        };
+        let taken: Vec<Val> = (0..LANES.into()).map(take).collect();
+        Held::single(self.text.gather_scalars(&taken))
+    }
+}

@@ -1,0 +1,78 @@
+//! Writes the LLVM function that runs one block.
+//!
+//! The function goes round the block's warps, and runs each from where it stopped to its next barrier or its end.
+//! Registers and masks are `alloca`s, which LLVM turns into SSA form.
+
+mod control;
+mod held;
+mod instruction;
+mod memory;
+mod operation;
+mod text;
+
+use ptxkit_ir::{BlockId, Function, FunctionId, IdVec, KernelInfo, Program, Reg};
+use rustc_hash::FxHashMap;
+
+use self::held::Held;
+use self::text::{METADATA, Text, Type, Val};
+use crate::analysis::Analysis;
+use crate::frame::{FrameLayout, SlowStep};
+use crate::rows::Rows;
+use crate::run::Context;
+
+pub const ENTRY_NAME: &str = "run_block";
+
+struct Emitter<'a> {
+    kernel: &'a Function,
+    info: &'a KernelInfo,
+    analysis: &'a Analysis,
+    layout: &'a FrameLayout,
+    rows: Rows,
+    outlives_block: IdVec<Reg, bool>,
+    text: Text,
+    slow_steps: Vec<SlowStep>,
+    /// The number of the running warp, and its frame.
+    warp: Val,
+    frame: Val,
+    /// The block that is being written, its mask, and the registers that it has read or written so far.
+    block: BlockId,
+    active: Val,
+    has_all_lanes: bool,
+    registers: FxHashMap<Reg, Held>,
+}
+
+pub fn emit(program: &Program, analysis: &Analysis, layout: &FrameLayout) -> (String, Vec<SlowStep>) {
+    let kernel = &program.functions[FunctionId::KERNEL];
+    let mut outlives_block = kernel.registers.table(false);
+    kernel.blocks.ids().flat_map(|block| analysis.live_in(block)).for_each(|reg| outlives_block[reg] = true);
+    let mut emitter = Emitter {
+        kernel,
+        info: &program.info,
+        analysis,
+        layout,
+        rows: analysis.rows,
+        outlives_block,
+        text: Text::default(),
+        slow_steps: Vec::new(),
+        warp: Type::I32.zero(),
+        frame: Type::POINTER.zero(),
+        block: BlockId::ENTRY,
+        active: Type::I32.zero(),
+        has_all_lanes: false,
+        registers: FxHashMap::default(),
+    };
+    emitter.function();
+    let Text { body, declarations, .. } = emitter.text;
+    let context = format!("ptr noalias readonly dereferenceable({}) %context", size_of::<Context>());
+    let header = format!(
+        "define i32 @{ENTRY_NAME}({context}, ptr noalias align 64 %frames) nounwind \"prefer-vector-width\"=\"512\""
+    );
+    (format!("{header} {{\n{body}}}\n{}{METADATA}", String::from_iter(declarations)), emitter.slow_steps)
+}
+
+impl Emitter<'_> {
+    /// Reads the field of the [`Context`] at this offset.
+    fn context(&mut self, ty: Type, offset: usize) -> Val {
+        self.text.load_invariant(ty, &Type::POINTER.named("%context"), offset as u64)
+    }
+}

@@ -1,0 +1,217 @@
+//! Each [`Operation`] in LLVM IR, on scalars and vectors alike. Values are integers between operations.
+//!
+//! Idle lanes hold anything, so nothing here may trap or give poison, whatever its arguments.
+
+use ptxkit_ir::{BitOp, FloatCondition, FloatOp, Format, IntCondition, IntOp, Operation, Rounding, Width};
+
+use super::text::{Element, Text, Val};
+
+impl Text {
+    /// The operation is not a rare one. Without `shows_nan`, any NaN may stand for the canonical one.
+    pub fn operation(&mut self, operation: Operation, args: &[Val], shows_nan: bool) -> Val {
+        let (a, b) = (&args[0], &args[args.len().min(2) - 1]);
+        let (result, format) = match operation {
+            Operation::Move(_) => return a.clone(),
+            Operation::Select(_) => return self.select(a, b, &args[2]),
+            Operation::Resize { to, signed, .. } => return self.resize(a, to.bits(), signed),
+            Operation::Int(op, _) => return self.int(op, a, b),
+            Operation::Bits(BitOp::CountOnes, _) => return self.call("ctpop", &[a]),
+            Operation::Bits(BitOp::LeadingZeros, _) => return self.count_zeros("ctlz", a),
+            Operation::Bits(BitOp::Reverse, _) => return self.call("bitreverse", &[a]),
+            Operation::IntCompare(condition, _) => return self.compare(&int_predicate(condition), a, b),
+            Operation::FloatCompare(condition, format) => {
+                let (a, b) = (self.as_float(a, format), self.as_float(b, format));
+                return self.compare(float_predicate(condition), &a, &b);
+            }
+            Operation::FloatToInt { from, to, signed } => return self.float_to_int(a, from, to, signed),
+            Operation::IntToFloat { signed, to, .. } => {
+                let number = self.cast(if signed { "sitofp" } else { "uitofp" }, a, a.ty.with(Element::Float(to)));
+                return self.as_bits(&number);
+            }
+            Operation::FloatToFloat { from, to, .. } => {
+                let number = self.as_float(a, from);
+                (
+                    self.cast(
+                        if to == Format::F64 { "fpext" } else { "fptrunc" },
+                        &number,
+                        a.ty.with(Element::Float(to)),
+                    ),
+                    to,
+                )
+            }
+            Operation::Float(op, format, rounding) => {
+                let numbers: Vec<Val> = args.iter().map(|arg| self.as_float(arg, format)).collect();
+                (self.float(op, format, rounding, &numbers), format)
+            }
+            Operation::FindNthSet => unreachable!("{operation:?} is rare"),
+        };
+        let bits = self.as_bits(&result);
+        if !shows_nan || matches!(operation, Operation::Float(FloatOp::Neg | FloatOp::Abs | FloatOp::Saturate, ..)) {
+            return bits;
+        }
+        let is_nan = self.compare("uno", &result, &result);
+        self.select(&is_nan, &bits.ty.constant(format.nan()), &bits)
+    }
+
+    /// `name` is `ctlz` or `cttz`. Zero gives the width.
+    pub fn count_zeros(&mut self, name: &str, a: &Val) -> Val {
+        self.call(name, &[a, &super::text::Type::BOOL.constant(0)])
+    }
+
+    fn int(&mut self, op: IntOp, a: &Val, b: &Val) -> Val {
+        let bits = a.ty.bits();
+        match op {
+            IntOp::Add => self.binary("add", a, b),
+            IntOp::Sub => self.binary("sub", a, b),
+            IntOp::Mul => self.binary("mul", a, b),
+            IntOp::And => self.binary("and", a, b),
+            IntOp::Or => self.binary("or", a, b),
+            IntOp::Xor => self.binary("xor", a, b),
+            IntOp::Min { signed } => self.call(&with_sign(signed, "min"), &[a, b]),
+            IntOp::Max { signed } => self.call(&with_sign(signed, "max"), &[a, b]),
+            IntOp::Shr { signed: true } => {
+                let amount = self.call("umin", &[b, &b.ty.constant((bits - 1).into())]);
+                self.binary("ashr", a, &amount)
+            }
+            IntOp::Shl | IntOp::Shr { signed: false } => {
+                let (is_in_range, shifted) = (
+                    self.compare_with("ult", b, bits.into()),
+                    self.binary(if op == IntOp::Shl { "shl" } else { "lshr" }, a, b),
+                );
+                self.select(&is_in_range, &shifted, &a.ty.zero())
+            }
+            IntOp::MulHigh { signed } => {
+                let (a, b) = (self.resize(a, 2 * bits, signed), self.resize(b, 2 * bits, signed));
+                let product = self.binary("mul", &a, &b);
+                let high = self.binary_with("lshr", &product, bits.into());
+                self.resize(&high, bits, false)
+            }
+            IntOp::Div { signed } => {
+                let (quotient, is_by_zero) = (self.quotient(a, b, signed), self.compare_with("eq", b, 0));
+                self.select(&is_by_zero, &a.ty.constant(u64::MAX), &quotient)
+            }
+            IntOp::Rem { signed } => {
+                let quotient = self.quotient(a, b, signed);
+                let multiple = self.binary("mul", &quotient, b);
+                self.binary("sub", a, &multiple)
+            }
+        }
+    }
+
+    /// Anything, where `b` is zero.
+    fn quotient(&mut self, a: &Val, b: &Val, signed: bool) -> Val {
+        let mut would_trap = self.compare_with("eq", b, 0);
+        if signed {
+            let (is_min, is_minus_one) =
+                (self.compare_with("eq", a, 1 << (a.ty.bits() - 1)), self.compare_with("eq", b, u64::MAX));
+            let overflows = self.binary("and", &is_min, &is_minus_one);
+            would_trap = self.binary("or", &would_trap, &overflows);
+        }
+        let divisor = self.select(&would_trap, &b.ty.constant(1), b);
+        if a.ty.lanes.is_none() || a.ty.bits() > 32 || !b.name.starts_with('%') {
+            return self.binary(&with_sign(signed, "div"), a, &divisor);
+        }
+        // No host divides vectors of integers, but a double holds such a quotient exactly enough to truncate it.
+        let [a_exact, b_exact] = [a, &divisor]
+            .map(|side| self.cast(&with_sign(signed, "itofp"), side, a.ty.with(Element::Float(Format::F64))));
+        let quotient = self.binary("fdiv", &a_exact, &b_exact);
+        self.cast(if signed { "fptosi" } else { "fptoui" }, &quotient, a.ty)
+    }
+
+    fn float(&mut self, op: FloatOp, format: Format, rounding: Rounding, args: &[Val]) -> Val {
+        let (a, b) = (&args[0], &args[args.len().min(2) - 1]);
+        match op {
+            FloatOp::Add => self.binary("fadd", a, b),
+            FloatOp::Sub => self.binary("fsub", a, b),
+            FloatOp::Mul => self.binary("fmul", a, b),
+            FloatOp::Div => self.binary("fdiv", a, b),
+            FloatOp::Fma => self.call("fma", &[a, b, &args[2]]),
+            FloatOp::Sqrt => self.call("sqrt", &[a]),
+            FloatOp::Abs => self.call("fabs", &[a]),
+            FloatOp::Neg => self.value(a.ty, format_args!("fneg {a}")),
+            FloatOp::RoundToIntegral => match rounding {
+                Rounding::Nearest => self.call("roundeven", &[a]),
+                Rounding::Zero => self.call("trunc", &[a]),
+                Rounding::Down => self.call("floor", &[a]),
+                Rounding::Up => self.call("ceil", &[a]),
+            },
+            FloatOp::Min | FloatOp::Max => {
+                let (beats, tie_break) = if op == FloatOp::Min { ("olt", "or") } else { ("ogt", "and") };
+                let (is_better, is_alone) = (self.compare(beats, a, b), self.compare("uno", b, b));
+                let first_wins = self.binary("or", &is_better, &is_alone);
+                let (a_bits, b_bits) = (self.as_bits(a), self.as_bits(b));
+                let (winner, tie) =
+                    (self.select(&first_wins, &a_bits, &b_bits), self.binary(tie_break, &a_bits, &b_bits));
+                let is_tie = self.compare("oeq", a, b);
+                let result = self.select(&is_tie, &tie, &winner);
+                self.as_float(&result, format)
+            }
+            FloatOp::Flush => {
+                let bits = self.as_bits(a);
+                let (exponent, sign) = (
+                    self.binary_with("and", &bits, format.bits_of(f64::INFINITY)),
+                    self.binary_with("and", &bits, format.width().sign_bit()),
+                );
+                let is_tiny = self.compare_with("eq", &exponent, 0);
+                let result = self.select(&is_tiny, &sign, &bits);
+                self.as_float(&result, format)
+            }
+            FloatOp::Saturate => {
+                let one = self.number(a, format, 1.0);
+                let (is_positive, is_below_one) = (self.compare("ogt", a, &a.ty.zero()), self.compare("olt", a, &one));
+                let at_most_one = self.select(&is_below_one, a, &one);
+                self.select(&is_positive, &at_most_one, &a.ty.zero())
+            }
+            FloatOp::Sin | FloatOp::Cos | FloatOp::Tanh | FloatOp::Log2 | FloatOp::Exp2 => {
+                unreachable!("{op:?} is rare")
+            }
+        }
+    }
+
+    /// LLVM's saturating conversions would be done lane by lane.
+    fn float_to_int(&mut self, a: &Val, from: Format, to: Width, signed: bool) -> Val {
+        let (ty, number) = (a.ty.with(Element::Int(to.bits())), self.as_float(a, from));
+        let limit = 2f64.powi(to.bits() as i32 - i32::from(signed));
+        let (lowest, highest) = (self.number(a, from, if signed { -limit } else { 0.0 }), self.number(a, from, limit));
+        let converted = self.cast(if signed { "fptosi" } else { "fptoui" }, &number, ty);
+        let (is_high, is_above_lowest) =
+            (self.compare("oge", &number, &highest), self.compare("ogt", &number, &lowest));
+        let is_low = self.compare("ole", &number, &lowest);
+        let low_or_nan = self.select(&is_low, &ty.constant(if signed { to.sign_bit() } else { 0 }), &ty.zero());
+        let result = self.select(&is_above_lowest, &converted, &low_or_nan);
+        self.select(&is_high, &ty.constant(to.mask() >> u32::from(signed)), &result)
+    }
+
+    /// A constant with as many elements as `like`.
+    fn number(&mut self, like: &Val, format: Format, number: f64) -> Val {
+        self.as_float(&like.ty.with(Element::Int(format.width().bits())).constant(format.bits_of(number)), format)
+    }
+
+    fn as_float(&mut self, bits: &Val, format: Format) -> Val {
+        self.cast("bitcast", bits, bits.ty.with(Element::Float(format)))
+    }
+
+    fn as_bits(&mut self, number: &Val) -> Val {
+        self.cast("bitcast", number, number.ty.with(Element::Int(number.ty.bits())))
+    }
+}
+
+fn with_sign(signed: bool, stem: &str) -> String {
+    format!("{}{stem}", if signed { 's' } else { 'u' })
+}
+
+fn int_predicate(condition: IntCondition) -> String {
+    match condition {
+        IntCondition::Equal => "eq".to_owned(),
+        IntCondition::NotEqual => "ne".to_owned(),
+        IntCondition::Less { signed } => with_sign(signed, "lt"),
+        IntCondition::LessOrEqual { signed } => with_sign(signed, "le"),
+    }
+}
+
+fn float_predicate(FloatCondition { less, equal, greater, unordered }: FloatCondition) -> &'static str {
+    const ORDERED: [&str; 8] = ["false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord"];
+    const UNORDERED: [&str; 8] = ["uno", "ueq", "ugt", "uge", "ult", "ule", "une", "true"];
+    (if unordered { UNORDERED } else { ORDERED })
+        [usize::from(less) << 2 | usize::from(greater) << 1 | usize::from(equal)]
+}

@@ -1,0 +1,295 @@
+//! Writes the body of one LLVM function. Every name in it is made here, and none comes from the kernel.
+
+use std::collections::BTreeSet;
+use std::fmt::{self, Display, Write};
+
+use ptxkit_ir::{Format, Width};
+
+use crate::rows::LANES;
+
+#[derive(Default)]
+pub struct Text {
+    pub body: String,
+    pub declarations: BTreeSet<String>,
+    /// The label of the block that is being written.
+    pub label: String,
+    names: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Type {
+    pub element: Element,
+    /// `None` for a scalar.
+    pub lanes: Option<u32>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Element {
+    Int(u32),
+    Float(Format),
+    Pointer,
+}
+
+/// An LLVM value. It prints with its type, and its `name` without.
+#[derive(Clone)]
+pub struct Val {
+    pub ty: Type,
+    pub name: String,
+}
+
+/// The metadata that `emit` defines after the function.
+pub const LIKELY: &str = "!prof !0";
+pub const INVARIANT: &str = "!invariant.load !1";
+pub const METADATA: &str = "!0 = !{!\"branch_weights\", i32 2000, i32 1}\n!1 = !{}\n";
+
+impl Type {
+    pub const BOOL: Self = Self::int(1);
+    pub const I32: Self = Self::int(32);
+    pub const I64: Self = Self::int(64);
+    pub const POINTER: Self = Self { element: Element::Pointer, lanes: None };
+
+    pub const fn int(bits: u32) -> Self {
+        Self { element: Element::Int(bits), lanes: None }
+    }
+
+    pub const fn of(width: Width) -> Self {
+        Self::int(width.bits())
+    }
+
+    pub const fn times(self, lanes: u32) -> Self {
+        Self { lanes: Some(lanes), ..self }
+    }
+
+    pub const fn per_lane(self) -> Self {
+        self.times(LANES)
+    }
+
+    pub const fn scalar(self) -> Self {
+        Self { lanes: None, ..self }
+    }
+
+    /// As many elements, of another kind.
+    pub const fn with(self, element: Element) -> Self {
+        Self { element, ..self }
+    }
+
+    /// Of one element.
+    pub fn bits(self) -> u32 {
+        match self.element {
+            Element::Int(bits) => bits,
+            Element::Float(format) => format.width().bits(),
+            Element::Pointer => 64,
+        }
+    }
+
+    /// The same in every element. The type is an integer.
+    pub fn constant(self, bits: u64) -> Val {
+        let number = self.scalar().literal(bits);
+        let name = if self.lanes.is_some() { format!("splat ({} {number})", self.scalar()) } else { number };
+        Val { ty: self, name }
+    }
+
+    /// A constant vector of these integers.
+    pub fn list(self, elements: impl Iterator<Item = u64>) -> Val {
+        let elements: Vec<String> = elements.map(|bits| self.scalar().constant(bits).to_string()).collect();
+        Val { ty: self.times(elements.len() as u32), name: format!("<{}>", elements.join(", ")) }
+    }
+
+    pub fn zero(self) -> Val {
+        self.named("zeroinitializer")
+    }
+
+    pub fn named(self, name: impl Into<String>) -> Val {
+        Val { ty: self, name: name.into() }
+    }
+
+    /// As it appears in the name of an intrinsic.
+    pub fn suffix(self) -> String {
+        let lanes = self.lanes.map_or(String::new(), |lanes| format!("v{lanes}"));
+        match self.element {
+            Element::Int(bits) => format!("{lanes}i{bits}"),
+            Element::Float(_) => format!("{lanes}f{}", self.bits()),
+            Element::Pointer => format!("{lanes}p0"),
+        }
+    }
+
+    fn literal(self, bits: u64) -> String {
+        (bits & u64::MAX >> 64u32.saturating_sub(self.bits())).to_string()
+    }
+}
+
+impl Text {
+    pub fn line(&mut self, instruction: fmt::Arguments<'_>) {
+        writeln!(self.body, "  {instruction}").expect("a string takes any text");
+    }
+
+    pub fn value(&mut self, ty: Type, instruction: fmt::Arguments<'_>) -> Val {
+        let name = format!("%{}", self.fresh("v"));
+        self.line(format_args!("{name} = {instruction}"));
+        Val { ty, name }
+    }
+
+    pub fn fresh(&mut self, stem: &str) -> String {
+        self.names += 1;
+        format!("{stem}{}", self.names)
+    }
+
+    pub fn begin(&mut self, label: &str) {
+        self.body.extend([label, ":\n"]);
+        self.label = label.to_owned();
+    }
+
+    pub fn jump(&mut self, label: &str) {
+        self.line(format_args!("br label %{label}"));
+    }
+
+    pub fn branch(&mut self, condition: &Val, then: &str, otherwise: &str) {
+        self.line(format_args!("br {condition}, label %{then}, label %{otherwise}"));
+    }
+
+    /// Goes on if `condition` holds, as it nearly always does.
+    pub fn expect(&mut self, condition: &Val, otherwise: &str) {
+        let next = self.fresh("expected");
+        self.line(format_args!("br {condition}, label %{next}, label %{otherwise}, {LIKELY}"));
+        self.begin(&next);
+    }
+
+    pub fn binary(&mut self, op: &str, a: &Val, b: &Val) -> Val {
+        self.value(a.ty, format_args!("{op} {a}, {}", b.name))
+    }
+
+    pub fn binary_with(&mut self, op: &str, a: &Val, constant: u64) -> Val {
+        self.binary(op, a, &a.ty.constant(constant))
+    }
+
+    pub fn compare(&mut self, condition: &str, a: &Val, b: &Val) -> Val {
+        let op = if matches!(a.ty.element, Element::Float(_)) { "fcmp" } else { "icmp" };
+        self.value(a.ty.with(Element::Int(1)), format_args!("{op} {condition} {a}, {}", b.name))
+    }
+
+    pub fn compare_with(&mut self, condition: &str, a: &Val, constant: u64) -> Val {
+        self.compare(condition, a, &a.ty.constant(constant))
+    }
+
+    pub fn select(&mut self, condition: &Val, a: &Val, b: &Val) -> Val {
+        self.value(a.ty, format_args!("select {condition}, {a}, {b}"))
+    }
+
+    pub fn cast(&mut self, op: &str, a: &Val, ty: Type) -> Val {
+        if a.ty == ty { a.clone() } else { self.value(ty, format_args!("{op} {a} to {ty}")) }
+    }
+
+    pub fn resize(&mut self, a: &Val, bits: u32, signed: bool) -> Val {
+        let op = match () {
+            _ if bits < a.ty.bits() => "trunc",
+            _ if signed => "sext",
+            _ => "zext",
+        };
+        self.cast(op, a, a.ty.with(Element::Int(bits)))
+    }
+
+    /// Calls `llvm.<name>`, overloaded for these types.
+    pub fn intrinsic(&mut self, name: &str, overloads: &[Type], result: Option<Type>, arguments: &[&Val]) -> Val {
+        let name = overloads.iter().fold(format!("@llvm.{name}"), |name, ty| format!("{name}.{}", ty.suffix()));
+        let returned = result.map_or("void".to_owned(), |ty| ty.to_string());
+        self.declarations
+            .insert(format!("declare {returned} {name}({})\n", joined(arguments.iter().map(|argument| argument.ty))));
+        let call = format!("call {returned} {name}({})", joined(arguments.iter()));
+        match result {
+            Some(ty) => self.value(ty, format_args!("{call}")),
+            None => {
+                self.line(format_args!("{call}"));
+                Type::BOOL.zero()
+            }
+        }
+    }
+
+    /// Calls an intrinsic whose result has the type of its first argument.
+    pub fn call(&mut self, name: &str, arguments: &[&Val]) -> Val {
+        self.intrinsic(name, &[arguments[0].ty], Some(arguments[0].ty), arguments)
+    }
+
+    pub fn offset(&mut self, pointer: &Val, bytes: &Val) -> Val {
+        self.value(
+            Type { lanes: pointer.ty.lanes.or(bytes.ty.lanes), ..Type::POINTER },
+            format_args!("getelementptr i8, {pointer}, {bytes}"),
+        )
+    }
+
+    pub fn offset_by(&mut self, pointer: &Val, bytes: u64) -> Val {
+        if bytes == 0 { pointer.clone() } else { self.offset(pointer, &Type::I64.constant(bytes)) }
+    }
+
+    pub fn load(&mut self, ty: Type, pointer: &Val) -> Val {
+        self.value(ty, format_args!("load {ty}, {pointer}, align {}", ty.bits().div_ceil(8)))
+    }
+
+    /// Loads what stays the same for as long as the block runs.
+    pub fn load_invariant(&mut self, ty: Type, pointer: &Val, offset: u64) -> Val {
+        let pointer = self.offset_by(pointer, offset);
+        self.value(ty, format_args!("load {ty}, {pointer}, {INVARIANT}"))
+    }
+
+    pub fn store(&mut self, value: &Val, pointer: &Val) {
+        self.line(format_args!("store {value}, {pointer}, align {}", value.ty.bits().div_ceil(8)));
+    }
+
+    pub fn extract(&mut self, vector: &Val, index: &Val) -> Val {
+        self.value(vector.ty.scalar(), format_args!("extractelement {vector}, {index}"))
+    }
+
+    pub fn gather_scalars(&mut self, scalars: &[Val]) -> Val {
+        let ty = scalars[0].ty.times(scalars.len() as u32);
+        let insert = |vector: Val, (index, scalar)| {
+            self.value(ty, format_args!("insertelement {vector}, {scalar}, i32 {index}"))
+        };
+        scalars.iter().enumerate().fold(ty.named("poison"), insert)
+    }
+
+    /// Picks elements from `a` followed by `b`.
+    pub fn shuffle(&mut self, a: &Val, b: &Val, indices: impl Iterator<Item = u32>) -> Val {
+        let indices = Type::I32.list(indices.map(u64::from));
+        self.value(Type { lanes: indices.ty.lanes, ..a.ty }, format_args!("shufflevector {a}, {b}, {indices}"))
+    }
+
+    pub fn pick(&mut self, a: &Val, indices: impl Iterator<Item = u32>) -> Val {
+        self.shuffle(a, &a.ty.named("poison"), indices)
+    }
+
+    pub fn splat(&mut self, scalar: &Val, lanes: u32) -> Val {
+        let single = self.gather_scalars(std::slice::from_ref(scalar));
+        self.pick(&single, (0..lanes).map(|_| 0))
+    }
+
+    /// Joins vectors of one type, whose number is a power of two.
+    pub fn concatenate(&mut self, parts: &[Val]) -> Val {
+        if let [only] = parts {
+            return only.clone();
+        }
+        let (first, second) = parts.split_at(parts.len() / 2);
+        let (first, second) = (self.concatenate(first), self.concatenate(second));
+        self.shuffle(&first, &second, 0..2 * first.ty.lanes.unwrap_or(1))
+    }
+}
+
+fn joined(items: impl Iterator<Item = impl Display>) -> String {
+    items.map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+impl Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.lanes, self.element) {
+            (Some(lanes), _) => write!(f, "<{lanes} x {}>", self.scalar()),
+            (None, Element::Int(bits)) => write!(f, "i{bits}"),
+            (None, Element::Float(Format::F32)) => f.write_str("float"),
+            (None, Element::Float(Format::F64)) => f.write_str("double"),
+            (None, Element::Pointer) => f.write_str("ptr"),
+        }
+    }
+}
+
+impl Display for Val {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.ty, self.name)
+    }
+}

@@ -1,0 +1,94 @@
+//! Compiles a kernel, for one block size, to warp-wide vector code for the host.
+//!
+//! 1. [`prepare`] makes one function of the kernel, with the block size folded in.
+//! 2. [`analysis`] finds where lanes can diverge, and which registers need no vector.
+//! 3. [`frame`] lays out what a warp saves when it stops.
+//! 4. [`emit`] writes LLVM IR as text.
+//! 5. [`library`] has clang compile that, and caches the result on disk.
+//! 6. [`run`] calls it for one block at a time.
+//!
+//! Generated code keeps a warp together, always running the earliest block at which some lanes stand. Where that is
+//! not enough, it saves the block's state and the interpreter finishes the block. So only the common cases need code
+//! here, and nothing has to be proved about the rest.
+
+mod analysis;
+mod emit;
+mod frame;
+mod library;
+mod prepare;
+mod rows;
+mod run;
+
+use ptxkit_ir::{FunctionId, Program};
+
+pub use library::BuildError;
+pub use run::{Ending, Runner};
+
+use crate::frame::{FrameLayout, SlowStep};
+use crate::library::Library;
+
+/// A kernel as LLVM IR.
+pub struct Source {
+    text: String,
+    plan: Plan,
+}
+
+/// A kernel as machine code.
+pub struct Compiled {
+    library: Library,
+    plan: Plan,
+}
+
+/// What is needed besides the code to run it.
+struct Plan {
+    /// The prepared program, which is the one that the interpreter must carry on with.
+    program: Program,
+    rows: rows::Rows,
+    frame: FrameLayout,
+    slow_steps: Vec<SlowStep>,
+}
+
+/// Why a kernel is left to the interpreter.
+#[derive(Debug, thiserror::Error)]
+pub enum Declined {
+    #[error("it has more than {0} instructions once its calls are inlined")]
+    TooLarge(usize),
+    #[error("its calls nest more than {0} deep")]
+    TooDeep(usize),
+}
+
+impl Source {
+    pub fn generate(program: &Program, block_size: [u32; 3]) -> Result<Self, Declined> {
+        let rows = rows::Rows::new(block_size);
+        let program = prepare::prepare(program, rows)?;
+        let kernel = &program.functions[FunctionId::KERNEL];
+        log::trace!("{kernel}");
+        let analysis = analysis::Analysis::of(kernel, rows);
+        let frame = FrameLayout::new(kernel, &analysis);
+        let (text, slow_steps) = emit::emit(&program, &analysis, &frame);
+        Ok(Self { text, plan: Plan { program, rows, frame, slow_steps } })
+    }
+
+    pub fn llvm_ir(&self) -> &str {
+        &self.text
+    }
+
+    /// What an earlier [`Self::compile`] left in the cache, or else the source back.
+    pub fn load_cached(self) -> Result<Compiled, Box<Self>> {
+        match Library::cached(&self.text) {
+            Some(library) => Ok(Compiled { library, plan: self.plan }),
+            None => Err(Box::new(self)),
+        }
+    }
+
+    pub fn compile(self) -> Result<Compiled, BuildError> {
+        Ok(Compiled { library: Library::build(&self.text)?, plan: self.plan })
+    }
+}
+
+impl Compiled {
+    /// The program in whose terms a block is handed over.
+    pub fn program(&self) -> &Program {
+        &self.plan.program
+    }
+}

@@ -1,0 +1,115 @@
+//! Turns LLVM IR into a loaded shared object, by way of clang and a cache on disk.
+
+use std::io::{self, BufRead, BufReader, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::LazyLock;
+use std::{fs, slice};
+
+use ptxkit_toolchain::Clang;
+
+use crate::emit::ENTRY_NAME;
+use crate::run::Entry;
+
+pub struct Library {
+    pub entry: Entry,
+    _library: libloading::Library,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum BuildError {
+    #[error(transparent)]
+    Toolchain(#[from] ptxkit_toolchain::Error),
+    #[error("cannot run clang or write to the cache: {0}")]
+    Io(#[from] io::Error),
+    #[error("clang failed: {0}")]
+    Clang(String),
+    #[error("cannot load the compiled kernel: {0}")]
+    Load(#[from] libloading::Error),
+}
+
+const HOST_CPU: &str = if cfg!(target_arch = "x86_64") { "-march=native" } else { "-mcpu=native" };
+
+/// The code is vector code already, and the front end has unrolled what gains by it.
+#[rustfmt::skip]
+const FLAGS: &[&str] = &[
+    "-x", "ir", "-O2", HOST_CPU, "-fno-vectorize", "-fno-slp-vectorize", "-fno-unroll-loops", "-w",
+    "-fPIC", "-shared", "-nostdlib", "-fuse-ld=lld",
+];
+
+/// The shell sets the time limit and does the renaming, so that both still happen after the program has exited.
+const BUILD_THEN_RENAME: &str = r#"
+    ulimit -t "$1"; target=$2 partial=$3; shift 3
+    "$@" -o "$partial" - && mv -f "$partial" "$target" || rm -f "$partial"
+"#;
+
+/// Many times what a compile takes. LLVM has been known to loop for ever on unusual vector code.
+fn cpu_seconds_for(text: &str) -> usize {
+    20 + text.len() / 25_000
+}
+
+impl Library {
+    pub fn cached(text: &str) -> Option<Self> {
+        let path = cache_path(text).ok().filter(|path| path.exists())?;
+        Self::open(&path).inspect_err(|error| log::warn!("ignoring {}: {error}", path.display())).ok()
+    }
+
+    pub fn build(text: &str) -> Result<Self, BuildError> {
+        let (clang, path) = (Clang::find()?.command(), cache_path(text)?);
+        let folder = path.parent().expect("a cache path has a folder");
+        fs::create_dir_all(folder)?;
+        let partial = tempfile::Builder::new().suffix(".partial").tempfile_in(folder)?.into_temp_path();
+        // Files and not pipes, which would break if the program exits first.
+        let (mut input, mut messages) = (tempfile::tempfile_in(folder)?, tempfile::tempfile_in(folder)?);
+        input.write_all(text.as_bytes())?;
+        input.rewind()?;
+
+        let mut shell = Command::new("/bin/sh");
+        shell
+            .args(["-c", BUILD_THEN_RENAME, "sh", &cpu_seconds_for(text).to_string()])
+            .arg(&path)
+            .arg(&partial)
+            .arg(clang.get_program())
+            .args(clang.get_args())
+            .args(FLAGS);
+        shell.envs(clang.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        let mut child = shell.stdin(input).stdout(Stdio::null()).stderr(messages.try_clone()?).spawn()?;
+        // A program that reaps its own children leaves no status to be had, so the file is what tells success.
+        let _ = child.wait();
+        if !path.exists() {
+            let mut text = String::new();
+            messages.rewind()?;
+            messages.read_to_string(&mut text)?;
+            return Err(BuildError::Clang(text));
+        }
+        Ok(Self::open(&path)?)
+    }
+
+    fn open(path: &Path) -> Result<Self, libloading::Error> {
+        // SAFETY: the file is our own output, in a folder private to the user, and has no initialisers.
+        let library = unsafe { libloading::Library::new(path) }?;
+        // SAFETY: `emit` defines the symbol with this type, and `Self` keeps the library loaded.
+        let entry = *unsafe { library.get::<Entry>(ENTRY_NAME.as_bytes()) }?;
+        Ok(Self { entry, _library: library })
+    }
+}
+
+/// The text says all that matters about the kernel and about ptxkit's version, and any clang gives it one meaning.
+fn cache_path(text: &str) -> Result<PathBuf, ptxkit_toolchain::Error> {
+    let mut hasher = blake3::Hasher::new();
+    for part in [FLAGS, slice::from_ref(&CPU_IDENTITY.as_str()), &[text]].concat() {
+        hasher.update(part.as_bytes()).update(b"\0");
+    }
+    Ok(ptxkit_toolchain::cache_dir()?.join("kernels").join(format!("{}.so", &hasher.finalize().to_hex()[..32])))
+}
+
+/// Keeps unlike machines that share a cache from running each other's code.
+static CPU_IDENTITY: LazyLock<String> = LazyLock::new(|| {
+    let Ok(file) = fs::File::open("/proc/cpuinfo") else {
+        return format!("unknown to process {} at {:?}", std::process::id(), std::time::SystemTime::now());
+    };
+    let first_processor = BufReader::new(file).lines().map_while(Result::ok).take_while(|line| !line.is_empty());
+    first_processor
+        .filter(|line| ["model", "flags", "Features", "CPU part"].iter().any(|key| line.starts_with(key)))
+        .collect()
+});

@@ -1,0 +1,29 @@
+//! Rewrites a kernel into the form that is compiled. The result is still a program that the interpreter can run.
+
+mod inline;
+mod recompute;
+mod simplify;
+mod split;
+
+use ptxkit_ir::{FunctionId, Program, order_blocks, verify};
+
+use crate::Declined;
+use crate::analysis::Analysis;
+use crate::rows::Rows;
+
+pub fn prepare(original: &Program, rows: Rows) -> Result<Program, Declined> {
+    let mut program = original.clone();
+    let mut kernel = inline::run(original, &mut program.site_count)?;
+    simplify::fold_constants(&mut kernel, rows.block_size);
+    simplify::remove_dead_code(&mut kernel);
+    order_blocks(&mut kernel);
+    split::run(&mut kernel);
+    if kernel.ops().any(|op| matches!(op, ptxkit_ir::Op::Barrier { .. })) {
+        let analysis = Analysis::of(&kernel, rows);
+        recompute::run(&mut kernel, &analysis);
+        simplify::remove_dead_code(&mut kernel);
+    }
+    debug_assert_eq!(verify(&kernel), Ok(()));
+    program.functions[FunctionId::KERNEL] = kernel;
+    Ok(program)
+}
