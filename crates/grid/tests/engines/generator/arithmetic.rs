@@ -77,6 +77,7 @@ const OTHER: &[&str] = &[
 const INDEX: &[&str] = &[
     "mov.u32 =r, <%tid.x/%tid.x/%tid.y/%tid.z/%laneid/%thread/%id/%id>",
     "mad.lo.s32 =r, <%ctaid_x/%tid_y/#r>, <%ntid_x/^r>, <%tid_x/#r>",
+    "mad.lo.s32 =r, ^r, <8/16/32/64>, #r",
     "<add/sub>.s32 =r, #r, <#r/^r>",
     "sub.s32 =r, ^r, #r",
     "add.s32 =r, <#r/%tid_x/%lane>, <-1/-17/0x7fffffef/0x7fffffff/0x80000003/32750/65530>",
@@ -88,7 +89,7 @@ const INDEX: &[&str] = &[
     "<or/xor>.b32 =r, #r, <1/3/16/31/32/256/0x80000000>",
     "<div/rem>.<u32/s32> =r, #r, <3/16/32/64>",
     "<min/max>.<s32/u32> =r, #r, ^r",
-    "setp.<lt/le/gt/ge/eq/ne>.<s32/u32> =p, #r, <#r/^r/0/31/32/64>",
+    "setp.<lt/le/gt/ge/eq/ne>.<s32/u32> =p, #r, <#r/^r/0/7/8/15/16/31/32/64>",
     "setp.<lt/ge/eq>.<s64/u64> =p, #l, <#l/^l>",
     "selp.<b32 =r, #r, #r/b32 =r, #r, ^r/b64 =l, #l, #l>, #p",
     "mul.wide.<s32/u32> =l, #r, <1/4/8/-4/^r>",
@@ -122,9 +123,18 @@ impl Generator {
     }
 
     pub(super) fn index_arithmetic(&mut self, _: &Scope) {
-        for _ in 0..self.rng.u32(1..5) {
+        // Once a value is no longer linear in the lane, neither is anything that is computed from it.
+        let starts_afresh = self.rng.bool();
+        if starts_afresh {
+            self.initialise_tier(Tier::Index);
+        }
+        for _ in 0..self.rng.u32(1..9) {
             let template = self.pick(INDEX);
-            self.perhaps_guarded(Tier::Index, template);
+            if starts_afresh {
+                self.assign(Tier::Index, template);
+            } else {
+                self.perhaps_guarded(Tier::Index, template);
+            }
         }
     }
 

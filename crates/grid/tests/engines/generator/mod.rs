@@ -218,7 +218,9 @@ impl Generator {
             self.emit("mad.lo.s32 %thread, %tid_z, %ntid_y, %tid_y; mad.lo.s32 %thread, %thread, %ntid_x, %tid_x");
             self.emit(&format!("mad.lo.s32 %id, %block, {}, %thread", self.block_threads()));
         }
-        self.initialise_registers();
+        for tier in TIERS {
+            self.initialise_tier(tier);
+        }
         self.initialise_memory();
 
         let mut declarations = format!(".local .align 16 .b8 depot[{}];\n", memory::LOCAL_SIZE);

@@ -169,33 +169,26 @@ impl Generator {
         holds
     }
 
-    pub(super) fn initialise_registers(&mut self) {
-        // A callee's seed may differ between threads.
-        let uniform = if self.function.is_kernel { "<%seed/%seed/%block/%ctaid_x/%ntid_x>" } else { "%block" };
-        for tier in TIERS {
-            let word = match tier {
-                Tier::Block => format!("mad.lo.s32 @, {uniform}, <1/1/3/-5>, <0/1/-7>"),
-                Tier::Uniform => "<add.s32/xor.b32> @, <%seed/%block/%ctaid_y>, <0/2/-3/77>".to_owned(),
-                Tier::Index => {
-                    "add.s32 @, <%id/%thread/%tid_x/%tid_x/%tid_y/%lane>, <0/0/-5/32760/2147483630>".to_owned()
-                }
-                Tier::Data => "mad.lo.s32 @, %id, 0x9e3779b1, %seed; mul.hi.u32 @, @, @".to_owned(),
-            };
-            for register in registers('r', tier) {
-                self.emit(&word.replace('@', &register));
-            }
-        }
-        for tier in TIERS {
-            for (class, template) in [
-                ('p', "setp.lt.s32 @, #r, $r"),
-                ('h', "cvt.u16.u32 @, #r"),
-                ('l', "mul.wide.<s32/u32> @, #r, <1/4/-8/0x7654321>"),
-                ('f', "cvt.rn.f32.s32 @, #r; mul.rn.f32 @, @, <0.37/1e-8>"),
-                ('d', "cvt.rn.f64.s32 @, #r; mul.rn.f64 @, @, <0.37/1e-8>"),
-            ] {
-                for register in registers(class, tier) {
-                    self.emit_in(tier, &template.replace('@', &register));
-                }
+    /// Gives every register of a tier a value. The lower tiers have theirs already.
+    pub(super) fn initialise_tier(&mut self, tier: Tier) {
+        let word = match tier {
+            // A callee's seed may differ between threads.
+            Tier::Block if !self.function.is_kernel => "mad.lo.s32 @, %block, <1/3/-5>, <0/1/-7>",
+            Tier::Block => "mad.lo.s32 @, <%seed/%seed/%block/%ctaid_x/%ntid_x>, <1/1/3/-5>, <0/1/-7>",
+            Tier::Uniform => "<add.s32/xor.b32> @, <%seed/%block/%ctaid_y>, <0/2/-3/77>",
+            Tier::Index => "add.s32 @, <%id/%thread/%tid_x/%tid_x/%tid_y/%lane>, <0/0/0/-5/-32/32760/2147483630>",
+            Tier::Data => "mad.lo.s32 @, %id, 0x9e3779b1, %seed; mul.hi.u32 @, @, @",
+        };
+        for (class, template) in [
+            ('r', word),
+            ('p', "setp.lt.s32 @, #r, $r"),
+            ('h', "cvt.u16.u32 @, #r"),
+            ('l', "mul.wide.<s32/u32> @, #r, <1/4/-8/0x7654321>"),
+            ('f', "cvt.rn.f32.s32 @, #r; mul.rn.f32 @, @, <0.37/1e-8>"),
+            ('d', "cvt.rn.f64.s32 @, #r; mul.rn.f64 @, @, <0.37/1e-8>"),
+        ] {
+            for register in registers(class, tier) {
+                self.emit_in(tier, &template.replace('@', &register));
             }
         }
     }
