@@ -8,7 +8,7 @@ use std::{env, fs, thread};
 
 use ptxkit_grid::Report;
 
-use crate::device::{ENGINES, Program, Shape, download};
+use crate::device::{ENGINES, Program, download};
 use crate::generator::{Kernel, generate};
 
 #[test]
@@ -69,8 +69,7 @@ fn compare(kernel: &Kernel) -> Result<Report, String> {
     let initial: Vec<u8> = kernel.input.iter().rev().copied().cycle().take(kernel.output_size).collect();
     let [interpreted, compiled] = ENGINES.map(|engine| {
         let output = program.upload(&initial);
-        let report =
-            program.launch(engine, Shape::new(kernel.grid, kernel.block), &[&output, &input], &kernel.arguments);
+        let report = program.launch(engine, kernel.shape, &[&output, &input], &kernel.arguments);
         report.map(|report| (download(&output), report)).map_err(|error| format!("{engine:?}: {error}"))
     });
     let ((expected, _), (actual, report)) = (interpreted?, compiled?);

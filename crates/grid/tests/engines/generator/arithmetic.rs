@@ -106,36 +106,62 @@ const INDEX: &[&str] = &[
 impl Generator {
     pub(super) fn arithmetic(&mut self, scope: &Scope) {
         for _ in 0..self.rng.u32(1..4) {
-            let (templates, class, width, ftz) = self.pick(&[
-                (INTEGER, "h", "16", ""),
-                (INTEGER, "r", "32", ""),
-                (INTEGER, "r", "32", ""),
-                (INTEGER, "l", "64", ""),
-                (FLOAT, "f", "32", "<//.ftz>"),
-                (FLOAT, "d", "64", ""),
-                (OTHER, "", "N", ""),
-                (OTHER, "", "N", ""),
-            ]);
-            let template = self.pick(templates).replace('C', class).replace('N', width).replace('F', ftz);
-            let tier = self.assignable_tier(scope);
+            let (template, tier) = (self.any_operation(), self.assignable_tier(scope));
             self.perhaps_guarded(tier, &template);
         }
     }
 
     pub(super) fn index_arithmetic(&mut self, _: &Scope) {
-        // Once a value is no longer linear in the lane, neither is anything that is computed from it.
-        let starts_afresh = self.rng.bool();
-        if starts_afresh {
+        for _ in 0..self.rng.u32(1..5) {
+            let template = self.pick(INDEX);
+            self.perhaps_guarded(Tier::Index, template);
+        }
+    }
+
+    /// Index arithmetic as compilers write it, with a register for each result, and then statements that use those.
+    /// The registers that are assigned all over a kernel are seldom linear in the lane.
+    pub(super) fn definitions(&mut self, scope: &Scope) {
+        let known = self.function.definitions.len();
+        self.function.is_defining = true;
+        if known == 0 || self.one_in(3) {
+            self.initialise_tier(Tier::Uniform);
             self.initialise_tier(Tier::Index);
         }
-        for _ in 0..self.rng.u32(1..9) {
-            let template = self.pick(INDEX);
-            if starts_afresh {
-                self.assign(Tier::Index, template);
-            } else {
-                self.perhaps_guarded(Tier::Index, template);
+        for _ in 0..self.rng.u32(2..12) {
+            let template = if self.one_in(8) { self.any_operation() } else { self.pick(INDEX).to_owned() };
+            self.assign(Tier::Index, &template);
+        }
+        self.function.is_defining = false;
+        self.statements(scope);
+        for (_, class, register) in self.function.definitions.split_off(known) {
+            if self.one_in(16) {
+                self.observe(class, &register);
             }
         }
+    }
+
+    /// Moves an index on by a uniform step, perhaps in only some of the lanes.
+    pub(super) fn advance(&mut self, _: &Scope) {
+        let ((class, bits), tier) =
+            (self.pick(&[('r', 32), ('r', 32), ('l', 64)]), self.pick(&[Tier::Uniform, Tier::Index]));
+        if let Some(index) = self.definition(class, tier) {
+            let guard = self.guard(Tier::Data);
+            self.emit(&format!("{guard}add.s{bits} {index}, {index}, <^{class}/32>"));
+        }
+    }
+
+    fn any_operation(&mut self) -> String {
+        let (templates, class, width, ftz) = self.pick(&[
+            (INTEGER, "h", "16", ""),
+            (INTEGER, "r", "32", ""),
+            (INTEGER, "r", "32", ""),
+            (INTEGER, "l", "64", ""),
+            (FLOAT, "f", "32", "<//.ftz>"),
+            (FLOAT, "d", "64", ""),
+            (OTHER, "", "N", ""),
+            (OTHER, "", "N", ""),
+        ]);
+        self.pick(templates).replace('C', class).replace('N', width).replace('F', ftz)
     }
 
     fn perhaps_guarded(&mut self, tier: Tier, template: &str) {

@@ -38,7 +38,7 @@ pub struct Region {
     memory: Memory,
     offset: u32,
     element_size: u32,
-    /// Instructions that leave the index of the thread's element in `@`.
+    /// Steps to the index of the thread's element. `@` is a step's result, and `?` that of the one before.
     index: String,
 }
 
@@ -85,9 +85,9 @@ impl Generator {
             2..=4 if tier >= Tier::Index => {
                 // A uniform start, plus a multiple of a thread number that stays within half of the input.
                 let number = "<%id/%id/%thread/%tid_x/%tid_y/%lane>";
-                self.emit_in(Tier::Uniform, &format!("and.b32 {index}, #r, 63"));
-                self.emit(&format!("mad.lo.s32 {index}, {number}, <1/1/1/1/2/3/-1/-2>, {index}"));
-                self.emit(&format!("add.s32 {index}, {index}, {}", INPUT_SIZE / 2 / shape.size));
+                let (start_tier, middle) = (self.pick(&[Tier::Block, Tier::Uniform]), INPUT_SIZE / 2 / shape.size);
+                let start = self.compute('r', start_tier, &format!("and.b32 @, #r, 63; add.s32 @, @, {middle}"));
+                self.emit(&format!("mad.lo.s32 {index}, {number}, <1/1/1/1/2/3/5/-1/-2>, {start}"));
                 self.element(Memory::Input, 0, &index, shape.size)
             }
             _ => {
@@ -98,31 +98,37 @@ impl Generator {
         self.load(&guard, &place, shape, if tier == Tier::Index { Tier::Data } else { tier });
     }
 
-    /// The index wraps between two lanes, so their addresses are not a stride apart.
+    /// The index may wrap between two lanes, so that their addresses are not a stride apart.
     pub(super) fn wrapping_load(&mut self, _: &Scope) {
-        let (shape, index, address) = (self.shape(4), self.temporary('r'), self.temporary('l'));
-        let (sign, bits) = (self.pick(&['s', 'u']), self.pick(&[16, 32, 32]));
+        let (shape, sign, bits) = (self.shape(4), self.pick(&['s', 'u']), self.pick(&[16, 32, 32]));
         let wrap = if sign == 's' { 1i64 << (bits - 1) } else { 1 << bits };
-        let start = wrap - self.rng.i64(1..40);
+        let start = (wrap - self.rng.i64(1..40)) as i32;
         let number = "<%id/%thread/%tid_x/%lane/#r>";
-        self.emit_in(Tier::Index, &format!("mad.lo.s32 {index}, {number}, <1/1/1/2>, {}", start as i32));
-        let multiplies = bits == 32 && self.rng.bool();
-        self.emit(&if multiplies {
-            format!("mul.wide.{sign}32 {address}, {index}, {}", shape.size)
+        let index = self.compute('r', Tier::Index, &format!("mad.lo.s32 @, {number}, <1/1/1/2/-1>, {start}"));
+        let widen = if bits == 32 && self.rng.bool() {
+            format!("mul.wide.{sign}32 @, {index}, 1")
         } else {
-            format!(
-                "cvt.{sign}64.{sign}{bits} {address}, {index}; shl.b64 {address}, {address}, {}",
-                shape.size.ilog2()
-            )
-        });
+            format!("cvt.{sign}64.{sign}{bits} @, {index}")
+        };
+        let wide = self.compute('l', Tier::Index, &widen);
 
         // All 16-bit indices fit in the input. Of the 32-bit ones, those on one side of the wrap do.
-        let lowest = wrap - (1 << bits);
-        let first = if bits == 16 || self.rng.bool() { lowest } else { wrap - 64 };
-        let inside = self.temporary('p');
-        self.emit(&format!("sub.s64 {address}, {address}, {}", first * i64::from(shape.size)));
-        self.emit(&format!("setp.lt.u64 {inside}, {address}, {INPUT_SIZE}; add.s64 {address}, %input, {address}"));
-        let guard = if bits == 16 { String::new() } else { format!("@{inside} ") };
+        let first = if bits == 16 || self.rng.bool() { wrap - (1 << bits) } else { wrap - 1024 };
+        self.load_if_inside(&wide, first, shape, bits == 16);
+    }
+
+    pub(super) fn checked_load(&mut self, _: &Scope) {
+        let (shape, index) = (self.shape(16), self.compute('l', Tier::Index, "mov.b64 @, #l"));
+        self.load_if_inside(&index, -i64::from(INPUT_SIZE / 2 / shape.size), shape, false);
+    }
+
+    /// Loads from the input, whose elements are numbered from `first`, in the lanes whose 64-bit index is in range.
+    fn load_if_inside(&mut self, index: &str, first: i64, shape: Shape, is_surely_inside: bool) {
+        let size = i64::from(shape.size);
+        let offset = self.compute('l', Tier::Index, &format!("mad.lo.s64 @, {index}, {size}, {}", -first * size));
+        let address = self.compute('l', Tier::Index, &format!("add.s64 @, %input, {offset}"));
+        let inside = self.compute('p', Tier::Index, &format!("setp.lt.u64 @, {offset}, {INPUT_SIZE}"));
+        let guard = if is_surely_inside { String::new() } else { format!("@{inside} ") };
         self.load(&guard, &Place { space: ".global".into(), address: format!("[{address}]") }, shape, Tier::Data);
     }
 
@@ -134,9 +140,9 @@ impl Generator {
 
     pub(super) fn local_access(&mut self, _: &Scope) {
         self.function.uses_local = true;
-        let (size, index, tier) = (1 << self.rng.u32(..5), self.temporary('r'), self.any_tier());
+        let (size, tier) = (1 << self.rng.u32(..5), self.any_tier());
         for _ in 0..2 {
-            self.emit_in(tier, &format!("and.b32 {index}, $r, {}", LOCAL_SIZE / size - 1));
+            let index = self.compute('r', tier, &format!("and.b32 @, $r, {}", LOCAL_SIZE / size - 1));
             let place = self.element(Memory::Local, 0, &index, size);
             self.load_or_store(&place, size);
         }
@@ -167,6 +173,15 @@ impl Generator {
         let place = self.element(Memory::Output, offset, "%block", shape.size);
         self.emit(&format!("setp.eq.s32 {is_writer}, %thread, {writer}"));
         self.store(&format!("@{is_writer} "), &place, shape);
+    }
+
+    /// Many threads store to one element, which is determinate because they all store the same.
+    pub(super) fn overlapping_store(&mut self, _: &Scope) {
+        let (index, tier, guard) = (self.temporary('r'), self.any_tier(), self.guard(Tier::Data));
+        let offset = self.reserve_output(64 * 4);
+        self.emit_in(tier, &format!("and.b32 {index}, <#r/%tid_y/%block>, 63"));
+        let Place { space, address } = self.element(Memory::Output, offset, &index, 4);
+        self.emit(&format!("{guard}st{space}.u32 {address}, <{index}/-7>"));
     }
 
     /// A grid-stride loop that advances pointers, as it is after strength reduction.
@@ -293,9 +308,9 @@ impl Generator {
             0 => format!("mul.lo.s32 @, {number}, {}", self.rng.u32(2..4)),
             1 => format!("sub.s32 @, {}, {number}", count - 1),
             2 => format!("xor.b32 @, {number}, {}", self.rng.u32(..=mask)),
-            3 => format!("mul.lo.s32 @, {number}, 37; and.b32 @, @, {mask}"),
+            3 => format!("mul.lo.s32 @, {number}, 37; and.b32 @, ?, {mask}"),
             // Rows are padded, so the stride is 1 only within a row.
-            4 => format!("div.u32 @, {number}, {}; add.s32 @, @, {number}", self.block[0]),
+            4 => format!("div.u32 @, {number}, {}; add.s32 @, ?, {number}", self.block[0]),
             _ => format!("add.s32 @, {number}, {}", self.rng.u32(..2)),
         };
         let region = Region { memory, offset, element_size, index };
@@ -304,9 +319,12 @@ impl Generator {
     }
 
     fn own_index(&mut self, region: &Region) -> String {
-        let index = self.temporary('r');
-        self.emit(&region.index.replace('@', &index));
-        index
+        self.steps('r', &region.index)
+    }
+
+    /// Gives each instruction a register of its own, as compilers do, and returns the last.
+    fn steps(&mut self, class: char, steps: &str) -> String {
+        steps.split("; ").fold(String::new(), |last, step| self.compute(class, Tier::Index, &step.replace('?', &last)))
     }
 
     fn own_element(&mut self, region: &Region) -> Place {
@@ -317,8 +335,7 @@ impl Generator {
     /// An element of the array at `offset`, addressed in one of the ways that compilers use.
     fn element(&mut self, memory: Memory, offset: u32, index: &str, size: u32) -> Place {
         if memory == Memory::Shared && self.one_in(3) {
-            let address = self.temporary('r');
-            self.emit(&format!("mov.u32 {address}, tile; mad.lo.s32 {address}, {index}, {size}, {address}"));
+            let address = self.steps('r', &format!("mov.u32 @, tile; mad.lo.s32 @, {index}, {size}, ?"));
             return Place { space: ".shared".into(), address: format!("[{address}+{offset}]") };
         }
         let is_generic = self.one_in(4);
@@ -328,19 +345,17 @@ impl Generator {
     }
 
     fn address(&mut self, memory: Memory, index: &str, size: u32, is_generic: bool) -> String {
-        let ((space, start), address, scaled) = (memory.space_and_start(), self.temporary('l'), self.temporary('l'));
         let scale = if self.rng.bool() {
-            format!("mul.wide.<s32/u32> {scaled}, {index}, {size}")
+            format!("mul.wide.<s32/u32> @, {index}, {size}")
         } else {
-            format!("cvt.<s64.s32/u64.u32> {scaled}, {index}; shl.b64 {scaled}, {scaled}, {}", size.ilog2())
+            format!("cvt.<s64.s32/u64.u32> @, {index}; shl.b64 @, ?, {}", size.ilog2())
         };
-        let mut steps =
-            vec![scale, format!("mov.u64 {address}, {start}"), format!("add.s64 {address}, {address}, {scaled}")];
+        let ((space, start), scaled) = (memory.space_and_start(), self.steps('l', &scale));
+        let mut steps = vec![format!("mov.u64 @, {start}"), format!("add.s64 @, ?, {scaled}")];
         if is_generic {
-            steps.insert(self.rng.usize(2..=3), format!("cvta.{space}.u64 {address}, {address}"));
+            steps.insert(self.rng.usize(1..=2), format!("cvta.{space}.u64 @, ?"));
         }
-        self.emit(&steps.join("; "));
-        address
+        self.steps('l', &steps.join("; "))
     }
 
     fn shape(&mut self, most: u32) -> Shape {

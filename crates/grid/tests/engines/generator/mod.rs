@@ -15,12 +15,12 @@ use fastrand::Rng;
 
 use self::memory::Region;
 use self::values::{CLASSES, TIERS, Tier};
+use crate::device::{HEADER, Shape};
 
 pub struct Kernel {
     /// The entry is `test(output, input, arguments)`.
     pub ptx: String,
-    pub grid: [u32; 3],
-    pub block: [u32; 3],
+    pub shape: Shape,
     pub input: Vec<u8>,
     pub output_size: usize,
     /// A structure that is passed by value.
@@ -44,10 +44,10 @@ pub fn generate(seed: u64, omitted: &BTreeSet<usize>) -> Kernel {
     let kinds = kinds.flat_map(|&(weight, kind)| std::iter::repeat_n(kind, weight)).collect();
     let mut generator = Generator { rng, block, grid, kinds, omitted: omitted.clone(), ..Generator::default() };
 
-    let ptx = generator.module();
+    let (ptx, shape) = generator.module();
     let (input, arguments) = (generator.data(memory::INPUT_SIZE), generator.data(memory::ARGUMENTS_SIZE));
     let (output_size, statements) = (generator.output_size as usize, generator.statements);
-    Kernel { ptx, grid, block, input, output_size, arguments, statements }
+    Kernel { ptx, shape, input, output_size, arguments, statements }
 }
 
 /// Writes one statement, or nothing if the scope does not allow it.
@@ -57,8 +57,10 @@ type StatementKind = fn(&mut Generator, &Scope);
 const ESSENTIAL: usize = 6;
 
 const STATEMENTS: &[(usize, StatementKind)] = &[
-    (14, Generator::arithmetic),
-    (8, Generator::index_arithmetic),
+    (12, Generator::arithmetic),
+    (3, Generator::index_arithmetic),
+    (8, Generator::definitions),
+    (3, Generator::advance),
     (6, Generator::branch),
     (5, Generator::counted_loop),
     (4, Generator::jump),
@@ -67,12 +69,14 @@ const STATEMENTS: &[(usize, StatementKind)] = &[
     (1, Generator::irreducible_loop),
     (1, Generator::early_exit),
     (2, Generator::call),
-    (5, Generator::read_only_load),
+    (7, Generator::read_only_load),
     (3, Generator::wrapping_load),
-    (5, Generator::private_access),
+    (3, Generator::checked_load),
+    (7, Generator::private_access),
     (2, Generator::local_access),
     (1, Generator::mixed_space_access),
     (1, Generator::uniform_store),
+    (1, Generator::overlapping_store),
     (2, Generator::pointer_walk),
     (2, Generator::atomic),
     (3, Generator::exchange),
@@ -107,6 +111,10 @@ struct Function {
     may_return: bool,
     statements_left: u32,
     uses_local: bool,
+    /// Whether each result goes to a register of its own, which is then added to `definitions`.
+    is_defining: bool,
+    /// Those of such registers that are in scope, with their tiers and classes.
+    definitions: Vec<(Tier, char, String)>,
     code: String,
     /// Blocks that go after the final `ret`, where compilers put unlikely code.
     outlined: String,
@@ -153,21 +161,19 @@ impl Scope {
 }
 
 impl Generator {
-    fn module(&mut self) -> String {
+    fn module(&mut self) -> (String, Shape) {
         let sums = self.reserve_output(self.threads() * 8);
         assert_eq!(sums, 0, "`store_sum` writes at the start of the output");
         let constants: Vec<_> = self.data(memory::CONSTANTS_SIZE).iter().map(u8::to_string).collect();
         let callees: String = (0..self.rng.u32(..3)).map(|index| self.callee(format!("callee{index}"))).collect();
         let kernel = self.kernel();
-        format!(
-            "// grid {:?}, block {:?}\n{}\n.const .align 16 .b8 constants[] = {{{}}};\n\
-             .shared .align 16 .b8 tile[{}];\n{callees}{kernel}",
-            self.grid,
-            self.block,
-            crate::device::HEADER,
-            constants.join(","),
-            self.shared_size.max(16),
-        )
+        let (tile, dynamic_shared_bytes) = match self.rng.u32(..4) {
+            0 => (".extern .shared .align 16 .b8 tile[];".into(), self.shared_size),
+            _ => (format!(".shared .align 16 .b8 tile[{}];", self.shared_size.max(16)), 0),
+        };
+        let shape = Shape { grid: self.grid, block: self.block, dynamic_shared_bytes };
+        let constants = format!(".const .align 16 .b8 constants[] = {{{}}};", constants.join(","));
+        (format!("// {shape:?}\n{HEADER}\n{constants}\n{tile}\n{callees}{kernel}"), shape)
     }
 
     fn kernel(&mut self) -> String {
@@ -215,7 +221,8 @@ impl Generator {
         if self.block[1..] == [1, 1] {
             self.emit("mov.u32 %thread, %tid_x; mad.lo.s32 %id, %block, %ntid_x, %thread");
         } else {
-            self.emit("mad.lo.s32 %thread, %tid_z, %ntid_y, %tid_y; mad.lo.s32 %thread, %thread, %ntid_x, %tid_x");
+            let row = self.compute('r', Tier::Index, "mad.lo.s32 @, %tid_z, %ntid_y, %tid_y");
+            self.emit(&format!("mad.lo.s32 %thread, {row}, %ntid_x, %tid_x"));
             self.emit(&format!("mad.lo.s32 %id, %block, {}, %thread", self.block_threads()));
         }
         for tier in TIERS {

@@ -81,6 +81,10 @@ impl Generator {
             }
             let class = characters.next().expect("a class follows a sigil");
             text += &match sigil {
+                '=' if self.function.is_defining => {
+                    assigned.push((class, self.temporary(class)));
+                    assigned[assigned.len() - 1].1.clone()
+                }
                 '=' => {
                     // The destinations of one instruction have to differ.
                     let free = registers(class, tier).filter(|name| !assigned.contains(&(class, name.clone())));
@@ -97,7 +101,17 @@ impl Generator {
         for instruction in text.split("; ") {
             self.function.code += &format!("\t{instruction};\n");
         }
+        if self.function.is_defining {
+            self.function.definitions.extend(assigned.iter().map(|(class, name)| (tier, *class, name.clone())));
+        }
         assigned
+    }
+
+    /// Writes instructions in which `@` stands for a fresh register, and returns that.
+    pub(super) fn compute(&mut self, class: char, tier: Tier, template: &str) -> String {
+        let register = self.temporary(class);
+        self.emit_in(tier, &template.replace('@', &register));
+        register
     }
 
     /// Like [`Self::emit_in`], and often makes the results count towards the output before they are overwritten.
@@ -124,7 +138,16 @@ impl Generator {
 
     fn source(&mut self, class: char, highest: Tier) -> String {
         let tier = if self.one_in(3) { self.pick(&TIERS[..=highest as usize]) } else { highest };
-        self.pick(&registers(class, tier).collect::<Vec<_>>())
+        match self.definition(class, tier) {
+            Some(register) if self.function.is_defining || !self.one_in(4) => register,
+            _ => self.pick(&registers(class, tier).collect::<Vec<_>>()),
+        }
+    }
+
+    /// One of the latest registers that [`Self::definitions`] made.
+    pub(super) fn definition(&mut self, class: char, tier: Tier) -> Option<String> {
+        let latest = self.function.definitions.iter().rev().filter(|known| (known.0, known.1) == (tier, class));
+        self.rng.choice(latest.take(4).map(|known| known.2.clone()).collect::<Vec<_>>())
     }
 
     /// A register that belongs to one statement.
@@ -175,7 +198,7 @@ impl Generator {
             // A callee's seed may differ between threads.
             Tier::Block if !self.function.is_kernel => "mad.lo.s32 @, %block, <1/3/-5>, <0/1/-7>",
             Tier::Block => "mad.lo.s32 @, <%seed/%seed/%block/%ctaid_x/%ntid_x>, <1/1/3/-5>, <0/1/-7>",
-            Tier::Uniform => "<add.s32/xor.b32> @, <%seed/%block/%ctaid_y>, <0/2/-3/77>",
+            Tier::Uniform => "<add.s32/xor.b32/mul.lo.s32> @, <%seed/%block/%ctaid_y>, <0/2/-3/32/77>",
             Tier::Index => "add.s32 @, <%id/%thread/%tid_x/%tid_x/%tid_y/%lane>, <0/0/0/-5/-32/32760/2147483630>",
             Tier::Data => "mad.lo.s32 @, %id, 0x9e3779b1, %seed; mul.hi.u32 @, @, @",
         };
@@ -188,7 +211,12 @@ impl Generator {
             ('d', "cvt.rn.f64.s32 @, #r; mul.rn.f64 @, @, <0.37/1e-8>"),
         ] {
             for register in registers(class, tier) {
-                self.emit_in(tier, &template.replace('@', &register));
+                if self.function.is_defining {
+                    let register = self.compute(class, tier, template);
+                    self.function.definitions.push((tier, class, register));
+                } else {
+                    self.emit_in(tier, &template.replace('@', &register));
+                }
             }
         }
     }
