@@ -62,15 +62,11 @@ impl Source {
         let rows = rows::Rows::new(block_size);
         let program = prepare::prepare(program, rows)?;
         let kernel = &program.functions[FunctionId::KERNEL];
-        log::trace!("{kernel}");
         let analysis = analysis::Analysis::of(kernel, rows);
         let frame = FrameLayout::new(kernel, &analysis);
         let (text, slow_steps) = emit::emit(&program, &analysis, &frame);
+        log::trace!("{kernel}\n{text}");
         Ok(Self { text, plan: Plan { program, rows, frame, slow_steps } })
-    }
-
-    pub fn llvm_ir(&self) -> &str {
-        &self.text
     }
 
     /// What an earlier [`Self::compile`] left in the cache, or else the source back.

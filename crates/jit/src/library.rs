@@ -39,7 +39,7 @@ const FLAGS: &[&str] = &[
 
 /// The shell sets the time limit and does the renaming, so that both still happen after the program has exited.
 const BUILD_THEN_RENAME: &str = r#"
-    ulimit -t "$1"; target=$2 partial=$3; shift 3
+    ulimit -t "$1" 2>/dev/null; target=$2 partial=$3; shift 3
     "$@" -o "$partial" - && mv -f "$partial" "$target" || rm -f "$partial"
 "#;
 

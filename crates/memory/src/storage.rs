@@ -2,6 +2,7 @@
 
 use std::alloc::{self, Layout};
 use std::ptr::NonNull;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use memmap2::{Advice, MmapMut, MmapRaw};
 
@@ -10,6 +11,11 @@ const MIN_ALIGN: usize = 256;
 const PAGE: usize = 4096;
 /// From here on pages come straight from the kernel, and cost nothing until they are touched.
 const MAPPED_FROM: usize = 256 * 1024;
+/// Arrays that start alike within a page compete for the same cache sets, so each mapping is shifted differently.
+const COLOURS: usize = 16;
+const COLOUR_STEP: usize = PAGE + 5 * MIN_ALIGN;
+
+static MAPPINGS: AtomicUsize = AtomicUsize::new(0);
 
 /// Bytes that are reached only by address, since kernels and the host write them from any thread.
 #[derive(Debug)]
@@ -18,7 +24,8 @@ pub struct Storage(Backing);
 #[derive(Debug)]
 enum Backing {
     Heap(NonNull<u8>, Layout),
-    Mapped(MmapRaw),
+    /// With the number of bytes that are skipped at its start.
+    Mapped(MmapRaw, usize),
 }
 
 // SAFETY: a `Storage` owns its bytes, and a shared one makes no reference to them.
@@ -30,7 +37,8 @@ impl Storage {
     /// `None` if the host has no such memory to give.
     pub fn zeroed(size: usize, align: usize) -> Option<Self> {
         if size >= MAPPED_FROM && align <= PAGE {
-            return Some(Self(Backing::Mapped(MmapMut::map_anon(size).ok()?.into())));
+            let skipped = (MAPPINGS.fetch_add(1, Ordering::Relaxed) % COLOURS * COLOUR_STEP).next_multiple_of(align);
+            return Some(Self(Backing::Mapped(MmapMut::map_anon(size.checked_add(skipped)?).ok()?.into(), skipped)));
         }
         let layout = Layout::from_size_align(size.max(1), align.max(MIN_ALIGN)).ok()?;
         // SAFETY: the layout's size is not zero.
@@ -56,7 +64,7 @@ impl Storage {
     pub unsafe fn bytes_mut(&mut self) -> &mut [u8] {
         let size = match &self.0 {
             Backing::Heap(_, layout) => layout.size(),
-            Backing::Mapped(map) => map.len(),
+            Backing::Mapped(map, skipped) => map.len() - skipped,
         };
         // SAFETY: the bytes are initialised and owned, and the caller vouches for the rest.
         unsafe { std::slice::from_raw_parts_mut(self.start(), size) }
@@ -66,13 +74,13 @@ impl Storage {
     fn start(&self) -> *mut u8 {
         match &self.0 {
             Backing::Heap(start, _) => start.as_ptr(),
-            Backing::Mapped(map) => map.as_mut_ptr(),
+            Backing::Mapped(map, skipped) => map.as_mut_ptr().wrapping_add(*skipped),
         }
     }
 
     /// Kernels stride through large arrays, which thrashes the TLB with small pages.
     pub(crate) fn prefer_huge_pages(&self) {
-        if let Backing::Mapped(map) = &self.0 {
+        if let Backing::Mapped(map, _) = &self.0 {
             // A kernel without huge pages refuses, and the memory works all the same.
             let _ = map.advise(Advice::HugePage);
         }

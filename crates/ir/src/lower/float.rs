@@ -45,6 +45,17 @@ impl<'a> Lowerer<'a, '_> {
         self.write(d, result)
     }
 
+    /// The product with a reciprocal, which is zero for a divisor beyond 2^126.
+    pub fn approximate_division(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
+        let mode @ Mode { format, rounding, .. } = Mode::take(inst)?;
+        let (d, arguments) = self.float_operands(inst, mode, 2..=2)?;
+        let reciprocal = self.b.float(FloatOp::Div, format, rounding, &[Term::float(1.0, format), arguments[1]]);
+        let reciprocal = self.b.float(FloatOp::Flush, format, rounding, &[reciprocal]);
+        let result = self.b.float(FloatOp::Mul, format, rounding, &[arguments[0], reciprocal]);
+        let result = self.b.float_if(mode.flushes, FloatOp::Flush, format, result);
+        self.write(d, result)
+    }
+
     /// `min` and `max`.
     pub fn float_extreme(&mut self, inst: &mut Instruction<'a>, op: FloatOp) -> Result<()> {
         let mode @ Mode { format, .. } = Mode::take(inst)?;

@@ -6,6 +6,7 @@
 use ptxkit_ptx::ast::{self, Literal, Operand};
 use smallvec::SmallVec;
 
+use super::forms;
 use super::function::Lowerer;
 use crate::{BitOp, Error, FloatOp, Format, IntOp, Op, Result, Terminator, Width};
 
@@ -33,7 +34,7 @@ pub enum Class {
 /// Instructions of the ISA that nothing here lowers.
 #[rustfmt::skip]
 const UNSUPPORTED: &[&str] = &[
-    "applypriority", "brkpt", "clusterlaunchcontrol", "cp", "discard", "elect", "getctarank", "griddepcontrol",
+    "brkpt", "clusterlaunchcontrol", "cp", "discard", "elect", "getctarank", "griddepcontrol",
     "istypep", "ldmatrix", "mapa", "mbarrier", "mma", "movmatrix", "multimem", "setmaxnreg", "stmatrix",
     "suld", "suq", "sured", "sust", "tcgen05", "tensormap", "tex", "tld4", "txq", "wgmma", "wmma",
     "vabsdiff", "vabsdiff2", "vabsdiff4", "vadd", "vadd2", "vadd4", "vavrg2", "vavrg4", "vmad", "vmax", "vmax2", "vmax4",
@@ -44,11 +45,13 @@ impl<'a> Lowerer<'a, '_> {
     pub fn instruction(&mut self, source: &'a ast::Instruction) -> Result<()> {
         let mut parts = source.opcode.split('.');
         let inst = &mut Instruction { source, mnemonic: parts.next().unwrap_or_default(), modifiers: parts.collect() };
+        let is_allowed = forms::is_allowed(inst.mnemonic, &inst.modifiers);
         let is_float = inst.modifiers.last().is_some_and(|ty| matches!(*ty, "f32" | "f64"));
         match inst.mnemonic {
             "add" if is_float => self.float_arithmetic(inst, FloatOp::Add),
             "sub" if is_float => self.float_arithmetic(inst, FloatOp::Sub),
             "mul" if is_float => self.float_arithmetic(inst, FloatOp::Mul),
+            "div" if is_float && inst.modifiers.contains(&"approx") => self.approximate_division(inst),
             "div" if is_float => self.float_arithmetic(inst, FloatOp::Div),
             "mad" if is_float => self.float_arithmetic(inst, FloatOp::Fma),
             "neg" if is_float => self.float_arithmetic(inst, FloatOp::Neg),
@@ -120,7 +123,11 @@ impl<'a> Lowerer<'a, '_> {
             "call" => self.call(inst),
             _ => self.without_result(inst),
         }?;
-        if inst.modifiers.is_empty() { Ok(()) } else { Err(inst.unsupported()) }
+        match () {
+            _ if !inst.modifiers.is_empty() => Err(inst.unsupported()),
+            _ if !is_allowed => Err(self.invalid(format!("PTX has no `{}`", source.opcode))),
+            _ => Ok(()),
+        }
     }
 
     fn without_result(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
@@ -140,7 +147,7 @@ impl<'a> Lowerer<'a, '_> {
                 self.b.push(Op::Sleep);
             }
             // No program can see the effect of these.
-            "prefetch" | "prefetchu" | "pmevent" => inst.modifiers.clear(),
+            "prefetch" | "prefetchu" | "applypriority" | "pmevent" => inst.modifiers.clear(),
             known if UNSUPPORTED.contains(&known) => return Err(inst.unsupported()),
             unknown => return Err(self.invalid(format!("`{unknown}` is not a PTX instruction"))),
         }

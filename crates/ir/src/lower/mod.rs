@@ -6,6 +6,7 @@ mod call;
 mod compare;
 mod convert;
 mod float;
+mod forms;
 mod function;
 mod instruction;
 mod integer;

@@ -21,6 +21,13 @@ impl Lowerer<'_, '_> {
             ("%ntid", Some(axis)) => Special::BlockSize(axis),
             ("%ctaid", Some(axis)) => Special::BlockIndex(axis),
             ("%nctaid", Some(axis)) => Special::GridSize(axis),
+            ("%tid" | "%ntid" | "%ctaid" | "%nctaid", None) => {
+                return if selector == "w" {
+                    Ok(Some(Term::constant(0, Width::B32)))
+                } else {
+                    Err(self.unsupported(format_args!("`{name}` as a whole vector")))
+                };
+            }
             _ => match name {
                 "%laneid" => Special::Lane,
                 "%warpid" => Special::Warp,

@@ -96,13 +96,8 @@ impl Linear {
 }
 
 impl Wrap {
-    /// Flipping this bit makes a signed index wrap where an unsigned one does.
-    pub fn bias(self) -> u64 {
-        if self.signed { self.width.sign_bit() } else { 0 }
-    }
-
     /// A narrow base from which no row wraps.
     pub fn harmless_base(self) -> u64 {
-        (if self.stride < 0 { self.width.mask() } else { 0 }) ^ self.bias()
+        (if self.stride < 0 { self.width.mask() } else { 0 }) ^ (if self.signed { self.width.sign_bit() } else { 0 })
     }
 }

@@ -6,6 +6,7 @@ use ptxkit_ir::{BarrierKind, BlockId, Op, Terminator, Value, Width};
 
 use super::Emitter;
 use super::held::{Held, stored_type};
+use super::memory::{LANE_PLACES, LANE_VALUES};
 use super::text::{Type, Val};
 use crate::analysis::{Entry, Gate, Route, is_exit};
 use crate::frame::{ENDED, FIRST_STOP, NOT_STARTED, mask_offset};
@@ -55,6 +56,9 @@ impl<'a> Emitter<'a> {
         for variable in own.into_iter().chain(self.kernel.blocks.ids().map(mask_variable)).chain(trips) {
             self.text.line(format_args!("{variable} = alloca i32"));
             self.set(&variable, &Type::I32.zero());
+        }
+        for variable in [LANE_PLACES, LANE_VALUES] {
+            self.text.line(format_args!("{variable} = alloca {}, align 64", Type::I64.per_lane()));
         }
         for (ty, variable) in self.register_variables() {
             self.text.line(format_args!("{} = alloca {}", variable.name, stored_type(ty)));

@@ -71,8 +71,8 @@ impl Emitter<'_> {
     pub fn write(&mut self, reg: Reg, held: &Held) {
         let mut held = self.reshape(held, self.analysis.shapes[reg]);
         if self.analysis.must_blend(reg, self.block) {
-            let (old, active) = (self.read_register(reg), self.active_lanes());
-            held = Held::single(self.text.select(&active, &held.parts[0], &old.parts[0]));
+            let (old, active) = (self.read_register(reg), Held::single(self.active_lanes()));
+            held = self.apply(Operation::Select(self.kernel.registers[reg]), &[active, held, old], false);
         }
         self.overwrite(reg, held);
     }
@@ -104,6 +104,9 @@ impl Emitter<'_> {
         };
         let shape = result_shape(operation, std::array::from_fn(argument), self.rows);
         let Some(linear) = shape.linear() else {
+            if let Some(mask) = self.combine_masks(operation, args) {
+                return Held::single(self.text.cast("bitcast", &mask, Type::BOOL.per_lane()));
+            }
             let vectors: Vec<Val> = args.iter().map(|arg| self.vector(arg)).collect();
             return Held::single(self.text.operation(operation, &vectors, shows_nan));
         };
@@ -119,6 +122,16 @@ impl Emitter<'_> {
             );
         }
         Held::new(shape, parts)
+    }
+
+    /// Logic on predicates is done on their masks. On vectors of `i1` it can send LLVM 19 into an endless loop.
+    fn combine_masks(&mut self, operation: Operation, args: &[Held]) -> Option<Val> {
+        let (Operation::Int(_, Width::Pred) | Operation::Select(Width::Pred)) = operation else { return None };
+        let masks: Vec<Val> = args.iter().map(|arg| self.mask_of(arg)).collect();
+        let [condition, a, b] = &masks[..] else { return Some(self.text.operation(operation, &masks, false)) };
+        let difference = self.text.binary("xor", a, b);
+        let chosen = self.text.binary("and", condition, &difference);
+        Some(self.text.binary("xor", b, &chosen))
     }
 
     /// Every lane's value.

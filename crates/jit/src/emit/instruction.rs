@@ -1,4 +1,4 @@
-//! The instructions other than loads and stores, and the call into Rust for what is not done inline.
+//! The instructions that do not touch memory, and the call into Rust for what is not done inline.
 
 use std::mem::offset_of;
 
@@ -7,6 +7,7 @@ use ptxkit_ir::{Collective, Id, Instruction, Op, Reg, Special, Value, Width};
 use super::Emitter;
 use super::control::FAULT_LABEL;
 use super::held::Held;
+use super::memory::plain_update;
 use super::text::{Type, Val};
 use crate::analysis::Shape;
 use crate::frame::{Slot, SlowStep};
@@ -26,7 +27,10 @@ impl Emitter<'_> {
             Op::Special { special, .. } => {
                 self.special(special, self.analysis.written_shape(op, self.kernel)).map(|held| vec![held])
             }
-            Op::Load { access, .. } | Op::Store { access, .. } => Some(self.load_or_store(instruction, &access)),
+            Op::Load { access, .. } | Op::Store { access, .. } => Some(self.access(instruction, &access)),
+            Op::Atomic { op, access, .. } if plain_update(op, &access).is_some() => {
+                Some(self.access(instruction, &access))
+            }
             Op::Collective { kind: Collective::Ballot, members, args: [predicate, _], .. } => {
                 Some(vec![self.ballot(members, predicate)])
             }

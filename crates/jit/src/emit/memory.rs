@@ -1,33 +1,25 @@
-//! Loads and stores.
+//! Loads, stores, and atomics on shared memory.
 //!
-//! Each access is checked inline, once for each row if its address is linear. When the check fails Rust does the
-//! access instead, and so either reports the fault or remembers the right range for the next time.
+//! When the inline check fails Rust does the access instead, and so either reports the fault or remembers the right
+//! range for the next time.
 
 use std::mem::offset_of;
 
-use ptxkit_ir::{Access, Instruction, IntOp, Op, Operation, Order, Space, Value, Width, window};
-use ptxkit_machine::Remembered;
+use ptxkit_ir::{Access, AtomicOp, FloatOp, Format, Instruction, Op, Operation, Order, Rounding, Space, Value, Width};
 
 use super::Emitter;
+use super::bounds::{Addresses, Region};
 use super::held::Held;
 use super::text::{Element, Type, Val};
-use crate::analysis::{Linear, Wrap};
 use crate::rows::LANES;
 use crate::run::Context;
 
+/// Variables of the function, each with room for 64 bits in every lane.
+pub const LANE_PLACES: &str = "%lane_places";
+pub const LANE_VALUES: &str = "%lane_values";
+
 /// Up to this many elements from lane to lane, one wide access and a shuffle beat a gather.
 const MAX_INTERLEAVE: i64 = 4;
-/// Below this a row cannot reach round the address space, so its two ends vouch for all between.
-const MAX_STRIDE: u64 = 1 << 24;
-
-/// The memory in which an access is expected to fall.
-enum Region {
-    /// The first `size` bytes of a state space, which starts at `host`.
-    Fixed { size: u32, host: Val, is_per_thread: bool },
-    /// What the site last touched.
-    Remembered { first: Val, count: Val, delta: Val },
-}
-
 /// Where the lanes of an access are on the host.
 enum Places {
     /// One for each row, or one for the warp, with the same for all its lanes.
@@ -38,8 +30,8 @@ enum Places {
 }
 
 impl Emitter<'_> {
-    /// Gives what a load has read.
-    pub fn load_or_store(&mut self, instruction: &Instruction, access: &Access) -> Vec<Held> {
+    /// Gives what has been read.
+    pub fn access(&mut self, instruction: &Instruction, access: &Access) -> Vec<Held> {
         if let (Op::Load { .. }, Some(offset)) = (&instruction.op, self.parameter_offset(access)) {
             let parameters = self.context(Type::POINTER, offset_of!(Context, parameters));
             let load =
@@ -48,18 +40,23 @@ impl Emitter<'_> {
         }
         // Both paths need the operands, so they are fetched before the paths part.
         instruction.op.reads().for_each(|reg| drop(self.read_register(reg)));
-        let (address, region) = self.locate(access);
         let (slow, done) = (self.text.fresh("slow"), self.text.fresh("done"));
         self.order(access);
-        let is_good = self.check(&address, &region, access.size());
-        self.text.expect(&is_good, &slow);
-        let places = self.places(&address, &region, access);
+        let (addresses, region) = self.check(access, &slow);
         let fast_results = match &instruction.op {
+            Op::Atomic { op, args, .. } => {
+                let (pointers, operation) = (self.pointers(&addresses, &region), plain_update(*op, access));
+                vec![self.update(&pointers, operation.expect("other atomics are left to Rust"), args[0])]
+            }
             Op::Store { values, .. } => {
+                let places = self.places(&addresses, &region, access);
                 self.store(&places, values, access);
                 Vec::new()
             }
-            op => self.load(&places, access, self.analysis.written_shape(op, self.kernel).is_uniform()),
+            op => {
+                let places = self.places(&addresses, &region, access);
+                self.load(&places, access, self.analysis.written_shape(op, self.kernel).is_uniform())
+            }
         };
         let fast_end = self.text.label.clone();
         self.text.jump(&done);
@@ -99,169 +96,90 @@ impl Emitter<'_> {
         }
     }
 
-    /// The 64-bit address, counted from the start of the region if that is fixed.
-    fn locate(&mut self, access: &Access) -> (Held, Region) {
-        let is_generic_local = (access.space, access.base_width) == (Space::Generic, Width::B64)
-            && match access.base {
-                Value::Reg(reg) => self.analysis.points_to_local[reg],
-                Value::Const(bits) => window::holding(bits) == window::LOCAL,
-            };
-        let width = access.base_width;
-        let offset = (access.offset as u64).wrapping_sub(if is_generic_local { window::LOCAL } else { 0 });
-        let terms = [self.read(access.base, width), Held::constant(offset & width.mask(), width)];
-        let mut address = self.apply(Operation::Int(IntOp::Add, width), &terms, false);
-        if width != Width::B64 {
-            address = self.apply(Operation::Resize { from: width, to: Width::B64, signed: false }, &[address], false);
-        }
-        let (info, frame) = (self.info, self.kernel.frame);
-        let mut fixed = |size, field, is_per_thread| Region::Fixed {
-            size,
-            host: self.context(Type::POINTER, field),
-            is_per_thread,
+    fn places(&mut self, addresses: &Addresses, region: &Region, access: &Access) -> Places {
+        let (
+            Addresses::Strided { bases, stride },
+            Region::Remembered { .. } | Region::Fixed { is_per_thread: false, .. },
+        ) = (addresses, region)
+        else {
+            return Places::Scattered(self.pointers(addresses, region));
         };
-        let region = match access.space {
-            Space::Shared if !info.uses_dynamic_shared => {
-                fixed(info.static_shared_bytes, offset_of!(Context, shared), false)
-            }
-            space if space == Space::Local || is_generic_local => fixed(frame.size, offset_of!(Context, stacks), true),
-            _ => {
-                let table = self.context(Type::POINTER, offset_of!(Context, remembered));
-                let fields = [
-                    offset_of!(Remembered, first),
-                    offset_of!(Remembered, common_count),
-                    offset_of!(Remembered, delta),
-                ];
-                let [first, count, delta] = fields.map(|field| {
-                    let place =
-                        self.text.offset_by(&table, (access.site.0 as usize * size_of::<Remembered>() + field) as u64);
-                    self.text.load(Type::I64, &place)
-                });
-                Region::Remembered {
-                    first,
-                    count,
-                    delta: if access.space == Space::Global { Type::I64.zero() } else { delta },
-                }
-            }
-        };
-        (address, region)
-    }
-
-    /// Whether every active lane's address is aligned and in the region. It may say no where they all are.
-    fn check(&mut self, address: &Held, region: &Region, size: u32) -> Val {
-        let Some(linear) = aligned_stride(address, size) else {
-            let addresses = self.vector(address);
-            let good = Held::single(self.covers(region, &addresses, size));
-            let good = self.mask_of(&good);
-            let good_and_active = self.text.binary("and", &good, &self.active);
-            return self.text.compare("eq", &good_and_active, &self.active);
-        };
-        let ends = self.row_ends(linear);
-        let mut conditions = Vec::new();
-        for row in 0..address.base_count() {
-            for lane in &ends {
-                let distance = self.text.binary_with("mul", lane, linear.stride as u64);
-                let end = self.text.binary("add", address.base(row), &distance);
-                conditions.push(self.covers(region, &end, size));
-            }
-            conditions
-                .extend(linear.wrap.zip(address.narrow(row)).map(|(wrap, narrow)| self.does_not_wrap(wrap, narrow)));
-        }
-        conditions.into_iter().reduce(|all, one| self.text.binary("and", &all, &one)).expect("a warp has a row")
-    }
-
-    /// The lanes of a row between which all its active ones lie.
-    fn row_ends(&mut self, linear: Linear) -> Vec<Val> {
-        if linear.stride == 0 {
-            return vec![Type::I64.zero()];
-        }
-        if self.has_all_lanes || self.rows.count() > 1 {
-            return vec![Type::I64.zero(), Type::I64.constant((self.rows.length - 1).into())];
-        }
-        // Idle lanes often point past the end of an array.
-        let is_zero_poison = Type::BOOL.constant(1);
-        let [first, after_last] = ["cttz", "ctlz"].map(|name| self.text.call(name, &[&self.active, &is_zero_poison]));
-        let last = self.text.binary_with("xor", &after_last, (LANES - 1).into());
-        [first, last].map(|lane| self.text.resize(&lane, 64, false)).into()
-    }
-
-    fn does_not_wrap(&mut self, wrap: Wrap, narrow: &Val) -> Val {
-        let span = wrap.stride.unsigned_abs() * u64::from(self.rows.length - 1);
-        let biased = self.text.binary_with("xor", narrow, wrap.bias());
-        if wrap.stride < 0 {
-            self.text.compare_with("uge", &biased, span)
-        } else {
-            self.text.compare_with("ule", &biased, wrap.width.mask() - span)
-        }
-    }
-
-    /// For a scalar address or a vector of them.
-    fn covers(&mut self, region: &Region, address: &Val, size: u32) -> Val {
-        match region {
-            // This form is the one that LLVM can decide from the range of an index.
-            Region::Fixed { size: limit, .. } => {
-                let is_inside = self.text.compare_with("ult", address, (limit / size * size).into());
-                let misalignment = self.text.binary_with("and", address, (size - 1).into());
-                let is_aligned = self.text.compare_with("eq", &misalignment, 0);
-                self.text.binary("and", &is_inside, &is_aligned)
-            }
-            Region::Remembered { first, count, .. } => {
-                let [first, count] = [first, count]
-                    .map(|bound| address.ty.lanes.map_or(bound.clone(), |lanes| self.text.splat(bound, lanes)));
-                let offset = self.text.binary("sub", address, &first);
-                let index =
-                    self.text.call("fshr", &[&offset, &offset, &offset.ty.constant(size.trailing_zeros().into())]);
-                self.text.compare("ult", &index, &count)
-            }
-        }
-    }
-
-    /// The check has passed, so a linear address does not wrap.
-    fn places(&mut self, address: &Held, region: &Region, access: &Access) -> Places {
-        let origin = match region {
-            Region::Fixed { host, .. } => host.clone(),
-            Region::Remembered { delta, .. } => self.text.cast("inttoptr", delta, Type::POINTER),
-        };
-        if let Region::Fixed { is_per_thread: true, .. } = region {
-            let (threads, stack_bytes) =
-                (self.thread_numbers(), self.context(Type::I32, offset_of!(Context, stack_bytes)));
-            let (stack_bytes, addresses) = (self.text.splat(&stack_bytes, LANES), self.vector(address));
-            let (stacks, addresses) =
-                (self.text.binary("mul", &threads, &stack_bytes), self.text.resize(&addresses, 32, false));
-            let offsets = self.text.binary("add", &stacks, &addresses);
-            return Places::Scattered(self.text.offset(&origin, &offsets));
-        }
-        let Some(linear) = aligned_stride(address, access.size()) else {
-            let addresses = self.vector(address);
-            return Places::Scattered(self.pointer(region, &origin, &addresses));
-        };
-        let step = linear.stride / i64::from(access.width.bytes());
-        let count = if step == 0 { address.base_count() } else { self.rows.count() as usize };
-        let starts: Vec<Val> = (0..count).map(|row| self.pointer(region, &origin, address.base(row))).collect();
+        let step = stride / i64::from(access.width.bytes());
+        let count = if step == 0 { bases.len() } else { self.rows.count() as usize };
+        let starts: Vec<Val> = bases.iter().cycle().take(count).map(|base| self.pointer(region, base)).collect();
         if step == 0 {
             return Places::Flat(starts);
         }
         if (1..=MAX_INTERLEAVE.max(access.count.into())).contains(&step) {
             return Places::Rows(starts, step as u32);
         }
-        let offsets = Type::I32.list((0..self.rows.length).map(|lane| (linear.stride * i64::from(lane)) as u64));
+        let offsets = Type::I32.list((0..self.rows.length).map(|lane| (stride * i64::from(lane)) as u64));
         let rows: Vec<Val> = starts.iter().map(|start| self.text.offset(start, &offsets)).collect();
         Places::Scattered(self.text.concatenate(&rows))
     }
 
-    fn pointer(&mut self, region: &Region, origin: &Val, address: &Val) -> Val {
+    /// One for each lane.
+    fn pointers(&mut self, addresses: &Addresses, region: &Region) -> Val {
+        let addresses = match addresses {
+            Addresses::Strided { bases, stride } => self.counting(bases, *stride),
+            Addresses::Each(addresses) => addresses.clone(),
+        };
+        self.pointer(region, &addresses)
+    }
+
+    /// For a scalar address or a vector of them.
+    fn pointer(&mut self, region: &Region, address: &Val) -> Val {
         match region {
-            Region::Fixed { .. } if address.ty.lanes.is_some() => {
+            Region::Fixed { host, .. } if address.ty.lanes.is_none() => self.text.offset(host, address),
+            Region::Fixed { host, is_per_thread, .. } => {
                 // A gather takes twice as many 32-bit offsets at once.
-                let offsets = self.text.resize(address, 32, false);
-                self.text.offset(origin, &offsets)
+                let mut offsets = self.text.resize(address, 32, false);
+                if *is_per_thread {
+                    let (threads, stack_bytes) =
+                        (self.thread_numbers(), self.context(Type::I32, offset_of!(Context, stack_bytes)));
+                    let stack_bytes = self.text.splat(&stack_bytes, LANES);
+                    let stacks = self.text.binary("mul", &threads, &stack_bytes);
+                    offsets = self.text.binary("add", &stacks, &offsets);
+                }
+                self.text.offset(host, &offsets)
             }
-            Region::Fixed { .. } => self.text.offset(origin, address),
             Region::Remembered { delta, .. } => {
-                let delta = address.ty.lanes.map_or(delta.clone(), |lanes| self.text.splat(delta, lanes));
+                let delta = self.text.splat_like(delta, address);
                 let host = self.text.binary("add", address, &delta);
                 self.text.cast("inttoptr", &host, host.ty.with(Element::Pointer))
             }
         }
+    }
+
+    /// Lets the active lanes update shared memory in turn, and gives what each found.
+    fn update(&mut self, pointers: &Val, operation: Operation, operand: Value) -> Val {
+        let operand = self.read(operand, operation.result_width());
+        let (operands, places, values) =
+            (self.vector(&operand), Type::POINTER.named(LANE_PLACES), Type::POINTER.named(LANE_VALUES));
+        self.text.store(pointers, &places);
+        self.text.store(&operands, &values);
+        let (before, turn, after) = (self.text.label.clone(), self.text.fresh("turn"), self.text.fresh("updated"));
+        self.text.jump(&turn);
+        self.text.begin(&turn);
+        let left = self
+            .text
+            .value(Type::I32, format_args!("phi i32 [{}, %{before}], [%{turn}.left, %{turn}]", self.active.name));
+        let lane = self.text.count_zeros("cttz", &left);
+        let [place, value] = [(&places, 8), (&values, operands.ty.bits() / 8)].map(|(array, size)| {
+            let offset = self.text.binary_with("mul", &lane, size.into());
+            self.text.offset(array, &offset)
+        });
+        let cell = self.text.load(Type::POINTER, &place);
+        let sides = [&cell, &value].map(|side| self.text.load(operands.ty.scalar(), side));
+        let new = self.text.operation(operation, &sides, true);
+        self.text.store(&new, &cell);
+        self.text.store(&sides[0], &value);
+        let lower = self.text.binary_with("sub", &left, 1);
+        self.text.line(format_args!("%{turn}.left = and {left}, {}", lower.name));
+        let is_done = self.text.compare_with("eq", &Type::I32.named(format!("%{turn}.left")), 0);
+        self.text.branch(&is_done, &after, &turn);
+        self.text.begin(&after);
+        self.text.load(operands.ty, &values)
     }
 
     fn load(&mut self, places: &Places, access: &Access, is_uniform: bool) -> Vec<Val> {
@@ -368,10 +286,13 @@ impl Emitter<'_> {
     }
 }
 
-/// The shape of an address whose lanes are all aligned if one is.
-fn aligned_stride(address: &Held, size: u32) -> Option<Linear> {
-    address
-        .shape
-        .linear()
-        .filter(|linear| linear.stride % i64::from(size) == 0 && linear.stride.unsigned_abs() < MAX_STRIDE)
+/// What an atomic does to its cell, if it can be done without a lock: no other core sees a block's shared memory.
+pub fn plain_update(op: AtomicOp, access: &Access) -> Option<Operation> {
+    let format = if access.width == Width::B64 { Format::F64 } else { Format::F32 };
+    match op {
+        _ if access.space != Space::Shared => None,
+        AtomicOp::Int(op) => Some(Operation::Int(op, access.width)),
+        AtomicOp::FloatAdd => Some(Operation::Float(FloatOp::Add, format, Rounding::Nearest)),
+        _ => None,
+    }
 }

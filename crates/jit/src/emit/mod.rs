@@ -3,6 +3,7 @@
 //! The function goes round the block's warps, and runs each from where it stopped to its next barrier or its end.
 //! Registers and masks are `alloca`s, which LLVM turns into SSA form.
 
+mod bounds;
 mod control;
 mod held;
 mod instruction;

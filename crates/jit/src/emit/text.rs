@@ -261,6 +261,11 @@ impl Text {
         self.pick(&single, (0..lanes).map(|_| 0))
     }
 
+    /// A scalar, repeated if `other` is a vector.
+    pub fn splat_like(&mut self, scalar: &Val, other: &Val) -> Val {
+        other.ty.lanes.map_or_else(|| scalar.clone(), |lanes| self.splat(scalar, lanes))
+    }
+
     /// Joins vectors of one type, whose number is a power of two.
     pub fn concatenate(&mut self, parts: &[Val]) -> Val {
         if let [only] = parts {

@@ -1,0 +1,164 @@
+//! The inline check of an access: once for each row if its address is linear, and else one vector comparison.
+
+use std::mem::offset_of;
+
+use ptxkit_ir::{Access, IntOp, Operation, Space, Value, Width, window};
+use ptxkit_machine::Remembered;
+
+use super::Emitter;
+use super::held::Held;
+use super::text::{Type, Val};
+use crate::analysis::Wrap;
+use crate::rows::LANES;
+use crate::run::Context;
+
+/// Below this a row cannot reach round the address space, so its two ends vouch for all between.
+const MAX_STRIDE: u64 = 1 << 24;
+
+/// The memory in which an access is expected to fall.
+pub enum Region {
+    /// The first `size` bytes of a state space, which starts at `host`.
+    Fixed { size: u32, host: Val, is_per_thread: bool },
+    /// What the site last touched.
+    Remembered { first: Val, count: Val, delta: Val },
+}
+
+/// The 64-bit addresses of the active lanes, counted from the start of the region if that is fixed.
+pub enum Addresses {
+    /// For the warp or for each row. The stride is a multiple of the access's size.
+    Strided {
+        bases: Vec<Val>,
+        stride: i64,
+    },
+    Each(Val),
+}
+
+impl Emitter<'_> {
+    /// Goes to `otherwise` unless every active lane's address is sure to be aligned and in the region.
+    pub fn check(&mut self, access: &Access, otherwise: &str) -> (Addresses, Region) {
+        let ((address, region), size) = (self.locate(access), access.size());
+        let is_regular = |stride: i64| stride % i64::from(size) == 0 && stride.unsigned_abs() < MAX_STRIDE;
+        let Some(linear) = address.shape.linear().filter(|linear| is_regular(linear.stride)) else {
+            let addresses = self.vector(&address);
+            let good = Held::single(self.covers(&region, &addresses, size));
+            let good = self.mask_of(&good);
+            let good_and_active = self.text.binary("and", &good, &self.active);
+            let are_all_good = self.text.compare("eq", &good_and_active, &self.active);
+            self.text.expect(&are_all_good, otherwise);
+            return (Addresses::Each(addresses), region);
+        };
+        let ends = self.row_ends();
+        let (mut bases, mut conditions) = (Vec::new(), Vec::new());
+        for row in 0..address.base_count() {
+            let mut base = address.base(row).clone();
+            if let Some((wrap, narrow)) = linear.wrap.zip(address.narrow(row)) {
+                conditions.push(self.straighten(&mut base, narrow, wrap, &ends));
+            }
+            for lane in &ends[..if linear.stride == 0 { 1 } else { 2 }] {
+                let distance = self.text.binary_with("mul", lane, linear.stride as u64);
+                let end = self.text.binary("add", &base, &distance);
+                conditions.push(self.covers(&region, &end, size));
+            }
+            bases.push(base);
+        }
+        let are_all_good =
+            conditions.iter().fold(Type::BOOL.constant(1), |all, one| self.text.binary("and", &all, one));
+        self.text.expect(&are_all_good, otherwise);
+        (Addresses::Strided { bases, stride: linear.stride }, region)
+    }
+
+    fn locate(&mut self, access: &Access) -> (Held, Region) {
+        let is_generic_local = (access.space, access.base_width) == (Space::Generic, Width::B64)
+            && match access.base {
+                Value::Reg(reg) => self.analysis.points_to_local[reg],
+                Value::Const(bits) => window::holding(bits) == window::LOCAL,
+            };
+        let width = access.base_width;
+        let offset = (access.offset as u64).wrapping_sub(if is_generic_local { window::LOCAL } else { 0 });
+        let terms = [self.read(access.base, width), Held::constant(offset & width.mask(), width)];
+        let mut address = self.apply(Operation::Int(IntOp::Add, width), &terms, false);
+        if width != Width::B64 {
+            address = self.apply(Operation::Resize { from: width, to: Width::B64, signed: false }, &[address], false);
+        }
+        let (size, host, is_per_thread) = match access.space {
+            Space::Shared if !self.info.uses_dynamic_shared => {
+                (self.info.static_shared_bytes, offset_of!(Context, shared), false)
+            }
+            space if space == Space::Local || is_generic_local => {
+                (self.kernel.frame.size, offset_of!(Context, stacks), true)
+            }
+            _ => return (address, self.remembered(access)),
+        };
+        (address, Region::Fixed { size, host: self.context(Type::POINTER, host), is_per_thread })
+    }
+
+    fn remembered(&mut self, access: &Access) -> Region {
+        let table = self.context(Type::POINTER, offset_of!(Context, remembered));
+        let fields =
+            [offset_of!(Remembered, first), offset_of!(Remembered, common_count), offset_of!(Remembered, delta)];
+        let [first, count, delta] = fields.map(|field| {
+            let place = self.text.offset_by(&table, (access.site.0 as usize * size_of::<Remembered>() + field) as u64);
+            self.text.load(Type::I64, &place)
+        });
+        Region::Remembered { first, count, delta: if access.space == Space::Global { Type::I64.zero() } else { delta } }
+    }
+
+    /// The first and the last lane that is active in any row. Idle lanes often point outside an array.
+    fn row_ends(&mut self) -> [Val; 2] {
+        let length = self.rows.length;
+        if self.has_all_lanes {
+            return [0, length - 1].map(|lane| Type::I64.constant(lane.into()));
+        }
+        let mut columns = self.active.clone();
+        for shift in (length..LANES).step_by(length as usize) {
+            let row = self.text.binary_with("lshr", &self.active, shift.into());
+            columns = self.text.binary("or", &columns, &row);
+        }
+        let (columns, is_zero_poison) =
+            (self.text.binary_with("and", &columns, (1 << length) - 1), Type::BOOL.constant(1));
+        let [first, idle_above] = ["cttz", "ctlz"].map(|name| self.text.call(name, &[&columns, &is_zero_poison]));
+        let last = self.text.binary_with("xor", &idle_above, (LANES - 1).into());
+        [first, last].map(|lane| self.text.resize(&lane, 64, false))
+    }
+
+    /// Whether the narrow index does not wrap among a row's active lanes. `base` is made right for them.
+    fn straighten(&mut self, base: &mut Val, narrow: &Val, wrap: Wrap, [first, last]: &[Val; 2]) -> Val {
+        let (mut start, mut lanes) = (narrow.clone(), Type::I64.constant((self.rows.length - 1).into()));
+        // An unsigned index such as `tid - 1` wraps in an idle lane all the time. A signed one hardly ever does.
+        if !wrap.signed && !self.has_all_lanes {
+            let (skipped, at_zero) =
+                (self.text.binary_with("mul", first, wrap.stride as u64), self.text.resize(narrow, 64, false));
+            let unwrapped = self.text.binary("add", &at_zero, &skipped);
+            let lost = self.text.binary_with("and", &unwrapped, !wrap.width.mask());
+            let correction = self.text.binary_with("mul", &lost, wrap.scale as u64);
+            *base = self.text.binary("sub", base, &correction);
+            (start, lanes) =
+                (self.text.resize(&unwrapped, wrap.width.bits(), false), self.text.binary("sub", last, first));
+        }
+        let lanes = self.text.resize(&lanes, wrap.width.bits(), false);
+        let span = self.text.binary_with("mul", &lanes, wrap.stride.unsigned_abs());
+        // Counted so that it falls as the index moves towards the point where it wraps.
+        let room = self.text.binary_with("xor", &start, wrap.harmless_base() ^ wrap.width.mask());
+        self.text.compare("uge", &room, &span)
+    }
+
+    /// For a scalar address or a vector of them.
+    fn covers(&mut self, region: &Region, address: &Val, size: u32) -> Val {
+        match region {
+            // This form is the one that LLVM can decide from the range of an index.
+            Region::Fixed { size: limit, .. } => {
+                let is_inside = self.text.compare_with("ult", address, (limit / size * size).into());
+                let misalignment = self.text.binary_with("and", address, (size - 1).into());
+                let is_aligned = self.text.compare_with("eq", &misalignment, 0);
+                self.text.binary("and", &is_inside, &is_aligned)
+            }
+            Region::Remembered { first, count, .. } => {
+                let [first, count] = [first, count].map(|bound| self.text.splat_like(bound, address));
+                let offset = self.text.binary("sub", address, &first);
+                let index =
+                    self.text.call("fshr", &[&offset, &offset, &offset.ty.constant(size.trailing_zeros().into())]);
+                self.text.compare("ult", &index, &count)
+            }
+        }
+    }
+}
