@@ -1,0 +1,33 @@
+TARGET := $(or $(CARGO_TARGET_DIR),target)
+SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+
+# Installs the Debian package $(2), unless the program $(1) is there.
+require = command -v $(1) >/dev/null || { $(SUDO) apt-get update && $(SUDO) apt-get install -y $(2); }
+
+.PHONY: demo test lint
+
+# The JIT compiles before the first frame, so that the timing is not partly the interpreter's.
+demo:
+	@$(call require,cc,gcc libc6-dev)
+	cargo build --release --locked -p ptxkit
+	$(TARGET)/release/ptxkit setup
+	PTXKIT_ENGINE=jit $(TARGET)/release/ptxkit run -O2 examples/mandelbulb.cu -- $(TARGET)/mandelbulb.png
+
+# The tests compile our headers with g++ as well.
+test:
+	@$(call require,g++,g++)
+	cargo build --locked --workspace --all-targets
+	$(TARGET)/debug/ptxkit setup
+	cargo test --locked --workspace
+
+PYTHON_SOURCES = $(shell git grep -l '^\#!/usr/bin/env python3' -- ':!Makefile')
+
+lint: $(TARGET)/python-tools/bin/mypy
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --all-targets -- -D warnings
+	$(TARGET)/python-tools/bin/ruff check --no-cache --line-length 120 $(PYTHON_SOURCES)
+	$(TARGET)/python-tools/bin/mypy --strict --scripts-are-modules --cache-dir $(TARGET)/mypy $(PYTHON_SOURCES)
+
+$(TARGET)/python-tools/bin/mypy:
+	python3 -m venv $(TARGET)/python-tools
+	$(TARGET)/python-tools/bin/pip install --quiet --disable-pip-version-check ruff==0.14.0 mypy==1.18.2
