@@ -39,7 +39,8 @@ pub enum Error {
 /// The most that one image may decompress to, so that a damaged size cannot exhaust memory.
 pub const MAX_IMAGE_SIZE: usize = 1 << 30;
 
-const MAGIC: u32 = 0xBA55_ED50;
+/// The first bytes of a fatbin.
+pub const MAGIC: [u8; 4] = 0xBA55_ED50_u32.to_le_bytes();
 const HEADER_SIZE: usize = 16;
 
 /// Offsets in an entry's header.
@@ -74,15 +75,14 @@ const KIND_CUBIN: u16 = 2;
 pub fn write(images: &[Image]) -> Vec<u8> {
     let entries: Vec<u8> = images.iter().flat_map(write_entry).collect();
     let (version, header_size, size) = (1u16, HEADER_SIZE as u16, entries.len() as u64);
-    [&MAGIC.to_le_bytes()[..], &version.to_le_bytes(), &header_size.to_le_bytes(), &size.to_le_bytes(), &entries]
-        .concat()
+    [&MAGIC[..], &version.to_le_bytes(), &header_size.to_le_bytes(), &size.to_le_bytes(), &entries].concat()
 }
 
 /// The length of the fatbin that starts with `header`, or `None` if it is not one.
 pub fn total_size(header: &[u8; 16]) -> Option<usize> {
     let header_size = usize::from(u16::from_le_bytes(bytes_at(header, 6)));
     let entries_size = usize::try_from(u64::from_le_bytes(bytes_at(header, 8))).ok()?;
-    let is_fatbin = u32::from_le_bytes(bytes_at(header, 0)) == MAGIC && header_size >= HEADER_SIZE;
+    let is_fatbin = header.starts_with(&MAGIC) && header_size >= HEADER_SIZE;
     header_size.checked_add(entries_size).filter(|_| is_fatbin)
 }
 

@@ -1,4 +1,57 @@
-//! Packaging of device code. No I/O: bytes in, bytes out.
+//! The PTX linker, and the fatbins that carry its output. No I/O: bytes in, bytes out.
+//!
+//! A driver loads one module at a time, so [`link`] makes one. It works on syntax trees, because PTX has no
+//! relocations: a name has to be rewritten wherever it is used, and only where no local name hides it.
 #![forbid(unsafe_code)]
 
+mod agreement;
+mod constructor;
+mod debug;
+mod dwarf;
+mod error;
 pub mod fatbin;
+mod header;
+mod input;
+mod library;
+mod object;
+mod order;
+mod reach;
+mod references;
+mod resolve;
+
+use ptxkit_ptx::ast::Item;
+
+pub use constructor::Constructor;
+pub use error::{Duplicate, Error, Undefined, Use};
+pub use input::{Input, Member};
+
+use crate::debug::DebugData;
+use crate::resolve::Program;
+
+/// The functions that every driver supplies. PTX Writer's Guide to Interoperability, "System Calls".
+pub const SYSTEM_CALLS: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Exported names that must be in the output though nothing uses them. Archives are searched for them.
+    pub keep: Vec<String>,
+}
+
+/// Links `inputs` into the text of one module. The same inputs give the same text.
+///
+/// Kept are the kernels, the constructors, the variables of inputs that are not archives, and all that those refer
+/// to. If there is no kernel, the exported functions of those inputs are kept too.
+pub fn link(inputs: &[Input<'_>], options: &Options) -> Result<String, Error> {
+    let mut program = Program::load(inputs, options)?;
+    let mut kept = reach::run(&mut program, options)?;
+    let mut module = header::merge(&program.objects)?;
+    for (id, kept) in &kept {
+        header::check_still_valid(&kept.item, &program.objects[id.object], &module)?;
+    }
+    let debug = DebugData::merge(&mut program, &mut kept)?;
+
+    module.items.extend(debug.files.into_iter().map(Item::File));
+    module.items.extend(order::run(kept));
+    module.items.extend(debug.sections.into_iter().map(Item::Section));
+    Ok(module.to_string())
+}

@@ -6,12 +6,17 @@
 
 pub mod ast;
 mod constant;
+mod demangle;
 mod diagnostic;
+mod exports;
 mod keywords;
+mod layout;
 mod lexer;
 mod parser;
 mod printer;
 mod string;
 
+pub use demangle::demangle;
 pub use diagnostic::Diagnostic;
+pub use exports::exported_names;
 pub use parser::parse;

@@ -1,0 +1,76 @@
+//! Checks that what one object takes a symbol for is what another defines. The rules are those of ptxas.
+
+use ptxkit_ptx::ast::{Function, Item, Linkage, Signature, Type, Variable};
+use ptxkit_ptx::demangle;
+
+use crate::Error;
+use crate::references::Usage;
+use crate::resolve::{Program, SymbolId};
+
+pub(crate) fn check(program: &Program, used: SymbolId, defined: SymbolId, usage: Usage) -> Result<(), Error> {
+    let problem = match (program.item(used), program.item(defined)) {
+        _ if used == defined => return Ok(()),
+        (Item::Function(expected), Item::Function(actual)) if expected.is_kernel != actual.is_kernel => {
+            "is a kernel in one file and a device function in another"
+        }
+        // A pointer to a function is called through a prototype of its own.
+        (Item::Function(expected), Item::Function(actual))
+            if usage == Usage::Call && !can_call(&expected.signature, &actual.signature) =>
+        {
+            "is called with a prototype that does not match its definition"
+        }
+        (Item::Variable(expected), Item::Variable(actual)) if expected.space != actual.space => {
+            "is in different state spaces"
+        }
+        (Item::Function(_), Item::Function(_)) | (Item::Variable(_), Item::Variable(_)) => return Ok(()),
+        _ => "is a function in one file and a variable in another",
+    };
+    let name = demangle(&program.symbol(used).name);
+    let [used, defined] = [used, defined].map(|id| format!("{} has `{}`", program.file(id), outline(program.item(id))));
+    Err(Error::Incompatible(format!("`{name}` {problem}\n  {used}\n  {defined}")))
+}
+
+fn can_call(caller: &Signature, callee: &Signature) -> bool {
+    let all_fit = |given: &[Variable], taken: &[Variable]| {
+        given.len() == taken.len() && given.iter().zip(taken).all(|(given, taken)| fits(given, taken))
+    };
+    // A last parameter of open length may be left out.
+    let required = match &callee.parameters[..] {
+        [required @ .., last] if last.dimensions == [None] => required,
+        all => all,
+    };
+    all_fit(&caller.results, &callee.results)
+        && (all_fit(&caller.parameters, &callee.parameters) || all_fit(&caller.parameters, required))
+}
+
+fn fits(given: &Variable, taken: &Variable) -> bool {
+    let is_float = |ty| match ty {
+        Type::B8 | Type::B16 | Type::B32 | Type::B64 | Type::B128 => None,
+        _ => Some(matches!(ty, Type::F16 | Type::F16x2 | Type::Bf16 | Type::Bf16x2 | Type::F32 | Type::F64)),
+    };
+    let same_length =
+        given.dimensions == taken.dimensions || (taken.dimensions == [None] && given.dimensions.len() == 1);
+    same_length
+        && (given.ty.size(), given.vector, given.alignment()) == (taken.ty.size(), taken.vector, taken.alignment())
+        && is_float(given.ty).zip(is_float(taken.ty)).is_none_or(|(given, taken)| given == taken)
+}
+
+/// The declaration, without what has no bearing on a mismatch.
+fn outline(item: &Item) -> String {
+    let bare = |variable: &Variable| {
+        let text = Variable { linkage: Linkage::Internal, name: "".into(), initializer: None, ..variable.clone() };
+        text.to_string().replace(" [", "[").trim_end().to_owned()
+    };
+    let list = |variables: &[Variable]| {
+        variables.iter().map(|variable| bare(variable).replace(".param ", "")).collect::<Vec<_>>().join(", ")
+    };
+    match item {
+        Item::Variable(variable) => bare(variable),
+        Item::Function(Function { is_kernel, signature: Signature { results, parameters, .. }, .. }) => {
+            let kind = if *is_kernel { ".entry" } else { ".func" };
+            let returns = if results.is_empty() { "" } else { " -> " };
+            format!("{kind} ({}){returns}{}", list(parameters), list(results))
+        }
+        other => other.to_string(),
+    }
+}

@@ -1,0 +1,44 @@
+//! The archives of a link, searched as one whatever their place among the inputs.
+
+use ptxkit_ptx::ast::Name;
+use rustc_hash::FxHashMap;
+
+use crate::Error;
+use crate::input::{Input, Member, text_of};
+
+#[derive(Default)]
+pub(crate) struct Library<'a> {
+    /// `None` once it has been taken.
+    members: Vec<Option<Member<'a>>>,
+    /// How many members have been read for their names. The rest wait until a search gets that far.
+    indexed: usize,
+    /// The first member that defines each name.
+    index: FxHashMap<Name, usize>,
+}
+
+impl<'a> Library<'a> {
+    /// Members that are not PTX, such as the metadata in a Rust library, define nothing.
+    pub fn add(&mut self, archive: &Input<'a>) -> Result<(), Error> {
+        let members = archive.members()?;
+        let is_ptx = |member: &Member| ptxkit_ptx::exported_names(&text_of(member.bytes)).is_some();
+        if !members.is_empty() && !members.iter().any(is_ptx) {
+            return Err(Error::invalid(archive.name, "no member of this archive is PTX"));
+        }
+        self.members.extend(members.into_iter().map(Some));
+        Ok(())
+    }
+
+    /// Takes out the first member that defines `name`.
+    pub fn take(&mut self, name: &str) -> Option<Member<'a>> {
+        loop {
+            if let Some(&position) = self.index.get(name) {
+                return self.members[position].take();
+            }
+            let text = text_of(self.members.get(self.indexed)?.as_ref()?.bytes);
+            for exported in ptxkit_ptx::exported_names(&text).unwrap_or_default() {
+                self.index.entry(exported.into()).or_insert(self.indexed);
+            }
+            self.indexed += 1;
+        }
+    }
+}

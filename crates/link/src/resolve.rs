@@ -1,0 +1,183 @@
+//! Loads the objects and the archive members that they need, and picks the definition of each exported name.
+
+use ptxkit_ptx::ast::{Item, Linkage, Name, StateSpace, Variable};
+use rustc_hash::FxHashMap;
+
+use crate::error::Duplicate;
+use crate::library::Library;
+use crate::object::{Object, State, Symbol};
+use crate::{Error, Input, Options, SYSTEM_CALLS};
+
+/// Symbols sort in link order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct SymbolId {
+    pub object: usize,
+    pub index: usize,
+}
+
+#[derive(Default)]
+pub(crate) struct Program {
+    /// The named objects in their order, then archive members as they were asked for.
+    pub objects: Vec<Object>,
+    /// The definition that won, or a declaration of what the driver supplies.
+    exported: FxHashMap<Name, SymbolId>,
+    duplicates: Vec<Duplicate>,
+}
+
+impl Program {
+    pub fn load(inputs: &[Input<'_>], options: &Options) -> Result<Self, Error> {
+        let mut program = Self::default();
+        let mut library = Library::default();
+        for input in inputs {
+            if input.is_archive() { library.add(input)? } else { program.add(input, false)? }
+        }
+        for name in &options.keep {
+            program.fetch(name, &mut library)?;
+        }
+        let mut next = 0;
+        while let Some(object) = program.objects.get(next) {
+            let wanted = object.symbols.iter().filter(|symbol| searches_archives(symbol));
+            for name in wanted.map(|symbol| symbol.name.clone()).collect::<Vec<_>>() {
+                program.fetch(&name, &mut library)?;
+            }
+            next += 1;
+        }
+        if !program.duplicates.is_empty() {
+            return Err(Error::Duplicate(program.duplicates));
+        }
+        program.leave_to_driver();
+        Ok(program)
+    }
+
+    pub fn symbols(&self) -> impl Iterator<Item = SymbolId> + use<> {
+        let counts: Vec<_> = self.objects.iter().map(|object| object.symbols.len()).collect();
+        counts
+            .into_iter()
+            .enumerate()
+            .flat_map(|(object, count)| (0..count).map(move |index| SymbolId { object, index }))
+    }
+
+    pub fn symbol(&self, id: SymbolId) -> &Symbol {
+        &self.objects[id.object].symbols[id.index]
+    }
+
+    pub fn item(&self, id: SymbolId) -> &Item {
+        self.objects[id.object].item(id.index)
+    }
+
+    pub fn file(&self, id: SymbolId) -> &str {
+        &self.objects[id.object].file
+    }
+
+    pub fn exported(&self, name: &str) -> Option<SymbolId> {
+        self.exported.get(name).copied()
+    }
+
+    /// The symbol that holds this one's name in the whole program. It may be an alias.
+    pub fn winner(&self, id: SymbolId) -> Option<SymbolId> {
+        let symbol = self.symbol(id);
+        match symbol.linkage {
+            Linkage::Internal => (symbol.state != State::Declared).then_some(id),
+            _ => self.exported(&symbol.name),
+        }
+    }
+
+    /// What a use of this symbol refers to.
+    pub fn definition(&self, id: SymbolId) -> Option<SymbolId> {
+        let winner = self.winner(id)?;
+        match self.symbol(winner).state {
+            State::Alias(index) => Some(SymbolId { index, ..winner }),
+            _ => Some(winner),
+        }
+    }
+
+    fn fetch(&mut self, name: &str, library: &mut Library<'_>) -> Result<(), Error> {
+        if !self.exported.contains_key(name)
+            && let Some(member) = library.take(name)
+        {
+            self.add(&Input { name: &member.name(), bytes: member.bytes }, true)?;
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, input: &Input<'_>, is_from_archive: bool) -> Result<(), Error> {
+        for module in input.modules()? {
+            let object = self.objects.len();
+            self.objects.push(Object::new(input.name.to_owned(), is_from_archive, module)?);
+            for index in 0..self.objects[object].symbols.len() {
+                self.export(SymbolId { object, index });
+            }
+        }
+        Ok(())
+    }
+
+    fn export(&mut self, id: SymbolId) {
+        let symbol = &self.objects[id.object].symbols[id.index];
+        if symbol.state == State::Declared || symbol.linkage == Linkage::Internal {
+            return;
+        }
+        let (name, linkage) = (symbol.name.clone(), symbol.linkage);
+        let rival = *self.exported.entry(name.clone()).or_insert(id);
+        let wins = match (self.symbol(rival).linkage, linkage) {
+            _ if rival == id => return,
+            (_, Linkage::Weak) => false,
+            (Linkage::Weak, _) => true,
+            (Linkage::Common, Linkage::Common) => self.size(id) > self.size(rival),
+            (_, Linkage::Common) => false,
+            (Linkage::Common, _) => true,
+            _ => {
+                let files = [rival, id].map(|id| self.file(id).to_owned());
+                return self.duplicates.push(Duplicate { name: name.into(), files });
+            }
+        };
+        let (winner, loser) = if wins { (id, rival) } else { (rival, id) };
+        self.exported.insert(name, winner);
+        self.align_for(winner, loser);
+    }
+
+    /// What nothing defines and the driver supplies is represented by its first declaration.
+    fn leave_to_driver(&mut self) {
+        for id in self.symbols() {
+            let symbol = self.symbol(id);
+            let is_supplied = match self.item(id) {
+                Item::Variable(variable) => is_dynamic_shared(variable),
+                _ => symbol.linkage == Linkage::Extern && SYSTEM_CALLS.contains(&symbol.name.as_str()),
+            };
+            if is_supplied && symbol.state == State::Declared {
+                let winner = *self.exported.entry(symbol.name.clone()).or_insert(id);
+                self.align_for(winner, id);
+            }
+        }
+    }
+
+    /// The loser's code was compiled for the loser's alignment.
+    fn align_for(&mut self, winner: SymbolId, loser: SymbolId) {
+        let Item::Variable(other) = self.item(loser) else { return };
+        let needed = other.alignment();
+        if let Item::Variable(variable) = self.objects[winner.object].item_mut(winner.index)
+            && variable.alignment() < needed
+        {
+            variable.align = needed;
+        }
+    }
+
+    fn size(&self, id: SymbolId) -> Option<u64> {
+        match self.item(id) {
+            Item::Variable(variable) => variable.size(),
+            _ => None,
+        }
+    }
+}
+
+/// As with ELF, a weak reference takes no member. Nor does `vprintf`: newlib has a function of that name, yet all
+/// its output ends in a call that is meant for the driver's.
+fn searches_archives(symbol: &Symbol) -> bool {
+    symbol.state == State::Declared
+        && matches!(symbol.linkage, Linkage::Extern | Linkage::Visible)
+        && symbol.name != "vprintf"
+}
+
+/// An external shared array of no length is the memory that a launch asks for.
+fn is_dynamic_shared(variable: &Variable) -> bool {
+    variable.space == StateSpace::Shared && variable.dimensions.first() == Some(&None)
+}

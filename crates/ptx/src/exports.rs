@@ -1,0 +1,98 @@
+//! The names that a module defines for others, found without parsing it. An archive of PTX has no symbol table, so
+//! a linker reads every member for this, and most of them for nothing else.
+
+use logos::{Lexer, Logos};
+
+use crate::lexer::Token;
+
+/// The exported functions, variables and aliases of a module, or `None` if `text` does not start as PTX does.
+///
+/// Nothing is checked: for text that does not [`parse`](crate::parse), the list is a best effort.
+pub fn exported_names(text: &str) -> Option<Vec<&str>> {
+    let mut lexer = Token::lexer(text.trim_start_matches('\u{feff}'));
+    if lexer.next() != Some(Ok(Token::Dotted)) || lexer.slice() != ".version" {
+        return None;
+    }
+    let mut names = Vec::new();
+    let mut declared_functions = Vec::new();
+    let mut aliases = Vec::new();
+    let mut item = Item::default();
+    let mut open_parentheses = 0usize;
+    while let Some(token) = lexer.next() {
+        match token.unwrap_or(Token::Invalid) {
+            Token::OpenParen => open_parentheses += 1,
+            Token::CloseParen => open_parentheses = open_parentheses.saturating_sub(1),
+            _ if open_parentheses > 0 => {}
+            Token::Dotted => match lexer.slice() {
+                // A declaration may lack its semicolon, so these end one too.
+                word @ (".visible" | ".weak" | ".common" | ".extern" | ".alias" | ".section") => {
+                    declared_functions.extend(item.function);
+                    let is_exported = matches!(word, ".visible" | ".weak" | ".common");
+                    item = Item { is_exported, wants_name: is_exported, ..Item::default() };
+                    if word == ".alias" && lexer.next() == Some(Ok(Token::Word)) {
+                        aliases.push(lexer.slice());
+                    }
+                }
+                ".func" | ".entry" | ".global" | ".const" | ".shared" if item.function.is_some() => {
+                    declared_functions.extend(std::mem::take(&mut item).function);
+                }
+                ".func" | ".entry" => item.is_function = true,
+                // This one has a semicolon of its own, even between a function's parameters and its body.
+                ".pragma" => _ = lexer.find(|token| *token == Ok(Token::Semicolon)),
+                _ => {}
+            },
+            Token::Word if item.wants_name => {
+                item.wants_name = false;
+                if item.is_function { item.function = Some(lexer.slice()) } else { names.push(lexer.slice()) }
+            }
+            Token::Comma => item.wants_name = item.is_exported && !item.is_function,
+            Token::Semicolon => declared_functions.extend(std::mem::take(&mut item).function),
+            Token::OpenBrace => {
+                skip_braces(&mut lexer);
+                if item.is_function {
+                    names.extend(std::mem::take(&mut item).function);
+                }
+            }
+            _ => {}
+        }
+    }
+    // An alias has the linkage of its declaration.
+    if !aliases.is_empty() {
+        declared_functions.sort_unstable();
+        names.extend(aliases.into_iter().filter(|alias| declared_functions.binary_search(alias).is_ok()));
+    }
+    Some(names)
+}
+
+/// What has been seen of the current top-level item.
+#[derive(Default)]
+struct Item<'a> {
+    is_exported: bool,
+    is_function: bool,
+    wants_name: bool,
+    /// The name of an exported function, which counts once its body is met.
+    function: Option<&'a str>,
+}
+
+/// Moves past the brace that closes the one just read. Nearly all of a module's bytes go by here, unlexed.
+fn skip_braces(lexer: &mut Lexer<'_, Token>) {
+    let rest = lexer.remainder().as_bytes();
+    let past = |from: usize, end: &[u8]| memchr::memmem::find(&rest[from..], end).map(|at| from + at + end.len());
+    let (mut at, mut depth) = (0, 1usize);
+    while depth > 0 {
+        let Some(found) = memchr::memchr3(b'{', b'}', b'/', &rest[at..]).map(|offset| at + offset) else {
+            return lexer.bump(rest.len());
+        };
+        let next = match (memchr::memchr(b'"', &rest[at..found]), &rest[found..]) {
+            (Some(quote), _) => past(at + quote + 1, b"\""),
+            (None, [b'/', b'/', ..]) => memchr::memchr(b'\n', &rest[found..]).map(|length| found + length),
+            (None, [b'/', b'*', ..]) => past(found + 2, b"*/"),
+            (None, text) => {
+                depth = depth + usize::from(text[0] == b'{') - usize::from(text[0] == b'}');
+                Some(found + 1)
+            }
+        };
+        at = next.unwrap_or(rest.len());
+    }
+    lexer.bump(at);
+}
