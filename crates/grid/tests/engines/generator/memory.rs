@@ -3,7 +3,7 @@
 use super::values::{Tier, register_type};
 use super::{Generator, Scope};
 
-/// Large enough for every 16-bit index to reach a 4-byte element.
+/// Large enough for every 16-bit index to reach a 2-byte element, with room to spare.
 pub const INPUT_SIZE: u32 = 4 << 16;
 pub const ARGUMENTS_SIZE: u32 = 64;
 pub const CONSTANTS_SIZE: u32 = 128;
@@ -100,7 +100,7 @@ impl Generator {
 
     /// The index may wrap between two lanes, so that their addresses are not a stride apart.
     pub(super) fn wrapping_load(&mut self, _: &Scope) {
-        let (shape, sign, bits) = (self.shape(4), self.pick(&['s', 'u']), self.pick(&[16, 32, 32]));
+        let (shape, sign, bits) = (self.shape(2), self.pick(&['s', 'u']), self.pick(&[8, 16, 32]));
         let wrap = if sign == 's' { 1i64 << (bits - 1) } else { 1 << bits };
         let start = (wrap - self.rng.i64(1..40)) as i32;
         let number = "<%id/%thread/%tid_x/%lane/#r>";
@@ -112,9 +112,10 @@ impl Generator {
         };
         let wide = self.compute('l', Tier::Index, &widen);
 
-        // All 16-bit indices fit in the input. Of the 32-bit ones, those on one side of the wrap do.
-        let first = if bits == 16 || self.rng.bool() { wrap - (1 << bits) } else { wrap - 1024 };
-        self.load_if_inside(&wide, first, shape, bits == 16);
+        // All narrow indices fit in the input, with a margin so that no bounds check stumbles on a missed wrap.
+        // Of the 32-bit ones, those on one side of the wrap do.
+        let lowest = if bits < 32 || self.rng.bool() { wrap - (1 << bits) } else { wrap };
+        self.load_if_inside(&wide, lowest - 1024, shape, bits < 32);
     }
 
     pub(super) fn checked_load(&mut self, _: &Scope) {

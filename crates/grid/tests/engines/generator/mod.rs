@@ -70,7 +70,7 @@ const STATEMENTS: &[(usize, StatementKind)] = &[
     (1, Generator::early_exit),
     (2, Generator::call),
     (7, Generator::read_only_load),
-    (3, Generator::wrapping_load),
+    (4, Generator::wrapping_load),
     (3, Generator::checked_load),
     (7, Generator::private_access),
     (2, Generator::local_access),
