@@ -133,8 +133,7 @@ impl Kernel {
 
     /// The name as the programmer wrote it.
     pub(crate) fn readable_name(&self) -> String {
-        let demangle = || cpp_demangle::Symbol::new(self.name()).ok()?.demangle(&Default::default()).ok();
-        self.name().starts_with("_Z").then(demangle).flatten().unwrap_or_else(|| self.name().to_owned())
+        ptxkit_ptx::demangle(self.name())
     }
 }
 

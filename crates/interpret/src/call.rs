@@ -20,6 +20,7 @@ impl Warp {
         self.registers = spare_registers.pop().unwrap_or_default();
         self.reserve_rows(kernel.registers.len() + EXTRA_ROWS);
         self.registers[kernel.registers.len() + FRAME_ADDRESS] = Lanes::splat(0);
+        kernel.zeroed.iter().for_each(|reg| self.registers[reg.index()] = Lanes::splat(0));
         self.stack_top = Lanes::splat(kernel.frame.size.into());
     }
 
@@ -52,6 +53,9 @@ impl Stepper<'_, '_> {
         let entry = Position { function: id, block: BlockId::ENTRY, index: 0, first_register: first_register as u32 };
         let extra = self.extra_rows(entry);
         warp.reserve_rows(extra + EXTRA_ROWS);
+        for reg in &callee.zeroed {
+            warp.registers[first_register + reg.index()].assign(group.lanes, &Lanes::splat(0));
+        }
         for (&argument, parameter) in call.arguments.iter().zip(&callee.parameters) {
             let argument = Lanes::of(argument, &warp.registers[callers_registers..]);
             warp.registers[first_register + parameter.index()].assign(group.lanes, &argument);

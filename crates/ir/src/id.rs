@@ -19,6 +19,7 @@ macro_rules! ids {
                 Self(index as u32)
             }
 
+            #[inline]
             fn index(self) -> usize {
                 self.0 as usize
             }

@@ -50,13 +50,15 @@ pub struct Origin {
     pub position: Option<SourcePosition>,
 }
 
-/// Parameters and results travel in registers, eight bytes to each. A register holds anything until it is written.
+/// Parameters and results travel in registers, eight bytes to each.
 #[derive(Clone, Debug, Default)]
 pub struct Function {
     pub name: String,
     pub registers: IdVec<Reg, Width>,
     pub parameters: Vec<Reg>,
     pub results: Vec<Reg>,
+    /// Registers that may be read before they are written. They start as zero, and the others as anything.
+    pub zeroed: Vec<Reg>,
     /// The function's `.local` variables.
     pub frame: Frame,
     pub blocks: IdVec<BlockId, Block>,
@@ -424,6 +426,7 @@ impl Op {
     }
 
     /// Whether a loop could use this to watch for what another thread does.
+    #[inline]
     pub fn polls(&self) -> bool {
         match self {
             Self::Load { access, .. } => access.order > Order::Weak,
@@ -470,11 +473,14 @@ impl Special {
 }
 
 impl Access {
+    #[inline]
     pub fn size(&self) -> u32 {
         self.width.bytes() * u32::from(self.count)
     }
 
+    #[inline]
     pub fn element_offsets(&self) -> impl Iterator<Item = u64> + use<> {
-        (0..u64::from(self.size())).step_by(self.width.bytes() as usize)
+        let size = u64::from(self.width.bytes());
+        (0..u64::from(self.count)).map(move |index| index * size)
     }
 }

@@ -2,8 +2,7 @@
 
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering, fence};
 
-use multiversion::multiversion;
-use ptxkit_ir::{Access, Id, Order, Reg, Value, Width};
+use ptxkit_ir::{Access, Id, Order, Reg, Space, Value, Width};
 
 use crate::block::LaneResult;
 use crate::translate::{AddressSpaces, Request};
@@ -69,9 +68,9 @@ macro_rules! with_cell {
 }
 pub(crate) use with_cell;
 
-#[multiversion(targets("x86_64+avx512f+avx512dq+avx512bw+avx512vl", "x86_64+avx2"))]
-pub fn host_addresses<'a>(
-    spaces: &mut AddressSpaces<'a>,
+#[inline(always)]
+pub fn host_addresses(
+    spaces: &mut AddressSpaces<'_>,
     access: &Access,
     writes: bool,
     warp: u32,
@@ -90,6 +89,7 @@ pub fn host_addresses<'a>(
 }
 
 impl AddressSpaces<'_> {
+    #[inline(always)]
     pub fn load(
         &mut self,
         access: &Access,
@@ -98,13 +98,19 @@ impl AddressSpaces<'_> {
         active: LaneMask,
         registers: &mut [Lanes],
     ) -> LaneResult<()> {
-        let host = host_addresses(self, access, false, warp, active, registers)?;
+        // Parameters are most of what a short kernel loads, and one lane can read them for all.
+        let is_uniform = access.space == Space::Param && access.base.reg().is_none();
+        let readers = if is_uniform { LaneMask(1 << active.lowest()) } else { active };
+        let host = host_addresses(self, access, false, warp, readers, registers)?;
         for (offset, dst) in access.element_offsets().zip(dsts) {
             let dst = &mut registers[dst.index()];
-            with_cell!(access.width, C => for lane in active.iter() {
+            with_cell!(access.width, C => readers.for_each(|lane| {
                 // SAFETY: `host_addresses` checked the whole access, and its alignment.
                 dst[lane] = unsafe { C::at(host[lane] + offset) }.get();
-            });
+            }));
+            if is_uniform {
+                dst.assign(active, &Lanes::splat(dst[active.lowest()]));
+            }
         }
         if access.order == Order::Synchronizing {
             fence(Ordering::Acquire);
@@ -112,6 +118,7 @@ impl AddressSpaces<'_> {
         Ok(())
     }
 
+    #[inline(always)]
     pub fn store(
         &mut self,
         access: &Access,
@@ -125,10 +132,11 @@ impl AddressSpaces<'_> {
             fence(Ordering::Release);
         }
         for (offset, &value) in access.element_offsets().zip(values) {
-            with_cell!(access.width, C => for lane in active.iter() {
+            let value = Lanes::of(value, registers);
+            with_cell!(access.width, C => active.for_each(|lane| {
                 // SAFETY: `host_addresses` checked the whole access, and its alignment.
-                unsafe { C::at(host[lane] + offset) }.set(Lanes::one_of(value, registers, lane));
-            });
+                unsafe { C::at(host[lane] + offset) }.set(value[lane]);
+            }));
         }
         Ok(())
     }

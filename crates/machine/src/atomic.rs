@@ -8,6 +8,7 @@ use crate::translate::AddressSpaces;
 use crate::{LaneMask, Lanes};
 
 impl AddressSpaces<'_> {
+    #[inline(always)]
     pub fn update(
         &mut self,
         (op, access, dst, args): (AtomicOp, &Access, Option<Reg>, &[Value; 2]),

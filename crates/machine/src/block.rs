@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 use std::sync::atomic::{Ordering, fence};
 use std::time::Instant;
 
+use multiversion::multiversion;
 use ptxkit_ir::{Callee, Id, Instruction, Op, OriginId, Special};
 
 use crate::grid::coordinates;
@@ -65,6 +66,17 @@ impl<'a> Block<'a> {
         active: LaneMask,
         registers: &mut [Lanes],
     ) -> Result<(), Box<Fault>> {
+        execute_in_widest_vectors(self, instruction, warp, active, registers)
+    }
+
+    #[inline(always)]
+    fn execute_inline(
+        &mut self,
+        instruction: &Instruction,
+        warp: u32,
+        active: LaneMask,
+        registers: &mut [Lanes],
+    ) -> Result<(), Box<Fault>> {
         let result = match &instruction.op {
             Op::Compute { operation, dst, args } => {
                 compute::compute(*operation, *dst, args, active, registers);
@@ -113,6 +125,7 @@ impl<'a> Block<'a> {
         coordinates(u64::from(warp) * WARP_SIZE as u64 + lane as u64, self.grid.block_size)
     }
 
+    #[inline(always)]
     fn special(&mut self, special: Special, warp: u32, active: LaneMask) -> Lanes {
         let grid = self.grid;
         Lanes::splat(match special {
@@ -141,4 +154,18 @@ impl<'a> Block<'a> {
         }
         &self.thread_indices[warp as usize]
     }
+}
+
+#[multiversion(targets(
+    "x86_64+avx512f+avx512dq+avx512bw+avx512vl+bmi1+bmi2+popcnt",
+    "x86_64+avx2+fma+bmi1+bmi2+popcnt"
+))]
+fn execute_in_widest_vectors<'a>(
+    block: &mut Block<'a>,
+    instruction: &Instruction,
+    warp: u32,
+    active: LaneMask,
+    registers: &mut [Lanes],
+) -> Result<(), Box<Fault>> {
+    block.execute_inline(instruction, warp, active, registers)
 }

@@ -1,14 +1,10 @@
-//! Applies an operation to a whole warp, in the widest vectors that the host has.
+//! Applies an operation to a whole warp.
 
-use multiversion::multiversion;
 use ptxkit_ir::{Evaluator, Id, Operation, Reg, Value};
 
 use crate::{LaneMask, Lanes};
 
-#[multiversion(targets(
-    "x86_64+avx512f+avx512dq+avx512bw+avx512vl+bmi2+lzcnt+popcnt",
-    "x86_64+avx2+fma+bmi2+lzcnt+popcnt"
-))]
+#[inline(always)]
 pub fn compute(operation: Operation, dst: Reg, args: &[Value; 3], active: LaneMask, registers: &mut [Lanes]) {
     operation.evaluate_with(OnWarp { dst, args, active, registers });
 }
@@ -36,8 +32,10 @@ impl Evaluator for OnWarp<'_> {
         if self.active.0.is_power_of_two() {
             return self.on_lane(self.active.lowest(), function);
         }
-        let (a, b, c) = (self.args[0], self.args[1], self.args[2]);
-        let (a, b, c) = (Lanes::of(a, self.registers), Lanes::of(b, self.registers), Lanes::of(c, self.registers));
+        let (mut spare_a, mut spare_b, mut spare_c) = (None, None, None);
+        let a = Lanes::borrow(self.args[0], self.registers, &mut spare_a);
+        let b = Lanes::borrow(self.args[1], self.registers, &mut spare_b);
+        let c = Lanes::borrow(self.args[2], self.registers, &mut spare_c);
         let result = Lanes::from_fn(|lane| function(a[lane], b[lane], c[lane]));
         self.registers[self.dst.index()].assign(self.active, &result);
     }

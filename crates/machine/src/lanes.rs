@@ -24,9 +24,14 @@ impl LaneMask {
 
     #[inline(always)]
     pub fn from_fn(holds: impl Fn(usize) -> bool) -> Self {
-        Self((0..WARP_SIZE).fold(0, |mask, lane| mask | u32::from(holds(lane)) << lane))
+        let mut mask = 0;
+        for lane in 0..WARP_SIZE {
+            mask |= u32::from(holds(lane)) << lane;
+        }
+        Self(mask)
     }
 
+    #[inline(always)]
     pub fn is_empty(self) -> bool {
         self == Self::NONE
     }
@@ -40,17 +45,34 @@ impl LaneMask {
         u64::from(self.0) >> lane & 1 != 0
     }
 
+    #[inline(always)]
     pub fn contains(self, other: Self) -> bool {
         other.without(self).is_empty()
     }
 
+    #[inline(always)]
     pub fn without(self, other: Self) -> Self {
         Self(self.0 & !other.0)
     }
 
     /// Lane 0, if there is none.
+    #[inline(always)]
     pub fn lowest(self) -> usize {
         self.0.trailing_zeros() as usize % WARP_SIZE
+    }
+
+    /// With every lane present the loop has a fixed length, and so becomes vector code.
+    #[inline(always)]
+    pub fn for_each(self, mut visit: impl FnMut(usize)) {
+        if self == Self::ALL {
+            for lane in 0..WARP_SIZE {
+                visit(lane);
+            }
+        } else {
+            for lane in self.iter() {
+                visit(lane);
+            }
+        }
     }
 
     #[inline(always)]
@@ -106,6 +128,15 @@ impl Lanes {
         match value {
             Value::Reg(reg) => registers[reg.index()],
             Value::Const(bits) => Self::splat(bits),
+        }
+    }
+
+    /// As [`Self::of`], with no copy of a register. A constant is put in `spare`.
+    #[inline(always)]
+    pub fn borrow<'a>(value: Value, registers: &'a [Lanes], spare: &'a mut Option<Lanes>) -> &'a Self {
+        match value {
+            Value::Reg(reg) => &registers[reg.index()],
+            Value::Const(bits) => spare.insert(Self::splat(bits)),
         }
     }
 

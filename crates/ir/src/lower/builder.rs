@@ -1,7 +1,7 @@
 //! Appends to a function, folding constants as it goes.
 
 use crate::{
-    Block, BlockId, FloatOp, Format, Function, Instruction, IntCondition, IntOp, Op, Operation, OriginId, Reg,
+    Block, BlockId, FloatOp, Format, Function, Id, Instruction, IntCondition, IntOp, Op, Operation, OriginId, Reg,
     Rounding, Special, Terminator, Value, Width,
 };
 
@@ -234,6 +234,10 @@ impl Builder {
             }
         }
         crate::order_blocks(&mut self.function);
+        let unwritten = &crate::live_in(&self.function)[BlockId::ENTRY];
+        let (parameters, results) = (&self.function.parameters, &self.function.results);
+        let unwritten = unwritten.ones().map(Reg::new).filter(|reg| !parameters.contains(reg));
+        self.function.zeroed = unwritten.chain(results.iter().copied()).collect();
         self.function
     }
 }

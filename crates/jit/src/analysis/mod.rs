@@ -6,7 +6,6 @@
 
 mod flow;
 mod gate;
-mod liveness;
 mod shape;
 mod taint;
 mod transfer;
@@ -43,7 +42,7 @@ impl Analysis {
             shapes: kernel.registers.table(Shape::Unknown),
             shows_nan: taint::shows_nan(kernel),
             points_to_local: taint::points_to_local(kernel),
-            live_in: liveness::live_in(kernel),
+            live_in: ptxkit_ir::live_in(kernel),
         };
         analysis.settle(kernel);
         // What is read without having been written starts as zero.

@@ -1,14 +1,15 @@
 //! The registers whose values a thread may still read, at the start of each block.
 
 use fixedbitset::FixedBitSet;
-use ptxkit_ir::{BlockId, Function, Id, IdVec};
 
-pub fn live_in(kernel: &Function) -> IdVec<BlockId, FixedBitSet> {
-    let empty = FixedBitSet::with_capacity(kernel.registers.len());
-    let mut live_in = kernel.blocks.table(empty.clone());
+use crate::{BlockId, Function, Id, IdVec};
+
+pub fn live_in(function: &Function) -> IdVec<BlockId, FixedBitSet> {
+    let empty = FixedBitSet::with_capacity(function.registers.len());
+    let mut live_in = function.blocks.table(empty.clone());
     let mut has_changed = true;
     while std::mem::take(&mut has_changed) {
-        for (id, block) in kernel.blocks.entries().rev() {
+        for (id, block) in function.blocks.entries().rev() {
             let mut live = empty.clone();
             block.terminator.successors().for_each(|successor| live.union_with(&live_in[successor]));
             live.extend(block.terminator.condition().map(Id::index));
