@@ -69,6 +69,10 @@ impl Source {
         Ok(Self { text, plan: Plan { program, rows, frame, slow_steps } })
     }
 
+    pub fn llvm_ir(&self) -> &str {
+        &self.text
+    }
+
     /// What an earlier [`Self::compile`] left in the cache, or else the source back.
     pub fn load_cached(self) -> Result<Compiled, Box<Self>> {
         match Library::cached(&self.text) {
