@@ -239,8 +239,6 @@ macro_rules! float_semantics {
                     (FloatOp::Sin, _) => transcendental(evaluator, libm::sin),
                     (FloatOp::Cos, _) => transcendental(evaluator, libm::cos),
                     (FloatOp::Tanh, _) => transcendental(evaluator, libm::tanh),
-                    (FloatOp::Log2, _) => transcendental(evaluator, libm::log2),
-                    (FloatOp::Exp2, _) => transcendental(evaluator, libm::exp2),
                 }
             }
 

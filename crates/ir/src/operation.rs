@@ -95,7 +95,7 @@ pub enum FloatOp {
     Flush,
     /// Clamps to 0..=1. NaN and -0 give +0.
     Saturate,
-    Sin, Cos, Tanh, Log2, Exp2,
+    Sin, Cos, Tanh,
 }
 
 /// The outcomes of a comparison for which it is true.
@@ -230,7 +230,7 @@ impl Operation {
     pub fn is_rare(self) -> bool {
         match self {
             Self::FindNthSet => true,
-            Self::Float(FloatOp::Sin | FloatOp::Cos | FloatOp::Tanh | FloatOp::Log2 | FloatOp::Exp2, ..) => true,
+            Self::Float(FloatOp::Sin | FloatOp::Cos | FloatOp::Tanh, ..) => true,
             Self::Float(FloatOp::RoundToIntegral, ..) => false,
             Self::Float(_, _, rounding) | Self::IntToFloat { rounding, .. } | Self::FloatToFloat { rounding, .. } => {
                 rounding != Rounding::Nearest

@@ -1,12 +1,12 @@
 //! PTX ISA, "Floating-Point Instructions".
 //!
-//! The `.approx` forms give the correctly rounded result or one very near it, which is within their bounds. An `add`
+//! The `.approx` forms stay within their bounds, but do not give the same bits as on a GPU. An `add`
 //! after a `mul` is never fused, though a GPU's compiler may do so where neither names a rounding mode.
 
 use ptxkit_ptx::ast::Operand;
 use smallvec::SmallVec;
 
-use super::builder::Term;
+use super::builder::{Builder, Term};
 use super::function::Lowerer;
 use super::instruction::{Instruction, ScalarType};
 use crate::{FloatCondition, FloatOp, Format, IntCondition, Operation, Result, Rounding, Width};
@@ -42,6 +42,15 @@ impl<'a> Lowerer<'a, '_> {
         let result = self.b.float(op, mode.format, mode.rounding, &arguments);
         let result = self.b.float_if(mode.flushes, FloatOp::Flush, mode.format, result);
         let result = self.b.float_if(inst.take("sat"), FloatOp::Saturate, mode.format, result);
+        self.write(d, result)
+    }
+
+    pub fn approximate(&mut self, inst: &mut Instruction<'a>, function: fn(&mut Builder, Term) -> Term) -> Result<()> {
+        let mode =
+            Some(Mode::take(inst)?).filter(|mode| mode.format == Format::F32).ok_or_else(|| inst.unsupported())?;
+        let (d, arguments) = self.float_operands(inst, mode, 1..=1)?;
+        let result = function(&mut self.b, arguments[0]);
+        let result = self.b.float_if(mode.flushes, FloatOp::Flush, mode.format, result);
         self.write(d, result)
     }
 

@@ -6,6 +6,7 @@
 use ptxkit_ptx::ast::{self, Literal, Operand};
 use smallvec::SmallVec;
 
+use super::builder::Builder;
 use super::forms;
 use super::function::Lowerer;
 use crate::{BitOp, Error, FloatOp, Format, IntOp, Op, Result, Terminator, Width};
@@ -63,8 +64,8 @@ impl<'a> Lowerer<'a, '_> {
             "sin" => self.float_arithmetic(inst, FloatOp::Sin),
             "cos" => self.float_arithmetic(inst, FloatOp::Cos),
             "tanh" => self.float_arithmetic(inst, FloatOp::Tanh),
-            "lg2" => self.float_arithmetic(inst, FloatOp::Log2),
-            "ex2" => self.float_arithmetic(inst, FloatOp::Exp2),
+            "lg2" => self.approximate(inst, Builder::log2),
+            "ex2" => self.approximate(inst, Builder::exp2),
             "rcp" | "rsqrt" => self.reciprocal(inst),
             "copysign" => self.copysign(inst),
             "testp" => self.testp(inst),

@@ -1,5 +1,6 @@
 //! Lowers one kernel and the functions that it can reach. The rest of the module is not looked at.
 
+mod approximate;
 mod bits;
 mod builder;
 mod call;

@@ -33,6 +33,12 @@ pub enum Addresses {
     Each(Val),
 }
 
+impl Region {
+    pub fn is_per_thread(&self) -> bool {
+        matches!(self, Self::Fixed { is_per_thread: true, .. })
+    }
+}
+
 impl Emitter<'_> {
     /// Goes to `otherwise` unless every active lane's address is sure to be aligned and in the region.
     pub fn check(&mut self, access: &Access, otherwise: &str) -> (Addresses, Region) {
@@ -40,10 +46,8 @@ impl Emitter<'_> {
         let is_regular = |stride: i64| stride % i64::from(size) == 0 && stride.unsigned_abs() < MAX_STRIDE;
         let Some(linear) = address.shape.linear().filter(|linear| is_regular(linear.stride)) else {
             let addresses = self.vector(&address);
-            let good = Held::single(self.covers(&region, &addresses, size));
-            let good = self.mask_of(&good);
-            let good_and_active = self.text.binary("and", &good, &self.active);
-            let are_all_good = self.text.compare("eq", &good_and_active, &self.active);
+            let is_good = self.covers(&region, &addresses, size);
+            let are_all_good = self.holds_in_active_lanes(is_good);
             self.text.expect(&are_all_good, otherwise);
             return (Addresses::Each(addresses), region);
         };

@@ -164,6 +164,12 @@ impl Emitter<'_> {
         (0..).zip(&predicate.parts).fold(Type::I32.zero(), add_row)
     }
 
+    pub fn holds_in_active_lanes(&mut self, predicate: Val) -> Val {
+        let holds = self.mask_of(&Held::single(predicate));
+        let holds_and_is_active = self.text.binary("and", &holds, &self.active);
+        self.text.compare("eq", &holds_and_is_active, &self.active)
+    }
+
     /// The active lanes as a vector of `i1`.
     pub fn active_lanes(&mut self) -> Val {
         self.text.cast("bitcast", &self.active.clone(), Type::BOOL.per_lane())

@@ -43,37 +43,72 @@ impl Emitter<'_> {
         let (slow, done) = (self.text.fresh("slow"), self.text.fresh("done"));
         self.order(access);
         let (addresses, region) = self.check(access, &slow);
-        let fast_results = match &instruction.op {
-            Op::Atomic { op, args, .. } => {
-                let (pointers, operation) = (self.pointers(&addresses, &region), plain_update(*op, access));
-                vec![self.update(&pointers, operation.expect("other atomics are left to Rust"), args[0])]
-            }
-            Op::Store { values, .. } => {
-                let places = self.places(&addresses, &region, access);
-                self.store(&places, values, access);
-                Vec::new()
-            }
-            op => {
-                let places = self.places(&addresses, &region, access);
-                self.load(&places, access, self.analysis.written_shape(op, self.kernel).is_uniform())
-            }
+        let mut paths = Vec::new();
+        let mut end_path = |this: &mut Self, results: Vec<Val>| {
+            paths.push((this.text.label.clone(), results));
+            this.text.jump(&done);
         };
-        let fast_end = self.text.label.clone();
-        self.text.jump(&done);
-
+        if let Op::Atomic { op, args, .. } = instruction.op {
+            let (pointers, operation) = (self.pointers(&addresses, &region), plain_update(op, access));
+            let found = self.update(&pointers, operation.expect("other atomics are left to Rust"), args[0]);
+            end_path(self, vec![found]);
+        } else {
+            let scattered = self.text.fresh("scattered");
+            if let Some(adjacent) = self.try_as_adjacent(&addresses, &region, access, &scattered) {
+                let results = self.transfer(&instruction.op, access, &adjacent, &region);
+                end_path(self, results);
+                self.text.begin(&scattered);
+            }
+            let results = self.transfer(&instruction.op, access, &addresses, &region);
+            end_path(self, results);
+        }
         self.text.begin(&slow);
-        let slow_results = self.slow_step(instruction);
-        let slow_end = self.text.label.clone();
-        self.text.jump(&done);
+        let results = self.slow_step(instruction).iter().map(|held| held.parts[0].clone()).collect();
+        end_path(self, results);
 
         self.text.begin(&done);
-        let join = |(fast, slow): (&Val, &Held)| {
-            let phi = format!("phi {} [{}, %{fast_end}], [{}, %{slow_end}]", fast.ty, fast.name, slow.parts[0].name);
-            Held::single(self.text.value(fast.ty, format_args!("{phi}")))
-        };
-        let results = fast_results.iter().zip(&slow_results).map(join).collect();
+        let join = |index: usize| self.text.phi(paths.iter().map(|(label, results)| (label.as_str(), &results[index])));
+        let results = (0..instruction.op.writes().len()).map(join).map(Held::single).collect();
         self.order(access);
         results
+    }
+
+    fn transfer(&mut self, op: &Op, access: &Access, addresses: &Addresses, region: &Region) -> Vec<Val> {
+        let places = self.places(addresses, region, access);
+        let Op::Store { values, .. } = op else {
+            return self.load(&places, access, self.analysis.written_shape(op, self.kernel).is_uniform());
+        };
+        self.store(&places, values, access);
+        Vec::new()
+    }
+
+    /// An index that went through a division or a clamp has no known stride, and yet its lanes are mostly adjacent.
+    /// Testing for that costs little beside a gather. The code goes to `otherwise` if they are not.
+    fn try_as_adjacent(
+        &mut self,
+        addresses: &Addresses,
+        region: &Region,
+        access: &Access,
+        otherwise: &str,
+    ) -> Option<Addresses> {
+        let (Addresses::Each(addresses), false) = (addresses, region.is_per_thread()) else { return None };
+        let (stride, length) = (i64::from(access.size()), self.rows.length);
+        let steps = self.counting(&[Type::I64.zero()], stride);
+        let implied_bases = self.text.binary("sub", addresses, &steps);
+        let base_of_row = |first: u32| {
+            let from_row = self.text.binary_with("lshr", &self.active, first.into());
+            let with_last = self.text.binary_with("or", &from_row, 1 << (length - 1));
+            let column = self.text.count_zeros("cttz", &with_last);
+            let lane = self.text.binary_with("add", &column, first.into());
+            self.text.extract(&implied_bases, &lane)
+        };
+        let bases: Vec<Val> = (0..LANES).step_by(length as usize).map(base_of_row).collect();
+        let expected = self.counting(&bases, 0);
+        let agrees = self.text.compare("eq", &implied_bases, &expected);
+        let (all_agree, adjacent) = (self.holds_in_active_lanes(agrees), self.text.fresh("adjacent"));
+        self.text.branch(&all_agree, &adjacent, otherwise);
+        self.text.begin(&adjacent);
+        Some(Addresses::Strided { bases, stride })
     }
 
     /// Where an access that is sure to be good lies among the kernel's parameters.
@@ -97,11 +132,7 @@ impl Emitter<'_> {
     }
 
     fn places(&mut self, addresses: &Addresses, region: &Region, access: &Access) -> Places {
-        let (
-            Addresses::Strided { bases, stride },
-            Region::Remembered { .. } | Region::Fixed { is_per_thread: false, .. },
-        ) = (addresses, region)
-        else {
+        let (Addresses::Strided { bases, stride }, false) = (addresses, region.is_per_thread()) else {
             return Places::Scattered(self.pointers(addresses, region));
         };
         let step = stride / i64::from(access.width.bytes());

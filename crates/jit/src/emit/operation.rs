@@ -162,7 +162,7 @@ impl Text {
                 let at_most_one = self.select(&is_below_one, a, &one);
                 self.select(&is_positive, &at_most_one, &a.ty.zero())
             }
-            FloatOp::Sin | FloatOp::Cos | FloatOp::Tanh | FloatOp::Log2 | FloatOp::Exp2 => {
+            FloatOp::Sin | FloatOp::Cos | FloatOp::Tanh => {
                 unreachable!("{op:?} is rare")
             }
         }

@@ -154,6 +154,14 @@ impl Text {
         self.begin(&next);
     }
 
+    /// Takes the label that each value comes from. There is at least one.
+    pub fn phi<'a>(&mut self, sources: impl Iterator<Item = (&'a str, &'a Val)>) -> Val {
+        let sources: Vec<_> = sources.collect();
+        let (ty, list) =
+            (sources[0].1.ty, joined(sources.iter().map(|(label, value)| format!("[{}, %{label}]", value.name))));
+        self.value(ty, format_args!("phi {ty} {list}"))
+    }
+
     pub fn binary(&mut self, op: &str, a: &Val, b: &Val) -> Val {
         self.value(a.ty, format_args!("{op} {a}, {}", b.name))
     }
