@@ -12,4 +12,4 @@ mod symbols;
 
 pub use driver::{Context, Device, Driver, Event, Function, LoadFailure, Module, PointerInfo, Stream};
 pub use error::{Error, Result, Status, require};
-pub use select::{Board, Choice, SelectError, Survey, survey_nvidia};
+pub use select::{Board, Choice, SelectError, Survey, nvidia_driver_version, survey_nvidia};

@@ -74,20 +74,28 @@ enum Installed {
 
 /// Asks NVIDIA's driver for its boards, whatever `PTXKIT_DEVICE` says. Only a driver that fails is an error.
 pub fn survey_nvidia() -> Result<Survey, SelectError> {
-    let (driver, has_boards) = match Installed::find()? {
-        Installed::Nothing | Installed::Cpu => return Ok(Survey::default()),
-        Installed::NoBoard(driver) => (driver, false),
-        Installed::Gpu(driver) => (driver, true),
+    let survey = match Installed::find()? {
+        Installed::Nothing | Installed::Cpu => Ok(Survey::default()),
+        Installed::NoBoard(driver) => {
+            driver.version().map(|version| Survey { driver_version: Some(version), boards: Vec::new() })
+        }
+        Installed::Gpu(driver) => driver.survey(),
     };
-    let survey = || {
-        let count = if has_boards { driver.device_count()? } else { 0 };
-        let boards = (0..count).map(|ordinal| board(&driver, ordinal)).collect::<Result<_, _>>()?;
-        Ok(Survey { driver_version: Some(driver.version()?), boards })
-    };
-    survey().map_err(SelectError::GpuFailed)
+    survey.map_err(SelectError::GpuFailed)
+}
+
+/// The version of NVIDIA's driver, if there is one that tells. Unlike a survey, this wakes no board.
+pub fn nvidia_driver_version() -> Option<c_int> {
+    Driver::open(SONAME.as_ref(), 0).ok().filter(|driver| !driver.is_ours())?.version().ok()
 }
 
 impl Driver {
+    /// Needs only functions that the oldest drivers have.
+    pub fn survey(&self) -> Result<Survey, Error> {
+        let boards = (0..self.device_count()?).map(|ordinal| board(self, ordinal)).collect::<Result<_, _>>()?;
+        Ok(Survey { driver_version: Some(self.version()?), boards })
+    }
+
     /// The process's driver, chosen by `PTXKIT_DEVICE` on the first call.
     ///
     /// ptxkit's own is `cpu/libcuda.so.1` beside the real file of the library or program that holds this crate.

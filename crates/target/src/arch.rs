@@ -48,6 +48,12 @@ impl Arch {
         Self::portable(major * 10 + minor)
     }
 
+    /// As [`str::parse`], but the name may also be that of a board that the table lacks.
+    pub fn parse_board(text: &str) -> Result<Self, UnknownArch> {
+        let number = text.strip_prefix("sm_").and_then(|digits| digits.parse().ok()).filter(|&number| number >= 10);
+        number.map_or_else(|| text.parse(), |number| Ok(Self::portable(number)))
+    }
+
     /// Every known portable architecture, oldest first.
     pub fn known() -> impl DoubleEndedIterator<Item = Self> {
         ARCHITECTURES.iter().map(|&(number, _)| Self::portable(number))
@@ -79,6 +85,17 @@ impl Arch {
             Variant::Specific => (self.number >= 90).then_some(portable.max(IsaVersion::new(8, 0))),
             Variant::Family => (self.number >= 100).then_some(portable.max(IsaVersion::new(8, 8))),
         }
+    }
+
+    /// As [`Self::first_isa`], for LLVM, which aborts on an older one. It takes sm_88 to be newer than ptxas does.
+    pub fn first_isa_in_llvm(self) -> Option<IsaVersion> {
+        if self.number == 88 { Some(IsaVersion::new(9, 0)) } else { self.first_isa() }
+    }
+
+    /// The newest of `choices` that runs wherever this does. An `a` or `f` variant is chosen only by its own name.
+    pub fn best_of(self, choices: impl IntoIterator<Item = Self>) -> Option<Self> {
+        let serves = |choice: &Self| *choice == self || choice.variant == Variant::Portable && choice.runs_on(self);
+        choices.into_iter().filter(serves).max()
     }
 
     /// Whether PTX written for this architecture loads on `board`.
@@ -141,6 +158,18 @@ mod tests {
         assert_eq!(arch("compute_75"), arch("sm_75"));
         for name in ["sm_81", "sm_80a", "sm_90f", "80", "sm_"] {
             assert!(name.parse::<Arch>().is_err(), "{name}");
+        }
+    }
+
+    #[test]
+    fn a_variant_is_never_chosen_unasked() {
+        let choices = ["sm_75", "sm_90", "sm_90a", "sm_100f"].map(arch);
+        let best = |board| Arch::parse_board(board).unwrap().best_of(choices);
+        assert_eq!(best("sm_70"), None);
+        assert_eq!(best("sm_89"), Some(arch("sm_75")));
+        assert_eq!(best("sm_90a"), Some(arch("sm_90a")));
+        for board in ["sm_90", "sm_100", "sm_100a", "sm_135"] {
+            assert_eq!(best(board), Some(arch("sm_90")), "{board}");
         }
     }
 

@@ -4,9 +4,11 @@
 mod arch;
 mod isa;
 pub mod limits;
+mod triple;
 
 pub use arch::{Arch, UnknownArch, Variant};
-pub use isa::{BadIsaVersion, IsaVersion};
+pub use isa::{BadIsaVersion, CudaVersion, IsaVersion};
+pub use triple::{UnknownHost, device_triple};
 
 /// The triple of device code for a 64-bit host.
 pub const DEVICE_TRIPLE: &str = "nvptx64-nvidia-cuda";
