@@ -5,14 +5,11 @@
 #if defined(__clang__) && defined(__CUDA__)
 #define __host__ __attribute__((host))
 #define __device__ __attribute__((device))
-#define __global__ __attribute__((global))
 #define __shared__ __attribute__((shared))
 #define __constant__ __attribute__((constant))
 #define __grid_constant__
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
-// clang would ignore the qualifier, and the host and the device would each see a variable of their own.
-#define __managed__ \
-  _Pragma("GCC error \"__managed__ variables are not supported yet; use cudaMallocManaged\"") __device__
+#include "ptxkit/qualifiers.h"
 #else
 #define __host__
 #define __device__
