@@ -109,10 +109,12 @@ impl Program {
     fn assembles(&self, flag: &str) -> Result<(), Failed> {
         let scratch = tempfile::tempdir()?;
         let (ptx, cubin) = (scratch.path().join("device.ptx"), scratch.path().join("device.cubin"));
+        // Relocatable code may name symbols that another file defines.
+        let unlinked = self.says("flags").is_some_and(|flags| flags.contains("-rdc")).then_some("--compile-only");
         for source in self.sources.iter().filter(|source| source.extension().unwrap() == "cu") {
             let output = self.command("cc").args(["-ptx", "-arch=sm_80", flag, "-o"]).args([&ptx, source]).output()?;
             require(output.status.success(), "PTX", &output)?;
-            let output = ptxas().args(["-arch=sm_80", "-o"]).args([&cubin, &ptx]).output()?;
+            let output = ptxas().args(unlinked).args(["-arch=sm_80", "-o"]).args([&cubin, &ptx]).output()?;
             require(output.status.success(), "that ptxas accepts the PTX", &output)?;
         }
         Ok(())
