@@ -4,18 +4,20 @@ use std::ffi::OsString;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
-use ptxkit_compile::{Build, CachedProgram, Environment, Mode, Options};
-use ptxkit_cuapi::Choice;
+use ptxkit_compile::{Build, CachedProgram, Environment, Machine, Mode, Options};
+use ptxkit_cuapi::{Choice, nvidia_driver_version};
+use ptxkit_target::CudaVersion;
 use ptxkit_toolchain::Clang;
 
-use crate::device::Device;
+use crate::device::{self, Device};
 use crate::embedded;
 
 const FLAGS_HELP: &str = "\
 Flags are clang's, plus nvcc's everyday spellings:
-  -arch=sm_XY       The oldest GPU to run on [default: native]
+  -arch=sm_XY       The oldest GPU to run on, or a list such as '61;70;75' [default: native]
+  -rdc=true         Link device code across files
   -O0 ... -O3       Optimisation [default: -O3 for kernels, -O0 for the host]
   -D, -I, -L, -l, -std=, -g, -Xcompiler, --use_fast_math, ...
   -###              Print the jobs and run none";
@@ -23,13 +25,14 @@ Flags are clang's, plus nvcc's everyday spellings:
 #[derive(Args)]
 #[command(override_usage = "ptxkit cc [FLAGS] FILE... [-o OUT]", after_help = format!("{FLAGS_HELP}
   -c                Make objects, and do not link
+  -dc, -dlink       Make relocatable objects; link their device code for another linker
   -ptx, -S          Write the device code as PTX
 
 Examples:
   ptxkit cc -O2 -arch=sm_75 main.cu util.cpp -o app
   ptxkit cc -ptx saxpy.cu -o -"))]
 pub struct CcArguments {
-    /// Flags and files: .cu, .c, .cpp, .o, .a and .so
+    /// Flags and files: .cu, .c, .cpp, .ptx, .o, .a and .so
     #[arg(value_name = "FILE", required = true, allow_hyphen_values = true, trailing_var_arg = true)]
     words: Vec<String>,
 }
@@ -53,11 +56,12 @@ pub struct RunArguments {
 
 pub fn cc(arguments: CcArguments) -> Result<()> {
     let options = Options::parse(&arguments.words, Mode::Compile)?;
-    let device = options.needs_native_board().then(|| Device::find(Choice::from_environment()?)).transpose();
+    let choice = Choice::from_environment()?;
+    let device = options.needs_native_board().then(|| Device::find(choice)).transpose();
     let device = device.context("cannot find the native architecture; name one with -arch")?;
-    let build = Build::plan(&options, &environment(device.as_ref())?)?;
+    let build = Build::plan(&options, &environment(&options, choice, device.as_ref())?)?;
     show(&build, &options);
-    if !options.only_print_jobs {
+    if !options.only_prints() {
         build.run()?;
     }
     Ok(())
@@ -67,18 +71,19 @@ pub fn cc(arguments: CcArguments) -> Result<()> {
 pub fn run(arguments: RunArguments) -> Result<()> {
     let RunRequest { device_name, flags, program_arguments } = RunRequest::new(arguments)?;
     let options = Options::parse(&flags, Mode::Run)?;
-    let choice = match &device_name {
-        Some(name) => name.parse().map_err(|_| anyhow!("--device takes auto, gpu or cpu, not `{name}`"))?,
-        None => Choice::from_environment()?,
-    };
+    let choice = device::choice(device_name.as_deref())?;
     let device = Device::find(choice)?;
-    let environment = environment(options.needs_native_board().then_some(&device))?;
+    ensure!(
+        options.toolkit.is_none() || options.only_prints() || !matches!(device, Device::Cpu),
+        "--cuda-path builds with NVIDIA's runtime, which runs only on a GPU; leave it out to use the CPU device"
+    );
+    let environment = environment(&options, choice, options.needs_native_board().then_some(&device))?;
 
     let mut cached = CachedProgram::find(&options, &environment)?;
     if let Some(build) = cached.pending_build() {
         show(build, &options);
     }
-    if options.only_print_jobs {
+    if options.only_prints() {
         return Ok(());
     }
     let program = cached.update()?;
@@ -117,17 +122,24 @@ impl RunRequest {
     }
 }
 
-fn environment(native_device: Option<&Device>) -> Result<Environment> {
+fn environment(options: &Options, choice: Choice, native_device: Option<&Device>) -> Result<Environment> {
+    let may_meet_driver = options.compiles_device_code() && choice != Choice::Cpu;
+    let machine = Machine {
+        board: native_device.map(Device::arch).transpose()?,
+        driver: may_meet_driver.then(nvidia_driver_version).flatten().map(CudaVersion),
+    };
     Ok(Environment {
         clang: Clang::find()?,
         sysroot: embedded::sysroot()?,
         cache: ptxkit_toolchain::cache_dir()?,
-        native_board: native_device.map(Device::arch).transpose()?,
+        machine,
     })
 }
 
 fn show(build: &Build, options: &Options) {
-    if options.only_print_jobs || options.verbose {
+    if options.only_print_phases {
+        build.phases().for_each(|phase| eprintln!("{phase}"));
+    } else if options.only_print_jobs || options.verbose {
         build.describe().for_each(|job| eprintln!("{job}"));
     }
 }

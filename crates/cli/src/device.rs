@@ -1,6 +1,6 @@
 //! The device that a program is going to meet on this machine.
 
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 use ptxkit_cuapi::{Choice, SelectError, survey_nvidia};
 use ptxkit_target::Arch;
 
@@ -8,6 +8,14 @@ pub enum Device {
     /// With the oldest board's architecture, which suits them all.
     Gpu(Arch),
     Cpu,
+}
+
+/// What `--device` says, or else `PTXKIT_DEVICE`.
+pub fn choice(flag: Option<&str>) -> anyhow::Result<Choice> {
+    match flag {
+        Some(name) => name.parse().map_err(|_| anyhow!("--device takes auto, gpu or cpu, not `{name}`")),
+        None => Ok(Choice::from_environment()?),
+    }
 }
 
 impl Device {

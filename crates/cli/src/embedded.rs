@@ -17,6 +17,9 @@ include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 /// Another build's folder is removed once it is this old and a new one arrives. That build would unpack it again.
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
+/// The second is the name that `-lcudart` finds, for programs that another compiler links.
+const LASTING_NAMES: [&str; 2] = [Sysroot::CUDART, "libcudart.so"];
+
 pub fn sysroot() -> anyhow::Result<Sysroot> {
     let data = ptxkit_toolchain::data_dir()?;
     ensure!(
@@ -33,7 +36,7 @@ pub fn sysroot() -> anyhow::Result<Sysroot> {
 }
 
 fn is_whole(sysroot: &Sysroot) -> bool {
-    has_every_file(&sysroot.root) && sysroot.lasting_library_dir.join(Sysroot::CUDART).exists()
+    has_every_file(&sysroot.root) && LASTING_NAMES.iter().all(|name| sysroot.lasting_library_dir.join(name).exists())
 }
 
 fn has_every_file(root: &Path) -> bool {
@@ -59,10 +62,12 @@ fn unpack(sysroot: &Sysroot, runtimes: &Path) -> io::Result<()> {
         fs::rename(staged, &sysroot.root)?;
     }
 
-    let link = work.path().join("link");
-    fs::os::unix::fs::symlink(sysroot.library_dir().join(Sysroot::CUDART), &link)?;
     fs::create_dir_all(&sysroot.lasting_library_dir)?;
-    fs::rename(link, sysroot.lasting_library_dir.join(Sysroot::CUDART))?;
+    for name in LASTING_NAMES {
+        let link = work.path().join(name);
+        fs::os::unix::fs::symlink(sysroot.library_dir().join(Sysroot::CUDART), &link)?;
+        fs::rename(link, sysroot.lasting_library_dir.join(name))?;
+    }
 
     for entry in fs::read_dir(runtimes)? {
         let entry = entry?;

@@ -1,9 +1,12 @@
 //! The `ptxkit` command.
 #![forbid(unsafe_code)]
 
+mod arch;
 mod compile;
 mod device;
 mod embedded;
+mod inspect;
+mod ld;
 mod setup;
 
 use std::process::ExitCode;
@@ -27,6 +30,12 @@ enum Command {
     Run(compile::RunArguments),
     /// Compile and link
     Cc(compile::CcArguments),
+    /// Link PTX files and archives of them into one module
+    Ld(ld::Arguments),
+    /// List the device code in a file: its images, kernels, parameters and constructors
+    Inspect(inspect::Arguments),
+    /// Print the architecture of each GPU, or the best one that a compiler has for it
+    Arch(arch::Arguments),
     /// Find clang and its libraries, and fetch what is missing (needs no root)
     Setup,
 }
@@ -38,6 +47,9 @@ fn main() -> ExitCode {
     let result = match Cli::try_parse() {
         Ok(Cli { command: Command::Run(arguments) }) => compile::run(arguments),
         Ok(Cli { command: Command::Cc(arguments) }) => compile::cc(arguments),
+        Ok(Cli { command: Command::Ld(arguments) }) => ld::main(arguments),
+        Ok(Cli { command: Command::Inspect(arguments) }) => inspect::main(arguments),
+        Ok(Cli { command: Command::Arch(arguments) }) => arch::main(arguments),
         Ok(Cli { command: Command::Setup }) => setup::main(),
         Err(usage) => {
             // There is nowhere left to report a failure to print.

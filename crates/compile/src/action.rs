@@ -1,21 +1,15 @@
 //! What has to be made, and from what. Nothing here knows a command line of clang's or a temporary file.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 
-use ptxkit_target::{Arch, DEVICE_TRIPLE, IsaVersion};
-
-use crate::options::{ArchRequest, Goal, Input, Language, Options, Source};
+use crate::options::{Goal, Input, Language, Options, Side, Source};
+use crate::relocatable::Given;
+use crate::targets::DeviceTarget;
 
 /// An index into the graph. An action's inputs always come before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct ActionId(pub usize);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct DeviceTarget {
-    pub triple: &'static str,
-    pub arch: Arch,
-    pub isa: IsaVersion,
-}
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Action {
@@ -23,16 +17,24 @@ pub(crate) enum Action {
     MathLibrary {
         triple: &'static str,
     },
-    /// CUDA to PTX.
+    /// For the host, unless there is a target.
+    Preprocess {
+        source: Source,
+        target: Option<DeviceTarget>,
+        output: PathBuf,
+    },
+    /// CUDA to PTX, on the way to the file `product`. A toolkit brings its own math.
     DevicePass {
         source: Source,
         target: DeviceTarget,
-        math: ActionId,
+        math: Option<ActionId>,
+        product: PathBuf,
     },
     /// One source's PTX, for each architecture, in a fatbin.
     Fatbin {
         source: Source,
         modules: Vec<ActionId>,
+        output: Option<PathBuf>,
     },
     /// One source's PTX, as an output.
     Ptx {
@@ -40,10 +42,24 @@ pub(crate) enum Action {
         module: ActionId,
         output: PathBuf,
     },
-    /// A source to an object, which carries the fatbin of a CUDA source.
+    /// A source to an object, which carries the fatbin of a CUDA source, or under `-S` to assembly.
     HostPass {
         source: Source,
         fatbin: Option<ActionId>,
+        product: PathBuf,
+    },
+    /// A link without device code, to see which archive members the host needs.
+    TrialLink {
+        inputs: Vec<LinkInput>,
+    },
+    /// The relocatable device code of `objects` and of the given files, to one module for each architecture.
+    DeviceLink {
+        objects: Vec<(ActionId, Source)>,
+        trial: Option<ActionId>,
+    },
+    /// The object that carries those modules and registers them.
+    Registration {
+        linked: ActionId,
         output: Option<PathBuf>,
     },
     Link {
@@ -52,69 +68,126 @@ pub(crate) enum Action {
     },
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum LinkInput {
     Object(ActionId),
     /// A file or a flag, as the user gave it.
     Given(PathBuf),
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Graph {
     pub actions: Vec<Action>,
 }
 
-/// The newest portable architecture that clang 19 has. Later boards run its PTX too.
-const NEWEST_NATIVE_ARCH: Arch = Arch::of_board(9, 0);
-
-/// The newest version that every CUDA 12 driver loads.
-const DEFAULT_ISA: IsaVersion = IsaVersion::new(8, 0);
+struct Builder<'a> {
+    options: &'a Options,
+    targets: &'a [DeviceTarget],
+    actions: Vec<Action>,
+}
 
 impl Graph {
-    pub fn new(options: &Options, native_board: Option<Arch>) -> Self {
-        let targets = device_targets(options, native_board);
-        let mut graph = Self::default();
-        let output_for = |source: &Source, extension| {
-            options.output.clone().unwrap_or_else(|| in_working_folder(&source.path, extension))
-        };
+    pub fn new(options: &Options, targets: &[DeviceTarget], given: &Given) -> Self {
+        let mut builder = Builder { options, targets, actions: Vec::new() };
         match options.goal {
-            Goal::Ptx => {
-                for source in options.sources() {
-                    let module = graph.device_pass(source, targets[0]);
-                    graph.add(Action::Ptx { source: source.clone(), module, output: output_for(source, "ptx") });
-                }
+            Goal::Program => builder.program(given),
+            Goal::DeviceLink => {
+                let linked = builder.add(Action::DeviceLink { objects: Vec::new(), trial: None });
+                builder.add(Action::Registration { linked, output: Some(builder.output_or("a_dlink.o")) });
             }
-            Goal::Object => {
-                for source in options.sources() {
-                    graph.object(source, &targets, Some(output_for(source, "o")));
-                }
+            _ => options.sources().for_each(|source| builder.compile_only(source)),
+        }
+        Self { actions: builder.actions }
+    }
+
+    /// A line for each action, with the numbers of those that it reads.
+    pub fn phases(&self) -> impl Iterator<Item = String> {
+        self.actions.iter().enumerate().map(|(number, action)| {
+            let inputs: Vec<_> = action.inputs().iter().map(|input| input.0.to_string()).collect();
+            format!("{number}: {action}, {{{}}}", inputs.join(", "))
+        })
+    }
+}
+
+impl Builder<'_> {
+    fn compile_only(&mut self, source: &Source) {
+        let named = |extension: &str| self.output_or(in_working_folder(&source.path, extension));
+        let actions = match (self.options.goal, self.options.side_of(source)) {
+            (Goal::Preprocessed, side) => {
+                let target = self.targets.first().copied().filter(|_| side == Side::Device);
+                vec![Action::Preprocess { source: source.clone(), target, output: self.output_or("-") }]
             }
-            Goal::Program => {
-                let inputs = options.inputs.iter().map(|input| match input {
-                    Input::Source(source) => LinkInput::Object(graph.object(source, &targets, None)),
-                    Input::Linkable(path) => LinkInput::Given(path.clone()),
-                    Input::LinkerFlag(flag) => LinkInput::Given(flag.into()),
-                });
-                let inputs = inputs.collect();
-                graph.add(Action::Link { inputs, output: options.output.clone().unwrap_or_else(|| "a.out".into()) });
+            (Goal::Assembly, Side::Host) => {
+                vec![Action::HostPass { source: source.clone(), fatbin: None, product: named("s") }]
+            }
+            (Goal::Assembly, Side::Device) => {
+                let targets = self.targets;
+                let name = |target: &DeviceTarget| match targets {
+                    [_] => named("ptx"),
+                    _ => named(&format!("{}.ptx", target.arch)),
+                };
+                let outputs: Vec<_> = targets.iter().map(name).collect();
+                let ptx = |(&target, output): (_, PathBuf)| {
+                    let module = self.device_pass(source, target, &output);
+                    Action::Ptx { source: source.clone(), module, output }
+                };
+                targets.iter().zip(outputs).map(ptx).collect()
+            }
+            (Goal::Fatbin, _) => {
+                let output = named("fatbin");
+                vec![self.fatbin(source, &output, Some(output.clone()))]
+            }
+            _ => vec![self.object(source, named("o"))],
+        };
+        self.actions.extend(actions);
+    }
+
+    fn program(&mut self, given: &Given) {
+        let output = self.output_or("a.out");
+        let (mut inputs, mut objects) = (Vec::new(), Vec::new());
+        for input in &self.options.inputs {
+            match input {
+                Input::Source(source) => {
+                    let object = self.object(source, output.clone());
+                    let object = self.add(object);
+                    inputs.push(LinkInput::Object(object));
+                    if self.options.relocatable && source.language == Language::Cuda {
+                        objects.push((object, source.clone()));
+                    }
+                }
+                Input::Linkable(path) => inputs.push(LinkInput::Given(path.clone())),
+                Input::LinkerFlag(flag) => inputs.push(LinkInput::Given(flag.into())),
+                Input::Ptx(_) => {}
             }
         }
-        graph
+        if given.needs_link || !objects.is_empty() {
+            let trial = given.depends_on_host_link().then(|| self.add(Action::TrialLink { inputs: inputs.clone() }));
+            let linked = self.add(Action::DeviceLink { objects, trial });
+            // First, so that the linker has no reason to take an archive's own device link as well.
+            inputs.insert(0, LinkInput::Object(self.add(Action::Registration { linked, output: None })));
+        }
+        self.add(Action::Link { inputs, output });
     }
 
-    fn object(&mut self, source: &Source, targets: &[DeviceTarget], output: Option<PathBuf>) -> ActionId {
-        let fatbin = (source.language == Language::Cuda).then(|| {
-            let modules = targets.iter().map(|&target| self.device_pass(source, target)).collect();
-            self.add(Action::Fatbin { source: source.clone(), modules })
-        });
-        self.add(Action::HostPass { source: source.clone(), fatbin, output })
+    fn object(&mut self, source: &Source, product: PathBuf) -> Action {
+        let fatbin = (source.language == Language::Cuda).then(|| self.fatbin(source, &product, None));
+        Action::HostPass { source: source.clone(), fatbin: fatbin.map(|fatbin| self.add(fatbin)), product }
     }
 
-    fn device_pass(&mut self, source: &Source, target: DeviceTarget) -> ActionId {
+    fn fatbin(&mut self, source: &Source, product: &Path, output: Option<PathBuf>) -> Action {
+        let modules = self.targets.iter().map(|&target| self.device_pass(source, target, product)).collect();
+        Action::Fatbin { source: source.clone(), modules, output }
+    }
+
+    fn device_pass(&mut self, source: &Source, target: DeviceTarget, product: &Path) -> ActionId {
         let library = Action::MathLibrary { triple: target.triple };
         let known = self.actions.iter().position(|action| *action == library);
-        let math = known.map_or_else(|| self.add(library), ActionId);
-        self.add(Action::DevicePass { source: source.clone(), target, math })
+        let math = self.options.toolkit.is_none().then(|| known.map_or_else(|| self.add(library), ActionId));
+        self.add(Action::DevicePass { source: source.clone(), target, math, product: product.to_owned() })
+    }
+
+    fn output_or(&self, default: impl Into<PathBuf>) -> PathBuf {
+        self.options.output.clone().unwrap_or_else(|| default.into())
     }
 
     fn add(&mut self, action: Action) -> ActionId {
@@ -126,11 +199,12 @@ impl Graph {
 impl Action {
     pub fn inputs(&self) -> Vec<ActionId> {
         match self {
-            Self::MathLibrary { .. } => Vec::new(),
-            Self::DevicePass { math: input, .. } | Self::Ptx { module: input, .. } => vec![*input],
+            Self::MathLibrary { .. } | Self::Preprocess { .. } => Vec::new(),
+            Self::Ptx { module: input, .. } | Self::Registration { linked: input, .. } => vec![*input],
             Self::Fatbin { modules, .. } => modules.clone(),
-            Self::HostPass { fatbin, .. } => fatbin.iter().copied().collect(),
-            Self::Link { inputs, .. } => inputs
+            Self::DevicePass { math: input, .. } | Self::HostPass { fatbin: input, .. } => Vec::from_iter(*input),
+            Self::DeviceLink { objects, trial } => objects.iter().map(|(object, _)| *object).chain(*trial).collect(),
+            Self::TrialLink { inputs } | Self::Link { inputs, .. } => inputs
                 .iter()
                 .filter_map(|input| match input {
                     LinkInput::Object(object) => Some(*object),
@@ -141,20 +215,27 @@ impl Action {
     }
 }
 
-fn device_targets(options: &Options, native_board: Option<Arch>) -> Vec<DeviceTarget> {
-    let native = native_board.unwrap_or(Arch::CPU_DEFAULT).min(NEWEST_NATIVE_ARCH);
-    let resolve = |request: &ArchRequest| match *request {
-        ArchRequest::Native => native,
-        ArchRequest::Named(arch) => arch,
-    };
-    let mut architectures: Vec<_> = options.architectures.iter().map(resolve).collect();
-    architectures.sort();
-    architectures.dedup();
-    let isa_for = |arch: Arch| arch.first_isa().unwrap_or(DEFAULT_ISA).max(DEFAULT_ISA);
-    architectures.into_iter().map(|arch| DeviceTarget { triple: DEVICE_TRIPLE, arch, isa: isa_for(arch) }).collect()
+impl fmt::Display for Action {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::MathLibrary { triple } => write!(f, "math library ({triple})"),
+            Self::Preprocess { source, target: None, .. } => write!(f, "preprocessor, {:?} (host)", source.path),
+            Self::Preprocess { source, target: Some(target), .. } => {
+                write!(f, "preprocessor, {:?} ({target})", source.path)
+            }
+            Self::DevicePass { source, target, .. } => write!(f, "compiler, {:?} ({target})", source.path),
+            Self::Fatbin { source, .. } => write!(f, "fatbin, {:?}", source.path),
+            Self::Ptx { output, .. } => write!(f, "ptx, {output:?}"),
+            Self::HostPass { source, .. } => write!(f, "compiler, {:?} (host)", source.path),
+            Self::TrialLink { .. } => write!(f, "trial linker"),
+            Self::DeviceLink { .. } => write!(f, "device linker"),
+            Self::Registration { .. } => write!(f, "registration"),
+            Self::Link { output, .. } => write!(f, "linker, {output:?}"),
+        }
+    }
 }
 
-fn in_working_folder(source: &Path, extension: &str) -> PathBuf {
+pub(crate) fn in_working_folder(source: &Path, extension: &str) -> PathBuf {
     Path::new(source.file_name().unwrap_or_default()).with_extension(extension)
 }
 
@@ -162,48 +243,47 @@ fn in_working_folder(source: &Path, extension: &str) -> PathBuf {
 mod tests {
     use super::*;
     use crate::options::{Mode, tests::parse};
+    use crate::targets::tests::targets_of;
 
-    fn outline(line: &str, board: Arch) -> Vec<String> {
-        let graph = Graph::new(&parse(line, Mode::Compile).unwrap(), Some(board));
-        let describe = |action: &Action| {
-            let what = match action {
-                Action::MathLibrary { .. } => "math".into(),
-                Action::DevicePass { target, .. } => format!("device {} {}", target.arch, target.isa),
-                Action::Fatbin { .. } => "fatbin".into(),
-                Action::HostPass { output: None, .. } => "host".into(),
-                Action::Ptx { output, .. }
-                | Action::Link { output, .. }
-                | Action::HostPass { output: Some(output), .. } => output.display().to_string(),
-            };
-            format!("{what} {:?}", action.inputs().iter().map(|input| input.0).collect::<Vec<_>>())
-        };
-        graph.actions.iter().map(describe).collect()
+    fn phases(line: &str) -> Vec<String> {
+        let options = parse(line, Mode::Compile).unwrap();
+        Graph::new(&options, &targets_of(&options), &Given::default()).phases().collect()
     }
 
     #[test]
-    fn each_cuda_source_gets_a_fatbin_and_they_share_the_math_library() {
+    fn each_cuda_source_gets_a_fatbin_and_only_those_join_the_device_link() {
         let expected = [
-            "math []",
-            "device sm_86 8.0 [0]",
-            "fatbin [1]",
-            "host [2]",
-            "host []",
-            "device sm_86 8.0 [0]",
-            "fatbin [5]",
-            "host [6]",
-            "a.out [3, 4, 7]",
+            r#"0: math library (nvptx64-nvidia-cuda), {}"#,
+            r#"1: compiler, "a.cu" (nvptx64-nvidia-cuda, sm_80, PTX 8.0), {0}"#,
+            r#"2: fatbin, "a.cu", {1}"#,
+            r#"3: compiler, "a.cu" (host), {2}"#,
+            r#"4: compiler, "b.c" (host), {}"#,
+            r#"5: compiler, "c.cu" (nvptx64-nvidia-cuda, sm_80, PTX 8.0), {0}"#,
+            r#"6: fatbin, "c.cu", {5}"#,
+            r#"7: compiler, "c.cu" (host), {6}"#,
+            r#"8: device linker, {3, 7}"#,
+            r#"9: registration, {8}"#,
+            r#"10: linker, "a.out", {9, 3, 4, 7}"#,
         ];
-        assert_eq!(outline("a.cu b.c c.cu d.o", Arch::of_board(8, 6)), expected);
+        assert_eq!(phases("-rdc=true a.cu b.c c.cu d.o"), expected);
+        assert_eq!(phases("a.cu b.c c.cu d.o")[8..], [r#"8: linker, "a.out", {3, 4, 7}"#]);
     }
 
     #[test]
-    fn repeated_architectures_go_into_one_fatbin() {
-        let expected = ["math []", "device sm_70 8.0 [0]", "device sm_80 8.0 [0]", "fatbin [1, 2]", "k.v2.o [3]"];
-        assert_eq!(outline("-c -arch=native -arch=sm_70 -arch=sm_80 src/k.v2.cu", Arch::of_board(8, 0)), expected);
+    fn repeated_architectures_go_into_one_fatbin_and_the_triple_follows_the_host() {
+        let expected = [
+            r#"0: math library (nvptx-nvidia-cuda), {}"#,
+            r#"1: compiler, "k.cu" (nvptx-nvidia-cuda, sm_70, PTX 8.0), {0}"#,
+            r#"2: compiler, "k.cu" (nvptx-nvidia-cuda, sm_80, PTX 8.0), {0}"#,
+            r#"3: fatbin, "k.cu", {1, 2}"#,
+            r#"4: compiler, "k.cu" (host), {3}"#,
+        ];
+        assert_eq!(phases("-c -arch=native -arch=sm_70 -arch=sm_80 --target=armv7-linux-gnueabihf k.cu"), expected);
     }
 
     #[test]
-    fn a_board_newer_than_the_compiler_gets_older_ptx() {
-        assert_eq!(outline("-ptx k.cu", Arch::of_board(12, 0)), ["math []", "device sm_90 8.0 [0]", "k.ptx [1]"]);
+    fn ptx_for_several_architectures_goes_to_several_files() {
+        let expected = [r#"3: ptx, "k.v2.sm_61.ptx", {1}"#, r#"4: ptx, "k.v2.sm_70.ptx", {2}"#];
+        assert_eq!(phases("-ptx -arch=61;70 src/k.v2.cu")[3..], expected);
     }
 }

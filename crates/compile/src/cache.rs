@@ -23,6 +23,8 @@ pub struct CachedProgram {
     manifest: PathBuf,
     /// Where a file that does not exist yet could come to hide one that the build used.
     search_dirs: BTreeSet<PathBuf>,
+    /// The files on the command line. No tool reads, and so lists, those that are PTX.
+    named_inputs: BTreeSet<PathBuf>,
     /// `None` if the program is up to date.
     build: Option<Build>,
     _lock: fs::File,
@@ -35,7 +37,7 @@ impl CachedProgram {
         let lock = lock(&folder)?;
         let name = options.files().next().and_then(Path::file_stem).unwrap_or_default();
         let (program, manifest) = (folder.join("bin").join(name), folder.join("manifest"));
-        let build = if !options.only_print_jobs && is_fresh(&manifest) {
+        let build = if !options.only_prints() && is_fresh(&manifest) {
             None
         } else {
             Some(Build::plan(&Options { output: Some(program.clone()), ..options.clone() }, environment)?)
@@ -44,7 +46,8 @@ impl CachedProgram {
         // clang lists `./include/a.h` as `include/a.h`.
         let as_listed = |folder: PathBuf| folder.strip_prefix(".").unwrap_or(&folder).to_owned();
         let search_dirs = options.search_dirs.iter().cloned().chain(beside_sources).map(as_listed).collect();
-        Ok(Self { program, manifest, search_dirs, build, _lock: lock })
+        let named_inputs = options.files().map(|file| as_listed(file.to_owned())).collect();
+        Ok(Self { program, manifest, search_dirs, named_inputs, build, _lock: lock })
     }
 
     /// What [`CachedProgram::update`] is going to run.
@@ -72,7 +75,7 @@ impl CachedProgram {
 
     /// A line for each file, `DIGEST PATH`. The program is among them, so that damage to it is noticed.
     fn describe_inputs(&self, build: &Build, started: (i64, i64)) -> io::Result<Vec<u8>> {
-        let mut inputs = BTreeSet::new();
+        let mut inputs = self.named_inputs.clone();
         for depfile in build.jobs.iter().filter_map(|job| job.depfile.as_ref()) {
             inputs.extend(depfile::prerequisites(&fs::read(depfile)?));
         }
@@ -109,10 +112,10 @@ impl CachedProgram {
 const END: &[u8] = b"end\n";
 
 fn entry_name(options: &Options, environment: &Environment) -> io::Result<String> {
-    let Environment { clang, sysroot, native_board, .. } = environment;
-    let options = Options { verbose: false, only_print_jobs: false, ..options.clone() };
+    let Environment { clang, sysroot, machine, .. } = environment;
+    let options = Options { verbose: false, only_print_jobs: false, only_print_phases: false, ..options.clone() };
     let variables = SEARCH_VARIABLES.map(std::env::var_os);
-    let settings = format!("{options:?} {variables:?} {sysroot:?} {native_board:?} {:?}", std::env::current_dir()?);
+    let settings = format!("{options:?} {variables:?} {sysroot:?} {machine:?} {:?}", std::env::current_dir()?);
     Ok(key_of([env!("CARGO_PKG_VERSION"), &clang.identity(), &settings]))
 }
 

@@ -1,5 +1,6 @@
 //! Reads the lists of inputs that clang and lld write for Make.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
@@ -24,6 +25,19 @@ pub(crate) fn prerequisites(rules: &[u8]) -> Vec<PathBuf> {
         rest = &rest[length..];
     }
     names.into_iter().filter(|name| !name.is_empty()).map(|name| OsString::from_vec(name).into()).collect()
+}
+
+/// Adds to `rules` each of `others` that has a new prerequisite. Make joins the rules of one target.
+pub(crate) fn merged(mut rules: Vec<u8>, others: &[Vec<u8>]) -> Vec<u8> {
+    let mut known: HashSet<_> = prerequisites(&rules).into_iter().collect();
+    for other in others {
+        let before = known.len();
+        known.extend(prerequisites(other));
+        if known.len() > before {
+            rules.extend(other);
+        }
+    }
+    rules
 }
 
 #[cfg(test)]

@@ -4,26 +4,36 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::path::Path;
 
+use ptxkit_link::SYSTEM_CALLS;
 use ptxkit_link::fatbin::{Image, Kind};
 use ptxkit_ptx::ast::{Item, Linkage, Module, StateSpace};
 
 use crate::Error;
 
-/// The functions that every driver supplies. PTX Writer's Guide to Interoperability, "System Calls".
-const SYSTEM_CALLS: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
+/// clang's list of other files' kernels and variables that host code uses. The host's linker finds those, perhaps in
+/// a shared library, where a device link would miss them.
+const HOST_USES: &str = " __clang_gpu_used_external[";
 
-/// Reads the PTX that clang made of `source`.
-pub(crate) fn load(ptx: &Path, source: &Path) -> Result<Image<'static>, Error> {
-    let failure = |problem| Error::DeviceCode { file: source.to_owned(), problem };
+const MATH_PREFIX: &str = "__nv_";
+
+/// Reads the PTX that clang made of `source`. If it is `relocatable`, other files may define what it uses.
+pub(crate) fn load(ptx: &Path, source: &Path, relocatable: bool) -> Result<Image<'static>, Error> {
     let text = String::from_utf8_lossy(&fs_err::read(ptx)?).into_owned();
-    let module = ptxkit_ptx::parse(&text).map_err(|diagnostic| {
-        failure(format!("the PTX does not parse; is an `asm` statement wrong?\n{}", diagnostic.render("PTX", &text)))
+    let lines = text.trim_start_matches('\u{feff}').split_inclusive('\n');
+    let text: String = lines.filter(|line| !(line.starts_with(".global") && line.contains(HOST_USES))).collect();
+    image_of(&text, relocatable).map_err(|problem| Error::DeviceCode { file: source.to_owned(), problem })
+}
+
+pub(crate) fn image_of(text: &str, relocatable: bool) -> Result<Image<'static>, String> {
+    let module = ptxkit_ptx::parse(text).map_err(|diagnostic| {
+        format!("the PTX does not parse; is an `asm` statement wrong?\n{}", diagnostic.render("PTX", text))
     })?;
-    let problems: Vec<_> = undefined_names(&module).map(explain).collect();
+    let missing = undefined_names(&module).filter(|name| !relocatable || name.starts_with(MATH_PREFIX));
+    let problems: Vec<_> = missing.map(explain).collect();
     if !problems.is_empty() {
-        return Err(failure(problems.join("; ")));
+        return Err(problems.join("; "));
     }
-    Ok(Image { kind: Kind::Ptx, arch: module.target.arch, isa: module.version, data: for_nvidia(&text).into() })
+    Ok(Image { kind: Kind::Ptx, arch: module.target.arch, isa: module.version, data: for_nvidia(text).into() })
 }
 
 /// NVIDIA's compiler refuses `\"` in a file name, and anything but ASCII even in a comment.
@@ -49,10 +59,8 @@ fn undefined_names(module: &Module) -> impl Iterator<Item = &str> {
 }
 
 fn explain(name: &str) -> String {
-    if let Some(function) = name.strip_prefix("__nv_") {
+    if let Some(function) = name.strip_prefix(MATH_PREFIX) {
         return format!("the device math function `{function}` is not supported yet");
     }
-    let symbol = name.starts_with("_Z").then(|| cpp_demangle::Symbol::new(name).ok()).flatten();
-    let name = symbol.and_then(|symbol| symbol.demangle(&Default::default()).ok()).unwrap_or_else(|| name.to_owned());
-    format!("`{name}` is not defined in this file, and linking device code across files (-rdc) is not supported yet")
+    format!("`{}` is not defined in this file; -rdc=true links device code across files", ptxkit_ptx::demangle(name))
 }

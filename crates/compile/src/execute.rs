@@ -3,15 +3,14 @@
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
-use std::process::{Command, Stdio};
 use std::sync::{Mutex, OnceLock};
 use std::thread;
 
 use fs_err as fs;
 use ptxkit_link::fatbin;
 
-use crate::job::{Invocation, Job, Work};
-use crate::{Error, device_module, lock};
+use crate::job::{Job, Work};
+use crate::{Error, depfile, device_module, lock, relocatable};
 
 pub(crate) fn run(jobs: &[Job]) -> Result<(), Error> {
     let mut depths: Vec<usize> = Vec::new();
@@ -48,37 +47,40 @@ fn run_side_by_side(jobs: &[&Job]) -> Result<(), Error> {
 
 fn run_job(job: &Job) -> Result<(), Error> {
     match &job.work {
-        Work::Run(command) => run_command(command, &job.task)?,
+        Work::Run(command) => command.run(&job.task)?,
         Work::RunOnce(command) => {
             // clang renames its output into place, so a file that exists is whole.
             let _lock = lock(&job.output)?;
             if !job.output.exists() {
-                run_command(command, &job.task)?;
+                command.run(&job.task)?;
             }
         }
-        Work::PackFatbin { source, modules } => {
-            let images = modules.iter().map(|module| device_module::load(module, source));
+        Work::PackFatbin { source, modules, relocatable } => {
+            let images = modules.iter().map(|module| device_module::load(module, source, *relocatable));
             fs::write(&job.output, fatbin::write(&images.collect::<Result<Vec<_>, _>>()?))?;
         }
-        Work::CheckPtx { source, module } => fs::write(&job.output, device_module::load(module, source)?.data)?,
+        Work::CheckPtx { source, module, relocatable } => {
+            fs::write(&job.output, device_module::load(module, source, *relocatable)?.data)?;
+        }
+        Work::LinkDevice(link) => {
+            log::info!("{}", job.task);
+            fs::write(&job.output, link.run()?)?;
+        }
+    }
+    if let Some(id) = job.object_id.as_ref().filter(|_| job.output.is_file()) {
+        relocatable::rename_hook(&job.output, id)?;
+    }
+    if let Some(file) = job.depfile.as_ref().filter(|_| !job.device_depfiles.is_empty()) {
+        // Only a compiler has written rules of its own. Anything else there is from an earlier build.
+        let own = if matches!(job.work, Work::Run(_)) { fs::read(file)? } else { Vec::new() };
+        let others = job.device_depfiles.iter().map(fs::read).collect::<Result<Vec<_>, _>>()?;
+        fs::write(file, depfile::merged(own, &others))?;
     }
     match &job.destination {
         Some(destination) => {
             deliver(&job.output, destination).map_err(|cause| Error::Output { path: destination.clone(), cause })
         }
         None => Ok(()),
-    }
-}
-
-fn run_command(command: &Invocation, task: &str) -> Result<(), Error> {
-    log::info!("{task}");
-    log::debug!("{command}");
-    let (program, arguments) = (&command.words[0], &command.words[1..]);
-    // Under `run`, stdin is for the program.
-    let status = Command::new(program).args(arguments).envs(command.variables.clone()).stdin(Stdio::null()).status();
-    match status.map_err(|cause| Error::Start { program: program.display().to_string(), cause })? {
-        status if status.success() => Ok(()),
-        status => Err(Error::Failed { task: task.to_owned(), status }),
     }
 }
 

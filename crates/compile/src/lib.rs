@@ -10,24 +10,33 @@
 
 mod action;
 mod cache;
+mod capabilities;
 mod depfile;
+mod device_link;
 mod device_module;
 mod execute;
+mod host_compiler;
+mod invocation;
 mod job;
 mod options;
+mod relocatable;
 mod sysroot;
+mod targets;
+mod toolkit;
 
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 
-use ptxkit_target::{Arch, UnknownArch};
+use ptxkit_target::{Arch, UnknownArch, UnknownHost};
 use ptxkit_toolchain::Clang;
 use tempfile::TempDir;
 
 pub use cache::CachedProgram;
+pub use capabilities::Capabilities;
 pub use options::{Mode, Options};
 pub use sysroot::Sysroot;
+pub use targets::Machine;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -39,6 +48,8 @@ pub enum Error {
     Unsupported { feature: &'static str, cause: String },
     #[error(transparent)]
     Arch(#[from] UnknownArch),
+    #[error(transparent)]
+    Host(#[from] UnknownHost),
     #[error("cannot read {}: {cause}", path.display())]
     Input { path: PathBuf, cause: io::Error },
     #[error("cannot write {}: {cause}", path.display())]
@@ -48,8 +59,14 @@ pub enum Error {
     Failed { task: String, status: ExitStatus },
     #[error("cannot start {program}: {cause}")]
     Start { program: String, cause: io::Error },
+    #[error("{} did not answer a question about itself ({status}): {said}", program.display())]
+    NoAnswer { program: PathBuf, status: ExitStatus, said: String },
+    #[error("linking device code for {arch}: {problem}")]
+    DeviceLink { arch: Arch, problem: String },
     #[error("in the device code of {}: {problem}", file.display())]
     DeviceCode { file: PathBuf, problem: String },
+    #[error(transparent)]
+    Damaged(#[from] ptxkit_link::Error),
     #[error(transparent)]
     Toolchain(#[from] ptxkit_toolchain::Error),
     #[error(transparent)]
@@ -61,23 +78,36 @@ pub struct Environment {
     pub clang: Clang,
     pub sysroot: Sysroot,
     pub cache: PathBuf,
-    /// The oldest board that the program will meet here. Needed only if [`Options::needs_native_board`].
-    pub native_board: Option<Arch>,
+    pub machine: Machine,
 }
 
 /// The jobs for one command line, ready to be shown or run.
 pub struct Build {
+    graph: action::Graph,
     jobs: Vec<job::Job>,
+    /// Holds the intermediate files, unless the user keeps them.
     scratch: TempDir,
 }
 
 impl Build {
     pub fn plan(options: &Options, environment: &Environment) -> Result<Self, Error> {
         options.check_files()?;
+        let mut targets = Vec::new();
+        if options.compiles_device_code() {
+            let clang = Capabilities::of_clang(environment.clang.command())?;
+            targets = targets::resolve(options, environment.machine, &clang)?;
+        }
+        let given = relocatable::Given::find(options)?;
+        let graph = action::Graph::new(options, &targets, &given);
         let scratch = tempfile::Builder::new().prefix("ptxkit-").tempdir()?;
-        let graph = action::Graph::new(options, environment.native_board);
-        let jobs = job::jobs_for(&graph, options, environment, scratch.path())?;
-        Ok(Self { jobs, scratch })
+        let kept_in = options.kept_in();
+        let jobs = job::jobs_for(&graph, options, &given, environment, kept_in.as_deref().unwrap_or(scratch.path()))?;
+        Ok(Self { graph, jobs, scratch })
+    }
+
+    /// One line for each action of the graph.
+    pub fn phases(&self) -> impl Iterator<Item = String> {
+        self.graph.phases()
     }
 
     /// One line for each job: a shell command, or a comment for what ptxkit does itself.

@@ -21,8 +21,17 @@ impl Sysroot {
         self.library_dir().join("cpu")
     }
 
+    pub fn cpu_driver(&self) -> PathBuf {
+        self.cpu_driver_dir().join("libcuda.so.1")
+    }
+
     pub(crate) fn include_dir(&self) -> PathBuf {
         self.root.join("include")
+    }
+
+    /// Empty headers in place of those that clang includes and a toolkit may lack.
+    pub(crate) fn toolkit_fillers_dir(&self) -> PathBuf {
+        self.root.join("toolkit")
     }
 
     pub(crate) fn math_dir(&self) -> PathBuf {

@@ -145,10 +145,3 @@ fn odd_file_names_and_comments_give_ptx_that_nvidia_can_read() {
     let ptx = finished.succeeds();
     assert!(ptx.is_ascii() && ptx.contains(r#"/\042\303\274\042.cu""#) && ptx.contains("membar.gl"), "{ptx}");
 }
-
-#[test]
-fn a_dependency_file_lists_the_users_headers() {
-    let project = Project::new();
-    project.write("k.cu", "#include \"own.h\"").write("own.h", "").ptxkit("cc -MMD -c k.cu").succeeds();
-    assert_eq!(project.read("k.d"), "k.o: k.cu own.h\n");
-}

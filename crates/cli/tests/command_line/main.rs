@@ -1,7 +1,11 @@
 //! `ptxkit cc`, `run` and `setup` as a user calls them. All but the tests of `setup` need the toolchain.
 
+mod arch;
 mod cache;
 mod cc;
+mod flags;
+mod linking;
+mod relocatable;
 mod run;
 mod setup;
 

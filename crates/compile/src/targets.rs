@@ -1,0 +1,120 @@
+//! From the architectures that were asked for to those that clang compiles for, each with its PTX version.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use ptxkit_target::{Arch, CudaVersion, IsaVersion, Variant, device_triple};
+
+use crate::options::{ArchRequest, Options};
+use crate::{Capabilities, Error};
+
+/// What is known of the machine that the build runs on.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Machine {
+    /// The oldest board that the program will meet here. Needed only if [`Options::needs_native_board`].
+    pub board: Option<Arch>,
+    /// NVIDIA's driver, if the program will meet it here.
+    pub driver: Option<CudaVersion>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct DeviceTarget {
+    pub triple: &'static str,
+    pub arch: Arch,
+    pub isa: IsaVersion,
+}
+
+impl fmt::Display for DeviceTarget {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}, {}, PTX {}", self.triple, self.arch, self.isa)
+    }
+}
+
+/// `-arch=all` starts here, as the device math library does.
+const OLDEST_OF_ALL: Arch = Arch::of_board(5, 0);
+
+/// Oldest first, and never empty.
+pub(crate) fn resolve(options: &Options, machine: Machine, clang: &Capabilities) -> Result<Vec<DeviceTarget>, Error> {
+    let triple = device_triple(options.host_triple.as_deref().unwrap_or(std::env::consts::ARCH))?;
+    let installed = machine.driver.map(IsaVersion::loaded_by);
+    // A build that names its architectures may be for other machines too.
+    let portable = installed.map_or(IsaVersion::PORTABLE, |installed| installed.min(IsaVersion::PORTABLE));
+    let all = || {
+        clang.architectures.iter().copied().filter(|arch| arch.variant() == Variant::Portable && *arch >= OLDEST_OF_ALL)
+    };
+    let mut limits = BTreeMap::new();
+    for request in &options.architectures {
+        let (architectures, limit) = match *request {
+            ArchRequest::Native => (vec![native(machine, clang)?], installed.unwrap_or(portable)),
+            ArchRequest::Named(arch) if clang.architectures.contains(&arch) => (vec![arch], portable),
+            ArchRequest::Named(arch) => {
+                return Err(clang.lacks(&format!("no {arch}, but -march-map={arch} picks the best that runs there")));
+            }
+            ArchRequest::BestFor(board) => (vec![clang.best_for(board)?], portable),
+            ArchRequest::All => (all().collect(), portable),
+            ArchRequest::AllMajor => (all().filter(|arch| arch.minor() == 0).collect(), portable),
+        };
+        for arch in architectures {
+            limits.entry(arch).and_modify(|other: &mut IsaVersion| *other = limit.min(*other)).or_insert(limit);
+        }
+    }
+    let target = |(arch, limit): (Arch, IsaVersion)| {
+        let within_limit = clang.isa_versions.range(..=limit).next_back();
+        // An architecture that is newer than the table is no newer than the clang that has it.
+        let needed = arch.first_isa_in_llvm().or(clang.isa_versions.last().copied());
+        DeviceTarget { triple, arch, isa: within_limit.copied().max(needed).unwrap_or(limit) }
+    };
+    if limits.len() > 1 && options.has_room_for_one_architecture() {
+        return Err(Error::Usage("-E and -o name one file, which can be for only one architecture".into()));
+    }
+    Ok(limits.into_iter().map(target).collect())
+}
+
+fn native(machine: Machine, clang: &Capabilities) -> Result<Arch, Error> {
+    let board = machine.board.unwrap_or(Arch::CPU_DEFAULT);
+    let limit = machine.driver.map_or(IsaVersion::NEWEST, IsaVersion::loaded_by);
+    let loadable = clang.architectures.iter().filter(|arch| arch.first_isa_in_llvm().is_some_and(|isa| isa <= limit));
+    board.best_of(loadable.copied()).ok_or_else(|| clang.lacks(&format!("nothing for {board} in PTX {limit}")))
+}
+
+#[cfg(test)]
+pub(crate) mod tests {
+    use super::*;
+    use crate::options::{Mode, tests::parse};
+
+    const OLD_CLANG: &str = "sm_35 sm_61 sm_70 sm_75 sm_80 sm_86 sm_90 sm_90a ptx65 ptx70 ptx74 ptx78 ptx80 ptx85";
+    const NEW_CLANG: &str = "sm_86 sm_88 sm_90 sm_120 sm_120a ptx80 ptx85 ptx87 ptx88 ptx90";
+
+    pub fn targets_of(options: &Options) -> Vec<DeviceTarget> {
+        resolve(options, Machine::default(), &Capabilities::named_in(OLD_CLANG, "clang").unwrap()).unwrap()
+    }
+
+    #[test]
+    fn the_board_the_driver_and_the_compiler_each_set_a_limit() {
+        for (flags, board, driver, clang, expected) in [
+            ("", "sm_80", None, OLD_CLANG, "sm_80 8.0"),
+            ("", "sm_86", Some(11040), OLD_CLANG, "sm_86 7.4"),
+            ("", "sm_90", Some(11040), OLD_CLANG, "sm_86 7.4"),
+            ("", "sm_120", Some(13000), OLD_CLANG, "sm_90 8.5"),
+            ("", "sm_120", Some(12080), NEW_CLANG, "sm_120 8.7"),
+            ("", "sm_88", Some(12080), NEW_CLANG, "sm_86 8.7"),
+            ("-arch=sm_88", "sm_80", None, NEW_CLANG, "sm_88 9.0"),
+            ("-arch=sm_75", "sm_90", Some(13000), OLD_CLANG, "sm_75 8.0"),
+            ("-arch=75;90a", "sm_75", Some(10020), OLD_CLANG, "sm_75 6.5, sm_90a 8.0"),
+            ("-march-map=sm_89 -march-map=sm_130", "sm_80", None, OLD_CLANG, "sm_86 8.0, sm_90 8.0"),
+            ("-arch=all-major", "sm_80", None, OLD_CLANG, "sm_70 8.0, sm_80 8.0, sm_90 8.0"),
+            ("-arch=sm_120", "sm_80", None, OLD_CLANG, "`clang` has no sm_120, but -march-map=sm_120 picks"),
+            ("", "sm_30", None, OLD_CLANG, "`clang` has nothing for sm_30"),
+        ] {
+            let options = parse(&format!("{flags} k.cu"), Mode::Compile).unwrap();
+            let machine = Machine { board: board.parse().ok(), driver: driver.map(CudaVersion) };
+            match resolve(&options, machine, &Capabilities::named_in(clang, "clang").unwrap()) {
+                Ok(targets) => {
+                    let described = targets.iter().map(|target| format!("{} {}", target.arch, target.isa));
+                    assert_eq!(described.collect::<Vec<_>>().join(", "), expected, "{flags} on {board}");
+                }
+                Err(error) => assert!(error.to_string().starts_with(expected), "{flags} on {board}: {error}"),
+            }
+        }
+    }
+}

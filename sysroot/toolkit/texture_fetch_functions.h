@@ -1,0 +1,1 @@
+// clang 19 always includes this, and CUDA 13 no longer has it.
