@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use ptxkit_ptx::ast::{Item, Location, Name, Section, SectionLine, SectionValue, SourceFile, Statement};
+use compact_str::ToCompactString;
+use ptxkit_ptx::ast::{Item, Location, Name, Section, SectionLine, SectionValue, SourceFile};
+use ptxkit_ptx::{Diagnostic, Piece};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::body::Body;
 use crate::object::Object;
 use crate::reach::{Kept, set_apart};
-use crate::references::each_name;
 use crate::resolve::{Program, SymbolId};
 use crate::{Error, dwarf};
 
@@ -24,6 +26,7 @@ impl DebugData {
     /// Also rewrites the kept functions to match.
     pub fn merge(program: &mut Program, kept: &mut BTreeMap<SymbolId, Kept>) -> Result<Self, Error> {
         let mut merged = Self::default();
+        let mut abbreviations = dwarf::Abbreviations::default();
         for (position, object) in program.objects.iter_mut().enumerate() {
             let mut files = FxHashMap::default();
             let mut sections = Vec::new();
@@ -36,14 +39,16 @@ impl DebugData {
                     _ => {}
                 }
             }
-            dwarf::renumber_files(&mut sections, &files)
-                .map_err(|cause| Error::invalid(&object.file, format_args!("its debug data is damaged: {cause}")))?;
-            Share::new(object, position, &files, &merged.sizes, &sections).rewrite(&mut sections, kept);
+            abbreviations.adopt(&mut sections, &files).map_err(|cause| {
+                Error::invalid(&object.file, format_args!("its debug data cannot be read: {cause}"))
+            })?;
+            Share::new(object, position, &files, &merged.sizes, &sections).rewrite(&mut sections, kept)?;
             for section in sections {
                 *merged.sizes.entry(section.name.clone()).or_default() += dwarf::size(&section) as i64;
                 append(&mut merged.sections, section);
             }
         }
+        merged.sections.splice(..0, abbreviations.into_section());
         Ok(merged)
     }
 
@@ -101,13 +106,15 @@ impl<'a> Share<'a> {
         Self { object, position, files, starts, locals, defined }
     }
 
-    fn rewrite(mut self, sections: &mut [Section], kept: &mut BTreeMap<SymbolId, Kept>) {
+    fn rewrite(mut self, sections: &mut [Section], kept: &mut BTreeMap<SymbolId, Kept>) -> Result<(), Error> {
         let [first, end] = [self.position, self.position + 1].map(|object| SymbolId { object, index: 0 });
-        for (_, Kept { item, .. }) in kept.range_mut(first..end) {
-            if let Item::Function(function) = item {
-                let parameters = function.signature.results.iter_mut().chain(&mut function.signature.parameters);
-                parameters.for_each(|parameter| self.define(&mut parameter.name));
-                function.body.iter_mut().for_each(|body| self.block(body));
+        for (_, kept) in kept.range_mut(first..end) {
+            if let Kept { item: Item::Function(function), body: Some(body), .. } = kept {
+                for parameter in function.signature.results.iter_mut().chain(&mut function.signature.parameters) {
+                    self.defined.extend(self.locals.get(&parameter.name).cloned());
+                    self.rename(&mut parameter.name);
+                }
+                self.body(body).map_err(|diagnostic| self.object.fault_in(&function.name, &diagnostic))?;
             }
         }
         for line in sections.iter_mut().flat_map(|section| &mut section.lines) {
@@ -116,27 +123,28 @@ impl<'a> Share<'a> {
                 SectionLine::Data { values, .. } => values.iter_mut().for_each(|value| self.value(value, kept)),
             }
         }
+        Ok(())
     }
 
-    fn block(&mut self, statements: &mut Vec<Statement>) {
-        statements.retain_mut(|statement| {
-            match statement {
-                Statement::Location(location) => return self.location(location).is_some(),
-                Statement::Block(inner) => self.block(inner),
-                _ if self.locals.is_empty() => {}
-                Statement::Label(label, _) => self.define(label),
-                Statement::Variable(variable) => self.define(&mut variable.name),
-                Statement::BranchTargets { targets, .. } => targets.iter_mut().for_each(|label| self.rename(label)),
-                Statement::Instruction(instruction) => {
-                    instruction
-                        .operands
-                        .iter_mut()
-                        .for_each(|operand| each_name(operand, &mut |name| self.rename(name)));
-                }
-                _ => {}
+    fn body(&mut self, Body { text, edits, locations, .. }: &mut Body) -> Result<(), Diagnostic> {
+        for (range, mut location) in std::mem::take(locations) {
+            edits
+                .push((range, self.location(&mut location).map(|()| location.to_compact_string()).unwrap_or_default()));
+        }
+        if self.locals.is_empty() {
+            return Ok(());
+        }
+        ptxkit_ptx::skim(text, |piece| {
+            let (range, defines) = match piece {
+                Piece::Label(range) | Piece::Variable(range, None) => (range, true),
+                Piece::Name(range) => (range, false),
+                _ => return,
+            };
+            if let Some(name) = self.locals.get(&text[range.clone()]) {
+                self.defined.extend(defines.then(|| name.clone()));
+                edits.push((range, set_apart(name, self.position)));
             }
-            true
-        });
+        })
     }
 
     /// `None` if the object lacks the file, whose number would now be another object's.
@@ -176,11 +184,6 @@ impl<'a> Share<'a> {
 
     fn start_of(&self, section: &str) -> i64 {
         self.starts.get(section).copied().unwrap_or(0)
-    }
-
-    fn define(&mut self, name: &mut Name) {
-        self.defined.extend(self.locals.get(name).cloned());
-        self.rename(name);
     }
 
     fn rename(&self, name: &mut Name) {

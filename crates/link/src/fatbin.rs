@@ -86,6 +86,18 @@ pub fn total_size(header: &[u8; 16]) -> Option<usize> {
     header_size.checked_add(entries_size).filter(|_| is_fatbin)
 }
 
+/// The fatbins of a section. The host's linker lays them end to end, with zeros between.
+pub fn split(mut section: &[u8]) -> Result<Vec<&[u8]>, Error> {
+    let mut fatbins = Vec::new();
+    while let Some(start) = section.iter().position(|&byte| byte != 0) {
+        let size = section[start..].first_chunk().and_then(total_size).ok_or(Error::NotAFatbin)?;
+        let (fatbin, rest) = section[start..].split_at_checked(size).ok_or(Error::Truncated)?;
+        fatbins.push(fatbin);
+        section = rest;
+    }
+    Ok(fatbins)
+}
+
 /// The PTX and cubin images of the fatbin at the start of `bytes`. Entries of other kinds are passed over.
 pub fn read(bytes: &[u8]) -> Result<Vec<Image<'_>>, Error> {
     let header = bytes.first_chunk().ok_or(Error::NotAFatbin)?;

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use ptxkit_ptx::ast::{Item, Module, Statement, Target};
+use ptxkit_ptx::ast::{Item, Module, Target};
 use ptxkit_target::{Arch, IsaVersion, Variant};
 
 use crate::Error;
+use crate::body::Body;
 use crate::object::Object;
+use crate::reach::Kept;
 
 /// A module whose only items are the pragmas that apply to all of it.
 pub(crate) fn merge(objects: &[Object]) -> Result<Module, Error> {
@@ -59,31 +61,23 @@ fn arch(first: &Object, objects: &[Object]) -> Result<Arch, Error> {
 
 /// PTX ISA, "shfl" and "vote": the forms without `.sync` are gone from ISA 6.4 on sm_70 and later. They are the
 /// only code that a newer header makes invalid.
-pub(crate) fn check_still_valid(item: &Item, object: &Object, merged: &Module) -> Result<(), Error> {
+pub(crate) fn check_still_valid(kept: &Kept, object: &Object, merged: &Module) -> Result<(), Error> {
     let needs_sync = |module: &Module| module.version >= IsaVersion::new(6, 4) && module.target.arch.major() >= 7;
-    if let Item::Function(function) = item
+    if let Item::Function(function) = &kept.item
         && needs_sync(merged)
         && !needs_sync(&object.module)
-        && let Some(opcode) = without_sync(function.body.as_deref().unwrap_or_default())
+        && let Some(Body { text, unsynchronized: Some(instruction), .. }) = &kept.body
     {
         return Err(Error::Incompatible(format!(
-            "`{}` in {} uses `{opcode}`, but other inputs need PTX {} for {}, which has only the `.sync` form",
+            "`{}` in {} uses `{}`, but other inputs need PTX {} for {}, which has only the `.sync` form",
             ptxkit_ptx::demangle(&function.name),
             object.file,
+            &text[instruction.clone()],
             merged.version,
             merged.target.arch,
         )));
     }
     Ok(())
-}
-
-fn without_sync(statements: &[Statement]) -> Option<&str> {
-    statements.iter().find_map(|statement| match statement {
-        Statement::Block(inner) => without_sync(inner),
-        Statement::Instruction(instruction) => Some(instruction.opcode.as_str())
-            .filter(|opcode| (opcode.starts_with("shfl.") || opcode.starts_with("vote.")) && !opcode.contains(".sync")),
-        _ => None,
-    })
 }
 
 fn clash(objects: [&Object; 2], describe: impl Fn(&Module) -> String) -> Error {

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use ::object::archive::{MAGIC, THIN_MAGIC};
 use ::object::read::archive::ArchiveFile;
 use ptxkit_ptx::ast::Module;
+use ptxkit_ptx::{Bodies, Outline};
 
 use crate::{Error, fatbin};
 
@@ -26,7 +27,7 @@ pub struct Member<'a> {
 
 /// What is often taken for PTX, by its first bytes.
 const OTHER_FORMATS: [(&[u8], &str); 6] = [
-    (b"\x7fELF", "an ELF file (a host object or a cubin)"),
+    (&::object::elf::ELFMAG, "an ELF file (a host object or a cubin)"),
     (b"BC\xc0\xde", "LLVM bitcode"),
     (&fatbin::MAGIC, "a fatbin"),
     (b"\xff\xfe", "UTF-16 text"),
@@ -51,8 +52,13 @@ impl<'a> Input<'a> {
         read().map_err(|error| Error::invalid(self.name, format_args!("the archive is damaged or cut short ({error})")))
     }
 
-    /// The modules of PTX text. There are several in what GCC's linker writes, with a NUL after each.
+    /// The modules of PTX text, with their function bodies checked but left empty.
     pub fn modules(&self) -> Result<Vec<Module>, Error> {
+        Ok(self.outlines(Bodies::Checked)?.into_iter().map(|outline| outline.module).collect())
+    }
+
+    /// There are several modules in what GCC's linker writes, with a NUL after each.
+    pub(crate) fn outlines(&self, bodies: Bodies) -> Result<Vec<Outline>, Error> {
         if let Some((_, format)) = OTHER_FORMATS.iter().find(|(magic, _)| self.bytes.starts_with(magic)) {
             return Err(Error::invalid(self.name, format_args!("this is {format}, not PTX or an archive of PTX")));
         }
@@ -60,7 +66,7 @@ impl<'a> Input<'a> {
         let mut texts = text.split('\0');
         let texts = texts.next().into_iter().chain(texts.filter(|text| !text.trim_ascii().is_empty()));
         let parse = |text| {
-            ptxkit_ptx::parse(text).map_err(|diagnostic| {
+            ptxkit_ptx::outline(text, bodies).map_err(|diagnostic| {
                 Error::invalid(self.name, format_args!("this is not valid PTX\n{}", diagnostic.render(self.name, text)))
             })
         };
@@ -69,6 +75,10 @@ impl<'a> Input<'a> {
 }
 
 impl Member<'_> {
+    pub fn is_ptx(&self) -> bool {
+        ptxkit_ptx::exported_names(&text_of(self.bytes)).is_some()
+    }
+
     /// As in `libc.a(printf.o)`.
     pub fn name(&self) -> String {
         format!("{}({})", self.archive, String::from_utf8_lossy(self.file_name))
@@ -78,5 +88,5 @@ impl Member<'_> {
 /// Bytes that are not UTF-8 can only be in comments and strings, or else the parser points at them.
 pub(crate) fn text_of(bytes: &[u8]) -> Cow<'_, str> {
     // The strict check is many times faster.
-    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+    simdutf8::basic::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }

@@ -1,16 +1,19 @@
 //! The PTX linker, and the fatbins that carry its output. No I/O: bytes in, bytes out.
 //!
-//! A driver loads one module at a time, so [`link`] makes one. It works on syntax trees, because PTX has no
-//! relocations: a name has to be rewritten wherever it is used, and only where no local name hides it.
+//! A driver loads one module at a time, so [`link`] makes one. PTX has no relocations, so a name is rewritten
+//! wherever it is used and no local name hides it. Declarations are parsed into trees; function bodies, which are
+//! nearly all of the bytes, stay text and are copied with a few edits.
 #![forbid(unsafe_code)]
 
 mod agreement;
+mod body;
 mod constructor;
 mod debug;
 mod dwarf;
 mod error;
 pub mod fatbin;
 mod header;
+mod host;
 mod input;
 mod library;
 mod object;
@@ -23,6 +26,7 @@ use ptxkit_ptx::ast::Item;
 
 pub use constructor::Constructor;
 pub use error::{Duplicate, Error, Undefined, Use};
+pub use host::Embedded;
 pub use input::{Input, Member};
 
 use crate::debug::DebugData;
@@ -44,14 +48,15 @@ pub struct Options {
 pub fn link(inputs: &[Input<'_>], options: &Options) -> Result<String, Error> {
     let mut program = Program::load(inputs, options)?;
     let mut kept = reach::run(&mut program, options)?;
-    let mut module = header::merge(&program.objects)?;
+    let header = header::merge(&program.objects)?;
     for (id, kept) in &kept {
-        header::check_still_valid(&kept.item, &program.objects[id.object], &module)?;
+        header::check_still_valid(kept, &program.objects[id.object], &header)?;
     }
     let debug = DebugData::merge(&mut program, &mut kept)?;
 
-    module.items.extend(debug.files.into_iter().map(Item::File));
-    module.items.extend(order::run(kept));
-    module.items.extend(debug.sections.into_iter().map(Item::Section));
-    Ok(module.to_string())
+    let mut output = header.to_string();
+    order::write_items(debug.files.into_iter().map(Item::File), &mut output);
+    order::write(kept, &mut output);
+    order::write_items(debug.sections.into_iter().map(Item::Section), &mut output);
+    Ok(output)
 }

@@ -20,8 +20,7 @@ impl<'a> Library<'a> {
     /// Members that are not PTX, such as the metadata in a Rust library, define nothing.
     pub fn add(&mut self, archive: &Input<'a>) -> Result<(), Error> {
         let members = archive.members()?;
-        let is_ptx = |member: &Member| ptxkit_ptx::exported_names(&text_of(member.bytes)).is_some();
-        if !members.is_empty() && !members.iter().any(is_ptx) {
+        if !members.is_empty() && !members.iter().any(Member::is_ptx) {
             return Err(Error::invalid(archive.name, "no member of this archive is PTX"));
         }
         self.members.extend(members.into_iter().map(Some));

@@ -2,8 +2,8 @@
 
 use std::collections::hash_map::Entry;
 
-use ptxkit_ptx::ast::{Function, Item, Linkage, Module, Name, Variable};
-use ptxkit_ptx::demangle;
+use ptxkit_ptx::ast::{Item, Linkage, Module, Name, Variable};
+use ptxkit_ptx::{Diagnostic, Outline, demangle};
 use rustc_hash::FxHashMap;
 
 use crate::Error;
@@ -23,6 +23,8 @@ pub(crate) struct Symbol {
     pub state: State,
     /// The function or variable that defines it, or else declares it.
     item: usize,
+    /// The text of a function that is defined.
+    body: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,9 +36,10 @@ pub(crate) enum State {
 }
 
 impl Object {
-    pub fn new(file: String, is_from_archive: bool, module: Module) -> Result<Self, Error> {
+    pub fn new(file: String, is_from_archive: bool, outline: Outline) -> Result<Self, Error> {
+        let Outline { module, bodies } = outline;
         let mut object = Self { file, is_from_archive, module, symbols: Vec::new(), by_name: FxHashMap::default() };
-        object.list_symbols()?;
+        object.list_symbols(bodies)?;
         object.bind_aliases()?;
         Ok(object)
     }
@@ -54,22 +57,24 @@ impl Object {
         &mut self.module.items[self.symbols[symbol].item]
     }
 
-    /// Moves a definition out. What stays lacks only the body or the initializer.
-    pub fn take_item(&mut self, symbol: usize) -> Item {
-        match self.item_mut(symbol) {
-            Item::Function(function) => {
-                let body = function.body.take();
-                Item::Function(Function { body, ..function.clone() })
-            }
+    /// Moves a definition out, with a function's text. What stays is enough to compare declarations with.
+    pub fn take(&mut self, symbol: usize) -> (Item, Option<String>) {
+        let item = match self.item_mut(symbol) {
             Item::Variable(variable) => {
                 let initializer = variable.initializer.take();
                 Item::Variable(Variable { initializer, ..variable.clone() })
             }
-            other => other.clone(),
-        }
+            function => function.clone(),
+        };
+        (item, self.symbols[symbol].body.take())
     }
 
-    fn list_symbols(&mut self) -> Result<(), Error> {
+    pub fn fault_in(&self, function: &str, fault: &Diagnostic) -> Error {
+        Error::invalid(&self.file, format_args!("`{}` is not valid PTX: {fault}", demangle(function)))
+    }
+
+    fn list_symbols(&mut self, bodies: Vec<String>) -> Result<(), Error> {
+        let mut bodies = bodies.into_iter();
         for (index, item) in self.module.items.iter().enumerate() {
             let (name, linkage, is_defined) = match item {
                 Item::Function(function) => (&function.name, function.linkage, function.body.is_some()),
@@ -77,7 +82,8 @@ impl Object {
                 _ => continue,
             };
             let state = if is_defined { State::Defined } else { State::Declared };
-            let symbol = Symbol { name: name.clone(), linkage, state, item: index };
+            let body = if is_defined && matches!(item, Item::Function(_)) { bodies.next() } else { None };
+            let symbol = Symbol { name: name.clone(), linkage, state, item: index, body };
             match self.by_name.entry(name.clone()) {
                 Entry::Vacant(entry) => {
                     entry.insert(self.symbols.len());

@@ -1,6 +1,7 @@
-//! Puts the items in an order in which each name is declared before it is used, as ptxas demands.
+//! Writes the items in an order in which each name is declared before it is used, as ptxas demands.
 
 use std::collections::BTreeMap;
+use std::fmt::Write;
 
 use ptxkit_ptx::ast::{Function, FunctionDirective, Item, Linkage, Signature, Variable};
 use rustc_hash::FxHashSet;
@@ -8,12 +9,12 @@ use rustc_hash::FxHashSet;
 use crate::reach::Kept;
 use crate::resolve::SymbolId;
 
-/// Function declarations, variables, function bodies, aliases. Each group is in link order as far as it can be.
-pub(crate) fn run(mut kept: BTreeMap<SymbolId, Kept>) -> Vec<Item> {
+/// Writes function declarations, variables, function bodies and aliases, each group in link order as far as it can be.
+pub(crate) fn write(mut kept: BTreeMap<SymbolId, Kept>, output: &mut String) {
     let used: FxHashSet<_> = kept.values().flat_map(|kept| kept.uses.iter().copied()).collect();
     let mut items = Vec::new();
     let mut aliases = Vec::new();
-    for (id, Kept { item, uses }) in &kept {
+    for (id, Kept { item, uses, .. }) in &kept {
         let Item::Function(function) = item else { continue };
         if used.contains(id) || function.body.is_none() {
             items.push(Item::Function(declaration(function)));
@@ -40,9 +41,20 @@ pub(crate) fn run(mut kept: BTreeMap<SymbolId, Kept>) -> Vec<Item> {
         }
     }
     items.extend(variables.iter().filter_map(|id| kept.remove(id)).map(|kept| kept.item));
-    let has_body = |item: &Item| matches!(item, Item::Function(function) if function.body.is_some());
-    items.extend(kept.into_values().map(|kept| kept.item).filter(has_body).chain(aliases));
-    items
+    write_items(items, output);
+    for kept in kept.into_values() {
+        if let Kept { item: Item::Function(function), body: Some(body), .. } = kept {
+            output.extend([&function.head().to_string(), "\n"]);
+            body.write(output);
+            output.push('\n');
+        }
+    }
+    write_items(aliases, output);
+}
+
+pub(crate) fn write_items(items: impl IntoIterator<Item = Item>, output: &mut String) {
+    // Writing to a string cannot fail.
+    items.into_iter().for_each(|item| _ = writeln!(output, "{item}"));
 }
 
 fn declaration(function: &Function) -> Function {

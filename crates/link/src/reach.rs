@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use ptxkit_ptx::ast::{Item, Linkage, Name, StateSpace};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::body::Body;
 use crate::constructor::Constructor;
 use crate::error::{Undefined, Use};
 use crate::object::State;
@@ -15,7 +16,8 @@ use crate::{Error, Options, SYSTEM_CALLS, agreement};
 /// A function, variable or alias of the output, with every name in it final.
 pub(crate) struct Kept {
     pub item: Item,
-    /// The symbols that it refers to, in the order of first use.
+    pub body: Option<Body>,
+    /// The symbols that it refers to.
     pub uses: Vec<SymbolId>,
 }
 
@@ -32,8 +34,8 @@ pub(crate) fn run(program: &mut Program, options: &Options) -> Result<BTreeMap<S
     }
     let mut kept = BTreeMap::new();
     while let Some(id) = search.waiting.pop_front() {
-        let item = program.objects[id.object].take_item(id.index);
-        kept.insert(id, search.visit(program, id, item)?);
+        let (item, text) = program.objects[id.object].take(id.index);
+        kept.insert(id, search.visit(program, id, item, text)?);
     }
     if search.undefined.is_empty() {
         return Ok(kept);
@@ -80,7 +82,7 @@ impl Search {
         }
         let symbol = program.symbol(id);
         let mut name = symbol.name.clone();
-        if symbol.linkage == Linkage::Internal {
+        if symbol.linkage == Linkage::Internal || program.is_null(id) {
             while program.exported(&name).is_some()
                 || SYSTEM_CALLS.contains(&name.as_str())
                 || !self.local_names.insert(name.clone())
@@ -93,20 +95,37 @@ impl Search {
         name
     }
 
-    fn visit(&mut self, program: &Program, id: SymbolId, mut item: Item) -> Result<Kept, Error> {
-        let mut mentions = Vec::new();
-        let mut seen = FxHashSet::default();
-        references::rewrite(&mut item, &program.objects[id.object], |index, usage| {
+    fn visit(
+        &mut self,
+        program: &Program,
+        id: SymbolId,
+        mut item: Item,
+        mut text: Option<String>,
+    ) -> Result<Kept, Error> {
+        let object = &program.objects[id.object];
+        let name = self.reach(program, id);
+        // The most demanding use of each symbol.
+        let mut mentions = BTreeMap::new();
+        let mut bind = |index, usage: Usage| {
             let mentioned = SymbolId { index, ..id };
-            if seen.insert((index, usage)) {
-                mentions.push((mentioned, usage));
-            }
-            Some(self.reach(program, program.definition(mentioned)?))
-        });
+            mentions.entry(mentioned).and_modify(|most| *most = usage.max(*most)).or_insert(usage);
+            let stub = (usage == Usage::Call && program.is_null(mentioned)).then_some(mentioned);
+            Some(self.reach(program, program.definition(mentioned).or(stub)?))
+        };
+        let mut body = None;
         if let Item::Function(function) = &mut item {
-            function.name = self.names[&id].clone();
+            // A call needs a function even if the program tests for null first and never makes it.
+            if program.is_null(id) {
+                (function.linkage, function.body) = (Linkage::Internal, Some(Vec::new()));
+                text = Some("{\n\ttrap;\n}".to_owned());
+            }
+            let found =
+                text.map(|text| references::in_function(&function.signature, text, object, &program.names, &mut bind));
+            body = found.transpose().map_err(|diagnostic| object.fault_in(&function.name, &diagnostic))?;
+            function.name = name;
         } else if let Item::Variable(variable) = &mut item {
-            variable.name = self.names[&id].clone();
+            variable.initializer.iter_mut().for_each(|value| references::in_initializer(value, object, &mut bind));
+            variable.name = name;
         }
 
         let mut uses = Vec::new();
@@ -119,14 +138,14 @@ impl Search {
             if let Some(definition) = program.definition(mentioned) {
                 agreement::check(program, mentioned, definition, usage)?;
                 uses.push(definition);
-            } else if symbol.linkage != Linkage::Weak
-                && (usage == Usage::Call || !seen.contains(&(mentioned.index, Usage::Call)))
-            {
+            } else if program.is_null(mentioned) {
+                uses.extend((usage == Usage::Call).then_some(mentioned));
+            } else {
                 let user = Use { symbol: program.symbol(id).name.to_string(), file: program.file(id).to_owned() };
                 self.undefined.entry(symbol.name.clone()).or_default().push(user);
             }
         }
-        Ok(Kept { item, uses })
+        Ok(Kept { item, body, uses })
     }
 }
 

@@ -1,139 +1,153 @@
-//! Finds where a function or an initializer names one of its object's symbols, and writes the final name there.
+//! Finds where a function or an initializer names one of its object's symbols, and puts the final name there.
+//!
+//! Each `bind` gets the index of a symbol of the object, and answers with its final name, or `None` if it is null.
 
-use ptxkit_ptx::ast::{Initializer, Instruction, Item, Literal, Name, Operand, Statement, Variable};
+use std::ops::Range;
 
+use compact_str::format_compact;
+use ptxkit_ptx::ast::{Initializer, Literal, Name, Signature};
+use ptxkit_ptx::{Diagnostic, Piece};
+use rustc_hash::FxHashSet;
+
+use crate::body::Body;
 use crate::object::Object;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Usage {
-    Call,
     Address,
+    Call,
 }
 
-/// Stands where the name of a missing weak function stood. It prints as the number, and no name can equal it.
-const NULL: &str = "0";
-
-/// `bind` gets the index of a symbol of `object`, and answers with its final name, or `None` if it is null.
-pub(crate) fn rewrite(item: &mut Item, object: &Object, bind: impl FnMut(usize, Usage) -> Option<Name>) {
-    let mut rewriter = Rewriter { object, bind, hidden: Vec::new(), ranges: Vec::new() };
-    match item {
-        Item::Variable(variable) => rewriter.initializer(variable),
-        Item::Function(function) => {
-            for parameter in function.signature.results.iter().chain(&function.signature.parameters) {
-                rewriter.hide(&parameter.name);
+pub(crate) fn in_initializer(
+    value: &mut Initializer,
+    object: &Object,
+    bind: &mut impl FnMut(usize, Usage) -> Option<Name>,
+) {
+    match value {
+        Initializer::Address(address) | Initializer::AddressByte(address, _) => {
+            match object.find(&address.name).map(|symbol| bind(symbol, Usage::Address)) {
+                Some(Some(name)) => address.name = name,
+                Some(None) => *value = Initializer::Literal(Literal::Integer(0)),
+                None => {}
             }
-            rewriter.block(function.body.as_deref_mut().unwrap_or_default());
         }
-        _ => {}
+        Initializer::List(elements) => elements.iter_mut().for_each(|element| in_initializer(element, object, bind)),
+        Initializer::Literal(_) | Initializer::Fields(_) => {}
     }
 }
 
-/// Visits each name in an operand.
-pub(crate) fn each_name(operand: &mut Operand, visit: &mut impl FnMut(&mut Name)) {
-    match operand {
-        Operand::Name(name) | Operand::Not(name) | Operand::Negated(name) | Operand::Offset(name, _) => visit(name),
-        Operand::Element(name, index) => std::iter::once(name).chain(&mut index.base).for_each(visit),
-        Operand::Address(address) | Operand::UnifiedAddress(address) => address.base.iter_mut().for_each(visit),
-        Operand::Coordinates(operands) | Operand::Vector(operands) | Operand::List(operands) => {
-            operands.iter_mut().for_each(|operand| each_name(operand, visit));
+pub(crate) fn in_function(
+    signature: &Signature,
+    text: String,
+    object: &Object,
+    all_names: &FxHashSet<Name>,
+    bind: &mut impl FnMut(usize, Usage) -> Option<Name>,
+) -> Result<Body, Diagnostic> {
+    let mut search = Search { object, text: &text, body: Body::default(), mentions: Vec::new(), scopes: Vec::new() };
+    let mut clashing_labels = FxHashSet::default();
+    ptxkit_ptx::skim(&text, |piece| {
+        if let Piece::Label(label) = &piece {
+            clashing_labels.extend(all_names.get(&text[label.clone()]));
         }
-        Operand::Pair(pair) => [&mut pair.0, &mut pair.1].into_iter().for_each(|operand| each_name(operand, visit)),
-        Operand::Literal(_) | Operand::Sink => {}
+        search.meet(piece);
+    })?;
+    let Search { mut body, mentions, .. } = search;
+
+    let parameters = signature.results.iter().chain(&signature.parameters);
+    let hidden: Vec<_> = parameters.filter_map(|parameter| object.find(&parameter.name)).collect();
+    for Mention { symbol, usage, name, is_hidden } in mentions {
+        if is_hidden || hidden.contains(&symbol) {
+            continue;
+        }
+        body.edits.push((name, bind(symbol, usage).unwrap_or("0".into())));
     }
-}
-
-struct Rewriter<'a, F> {
-    object: &'a Object,
-    bind: F,
-    /// The symbols whose names a parameter, label or local variable has taken in the open scopes.
-    hidden: Vec<usize>,
-    /// Declarations such as `r<5>` in the open scopes.
-    ranges: Vec<(Name, u32)>,
-}
-
-impl<F: FnMut(usize, Usage) -> Option<Name>> Rewriter<'_, F> {
-    fn block(&mut self, statements: &mut [Statement]) {
-        let outer = (self.hidden.len(), self.ranges.len());
-        // A label can be used before it is defined.
-        for statement in &*statements {
-            if let Statement::Label(label, _)
-            | Statement::CallPrototype { label, .. }
-            | Statement::CallTargets { label, .. }
-            | Statement::BranchTargets { label, .. } = statement
+    // ptxas takes a forward branch for the symbol of that name, even if it came from another object.
+    if !clashing_labels.is_empty() {
+        ptxkit_ptx::skim(&text, |piece| {
+            if let Piece::Label(name) | Piece::Variable(name, None) | Piece::Name(name) | Piece::Callee(name) = piece
+                && let Some(label) = clashing_labels.get(&Name::from(&text[name.clone()]))
             {
-                self.hide(label);
+                body.edits.push((name, format_compact!("{label}$label")));
             }
-        }
-        for statement in statements {
-            match statement {
-                Statement::Instruction(instruction) => self.instruction(instruction),
-                Statement::Block(inner) => self.block(inner),
-                Statement::Variable(variable) => {
-                    self.initializer(variable);
-                    match variable.count {
-                        Some(count) => self.ranges.push((variable.name.clone(), count)),
-                        None => self.hide(&variable.name),
-                    }
+        })?;
+    }
+    Ok(Body { text, ..body })
+}
+
+/// A name in a body that is spelled like one of the object's symbols.
+struct Mention {
+    symbol: usize,
+    usage: Usage,
+    name: Range<usize>,
+    /// Whether it means a label or a local variable after all.
+    is_hidden: bool,
+}
+
+#[derive(Default)]
+struct Scope<'a> {
+    first_mention: usize,
+    /// The symbols whose names this scope has taken.
+    hidden: Vec<usize>,
+    /// Declarations such as `r<5>`.
+    ranges: Vec<(&'a str, u32)>,
+}
+
+struct Search<'a> {
+    object: &'a Object,
+    text: &'a str,
+    body: Body,
+    mentions: Vec<Mention>,
+    scopes: Vec<Scope<'a>>,
+}
+
+impl Search<'_> {
+    #[inline]
+    fn meet(&mut self, piece: Piece) {
+        match piece {
+            Piece::OpenScope => self.scopes.push(Scope { first_mention: self.mentions.len(), ..Scope::default() }),
+            Piece::CloseScope => _ = self.scopes.pop(),
+            Piece::Label(name) => self.declare(name, true),
+            Piece::Variable(name, None) => self.declare(name, false),
+            Piece::Variable(prefix, Some(count)) => {
+                self.scopes
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|scope| scope.ranges.push((&self.text[prefix.clone()], count)));
+            }
+            Piece::Name(name) => self.mention(name, Usage::Address),
+            Piece::Callee(name) => self.mention(name, Usage::Call),
+            Piece::Instruction(range) => {
+                let text = &self.text[range.clone()];
+                if (text.starts_with("shfl.") || text.starts_with("vote.")) && !text.contains(".sync") {
+                    self.body.unsynchronized = Some(range);
                 }
-                Statement::CallTargets { targets, .. } => targets.retain_mut(|target| {
-                    self.name(target, Usage::Call);
-                    *target != NULL
-                }),
-                _ => {}
             }
-        }
-        self.hidden.truncate(outer.0);
-        self.ranges.truncate(outer.1);
-    }
-
-    fn instruction(&mut self, instruction: &mut Instruction) {
-        let is_call = instruction.opcode == "call" || instruction.opcode.starts_with("call.");
-        let mut calls_null = false;
-        for operand in &mut instruction.operands {
-            match operand {
-                Operand::Name(callee) if is_call => {
-                    self.name(callee, Usage::Call);
-                    calls_null |= *callee == NULL;
-                }
-                _ => each_name(operand, &mut |name| self.name(name, Usage::Address)),
-            }
-        }
-        if calls_null {
-            instruction.opcode = "trap".into();
-            instruction.operands.clear();
+            Piece::Location(range, location) => self.body.locations.push((range, location)),
+            Piece::Function(range) => self.body.edits.push((range, Name::default())),
         }
     }
 
-    fn initializer(&mut self, variable: &mut Variable) {
-        variable.initializer.iter_mut().for_each(|value| self.value(value));
-    }
-
-    fn value(&mut self, value: &mut Initializer) {
-        match value {
-            Initializer::Address(address) | Initializer::AddressByte(address, _) => {
-                self.name(&mut address.name, Usage::Address);
-                if address.name == NULL {
-                    *value = Initializer::Literal(Literal::Integer(0));
-                }
-            }
-            Initializer::List(elements) => elements.iter_mut().for_each(|element| self.value(element)),
-            Initializer::Literal(_) | Initializer::Fields(_) => {}
+    fn declare(&mut self, name: Range<usize>, is_label: bool) {
+        let (Some(symbol), Some(scope)) = (self.object.find(&self.text[name]), self.scopes.last_mut()) else { return };
+        scope.hidden.push(symbol);
+        // A label can be used before it is defined.
+        if is_label {
+            let earlier = &mut self.mentions[scope.first_mention..];
+            earlier.iter_mut().for_each(|mention| mention.is_hidden |= mention.symbol == symbol);
         }
     }
 
-    fn name(&mut self, name: &mut Name, usage: Usage) {
+    fn mention(&mut self, range: Range<usize>, usage: Usage) {
         // A vector's name can have a selector, as in `origin.x`.
-        let (stem, selector) = name.split_at(name.bytes().position(|byte| byte == b'.').unwrap_or(name.len()));
+        let word = &self.text[range.clone()];
+        let stem = &word[..word.bytes().position(|byte| byte == b'.').unwrap_or(word.len())];
         let Some(symbol) = self.object.find(stem) else { return };
-        let is_in = |(prefix, count): &(Name, u32)| {
-            stem.strip_prefix(prefix.as_str()).and_then(|number| number.parse().ok()).is_some_and(|n: u32| n < *count)
+        let is_in = |&(prefix, count): &(&str, u32)| {
+            stem.strip_prefix(prefix).and_then(|number| number.parse().ok()).is_some_and(|n: u32| n < count)
         };
-        if !self.hidden.contains(&symbol) && !self.ranges.iter().any(is_in) {
-            *name = (self.bind)(symbol, usage).map_or(NULL.into(), |bound| bound + selector);
-        }
-    }
-
-    fn hide(&mut self, name: &str) {
-        self.hidden.extend(self.object.find(name));
+        let is_hidden =
+            self.scopes.iter().any(|scope| scope.hidden.contains(&symbol) || scope.ranges.iter().any(is_in));
+        let name = range.start..range.start + stem.len();
+        self.mentions.push(Mention { symbol, usage, name, is_hidden });
     }
 }

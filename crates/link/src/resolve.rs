@@ -1,7 +1,8 @@
 //! Loads the objects and the archive members that they need, and picks the definition of each exported name.
 
+use ptxkit_ptx::Bodies;
 use ptxkit_ptx::ast::{Item, Linkage, Name, StateSpace, Variable};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::error::Duplicate;
 use crate::library::Library;
@@ -19,6 +20,8 @@ pub(crate) struct SymbolId {
 pub(crate) struct Program {
     /// The named objects in their order, then archive members as they were asked for.
     pub objects: Vec<Object>,
+    /// The names of all their symbols.
+    pub names: FxHashSet<Name>,
     /// The definition that won, or a declaration of what the driver supplies.
     exported: FxHashMap<Name, SymbolId>,
     duplicates: Vec<Duplicate>,
@@ -91,6 +94,11 @@ impl Program {
         }
     }
 
+    /// Whether this is a weak declaration of a function that nothing defines.
+    pub fn is_null(&self, id: SymbolId) -> bool {
+        self.symbol(id).linkage == Linkage::Weak && self.winner(id).is_none()
+    }
+
     fn fetch(&mut self, name: &str, library: &mut Library<'_>) -> Result<(), Error> {
         if !self.exported.contains_key(name)
             && let Some(member) = library.take(name)
@@ -101,9 +109,11 @@ impl Program {
     }
 
     fn add(&mut self, input: &Input<'_>, is_from_archive: bool) -> Result<(), Error> {
-        for module in input.modules()? {
+        // Checking a library at every link would take most of its time.
+        let bodies = if is_from_archive { Bodies::Trusted } else { Bodies::Checked };
+        for outline in input.outlines(bodies)? {
             let object = self.objects.len();
-            self.objects.push(Object::new(input.name.to_owned(), is_from_archive, module)?);
+            self.objects.push(Object::new(input.name.to_owned(), is_from_archive, outline)?);
             for index in 0..self.objects[object].symbols.len() {
                 self.export(SymbolId { object, index });
             }
@@ -113,6 +123,7 @@ impl Program {
 
     fn export(&mut self, id: SymbolId) {
         let symbol = &self.objects[id.object].symbols[id.index];
+        self.names.insert(symbol.name.clone());
         if symbol.state == State::Declared || symbol.linkage == Linkage::Internal {
             return;
         }

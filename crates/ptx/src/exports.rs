@@ -1,9 +1,10 @@
 //! The names that a module defines for others, found without parsing it. An archive of PTX has no symbol table, so
 //! a linker reads every member for this, and most of them for nothing else.
 
-use logos::{Lexer, Logos};
+use logos::Logos;
 
 use crate::lexer::Token;
+use crate::text::skip_braces;
 
 /// The exported functions, variables and aliases of a module, or `None` if `text` does not start as PTX does.
 ///
@@ -72,27 +73,4 @@ struct Item<'a> {
     wants_name: bool,
     /// The name of an exported function, which counts once its body is met.
     function: Option<&'a str>,
-}
-
-/// Moves past the brace that closes the one just read. Nearly all of a module's bytes go by here, unlexed.
-fn skip_braces(lexer: &mut Lexer<'_, Token>) {
-    let rest = lexer.remainder().as_bytes();
-    let past = |from: usize, end: &[u8]| memchr::memmem::find(&rest[from..], end).map(|at| from + at + end.len());
-    let (mut at, mut depth) = (0, 1usize);
-    while depth > 0 {
-        let Some(found) = memchr::memchr3(b'{', b'}', b'/', &rest[at..]).map(|offset| at + offset) else {
-            return lexer.bump(rest.len());
-        };
-        let next = match (memchr::memchr(b'"', &rest[at..found]), &rest[found..]) {
-            (Some(quote), _) => past(at + quote + 1, b"\""),
-            (None, [b'/', b'/', ..]) => memchr::memchr(b'\n', &rest[found..]).map(|length| found + length),
-            (None, [b'/', b'*', ..]) => past(found + 2, b"*/"),
-            (None, text) => {
-                depth = depth + usize::from(text[0] == b'{') - usize::from(text[0] == b'}');
-                Some(found + 1)
-            }
-        };
-        at = next.unwrap_or(rest.len());
-    }
-    lexer.bump(at);
 }

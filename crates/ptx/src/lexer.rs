@@ -5,8 +5,9 @@ use logos::{Filter, Lexer, Logos};
 #[logos(subpattern scopes = "(::[a-zA-Z0-9_]+)*")]
 #[logos(subpattern exponent = "[eE][+-]?[0-9]+")]
 #[logos(skip r"[ \t\r\n\x0b\x0c]+")]
-// Line comments, the line markers that cpp leaves, and debug data in its form from before ISA 2.0.
-#[logos(skip(r"(//|#(line)?[ \t]+[0-9]|@@DWARF)[^\n]*", allow_greedy = true))]
+#[logos(skip("//", skip_line))]
+// The line markers that cpp leaves, and debug data in its form from before ISA 2.0.
+#[logos(skip(r"(#(line)?[ \t]+[0-9]|@@DWARF)[^\n]*", allow_greedy = true))]
 #[rustfmt::skip]
 pub(crate) enum Token {
     /// An identifier with the modifiers that touch it, so that most opcodes are one token: `%tid.x`, `ld.global.f32`.
@@ -43,6 +44,12 @@ pub(crate) enum Token {
     UnclosedComment,
     Invalid,
     End,
+}
+
+/// Comments are much of what compilers write, and a search passes them faster than the lexer's own loop.
+fn skip_line(lexer: &mut Lexer<'_, Token>) {
+    let rest = lexer.remainder().as_bytes();
+    lexer.bump(memchr::memchr(b'\n', rest).unwrap_or(rest.len()));
 }
 
 fn skip_comment(lexer: &mut Lexer<'_, Token>) -> Filter<()> {

@@ -15,8 +15,9 @@ mod lexer;
 mod parser;
 mod printer;
 mod string;
+mod text;
 
 pub use demangle::demangle;
 pub use diagnostic::Diagnostic;
 pub use exports::exported_names;
-pub use parser::parse;
+pub use parser::{Bodies, Outline, Piece, outline, parse, skim};

@@ -146,12 +146,27 @@ impl Display for Literal {
     }
 }
 
+impl Function {
+    /// Prints as all that comes before the body.
+    pub fn head(&self) -> impl Display {
+        Head(self)
+    }
+}
+
+struct Head<'a>(&'a Function);
+
+impl Display for Head<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+        write_linkage(f, self.0.linkage)?;
+        f.write_str(if self.0.is_kernel { ".entry" } else { ".func" })?;
+        write_attributes(f, &self.0.attributes)?;
+        write_signature(f, &self.0.name, &self.0.signature)
+    }
+}
+
 impl Display for Function {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
-        write_linkage(f, self.linkage)?;
-        f.write_str(if self.is_kernel { ".entry" } else { ".func" })?;
-        write_attributes(f, &self.attributes)?;
-        write_signature(f, &self.name, &self.signature)?;
+        self.head().fmt(f)?;
         match &self.body {
             Some(body) => {
                 f.write_str("\n")?;

@@ -12,7 +12,7 @@ impl Parser<'_> {
     pub(super) fn function(&mut self, linkage: Linkage) -> Result<Function> {
         let mut function = self.function_head(linkage)?;
         match self.token {
-            Token::OpenBrace => function.body = Some(self.block()?),
+            Token::OpenBrace => function.body = Some(self.body()?),
             // ptxas lets a declaration go without its semicolon.
             Token::Dotted if self.at_item() => {}
             _ => _ = self.expect(Token::Semicolon, "`{` or `;`")?,
@@ -70,7 +70,7 @@ impl Parser<'_> {
     }
 
     /// At `{`.
-    fn block(&mut self) -> Result<Vec<Statement>> {
+    pub(super) fn block(&mut self) -> Result<Vec<Statement>> {
         let open = self.span();
         self.nested(|parser| {
             parser.advance();

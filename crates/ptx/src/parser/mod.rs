@@ -6,6 +6,7 @@ mod expression;
 mod function;
 mod instruction;
 mod module;
+mod skim;
 mod variable;
 
 use logos::{Lexer, Logos};
@@ -15,12 +16,11 @@ use crate::ast::{Item, Module, Name, Span};
 use crate::lexer::Token;
 use crate::string::unquote;
 
+pub use skim::{Bodies, Outline, Piece, outline, skim};
+
 /// Parses a whole module. A byte-order mark, and the NULs that end PTX taken from a binary, are ignored.
 pub fn parse(text: &str) -> Result<Module> {
-    if u32::try_from(text.len()).is_err() {
-        return Err(Diagnostic::new("a PTX module cannot be 4 GiB or larger", Span::default()));
-    }
-    Parser::new(text.trim_end_matches('\0')).module()
+    Parser::for_module(text)?.module()
 }
 
 type Result<T> = std::result::Result<T, Diagnostic>;
@@ -36,16 +36,25 @@ struct Parser<'a> {
     consumed: u32,
     nesting: u32,
     items: Vec<Item>,
+    /// The bodies so far, if they are being kept as text.
+    outline: Option<(Bodies, Vec<String>)>,
 }
 
 impl<'a> Parser<'a> {
+    fn for_module(text: &'a str) -> Result<Self> {
+        if u32::try_from(text.len()).is_err() {
+            return Err(Diagnostic::new("a PTX module cannot be 4 GiB or larger", Span::default()));
+        }
+        Ok(Self::new(text.trim_end_matches('\0')))
+    }
+
     fn new(text: &'a str) -> Self {
         const BYTE_ORDER_MARK: char = '\u{feff}';
         let mut lexer = Token::lexer(text);
         if text.starts_with(BYTE_ORDER_MARK) {
             lexer.bump(BYTE_ORDER_MARK.len_utf8());
         }
-        let mut parser = Self { lexer, token: Token::End, consumed: 0, nesting: 0, items: Vec::new() };
+        let mut parser = Self { lexer, token: Token::End, consumed: 0, nesting: 0, items: Vec::new(), outline: None };
         parser.advance();
         parser
     }

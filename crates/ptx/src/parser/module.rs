@@ -10,7 +10,7 @@ use crate::lexer::Token;
 const TARGET_OPTIONS: [&str; 4] = ["debug", "map_f64_to_f32", "texmode_independent", "texmode_unified"];
 
 impl Parser<'_> {
-    pub(super) fn module(mut self) -> Result<Module> {
+    pub(super) fn module(&mut self) -> Result<Module> {
         if !self.eat_directive("version") {
             return Err(self.unexpected("`.version`, which starts every PTX module"));
         }
@@ -34,7 +34,7 @@ impl Parser<'_> {
                 self.item()?;
             }
         }
-        Ok(Module { version, version_span, target, address_size, items: self.items })
+        Ok(Module { version, version_span, target, address_size, items: std::mem::take(&mut self.items) })
     }
 
     /// PTX ISA, ".target": a module with several needs the highest architecture that they name.
