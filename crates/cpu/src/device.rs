@@ -88,14 +88,7 @@ impl Driver {
 
     /// The shared memory that a block may opt in to on a real board of the device's architecture.
     pub(crate) fn most_shared_bytes(&self) -> u32 {
-        match self.config.arch.number() {
-            ..70 => limits::SHARED_MEMORY_PER_BLOCK,
-            70..75 => 96 << 10,
-            75 => 64 << 10,
-            80 | 87 => 163 << 10,
-            90..120 => 227 << 10,
-            _ => 99 << 10,
-        }
+        limits::opt_in_shared_memory(self.config.arch)
     }
 }
 

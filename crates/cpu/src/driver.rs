@@ -11,7 +11,7 @@ use ptxkit_grid::Executor;
 use ptxkit_memory::MemoryTable;
 
 use crate::handle::Table;
-use crate::{Config, Context, Event, Function, Handle, Module, Stream, device};
+use crate::{Config, Context, Event, Function, Handle, Linker, Module, Stream, device};
 
 thread_local! {
     /// The top one is current. It may have been destroyed by another thread.
@@ -26,6 +26,7 @@ pub struct Driver {
     pub(crate) contexts: Table<Context>,
     pub(crate) modules: Table<Module>,
     pub(crate) functions: Table<Function>,
+    pub(crate) linkers: Table<Linker>,
     pub(crate) streams: Table<Stream>,
     pub(crate) events: Table<Event>,
     /// One for each device.
@@ -48,6 +49,7 @@ impl Driver {
             contexts: Table::default(),
             modules: Table::default(),
             functions: Table::default(),
+            linkers: Table::default(),
             streams: Table::default(),
             events: Table::default(),
             primaries: (0..config.device_count).map(|_| (Handle::fresh(), Mutex::default())).collect(),

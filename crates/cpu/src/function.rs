@@ -54,7 +54,7 @@ impl Driver {
         let value = match attribute {
             name::MAX_THREADS_PER_BLOCK => function.max_threads(),
             name::SHARED_BYTES => function.kernel.info().static_shared_bytes,
-            name::CONSTANT_BYTES => function.module.constant_bytes as u32,
+            name::CONSTANT_BYTES => function.module.code.constant_bytes() as u32,
             name::LOCAL_BYTES => function.kernel.info().local_bytes,
             // Registers never limit a launch here. Sums that use this figure come to the same answer.
             name::REGISTERS => REGISTERS_PER_CORE / THREADS_PER_CORE,

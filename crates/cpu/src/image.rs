@@ -4,11 +4,9 @@ use std::borrow::Cow;
 use std::ffi::{CStr, c_char};
 
 use ptxkit_cuapi::{Error, LoadFailure};
+use ptxkit_link::Input;
 use ptxkit_link::fatbin::{self, Image, Kind};
 use ptxkit_target::Arch;
-
-const FATBIN_MAGIC: &[u8] = &0xBA55_ED50_u32.to_le_bytes();
-const ELF_MAGIC: &[u8] = b"\x7fELF";
 
 /// The bytes of an image that comes with no length. A cubin is cut short, since it is refused anyway.
 ///
@@ -18,7 +16,7 @@ pub unsafe fn measure<'a>(image: *const c_char) -> &'a [u8] {
     // SAFETY: a fatbin's header has a NUL too.
     let text = unsafe { CStr::from_ptr(image) }.to_bytes();
     // SAFETY: what starts like a fatbin has a whole header.
-    let size = text.starts_with(FATBIN_MAGIC).then(|| fatbin::total_size(unsafe { &*image.cast() })).flatten();
+    let size = text.starts_with(&fatbin::MAGIC).then(|| fatbin::total_size(unsafe { &*image.cast() })).flatten();
     // SAFETY: a whole fatbin is as long as its header says.
     size.map_or(text, |size| unsafe { std::slice::from_raw_parts(image.cast(), size) })
 }
@@ -26,11 +24,11 @@ pub unsafe fn measure<'a>(image: *const c_char) -> &'a [u8] {
 /// The PTX that `image` is, or the best that it holds for `board`.
 pub fn ptx_in(image: &[u8], board: Arch) -> Result<Cow<'_, str>, LoadFailure> {
     let failure = |error, log| LoadFailure { error, log };
-    if image.starts_with(ELF_MAGIC) {
+    if (Input { name: "", bytes: image }).is_elf() {
         let log = "this is a cubin, which holds machine code for a GPU; the CPU device runs only PTX";
         return Err(failure(Error::NO_BINARY_FOR_GPU, log.to_owned()));
     }
-    if !image.starts_with(FATBIN_MAGIC) {
+    if !image.starts_with(&fatbin::MAGIC) {
         // Bytes that are not UTF-8 can only be in comments, or else the parser points at them.
         return Ok(String::from_utf8_lossy(image.split(|&byte| byte == 0).next().unwrap_or_default()));
     }

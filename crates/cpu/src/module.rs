@@ -8,7 +8,6 @@ use ptxkit_cuapi::abi::Address;
 use ptxkit_cuapi::boundary::say;
 use ptxkit_cuapi::{Error, LoadFailure, Result};
 use ptxkit_grid::LoadError;
-use ptxkit_memory::Kind;
 use rustc_hash::FxHashMap;
 
 use crate::{Context, Driver, Function, Handle, allocation, image};
@@ -16,26 +15,18 @@ use crate::{Context, Driver, Function, Handle, allocation, image};
 pub struct Module {
     pub(crate) context: Arc<Context>,
     pub(crate) code: ptxkit_grid::Module,
-    pub(crate) constant_bytes: u64,
     /// A kernel has one handle, and so one set of attributes, however often it is asked for.
     functions: Mutex<FxHashMap<String, Handle<Function>>>,
 }
-
-/// Held while modules come and go, so that the constants that appear during a load are that module's.
-static LOADING: Mutex<()> = Mutex::new(());
 
 impl Driver {
     /// Loads PTX or a fatbin. `name` labels it in messages.
     pub fn load_module(&self, image: &[u8], name: &str) -> Result<Handle<Module>, LoadFailure> {
         let context = self.current().map_err(|error| LoadFailure { error, log: String::new() })?;
         let text = image::ptx_in(image, self.config.arch)?;
-        let _loading = LOADING.lock();
-        let constants_in_use = || self.memory.used_by(context.owner, Kind::Constant);
-        let constants_before = constants_in_use();
         let code = ptxkit_grid::Module::load(&text, name, self.config.arch, &self.memory, context.owner)
             .map_err(|error| LoadFailure { error: code_of(&error), log: error.to_string() })?;
-        let constant_bytes = constants_in_use().saturating_sub(constants_before);
-        Ok(self.modules.add(Module { context, code, constant_bytes, functions: Mutex::default() }))
+        Ok(self.modules.add(Module { context, code, functions: Mutex::default() }))
     }
 
     /// # Safety
@@ -47,7 +38,6 @@ impl Driver {
 
     pub fn unload_module(&self, handle: Handle<Module>) -> Result<()> {
         self.module(handle)?.context.synchronize()?;
-        let _loading = LOADING.lock();
         let module = self.modules.remove(handle)?;
         module.functions.lock().values().try_for_each(|&function| self.functions.remove(function).map(drop))
     }

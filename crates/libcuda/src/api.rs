@@ -5,10 +5,16 @@
 
 mod context;
 mod device;
+mod link;
 mod memory;
 mod module;
 mod stream;
 mod transfer;
+
+use std::ffi::{CStr, OsStr, c_char};
+use std::os::unix::ffi::OsStrExt;
+
+use ptxkit_cuapi::{Error, Result, require};
 
 /// Writes as much of `text` as fits, and a NUL. Returns the length without the NUL.
 ///
@@ -23,4 +29,15 @@ pub unsafe fn write_c_string(buffer: *mut u8, capacity: usize, text: &str) -> us
         buffer.add(length).write(0);
     }
     length
+}
+
+/// # Safety
+/// `text` is null or a C string that outlives `'a`.
+unsafe fn c_string<'a>(text: *const c_char) -> Result<&'a CStr> {
+    // SAFETY: the contract above.
+    require(!text.is_null()).map(|()| unsafe { CStr::from_ptr(text) })
+}
+
+fn read_file(path: &CStr) -> Result<Vec<u8>> {
+    std::fs::read(OsStr::from_bytes(path.to_bytes())).map_err(|_| Error::FILE_NOT_FOUND)
 }

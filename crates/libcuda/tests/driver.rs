@@ -45,6 +45,11 @@ fn a_load_error_is_explained_in_one_place() {
 }
 
 #[test]
+fn code_is_linked_at_run_time() {
+    assert_eq!(printed_by("linking.c").stderr, "");
+}
+
+#[test]
 fn a_fault_is_sticky_and_explained_once() {
     let stderr = printed_by("faults.c").stderr;
     assert!(stderr.matches("ptxkit: ").count() == 1 && stderr.contains("store"), "{stderr}");

@@ -1,4 +1,6 @@
-//! Limits that every architecture from sm_50 on shares.
+//! Limits of the architectures from sm_50 on.
+
+use crate::Arch;
 
 pub const WARP_SIZE: u32 = 32;
 pub const MAX_THREADS_PER_BLOCK: u32 = 1024;
@@ -11,3 +13,15 @@ pub const CONSTANT_MEMORY: u32 = 64 * 1024;
 pub const LOCAL_MEMORY_PER_THREAD: u32 = 512 * 1024;
 /// The most that any architecture allows for a kernel's parameters.
 pub const PARAMETER_BYTES: u32 = 32764;
+
+/// Bytes of shared memory that a block may opt in to, which is the one limit that differs between boards.
+pub const fn opt_in_shared_memory(board: Arch) -> u32 {
+    match board.number() {
+        ..70 => SHARED_MEMORY_PER_BLOCK,
+        70..75 => 96 << 10,
+        75 => 64 << 10,
+        80 | 87 => 163 << 10,
+        90..120 => 227 << 10,
+        _ => 99 << 10,
+    }
+}

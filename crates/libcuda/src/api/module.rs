@@ -1,14 +1,13 @@
 //! Modules and kernels.
 
-use std::ffi::{CStr, OsStr, c_char, c_int, c_uint};
-use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::ffi::{c_char, c_int, c_uint};
 
 use ptxkit_cpu::{Driver, Function, Handle, Module, Stream};
 use ptxkit_cuapi::abi::{Address, LaunchShape};
 use ptxkit_cuapi::boundary::Out;
-use ptxkit_cuapi::{Error, Result, Status, require};
+use ptxkit_cuapi::{Result, Status, require};
 
+use super::{c_string, read_file};
 use crate::arguments;
 use crate::call::with_driver;
 use crate::jit_options::JitOptions;
@@ -17,8 +16,8 @@ use crate::jit_options::JitOptions;
 unsafe extern "C" fn cuModuleLoad(module: Out<Handle<Module>>, path: *const c_char) -> Status {
     with_driver(|driver| {
         // SAFETY: the caller passes a C string.
-        let path = Path::new(OsStr::from_bytes(unsafe { c_string(path) }?.to_bytes()));
-        let image = std::fs::read(path).map_err(|_| Error::FILE_NOT_FOUND)?;
+        let path = unsafe { c_string(path) }?;
+        let image = read_file(path)?;
         module.fill(|| JitOptions::default().load(|| driver.load_module(&image, &path.to_string_lossy())))
     })
 }
@@ -122,15 +121,8 @@ unsafe extern "C" fn cuLaunchKernel(
 
 /// # Safety
 /// `image` is null, or points to a whole fatbin or to bytes that end in a NUL.
-unsafe fn load(driver: &Driver, image: *const c_char, options: JitOptions<'_>) -> Result<Handle<Module>> {
+unsafe fn load(driver: &Driver, image: *const c_char, options: JitOptions) -> Result<Handle<Module>> {
     require(!image.is_null())?;
     // SAFETY: the contract above.
     options.load(|| unsafe { driver.load_module_at(image) })
-}
-
-/// # Safety
-/// `text` is null or a C string that outlives `'a`.
-unsafe fn c_string<'a>(text: *const c_char) -> Result<&'a CStr> {
-    // SAFETY: the contract above.
-    require(!text.is_null()).map(|()| unsafe { CStr::from_ptr(text) })
 }
