@@ -106,8 +106,5 @@ fn find(kind: Kind, host_address: usize) -> Option<Arc<Symbol>> {
 }
 
 fn demangle(name: &CStr) -> String {
-    let name = name.to_string_lossy();
-    let demangled = || cpp_demangle::Symbol::new(name.as_bytes()).ok()?.demangle(&Default::default()).ok();
-    // Without the prefix, a C name such as `f` would be read as a type.
-    name.starts_with("_Z").then(demangled).flatten().unwrap_or_else(|| name.to_string())
+    ptxkit_ptx::demangle(&name.to_string_lossy())
 }
