@@ -28,3 +28,7 @@
 #define MAX_EXPONENT 1023
 #include "exact.c"
 #pragma clang attribute pop
+
+// The vtable of an abstract class refers to these. Here they reach only the programs that need them.
+void __cxa_pure_virtual(void) { __builtin_trap(); }
+void __cxa_deleted_virtual(void) { __builtin_trap(); }
