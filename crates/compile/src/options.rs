@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use architectures::ArchRequest;
 use flags::unsupported;
+use ptxkit_target::{DEVICE_TRIPLE, device_triple};
 
 use crate::Error;
 
@@ -214,6 +215,8 @@ impl Options {
             "-MF names one file, but there is one for each source"
         } else if is_for_device && self.sources().any(|source| source.language != Language::Cuda) {
             "-ptx, -fatbin and --cuda-device-only write the device code of CUDA sources, and take no others"
+        } else if self.widens_a_narrow_host() {
+            "-m64 contradicts the 32-bit host that -m32, -mx32 or --target names"
         } else if self.goal == Goal::DeviceLink && source_count > 0 {
             "-dlink takes objects and archives; compile the sources with -dc first"
         } else {
@@ -223,6 +226,13 @@ impl Options {
             return Some(format!("the output {output} is named like a source file; is the name after -o missing?"));
         };
         Some(message.to_owned())
+    }
+
+    /// clang would heed the flag for the host alone, and the two sides would lay out data differently.
+    fn widens_a_narrow_host(&self) -> bool {
+        let is_narrow = |host: &String| device_triple(host).is_ok_and(|device| device != DEVICE_TRIPLE);
+        let mut flags = self.common_flags.iter().chain(&self.host_flags);
+        self.host_triple.as_ref().is_some_and(is_narrow) && flags.any(|flag| flag == "-m64")
     }
 
     fn refuse_unsupported(&self) -> Result<(), Error> {
@@ -235,10 +245,10 @@ impl Options {
             return Err(unsupported(flags::WHOLE_PROGRAM, "no source is CUDA"));
         }
         let Some(host) = &self.host_triple else { return Ok(()) };
-        if self.host_compiler.is_some() {
+        let is_this_machine = host.starts_with(std::env::consts::ARCH) && device_triple(host)? == DEVICE_TRIPLE;
+        if self.host_compiler.is_some() && !is_this_machine {
             return Err(unsupported("cross-compiling with -ccbin", host));
         }
-        let is_this_machine = host.starts_with(std::env::consts::ARCH) && !host.ends_with("32");
         if self.goal == Goal::Program && self.toolkit.is_none() && !is_this_machine {
             return Err(unsupported("linking ptxkit's runtime for another kind of host", host));
         }
@@ -351,6 +361,8 @@ pub(crate) mod tests {
             ("-odir out k.cu", Mode::Compile, "(-odir)"),
             ("-m32 k.cu", Mode::Compile, "another kind of host"),
             ("-c -Xcompiler -m32 k.cu", Mode::Compile, "without -Xcompiler"),
+            ("-c -m32 -m64 k.cu", Mode::Compile, "-m64 contradicts"),
+            ("-c -m32 --target=aarch64-linux-gnu k.cu", Mode::Compile, "two hosts"),
             ("-arch= k.cu", Mode::Compile, "is empty"),
             ("-gencode arch=compute_80,code=sm_70 k.cu", Mode::Compile, "code for sm_70 cannot be made"),
             ("--check=races k.cu", Mode::Run, "--check=races"),

@@ -159,10 +159,11 @@ impl<'a> Parser<'a> {
             if triple.starts_with("nvptx") {
                 return Err(unsupported(flags::WHOLE_PROGRAM, &format!("--target={triple}")));
             }
-            self.options.host_triple = Some(triple.into());
-        } else if flag == "-m32" || flag == "-mx32" {
-            self.options.host_triple =
-                Some(if flag == "-m32" { "i686-linux-gnu" } else { "x86_64-linux-gnux32" }.into());
+            self.take_host(triple)?;
+        } else if flag == "-m32" {
+            self.take_host("i686-linux-gnu")?;
+        } else if flag == "-mx32" {
+            self.take_host("x86_64-linux-gnux32")?;
         } else if let Some(program) = self.value(flag, &["-ccbin=", "--compiler-bindir="])? {
             self.options.host_compiler = Some(program.into());
         } else if let Some(folder) = self.value(flag, &["--cuda-path="])? {
@@ -171,6 +172,15 @@ impl<'a> Parser<'a> {
             return Ok(false);
         }
         Ok(true)
+    }
+
+    fn take_host(&mut self, triple: &str) -> Result<(), Error> {
+        match self.options.host_triple.replace(triple.into()) {
+            Some(other) if other != triple => {
+                Err(Error::Usage(format!("the flags name two hosts, {other} and {triple}")))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn take_device_flag(&mut self, flag: &'a str) -> Result<bool, Error> {
