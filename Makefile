@@ -18,7 +18,7 @@ test:
 	@$(call require,g++,g++)
 	cargo build --locked --workspace --all-targets
 	$(TARGET)/debug/ptxkit setup
-	cargo test --locked --workspace
+	PTXKIT_CACHE=$(abspath $(TARGET))/tmp/cache cargo test --locked --workspace
 
 PYTHON_SOURCES = $(shell git grep -l '^\#!/usr/bin/env python3' -- ':!Makefile')
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use ptxkit_jit::{BuildError, Compiled, Source};
+use ptxkit_jit::{Compiled, Source};
 
 use crate::Kernel;
 
@@ -19,8 +19,8 @@ static BACKGROUND: Mutex<()> = Mutex::new(());
 pub struct Variant {
     label: String,
     compiled: OnceLock<Compiled>,
-    /// Here until a compile starts. Never here if the JIT declined.
-    source: Mutex<Option<Box<Source>>>,
+    /// The source until a compile starts, and the reason if that fails. There is no source if the JIT declined.
+    source: Mutex<Result<Option<Box<Source>>, String>>,
     interpreted_nanoseconds: AtomicU64,
 }
 
@@ -37,19 +37,20 @@ impl Variant {
             Ok(Err(uncached)) => source = Some(uncached),
             Err(reason) => log::warn!("{label}: the JIT declines it, because {reason}"),
         }
-        Self { label, compiled, source: Mutex::new(source), interpreted_nanoseconds: AtomicU64::new(0) }
+        Self { label, compiled, source: Mutex::new(Ok(source)), interpreted_nanoseconds: AtomicU64::new(0) }
     }
 
     pub fn compiled(&self) -> Option<&Compiled> {
         self.compiled.get()
     }
 
-    /// Does nothing if that has been done or tried. Other callers wait meanwhile.
-    pub fn compile(&self) -> Result<(), BuildError> {
-        let mut source = self.source.lock();
-        let Some(source) = source.take() else { return Ok(()) };
+    /// Only the first call does the work. Other callers wait meanwhile.
+    pub fn compile(&self) -> Result<(), String> {
+        let mut state = self.source.lock();
+        let Some(source) = state.as_mut().map_err(|reason| reason.clone())?.take() else { return Ok(()) };
         let start = Instant::now();
-        let compiled = source.compile()?;
+        let compiled =
+            source.compile().map_err(|error| error.to_string()).inspect_err(|reason| *state = Err(reason.clone()))?;
         log::info!("{}: compiled by the JIT in {:.2?}", self.label, start.elapsed());
         self.compiled.get_or_init(|| compiled);
         Ok(())
@@ -72,7 +73,7 @@ impl Variant {
         }
     }
 
-    fn stay_interpreted(&self, reason: &dyn std::error::Error) {
+    fn stay_interpreted(&self, reason: &dyn std::fmt::Display) {
         log::warn!("{}: stays on the interpreter: {reason}", self.label);
     }
 }

@@ -156,20 +156,26 @@ impl<'a> Worker<'a> {
     }
 
     fn interpret(&mut self, mut resident: Box<Resident<'a>>) -> Result<(), LaunchError> {
-        let start = Instant::now();
-        let progress = resident.interpreter.run(&mut resident.block).map_err(|fault| self.failure(&fault))?;
-        if let Some(variant) = self.variant.filter(|variant| variant.compiled().is_none()) {
-            variant.count_interpreted(start.elapsed());
-        }
-        match progress {
-            Progress::Finished => {
-                *if resident.was_handed_over { &mut self.report.handed_over } else { &mut self.report.interpreted } +=
-                    1;
-                self.vacant = Some(resident);
+        loop {
+            let start = Instant::now();
+            let progress = resident.interpreter.run(&mut resident.block).map_err(|fault| self.failure(&fault))?;
+            if let Some(variant) = self.variant.filter(|variant| variant.compiled().is_none()) {
+                variant.count_interpreted(start.elapsed());
             }
-            Progress::Stalled => self.stalled.push_back(resident),
+            match progress {
+                Progress::Busy => continue,
+                Progress::Stalled => self.stalled.push_back(resident),
+                Progress::Finished => {
+                    *if resident.was_handed_over {
+                        &mut self.report.handed_over
+                    } else {
+                        &mut self.report.interpreted
+                    } += 1;
+                    self.vacant = Some(resident);
+                }
+            }
+            return Ok(());
         }
-        Ok(())
     }
 
     fn failure(&self, fault: &Fault) -> LaunchError {

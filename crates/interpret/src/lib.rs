@@ -9,6 +9,7 @@ mod barrier;
 mod call;
 mod gather;
 mod group;
+mod patience;
 mod step;
 mod warp;
 
@@ -23,6 +24,9 @@ pub struct Interpreter<'a> {
     program: &'a Program,
     warps: Vec<Warp>,
     barriers: Barriers,
+    polling_rounds: u32,
+    /// Each time this wraps the block counts as busy, for barriers keep its turns short.
+    rounds: u8,
     /// Left by warps that have ended. Handing them on keeps a kernel without barriers in one cached register file.
     spare_registers: Vec<Vec<Lanes>>,
 }
@@ -30,6 +34,8 @@ pub struct Interpreter<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Progress {
     Finished,
+    /// The block has run for a while, and should be run again.
+    Busy,
     /// The block has polled for a while, perhaps for a block that has yet to run. It can be run again.
     Stalled,
 }
@@ -39,7 +45,14 @@ const PATIENT_ROUNDS: u32 = 64;
 
 impl<'a> Interpreter<'a> {
     pub fn new(program: &'a Program) -> Self {
-        Self { program, warps: Vec::new(), barriers: Barriers::default(), spare_registers: Vec::new() }
+        Self {
+            program,
+            warps: Vec::new(),
+            barriers: Barriers::default(),
+            polling_rounds: 0,
+            rounds: 0,
+            spare_registers: Vec::new(),
+        }
     }
 
     /// Puts every thread of the block at the start of `program`.
@@ -53,7 +66,7 @@ impl<'a> Interpreter<'a> {
     /// Leaves the block with no threads, for [`Self::restore_warp`] to fill.
     pub fn clear(&mut self, program: &'a Program, block: &Block<'_>) {
         self.program = program;
-        self.barriers = Barriers::default();
+        (self.barriers, self.polling_rounds) = (Barriers::default(), 0);
         if self.warps.is_empty() {
             self.warps.extend((0..block.grid.warps_per_block()).map(Warp::new));
         }
@@ -70,23 +83,28 @@ impl<'a> Interpreter<'a> {
     }
 
     pub fn run(&mut self, block: &mut Block<'_>) -> Result<Progress, Box<Fault>> {
-        let mut polling_rounds = 0;
-        while polling_rounds < PATIENT_ROUNDS && !block.grid.should_stop() {
-            let (mut has_moved, mut is_polling) = (false, false);
+        while self.polling_rounds < PATIENT_ROUNDS && !block.grid.should_stop() {
+            let (mut has_moved, mut is_polling, mut is_busy) = (false, false, false);
             for index in 0..self.warps.len() {
                 if self.warps[index].can_run() {
+                    let turn = self.give_turn(index, block)?;
                     has_moved = true;
-                    is_polling |= self.give_turn(index, block)? == Turn::Polling;
+                    is_polling |= turn == Turn::Polling;
+                    is_busy |= turn == Turn::Busy;
                 }
             }
+            self.polling_rounds += u32::from(is_polling);
+            self.rounds = self.rounds.wrapping_add(1);
             match self.warps.iter().find(|warp| !warp.has_ended()) {
                 None => return Ok(Progress::Finished),
                 Some(stuck) if !has_moved => {
                     return Err(stuck.fault_where_waiting(Cause::Deadlock, self.program, block));
                 }
-                Some(_) => polling_rounds += u32::from(is_polling),
+                Some(_) if is_busy || self.rounds == 0 => return Ok(Progress::Busy),
+                Some(_) => {}
             }
         }
+        self.polling_rounds = 0;
         Ok(Progress::Stalled)
     }
 
@@ -102,7 +120,7 @@ impl<'a> Interpreter<'a> {
                 self.barriers.release_all_complete(&mut self.warps, self.program);
             }
             Turn::Arrived(arrival) => self.barriers.arrive(arrival, index, &mut self.warps, self.program),
-            Turn::Polling | Turn::Stuck => {}
+            Turn::Polling | Turn::Busy | Turn::Stuck => {}
         }
         Ok(turn)
     }

@@ -6,19 +6,18 @@ use ptxkit_machine::{Block, Fault, LaneMask};
 use crate::group::{Group, Position, State};
 use crate::warp::Warp;
 
-/// Trips round loops that poll, after which a group yields.
-const PATIENT_TRIPS: u32 = 32;
+/// Trips round loops after which a turn ends anyway. That changes nothing within the warp.
+const TRIPS_PER_TURN: u32 = 4096;
 
 pub struct Stepper<'a, 'b> {
     pub program: &'a Program,
     pub block: &'a mut Block<'b>,
-    has_polled: bool,
-    patience: u32,
+    pub trips_left: u32,
 }
 
 impl<'a, 'b> Stepper<'a, 'b> {
     pub fn new(program: &'a Program, block: &'a mut Block<'b>) -> Self {
-        Self { program, block, has_polled: false, patience: PATIENT_TRIPS }
+        Self { program, block, trips_left: TRIPS_PER_TURN }
     }
 
     /// Gives the group's lanes back to the warp, unless they exit.
@@ -59,10 +58,13 @@ impl<'a, 'b> Stepper<'a, 'b> {
                 }
             };
             group.here_mut().go_to(target);
-            if target <= here.block && self.has_lost_patience() {
-                group.state = State::Yielded;
+            if target <= here.block {
+                self.trips_left -= 1;
+                if program.functions[here.function].waiting_latches.contains(&here.block) && warp.patience.is_lost() {
+                    group.state = State::Yielded;
+                }
             }
-            if !is_alone || group.state == State::Yielded {
+            if !is_alone || group.state == State::Yielded || self.trips_left == 0 {
                 warp.groups.push(group);
                 return Ok(());
             }
@@ -80,7 +82,6 @@ impl<'a, 'b> Stepper<'a, 'b> {
     ) -> Result<bool, Box<Fault>> {
         let first_register = here.first_register as usize;
         match &instruction.op {
-            Op::Compute { .. } => {}
             Op::Barrier { .. } => return Ok(false),
             Op::Call(call) if !matches!(call.callee, Callee::System(_)) => return Ok(false),
             Op::Collective { members, .. } if !warp.has_gathered(lanes, *members, first_register) => return Ok(false),
@@ -89,9 +90,15 @@ impl<'a, 'b> Stepper<'a, 'b> {
             | Op::Special { special: Special::FrameAddress | Special::StackTop, .. } => {
                 return self.use_stack(instruction, warp, lanes, here).map(|()| true);
             }
-            op => self.has_polled |= op.polls(),
+            _ => {}
         }
-        self.block.execute(instruction, warp.index, lanes, &mut warp.registers[first_register..]).map(|()| true)
+        let registers = &mut warp.registers[first_register..];
+        self.block.execute(instruction, warp.index, lanes, registers)?;
+        if instruction.op.polls() {
+            let results = instruction.op.writes().iter().map(|dst| &registers[dst.index()]);
+            warp.patience.observe(results.flat_map(|result| lanes.iter().map(|lane| result[lane])));
+        }
+        Ok(true)
     }
 
     fn stop_at(&mut self, instruction: &Instruction, warp: &mut Warp, group: Group) -> Result<(), Box<Fault>> {
@@ -101,15 +108,5 @@ impl<'a, 'b> Stepper<'a, 'b> {
             _ => warp.groups.push(Group { state: State::AtBarrier, ..group }),
         }
         Ok(())
-    }
-
-    /// Called at the end of each trip round a loop.
-    fn has_lost_patience(&mut self) -> bool {
-        self.patience -= u32::from(std::mem::take(&mut self.has_polled));
-        let is_lost = self.patience == 0 || self.block.grid.should_stop();
-        if is_lost {
-            self.patience = PATIENT_TRIPS;
-        }
-        is_lost
     }
 }

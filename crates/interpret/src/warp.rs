@@ -5,6 +5,7 @@ use ptxkit_machine::{Block, Cause, Fault, LaneMask, Lanes};
 
 use crate::barrier::Arrival;
 use crate::group::{Group, Position, State};
+use crate::patience::Patience;
 use crate::step::Stepper;
 
 pub struct Warp {
@@ -16,6 +17,7 @@ pub struct Warp {
     pub registers: Vec<Lanes>,
     /// The local address at which each lane's free stack starts.
     pub stack_top: Lanes,
+    pub patience: Patience,
 }
 
 /// Why a warp's turn is over.
@@ -24,19 +26,29 @@ pub enum Turn {
     Ended,
     Arrived(Arrival),
     Polling,
+    /// It has run for a while, and can go on.
+    Busy,
     /// Its lanes wait for each other at different barriers or collectives.
     Stuck,
 }
 
 impl Warp {
     pub fn new(index: u32) -> Self {
-        Self { index, live: LaneMask::NONE, groups: Vec::new(), registers: Vec::new(), stack_top: Lanes::default() }
+        Self {
+            index,
+            live: LaneMask::NONE,
+            groups: Vec::new(),
+            registers: Vec::new(),
+            stack_top: Lanes::default(),
+            patience: Patience::default(),
+        }
     }
 
     pub fn place(&mut self, block: BlockId, lanes: LaneMask) {
         let position = Position { function: FunctionId::KERNEL, block, index: 0, first_register: 0 };
         self.groups.push(Group { lanes, path: smallvec::smallvec![position], state: State::Ready });
         self.live |= lanes;
+        self.patience = Patience::default();
     }
 
     pub fn has_ended(&self) -> bool {
@@ -52,6 +64,9 @@ impl Warp {
         while let Some(group) = self.take_earliest() {
             stepper.run(self, group)?;
             self.complete_collectives(program);
+            if stepper.trips_left == 0 && self.can_run() {
+                return Ok(Turn::Busy);
+            }
         }
         let mut is_polling = false;
         for group in self.groups.iter_mut().filter(|group| group.state == State::Yielded) {

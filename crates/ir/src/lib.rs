@@ -20,6 +20,7 @@ mod program;
 mod soft_float;
 mod symbols;
 mod verify;
+mod wait;
 pub mod window;
 
 pub use evaluate::{Evaluator, sign_extend};
@@ -32,6 +33,7 @@ pub use order::order_blocks;
 pub use program::*;
 pub use symbols::{ModuleVariable, Symbols};
 pub use verify::verify;
+pub use wait::waiting_latches;
 
 use ptxkit_ptx::Diagnostic;
 use ptxkit_ptx::ast::Span;

@@ -2,7 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 
-use crate::{BlockId, Function, Id, IdVec};
+use crate::{BlockId, Function, Id, IdVec, Terminator};
 
 pub fn live_in(function: &Function) -> IdVec<BlockId, FixedBitSet> {
     let empty = FixedBitSet::with_capacity(function.registers.len());
@@ -13,6 +13,9 @@ pub fn live_in(function: &Function) -> IdVec<BlockId, FixedBitSet> {
             let mut live = empty.clone();
             block.terminator.successors().for_each(|successor| live.union_with(&live_in[successor]));
             live.extend(block.terminator.condition().map(Id::index));
+            if block.terminator == Terminator::Return {
+                live.extend(function.results.iter().map(|reg| reg.index()));
+            }
             for instruction in block.instructions.iter().rev() {
                 instruction.op.writes().iter().for_each(|reg| live.remove(reg.index()));
                 live.extend(instruction.op.reads().map(Id::index));

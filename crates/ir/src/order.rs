@@ -62,6 +62,12 @@ fn skip_empty_blocks(blocks: &mut IdVec<BlockId, Block>) {
             }
             target
         });
+        // Compilers send every return to one block, which would hide that a path is a dead end.
+        if let Terminator::Jump(target) = terminator
+            && blocks[target].is_bare_end()
+        {
+            terminator = blocks[target].terminator;
+        }
         blocks[block].terminator = terminator;
     }
 }

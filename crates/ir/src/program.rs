@@ -62,6 +62,8 @@ pub struct Function {
     /// The function's `.local` variables.
     pub frame: Frame,
     pub blocks: IdVec<BlockId, Block>,
+    /// See [`crate::waiting_latches`].
+    pub waiting_latches: Vec<BlockId>,
 }
 
 /// Stacks grow upwards in the local state space.
@@ -281,12 +283,30 @@ impl Default for Frame {
 }
 
 impl Function {
-    pub fn ops(&self) -> impl Iterator<Item = &Op> {
+    pub fn ops(&self) -> impl DoubleEndedIterator<Item = &Op> + Clone {
         self.blocks.iter().flat_map(|block| &block.instructions).map(|instruction| &instruction.op)
     }
 
     pub fn ops_mut(&mut self) -> impl Iterator<Item = &mut Op> {
         self.blocks.iter_mut().flat_map(|block| &mut block.instructions).map(|instruction| &mut instruction.op)
+    }
+
+    /// Marks the registers that `rule` gives for each op, until it gives no new ones.
+    pub fn spread<'a>(
+        &self,
+        ops: impl Iterator<Item = &'a Op> + Clone,
+        mut rule: impl FnMut(&Op, &IdVec<Reg, bool>) -> Vec<Reg>,
+    ) -> IdVec<Reg, bool> {
+        let mut marked = self.registers.table(false);
+        let mut has_changed = true;
+        while std::mem::take(&mut has_changed) {
+            for op in ops.clone() {
+                for reg in rule(op, &marked) {
+                    has_changed |= !std::mem::replace(&mut marked[reg], true);
+                }
+            }
+        }
+        marked
     }
 
     /// How often each register is read, the results counting once.
@@ -312,6 +332,11 @@ impl Function {
 impl Block {
     pub fn empty(terminator: Terminator) -> Self {
         Self { instructions: Vec::new(), terminator }
+    }
+
+    /// Whether it does nothing but return or exit.
+    pub fn is_bare_end(&self) -> bool {
+        self.instructions.is_empty() && self.terminator.successors().next().is_none()
     }
 }
 

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use ptxkit_ir::{BlockId, Id};
+use ptxkit_ir::{BlockId, FunctionId, Id};
 use ptxkit_machine::{Block, Fault, LaneMask, Lanes, Remembered};
 use ptxkit_memory::Storage;
 
@@ -80,6 +80,7 @@ impl<'a> Runner<'a> {
     pub fn run(&mut self, block: &mut Block<'_>, number: u64) -> Result<Ending, Box<Fault>> {
         let (plan, grid) = (&self.compiled.plan, block.grid);
         assert_eq!(grid.block_size, plan.rows.block_size);
+        assert!(plan.program.functions[FunctionId::KERNEL].frame.size <= grid.stack_bytes());
         block.start(number, plan.program.site_count);
         let (block_index, [shared, stacks, parameters], remembered) =
             (block.index, block.host_addresses(), block.remembered());

@@ -138,11 +138,11 @@ impl<'a> Block<'a> {
             Special::Multiprocessor => self.multiprocessor.into(),
             Special::Multiprocessors => grid.multiprocessors.into(),
             Special::GridId => grid.id,
-            Special::DynamicSharedAddress => grid.kernel.static_shared_bytes.into(),
             Special::DynamicSharedSize => grid.dynamic_shared_bytes.into(),
             Special::ActiveMask => active.0.into(),
             Special::Nanoseconds => CLOCK_START.elapsed().as_nanos() as u64,
             Special::Address(variable) => grid.variables[variable],
+            Special::DynamicSharedAddress => unreachable!("lowering has made it a constant"),
             Special::FrameAddress | Special::StackTop => unreachable!("{special:?} needs a scheduler"),
         })
     }

@@ -5,6 +5,9 @@ use std::ffi::{CString, c_char, c_int};
 use crate::Cause;
 use crate::translate::AddressSpaces;
 
+/// The most that a width or precision counts for, so that a stray one cannot exhaust the host.
+const MAX_FIELD: c_int = 1 << 20;
+
 /// Generic addresses as one thread sees them.
 pub struct ThreadMemory<'a> {
     pub spaces: &'a AddressSpaces<'a>,
@@ -77,8 +80,8 @@ impl<'a> Formatter<'a> {
             return Ok(());
         }
         let flags = self.take_while(|byte| b"-+ #0".contains(&byte));
-        let width = self.count()?;
-        let precision = if self.take_one(b".").is_some() { self.count()? } else { -1 };
+        let width = self.count()?.clamp(-MAX_FIELD, MAX_FIELD);
+        let precision = if self.take_one(b".").is_some() { self.count()?.min(MAX_FIELD) } else { -1 };
         let length = self.take_while(|byte| b"hlLjzt".contains(&byte));
         let specification = |length: &[u8], conversion: u8| [b"%", flags, b"*.*", length, &[conversion]].concat();
         match self.take_one(b"%diouxXcpfFeEgGaAs") {

@@ -46,17 +46,19 @@ impl Block<'_> {
     }
 
     fn malloc(&self, size: u64) -> u64 {
-        let grid = self.grid;
+        // With a minimum, the heap's limit also bounds the number of ranges.
+        let (grid, size) = (self.grid, size.max(16));
         if size > grid.limits.heap_bytes.saturating_sub(grid.memory.used_by(grid.owner, Kind::Heap)) {
             return 0;
         }
         grid.memory.allocate(size, Kind::Heap, grid.owner).map_or(0, |range| range.start())
     }
 
-    fn free(&self, address: u64) -> Result<(), Cause> {
+    fn free(&mut self, address: u64) -> Result<(), Cause> {
         if address == 0 {
             return Ok(());
         }
+        self.spaces.forget(address);
         self.grid.memory.free(address, &[Kind::Heap]).map_err(|_| Cause::InvalidFree(address))
     }
 }

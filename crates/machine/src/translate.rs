@@ -1,5 +1,6 @@
 //! Turns a kernel's addresses into host addresses, or refuses them. No access gets round this check.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use ptxkit_ir::{Id, SiteId, Space, window};
@@ -8,6 +9,9 @@ use ptxkit_memory::{Kind, Range, Storage};
 use crate::block::LaneResult;
 use crate::{BadAccess, Cause, Grid, LaneMask, Lanes, WARP_SIZE};
 
+/// Beyond this many held ranges a core starts afresh.
+const MAX_HELD: usize = 1 << 16;
+
 /// All the memory that one block can reach.
 pub struct AddressSpaces<'a> {
     grid: &'a Grid<'a>,
@@ -15,10 +19,9 @@ pub struct AddressSpaces<'a> {
     stacks: Storage,
     parameters: Storage,
     remembered: Vec<Remembered>,
-    /// Keeps the range that each site remembers alive, even if the program frees it.
-    held: Vec<Option<Arc<Range>>>,
-    /// Ranges that earlier lanes of the current access lie in.
-    replaced: Vec<Arc<Range>>,
+    /// The ranges that have been touched, by their starts. Holding them keeps every remembered address alive, even if
+    /// the program frees it, and spares the cores from meeting at the table's lock.
+    held: BTreeMap<u64, Arc<Range>>,
 }
 
 /// Addresses that are known to be good for one site: `count` aligned ones from `first`, the site's size apart.
@@ -66,15 +69,13 @@ impl<'a> AddressSpaces<'a> {
             stacks: Storage::zeroed(grid.stack_bytes() as usize * grid.threads_per_block() as usize, 1)?,
             parameters: Storage::copy_of(grid.parameters)?,
             remembered: Vec::new(),
-            held: Vec::new(),
-            replaced: Vec::new(),
+            held: BTreeMap::new(),
         })
     }
 
     pub fn reserve_sites(&mut self, count: u32) {
         if self.remembered.len() < count as usize {
             self.remembered.resize(count as usize, Remembered::default());
-            self.held.resize(count as usize, None);
         }
     }
 
@@ -109,6 +110,16 @@ impl<'a> AddressSpaces<'a> {
         self.translate_each(site, request, first_thread, active, addresses)
     }
 
+    /// Lets go of the range that starts at `start`.
+    pub fn forget(&mut self, start: u64) {
+        if let Some(range) = self.held.remove(&start) {
+            self.remembered
+                .iter_mut()
+                .filter(|known| range.contains(known.first, 0))
+                .for_each(|known| *known = Remembered::default());
+        }
+    }
+
     /// Reads for a system call, which has no site.
     pub fn read(&self, address: u64, bytes: &mut [u8], thread: u32) -> Result<(), Cause> {
         let (known, _range) =
@@ -128,21 +139,24 @@ impl<'a> AddressSpaces<'a> {
         active: LaneMask,
         addresses: &Lanes,
     ) -> LaneResult<Lanes> {
-        self.replaced.clear();
+        if self.held.len() > MAX_HELD {
+            self.remembered.fill(Remembered::default());
+            self.held.clear();
+        }
         let mut host = Lanes::default();
         for lane in active.iter() {
             let address = addresses[lane];
             if !self.remembered[site.index()].covers(address, request.size) {
                 let (known, range) = self.look_up(address, request).map_err(|cause| Box::new((lane, cause)))?;
                 self.remembered[site.index()] = known;
-                self.replaced.extend(std::mem::replace(&mut self.held[site.index()], range));
+                self.held.extend(range.map(|range| (range.start(), range)));
             }
             host[lane] = self.remembered[site.index()].host_address(address, first_thread + lane as u32);
         }
         Ok(host)
     }
 
-    /// The stretch of memory around a good address.
+    /// The stretch of memory around a good address, and its range if that is not held yet.
     fn look_up(
         &self,
         address: u64,
@@ -161,17 +175,26 @@ impl<'a> AddressSpaces<'a> {
             Space::Local => (origin, self.grid.stack_bytes().into(), self.stacks.address(), false),
             Space::Param => (origin, self.grid.parameters.len() as u64, self.parameters.address(), true),
             Space::Generic | Space::Global => {
-                let range = range.insert(self.grid.memory.find(address).ok_or(Cause::IllegalAddress(access))?);
+                let held = self
+                    .held
+                    .range(..=address)
+                    .next_back()
+                    .map(|(_, held)| held)
+                    .filter(|held| held.contains(address, 1));
+                let range = match held {
+                    Some(held) => held,
+                    None => range.insert(self.grid.memory.find(address).ok_or(Cause::IllegalAddress(access))?),
+                };
                 (range.start(), range.size(), range.start(), range.kind() == Kind::Constant)
             }
         };
-        let first = start.next_multiple_of(size.into());
-        let count = (start + length).saturating_sub(first) / u64::from(size);
+        let first = (start + u64::from(size - 1)) & !u64::from(size - 1);
+        let count = (start + length).saturating_sub(first) >> size.trailing_zeros();
         let thread_stride = if space == Space::Local { length } else { 0 };
         let common_count = if space == Space::Local { 0 } else { count };
         let known = Remembered { first, common_count, delta: host_start.wrapping_sub(start), count, thread_stride };
         match () {
-            _ if address - start < length && !address.is_multiple_of(size.into()) => {
+            _ if address - start < length && address.trailing_zeros() < size.trailing_zeros() => {
                 Err(Cause::MisalignedAddress(access))
             }
             _ if !known.covers(address, size) => Err(Cause::IllegalAddress(access)),

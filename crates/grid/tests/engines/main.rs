@@ -6,5 +6,6 @@ mod faults;
 mod generator;
 mod instructions;
 mod loading;
+mod progress;
 mod scheduling;
 mod warps;

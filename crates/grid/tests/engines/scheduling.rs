@@ -337,3 +337,37 @@ fn contended_atomics_hand_out_every_old_value_once() {
         ret;";
     check(Shape::linear(200, 100), ".global .u32 counter;", body, |_| 1);
 }
+
+#[test]
+fn a_cycle_of_functions_with_large_frames_has_stack_for_each() {
+    let declare = |index| format!(".func (.reg .b32 out) f{index}(.reg .b32 depth)");
+    let define = |index| {
+        format!(
+            "{} {{
+                .local .align 4 .b8 frame[32768];
+                .reg .pred done;
+                .reg .b32 rest;
+                st.local.u32 [frame+32764], depth;
+                mov.u32 out, 0;
+                setp.eq.u32 done, depth, 0;
+                sub.u32 rest, depth, 1;
+                @!done call (out), f{}, (rest);
+                ld.local.u32 rest, [frame+32764];
+                add.u32 out, out, rest;
+                ret;
+            }}\n",
+            declare(index),
+            (index + 1) % 6
+        )
+    };
+    let functions: String = (0..6).map(|index| declare(index) + ";\n").chain((0..6).map(define)).collect();
+    check(Shape::linear(1, 3), &functions, "add.u32 %r0, %thread, 3; call (%result), f0, (%r0);", |id| {
+        (1..=id + 3).sum()
+    });
+}
+
+#[test]
+fn a_register_that_is_not_written_reads_as_zero() {
+    let body = "setp.eq.u32 %p0, %id, 99; @%p0 mov.u32 %r0, %laneid; @%p0 mov.u32 %r1, 7; add.u32 %result, %r0, %r1;";
+    check(Shape::linear(2, 32), "", body, |_| 0);
+}

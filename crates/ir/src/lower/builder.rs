@@ -235,9 +235,9 @@ impl Builder {
         }
         crate::order_blocks(&mut self.function);
         let unwritten = &crate::live_in(&self.function)[BlockId::ENTRY];
-        let (parameters, results) = (&self.function.parameters, &self.function.results);
-        let unwritten = unwritten.ones().map(Reg::new).filter(|reg| !parameters.contains(reg));
-        self.function.zeroed = unwritten.chain(results.iter().copied()).collect();
+        self.function.zeroed =
+            unwritten.ones().map(Reg::new).filter(|reg| !self.function.parameters.contains(reg)).collect();
+        self.function.waiting_latches = crate::waiting_latches(&self.function);
         self.function
     }
 }

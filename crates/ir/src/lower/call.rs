@@ -22,8 +22,9 @@ impl<'a> Lowerer<'a, '_> {
         let (callee, signature) = match rest {
             [] => self.direct_callee(self.name(target)?)?,
             [prototype] => {
-                self.program.require_indirect_callees();
-                (Callee::Indirect(self.read_bits(target, Width::B64)?.value), self.prototype(self.name(prototype)?)?)
+                let signature = self.prototype(self.name(prototype)?)?;
+                self.program.require_indirect_callees(signature);
+                (Callee::Indirect(self.read_bits(target, Width::B64)?.value), signature)
             }
             _ => return Err(inst.wrong_operand_count()),
         };

@@ -17,12 +17,14 @@ mod scope;
 mod special;
 mod sync;
 
+use petgraph::graph::NodeIndex;
 use ptxkit_ptx::ast::{self, FunctionDirective, Linkage};
 use ptxkit_target::limits;
 use rustc_hash::FxHashMap;
 
 pub(crate) use instruction::ScalarType;
 
+use self::function::cell_widths;
 use crate::symbols::layout;
 use crate::{
     Callee, Error, FRAME_ALIGN, Function, FunctionId, Id, IdVec, KernelInfo, Op, Origin, OriginId, Program, Result,
@@ -73,12 +75,14 @@ impl<'a> ProgramState<'a> {
         *self.function_ids.entry(item).or_insert_with(|| self.sources.push(source))
     }
 
-    fn require_indirect_callees(&mut self) {
-        if self.callable.is_empty() {
-            for (item, source) in self.symbols.address_taken() {
-                let id = self.require(item, source);
-                self.callable.insert(self.symbols.function_address(item), id);
-            }
+    /// Queues every function that a call with these parameters could reach.
+    fn require_indirect_callees(&mut self, signature: &ast::Signature) {
+        let cells =
+            |signature: &ast::Signature| signature.parameters.iter().map(cell_widths).collect::<Result<Vec<_>>>().ok();
+        let wanted = cells(signature);
+        for (item, source) in self.symbols.address_taken().filter(|(_, source)| cells(&source.signature) == wanted) {
+            let id = self.require(item, source);
+            self.callable.insert(self.symbols.function_address(item), id);
         }
     }
 
@@ -142,7 +146,7 @@ fn too_much(what: &str, limit: u32, span: ast::Span) -> Error {
 fn stack_need(functions: &IdVec<FunctionId, Function>) -> (u64, bool) {
     let mut calls = petgraph::Graph::<(), ()>::new();
     let nodes: Vec<_> = functions.iter().map(|_| calls.add_node(())).collect();
-    let mut is_dynamic = false;
+    let (mut is_dynamic, mut calls_indirectly) = (false, false);
     for (caller, function) in functions.entries() {
         for op in function.ops() {
             match op {
@@ -151,7 +155,7 @@ fn stack_need(functions: &IdVec<FunctionId, Function>) -> (u64, bool) {
                         is_dynamic |= callee == caller;
                         calls.update_edge(nodes[caller.index()], nodes[callee.index()], ());
                     }
-                    Callee::Indirect(_) => is_dynamic = true,
+                    Callee::Indirect(_) => calls_indirectly = true,
                     Callee::System(_) => {}
                 },
                 Op::Alloca { .. } => is_dynamic = true,
@@ -159,18 +163,18 @@ fn stack_need(functions: &IdVec<FunctionId, Function>) -> (u64, bool) {
             }
         }
     }
-    // Callees come first. The bound allows each frame its worst padding.
-    let mut below = vec![0; functions.len()];
+    // Callees come first. A cycle counts as one trip round all its members, each with its worst padding.
+    let padded = |node: &NodeIndex| {
+        let frame = functions[FunctionId::new(node.index())].frame;
+        u64::from(frame.size) + if node.index() == 0 { 0 } else { u64::from(frame.align) + u64::from(FRAME_ALIGN) }
+    };
     let mut need = vec![0; functions.len()];
     for cycle in petgraph::algo::kosaraju_scc(&calls) {
         is_dynamic |= cycle.len() > 1;
-        for node in cycle {
-            let (index, frame) = (node.index(), functions[FunctionId::new(node.index())].frame);
-            below[index] = calls.neighbors(node).map(|callee| need[callee.index()]).max().unwrap_or(0);
-            need[index] = u64::from(frame.size) + u64::from(frame.align + FRAME_ALIGN) + below[index];
-        }
+        let below = cycle.iter().flat_map(|&node| calls.neighbors(node)).map(|callee| need[callee.index()]).max();
+        let total = cycle.iter().map(padded).sum::<u64>() + below.unwrap_or(0);
+        cycle.iter().for_each(|node| need[node.index()] = total);
     }
-    // An indirect call can enter any function.
-    let deepest = if is_dynamic { need[1..].iter().copied().max().unwrap_or(0) } else { 0 };
-    (u64::from(functions[FunctionId::KERNEL].frame.size) + below[0] + deepest, is_dynamic)
+    let indirect = need[1..].iter().copied().max().filter(|_| calls_indirectly);
+    (need[0] + indirect.unwrap_or(0), is_dynamic || calls_indirectly)
 }

@@ -10,9 +10,8 @@ use std::collections::BTreeSet;
 use ptxkit_ir::{BlockId, Function, IdVec, Terminator};
 
 use super::{Analysis, Gate, Shape};
-use crate::rows::LANES;
+use crate::rows::{LANES, Rows};
 
-#[derive(Default)]
 pub struct Flow {
     /// `None` for a block that generated code never comes to.
     pub entries: IdVec<BlockId, Option<Entry>>,
@@ -36,12 +35,6 @@ pub struct Route {
 
 static NOWHERE: BTreeSet<BlockId> = BTreeSet::new();
 
-/// Lanes that are sent to such a block are simply dropped.
-pub fn is_exit(kernel: &Function, block: BlockId) -> bool {
-    let block = &kernel.blocks[block];
-    block.instructions.is_empty() && block.terminator.successors().next().is_none()
-}
-
 impl Route {
     /// `None` if no lane is left anywhere.
     pub fn new(waiting: &BTreeSet<BlockId>, targets: impl Iterator<Item = BlockId>) -> Option<Self> {
@@ -51,22 +44,21 @@ impl Route {
 }
 
 impl Flow {
-    pub fn of(kernel: &Function, analysis: &Analysis) -> Self {
-        let mut flow = Self { entries: kernel.blocks.table(None) };
-        let may_lack_lanes = !analysis.rows.threads().is_multiple_of(LANES);
-        flow.entries[BlockId::ENTRY] = Some(Entry { may_lack_lanes, ..Entry::default() });
-        let mut changed = BTreeSet::from([BlockId::ENTRY]);
-        while let Some(block) = changed.pop_first() {
-            for (next, arrival) in flow.departures(block, kernel, analysis) {
-                let before = flow.entries[next].clone();
-                let entry = flow.entries[next].get_or_insert_default();
-                entry.waiting.extend(arrival.waiting);
-                entry.may_be_empty |= arrival.may_be_empty;
-                entry.may_lack_lanes |= arrival.may_lack_lanes;
-                changed.extend((flow.entries[next] != before).then_some(next));
-            }
-        }
-        flow
+    pub fn at_start(kernel: &Function, rows: Rows) -> Self {
+        let mut entries = kernel.blocks.table(None);
+        entries[BlockId::ENTRY] =
+            Some(Entry { may_lack_lanes: !rows.threads().is_multiple_of(LANES), ..Entry::default() });
+        Self { entries }
+    }
+
+    /// Adds one more way to come to a block, and says whether that is news.
+    pub fn arrive(&mut self, block: BlockId, arrival: Entry) -> bool {
+        let before = self.entries[block].clone();
+        let entry = self.entries[block].get_or_insert_default();
+        entry.waiting.extend(arrival.waiting);
+        entry.may_be_empty |= arrival.may_be_empty;
+        entry.may_lack_lanes |= arrival.may_lack_lanes;
+        self.entries[block] != before
     }
 
     /// Where lanes may wait once the block's gate has been passed.
@@ -74,12 +66,12 @@ impl Flow {
         self.entries[block].as_ref().filter(|_| !gates[block].gathers_all()).map_or(&NOWHERE, |entry| &entry.waiting)
     }
 
-    /// Each block that can come next, with what holds on the way there.
-    fn departures(&self, block: BlockId, kernel: &Function, analysis: &Analysis) -> Vec<(BlockId, Entry)> {
+    /// Each block that can come next, with what holds on the way there. Lanes sent to a bare end are dropped.
+    pub fn departures(&self, block: BlockId, kernel: &Function, analysis: &Analysis) -> Vec<(BlockId, Entry)> {
         let Some(entry) = &self.entries[block] else { return Vec::new() };
         let mut departures = Vec::new();
         let mut depart = |waiting, targets: &[BlockId], may_lose_lanes: bool| {
-            let kept: Vec<_> = targets.iter().copied().filter(|&target| !is_exit(kernel, target)).collect();
+            let kept: Vec<_> = targets.iter().copied().filter(|&target| !kernel.blocks[target].is_bare_end()).collect();
             if let Some(Route { next, waiting }) = Route::new(waiting, kept.iter().copied()) {
                 let may_lack_lanes = entry.may_lack_lanes || may_lose_lanes || kept.len() < targets.len();
                 departures.push((next, Entry { waiting, may_be_empty: targets != [next], may_lack_lanes }));

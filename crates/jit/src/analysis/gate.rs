@@ -2,7 +2,6 @@
 
 use ptxkit_ir::{BarrierKind, BlockId, Callee, Function, IdVec, Op, Terminator, Value};
 
-use super::taint;
 use crate::rows::LANES;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,7 +47,7 @@ pub fn find(kernel: &Function) -> IdVec<BlockId, Gate> {
         ) => Gate::Barrier,
         (Some(&Op::Collective { members, .. }), _) => Gate::Collective { members },
         (Some(op), _) if may_stop(op) => Gate::HandOver,
-        (None, Terminator::Jump(head)) if head <= id && taint::may_wait(kernel, head, id) => Gate::Wait { head },
+        (None, Terminator::Jump(head)) if kernel.waiting_latches.contains(&id) => Gate::Wait { head },
         _ => Gate::Open,
     };
     kernel.blocks.entries().map(gate).collect()

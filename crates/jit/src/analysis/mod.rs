@@ -13,7 +13,7 @@ mod transfer;
 use fixedbitset::FixedBitSet;
 use ptxkit_ir::{BlockId, Collective, Function, Id, IdVec, Op, Reg, Space, Special, Value};
 
-pub use flow::{Entry, Flow, Route, is_exit};
+pub use flow::{Entry, Flow, Route};
 pub use gate::{Gate, may_stop};
 pub use shape::{Linear, Shape, Wrap};
 pub use transfer::{Argument, result_shape};
@@ -37,20 +37,13 @@ impl Analysis {
         let gates = gate::find(kernel);
         let mut analysis = Self {
             rows,
-            flow: Flow::default(),
+            flow: Flow::at_start(kernel, rows),
             gates,
             shapes: kernel.registers.table(Shape::Unknown),
             shows_nan: taint::shows_nan(kernel),
             points_to_local: taint::points_to_local(kernel),
             live_in: ptxkit_ir::live_in(kernel),
         };
-        analysis.settle(kernel);
-        // What is read without having been written starts as zero.
-        for reg in analysis.live_in[BlockId::ENTRY].ones().map(Reg::new) {
-            if analysis.shapes[reg] == Shape::Unknown {
-                analysis.shapes[reg] = Shape::UNIFORM;
-            }
-        }
         analysis.settle(kernel);
         analysis
     }
@@ -96,12 +89,12 @@ impl Analysis {
 
     /// Shapes only ever widen, and divergence only ever grows with them.
     fn settle(&mut self, kernel: &Function) {
-        loop {
-            self.flow = Flow::of(kernel, self);
-            let mut has_changed = false;
-            for (id, block) in
-                kernel.blocks.entries().filter(|&(id, _)| self.flow.entries[id].is_some()).collect::<Vec<_>>()
-            {
+        let mut has_changed = true;
+        while std::mem::take(&mut has_changed) {
+            for (id, block) in kernel.blocks.entries() {
+                if self.flow.entries[id].is_none() {
+                    continue;
+                }
                 for op in block.instructions.iter().map(|instruction| &instruction.op) {
                     let written = self.written_shape(op, kernel);
                     for &reg in op.writes() {
@@ -110,9 +103,9 @@ impl Analysis {
                         has_changed |= std::mem::replace(&mut self.shapes[reg], shape) != shape;
                     }
                 }
-            }
-            if !has_changed {
-                return;
+                for (next, arrival) in self.flow.departures(id, kernel, self) {
+                    has_changed |= self.flow.arrive(next, arrival);
+                }
             }
         }
     }

@@ -58,12 +58,15 @@ impl Emitter<'_> {
             if let Some((wrap, narrow)) = linear.wrap.zip(address.narrow(row)) {
                 conditions.push(self.straighten(&mut base, narrow, wrap, &ends));
             }
+            bases.push(base);
+        }
+        self.fill_idle_rows(&mut bases);
+        for base in &bases {
             for lane in &ends[..if linear.stride == 0 { 1 } else { 2 }] {
                 let distance = self.text.binary_with("mul", lane, linear.stride as u64);
-                let end = self.text.binary("add", &base, &distance);
+                let end = self.text.binary("add", base, &distance);
                 conditions.push(self.covers(&region, &end, size));
             }
-            bases.push(base);
         }
         let are_all_good =
             conditions.iter().fold(Type::BOOL.constant(1), |all, one| self.text.binary("and", &all, one));
@@ -123,6 +126,27 @@ impl Emitter<'_> {
         let [first, idle_above] = ["cttz", "ctlz"].map(|name| self.text.call(name, &[&columns, &is_zero_poison]));
         let last = self.text.binary_with("xor", &idle_above, (LANES - 1).into());
         [first, last].map(|lane| self.text.resize(&lane, 64, false))
+    }
+
+    /// A row with no active lane may point anywhere, so it takes the base of one that has some.
+    fn fill_idle_rows(&mut self, bases: &mut [Val]) {
+        if self.has_all_lanes || bases.len() == 1 {
+            return;
+        }
+        let length = self.rows.length;
+        let is_busy = |row: u32| {
+            let lanes = self.text.binary_with("and", &self.active, ((1 << length) - 1) << (row * length));
+            self.text.compare_with("ne", &lanes, 0)
+        };
+        let are_busy: Vec<Val> = (0..self.rows.count()).map(is_busy).collect();
+        let of_a_busy_row = bases
+            .iter()
+            .zip(&are_busy)
+            .skip(1)
+            .fold(bases[0].clone(), |other, (base, is_busy)| self.text.select(is_busy, base, &other));
+        for (base, is_busy) in bases.iter_mut().zip(&are_busy) {
+            *base = self.text.select(is_busy, base, &of_a_busy_row);
+        }
     }
 
     /// Whether the narrow index does not wrap among a row's active lanes. `base` is made right for them.

@@ -8,13 +8,10 @@ use super::Emitter;
 use super::held::{Held, stored_type};
 use super::memory::{LANE_PLACES, LANE_VALUES};
 use super::text::{Type, Val};
-use crate::analysis::{Entry, Gate, Route, is_exit};
+use crate::analysis::{Entry, Gate, Route};
 use crate::frame::{ENDED, FIRST_STOP, NOT_STARTED, mask_offset};
 use crate::rows::LANES;
 use crate::run::{FAILED, FINISHED, HANDED_OVER};
-
-/// Trips after which a loop that polls is taken to be waiting. A compare-and-swap loop needs far fewer.
-const PATIENT_TRIPS: u64 = 1024;
 
 /// The function's own `i32` variables.
 const NEXT_WARP: &str = "%next_warp";
@@ -27,10 +24,6 @@ pub const FAULT_LABEL: &str = "fault";
 
 fn mask_variable(block: BlockId) -> String {
     format!("%mask{}", block.0)
-}
-
-fn trips_variable(head: BlockId) -> String {
-    format!("%trips{}", head.0)
 }
 
 impl<'a> Emitter<'a> {
@@ -47,13 +40,10 @@ impl<'a> Emitter<'a> {
 
     fn declare_variables(&mut self) {
         self.text.begin("entry");
-        let trips = self
-            .analysis
-            .gates
-            .iter()
-            .filter_map(|gate| if let Gate::Wait { head } = gate { Some(trips_variable(*head)) } else { None });
         let own = [NEXT_WARP, ANY_AT_BARRIER, ANY_HANDED_OVER, VOTES, LAST_VOTES].map(str::to_owned);
-        for variable in own.into_iter().chain(self.kernel.blocks.ids().map(mask_variable)).chain(trips) {
+        for variable in
+            own.into_iter().chain(self.kernel.blocks.ids().map(mask_variable)).chain(self.patience_variables())
+        {
             self.text.line(format_args!("{variable} = alloca i32"));
             self.set(&variable, &Type::I32.zero());
         }
@@ -183,7 +173,7 @@ impl<'a> Emitter<'a> {
     /// Adds lanes to the masks of their targets, and goes to the earliest block that may have any.
     fn send(&mut self, waiting: &BTreeSet<BlockId>, targets: &[(BlockId, Val)]) {
         let mut masks = BTreeMap::<BlockId, Val>::new();
-        for (target, lanes) in targets.iter().filter(|(target, _)| !is_exit(self.kernel, *target)) {
+        for (target, lanes) in targets.iter().filter(|(target, _)| !self.kernel.blocks[*target].is_bare_end()) {
             let earlier =
                 masks.remove(target).or_else(|| waiting.contains(target).then(|| self.get(&mask_variable(*target))));
             masks.insert(*target, earlier.map_or(lanes.clone(), |earlier| self.text.binary("or", &earlier, lanes)));
@@ -195,8 +185,8 @@ impl<'a> Emitter<'a> {
         for (block, mask) in masks {
             self.set(&mask_variable(block), &mask);
         }
-        if route.next > self.block && self.analysis.gates.contains(&Gate::Wait { head: route.next }) {
-            self.set(&trips_variable(route.next), &Type::I32.zero());
+        if route.next > self.block {
+            self.renew_patience(route.next);
         }
         self.text.jump(&format!("block{}", route.next.0));
     }
@@ -212,10 +202,7 @@ impl<'a> Emitter<'a> {
                 }
                 Gate::Barrier => self.none_waits(entry, Value::Const(u32::MAX.into())),
                 Gate::Collective { members } => self.none_waits(entry, members),
-                Gate::Wait { head } => {
-                    let trips = self.add_to(&trips_variable(head), &Type::I32.constant(1));
-                    self.text.compare_with("ult", &trips, PATIENT_TRIPS)
-                }
+                Gate::Wait { head } => self.has_patience(head),
             };
             let (stop, pass, known) = (self.text.fresh("stop"), self.text.fresh("pass"), self.registers.clone());
             self.text.expect(&may_pass, &stop);
@@ -235,9 +222,8 @@ impl<'a> Emitter<'a> {
     fn none_waits(&mut self, entry: &Entry, members: Value) -> Val {
         let mut named = self.read(members, Width::B32);
         if !named.shape.is_uniform() {
-            let (each, active) = (self.vector(&named), self.active_lanes());
-            let of_active = self.text.select(&active, &each, &each.ty.zero());
-            named = Held::single(self.text.intrinsic("vector.reduce.or", &[each.ty], Some(Type::I32), &[&of_active]));
+            let each = self.vector(&named);
+            named = Held::single(self.reduce_active("or", &each));
         }
         let mut elsewhere = Type::I32.zero();
         for &block in &entry.waiting {
@@ -303,15 +289,15 @@ impl<'a> Emitter<'a> {
             .collect()
     }
 
-    fn get(&mut self, variable: &str) -> Val {
+    pub fn get(&mut self, variable: &str) -> Val {
         self.text.load(Type::I32, &Type::POINTER.named(variable))
     }
 
-    fn set(&mut self, variable: &str, value: &Val) {
+    pub fn set(&mut self, variable: &str, value: &Val) {
         self.text.store(value, &Type::POINTER.named(variable));
     }
 
-    fn add_to(&mut self, variable: &str, amount: &Val) -> Val {
+    pub fn add_to(&mut self, variable: &str, amount: &Val) -> Val {
         let old = self.get(variable);
         let sum = self.text.binary("add", &old, amount);
         self.set(variable, &sum);

@@ -170,6 +170,13 @@ impl Emitter<'_> {
         self.text.compare("eq", &holds_and_is_active, &self.active)
     }
 
+    /// `op` is one to which zero makes no difference.
+    pub fn reduce_active(&mut self, op: &str, vector: &Val) -> Val {
+        let active = self.active_lanes();
+        let of_active = self.text.select(&active, vector, &vector.ty.zero());
+        self.text.intrinsic(&format!("vector.reduce.{op}"), &[vector.ty], Some(vector.ty.scalar()), &[&of_active])
+    }
+
     /// The active lanes as a vector of `i1`.
     pub fn active_lanes(&mut self) -> Val {
         self.text.cast("bitcast", &self.active.clone(), Type::BOOL.per_lane())

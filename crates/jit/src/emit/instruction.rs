@@ -45,6 +45,9 @@ impl Emitter<'_> {
             _ => None,
         };
         let results = inline.unwrap_or_else(|| self.slow_step(instruction));
+        if op.polls() {
+            self.observe(&results);
+        }
         for (&dst, result) in op.writes().iter().zip(&results) {
             self.write(dst, result);
         }

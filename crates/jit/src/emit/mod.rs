@@ -9,6 +9,7 @@ mod held;
 mod instruction;
 mod memory;
 mod operation;
+mod patience;
 mod text;
 
 use ptxkit_ir::{BlockId, Function, FunctionId, IdVec, KernelInfo, Program, Reg};

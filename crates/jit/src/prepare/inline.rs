@@ -42,6 +42,9 @@ impl Inliner<'_> {
         for &width in function.registers.iter() {
             self.kernel.registers.push(width);
         }
+        for &reg in &function.zeroed {
+            self.push(Op::moving(renamed(reg), Value::ZERO, function.registers[reg]), OriginId(0));
+        }
         if let Some((call, origin)) = call {
             for (&parameter, &argument) in function.parameters.iter().zip(&call.arguments) {
                 self.push(Op::moving(renamed(parameter), argument, function.registers[parameter]), origin);
@@ -54,7 +57,7 @@ impl Inliner<'_> {
             let first = self.start_block();
             for Instruction { op, origin } in &block.instructions {
                 match self.adapt(op, renamed, frame_address) {
-                    Op::Call(call) if let Some(callee) = self.inlinable(&call) => {
+                    Op::Call(call) if let Some(callee) = self.inlinable(&call, stack_top) => {
                         self.copy(callee, stack_top, Some((&call, *origin)))?
                     }
                     op => self.push(op, *origin),
@@ -111,10 +114,12 @@ impl Inliner<'_> {
         op
     }
 
-    fn inlinable(&self, call: &Call) -> Option<FunctionId> {
-        let Callee::Direct(callee) = call.callee else { return None };
-        let moves_stack = self.program.functions[callee].ops().any(Op::uses_stack_top);
-        (!moves_stack && !self.chain.contains(&callee)).then_some(callee)
+    fn inlinable(&self, call: &Call, stack_top: u32) -> Option<FunctionId> {
+        let Callee::Direct(id) = call.callee else { return None };
+        let callee = &self.program.functions[id];
+        // Generated code trusts the kernel's frame to lie within the stack.
+        let fits = stack_top.next_multiple_of(callee.frame.align) + callee.frame.size <= self.program.info.local_bytes;
+        (fits && !callee.ops().any(Op::uses_stack_top) && !self.chain.contains(&id)).then_some(id)
     }
 
     /// Starts a block, into which the last one falls.

@@ -18,6 +18,7 @@ pub fn prepare(original: &Program, rows: Rows) -> Result<Program, Declined> {
     simplify::remove_dead_code(&mut kernel);
     order_blocks(&mut kernel);
     split::run(&mut kernel);
+    kernel.waiting_latches = ptxkit_ir::waiting_latches(&kernel);
     if kernel.ops().any(|op| matches!(op, ptxkit_ir::Op::Barrier { .. })) {
         let analysis = Analysis::of(&kernel, rows);
         recompute::run(&mut kernel, &analysis);

@@ -1,0 +1,35 @@
+//! Decides when lanes that poll should let others run.
+//!
+//! Yielding lets the lanes that have left a loop run ahead, which breaks older code that counts on lock step. So it is
+//! put off for much longer while what the loop reads keeps changing.
+
+const BUDGET: u32 = 1024;
+/// The cost of a trip that read the same as the one before. Any other trip that polls costs 1.
+const IDLE_COST: u32 = 32;
+
+#[derive(Default)]
+pub struct Patience {
+    spent: u32,
+    /// Digests of what has been polled on this trip and on the last. 0 stands for nothing.
+    seen: u64,
+    last_seen: u64,
+}
+
+impl Patience {
+    pub fn observe(&mut self, values: impl Iterator<Item = u64>) {
+        self.seen = values.fold(self.seen, u64::wrapping_add).wrapping_mul(2) | 1;
+    }
+
+    /// Ends a trip round a loop that may be waiting, and says whether to yield.
+    pub fn is_lost(&mut self) -> bool {
+        let seen = std::mem::take(&mut self.seen);
+        if seen != 0 {
+            self.spent += if std::mem::replace(&mut self.last_seen, seen) == seen { IDLE_COST } else { 1 };
+        }
+        let is_lost = self.spent >= BUDGET;
+        if is_lost {
+            self.spent = 0;
+        }
+        is_lost
+    }
+}
