@@ -3,14 +3,15 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use ptxkit_ptx::ast::{Location, Name};
+use ptxkit_ptx::LocationInText;
+use ptxkit_ptx::ast::Name;
 
 #[derive(Default)]
 pub(crate) struct Body {
     pub text: String,
     /// What replaces each range. One that lies inside another, or repeats an earlier one, has no effect.
     pub edits: Vec<(Range<usize>, Name)>,
-    pub locations: Vec<(Range<usize>, Location)>,
+    pub locations: Vec<LocationInText>,
     /// An instruction such as `shfl` without `.sync`, which newer targets lack.
     pub unsynchronized: Option<Range<usize>>,
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use compact_str::ToCompactString;
 use ptxkit_ptx::ast::{Item, Location, Name, Section, SectionLine, SectionValue, SourceFile};
-use ptxkit_ptx::{Diagnostic, Piece};
+use ptxkit_ptx::{Diagnostic, LocationInText, Names, Piece};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::body::Body;
@@ -127,14 +127,17 @@ impl<'a> Share<'a> {
     }
 
     fn body(&mut self, Body { text, edits, locations, .. }: &mut Body) -> Result<(), Diagnostic> {
-        for (range, mut location) in std::mem::take(locations) {
-            edits
-                .push((range, self.location(&mut location).map(|()| location.to_compact_string()).unwrap_or_default()));
+        for LocationInText { mut location, whole, file_number } in std::mem::take(locations) {
+            edits.push(match self.location(&mut location) {
+                Some(()) if location.inlined.is_none() => (file_number, location.position.file.to_compact_string()),
+                Some(()) => (whole, location.to_compact_string()),
+                None => (whole, Name::default()),
+            });
         }
         if self.locals.is_empty() {
             return Ok(());
         }
-        ptxkit_ptx::skim(text, |piece| {
+        ptxkit_ptx::skim(text, Names::All, |piece| {
             let (range, defines) = match piece {
                 Piece::Label(range) | Piece::Variable(range, None) => (range, true),
                 Piece::Name(range) => (range, false),

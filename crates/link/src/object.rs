@@ -3,7 +3,7 @@
 use std::collections::hash_map::Entry;
 
 use ptxkit_ptx::ast::{Item, Linkage, Module, Name, Variable};
-use ptxkit_ptx::{Diagnostic, Outline, demangle};
+use ptxkit_ptx::{Diagnostic, Names, Outline, demangle};
 use rustc_hash::FxHashMap;
 
 use crate::Error;
@@ -14,6 +14,7 @@ pub(crate) struct Object {
     pub module: Module,
     /// In the order of first mention.
     pub symbols: Vec<Symbol>,
+    pub names_to_skim: Names,
     by_name: FxHashMap<Name, usize>,
 }
 
@@ -38,9 +39,19 @@ pub(crate) enum State {
 impl Object {
     pub fn new(file: String, is_from_archive: bool, outline: Outline) -> Result<Self, Error> {
         let Outline { module, bodies } = outline;
-        let mut object = Self { file, is_from_archive, module, symbols: Vec::new(), by_name: FxHashMap::default() };
+        let mut object = Self {
+            file,
+            is_from_archive,
+            module,
+            symbols: Vec::new(),
+            names_to_skim: Names::All,
+            by_name: FxHashMap::default(),
+        };
         object.list_symbols(bodies)?;
         object.bind_aliases()?;
+        if !object.symbols.iter().any(|symbol| symbol.name.starts_with('%')) {
+            object.names_to_skim = Names::WithoutPercent;
+        }
         Ok(object)
     }
 

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use compact_str::format_compact;
 use ptxkit_ptx::ast::{Initializer, Literal, Name, Signature};
-use ptxkit_ptx::{Diagnostic, Piece};
+use ptxkit_ptx::{Diagnostic, Names, Piece};
 use rustc_hash::FxHashSet;
 
 use crate::body::Body;
@@ -45,7 +45,7 @@ pub(crate) fn in_function(
 ) -> Result<Body, Diagnostic> {
     let mut search = Search { object, text: &text, body: Body::default(), mentions: Vec::new(), scopes: Vec::new() };
     let mut clashing_labels = FxHashSet::default();
-    ptxkit_ptx::skim(&text, |piece| {
+    ptxkit_ptx::skim(&text, object.names_to_skim, |piece| {
         if let Piece::Label(label) = &piece {
             clashing_labels.extend(all_names.get(&text[label.clone()]));
         }
@@ -63,7 +63,7 @@ pub(crate) fn in_function(
     }
     // ptxas takes a forward branch for the symbol of that name, even if it came from another object.
     if !clashing_labels.is_empty() {
-        ptxkit_ptx::skim(&text, |piece| {
+        ptxkit_ptx::skim(&text, Names::All, |piece| {
             if let Piece::Label(name) | Piece::Variable(name, None) | Piece::Name(name) | Piece::Callee(name) = piece
                 && let Some(label) = clashing_labels.get(&Name::from(&text[name.clone()]))
             {
@@ -122,7 +122,7 @@ impl Search<'_> {
                     self.body.unsynchronized = Some(range);
                 }
             }
-            Piece::Location(range, location) => self.body.locations.push((range, location)),
+            Piece::Location(location) => self.body.locations.push(location),
             Piece::Function(range) => self.body.edits.push((range, Name::default())),
         }
     }

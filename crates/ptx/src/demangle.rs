@@ -22,7 +22,7 @@ mod tests {
         assert_eq!(demangle("_Z5scaleIfEvPT_"), "void scale<float>(float*)");
         assert_eq!(demangle("_ZN4core9panicking5panic17h0123456789abcdefE"), "core::panicking::panic");
         assert_eq!(demangle("_RNvCs1234_7mycrate3foo"), "mycrate::foo");
-        for name in ["f", "_Zoo", "_Result", ""] {
+        for name in ["f", "_Z9short", "_Result", ""] {
             assert_eq!(demangle(name), name);
         }
     }

@@ -4,7 +4,7 @@
 use logos::Logos;
 
 use crate::lexer::Token;
-use crate::text::skip_braces;
+use crate::text::skip_brackets;
 
 /// The exported functions, variables and aliases of a module, or `None` if `text` does not start as PTX does.
 ///
@@ -18,12 +18,9 @@ pub fn exported_names(text: &str) -> Option<Vec<&str>> {
     let mut declared_functions = Vec::new();
     let mut aliases = Vec::new();
     let mut item = Item::default();
-    let mut open_parentheses = 0usize;
     while let Some(token) = lexer.next() {
         match token.unwrap_or(Token::Invalid) {
-            Token::OpenParen => open_parentheses += 1,
-            Token::CloseParen => open_parentheses = open_parentheses.saturating_sub(1),
-            _ if open_parentheses > 0 => {}
+            Token::OpenParen => _ = skip_brackets(&mut lexer, b"()"),
             Token::Dotted => match lexer.slice() {
                 // A declaration may lack its semicolon, so these end one too.
                 word @ (".visible" | ".weak" | ".common" | ".extern" | ".alias" | ".section") => {
@@ -49,7 +46,7 @@ pub fn exported_names(text: &str) -> Option<Vec<&str>> {
             Token::Comma => item.wants_name = item.is_exported && !item.is_function,
             Token::Semicolon => declared_functions.extend(std::mem::take(&mut item).function),
             Token::OpenBrace => {
-                skip_braces(&mut lexer);
+                skip_brackets(&mut lexer, b"{}");
                 if item.is_function {
                     names.extend(std::mem::take(&mut item).function);
                 }

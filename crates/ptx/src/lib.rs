@@ -20,4 +20,4 @@ mod text;
 pub use demangle::demangle;
 pub use diagnostic::Diagnostic;
 pub use exports::exported_names;
-pub use parser::{Bodies, Outline, Piece, outline, parse, skim};
+pub use parser::{Bodies, LocationInText, Names, Outline, Piece, outline, parse, skim};

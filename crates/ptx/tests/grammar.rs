@@ -4,7 +4,7 @@ use expect_test::expect_file;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use ptxkit_ptx::ast::{Initializer, Item, Literal, Module, Statement};
-use ptxkit_ptx::parse;
+use ptxkit_ptx::{Bodies, Names, exported_names, outline, parse, skim};
 
 const HEADER: &str = ".version 8.0 .target sm_80 .address_size 64";
 
@@ -26,6 +26,45 @@ fn valid_modules_print_as_their_snapshots_and_round_trip() {
         expect_file![format!("snapshots/{name}.ptx")].assert_eq(&printed);
         assert_eq!(parsed(&printed).to_string(), printed, "{name}");
     }
+}
+
+#[test]
+fn an_outline_and_its_bodies_say_what_the_whole_module_says() {
+    for (name, text) in VALID {
+        let outline = outline(text, Bodies::Trusted).unwrap();
+        let mut bodies = outline.bodies.iter();
+        let mut joined = Module { items: Vec::new(), ..outline.module.clone() }.to_string();
+        for item in &outline.module.items {
+            joined += &match item {
+                Item::Function(function) if function.body.is_some() => {
+                    let body = bodies.next().unwrap();
+                    for names in [Names::All, Names::WithoutPercent] {
+                        skim(body, names, drop).unwrap();
+                    }
+                    format!("{}\n{body}\n", function.head())
+                }
+                other => format!("{other}\n"),
+            };
+        }
+        let definitions = |text: &str| {
+            let mut module = parsed(text);
+            module.items.retain(|item| !matches!(item, Item::Function(function) if function.body.is_none()));
+            module.to_string()
+        };
+        assert_eq!(definitions(&joined), definitions(text), "{name}");
+    }
+}
+
+#[test]
+fn exported_names_are_those_defined_with_a_linkage() {
+    let text = format!(
+        "{HEADER} .visible .global .u32 a[2] = {{1, 2}}, b = 3; .global .u32 private; .extern .global .u32 elsewhere;
+        .visible .func declared() .func local() {{ ret; }} .weak .func (.param .b32 out) c(.param .b32 in) {{ ret; }}
+        .visible .entry d() .maxntid 1, 1 .pragma \"nounroll\"; {{ /* }} */ }} .common .global .u64 e = generic(a);
+        .visible .func f(); .alias f, local; .func private_alias(); .alias private_alias, local;"
+    );
+    assert_eq!(exported_names(&text).unwrap(), ["a", "b", "c", "d", "e", "f"]);
+    assert_eq!(exported_names("hello"), None);
 }
 
 #[test]

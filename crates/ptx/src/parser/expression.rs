@@ -44,7 +44,12 @@ impl Parser<'_> {
         if !matches!(self.token, Token::Number | Token::WarpSize) {
             return Err(self.unexpected("an integer"));
         }
-        let value = self.unary()?.integer();
+        let is_decimal = !self.lexer.slice().starts_with('0');
+        // Line tables make this the commonest operand of all.
+        let value = match self.lexer.slice().parse() {
+            Ok(bits) if is_decimal && self.eat(Token::Number) => Ok(bits),
+            _ => self.unary()?.integer(),
+        };
         self.located(value.and_then(|bits| T::try_from(bits).map_err(|_| "this number is too large here")), first)
     }
 

@@ -16,7 +16,7 @@ use crate::ast::{Item, Module, Name, Span};
 use crate::lexer::Token;
 use crate::string::unquote;
 
-pub use skim::{Bodies, Outline, Piece, outline, skim};
+pub use skim::{Bodies, LocationInText, Names, Outline, Piece, outline, skim};
 
 /// Parses a whole module. A byte-order mark, and the NULs that end PTX taken from a binary, are ignored.
 pub fn parse(text: &str) -> Result<Module> {

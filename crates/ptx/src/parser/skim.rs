@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::{Parser, Result};
 use crate::ast::{Location, Module, Statement};
 use crate::lexer::Token;
-use crate::text::{skip_braces, without_comments};
+use crate::text::{semicolon_before_any_name, skip_brackets, without_comments};
 
 /// A module whose function bodies are empty, and their text.
 #[derive(Clone, Debug)]
@@ -23,6 +23,14 @@ pub enum Bodies {
     Trusted,
 }
 
+/// Which names [`skim`] must report.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Names {
+    All,
+    /// It may leave out those that start with `%`. Most statements have no others, and then need no lexing.
+    WithoutPercent,
+}
+
 /// What [`skim`] meets in a body. Each range is of bytes in that body.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Piece {
@@ -36,11 +44,19 @@ pub enum Piece {
     Name(Range<usize>),
     /// A name outside the parentheses of a `call`, or in a list of call targets.
     Callee(Range<usize>),
-    /// From the opcode to the last operand.
+    /// From the opcode to the semicolon.
     Instruction(Range<usize>),
-    Location(Range<usize>, Location),
+    Location(LocationInText),
     /// The declaration of a function, which the module lists among its own items too.
     Function(Range<usize>),
+}
+
+/// A `.loc` directive, and where it is.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LocationInText {
+    pub location: Location,
+    pub whole: Range<usize>,
+    pub file_number: Range<usize>,
 }
 
 /// As [`parse`](super::parse), but keeps each body as text.
@@ -52,10 +68,10 @@ pub fn outline(text: &str, bodies: Bodies) -> Result<Outline> {
 }
 
 /// Goes through one of the bodies of an [`Outline`]. It finds few of the mistakes that parsing would.
-pub fn skim(body: &str, mut visit: impl FnMut(Piece)) -> Result<()> {
+pub fn skim(body: &str, names: Names, mut visit: impl FnMut(Piece)) -> Result<()> {
     let mut parser = Parser::new(body);
     while parser.token != Token::End {
-        parser.skim_statement(&mut visit)?;
+        parser.skim_statement(names, &mut visit)?;
     }
     Ok(())
 }
@@ -67,7 +83,9 @@ impl Parser<'_> {
         let (source, start) = (self.lexer.source(), self.lexer.span().start);
         let mut ahead = self.lexer.clone();
         // The grammar explains a missing brace, and moves the declaration of a function out to the module.
-        if bodies == Bodies::Trusted && skip_braces(&mut ahead) && !source[start..ahead.span().end].contains(".extern")
+        if bodies == Bodies::Trusted
+            && skip_brackets(&mut ahead, b"{}")
+            && !source[start..ahead.span().end].contains(".extern")
         {
             self.lexer = ahead;
             self.advance();
@@ -81,7 +99,7 @@ impl Parser<'_> {
         Ok(Vec::new())
     }
 
-    fn skim_statement(&mut self, visit: &mut impl FnMut(Piece)) -> Result<()> {
+    fn skim_statement(&mut self, names: Names, visit: &mut impl FnMut(Piece)) -> Result<()> {
         let (token, first) = (self.token, self.lexer.span());
         match (token, self.take()) {
             (Token::OpenBrace, _) => visit(Piece::OpenScope),
@@ -92,20 +110,28 @@ impl Parser<'_> {
                 self.expect(Token::Word, "a predicate")?;
             }
             (Token::Word, _) if self.eat(Token::Colon) => visit(Piece::Label(first)),
+            (Token::Word, _) if self.skip_statement(names) => {
+                visit(Piece::Instruction(first.start..self.consumed as usize))
+            }
+            (_, ".reg" | ".param") if self.skip_statement(names) => {}
             (Token::Word, opcode) => {
                 let is_call = opcode == "call" || opcode.starts_with("call.");
-                let end = self.skim_names(|name, depth| {
+                self.skim_names(|name, depth| {
                     visit(if is_call && depth == 0 { Piece::Callee(name) } else { Piece::Name(name) });
                 })?;
-                visit(Piece::Instruction(first.start..end));
+                visit(Piece::Instruction(first.start..self.consumed as usize));
             }
             (_, ".loc") => {
-                let location = self.location()?;
-                visit(Piece::Location(first.start..self.consumed as usize, location));
+                let (file_number, location) = (self.lexer.span(), self.location()?);
+                visit(Piece::Location(LocationInText {
+                    location,
+                    whole: first.start..self.consumed as usize,
+                    file_number,
+                }));
             }
-            (_, ".calltargets") => _ = self.skim_names(|name, _| visit(Piece::Callee(name)))?,
-            (_, ".branchtargets") => _ = self.skim_names(|name, _| visit(Piece::Name(name)))?,
-            (_, ".callprototype" | ".pragma") => _ = self.skim_names(|_, _| {})?,
+            (_, ".calltargets") => self.skim_names(|name, _| visit(Piece::Callee(name)))?,
+            (_, ".branchtargets") => self.skim_names(|name, _| visit(Piece::Name(name)))?,
+            (_, ".callprototype" | ".pragma") => self.skim_names(|_, _| {})?,
             (_, ".extern") if self.directive() == Some("func") => {
                 self.skim_names(|_, _| {})?;
                 visit(Piece::Function(first.start..self.consumed as usize));
@@ -115,18 +141,28 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// Visits each name up to the semicolon, with the number of open parentheses. Returns where the last token ends.
-    fn skim_names(&mut self, mut visit: impl FnMut(Range<usize>, isize)) -> Result<usize> {
+    /// Moves past the rest of a statement if there is nothing to report in it.
+    fn skip_statement(&mut self, names: Names) -> bool {
+        let token = self.lexer.span();
+        let end = semicolon_before_any_name(&self.lexer.source()[token.start..]);
+        let Some((Names::WithoutPercent, end)) = end.map(|end| (names, token.start + end + ";".len())) else {
+            return false;
+        };
+        // The token is longer only if it is a string or a comment, where neither belongs.
+        self.lexer.bump(end.saturating_sub(token.end));
+        self.advance();
+        true
+    }
+
+    /// Visits each name up to the semicolon, with the number of open parentheses.
+    fn skim_names(&mut self, mut visit: impl FnMut(Range<usize>, isize)) -> Result<()> {
         let mut depth = 0;
         loop {
             match self.token {
                 Token::Word => visit(self.lexer.span(), depth),
                 Token::OpenParen => depth += 1,
                 Token::CloseParen => depth -= 1,
-                Token::Semicolon | Token::End => {
-                    let end = self.consumed as usize;
-                    return self.semicolon("`;`").map(|()| end);
-                }
+                Token::Semicolon | Token::End => return self.semicolon("`;`"),
                 _ => {}
             }
             self.advance();
