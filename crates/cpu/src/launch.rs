@@ -38,12 +38,11 @@ impl Driver {
                 print: &output::print,
                 cancel: &context.is_cancelled,
             };
-            match executor.run(&launch) {
-                Ok(report) => log::debug!("{}: blocks {report:?}", function.kernel.name()),
-                Err(error) => context.fail(code_of(&error), || {
+            if let Err(error) = executor.run(&launch) {
+                context.fail(code_of(&error), || {
                     output::flush();
                     say(&error);
-                }),
+                });
             }
         });
         queued.map(drop)

@@ -11,6 +11,7 @@
 mod evaluate;
 mod id;
 mod initializer;
+mod instruction;
 mod liveness;
 mod lower;
 mod operation;
@@ -26,6 +27,7 @@ pub mod window;
 pub use evaluate::{Evaluator, sign_extend};
 pub use id::{BlockId, FunctionId, Id, IdVec, OriginId, Reg, SiteId, VariableId};
 pub use initializer::initial_bytes;
+pub use instruction::*;
 pub use liveness::live_in;
 pub use lower::lower_kernel;
 pub use operation::{BitOp, FloatCondition, FloatOp, Format, IntCondition, IntOp, Operation, Rounding, Width};
