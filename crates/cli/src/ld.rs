@@ -1,8 +1,7 @@
 //! `ptxkit ld`.
 
 use std::collections::HashSet;
-use std::io::{Read, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -58,7 +57,8 @@ pub fn main(arguments: Arguments) -> Result<()> {
     }
     let inputs: Vec<_> = files.iter().map(|(name, bytes)| Input { name, bytes: (**bytes).as_ref() }).collect();
     let module = ptxkit_link::link(&inputs, &Options { keep: flags.keep })?;
-    write(&flags.output, module.as_bytes()).with_context(|| format!("cannot write {}", flags.output.display()))
+    ptxkit_compile::write_output(&flags.output, module.as_bytes(), 0o666)
+        .with_context(|| format!("cannot write {}", flags.output.display()))
 }
 
 fn find(name: &str, folders: &[PathBuf]) -> Result<PathBuf> {
@@ -85,23 +85,6 @@ fn read(path: &Path) -> std::io::Result<Box<dyn AsRef<[u8]>>> {
     let _ = pages.advise(Advice::HugePage);
     fs_err::File::open(path)?.read_exact(&mut pages[..size])?;
     Ok(Box::new(Filled(pages, size)))
-}
-
-/// A file is replaced in one step, so that a failure leaves the older one whole. A device or a pipe is written to.
-fn write(path: &Path, contents: &[u8]) -> std::io::Result<()> {
-    if path == Path::new("-") {
-        return std::io::stdout().write_all(contents);
-    }
-    if path.metadata().is_ok_and(|existing| !existing.is_file()) {
-        return std::fs::write(path, contents);
-    }
-    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let mut builder = tempfile::Builder::new();
-    builder.prefix(".ptxkit-").permissions(PermissionsExt::from_mode(0o666));
-    let mut file = builder.tempfile_in(path.parent().unwrap_or(&path))?;
-    file.write_all(contents)?;
-    file.persist(path)?;
-    Ok(())
 }
 
 impl FromArgMatches for Arguments {

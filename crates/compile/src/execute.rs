@@ -10,7 +10,7 @@ use fs_err as fs;
 use ptxkit_link::fatbin;
 
 use crate::job::{Job, Work};
-use crate::{Error, depfile, device_module, lock, relocatable};
+use crate::{Error, depfile, device_module, lock, relocatable, write_output};
 
 pub(crate) fn run(jobs: &[Job]) -> Result<(), Error> {
     let mut depths: Vec<usize> = Vec::new();
@@ -84,21 +84,7 @@ fn run_job(job: &Job) -> Result<(), Error> {
     }
 }
 
-/// Puts a copy of `file` at `destination` in one step. `-` is stdout, and devices such as /dev/null are written to.
 fn deliver(file: &Path, destination: &Path) -> io::Result<()> {
-    let mut contents = fs::File::open(file)?;
-    if destination == Path::new("-") {
-        return io::copy(&mut contents, &mut io::stdout().lock()).map(drop);
-    }
-    if destination.starts_with("/dev") && !destination.starts_with("/dev/shm")
-        || destination.metadata().is_ok_and(|existing| !existing.is_file())
-    {
-        return io::copy(&mut contents, &mut fs::OpenOptions::new().append(true).open(destination)?).map(drop);
-    }
-    let permissions = PermissionsExt::from_mode(contents.metadata()?.permissions().mode() & 0o777);
-    let folder = destination.parent().unwrap_or(destination);
-    let mut copy = tempfile::Builder::new().prefix(".ptxkit-").permissions(permissions).tempfile_in(folder)?;
-    io::copy(&mut contents, &mut copy)?;
-    copy.persist(destination)?;
-    Ok(())
+    let contents = fs::File::open(file)?;
+    write_output(destination, &contents, contents.metadata()?.permissions().mode() & 0o777)
 }

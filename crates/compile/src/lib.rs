@@ -19,6 +19,7 @@ mod host_compiler;
 mod invocation;
 mod job;
 mod options;
+mod output;
 mod relocatable;
 mod sysroot;
 mod targets;
@@ -35,6 +36,7 @@ use tempfile::TempDir;
 pub use cache::CachedProgram;
 pub use capabilities::Capabilities;
 pub use options::{Mode, Options};
+pub use output::write_output;
 pub use sysroot::Sysroot;
 pub use targets::Machine;
 

@@ -156,18 +156,10 @@ pub(crate) fn undefined(name: &str, span: ast::Span) -> Error {
     Error::invalid(format!("`{name}` is declared, but this module does not define it"), span)
 }
 
-/// A variable's size and alignment. An array whose length is left open takes that of its initialiser.
+/// A variable's size and alignment.
 pub(crate) fn layout(variable: &ast::Variable) -> Result<(u64, u32)> {
     let bad = |problem| Error::invalid(format!("`{}` {problem}", variable.name), variable.span);
-    let element =
-        variable.ty.size().ok_or_else(|| bad("has a type that only a register can have"))? * u32::from(variable.vector);
-    let open_length = match &variable.initializer {
-        Some(Initializer::List(elements)) => elements.len() as u64,
-        _ => 0,
-    };
-    let mut lengths = variable.dimensions.iter().map(|length| length.unwrap_or(open_length));
-    let size = lengths.try_fold(u64::from(element), u64::checked_mul).ok_or_else(|| bad("is too large"))?;
-    let align = variable.align.unwrap_or(element);
+    let (size, align) = variable.size().zip(variable.alignment()).ok_or_else(|| bad("is a predicate, or too large"))?;
     if align.is_power_of_two() { Ok((size, align)) } else { Err(bad("has an alignment that is not a power of two")) }
 }
 

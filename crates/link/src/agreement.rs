@@ -10,7 +10,10 @@ use crate::resolve::{Program, SymbolId};
 pub(crate) fn check(program: &Program, used: SymbolId, defined: SymbolId, usage: Usage) -> Result<(), Error> {
     let problem = match (program.item(used), program.item(defined)) {
         _ if used == defined => return Ok(()),
-        (Item::Function(expected), Item::Function(actual)) if expected.is_kernel != actual.is_kernel => {
+        // clang declares another file's kernel as a `.func` when it only needs the address.
+        (Item::Function(expected), Item::Function(actual))
+            if usage == Usage::Call && expected.is_kernel != actual.is_kernel =>
+        {
             "is a kernel in one file and a device function in another"
         }
         // A pointer to a function is called through a prototype of its own.
