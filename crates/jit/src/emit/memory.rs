@@ -20,6 +20,9 @@ pub const LANE_VALUES: &str = "%lane_values";
 
 /// Up to this many elements from lane to lane, one wide access and a shuffle beat a gather.
 const MAX_INTERLEAVE: i64 = 4;
+const CACHE_LINE: usize = 64;
+const PREFETCH_DISTANCE: u32 = 256;
+
 /// Where the lanes of an access are on the host.
 enum Places {
     /// One for each row, or one for the warp, with the same for all its lanes.
@@ -75,11 +78,24 @@ impl Emitter<'_> {
 
     fn transfer(&mut self, op: &Op, access: &Access, addresses: &Addresses, region: &Region) -> Vec<Val> {
         let places = self.places(addresses, region, access);
+        if let (Places::Rows(starts, step), Space::Global | Space::Generic) = (&places, access.space) {
+            starts.iter().for_each(|start| self.prefetch_after(start, self.rows.length * step * access.width.bytes()));
+        }
         let Op::Store { values, .. } = op else {
             return self.load(&places, access, self.analysis.written_shape(op, self.kernel).is_uniform());
         };
         self.store(&places, values, access);
         Vec::new()
+    }
+
+    /// The bytes after a row are for a warp or block that runs soon. The host's prefetcher misses that where a warp
+    /// walks down a tile or round a grid-stride loop, touching many pages in between.
+    fn prefetch_after(&mut self, row: &Val, row_bytes: u32) {
+        let [for_reading, into_second_level, as_data] = [0, 2, 1].map(|choice| Type::I32.constant(choice));
+        for offset in (0..row_bytes).step_by(CACHE_LINE) {
+            let place = self.text.offset_by(row, (row_bytes.max(PREFETCH_DISTANCE) + offset).into());
+            self.text.intrinsic("prefetch", &[place.ty], None, &[&place, &for_reading, &into_second_level, &as_data]);
+        }
     }
 
     /// An index that went through a division or a clamp has no known stride, and yet its lanes are mostly adjacent.
