@@ -33,6 +33,12 @@ fn the_jit_gives_the_interpreters_bits() {
     assert!(count < 20 || compiled * 3 >= count * 2, "only {compiled} of {count} kernels ran wholly in compiled code");
 }
 
+/// With AVX2 or AVX-512, LLVM 19 never finishes this kernel if its shuffles mask their values before permuting them.
+#[test]
+fn a_shuffle_of_constants_in_a_partial_warp_compiles() {
+    try_seed(1142).unwrap();
+}
+
 fn setting(name: &str, default: u64) -> u64 {
     env::var(name).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} is not a number: {text}")))
 }

@@ -143,19 +143,28 @@ impl Emitter<'_> {
 
     fn shuffle(&mut self, value: Value, source: Value) -> Held {
         let (value, source) = (self.read(value, Width::B32), self.read(source, Width::B32));
-        let (values, active) = (self.vector(&value), self.active_lanes());
-        let offered = self.text.select(&active, &values, &values.ty.zero());
+        let values = self.vector(&value);
         let sources = if source.shape.is_uniform() { source.base(0).clone() } else { self.vector(&source) };
         let sources = self.text.binary_with("and", &sources, (LANES - 1).into());
-        if source.shape.is_uniform() {
-            return Held::single(self.text.extract(&offered, &sources));
-        }
-        // The sources are mostly constants, and LLVM then makes one permutation of all this.
+        let taken = if source.shape.is_uniform() {
+            self.text.extract(&values, &sources)
+        } else {
+            self.permute(&values, &sources)
+        };
+        // Idle sources are zeroed afterwards. Permuting a masked constant can send LLVM 19 into an endless loop.
+        let active = self.text.splat_like(&self.active, &sources);
+        let from_source = self.text.binary("lshr", &active, &sources);
+        let is_active = self.text.resize(&from_source, 1, false);
+        Held::single(self.text.select(&is_active, &taken, &taken.ty.zero()))
+    }
+
+    /// The sources are mostly constants, and LLVM then makes one instruction of all this.
+    fn permute(&mut self, values: &Val, sources: &Val) -> Val {
         let take = |lane| {
-            let source = self.text.extract(&sources, &Type::I32.constant(lane));
-            self.text.extract(&offered, &source)
+            let source = self.text.extract(sources, &Type::I32.constant(lane));
+            self.text.extract(values, &source)
         };
         let taken: Vec<Val> = (0..LANES.into()).map(take).collect();
-        Held::single(self.text.gather_scalars(&taken))
+        self.text.gather_scalars(&taken)
     }
 }
