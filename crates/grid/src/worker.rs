@@ -166,11 +166,11 @@ impl<'a> Worker<'a> {
                 Progress::Busy => continue,
                 Progress::Stalled => self.stalled.push_back(resident),
                 Progress::Finished => {
-                    *if resident.was_handed_over {
-                        &mut self.report.handed_over
+                    if resident.was_handed_over {
+                        self.report.handed_over += 1;
                     } else {
-                        &mut self.report.interpreted
-                    } += 1;
+                        self.report.interpreted += 1;
+                    }
                     self.vacant = Some(resident);
                 }
             }

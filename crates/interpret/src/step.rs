@@ -1,6 +1,6 @@
 //! Runs one group until it splits, waits, ends or may have caught up with another.
 
-use ptxkit_ir::{Callee, Id, Instruction, Op, Program, Special, Terminator};
+use ptxkit_ir::{Id, Instruction, Op, Program, Special, Terminator};
 use ptxkit_machine::{Block, Fault, LaneMask};
 
 use crate::group::{Group, Position, State};
@@ -83,7 +83,7 @@ impl<'a, 'b> Stepper<'a, 'b> {
         let first_register = here.first_register as usize;
         match &instruction.op {
             Op::Barrier { .. } => return Ok(false),
-            Op::Call(call) if !matches!(call.callee, Callee::System(_)) => return Ok(false),
+            Op::Call(_) if instruction.op.enters_function() => return Ok(false),
             Op::Collective { members, .. } if !warp.has_gathered(lanes, *members, first_register) => return Ok(false),
             Op::Alloca { .. }
             | Op::RestoreStack { .. }

@@ -291,6 +291,11 @@ impl Op {
         }
     }
 
+    /// Whether it is a call other than to the system.
+    pub fn enters_function(&self) -> bool {
+        matches!(self, Self::Call(call) if !matches!(call.callee, Callee::System(_)))
+    }
+
     pub fn uses_stack_top(&self) -> bool {
         matches!(
             self,

@@ -1,6 +1,6 @@
 //! The blocks at whose start a warp may have to stop.
 
-use ptxkit_ir::{BarrierKind, BlockId, Callee, Function, IdVec, Op, Terminator, Value};
+use ptxkit_ir::{BarrierKind, BlockId, Function, IdVec, Op, Terminator, Value};
 
 use crate::rows::LANES;
 
@@ -29,10 +29,7 @@ impl Gate {
 }
 
 pub fn may_stop(op: &Op) -> bool {
-    match op {
-        Op::Call(call) => !matches!(call.callee, Callee::System(_)),
-        _ => matches!(op, Op::Barrier { .. } | Op::Collective { .. }) || op.uses_stack_top(),
-    }
+    matches!(op, Op::Barrier { .. } | Op::Collective { .. }) || op.enters_function() || op.uses_stack_top()
 }
 
 pub fn find(kernel: &Function) -> IdVec<BlockId, Gate> {
