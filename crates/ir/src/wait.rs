@@ -15,19 +15,23 @@ fn may_wait(function: &Function, head: BlockId, latch: BlockId) -> bool {
         return false;
     }
     let all_loads_poll = ops.clone().any(|op| matches!(op, Op::Fence | Op::Sleep) || op.enters_function());
+    let polled_with = |load_polls: &dyn Fn(Space) -> bool| {
+        function.spread(ops.clone(), |op, polled| {
+            let is_source =
+                op.polls() || op.enters_function() || matches!(op, Op::Load { access, .. } if load_polls(access.space));
+            if is_source || op.reads().any(|reg| polled[reg]) { op.writes().to_vec() } else { Vec::new() }
+        })
+    };
+    let mut polled = polled_with(&|_| all_loads_poll);
     // A polled value can also come back through a variable in shared or local memory.
-    let mut has_stored_polled = false;
-    let polled = function.spread(ops, |op, polled| {
-        let is_polled = match op {
-            Op::Store { access, values } => {
-                has_stored_polled |= access.space != Space::Global
-                    && values.iter().filter_map(|value| value.reg()).any(|reg| polled[reg]);
-                false
-            }
-            Op::Load { access, .. } if all_loads_poll || (has_stored_polled && access.space != Space::Global) => true,
-            _ => op.polls() || op.enters_function() || op.reads().any(|reg| polled[reg]),
-        };
-        if is_polled { op.writes().to_vec() } else { Vec::new() }
-    });
+    let stores_polled = |op: &Op| match op {
+        Op::Store { access, values } if access.space != Space::Global => {
+            values.iter().filter_map(|value| value.reg()).any(|reg| polled[reg])
+        }
+        _ => false,
+    };
+    if ops.clone().any(stores_polled) {
+        polled = polled_with(&|space| all_loads_poll || space != Space::Global);
+    }
     blocks.iter().filter_map(|block| block.terminator.condition()).any(|condition| polled[condition])
 }

@@ -25,6 +25,24 @@ fn blocks_wait_for_later_ones_in_a_loop_that_has_a_barrier() {
 }
 
 #[test]
+fn a_wait_is_seen_when_the_polled_value_comes_round_through_memory() {
+    // Each trip tests the copy in memory, then stores what the trip before polled, and then polls.
+    let body = "
+        .local .u32 copy;
+        st.local.u32 [copy], 0;
+        mov.u32 %r0, 0;
+        setp.eq.u32 %p0, %thread, 32;
+        @%p0 st.volatile.global.u32 [flag], 1;
+    again:
+        ld.local.u32 %result, [copy];
+        st.local.u32 [copy], %r0;
+        ld.volatile.global.u32 %r0, [flag];
+        setp.eq.u32 %p1, %result, 0;
+        @%p1 bra again;";
+    check(Shape::linear(1, 64), ".global .u32 flag;", body, |_| 1);
+}
+
+#[test]
 fn volatile_accesses_that_steer_no_branch_keep_the_warp_in_lock_step() {
     // Lane 1 makes one trip more than lane 0, which then reads its sum without a barrier.
     for trips in [32, 1024, 4096] {
