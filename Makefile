@@ -4,7 +4,7 @@ SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 # Installs the Debian package $(2), unless the program $(1) is there.
 require = command -v $(1) >/dev/null || { $(SUDO) apt-get update && $(SUDO) apt-get install -y $(2); }
 
-.PHONY: demo test lint
+.PHONY: demo test conformance lint
 
 # The JIT compiles before the first frame, so that the timing is not partly the interpreter's.
 demo:
@@ -20,7 +20,15 @@ test:
 	$(TARGET)/debug/ptxkit setup
 	PTXKIT_CACHE=$(abspath $(TARGET))/tmp/cache cargo test --locked --workspace
 
-PYTHON_SOURCES = $(shell git grep -l '^\#!/usr/bin/env python3' -- ':!Makefile')
+# Outside suites, from Debian's packages. `make conformance SUITES=NAME` runs one.
+SUITES := $(notdir $(shell find conformance -maxdepth 1 -type f -executable | sort))
+
+conformance:
+	cargo build --release --locked
+	$(TARGET)/release/ptxkit setup
+	@status=0; for suite in $(SUITES); do conformance/$$suite || status=1; done; exit $$status
+
+PYTHON_SOURCES = $(shell git grep -l '^\#!/usr/bin/env python3' -- ':!Makefile'; git ls-files '*.py')
 
 lint: $(TARGET)/python-tools/bin/mypy
 	cargo fmt --all --check
