@@ -56,7 +56,7 @@ pub fn main(arguments: Arguments) -> Result<()> {
         }
     }
     let inputs: Vec<_> = files.iter().map(|(name, bytes)| Input { name, bytes: (**bytes).as_ref() }).collect();
-    let module = ptxkit_link::link(&inputs, &Options { keep: flags.keep })?;
+    let module = ptxkit_link::link(&inputs, &Options { keep: flags.keep, ..Options::default() })?;
     ptxkit_compile::write_output(&flags.output, module.as_bytes(), 0o666)
         .with_context(|| format!("cannot write {}", flags.output.display()))
 }

@@ -39,6 +39,9 @@ pub const SYSTEM_CALLS: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"
 pub struct Options {
     /// Exported names that must be in the output though nothing uses them. Archives are searched for them.
     pub keep: Vec<String>,
+    /// Does for a C or C++ program what an ELF linker would: makes the tables of constructors and destructors, and
+    /// lets a function be called with a prototype other than its own.
+    pub whole_program: bool,
 }
 
 /// Links `inputs` into the text of one module. The same inputs give the same text.

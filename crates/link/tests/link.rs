@@ -105,7 +105,7 @@ fn modules_that_nuls_separate_are_separate_objects() {
 fn a_kept_name_is_fetched_and_must_exist() {
     let members = [member("lib.rmeta", "\0\u{1}"), member("f.o", &format!("{HEADER}.visible .func f() {{ ret; }}"))];
     let files = [("lib.a", format!("!<arch>\n{}", members.concat()))];
-    let keeping = |name: &str| link_files(&files, &Options { keep: vec![name.to_owned()] });
+    let keeping = |name: &str| link_files(&files, &Options { keep: vec![name.to_owned()], ..Options::default() });
     assert!(keeping("f").unwrap().contains(".visible .func f()"));
     assert_eq!(keeping("g").unwrap_err().to_string(), "undefined symbol `g`");
 }
