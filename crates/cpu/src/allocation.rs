@@ -9,7 +9,7 @@ use ptxkit_cuapi::{Error, Result, require};
 use ptxkit_memory::{Kind, MemoryError, Range};
 
 use crate::device::PITCH_ALIGNMENT;
-use crate::{Context, Driver, Handle, Stream};
+use crate::{Context, Driver, Handle, Stream, output};
 
 /// What `cuPointerGetAttribute` tells of the range that holds an address.
 pub struct Allocation {
@@ -66,6 +66,28 @@ impl Driver {
 
     pub fn free(&self, start: Address) -> Result<()> {
         self.release(start, &[Kind::Device, Kind::Managed], Error::INVALID_VALUE)
+    }
+
+    /// Memory that is there at once is there in its turn too.
+    pub fn allocate_in_turn(&self, size: usize, stream: Handle<Stream>) -> Result<Address> {
+        self.stream(stream)?;
+        if size == 0 { Ok(0) } else { self.allocate(size) }
+    }
+
+    /// Waits for no other stream, so it can serve a kernel that is running.
+    pub fn free_in_turn(&self, start: Address, stream: Handle<Stream>) -> Result<()> {
+        let stream = self.stream(stream)?;
+        if start == 0 {
+            return Ok(());
+        }
+        require(self.memory.find(start).is_some_and(|range| range.start() == start && range.kind() == Kind::Device))?;
+        let memory = Arc::clone(&self.memory);
+        let free = move |context: &Context| {
+            if memory.free(start, &[Kind::Device]).is_err() {
+                context.fail(Error::INVALID_VALUE, || output::explain_fault(&format!("{start:#x} was freed twice")));
+            }
+        };
+        stream.submit(None, free).map(drop)
     }
 
     pub fn free_pinned(&self, start: Address) -> Result<()> {

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use ptxkit_cuapi::abi::LaunchShape;
-use ptxkit_cuapi::boundary::say;
 use ptxkit_cuapi::{Error, Result, require};
 use ptxkit_grid::{FaultKind, KernelInfo, Launch, LaunchError};
 
@@ -26,8 +25,10 @@ impl Driver {
         require(function.accepts(&shape))?;
         let parameters = pack(function.kernel.info())?;
         let limits = stream.context.settings.lock().limits;
-        let executor = Arc::clone(&self.executor);
+        let (executor, places) = (Arc::clone(&self.executor), self.places);
+        log::debug!("launching kernel {} in {:?} blocks of {:?}", function.kernel.name(), shape.grid, shape.block);
         let queued = stream.submit(None, move |context| {
+            places.inspect(|places| places.spread_this_thread());
             let launch = Launch {
                 kernel: &function.kernel,
                 grid: shape.grid,
@@ -39,10 +40,7 @@ impl Driver {
                 cancel: &context.is_cancelled,
             };
             if let Err(error) = executor.run(&launch) {
-                context.fail(code_of(&error), || {
-                    output::flush();
-                    say(&error);
-                });
+                context.fail(code_of(&error), || output::explain_fault(&error.to_string()));
             }
         });
         queued.map(drop)

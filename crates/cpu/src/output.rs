@@ -4,11 +4,14 @@
 //! depend on timing. It then goes through C's `stdout`, whose buffer the host's lines share.
 
 use parking_lot::Mutex;
+use ptxkit_cuapi::abi::FaultListener;
+use ptxkit_cuapi::boundary::say;
 
 /// Where a GPU would start to drop the oldest output, this device writes it out early.
 const MOST_HELD: usize = 1 << 20;
 
 static HELD: Mutex<Vec<u8>> = Mutex::new(Vec::new());
+static FAULT_LISTENER: Mutex<Option<FaultListener>> = Mutex::new(None);
 
 unsafe extern "C" {
     static mut stdout: *mut libc::FILE;
@@ -24,6 +27,20 @@ pub fn print(text: &[u8]) {
 
 pub fn flush() {
     write_out(&mut HELD.lock());
+}
+
+/// From now on faults are explained to `listener`, and not on stderr.
+pub fn set_fault_listener(listener: FaultListener) {
+    *FAULT_LISTENER.lock() = Some(listener);
+}
+
+pub fn explain_fault(text: &str) {
+    flush();
+    match *FAULT_LISTENER.lock() {
+        // SAFETY: the length is the text's.
+        Some(listener) => unsafe { listener(text.as_ptr(), text.len()) },
+        None => say(text),
+    }
 }
 
 fn write_out(held: &mut Vec<u8>) {

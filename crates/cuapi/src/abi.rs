@@ -23,6 +23,9 @@ pub type HostFunction = unsafe extern "C" fn(usize);
 /// `CUstreamCallback`, for a library's own type of stream handle.
 pub type StreamCallback<Stream> = unsafe extern "C" fn(Stream, crate::Status, usize);
 
+/// Is given the address and the length of the text that explains a kernel's fault, before any call returns the error.
+pub type FaultListener = unsafe extern "C" fn(*const u8, usize);
+
 /// What stands between `<<<` and `>>>`, apart from the stream.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LaunchShape {
@@ -114,7 +117,7 @@ constants! {
     /// `CUmemorytype`.
     memory_type { HOST = 1, DEVICE = 2, ARRAY = 3, UNIFIED = 4 }
     /// `CUctx_flags`.
-    context_flag { SCHEDULE_MASK = 7, MAP_HOST = 8, KEEP_LOCAL_MEMORY = 16 }
+    context_flag { BLOCKING_SYNC = 4, SCHEDULE_MASK = 7, MAP_HOST = 8, KEEP_LOCAL_MEMORY = 16 }
     /// `CUstream_flags`.
     stream_flag { NON_BLOCKING = 1 }
     /// `CUevent_flags`.
@@ -135,7 +138,8 @@ constants! {
     /// `CUjit_option`.
     jit_option {
         MAX_REGISTERS = 0, THREADS_PER_BLOCK = 1, WALL_TIME = 2, INFO_LOG_BUFFER = 3, INFO_LOG_BUFFER_SIZE = 4,
-        ERROR_LOG_BUFFER = 5, ERROR_LOG_BUFFER_SIZE = 6, OPTIMIZATION_LEVEL = 7, CACHE_MODE = 14,
+        ERROR_LOG_BUFFER = 5, ERROR_LOG_BUFFER_SIZE = 6, OPTIMIZATION_LEVEL = 7, DEBUG_INFO = 11, LINE_INFO = 13,
+        CACHE_MODE = 14,
     }
     /// `CUpointer_attribute`.
     pointer_attribute {

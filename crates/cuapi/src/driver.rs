@@ -8,12 +8,15 @@
 
 mod context;
 mod device;
+mod fault;
+mod link;
 mod memory;
 mod module;
 mod stream;
 
 use std::ffi::c_int;
 
+pub use link::CompilerOptions;
 pub use memory::PointerInfo;
 pub use module::LoadFailure;
 

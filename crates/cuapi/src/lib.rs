@@ -10,6 +10,6 @@ mod error;
 mod select;
 mod symbols;
 
-pub use driver::{Context, Device, Driver, Event, Function, LoadFailure, Module, PointerInfo, Stream};
+pub use driver::{CompilerOptions, Context, Device, Driver, Event, Function, LoadFailure, Module, PointerInfo, Stream};
 pub use error::{Error, Result, Status, require};
 pub use select::{Board, Choice, SelectError, Survey, nvidia_driver_version, survey_nvidia};

@@ -108,7 +108,15 @@ impl Driver {
     ///
     /// When the choice is left to it, it says on a terminal what it chose.
     pub fn select(choice: Choice, cpu_driver: Option<&Path>) -> Result<Self, SelectError> {
-        let start_cpu = || Self::start_cpu(cpu_driver);
+        Self::select_with(choice, || cpu_driver.map_or_else(usual_cpu_driver, |path| Ok(path.to_owned())))
+    }
+
+    /// As [`Self::select`], but looks for ptxkit's own driver only if it is needed.
+    pub fn select_with(
+        choice: Choice,
+        find_cpu_driver: impl FnOnce() -> Result<PathBuf, SelectError>,
+    ) -> Result<Self, SelectError> {
+        let start_cpu = || Self::start_cpu(find_cpu_driver);
         if choice == Choice::Cpu {
             return start_cpu();
         }
@@ -125,19 +133,17 @@ impl Driver {
         Ok(driver)
     }
 
-    fn start_cpu(path: Option<&Path>) -> Result<Self, SelectError> {
+    fn start_cpu(find: impl FnOnce() -> Result<PathBuf, SelectError>) -> Result<Self, SelectError> {
         // If the process has our driver already, a second copy would not know its contexts and memory.
         let driver = match Self::open(SONAME.as_ref(), libc::RTLD_NOLOAD).ok().filter(Self::is_ours) {
             Some(loaded) => loaded,
-            None => {
-                let path = path.map_or_else(usual_cpu_driver, |path| Ok(path.to_owned()))?;
-                Self::open(path.as_os_str(), 0).map_err(SelectError::CpuDriverMissing)?
-            }
+            None => Self::open(find()?.as_os_str(), 0).map_err(SelectError::CpuDriverMissing)?,
         };
         driver.symbols.cuInit(0).map(|()| driver).map_err(SelectError::CpuFailed)
     }
 
-    fn is_ours(&self) -> bool {
+    /// Whether this is the CPU device's driver.
+    pub fn is_ours(&self) -> bool {
         self.symbols.has(CPU_DRIVER_MARK)
     }
 

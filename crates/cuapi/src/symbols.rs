@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 
 use libloading::os::unix::Library;
 
-use crate::abi::{Address, Copy2d, HostFunction, StreamCallback, Uuid};
+use crate::abi::{Address, Copy2d, FaultListener, HostFunction, StreamCallback, Uuid};
 use crate::{Context, Device, Error, Event, Function, Module, Result, Status, Stream};
 
 /// A function is `safe` if its types alone make every call sound.
@@ -54,6 +54,9 @@ impl Symbols {
 }
 
 functions! {
+    // Only our own driver has this.
+    unsafe ptxkitSetFaultListener(listener: FaultListener);
+
     safe cuInit(flags: c_uint);
     safe cuDriverGetVersion(version: &mut c_int);
 
@@ -83,6 +86,13 @@ functions! {
     unsafe cuModuleLoadDataEx(
         module: &mut Module, image: *const c_void, count: c_uint, options: *mut c_uint, values: *mut usize
     );
+    unsafe cuLinkCreate_v2(count: c_uint, options: *mut c_uint, values: *mut usize, linker: &mut usize);
+    unsafe cuLinkAddData_v2(
+        linker: usize, kind: c_uint, data: *const c_char, size: usize, name: *const c_char, count: c_uint,
+        options: *mut c_uint, values: *mut usize
+    );
+    unsafe cuLinkComplete(linker: usize, image: &mut *const c_void, size: &mut usize);
+    unsafe cuLinkDestroy(linker: usize);
     unsafe cuModuleUnload(module: Module);
     unsafe cuModuleGetFunction(function: &mut Function, module: Module, name: *const c_char);
     unsafe cuModuleGetGlobal_v2(address: &mut Address, size: &mut usize, module: Module, name: *const c_char);
@@ -102,6 +112,8 @@ functions! {
     safe cuMemAllocPitch_v2(address: &mut Address, pitch: &mut usize, width: usize, height: usize, element: c_uint);
     safe cuMemAllocManaged(address: &mut Address, size: usize, flags: c_uint);
     unsafe cuMemFree_v2(address: Address);
+    safe cuMemAllocAsync(address: &mut Address, size: usize, stream: Stream);
+    unsafe cuMemFreeAsync(address: Address, stream: Stream);
     safe cuMemHostAlloc(address: &mut Address, size: usize, flags: c_uint);
     unsafe cuMemFreeHost(address: Address);
     unsafe cuMemHostRegister_v2(address: Address, size: usize, flags: c_uint);

@@ -28,6 +28,20 @@ impl Driver {
         returned(|address| self.symbols.cuMemAlloc_v2(address, size))
     }
 
+    /// Unlike [`Self::allocate`], this never waits for kernels. The memory is there once `stream` has got this far.
+    pub fn allocate_in_turn(&self, size: usize, stream: Stream) -> Result<Address> {
+        returned(|address| self.symbols.cuMemAllocAsync(address, size, stream))
+    }
+
+    /// Unlike [`Self::free`], this never waits for kernels.
+    ///
+    /// # Safety
+    /// The host does not touch the memory again.
+    pub unsafe fn free_in_turn(&self, address: Address, stream: Stream) -> Result<()> {
+        // SAFETY: the contract above.
+        unsafe { self.symbols.cuMemFreeAsync(address, stream) }
+    }
+
     /// Returns the address and the pitch.
     pub fn allocate_rows(&self, width: usize, height: usize) -> Result<(Address, usize)> {
         const WIDEST_ACCESS: c_uint = 16;

@@ -12,11 +12,11 @@ pub struct LoadFailure {
     pub log: String,
 }
 
-const LOG_CAPACITY: usize = 16 * 1024;
+pub(super) const LOG_CAPACITY: usize = 16 * 1024;
 
 impl Driver {
     /// # Safety
-    /// `image` points to a whole fatbin, aligned to 8 bytes, or to PTX that ends in a NUL.
+    /// `image` points to a whole fatbin or cubin, aligned to 8 bytes, or to PTX that ends in a NUL.
     pub unsafe fn load_module(&self, image: *const c_void) -> Result<Module, LoadFailure> {
         let mut log = vec![0u8; LOG_CAPACITY];
         let mut options = [jit_option::ERROR_LOG_BUFFER, jit_option::ERROR_LOG_BUFFER_SIZE];

@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, c_char, c_int, c_uint};
 
-use ptxkit_cuapi::abi::Uuid;
+use ptxkit_cuapi::abi::{FaultListener, Uuid};
 use ptxkit_cuapi::boundary::Out;
 use ptxkit_cuapi::{Error, Status, require};
 
@@ -15,6 +15,13 @@ const VERSION: c_int = 13010;
 /// Its name is [`ptxkit_cuapi::abi::CPU_DRIVER_MARK`], by which a client tells this driver from NVIDIA's.
 #[unsafe(no_mangle)]
 extern "C" fn ptxkitCpuDriver() {}
+
+/// Lets a client put the explanation of a fault after output that it has yet to write.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn ptxkitSetFaultListener(listener: FaultListener) -> Status {
+    ptxkit_cpu::set_fault_listener(listener);
+    Status::SUCCESS
+}
 
 #[unsafe(no_mangle)]
 extern "C" fn cuInit(flags: c_uint) -> Status {

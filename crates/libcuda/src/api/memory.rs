@@ -41,6 +41,16 @@ extern "C" fn cuMemFree_v2(address: Address) -> Status {
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn cuMemAllocAsync(address: Out<Address>, size: usize, stream: Handle<Stream>) -> Status {
+    with_driver(|driver| address.fill(|| driver.allocate_in_turn(size, stream)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuMemFreeAsync(address: Address, stream: Handle<Stream>) -> Status {
+    with_driver(|driver| driver.free_in_turn(address, stream))
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn cuMemAllocHost_v2(address: Out<Address>, size: usize) -> Status {
     with_driver(|driver| address.fill(|| driver.allocate_pinned(size, 0)))
 }
