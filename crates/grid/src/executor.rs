@@ -78,7 +78,14 @@ impl Executor {
     }
 
     fn variant(&self, launch: &Launch<'_>) -> Result<Option<Arc<Variant>>, LaunchError> {
-        let variant = (self.engine != Engine::Interpreter).then(|| launch.kernel.variant(launch.block));
+        // One thread that runs once is a whole program. Even looking for its code in the cache would delay its start.
+        let is_first = !launch.kernel.was_launched.swap(true, Ordering::Relaxed);
+        let wants_jit = match self.engine {
+            Engine::Interpreter => false,
+            Engine::Auto => !is_first || [launch.grid, launch.block] != [[1; 3]; 2],
+            Engine::Jit => true,
+        };
+        let variant = wants_jit.then(|| launch.kernel.variant(launch.block));
         if let (Some(variant), Engine::Jit) = (&variant, self.engine) {
             let name = || launch.kernel.readable_name();
             variant

@@ -1,5 +1,6 @@
 //! Loads PTX modules and runs their kernels on the cores of the host.
 
+mod backtrace;
 mod executor;
 mod float_mode;
 mod module;

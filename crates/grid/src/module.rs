@@ -1,7 +1,7 @@
 //! A loaded module: its variables in memory, and its kernels lowered on demand.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use parking_lot::Mutex;
 use ptxkit_ir::{Function, IdVec, KernelInfo, Op, Program, Symbols, VariableId, window};
@@ -25,6 +25,7 @@ pub struct Kernel {
     pub(crate) program: Program,
     /// Whether a block could wait for another.
     pub(crate) polls: bool,
+    pub(crate) was_launched: AtomicBool,
     variants: Mutex<FxHashMap<[u32; 3], Arc<Variant>>>,
 }
 
@@ -112,7 +113,8 @@ impl Module {
             .ok_or_else(|| LoadError::NotFound(format!("{} has no kernel `{name}`", source.name)))?;
         let program = ptxkit_ir::lower_kernel(symbols, entry).map_err(|error| source.explain(error))?;
         let polls = program.functions.iter().flat_map(Function::ops).any(Op::polls);
-        let kernel = Arc::new(Kernel { image: Arc::clone(&self.image), program, polls, variants: Mutex::default() });
+        let (was_launched, variants) = Default::default();
+        let kernel = Arc::new(Kernel { image: Arc::clone(&self.image), program, polls, was_launched, variants });
         kernels.insert(name.to_owned(), Arc::clone(&kernel));
         Ok(kernel)
     }

@@ -52,17 +52,14 @@ impl AddAssign for Report {
 
 impl LaunchError {
     pub(crate) fn of_fault(fault: &Fault, kernel: &Kernel, grid: &Grid<'_>) -> Self {
-        let Fault { cause, block: [bx, by, bz], thread: [tx, ty, tz], origin } = fault;
-        let (origin, image) = (kernel.program.origins[*origin], &kernel.image);
-        let in_source =
-            origin.position.and_then(|position| Some((image.symbols.source_file(position.file)?, position.line)));
-        let (file, line) = in_source.unwrap_or_else(|| (&image.source.name, origin.span.line(&image.source.text)));
-        let name = kernel.readable_name();
+        let Fault { cause, block: [bx, by, bz], thread: [tx, ty, tz], .. } = fault;
+        let (name, place) = (kernel.readable_name(), kernel.place_of(fault.origin));
         let mut message =
-            format!("kernel {name}: {cause}\n  at {file}:{line}, in thread ({tx},{ty},{tz}) of block ({bx},{by},{bz})");
+            format!("kernel {name}: {cause}\n  at {place}, in thread ({tx},{ty},{tz}) of block ({bx},{by},{bz})");
         if let Cause::IllegalAddress(access) = cause {
             message += &format!("\n  {}", explain(access, grid));
         }
+        message += &kernel.backtrace(fault);
         Self::Fault { kind: FaultKind::of(cause), message }
     }
 }

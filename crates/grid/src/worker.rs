@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use ptxkit_interpret::{Interpreter, Progress};
 use ptxkit_jit::{Compiled, Ending, Runner};
@@ -15,6 +15,11 @@ use crate::{Kernel, LaunchError, Report};
 
 /// How many blocks a core keeps going at once, should they wait for each other.
 pub const RESIDENT_BLOCKS_PER_CORE: u32 = 32;
+
+/// While every block is asleep, the core only yields at first. Then it sleeps a step longer each time round.
+const ROUNDS_AWAKE: u32 = 64;
+const NAP_STEP: Duration = Duration::from_micros(2);
+const LONGEST_NAP: Duration = Duration::from_millis(2);
 
 /// The blocks that no core has taken yet.
 pub struct BlockQueue {
@@ -37,6 +42,8 @@ pub struct Worker<'a> {
     /// Left by the last block that ended.
     vacant: Option<Box<Resident<'a>>>,
     stalled: VecDeque<Box<Resident<'a>>>,
+    /// How many runs in a row have found their block asleep.
+    sleepers: u32,
     report: Report,
 }
 
@@ -82,6 +89,7 @@ impl<'a> Worker<'a> {
             batch: 0..0,
             vacant: None,
             stalled: VecDeque::new(),
+            sleepers: 0,
             report: Report::default(),
         }
     }
@@ -92,13 +100,22 @@ impl<'a> Worker<'a> {
             match has_room.then(|| self.next_block()).flatten() {
                 Some(number) => self.start(number)?,
                 None if self.stalled.is_empty() => break,
-                None => std::thread::yield_now(),
+                None => self.pause(),
             }
             if let Some(resident) = self.stalled.pop_front() {
                 self.interpret(resident)?;
             }
         }
         Ok(self.report)
+    }
+
+    /// Gives way to whoever the stalled blocks wait for: another core, or the host.
+    fn pause(&self) {
+        let blocks = self.stalled.len() as u32;
+        match self.sleepers / blocks {
+            ..ROUNDS_AWAKE => std::thread::yield_now(),
+            rounds => std::thread::sleep((NAP_STEP * rounds).min(LONGEST_NAP) / blocks),
+        }
     }
 
     fn next_block(&mut self) -> Option<u64> {
@@ -159,12 +176,15 @@ impl<'a> Worker<'a> {
         loop {
             let start = Instant::now();
             let progress = resident.interpreter.run(&mut resident.block).map_err(|fault| self.failure(&fault))?;
-            if let Some(variant) = self.variant.filter(|variant| variant.compiled().is_none()) {
+            if let Some(variant) =
+                self.variant.filter(|variant| variant.compiled().is_none() && progress != Progress::Asleep)
+            {
                 variant.count_interpreted(start.elapsed());
             }
+            self.sleepers = if progress == Progress::Asleep { self.sleepers.saturating_add(1) } else { 0 };
             match progress {
                 Progress::Busy => continue,
-                Progress::Stalled => self.stalled.push_back(resident),
+                Progress::Stalled | Progress::Asleep => self.stalled.push_back(resident),
                 Progress::Finished => {
                     if resident.was_handed_over {
                         self.report.handed_over += 1;

@@ -90,7 +90,8 @@ impl Warp {
             if id >= BARRIERS_PER_BLOCK.into()
                 || threads.is_some_and(|threads| !threads.is_multiple_of(WARP_SIZE.into()))
             {
-                return Err(block.fault(Cause::InvalidBarrier, self.index, lane, instruction.origin));
+                let fault = block.fault(Cause::InvalidBarrier, self.index, lane, instruction.origin);
+                return Err(group.trace(fault, program));
             }
             let threads = threads.filter(|&threads| threads != 0);
             let arrival = arrival.get_or_insert(Arrival { id: id as usize, threads, true_predicates: 0 });

@@ -1,7 +1,7 @@
 //! Lanes that stand at the same place.
 
 use ptxkit_ir::{BlockId, Collective, FunctionId, Instruction, Program};
-use ptxkit_machine::LaneMask;
+use ptxkit_machine::{Fault, LaneMask};
 use smallvec::SmallVec;
 
 #[derive(Clone)]
@@ -42,8 +42,14 @@ impl Group {
 
     /// The instruction at which the group waits.
     pub fn instruction<'a>(&self, program: &'a Program) -> &'a Instruction {
-        let here = self.here();
-        &program.functions[here.function].blocks[here.block].instructions[here.index as usize]
+        self.here().instruction(program)
+    }
+
+    /// Adds the calls under way to a fault of this group.
+    #[cold]
+    pub fn trace(&self, mut fault: Box<Fault>, program: &Program) -> Box<Fault> {
+        fault.callers = self.path.iter().rev().skip(1).map(|call| call.instruction(program).origin).collect();
+        fault
     }
 
     /// Moves past the instruction at which the group waits.
@@ -59,6 +65,10 @@ impl Group {
 }
 
 impl Position {
+    pub fn instruction(self, program: &Program) -> &Instruction {
+        &program.functions[self.function].blocks[self.block].instructions[self.index as usize]
+    }
+
     pub fn go_to(&mut self, block: BlockId) {
         (self.block, self.index) = (block, 0);
     }

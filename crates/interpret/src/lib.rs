@@ -7,9 +7,11 @@
 
 mod barrier;
 mod call;
+mod frame;
 mod gather;
 mod group;
 mod patience;
+mod solo;
 mod step;
 mod warp;
 
@@ -17,11 +19,13 @@ use ptxkit_ir::{BlockId, FunctionId, Program};
 use ptxkit_machine::{Block, Cause, Fault, LaneMask, Lanes};
 
 use crate::barrier::Barriers;
+use crate::solo::Decoded;
 use crate::warp::{Turn, Warp};
 
 /// Where the threads of one block stand. It serves one block after another.
 pub struct Interpreter<'a> {
     program: &'a Program,
+    decoded: Decoded,
     warps: Vec<Warp>,
     barriers: Barriers,
     polling_rounds: u32,
@@ -38,15 +42,20 @@ pub enum Progress {
     Busy,
     /// The block has polled for a while, perhaps for a block that has yet to run. It can be run again.
     Stalled,
+    /// Stalled, and all that its threads did was to sleep and look again.
+    Asleep,
 }
 
 /// Rounds of polling that make a block stalled.
 const PATIENT_ROUNDS: u32 = 64;
+/// What a round counts for while the block is asleep. Whoever it waits for may need this core.
+const SLEEPING_ROUND: u32 = 8;
 
 impl<'a> Interpreter<'a> {
     pub fn new(program: &'a Program) -> Self {
         Self {
             program,
+            decoded: Decoded::default(),
             warps: Vec::new(),
             barriers: Barriers::default(),
             polling_rounds: 0,
@@ -65,7 +74,9 @@ impl<'a> Interpreter<'a> {
 
     /// Leaves the block with no threads, for [`Self::restore_warp`] to fill.
     pub fn clear(&mut self, program: &'a Program, block: &Block<'_>) {
-        self.program = program;
+        if !std::ptr::eq(self.program, program) {
+            (self.program, self.decoded) = (program, Decoded::default());
+        }
         (self.barriers, self.polling_rounds) = (Barriers::default(), 0);
         if self.warps.is_empty() {
             self.warps.extend((0..block.grid.warps_per_block()).map(Warp::new));
@@ -83,17 +94,19 @@ impl<'a> Interpreter<'a> {
     }
 
     pub fn run(&mut self, block: &mut Block<'_>) -> Result<Progress, Box<Fault>> {
+        let mut is_asleep = true;
         while self.polling_rounds < PATIENT_ROUNDS && !block.grid.should_stop() {
             let (mut has_moved, mut is_polling, mut is_busy) = (false, false, false);
             for index in 0..self.warps.len() {
                 if self.warps[index].can_run() {
                     let turn = self.give_turn(index, block)?;
                     has_moved = true;
-                    is_polling |= turn == Turn::Polling;
+                    is_polling |= matches!(turn, Turn::Polling | Turn::Asleep);
+                    is_asleep &= turn == Turn::Asleep;
                     is_busy |= turn == Turn::Busy;
                 }
             }
-            self.polling_rounds += u32::from(is_polling);
+            self.polling_rounds += if is_asleep { SLEEPING_ROUND } else { is_polling.into() };
             self.rounds = self.rounds.wrapping_add(1);
             match self.warps.iter().find(|warp| !warp.has_ended()) {
                 None => return Ok(Progress::Finished),
@@ -105,7 +118,7 @@ impl<'a> Interpreter<'a> {
             }
         }
         self.polling_rounds = 0;
-        Ok(Progress::Stalled)
+        Ok(if is_asleep { Progress::Asleep } else { Progress::Stalled })
     }
 
     fn give_turn(&mut self, index: usize, block: &mut Block<'_>) -> Result<Turn, Box<Fault>> {
@@ -113,14 +126,14 @@ impl<'a> Interpreter<'a> {
         if warp.registers.is_empty() {
             warp.enter_kernel(&self.program.functions[FunctionId::KERNEL], &mut self.spare_registers);
         }
-        let turn = warp.take_turn(self.program, block)?;
+        let turn = warp.take_turn(self.program, &self.decoded, block)?;
         match turn {
             Turn::Ended => {
                 self.spare_registers.push(std::mem::take(&mut warp.registers));
                 self.barriers.release_all_complete(&mut self.warps, self.program);
             }
             Turn::Arrived(arrival) => self.barriers.arrive(arrival, index, &mut self.warps, self.program),
-            Turn::Polling | Turn::Busy | Turn::Stuck => {}
+            Turn::Polling | Turn::Asleep | Turn::Busy | Turn::Stuck => {}
         }
         Ok(turn)
     }

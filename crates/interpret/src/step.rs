@@ -3,31 +3,40 @@
 use ptxkit_ir::{Id, Instruction, Op, Program, Special, Terminator};
 use ptxkit_machine::{Block, Fault, LaneMask};
 
+use crate::frame;
 use crate::group::{Group, Position, State};
+use crate::solo::Decoded;
 use crate::warp::Warp;
 
-/// Trips round loops after which a turn ends anyway. That changes nothing within the warp.
+/// Calls and trips round loops after which a turn ends anyway. That changes nothing within the warp.
 const TRIPS_PER_TURN: u32 = 4096;
 
 pub struct Stepper<'a, 'b> {
     pub program: &'a Program,
+    pub decoded: &'a Decoded,
     pub block: &'a mut Block<'b>,
     pub trips_left: u32,
 }
 
 impl<'a, 'b> Stepper<'a, 'b> {
-    pub fn new(program: &'a Program, block: &'a mut Block<'b>) -> Self {
-        Self { program, block, trips_left: TRIPS_PER_TURN }
+    pub fn new(program: &'a Program, decoded: &'a Decoded, block: &'a mut Block<'b>) -> Self {
+        Self { program, decoded, block, trips_left: TRIPS_PER_TURN }
     }
 
     /// Gives the group's lanes back to the warp, unless they exit.
     pub fn run(&mut self, warp: &mut Warp, mut group: Group) -> Result<(), Box<Fault>> {
-        let (program, is_alone) = (self.program, !warp.can_run());
+        let program = self.program;
+        if let Some(solo) = warp.goes_solo(&group, frame::rows_used(program, group.here())) {
+            return self.run_solo(warp, group, solo);
+        }
+        // A warp's last lane comes back after each block, and so gets its chance to go solo.
+        let runs_on = !warp.can_run() && warp.live.count() > 1;
         loop {
             let here = group.here();
             let code = &program.functions[here.function].blocks[here.block];
             for (index, instruction) in code.instructions.iter().enumerate().skip(here.index as usize) {
-                if !self.run_in_place(instruction, warp, group.lanes, here)? {
+                let has_run = self.run_in_place(instruction, warp, group.lanes, here);
+                if !has_run.map_err(|fault| group.trace(fault, program))? {
                     group.here_mut().index = index as u32;
                     return self.stop_at(instruction, warp, group);
                 }
@@ -64,7 +73,7 @@ impl<'a, 'b> Stepper<'a, 'b> {
                     group.state = State::Yielded;
                 }
             }
-            if !is_alone || group.state == State::Yielded || self.trips_left == 0 {
+            if !runs_on || group.state == State::Yielded || self.trips_left == 0 {
                 warp.groups.push(group);
                 return Ok(());
             }
@@ -96,14 +105,19 @@ impl<'a, 'b> Stepper<'a, 'b> {
         self.block.execute(instruction, warp.index, lanes, registers)?;
         if instruction.op.polls() {
             let results = instruction.op.writes().iter().map(|dst| &registers[dst.index()]);
-            warp.patience.observe(results.flat_map(|result| lanes.iter().map(|lane| result[lane])));
+            warp.patience.observe_op(&instruction.op, results.flat_map(|result| lanes.iter().map(|lane| result[lane])));
         }
         Ok(true)
     }
 
-    fn stop_at(&mut self, instruction: &Instruction, warp: &mut Warp, group: Group) -> Result<(), Box<Fault>> {
+    fn stop_at(&mut self, instruction: &Instruction, warp: &mut Warp, mut group: Group) -> Result<(), Box<Fault>> {
         match &instruction.op {
-            Op::Call(call) => return self.call(call, instruction.origin, warp, group),
+            Op::Call(call) => {
+                let called = self.call(call, instruction.origin, warp, &mut group);
+                called.map_err(|fault| group.trace(fault, self.program))?;
+                self.trips_left -= 1;
+                warp.groups.push(group);
+            }
             Op::Collective { kind, members, .. } => warp.start_gathering(group, *kind, *members),
             _ => warp.groups.push(Group { state: State::AtBarrier, ..group }),
         }

@@ -6,6 +6,7 @@ use ptxkit_machine::{Block, Cause, Fault, LaneMask, Lanes};
 use crate::barrier::Arrival;
 use crate::group::{Group, Position, State};
 use crate::patience::Patience;
+use crate::solo::{Decoded, Solo, WARM_UP};
 use crate::step::Stepper;
 
 pub struct Warp {
@@ -18,6 +19,10 @@ pub struct Warp {
     /// The local address at which each lane's free stack starts.
     pub stack_top: Lanes,
     pub patience: Patience,
+    /// Stands in for `registers` and `stack_top` while the warp's last lane runs solo.
+    pub solo: Option<Solo>,
+    /// How often that lane has yet to run before it does.
+    pub warm_up: u32,
 }
 
 /// Why a warp's turn is over.
@@ -26,6 +31,8 @@ pub enum Turn {
     Ended,
     Arrived(Arrival),
     Polling,
+    /// Polling, with a `nanosleep` in the loop and nothing new to see.
+    Asleep,
     /// It has run for a while, and can go on.
     Busy,
     /// Its lanes wait for each other at different barriers or collectives.
@@ -41,6 +48,8 @@ impl Warp {
             registers: Vec::new(),
             stack_top: Lanes::default(),
             patience: Patience::default(),
+            solo: None,
+            warm_up: 0,
         }
     }
 
@@ -49,6 +58,7 @@ impl Warp {
         self.groups.push(Group { lanes, path: smallvec::smallvec![position], state: State::Ready });
         self.live |= lanes;
         self.patience = Patience::default();
+        self.warm_up = if self.live.count() == 1 { 0 } else { WARM_UP };
     }
 
     pub fn has_ended(&self) -> bool {
@@ -59,8 +69,13 @@ impl Warp {
         self.groups.iter().any(|group| group.state == State::Ready)
     }
 
-    pub fn take_turn(&mut self, program: &Program, block: &mut Block<'_>) -> Result<Turn, Box<Fault>> {
-        let mut stepper = Stepper::new(program, block);
+    pub fn take_turn(
+        &mut self,
+        program: &Program,
+        decoded: &Decoded,
+        block: &mut Block<'_>,
+    ) -> Result<Turn, Box<Fault>> {
+        let mut stepper = Stepper::new(program, decoded, block);
         while let Some(group) = self.take_earliest() {
             stepper.run(self, group)?;
             self.complete_collectives(program);
@@ -73,6 +88,7 @@ impl Warp {
             (group.state, is_polling) = (State::Ready, true);
         }
         Ok(match () {
+            _ if is_polling && self.patience.has_only_slept() => Turn::Asleep,
             _ if is_polling => Turn::Polling,
             _ if self.has_ended() => Turn::Ended,
             _ => self.arrival(program, block)?.map_or(Turn::Stuck, Turn::Arrived),
@@ -81,7 +97,7 @@ impl Warp {
 
     pub fn fault_where_waiting(&self, cause: Cause, program: &Program, block: &Block<'_>) -> Box<Fault> {
         let group = &self.groups[0];
-        block.fault(cause, self.index, group.lanes.lowest(), group.instruction(program).origin)
+        group.trace(block.fault(cause, self.index, group.lanes.lowest(), group.instruction(program).origin), program)
     }
 
     /// Removes the earliest ready group, merged with all that have caught up with it.

@@ -7,7 +7,7 @@ pub trait Evaluator {
     type Output;
 
     /// `function` is a few machine instructions, so running it on idle lanes too costs less than skipping them.
-    fn cheap(self, function: impl Fn(u64, u64, u64) -> u64) -> Self::Output;
+    fn cheap(self, function: impl Fn(u64, u64, u64) -> u64 + 'static) -> Self::Output;
 
     fn costly(self, function: &dyn Fn(u64, u64, u64) -> u64) -> Self::Output;
 }
@@ -32,7 +32,7 @@ impl Operation {
             }
 
             fn costly(self, function: &dyn Fn(u64, u64, u64) -> u64) -> u64 {
-                self.cheap(function)
+                function(self.0[0], self.0[1], self.0[2])
             }
         }
         self.evaluate_with(OneLane(arguments))

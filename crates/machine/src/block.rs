@@ -118,7 +118,7 @@ impl<'a> Block<'a> {
 
     #[cold]
     pub fn fault(&self, cause: Cause, warp: u32, lane: usize, origin: OriginId) -> Box<Fault> {
-        Box::new(Fault { cause, block: self.index, thread: self.thread_index(warp, lane), origin })
+        Box::new(Fault { cause, block: self.index, thread: self.thread_index(warp, lane), origin, callers: Vec::new() })
     }
 
     fn thread_index(&self, warp: u32, lane: usize) -> [u32; 3] {

@@ -10,6 +10,8 @@ pub struct Fault {
     pub block: [u32; 3],
     pub thread: [u32; 3],
     pub origin: OriginId,
+    /// The calls under way, innermost first. Compiled code has inlined them, and leaves this empty.
+    pub callers: Vec<OriginId>,
 }
 
 #[derive(Clone, Debug)]

@@ -12,6 +12,7 @@ mod fault;
 mod grid;
 mod lanes;
 mod printf;
+mod single;
 mod system;
 mod translate;
 
@@ -20,4 +21,5 @@ pub use collective::exchange;
 pub use fault::{BadAccess, Cause, Fault};
 pub use grid::{Grid, Limits};
 pub use lanes::{LaneMask, Lanes, WARP_SIZE};
+pub use single::SingleAccess;
 pub use translate::Remembered;

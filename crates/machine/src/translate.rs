@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use fixedbitset::FixedBitSet;
 use ptxkit_ir::{Id, SiteId, Space, window};
 use ptxkit_memory::{Kind, Range, Storage};
 
@@ -22,6 +23,8 @@ pub struct AddressSpaces<'a> {
     /// The ranges that have been touched, by their starts. Holding them keeps every remembered address alive, even if
     /// the program frees it, and spares the cores from meeting at the table's lock.
     held: BTreeMap<u64, Arc<Range>>,
+    /// The sites that have remembered part of the heap since a kernel last freed something.
+    heap_sites: FixedBitSet,
 }
 
 /// Addresses that are known to be good for one site: `count` aligned ones from `first`, the site's size apart.
@@ -48,6 +51,14 @@ pub struct Request {
     pub writes: bool,
 }
 
+/// The stretch of memory around a good address.
+struct Found {
+    known: Remembered,
+    is_heap: bool,
+    /// Its range, if that is not held yet.
+    unheld: Option<Arc<Range>>,
+}
+
 impl Remembered {
     /// A misaligned address has low bits, which the rotation turns into a huge index.
     #[inline(always)]
@@ -70,12 +81,14 @@ impl<'a> AddressSpaces<'a> {
             parameters: Storage::copy_of(grid.parameters)?,
             remembered: Vec::new(),
             held: BTreeMap::new(),
+            heap_sites: FixedBitSet::new(),
         })
     }
 
     pub fn reserve_sites(&mut self, count: u32) {
         if self.remembered.len() < count as usize {
             self.remembered.resize(count as usize, Remembered::default());
+            self.heap_sites.grow(count as usize);
         }
     }
 
@@ -110,19 +123,37 @@ impl<'a> AddressSpaces<'a> {
         self.translate_each(site, request, first_thread, active, addresses)
     }
 
-    /// Lets go of the range that starts at `start`.
-    pub fn forget(&mut self, start: u64) {
-        if let Some(range) = self.held.remove(&start) {
-            self.remembered
-                .iter_mut()
-                .filter(|known| range.contains(known.first, 0))
-                .for_each(|known| *known = Remembered::default());
+    /// As [`Self::translate`], for one thread.
+    #[inline(always)]
+    pub fn translate_single(
+        &mut self,
+        site: SiteId,
+        request: Request,
+        thread: u32,
+        address: u64,
+    ) -> Result<u64, Box<Cause>> {
+        let known = &self.remembered[site.index()];
+        if known.covers(address, request.size) {
+            return Ok(known.host_address(address, thread));
         }
+        self.limit_held();
+        self.remember(site, request, address)?;
+        Ok(self.remembered[site.index()].host_address(address, thread))
+    }
+
+    /// Lets go of the block of the heap that starts at `start`.
+    pub fn forget(&mut self, start: u64) {
+        if self.held.get(&start).is_none_or(|range| range.kind() != Kind::Heap) {
+            return;
+        }
+        self.heap_sites.ones().for_each(|site| self.remembered[site] = Remembered::default());
+        self.heap_sites.clear();
+        self.held.remove(&start);
     }
 
     /// Reads for a system call, which has no site.
     pub fn read(&self, address: u64, bytes: &mut [u8], thread: u32) -> Result<(), Cause> {
-        let (known, _range) =
+        let Found { known, unheld: _range, .. } =
             self.look_up(address, Request { space: Space::Generic, size: bytes.len() as u32, writes: false })?;
         let source = std::ptr::with_exposed_provenance::<u8>(known.host_address(address, thread) as usize);
         // SAFETY: `look_up` found that many bytes there, and `self` or `_range` keeps them alive.
@@ -139,29 +170,36 @@ impl<'a> AddressSpaces<'a> {
         active: LaneMask,
         addresses: &Lanes,
     ) -> LaneResult<Lanes> {
-        if self.held.len() > MAX_HELD {
-            self.remembered.fill(Remembered::default());
-            self.held.clear();
-        }
+        self.limit_held();
         let mut host = Lanes::default();
         for lane in active.iter() {
             let address = addresses[lane];
             if !self.remembered[site.index()].covers(address, request.size) {
-                let (known, range) = self.look_up(address, request).map_err(|cause| Box::new((lane, cause)))?;
-                self.remembered[site.index()] = known;
-                self.held.extend(range.map(|range| (range.start(), range)));
+                self.remember(site, request, address).map_err(|cause| Box::new((lane, *cause)))?;
             }
             host[lane] = self.remembered[site.index()].host_address(address, first_thread + lane as u32);
         }
         Ok(host)
     }
 
-    /// The stretch of memory around a good address, and its range if that is not held yet.
-    fn look_up(
-        &self,
-        address: u64,
-        Request { space, size, writes }: Request,
-    ) -> Result<(Remembered, Option<Arc<Range>>), Cause> {
+    #[inline(never)]
+    fn limit_held(&mut self) {
+        if self.held.len() > MAX_HELD {
+            self.remembered.fill(Remembered::default());
+            self.held.clear();
+        }
+    }
+
+    #[inline(never)]
+    fn remember(&mut self, site: SiteId, request: Request, address: u64) -> Result<(), Box<Cause>> {
+        let Found { known, is_heap, unheld } = self.look_up(address, request)?;
+        self.remembered[site.index()] = known;
+        self.heap_sites.set(site.index(), is_heap);
+        self.held.extend(unheld.map(|range| (range.start(), range)));
+        Ok(())
+    }
+
+    fn look_up(&self, address: u64, Request { space, size, writes }: Request) -> Result<Found, Cause> {
         let (space, origin) = match (space, window::holding(address)) {
             (Space::Generic, window::SHARED) => (Space::Shared, window::SHARED),
             (Space::Generic, window::LOCAL) => (Space::Local, window::LOCAL),
@@ -169,7 +207,7 @@ impl<'a> AddressSpaces<'a> {
             _ => (space, 0),
         };
         let access = BadAccess { space, address: address - origin, size, writes };
-        let mut range = None;
+        let (mut unheld, mut is_heap) = (None, false);
         let (start, length, host_start, is_read_only) = match space {
             Space::Shared => (origin, self.grid.shared_bytes().into(), self.shared.address(), false),
             Space::Local => (origin, self.grid.stack_bytes().into(), self.stacks.address(), false),
@@ -183,8 +221,9 @@ impl<'a> AddressSpaces<'a> {
                     .filter(|held| held.contains(address, 1));
                 let range = match held {
                     Some(held) => held,
-                    None => range.insert(self.grid.memory.find(address).ok_or(Cause::IllegalAddress(access))?),
+                    None => unheld.insert(self.grid.memory.find(address).ok_or(Cause::IllegalAddress(access))?),
                 };
+                is_heap = range.kind() == Kind::Heap;
                 (range.start(), range.size(), range.start(), range.kind() == Kind::Constant)
             }
         };
@@ -199,7 +238,7 @@ impl<'a> AddressSpaces<'a> {
             }
             _ if !known.covers(address, size) => Err(Cause::IllegalAddress(access)),
             _ if writes && is_read_only => Err(Cause::ReadOnly(access)),
-            _ => Ok((known, range)),
+            _ => Ok(Found { known, is_heap, unheld }),
         }
     }
 }

@@ -8,4 +8,5 @@ mod instructions;
 mod loading;
 mod progress;
 mod scheduling;
+mod solo;
 mod warps;

@@ -1,0 +1,56 @@
+//! What a thread does when it is the only one of its warp, with no work spent on the other lanes.
+
+use std::sync::atomic::{Ordering, fence};
+
+use ptxkit_ir::{Access, Order, Width};
+
+use crate::access::{Cell, with_cell};
+use crate::translate::Request;
+use crate::{Block, Cause};
+
+/// An access by one thread of the block.
+#[derive(Clone, Copy)]
+pub struct SingleAccess<'a> {
+    pub access: &'a Access,
+    pub thread: u32,
+    /// The value of the access's base.
+    pub base: u64,
+}
+
+impl Block<'_> {
+    /// Hands each element to `put`, with its index.
+    #[inline(always)]
+    pub fn load_single(&mut self, single: SingleAccess<'_>, mut put: impl FnMut(usize, u64)) -> Result<(), Box<Cause>> {
+        let (access, host) = (single.access, self.host_address(single, false)?);
+        for (index, offset) in access.element_offsets().enumerate() {
+            // SAFETY: `host_address` checked the whole access, and its alignment.
+            put(index, with_cell!(access.width, C => unsafe { C::at(host + offset) }.get()));
+        }
+        if access.order == Order::Synchronizing {
+            fence(Ordering::Acquire);
+        }
+        Ok(())
+    }
+
+    /// Takes each element from `get`, by its index.
+    #[inline(always)]
+    pub fn store_single(&mut self, single: SingleAccess<'_>, get: impl Fn(usize) -> u64) -> Result<(), Box<Cause>> {
+        let (access, host) = (single.access, self.host_address(single, true)?);
+        if access.order == Order::Synchronizing {
+            fence(Ordering::Release);
+        }
+        for (index, offset) in access.element_offsets().enumerate() {
+            // SAFETY: `host_address` checked the whole access, and its alignment.
+            with_cell!(access.width, C => unsafe { C::at(host + offset) }.set(get(index)));
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn host_address(&mut self, single: SingleAccess<'_>, writes: bool) -> Result<u64, Box<Cause>> {
+        let SingleAccess { access, thread, base } = single;
+        let address = base.wrapping_add_signed(access.offset) & access.base_width.mask();
+        let request = Request { space: access.space, size: access.size(), writes };
+        self.spaces.translate_single(access.site, request, thread, address)
+    }
+}
