@@ -28,6 +28,11 @@ fn bits_and_packing() {
 }
 
 #[test]
+fn video_instructions() {
+    check_table(include_str!("tables/video.txt"));
+}
+
+#[test]
 fn float_arithmetic() {
     check_table(include_str!("tables/float.txt"));
 }

@@ -66,7 +66,6 @@ fn an_unsupported_instruction_is_named_even_where_it_would_not_run() {
         "suld.b.1d.b32.trap {%r0}, [%l0, {%r1}];",
         "cp.async.ca.shared.global [%l0], [%l1], 4;",
         "mbarrier.init.shared.b64 [%l0], 1;",
-        "vadd4.u32.u32.u32 %r0, %r1, %r2, %r3;",
     ] {
         let error = refusal(&module("", &format!("ret; {instruction}")));
         let headline = error.to_string().lines().next().unwrap().to_owned();
@@ -85,6 +84,62 @@ fn a_modifier_is_never_ignored() {
         let message = refusal(&module("", &format!("{opcode} %result, %r0, %r1;"))).to_string();
         assert!(message.lines().next().unwrap().contains(&opcode[..3]), "{message}");
     }
+}
+
+#[test]
+fn video_instructions_are_refused_where_a_gpu_refuses_them() {
+    for instruction in [
+        "vadd.u32.u32.u32.add %r0.b0, %r1, %r2, %r3;",
+        "vadd.u32.u32.u32 %r0.b0, %r1, %r2;",
+        "vadd.u32.u32.u32 %r0, %r1.h2, %r2;",
+        "vadd.u32.u32.u32 %r0, -%r1, %r2;",
+        "vshl.u32.u32.s32.wrap %r0, %r1, %r2;",
+        "vmad.u32.u32.u32 %r0, -%r1, %r2, -%r3;",
+        "vadd2.u32.u32.u32 %r0, %r1.h0, %r2, %r3;",
+        "vadd4.u32.u32.u32 %r0.b01, %r1, %r2, %r3;",
+        "vadd4.u32.u32.u32.sat.add %r0, %r1, %r2, %r3;",
+    ] {
+        let error = refusal(&module("", instruction));
+        assert!(matches!(error, LoadError::Invalid(_)), "{instruction} gave {error:?}");
+    }
+}
+
+#[test]
+fn a_last_parameter_may_have_any_length_or_be_left_out() {
+    let sum = "
+        .func (.param .b32 total) sum(.param .b32 count, .param .align 4 .b8 words[]) {
+            .reg .b32 %left, %word, %sum; .reg .b64 %next; .reg .pred %done;
+            ld.param.u32 %left, [count]; mov.u32 %sum, 0; mov.u64 %next, words;
+            setp.eq.u32 %done, %left, 0; @%done bra END;
+            ld.param.u32 %sum, [words];
+        MORE:
+            sub.u32 %left, %left, 1; setp.eq.u32 %done, %left, 0; @%done bra END;
+            add.u64 %next, %next, 4; ld.param.u32 %word, [%next]; add.u32 %sum, %sum, %word; bra MORE;
+        END:
+            st.param.b32 [total], %sum; ret;
+        }";
+    let body = "
+        { .param .align 4 .b8 three[12];
+          st.param.b32 [three], %id; st.param.b32 [three+4], 20; st.param.b32 [three+8], 300;
+          call (%r0), sum, (3, three); }
+        { .param .align 4 .b8 one[4]; st.param.b32 [one], 4000; call (%r1), sum, (1, one); }
+        call (%r2), sum, (0);
+        add.u32 %result, %r0, %r1; add.u32 %result, %result, %r2;";
+    check(Shape::linear(1, 40), sum, body, |id| 4320 + id);
+}
+
+#[test]
+fn arguments_may_have_numbered_names() {
+    let subtract = "
+        .func (.param .u32 out) subtract(.param .u32 a, .param .u32 b) {
+            .reg .u32 %a, %b;
+            ld.param.u32 %a, [a]; ld.param.u32 %b, [b]; sub.u32 %a, %a, %b; st.param.u32 [out], %a; ret;
+        }";
+    let body = "
+        .param .u32 %P<3>;
+        st.param.u32 [%P0], 100; st.param.u32 [%P1], %id;
+        call (%P2), subtract, (%P0, %P1); ld.param.u32 %result, [%P2];";
+    check(Shape::linear(1, 4), subtract, body, |id| 100 - id);
 }
 
 #[test]

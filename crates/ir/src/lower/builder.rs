@@ -196,6 +196,13 @@ impl Builder {
         self.shl(wide, u64::from(first_bit))
     }
 
+    /// `word` with `part` in place of the bits that start at this one.
+    pub fn insert(&mut self, word: Term, first_bit: u32, part: Term) -> Term {
+        let placed = self.place(part, first_bit, word.width);
+        let kept = self.and(word, !(part.width.mask() << first_bit));
+        self.or(kept, placed)
+    }
+
     /// Limits a signed number.
     pub fn clamp(&mut self, a: Term, min: i64, max: i64) -> Term {
         let at_least = self.int(IntOp::Max { signed: true }, a, min as u64);

@@ -1,12 +1,13 @@
 //! Calls, and the `.param` variables that carry their arguments. PTX ISA, "call".
 //!
 //! Such a variable is not memory but a row of registers, its cells. A call then needs no stack, and once it is
-//! inlined nothing is left of it but moves.
+//! inlined nothing is left of it but moves. The exception is a last parameter of open length: the caller copies that
+//! to its frame, and passes the address.
 
 use ptxkit_ptx::ast::{self, Operand};
 
 use super::builder::Term;
-use super::function::{Lowerer, cell_widths};
+use super::function::{Lowerer, cell_widths, has_open_length};
 use super::instruction::{Instruction, ScalarType};
 use super::memory::Form;
 use super::scope::{Binding, Cells};
@@ -54,10 +55,7 @@ impl<'a> Lowerer<'a, '_> {
 
     pub fn write_cell(&mut self, cells: &Cells, offset: i64, index: u8, element: Term) -> Result<()> {
         let (cell, first_bit) = self.cell_holding(cells, offset, index, element.width)?;
-        let old = self.b.term(cell);
-        let placed = self.b.place(element, first_bit, old.width);
-        let kept = self.b.and(old, !(element.width.mask() << first_bit));
-        let new = self.b.or(kept, placed);
+        let new = self.b.insert(self.b.term(cell), first_bit, element);
         self.b.assign(cell, new);
         Ok(())
     }
@@ -69,9 +67,15 @@ impl<'a> Lowerer<'a, '_> {
         if let Some(&offset) = self.spilled.get(&first) {
             return Ok(offset);
         }
-        let offset = self.reserve_in_frame((8 * cells.registers.len() as u64, cells.align.max(8)))?;
-        self.spilled.insert(first, offset);
         let resume = std::mem::replace(&mut self.b.current, BlockId::ENTRY);
+        let offset = self.copy_to_frame(cells)?;
+        self.b.current = resume;
+        self.spilled.insert(first, offset);
+        Ok(offset)
+    }
+
+    fn copy_to_frame(&mut self, cells: &Cells) -> Result<u32> {
+        let offset = self.reserve_in_frame((8 * cells.registers.len() as u64, cells.align.max(8)))?;
         let start = self.in_frame(offset).address;
         for (index, &cell) in (0..).zip(&cells.registers) {
             let Term { value, width } = self.b.term(cell);
@@ -79,7 +83,6 @@ impl<'a> Lowerer<'a, '_> {
             let access = self.access_at(start, 8 * index, form);
             self.b.push(Op::Store { access, values: smallvec::smallvec![value] });
         }
-        self.b.current = resume;
         Ok(offset)
     }
 
@@ -138,7 +141,8 @@ impl<'a> Lowerer<'a, '_> {
 
     /// The cells of the actual arguments or results, checked against the formal ones.
     fn pass(&mut self, actuals: &'a [Operand], formals: &[ast::Variable]) -> Result<Vec<Value>> {
-        if actuals.len() != formals.len() {
+        let omits_last = actuals.len() + 1 == formals.len() && formals.last().is_some_and(has_open_length);
+        if actuals.len() != formals.len() && !omits_last {
             return Err(self.invalid(format!("the callee has {} in this list, not {}", formals.len(), actuals.len())));
         }
         let mut values = Vec::new();
@@ -146,6 +150,12 @@ impl<'a> Lowerer<'a, '_> {
             let widths = cell_widths(formal)?;
             let binding = if let Operand::Name(name) = actual { self.find(name)? } else { None };
             let terms = match (binding, ScalarType::of(formal.ty)) {
+                (Some(Binding::Cells(cells)), _) if has_open_length(formal) => {
+                    self.copy_to_frame(&cells).map(|offset| smallvec::smallvec![self.in_frame(offset).address])?
+                }
+                _ if has_open_length(formal) => {
+                    return Err(self.invalid("expected a `.param` array as the last argument"));
+                }
                 (Some(Binding::Cells(cells)), _) => cells.registers.iter().map(|&cell| self.b.term(cell)).collect(),
                 (_, Some(ty)) => self.read_vector(actual, formal.vector.into(), ty)?,
                 (_, None) => return Err(self.unsupported(format_args!("`.{}` arguments", formal.ty.name()))),
@@ -157,6 +167,8 @@ impl<'a> Lowerer<'a, '_> {
             }
             values.extend(terms.iter().map(|term| term.value));
         }
+        // An address beyond every stack, so that to read what was left out is a fault.
+        values.extend(omits_last.then_some(Value::Const(1 << 31)));
         Ok(values)
     }
 }

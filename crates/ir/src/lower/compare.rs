@@ -63,6 +63,10 @@ impl<'a> Lowerer<'a, '_> {
             let condition = inst.take_with(float_condition).ok_or_else(|| inst.unsupported())?;
             return Ok(self.compare_floats(inst, condition, format, [a, b]));
         }
+        self.compare_integers(inst, ty, a, b)
+    }
+
+    pub fn compare_integers(&mut self, inst: &mut Instruction<'a>, ty: ScalarType, a: Term, b: Term) -> Result<Term> {
         let (condition, is_swapped) =
             inst.take_with(|name| int_condition(name, ty)).ok_or_else(|| inst.unsupported())?;
         Ok(if is_swapped { self.b.compare(condition, b, a) } else { self.b.compare(condition, a, b) })

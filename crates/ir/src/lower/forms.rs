@@ -19,6 +19,8 @@ fn forms(mnemonic: &str) -> Option<&'static [&'static [&'static str]]> {
     const UNSIGNED_ORDER: &str = "eq|ne|lt|le|gt|ge|lo|ls|hi|hs";
     const FLOAT_ORDER: &str = "eq|ne|lt|le|gt|ge|equ|neu|ltu|leu|gtu|geu|num|nan";
     const TRUTH: &str = "u32|s32|f32";
+    const VIDEO: &str = "u32|s32";
+    const SECONDARY: &str = "?add|min|max";
     Some(match mnemonic {
         "add" | "sub" => &[&[INT], &["sat", "s32"], &["cc", WORD], &[MAY_ROUND, "?ftz", "?sat", "f32"], &[MAY_ROUND, "f64"]],
         "addc" | "subc" => &[&[INT], &["cc", WORD]],
@@ -44,6 +46,11 @@ fn forms(mnemonic: &str) -> Option<&'static [&'static [&'static str]]> {
         "sin" | "cos" | "lg2" | "ex2" => &[&["approx", "?ftz", "f32"]],
         "tanh" => &[&["approx", "f32"]],
         "dp4a" | "dp2a" => &[&["?lo|hi", "u32|s32", "u32|s32"]],
+        "vshl" | "vshr" => &[&[VIDEO, VIDEO, "u32", "?sat", "clamp|wrap", SECONDARY]],
+        "vset" => &[&[VIDEO, VIDEO, SIGNED_ORDER, SECONDARY]],
+        "vset2" | "vset4" => &[&[VIDEO, VIDEO, SIGNED_ORDER, "?add"]],
+        "vadd2" | "vsub2" | "vavrg2" | "vabsdiff2" | "vmin2" | "vmax2"
+        | "vadd4" | "vsub4" | "vavrg4" | "vabsdiff4" | "vmin4" | "vmax4" => &[&[VIDEO, VIDEO, VIDEO, "?sat|add"]],
         "and" | "or" | "xor" | "not" => &[&[BITS], &["pred"]],
         "cnot" | "shl" => &[&[BITS]],
         "shr" => &[&[BITS], &[INT]],

@@ -62,7 +62,8 @@ impl<'a> Lowerer<'a, '_> {
         let (builder, span) = (&mut self.b, self.span);
         self.scopes.find(name, |family| match family.space {
             StateSpace::Reg => registers(builder, family, span),
-            _ => Err(Error::unsupported("numbered names for anything but registers", span)),
+            StateSpace::Param => cells(builder, family).map(Binding::Cells),
+            _ => Err(Error::unsupported("numbered names for anything but registers and arguments", span)),
         })
     }
 
@@ -136,19 +137,19 @@ impl<'a> Lowerer<'a, '_> {
         for (variables, are_results) in [(&signature.parameters, false), (&signature.results, true)] {
             for variable in variables {
                 self.span = variable.span;
-                let cells = self.cells(variable)?;
+                let cells = cells(&mut self.b, variable)?;
                 let function = &mut self.b.function;
                 let list = if are_results { &mut function.results } else { &mut function.parameters };
                 list.extend(&cells.registers);
-                let is_register = variable.space == StateSpace::Reg;
-                self.bind(
-                    &variable.name,
-                    if is_register {
-                        Binding::Registers(cells.registers.into_iter().collect())
-                    } else {
-                        Binding::Cells(cells)
-                    },
-                )?;
+                let binding = match variable.space {
+                    StateSpace::Reg => Binding::Registers(cells.registers.into_iter().collect()),
+                    _ if has_open_length(variable) && are_results => {
+                        return Err(self.invalid("a result needs a length"));
+                    }
+                    _ if has_open_length(variable) => Binding::OpenParameter { address: cells.registers[0] },
+                    _ => Binding::Cells(cells),
+                };
+                self.bind(&variable.name, binding)?;
             }
         }
         Ok(())
@@ -162,11 +163,6 @@ impl<'a> Lowerer<'a, '_> {
             .ok_or_else(|| too_much("parameters", limits::PARAMETER_BYTES, variable.span))?;
         info.parameters.push(Parameter { offset, size: size as u32 });
         self.bind(&variable.name, Binding::KernelParameter { offset })
-    }
-
-    fn cells(&mut self, variable: &ast::Variable) -> Result<Cells> {
-        let registers = cell_widths(variable)?.into_iter().map(|width| self.b.register(width)).collect();
-        Ok(Cells { registers, align: layout(variable).map_or(1, |(_, align)| align) })
     }
 
     fn statements(&mut self, statements: &'a [Statement]) -> Result<()> {
@@ -212,7 +208,8 @@ impl<'a> Lowerer<'a, '_> {
             StateSpace::Reg => registers(&mut self.b, variable, variable.span)?,
             StateSpace::Local => Binding::Local { offset: self.reserve_in_frame(layout(variable)?)? },
             StateSpace::Shared => Binding::Shared(variable),
-            StateSpace::Param => Binding::Cells(self.cells(variable)?),
+            StateSpace::Param if has_open_length(variable) => return Err(self.invalid("an argument needs a length")),
+            StateSpace::Param => Binding::Cells(cells(&mut self.b, variable)?),
             StateSpace::Global | StateSpace::Const | StateSpace::Tex => {
                 match self.program.symbols.variable_declared_at(variable.span) {
                     Some(id) => Binding::Variable(id),
@@ -243,14 +240,23 @@ pub fn cell_widths(variable: &ast::Variable) -> Result<Vec<Width>> {
     if variable.space == StateSpace::Reg {
         return Ok(vec![register_width(variable, variable.span)?; variable.vector.into()]);
     }
-    if variable.dimensions.contains(&None) {
-        return Err(Error::unsupported("parameters of open length", variable.span));
+    if has_open_length(variable) {
+        return Ok(vec![Width::B64]);
     }
     let (size, _) = layout(variable)?;
     if size > limits::LOCAL_MEMORY_PER_THREAD.into() {
         return Err(too_much("local memory", limits::LOCAL_MEMORY_PER_THREAD, variable.span));
     }
     Ok((0..size).step_by(8).map(|start| Width::holding((size - start) as u32)).collect())
+}
+
+pub fn has_open_length(variable: &ast::Variable) -> bool {
+    variable.dimensions.contains(&None)
+}
+
+fn cells(builder: &mut Builder, variable: &ast::Variable) -> Result<Cells> {
+    let registers = cell_widths(variable)?.into_iter().map(|width| builder.register(width)).collect();
+    Ok(Cells { registers, align: layout(variable).map_or(1, |(_, align)| align) })
 }
 
 fn registers<'a>(builder: &mut Builder, variable: &ast::Variable, span: ast::Span) -> Result<Binding<'a>> {

@@ -11,6 +11,7 @@ use super::forms;
 use super::function::Lowerer;
 use crate::{BitOp, Error, FloatOp, Format, IntOp, Op, Result, Terminator, Width};
 
+#[derive(Clone)]
 pub struct Instruction<'a> {
     source: &'a ast::Instruction,
     pub mnemonic: &'a str,
@@ -38,8 +39,6 @@ const UNSUPPORTED: &[&str] = &[
     "brkpt", "clusterlaunchcontrol", "cp", "discard", "elect", "getctarank", "griddepcontrol",
     "istypep", "ldmatrix", "mapa", "mbarrier", "mma", "movmatrix", "multimem", "setmaxnreg", "stmatrix",
     "suld", "suq", "sured", "sust", "tcgen05", "tensormap", "tex", "tld4", "txq", "wgmma", "wmma",
-    "vabsdiff", "vabsdiff2", "vabsdiff4", "vadd", "vadd2", "vadd4", "vavrg2", "vavrg4", "vmad", "vmax", "vmax2", "vmax4",
-    "vmin", "vmin2", "vmin4", "vset", "vset2", "vset4", "vshl", "vshr", "vsub", "vsub2", "vsub4",
 ];
 
 impl<'a> Lowerer<'a, '_> {
@@ -80,6 +79,11 @@ impl<'a> Lowerer<'a, '_> {
             "neg" | "abs" | "not" | "cnot" => self.unary(inst),
             "sad" => self.sad(inst),
             "dp4a" | "dp2a" => self.dot_product(inst),
+
+            "vadd" | "vsub" | "vabsdiff" | "vmin" | "vmax" | "vshl" | "vshr" | "vset" => self.scalar_video(inst),
+            "vmad" => self.vmad(inst),
+            "vadd2" | "vsub2" | "vavrg2" | "vabsdiff2" | "vmin2" | "vmax2" | "vset2" => self.simd_video(inst),
+            "vadd4" | "vsub4" | "vavrg4" | "vabsdiff4" | "vmin4" | "vmax4" | "vset4" => self.simd_video(inst),
 
             "and" => self.binary(inst, |_| IntOp::And),
             "or" => self.binary(inst, |_| IntOp::Or),
@@ -247,6 +251,10 @@ impl ScalarType {
 
     pub fn bits(width: Width) -> Self {
         Self { class: Class::Bits, width }
+    }
+
+    pub fn signed(width: Width) -> Self {
+        Self { class: Class::Signed, width }
     }
 
     pub fn float(format: Format) -> Self {

@@ -216,7 +216,7 @@ impl<'a> Lowerer<'a, '_> {
             Some(_) => return Err(self.invalid(format!("`{name}` is too narrow for an address"))),
             None => {
                 let location = self.locate(name)?;
-                if form.space != Space::Generic && form.space != location.space {
+                if form.space != Space::Generic && self.where_parameters_are(form.space) != location.space {
                     return Err(self.invalid(format!("`{name}` is in another state space")));
                 }
                 location

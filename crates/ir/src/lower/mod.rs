@@ -16,6 +16,7 @@ mod operand;
 mod scope;
 mod special;
 mod sync;
+mod video;
 
 use petgraph::graph::NodeIndex;
 use ptxkit_ptx::ast::{self, FunctionDirective, Linkage};

@@ -69,7 +69,10 @@ impl<'a> Lowerer<'a, '_> {
         if *operand == Operand::Sink {
             return Ok(());
         }
-        let name = self.name(operand)?;
+        self.write_name(self.name(operand)?, term)
+    }
+
+    pub fn write_name(&mut self, name: &'a str, term: Term) -> Result<()> {
         let reg = self.register(name)?.ok_or_else(|| self.invalid(format!("`{name}` is not a declared register")))?;
         self.check_width(name, reg, term.width)?;
         self.b.assign(reg, term);
@@ -156,6 +159,9 @@ impl<'a> Lowerer<'a, '_> {
         let symbol = match self.find(name)? {
             Some(Binding::KernelParameter { offset }) => return constant(offset.into(), Space::Param),
             Some(Binding::Local { offset }) => return Ok(self.in_frame(offset)),
+            Some(Binding::OpenParameter { address }) => {
+                return Ok(Location { address: self.b.term(address), space: Space::Local });
+            }
             Some(Binding::Cells(cells)) => return self.spill_parameter(&cells).map(|offset| self.in_frame(offset)),
             Some(Binding::Shared(variable)) => Symbol::Shared(variable),
             Some(Binding::Variable(id)) => Symbol::Variable(id),

@@ -24,6 +24,10 @@ pub enum Binding<'a> {
     Registers(SmallVec<[Reg; 1]>),
     /// A `.param` variable that is no parameter of the kernel.
     Cells(Cells),
+    /// One of open length, which is in the caller's frame.
+    OpenParameter {
+        address: Reg,
+    },
     KernelParameter {
         offset: u32,
     },
