@@ -8,10 +8,11 @@ use ptxkit_target::{Arch, Variant};
 
 const DEVICE_COUNTS: RangeInclusive<u8> = 1..=64;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Config {
     pub arch: Arch,
-    pub device_count: u8,
+    /// For each device that the process sees, its number among all of them.
+    pub boards: Vec<u8>,
     pub engine: Engine,
 }
 
@@ -28,9 +29,16 @@ impl Config {
     }
 
     fn from_variables(lookup: &dyn Fn(&str) -> Option<String>) -> Result<Self, ConfigError> {
+        // Unless a number of devices is asked for, the list is about GPUs, and must not hide the fallback.
+        let boards = match read(lookup, "PTXKIT_CPU_DEVICES", parse_device_count)? {
+            Some(count) => {
+                lookup("CUDA_VISIBLE_DEVICES").map_or_else(|| (0..count).collect(), |list| visible(&list, count))
+            }
+            None => vec![0],
+        };
         Ok(Self {
             arch: read(lookup, "PTXKIT_CPU_ARCH", parse_board)?.unwrap_or(Arch::CPU_DEFAULT),
-            device_count: read(lookup, "PTXKIT_CPU_DEVICES", parse_device_count)?.unwrap_or(1),
+            boards,
             engine: read(lookup, "PTXKIT_ENGINE", str::parse)?.unwrap_or(Engine::Auto),
         })
     }
@@ -59,6 +67,13 @@ fn parse_device_count(text: &str) -> Result<u8, String> {
     count.ok_or_else(|| format!("`{text}` is not a number from {} to {}", DEVICE_COUNTS.start(), DEVICE_COUNTS.end()))
 }
 
+/// As in NVIDIA's driver, the list ends at the first item that names no device, and a repeated one spoils it.
+fn visible(list: &str, count: u8) -> Vec<u8> {
+    let boards: Vec<u8> = list.split(',').map_while(|item| item.trim().parse().ok().filter(|&n| n < count)).collect();
+    let repeats = boards.iter().enumerate().any(|(index, board)| boards[..index].contains(board));
+    if repeats { Vec::new() } else { boards }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -69,10 +84,20 @@ mod tests {
 
     #[test]
     fn an_empty_variable_is_an_unset_one() {
-        let default = Config { arch: Arch::CPU_DEFAULT, device_count: 1, engine: Engine::Auto };
-        assert_eq!(with("PTXKIT_CPU_ARCH", ""), Ok(default));
-        assert_eq!(with("PTXKIT_CPU_ARCH", "sm_61"), Ok(Config { arch: Arch::of_board(6, 1), ..default }));
-        assert_eq!(with("PTXKIT_CPU_DEVICES", "3"), Ok(Config { device_count: 3, ..default }));
+        let default = Config { arch: Arch::CPU_DEFAULT, boards: vec![0], engine: Engine::Auto };
+        assert_eq!(with("PTXKIT_CPU_ARCH", ""), Ok(default.clone()));
+        assert_eq!(with("PTXKIT_CPU_ARCH", "sm_61"), Ok(Config { arch: Arch::of_board(6, 1), ..default.clone() }));
+        assert_eq!(with("PTXKIT_CPU_DEVICES", "3"), Ok(Config { boards: vec![0, 1, 2], ..default }));
+    }
+
+    #[test]
+    fn the_list_of_visible_devices_picks_among_those_asked_for() {
+        let lists: [(&str, &[u8]); 6] =
+            [("2", &[2]), ("3, 0", &[3, 0]), ("1,4,2", &[1]), ("1,1", &[]), ("-1", &[]), ("", &[])];
+        for (list, boards) in lists {
+            assert_eq!(visible(list, 4), boards, "{list}");
+            assert_eq!(with("CUDA_VISIBLE_DEVICES", list).unwrap().boards, [0]);
+        }
     }
 
     #[test]

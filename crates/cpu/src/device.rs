@@ -8,6 +8,7 @@ use ptxkit_grid::RESIDENT_BLOCKS_PER_CORE;
 use ptxkit_target::limits;
 
 use crate::Driver;
+use crate::host::system_value;
 
 // A core has no such limits. These are an A100's, since programs size their launches by them.
 pub(crate) const THREADS_PER_CORE: u32 = 2048;
@@ -20,7 +21,7 @@ const CLOCK_KILOHERTZ: u32 = 1_000_000;
 
 impl Driver {
     pub fn device_count(&self) -> c_int {
-        self.config.device_count.into()
+        self.config.boards.len() as c_int
     }
 
     /// A `CUdevice` is its own ordinal.
@@ -34,7 +35,7 @@ impl Driver {
 
     pub fn device_uuid(&self, device: c_int) -> Result<Uuid> {
         let mut uuid = *b"ptxkit CPU dev\0\0";
-        uuid[15] = self.check_device(device)? as u8;
+        uuid[15] = self.board(device)?;
         Ok(uuid)
     }
 
@@ -64,7 +65,7 @@ impl Driver {
             MAX_PITCH => LONGEST_PITCH as u32,
             TEXTURE_ALIGNMENT | TEXTURE_PITCH_ALIGNMENT => PITCH_ALIGNMENT as u32,
             // Programs tell boards apart by it.
-            PCI_BUS_ID => device as u32,
+            PCI_BUS_ID => self.board(device)?.into(),
             // A vector holds half as many doubles as floats; copies go both ways at once.
             SINGLE_TO_DOUBLE_RATIO | ASYNC_ENGINE_COUNT => 2,
             OVERLAP
@@ -86,18 +87,13 @@ impl Driver {
         Ok(value as c_int)
     }
 
+    /// Unlike the ordinal, this number is the same in every process.
+    fn board(&self, device: c_int) -> Result<u8> {
+        self.check_device(device).map(|device| self.config.boards[device as usize])
+    }
+
     /// The shared memory that a block may opt in to on a real board of the device's architecture.
     pub(crate) fn most_shared_bytes(&self) -> u32 {
         limits::opt_in_shared_memory(self.config.arch)
     }
-}
-
-pub(crate) fn physical_memory() -> u64 {
-    system_value(libc::_SC_PHYS_PAGES) * system_value(libc::_SC_PAGESIZE)
-}
-
-/// Zero if the system does not know.
-fn system_value(name: c_int) -> u64 {
-    // SAFETY: `sysconf` takes any name.
-    unsafe { libc::sysconf(name) }.try_into().unwrap_or(0)
 }

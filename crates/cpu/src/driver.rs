@@ -11,7 +11,8 @@ use ptxkit_grid::Executor;
 use ptxkit_memory::MemoryTable;
 
 use crate::handle::Table;
-use crate::{Config, Context, Event, Function, Handle, Linker, Module, Stream, device};
+use crate::host::{self, Places};
+use crate::{Config, Context, Event, Function, Handle, Linker, Module, Stream};
 
 thread_local! {
     /// The top one is current. It may have been destroyed by another thread.
@@ -21,6 +22,7 @@ thread_local! {
 /// The state of an initialised driver. A process has one.
 pub struct Driver {
     pub(crate) config: Config,
+    pub(crate) places: Option<Places>,
     pub(crate) executor: Arc<Executor>,
     pub(crate) memory: Arc<MemoryTable>,
     pub(crate) contexts: Table<Context>,
@@ -42,17 +44,32 @@ struct Primary {
 
 impl Driver {
     pub fn new(config: Config) -> Self {
+        let places = Places::of_process();
+        // The executor counts the cores that its thread may use.
+        let start_executor = || {
+            places.inspect(|places| places.spread_this_thread());
+            Executor::new(config.engine)
+        };
+        let spread = places.and_then(|_| std::thread::scope(|scope| scope.spawn(start_executor).join().ok()));
+        let (executor, memory) = (spread.unwrap_or_else(|| Executor::new(config.engine)), host::memory());
+        log::info!(
+            "the CPU device has boards {:?}, {} cores and {} MiB",
+            config.boards,
+            executor.cores(),
+            memory >> 20
+        );
         Self {
-            config,
-            executor: Arc::new(Executor::new(config.engine)),
-            memory: Arc::new(MemoryTable::new(device::physical_memory())),
+            places,
+            executor: Arc::new(executor),
+            memory: Arc::new(MemoryTable::new(memory)),
             contexts: Table::default(),
             modules: Table::default(),
             functions: Table::default(),
             linkers: Table::default(),
             streams: Table::default(),
             events: Table::default(),
-            primaries: (0..config.device_count).map(|_| (Handle::fresh(), Mutex::default())).collect(),
+            primaries: config.boards.iter().map(|_| (Handle::fresh(), Mutex::default())).collect(),
+            config,
         }
     }
 
@@ -98,6 +115,7 @@ impl Driver {
     pub fn create_context(&self, flags: c_uint, device: c_int) -> Result<Handle<Context>> {
         let handle = Handle::fresh();
         self.contexts.insert(handle, Context::new(handle, self.check_device(device)?, check_flags(flags)?));
+        log::debug!("made a context on device {device}");
         self.push_current(handle).map(|()| handle)
     }
 

@@ -107,6 +107,26 @@ impl Driver {
         Ok(by_threads.min(by_memory).min(RESIDENT_BLOCKS_PER_CORE) as c_int)
     }
 
+    /// The blocks that fill the device, and their size: the largest with which a multiprocessor holds the most threads.
+    pub fn fullest_launch(
+        &self,
+        handle: Handle<Function>,
+        size_limit: c_int,
+        shared_bytes_for: impl Fn(c_int) -> usize,
+    ) -> Result<(c_int, c_int)> {
+        require(size_limit >= 0)?;
+        let most = self.function(handle)?.max_threads() as c_int;
+        let largest = if size_limit == 0 { most } else { size_limit.min(most) };
+        let (mut best_blocks, mut best_size) = (0, 0);
+        for size in (1..=largest).rev().filter(|&size| size == largest || size % WARP_SIZE as c_int == 0) {
+            let blocks = self.resident_blocks(handle, size, shared_bytes_for(size))?;
+            if blocks * size > best_blocks * best_size {
+                (best_blocks, best_size) = (blocks, size);
+            }
+        }
+        Ok((best_blocks * self.executor.cores() as c_int, best_size))
+    }
+
     fn function(&self, handle: Handle<Function>) -> Result<Arc<Function>> {
         self.current()?;
         self.functions.get(handle)

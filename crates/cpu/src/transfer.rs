@@ -3,6 +3,7 @@
 //! Where a call takes an optional stream, `None` is its synchronous form, which uses the default stream. The host
 //! waits where it would wait for a GPU, and where it does, it moves the bytes itself.
 
+use std::ffi::c_uint;
 use std::sync::Arc;
 
 use ptxkit_cuapi::abi::{Address, Copy2d, Copy2dSide, memory_type};
@@ -24,6 +25,32 @@ pub struct Fill<T> {
     pub element: T,
     pub count: usize,
     pub height: usize,
+}
+
+/// `CUDA_MEMCPY3D`.
+#[repr(C)]
+pub struct Copy3d {
+    from: Copy3dSide,
+    to: Copy3dSide,
+    width: usize,
+    height: usize,
+    depth: usize,
+}
+
+#[repr(C)]
+struct Copy3dSide {
+    x: usize,
+    y: usize,
+    z: usize,
+    level: usize,
+    memory_type: c_uint,
+    host: Address,
+    device: Address,
+    array: usize,
+    reserved: usize,
+    pitch: usize,
+    /// The rows from one slice to the next.
+    height: usize,
 }
 
 /// One end of a transfer, checked against the memory table.
@@ -55,6 +82,26 @@ impl Driver {
         run(&stream, is_async, must_wait, move || {
             // SAFETY: each end is within a range that it keeps alive, or else the caller vouches for it and waits.
             (0..height).for_each(|row| unsafe { to.row(row).copy_from(from.row(row), width) });
+        })
+    }
+
+    /// # Safety
+    /// As for [`Self::copy`].
+    pub unsafe fn copy_slices(&self, copy: &Copy3d) -> Result<()> {
+        let Copy3d { ref from, ref to, width, height, depth } = *copy;
+        self.current()?;
+        if width == 0 || height == 0 || depth == 0 {
+            return Ok(());
+        }
+        for side in [from, to] {
+            let is_one_slice = depth == 1 && side.z == 0;
+            require(side.level == 0 && (is_one_slice || side.y.saturating_add(height) <= side.height))?;
+            // Nothing is copied unless all can be.
+            self.rows(&side.slice(depth - 1), width, height)?;
+        }
+        (0..depth).try_for_each(|index| {
+            // SAFETY: the contract above.
+            unsafe { self.copy(&Copy2d { from: from.slice(index), to: to.slice(index), width, height }, None) }
         })
     }
 
@@ -97,6 +144,14 @@ impl Driver {
             None => side.memory_type != memory_type::DEVICE,
         })?;
         Ok(Rows { start, pitch: side.pitch, range })
+    }
+}
+
+impl Copy3dSide {
+    fn slice(&self, index: usize) -> Copy2dSide {
+        let Self { x, y, z, memory_type, host, device, array, pitch, height, .. } = *self;
+        let y = z.saturating_add(index).saturating_mul(height).saturating_add(y);
+        Copy2dSide { x, y, memory_type, host, device, array, pitch }
     }
 }
 

@@ -42,6 +42,10 @@ fn start() -> Result<Driver> {
     }
     ptxkit_toolchain::init_logging();
     let config = Config::from_environment().inspect_err(|error| say(error)).map_err(|_| Error::INVALID_VALUE)?;
+    if config.boards.is_empty() {
+        say("CUDA_VISIBLE_DEVICES names none of the devices that PTXKIT_CPU_DEVICES asks for");
+        return Err(Error::NO_DEVICE);
+    }
     // SAFETY: the handler only stores to an atomic, and the library is never unmapped.
     if unsafe { libc::pthread_atfork(None, None, Some(note_fork)) } != 0 {
         return Err(Error::OUT_OF_MEMORY);

@@ -79,6 +79,27 @@ extern "C" fn cuLinkDestroy(linker: Handle<Linker>) -> Status {
     with_driver(|driver| driver.destroy_linker(linker))
 }
 
+/// The older names take the same arguments. GCC's plugin ignores a driver that lacks them, without a word.
+macro_rules! older_names {
+    ($($old:ident = $new:ident($($name:ident: $type:ty),*);)*) => {$(
+        #[unsafe(no_mangle)]
+        unsafe extern "C" fn $old($($name: $type),*) -> Status {
+            // SAFETY: the two have one contract.
+            unsafe { $new($($name),*) }
+        }
+    )*};
+}
+
+older_names! {
+    cuLinkCreate = cuLinkCreate_v2(
+        count: c_uint, options: *const c_uint, values: *mut usize, linker: Out<Handle<Linker>>
+    );
+    cuLinkAddData = cuLinkAddData_v2(
+        linker: Handle<Linker>, kind: c_uint, data: *const u8, size: usize, name: *const c_char,
+        count: c_uint, options: *const c_uint, values: *mut usize
+    );
+}
+
 /// The logs and the timer belong to the linker, not to one input.
 ///
 /// # Safety

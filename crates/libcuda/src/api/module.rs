@@ -99,6 +99,21 @@ extern "C" fn cuOccupancyMaxActiveBlocksPerMultiprocessor(
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn cuOccupancyMaxPotentialBlockSize(
+    blocks: Out<c_int>,
+    block_size: Out<c_int>,
+    function: Handle<Function>,
+    shared_bytes_for: Option<extern "C" fn(c_int) -> usize>,
+    shared_bytes: usize,
+    size_limit: c_int,
+) -> Status {
+    let shared_bytes_for = |size| shared_bytes_for.map_or(shared_bytes, |ask| ask(size));
+    with_driver(|driver| {
+        blocks.fill_both(&block_size, || driver.fullest_launch(function, size_limit, shared_bytes_for))
+    })
+}
+
+#[unsafe(no_mangle)]
 unsafe extern "C" fn cuLaunchKernel(
     function: Handle<Function>,
     grid_x: c_uint,

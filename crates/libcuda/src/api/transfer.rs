@@ -2,7 +2,7 @@
 
 use std::ffi::c_uint;
 
-use ptxkit_cpu::{Fill, Handle, Stream};
+use ptxkit_cpu::{Copy3d, Fill, Handle, Stream};
 use ptxkit_cuapi::abi::{Address, Copy2d, Copy2dSide, Direction};
 use ptxkit_cuapi::{Error, Status};
 
@@ -47,6 +47,12 @@ unsafe extern "C" fn cuMemcpy2DUnaligned_v2(rows: Option<&Copy2d>) -> Status {
 unsafe extern "C" fn cuMemcpy2DAsync_v2(rows: Option<&Copy2d>, stream: Handle<Stream>) -> Status {
     // SAFETY: the caller vouches for its host memory.
     unsafe { copy(rows, Some(stream)) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuMemcpy3D_v2(slices: Option<&Copy3d>) -> Status {
+    // SAFETY: the caller vouches for its host memory.
+    with_driver(|driver| unsafe { driver.copy_slices(slices.ok_or(Error::INVALID_VALUE)?) })
 }
 
 macro_rules! linear_fills {

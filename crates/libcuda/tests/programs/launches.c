@@ -54,8 +54,25 @@ static void limits(void) {
   OK(cuCtxSynchronize());
 }
 
+static size_t bytes_for(int threads) { return threads * 96; }
+
+static void occupancy(void) {
+  int cores, blocks, size;
+  OK(cuDeviceGetAttribute(&cores, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 0));
+  OK(cuOccupancyMaxPotentialBlockSize(&blocks, &size, kernel("store"), NULL, 0, 0));
+  CHECK(size == 1024 && blocks == 2 * cores);
+  OK(cuOccupancyMaxPotentialBlockSize(&blocks, &size, kernel("store"), NULL, 0, 700));
+  CHECK(size == 512 && blocks == 4 * cores);
+  OK(cuOccupancyMaxPotentialBlockSize(&blocks, &size, kernel("narrow"), NULL, 0, 0));
+  CHECK(size == 64 && blocks == 32 * cores);
+  // 163 KiB serve 1738 threads at most, and 6 blocks of 288 come nearest.
+  OK(cuOccupancyMaxPotentialBlockSize(&blocks, &size, kernel("store"), bytes_for, 0, 0));
+  CHECK(size == 288 && blocks == 6 * cores);
+}
+
 int main(void) {
   start();
   arguments();
   limits();
+  occupancy();
 }

@@ -75,9 +75,27 @@ static void registration(CUcontext context) {
   OK(cuMemcpy((CUdeviceptr)other, (CUdeviceptr)host, 256));
 }
 
+static void slices(void) {
+  char box[3][4][5], part[2][2][3] = {0};
+  for (size_t i = 0; i < sizeof box; i++) ((char *)box)[i] = (char)i;
+  CUDA_MEMCPY3D copy = {
+      .srcXInBytes = 2, .srcY = 1, .srcZ = 1, .srcMemoryType = CU_MEMORYTYPE_DEVICE, .srcPitch = 5, .srcHeight = 4,
+      .dstMemoryType = CU_MEMORYTYPE_HOST, .dstHost = part, .dstPitch = 3, .dstHeight = 2,
+      .WidthInBytes = 3, .Height = 2, .Depth = 2};
+  OK(cuMemAlloc(&copy.srcDevice, sizeof box));
+  OK(cuMemcpyHtoD(copy.srcDevice, box, sizeof box));
+  copy.srcZ = 2;
+  GIVES(CUDA_ERROR_INVALID_VALUE, cuMemcpy3D(&copy));
+  CHECK(part[0][0][0] == 0);
+  copy.srcZ = 1;
+  OK(cuMemcpy3D(&copy));
+  CHECK(!memcmp(part, (char[]){27, 28, 29, 32, 33, 34, 47, 48, 49, 52, 53, 54}, sizeof part));
+}
+
 int main(void) {
   CUcontext context = start();
   bounds();
   rows();
   registration(context);
+  slices();
 }

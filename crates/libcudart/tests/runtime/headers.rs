@@ -31,8 +31,9 @@ fn last_name(text: &str) -> &str {
 fn the_headers_declare_exactly_what_the_libraries_export() {
     let install = Install::with_driver();
     install.add("libcudart.so", RUNTIME);
+    let hidden_in_driver = [CPU_DRIVER_MARK, "cuLinkCreate", "cuLinkAddData"];
     for (header, library, undeclared) in
-        [("cuda.h", DRIVER, &[CPU_DRIVER_MARK][..]), ("cuda_runtime_api.h", RUNTIME, &REGISTRATION)]
+        [("cuda.h", DRIVER, &hidden_in_driver[..]), ("cuda_runtime_api.h", RUNTIME, &REGISTRATION)]
     {
         let text = preprocessed(header);
         let functions = text.split('(').map(last_name).filter(|name| name.trim_start_matches('_').starts_with("cu"));
