@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::sync::LazyLock;
 use std::{fs, slice};
 
@@ -41,6 +41,7 @@ const FLAGS: &[&str] = &[
 const BUILD_THEN_RENAME: &str = r#"
     ulimit -t "$1" 2>/dev/null; target=$2 partial=$3; shift 3
     "$@" -o "$partial" - && mv -f "$partial" "$target" || rm -f "$partial"
+    rm -f "${target%.so}.lock"
 "#;
 
 /// Many times what a compile takes. LLVM has been known to loop for ever on unusual vector code.
@@ -58,6 +59,13 @@ impl Library {
         let (clang, path) = (Clang::find()?.command(), cache_path(text)?);
         let folder = path.parent().expect("a cache path has a folder");
         fs::create_dir_all(folder)?;
+        // Of the processes that share a cache, one compiles and the others wait. Without locks, all compile.
+        let turn = fs::File::create(path.with_extension("lock"))?;
+        let _ = turn.lock();
+        if let Some(library) = Self::cached(text) {
+            let _ = fs::remove_file(path.with_extension("lock"));
+            return Ok(library);
+        }
         let partial = tempfile::Builder::new().suffix(".partial").tempfile_in(folder)?.into_temp_path();
         // Files and not pipes, which would break if the program exits first.
         let (mut input, mut messages) = (tempfile::tempfile_in(folder)?, tempfile::tempfile_in(folder)?);
@@ -73,9 +81,13 @@ impl Library {
             .args(clang.get_args())
             .args(FLAGS);
         shell.envs(clang.get_envs().filter_map(|(name, value)| Some((name, value?))));
-        let mut child = shell.stdin(input).stdout(Stdio::null()).stderr(messages.try_clone()?).spawn()?;
+        log::info!("running clang for {}", path.display());
+        // The shell holds the lock too, as its output, since it may outlast this process.
+        let mut child = shell.stdin(input).stdout(turn.try_clone()?).stderr(messages.try_clone()?).spawn()?;
         // A program that reaps its own children leaves no status to be had, so the file is what tells success.
         let _ = child.wait();
+        // A child that the program has forked meanwhile would keep the lock alive.
+        let _ = turn.unlock();
         if !path.exists() {
             let mut text = String::new();
             messages.rewind()?;
