@@ -10,6 +10,8 @@ use ptxkit_link::{Constructor, Input};
 use ptxkit_ptx::ast::{Function, Item, Module};
 use ptxkit_ptx::demangle;
 
+use crate::gcc;
+
 #[derive(Args)]
 pub struct Arguments {
     /// PTX, a fatbin, a host object, an archive, a shared library or an executable
@@ -50,12 +52,25 @@ fn describe_file(input: Input<'_>) -> Result<Vec<String>> {
             let heading = format!("fatbin {number}{}", if code.is_relocatable { ", relocatable" } else { "" });
             lines.extend(under(heading, describe_fatbin(Input { bytes: code.fatbin, ..input })?));
         }
+        lines.extend(describe_gcc_modules(input)?);
     } else if input.bytes.starts_with(&fatbin::MAGIC) {
         lines = describe_fatbin(input)?;
     } else {
         lines = describe_ptx(input)?;
     }
     Ok(if lines.is_empty() { lines } else { under(format!("{}:", input.name), lines) })
+}
+
+/// Most of the modules are GCC's own libraries, so only those with kernels are listed.
+fn describe_gcc_modules(input: Input<'_>) -> Result<Vec<String>> {
+    let texts = gcc::modules(input.bytes);
+    let mut lines = Vec::new();
+    for &bytes in &texts {
+        lines.extend(Some(describe_ptx(Input { bytes, ..input })?).filter(|lines| lines.len() > 1).unwrap_or_default());
+    }
+    let size: usize = texts.iter().map(|text| text.len()).sum();
+    let heading = format!("GCC offload code, {size} bytes of PTX, unlinked modules: {}", texts.len());
+    Ok(if texts.is_empty() { lines } else { under(heading, lines) })
 }
 
 fn describe_fatbin(input: Input<'_>) -> Result<Vec<String>> {

@@ -5,6 +5,8 @@ mod arch;
 mod compile;
 mod device;
 mod embedded;
+mod exec;
+mod gcc;
 mod inspect;
 mod ld;
 mod setup;
@@ -13,7 +15,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-/// The status of `run` when the program could not be built or started, as with `env` and `timeout`.
+/// The status of `run` and `exec` when the program could not be built or started, as with `env` and `timeout`.
 const NOT_STARTED: u8 = 125;
 
 /// Builds and runs CUDA programs on any NVIDIA GPU, or on none.
@@ -30,6 +32,8 @@ enum Command {
     Run(compile::RunArguments),
     /// Compile and link
     Cc(compile::CcArguments),
+    /// Run a program that another toolchain built, such as GCC's OpenMP and OpenACC offload programs
+    Exec(exec::Arguments),
     /// Link PTX files and archives of them into one module
     Ld(ld::Arguments),
     /// List the device code in a file: its images, kernels, parameters and constructors
@@ -42,11 +46,12 @@ enum Command {
 
 fn main() -> ExitCode {
     ptxkit_toolchain::init_logging();
-    let is_run = std::env::args_os().nth(1).is_some_and(|subcommand| subcommand == "run");
-    let failure = if is_run { ExitCode::from(NOT_STARTED) } else { ExitCode::FAILURE };
+    let runs_program = std::env::args_os().nth(1).is_some_and(|subcommand| subcommand == "run" || subcommand == "exec");
+    let failure = if runs_program { ExitCode::from(NOT_STARTED) } else { ExitCode::FAILURE };
     let result = match Cli::try_parse() {
         Ok(Cli { command: Command::Run(arguments) }) => compile::run(arguments),
         Ok(Cli { command: Command::Cc(arguments) }) => compile::cc(arguments),
+        Ok(Cli { command: Command::Exec(arguments) }) => exec::main(arguments),
         Ok(Cli { command: Command::Ld(arguments) }) => ld::main(arguments),
         Ok(Cli { command: Command::Inspect(arguments) }) => inspect::main(arguments),
         Ok(Cli { command: Command::Arch(arguments) }) => arch::main(arguments),
