@@ -103,7 +103,8 @@ def gcc_sources() -> Path:
     root = WORK / "gcc-suites"
     if not root.exists():
         [archive] = unpacked("gcc-12-source", ["gcc-12-source"]).glob("usr/src/gcc-12/gcc-*.tar.xz")
-        wanted = ["*/gcc/testsuite/gcc.c-torture/execute", "*/gcc/testsuite/gcc.dg", "*/libgomp/testsuite", "*/include"]
+        wanted = [f"*/gcc/testsuite/{folder}" for folder in ["gcc.c-torture/execute", "gcc.dg", "*/goacc"]]
+        wanted += ["*/libgomp/testsuite", "*/include"]
         with making(root) as new:
             extract = ["tar", "xf", str(archive), "--strip-components=1", "--wildcards", "--no-wildcards-match-slash"]
             subprocess.run([*extract, *wanted], cwd=new, check=True)
