@@ -1,8 +1,12 @@
 //! The device that a program is going to meet on this machine.
 
+use std::io::Write;
+
 use anyhow::{Context, anyhow};
 use ptxkit_cuapi::{Choice, SelectError, survey_nvidia};
 use ptxkit_target::Arch;
+
+use crate::embedded;
 
 pub enum Device {
     /// With the oldest board's architecture, which suits them all.
@@ -16,6 +20,12 @@ pub fn choice(flag: Option<&str>) -> anyhow::Result<Choice> {
         Some(name) => name.parse().map_err(|_| anyhow!("--device takes auto, gpu or cpu, not `{name}`")),
         None => Ok(Choice::from_environment()?),
     }
+}
+
+/// `ptxkit cpu-driver`, which is how `ptxkit-loader` finds the CPU device.
+pub fn print_cpu_driver() -> anyhow::Result<()> {
+    let path = embedded::sysroot()?.cpu_driver();
+    Ok(std::io::stdout().write_all(&[path.as_os_str().as_encoded_bytes(), b"\n"].concat())?)
 }
 
 impl Device {

@@ -42,6 +42,8 @@ enum Command {
     Arch(arch::Arguments),
     /// Find clang and its libraries, and fetch what is missing (needs no root)
     Setup,
+    /// Print the path of the CPU device's libcuda.so.1
+    CpuDriver,
 }
 
 fn main() -> ExitCode {
@@ -56,6 +58,7 @@ fn main() -> ExitCode {
         Ok(Cli { command: Command::Inspect(arguments) }) => inspect::main(arguments),
         Ok(Cli { command: Command::Arch(arguments) }) => arch::main(arguments),
         Ok(Cli { command: Command::Setup }) => setup::main(),
+        Ok(Cli { command: Command::CpuDriver }) => device::print_cpu_driver(),
         Err(usage) => {
             // There is nowhere left to report a failure to print.
             let _ = usage.print();

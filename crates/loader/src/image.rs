@@ -1,0 +1,104 @@
+//! The file that holds a program.
+
+use std::collections::HashSet;
+use std::ffi::CString;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use object::elf::{ELFMAG, FileHeader64};
+use object::read::elf::{ElfFile64, FileHeader};
+use object::{Endianness, Object, ObjectSymbol};
+use ptxkit_cuapi::{CompilerOptions, Driver, Module};
+
+const EM_CUDA: u16 = 190;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// A linked program, as PTX or as a cubin.
+pub struct Image {
+    path: PathBuf,
+    code: Code,
+}
+
+enum Code {
+    /// GCC's linker leaves several modules, with NULs between them, for the driver to link.
+    Ptx(Vec<CString>),
+    Cubin(Vec<u8>),
+}
+
+impl Image {
+    pub fn read(path: &Path) -> Result<Self> {
+        let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+        let code = Code::of(bytes).with_context(|| format!("cannot run {}", path.display()))?;
+        Ok(Self { path: path.to_owned(), code })
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub(crate) fn load(&self, driver: &Driver, compiler: CompilerOptions) -> Result<Module> {
+        let start = match &self.code {
+            Code::Ptx(modules) if modules.len() > 1 || compiler != CompilerOptions::default() => {
+                return Ok(driver.load_linked(modules, compiler)?);
+            }
+            Code::Ptx(modules) => modules[0].as_ptr().cast(),
+            Code::Cubin(_) if driver.is_ours() => bail!(
+                "it is a cubin, which holds machine code for a GPU, and the CPU device runs only PTX; compile with \
+                 -flto and link with `clang-nvlink-wrapper --lto-emit-asm`, or build with `ptxkit cc`"
+            ),
+            Code::Cubin(bytes) => bytes.as_ptr().cast(),
+        };
+        // SAFETY: it is text that ends in a NUL, or a cubin whose headers have been checked, as `malloc` aligned it.
+        Ok(unsafe { driver.load_module(start) }?)
+    }
+
+    /// Whether some name has `word` in it.
+    pub(crate) fn mentions(&self, word: &str) -> bool {
+        match &self.code {
+            Code::Ptx(modules) => modules.iter().any(|text| text.to_string_lossy().contains(word)),
+            Code::Cubin(bytes) => String::from_utf8_lossy(bytes).contains(word),
+        }
+    }
+
+    /// The names that start with `prefix`, in link order, since a driver cannot list a module's variables. From PTX
+    /// they may include words that name nothing, such as those in comments.
+    pub(crate) fn names_starting_with(&self, prefix: &str) -> Result<Vec<String>> {
+        let mut names = Vec::new();
+        match &self.code {
+            Code::Ptx(modules) => {
+                let is_in_name = |letter: &char| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '$');
+                for text in modules.iter().map(|module| module.to_string_lossy()) {
+                    let name_at = |(start, _)| text[start..].chars().take_while(is_in_name).collect::<String>();
+                    names.extend(text.match_indices(prefix).map(name_at));
+                }
+            }
+            Code::Cubin(bytes) => {
+                let cubin = ElfFile64::<Endianness>::parse(&bytes[..])?;
+                let all = cubin.symbols().filter_map(|symbol| symbol.name().ok());
+                names.extend(all.filter(|name| name.starts_with(prefix)).map(str::to_owned));
+            }
+        }
+        let mut seen = HashSet::new();
+        names.retain(|name| seen.insert(name.clone()));
+        Ok(names)
+    }
+}
+
+impl Code {
+    fn of(bytes: Vec<u8>) -> Result<Self> {
+        const HOW_TO_BUILD: &str = "`ptxkit cc --target=nvptx64-nvidia-cuda` builds an image";
+        if bytes.starts_with(&ELFMAG) {
+            let header = FileHeader64::<Endianness>::parse(&bytes[..]).context("it is not a 64-bit cubin")?;
+            ensure!(header.e_machine(header.endian()?) == EM_CUDA, "it holds code for the host; {HOW_TO_BUILD}");
+            ElfFile64::<Endianness>::parse(&bytes[..]).context("the cubin is damaged")?;
+            return Ok(Self::Cubin(bytes));
+        }
+        let text = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&bytes);
+        let modules = text.split(|&byte| byte == 0).filter(|module| !module.trim_ascii().is_empty());
+        let modules: Vec<_> = modules.map(CString::new).collect::<Result<_, _>>()?;
+        let first = modules.first().context("it is empty")?.to_string_lossy();
+        let is_ptx = first.contains(".version") && !bytes.starts_with(&object::archive::MAGIC);
+        ensure!(is_ptx, "it is neither PTX nor a cubin; {HOW_TO_BUILD}");
+        Ok(Self::Ptx(modules))
+    }
+}
