@@ -11,8 +11,9 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 
 /// Each library's package, the file that cargo makes of it, and its place once unpacked.
-const LIBRARIES: [(&str, &str, &str); 2] = [
+const LIBRARIES: [(&str, &str, &str); 3] = [
     ("ptxkit-libcudart", "libcudart.so", "lib/libcudart.so.12"),
+    ("ptxkit-libomptarget", "libomptarget.so", "lib/libomptarget.so.19.1"),
     ("ptxkit-libcuda", "libcuda.so", "lib/cpu/libcuda.so.1"),
 ];
 

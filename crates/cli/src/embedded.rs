@@ -1,7 +1,7 @@
 //! The headers and runtime libraries that this program carries, and their place in the user's data folder.
 //!
 //! Each build of ptxkit has a folder of its own, `runtime/DIGEST`, which appears whole or not at all and never changes.
-//! `lib/libcudart.so.12` links to the latest one, for programs whose own folder has been cleared away.
+//! The libraries in `lib` link to the latest one's, for programs whose own folder has been cleared away.
 
 use std::io;
 use std::path::Path;
@@ -17,8 +17,9 @@ include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 /// Another build's folder is removed once it is this old and a new one arrives. That build would unpack it again.
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
-/// The second is the name that `-lcudart` finds, for programs that another compiler links.
-const LASTING_NAMES: [&str; 2] = [Sysroot::CUDART, "libcudart.so"];
+/// Each link and its library. The second is the name that `-lcudart` finds, for programs that another compiler links.
+const LASTING_LINKS: [(&str, &str); 3] =
+    [(Sysroot::CUDART, Sysroot::CUDART), ("libcudart.so", Sysroot::CUDART), (Sysroot::OMPTARGET, Sysroot::OMPTARGET)];
 
 pub fn sysroot() -> anyhow::Result<Sysroot> {
     let data = ptxkit_toolchain::data_dir()?;
@@ -36,7 +37,8 @@ pub fn sysroot() -> anyhow::Result<Sysroot> {
 }
 
 fn is_whole(sysroot: &Sysroot) -> bool {
-    has_every_file(&sysroot.root) && LASTING_NAMES.iter().all(|name| sysroot.lasting_library_dir.join(name).exists())
+    has_every_file(&sysroot.root)
+        && LASTING_LINKS.iter().all(|(name, _)| sysroot.lasting_library_dir.join(name).exists())
 }
 
 fn has_every_file(root: &Path) -> bool {
@@ -63,9 +65,9 @@ fn unpack(sysroot: &Sysroot, runtimes: &Path) -> io::Result<()> {
     }
 
     fs::create_dir_all(&sysroot.lasting_library_dir)?;
-    for name in LASTING_NAMES {
+    for (name, library) in LASTING_LINKS {
         let link = work.path().join(name);
-        fs::os::unix::fs::symlink(sysroot.library_dir().join(Sysroot::CUDART), &link)?;
+        fs::os::unix::fs::symlink(sysroot.library_dir().join(library), &link)?;
         fs::rename(link, sysroot.lasting_library_dir.join(name))?;
     }
 

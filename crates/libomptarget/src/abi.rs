@@ -1,0 +1,165 @@
+//! The plain data that clang 19 and LLVM's device runtime share with this library.
+
+use std::ffi::{c_char, c_void};
+
+use ptxkit_cuapi::abi::Address;
+
+/// Says where a construct is.
+#[repr(C)]
+pub struct Ident {
+    _reserved: [i32; 4],
+    pub text: *const c_char,
+}
+
+/// What a program or shared library registers.
+#[repr(C)]
+pub struct Descriptor {
+    pub image_count: i32,
+    pub images: *const ImageBytes,
+    pub entries_start: *const OffloadEntry,
+    pub entries_end: *const OffloadEntry,
+}
+
+#[repr(C)]
+pub struct ImageBytes {
+    pub start: *const u8,
+    pub end: *const u8,
+    _entries: [*const OffloadEntry; 2],
+}
+
+/// A kernel, a variable, a function that may be called through a pointer, or a `requires` directive.
+#[derive(Clone, Copy)]
+#[repr(C, packed)]
+pub struct OffloadEntry {
+    pub host: Address,
+    pub name: *const c_char,
+    /// Zero for a kernel.
+    pub size: u64,
+    pub flags: u32,
+    pub data: u32,
+}
+
+impl OffloadEntry {
+    pub const INDIRECT: u32 = 8;
+    /// The entry's `data` has [`requirement`]s.
+    pub const REQUIRES: u32 = 0x10;
+}
+
+pub mod requirement {
+    pub const REVERSE_OFFLOAD: u32 = 2;
+    pub const UNIFIED_SHARED_MEMORY: u32 = 8;
+}
+
+/// The list items of a construct, as parallel arrays.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Clauses {
+    /// `use_device_ptr` gets its results here.
+    pub bases: *mut Address,
+    pub starts: *const Address,
+    pub sizes: *const i64,
+    pub types: *const MapType,
+    /// Null without debug information.
+    pub names: *const *const c_char,
+    /// Null if no item has a mapper.
+    pub mappers: *const Option<Mapper>,
+}
+
+/// A `declare mapper`. It passes its first argument on to `__tgt_push_mapper_component`.
+pub type Mapper = unsafe extern "C" fn(*mut c_void, Address, Address, i64, MapType, *const c_char);
+
+#[repr(C)]
+pub struct KernelArguments {
+    pub version: u32,
+    pub count: u32,
+    pub clauses: Clauses,
+    /// Of the loop that `distribute` shares out, or zero.
+    pub trip_count: u64,
+    _flags: u64,
+    /// Zero leaves the choice to us, and -1 stands for a region without `teams`.
+    pub teams: [i32; 3],
+    pub threads: [i32; 3],
+    pub dynamic_shared_bytes: u32,
+}
+
+impl KernelArguments {
+    pub const VERSION: u32 = 3;
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[repr(transparent)]
+    pub struct MapType: u64 {
+        const TO = 1;
+        const FROM = 2;
+        const ALWAYS = 4;
+        const DELETE = 8;
+        /// The base is the address of a pointer, which is to be attached to the item.
+        const POINTEE = 0x10;
+        const KERNEL_PARAMETER = 0x20;
+        /// `use_device_ptr` or `use_device_addr`.
+        const RETURNED = 0x40;
+        /// With `TO`, firstprivate.
+        const PRIVATE = 0x80;
+        /// The base is a value to pass as it is.
+        const LITERAL = 0x100;
+        const IMPLICIT = 0x200;
+        const PRESENT = 0x1000;
+        /// `ompx_hold`.
+        const HOLD = 0x2000;
+        /// The start is the address of [`Dimension`]s.
+        const NON_CONTIGUOUS = 1 << 44;
+        /// The position, from 1, of the item that spans this one and its fellow members.
+        const MEMBER_OF = 0xffff << 48;
+    }
+}
+
+impl MapType {
+    pub fn parent(self) -> Option<usize> {
+        ((self.bits() >> Self::MEMBER_OF.bits().trailing_zeros()) as usize).checked_sub(1)
+    }
+}
+
+/// One dimension of a non-contiguous section. The last stands for a single element.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Dimension {
+    pub lower_bound: u64,
+    pub count: u64,
+    /// In bytes, with the section's step multiplied in.
+    pub stride: u64,
+}
+
+/// The start of `KERNEL_kernel_environment`, which the compiler fills.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct KernelEnvironment {
+    _hints: [u8; 2],
+    pub mode: u8,
+    _min_threads: i32,
+    pub max_threads: i32,
+    _teams: [i32; 2],
+    pub reduction_record_bytes: u32,
+    pub reduction_records: u32,
+}
+
+/// `__omp_rtl_device_environment`, which the host fills.
+#[repr(C)]
+pub struct DeviceEnvironment {
+    pub debug_kind: u32,
+    pub device_count: u32,
+    pub device_number: u32,
+    pub dynamic_shared_bytes: u32,
+    pub clock_hertz: u64,
+    /// Pairs of a function's addresses on the host and on the device, sorted.
+    pub indirect_functions: Address,
+    pub indirect_function_count: u64,
+    pub resident_warps: u64,
+}
+
+/// What a kernel's first parameter points to.
+#[repr(C)]
+pub struct LaunchEnvironment {
+    pub reduction_counters: [u32; 2],
+    pub reduction_buffer: Address,
+}

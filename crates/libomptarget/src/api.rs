@@ -1,0 +1,46 @@
+//! The C entry points, which only convert and delegate.
+
+/// Gives the module's entry points the version that they have in LLVM's library.
+macro_rules! versioned {
+    ($($name:ident),* $(,)?) => {
+        #[cfg(all(symbol_versions, not(test)))]
+        std::arch::global_asm!($(concat!(".symver ", stringify!($name), ", ", stringify!($name), "@@VERS1.0")),*);
+    };
+}
+
+mod construct;
+mod copy;
+mod memory;
+mod process;
+
+use std::ffi::c_int;
+
+use anyhow::Result;
+use ptxkit_cuapi::boundary::say;
+
+use crate::report::debug;
+use crate::session::Session;
+use crate::{device, report};
+
+/// What a routine returns for a failure, if it returns a status.
+const FAILED: c_int = -1;
+
+/// Runs a routine that has a way to tell its caller of a failure. As few callers look, it says why too.
+fn routine<T>(name: &str, on_failure: T, body: impl FnOnce() -> Result<T>) -> T {
+    debug!("Call to {name}");
+    body().unwrap_or_else(|error| {
+        say(format_args!("{name}: {error:#}"));
+        on_failure
+    })
+}
+
+/// For calls that have no such way.
+fn or_die<T>(result: Result<T>) -> T {
+    result.unwrap_or_else(|error| report::die(&error))
+}
+
+/// The device that a routine is given. `None` stands for the host.
+fn open(number: c_int) -> Result<Option<Session>> {
+    const OMP_INITIAL_DEVICE: c_int = -1;
+    if number == OMP_INITIAL_DEVICE { Ok(None) } else { device::open(number.into()) }
+}

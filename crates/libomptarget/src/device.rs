@@ -1,0 +1,141 @@
+//! Device numbers, and what each device holds.
+//!
+//! One lock guards a device's table and modules. It is held while data moves, so that no thread finds a mapping that
+//! is half made, and never while a target region runs.
+
+use std::process;
+use std::sync::{Arc, OnceLock};
+
+use anyhow::{Context as _, Result, anyhow, bail, ensure};
+use parking_lot::{Mutex, MutexGuard};
+use ptxkit_cuapi::abi::{device_attribute, limit};
+use ptxkit_cuapi::{Context, Driver, Stream};
+
+use crate::image;
+use crate::module::Module;
+use crate::report::debug;
+use crate::session::Session;
+use crate::settings::settings;
+use crate::shape::Capacity;
+use crate::table::Table;
+
+static DEVICES: OnceLock<Vec<OnceLock<Result<Device>>>> = OnceLock::new();
+
+pub struct Device {
+    pub number: i32,
+    pub context: Context,
+    pub capacity: Capacity,
+    pub idle_streams: Mutex<Vec<Stream>>,
+    /// The one that started the device. A child of `fork` has none of the driver's threads.
+    process: u32,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+pub struct State {
+    pub table: Table,
+    pub modules: Vec<Module>,
+    seen_changes: u64,
+}
+
+pub fn driver() -> Result<&'static Driver> {
+    Driver::shared().map_err(|error| anyhow!("{error}"))
+}
+
+/// It is also the host's number. A driver that fails is an error, since 0 would send every region to the host.
+pub fn count() -> Result<i32> {
+    Ok(if settings().is_disabled { 0 } else { slots()?.len() as i32 })
+}
+
+/// `None` stands for the host.
+pub fn open(number: i64) -> Result<Option<Session>> {
+    let count = count()?;
+    if number == i64::from(count) || settings().is_disabled {
+        return Ok(None);
+    }
+    let Some(slot) = slots()?.get(number as usize) else {
+        let devices =
+            if count == 1 { "the only device is 0".to_owned() } else { format!("devices are 0 to {}", count - 1) };
+        bail!("there is no device {number}; {devices}, and {count} is the host");
+    };
+    let driver = driver()?;
+    let device = slot.get_or_init(|| Device::start(driver, number as i32));
+    let device = device.as_ref().map_err(|error| anyhow!("device {number} did not start: {error:#}"))?;
+    ensure!(device.process == process::id(), "a child of fork() cannot use the device that its parent started");
+    Ok(Some(Session::new(device, driver)?))
+}
+
+/// The devices that this process has used.
+pub fn started() -> impl Iterator<Item = &'static Device> {
+    let slots = DEVICES.get().into_iter().flatten();
+    slots.filter_map(|slot| slot.get()?.as_ref().ok()).filter(|device| device.process == process::id())
+}
+
+fn slots() -> Result<&'static [OnceLock<Result<Device>>]> {
+    if let Some(slots) = DEVICES.get() {
+        return Ok(slots);
+    }
+    let count = driver()?.device_count()?;
+    Ok(DEVICES.get_or_init(|| (0..count).map(|_| OnceLock::new()).collect()))
+}
+
+impl Device {
+    fn start(driver: &Driver, number: i32) -> Result<Self> {
+        let handle = driver.device(number)?;
+        debug!("Starting device {number}, {}", driver.device_name(handle)?);
+        let attribute = |name| driver.device_attribute(handle, name).map(|value| value as u32);
+        let capacity = Capacity {
+            warp_size: attribute(device_attribute::WARP_SIZE)?,
+            multiprocessors: attribute(device_attribute::MULTIPROCESSOR_COUNT)?,
+            threads_per_multiprocessor: attribute(device_attribute::THREADS_PER_MULTIPROCESSOR)?,
+        };
+        let context = driver.retain_primary_context(handle)?;
+        let displaced = driver.current_context()?;
+        driver.set_current_context(context)?;
+        for (name, limit, bytes) in [
+            ("LIBOMPTARGET_STACK_SIZE", limit::STACK_SIZE, settings().stack_bytes),
+            ("LIBOMPTARGET_HEAP_SIZE", limit::MALLOC_HEAP_SIZE, settings().heap_bytes),
+        ] {
+            let Some(bytes) = bytes else { continue };
+            driver.set_limit(limit, bytes).with_context(|| format!("it refuses {name}={bytes}"))?;
+        }
+        displaced.map(|context| driver.set_current_context(context)).transpose()?;
+        let (idle_streams, state) = Default::default();
+        Ok(Self { number, context, capacity, idle_streams, process: process::id(), state })
+    }
+
+    /// As it is, whatever has been registered since.
+    pub fn stale_state(&self) -> MutexGuard<'_, State> {
+        self.state.lock()
+    }
+}
+
+impl Session {
+    /// The device's state, with a module for each image that is registered now.
+    pub fn lock(&self) -> Result<MutexGuard<'static, State>> {
+        let mut state = self.device.state.lock();
+        let changes = image::changes();
+        if state.seen_changes != changes {
+            state.catch_up(self)?;
+            state.seen_changes = changes;
+        }
+        Ok(state)
+    }
+}
+
+impl State {
+    fn catch_up(&mut self, session: &Session) -> Result<()> {
+        let images = image::registered();
+        let is_gone = |module: &mut Module| !images.iter().any(|image| Arc::ptr_eq(image, &module.image));
+        let gone: Vec<_> = self.modules.extract_if(.., is_gone).collect();
+        for module in gone.into_iter().rev() {
+            module.unload(session, &mut self.table)?;
+        }
+        for image in images {
+            if !self.modules.iter().any(|module| Arc::ptr_eq(&image, &module.image)) {
+                self.modules.push(Module::load(session, image, &mut self.table)?);
+            }
+        }
+        Ok(())
+    }
+}

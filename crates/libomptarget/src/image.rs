@@ -1,0 +1,121 @@
+//! The device code of each program and shared library in the process.
+//!
+//! Registering happens under the dynamic loader's lock, which a driver's threads may need. So it touches no device:
+//! it copies all that it needs, and each device catches up when it is next used.
+
+use std::ffi::{CStr, CString};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use anyhow::{Result, bail, ensure};
+use parking_lot::Mutex;
+use ptxkit_cuapi::abi::Address;
+use rustc_hash::FxHashMap;
+
+use crate::abi::{Descriptor, OffloadEntry, requirement};
+use crate::report::debug;
+
+/// In the order of their arrival, with the address of the descriptor.
+static IMAGES: Mutex<Vec<(usize, Arc<Image>)>> = Mutex::new(Vec::new());
+static CHANGES: AtomicU64 = AtomicU64::new(0);
+
+#[derive(Default)]
+pub struct Image {
+    /// In words, for a fatbin's alignment, and with a NUL at the end, for PTX.
+    pub code: Vec<u64>,
+    /// By the host address that stands for the region.
+    pub kernels: FxHashMap<Address, CString>,
+    pub variables: Vec<Symbol>,
+    /// Each names a device variable that holds the function's address.
+    pub indirect_functions: Vec<Symbol>,
+    requirements: u32,
+}
+
+pub struct Symbol {
+    pub host: Address,
+    pub size: u64,
+    pub name: CString,
+}
+
+/// # Safety
+/// All that the descriptor points to is valid.
+pub unsafe fn register(descriptor: &Descriptor) -> Result<()> {
+    // SAFETY: the contract above.
+    let image = unsafe { Image::copy_of(descriptor) }?;
+    debug!("Registered an image with {} kernels and {} variables", image.kernels.len(), image.variables.len());
+    IMAGES.lock().push((std::ptr::from_ref(descriptor).addr(), Arc::new(image)));
+    CHANGES.fetch_add(1, Ordering::Release);
+    Ok(())
+}
+
+pub fn unregister(descriptor: *const Descriptor) {
+    debug!("Unregistered an image");
+    IMAGES.lock().retain(|(address, _)| *address != descriptor.addr());
+    CHANGES.fetch_add(1, Ordering::Release);
+}
+
+/// A number that changes whenever [`registered`] does.
+pub fn changes() -> u64 {
+    CHANGES.load(Ordering::Acquire)
+}
+
+pub fn registered() -> Vec<Arc<Image>> {
+    IMAGES.lock().iter().map(|(_, image)| Arc::clone(image)).collect()
+}
+
+impl Image {
+    pub fn check_requirements(&self) -> Result<()> {
+        if self.requirements & requirement::UNIFIED_SHARED_MEMORY != 0 {
+            bail!(
+                "`requires unified_shared_memory` is not supported; map the data, or use llvm_omp_target_alloc_shared"
+            );
+        }
+        ensure!(self.requirements & requirement::REVERSE_OFFLOAD == 0, "`requires reverse_offload` is not supported");
+        Ok(())
+    }
+
+    /// # Safety
+    /// As for [`register`].
+    unsafe fn copy_of(descriptor: &Descriptor) -> Result<Self> {
+        const LLVM_CONTAINER: &[u8] = b"\x10\xff\x10\xad";
+        // SAFETY: the contract above.
+        let bytes = (descriptor.image_count == 1).then(|| unsafe {
+            let image = &*descriptor.images;
+            between(image.start, image.end)
+        });
+        let Some(bytes) = bytes.filter(|bytes| !bytes.starts_with(LLVM_CONTAINER)) else {
+            bail!("this program's device code is packed for LLVM's libomptarget; link it with `ptxkit cc -fopenmp`");
+        };
+        let (words, rest) = bytes.as_chunks();
+        let mut last = [0; size_of::<u64>()];
+        last[..rest.len()].copy_from_slice(rest);
+        let code = words.iter().copied().chain([last]).map(u64::from_ne_bytes).collect();
+
+        let mut image = Self { code, ..Self::default() };
+        // SAFETY: the contract above.
+        for &entry in unsafe { between(descriptor.entries_start, descriptor.entries_end) } {
+            let OffloadEntry { host, name, size, flags, data } = entry;
+            if flags & OffloadEntry::REQUIRES != 0 {
+                image.requirements |= data;
+            } else if host != 0 {
+                // SAFETY: the contract above.
+                let name = unsafe { CStr::from_ptr(name) }.to_owned();
+                match size {
+                    0 => drop(image.kernels.insert(host, name)),
+                    _ if flags & OffloadEntry::INDIRECT != 0 => {
+                        image.indirect_functions.push(Symbol { host, size, name })
+                    }
+                    _ => image.variables.push(Symbol { host, size, name }),
+                }
+            }
+        }
+        Ok(image)
+    }
+}
+
+/// # Safety
+/// The two are equal, or the ends of an array that lives for `'a`.
+unsafe fn between<'a, T>(start: *const T, end: *const T) -> &'a [T] {
+    // SAFETY: the contract above.
+    if start == end { &[] } else { unsafe { std::slice::from_raw_parts(start, end.offset_from_unsigned(start)) } }
+}

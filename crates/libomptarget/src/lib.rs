@@ -1,0 +1,26 @@
+//! `libomptarget.so.19.1`: what clang 19's host code calls for OpenMP offload, as a thin client of the driver API.
+//!
+//! Programs register their device code ([`image`]), which a [`device`] loads on first use ([`module`]). The clauses of
+//! a construct become a list of items ([`item`]). These change the device's [`table`] and move data ([`mapping`]), and
+//! a target region then runs its kernel ([`region`]). Nothing here knows whether the device is a GPU.
+//!
+//! Every call finishes its work before it returns: for `nowait`, clang makes the call from a task of libomp's. No state
+//! has a destructor, so every call still works while the program's static objects are destroyed.
+
+mod abi;
+mod api;
+mod device;
+mod image;
+mod item;
+mod libomp;
+mod mapping;
+mod module;
+mod region;
+mod report;
+mod section;
+mod session;
+mod settings;
+mod shape;
+mod source;
+mod table;
+mod transfer;

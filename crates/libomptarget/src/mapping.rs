@@ -1,0 +1,237 @@
+//! What map and motion clauses do: references are counted, storage comes and goes, data moves, pointers are attached.
+//!
+//! As OpenMP 5.1 has it, a construct changes an entry's count once, however many of its items lie in that entry.
+
+use std::ops::Range;
+
+use anyhow::{Context, Result, bail};
+use ptxkit_cuapi::abi::{Address, Direction};
+use rustc_hash::FxHashSet;
+
+use crate::abi::MapType;
+use crate::item::{Item, POINTER_BYTES};
+use crate::report::{Hex, debug, info};
+use crate::session::Session;
+use crate::table::{Count, Entry, Origin, Table};
+use crate::{section, transfer};
+
+/// Every allocation of the driver's is aligned to this.
+const DEVICE_ALIGNMENT: u64 = 256;
+
+/// `storage` is from [`crate::item::storage`], here and below.
+pub fn enter(session: &Session, table: &mut Table, storage: &[Item]) -> Result<()> {
+    let mut counted = FxHashSet::default();
+    let mut created = FxHashSet::default();
+    // Pointers come last, since what they point to may be among the rest.
+    let (pointers, sized): (Vec<_>, Vec<_>) = storage.iter().enumerate().partition(|(_, item)| item.size == 0);
+    for (index, item) in sized.into_iter().chain(pointers) {
+        let host = item.host()?;
+        let entry = match find(table, item, "map type")? {
+            Some(entry) => {
+                if !item.is(MapType::IMPLICIT) {
+                    require_within(entry, item, &host)?;
+                }
+                let is_first = counted.insert((entry.host.start, item.count()));
+                if is_first {
+                    entry.retain(item.count());
+                }
+                let action = if is_first { "incremented" } else { "update suppressed" };
+                let remark = if item.is(MapType::IMPLICIT) { " (implicit)" } else { "" };
+                info!(
+                    MappingExists,
+                    session.number(),
+                    "Mapping exists{remark} with {}, Name={}",
+                    counts(entry, item, action),
+                    name(item)
+                );
+                entry
+            }
+            None if host.is_empty() => {
+                if !item.is(MapType::IMPLICIT | MapType::MEMBER_OF) && !item.kind.is_empty() {
+                    let name = name(item);
+                    info!(NoCounterpart, session.number(), "variable {name} does not have a valid device counterpart");
+                }
+                continue;
+            }
+            None => {
+                let spans_members = storage[index + 1..].iter().take(2).any(|next| next.is(MapType::MEMBER_OF));
+                counted.insert((host.start, item.count()));
+                created.insert(host.start);
+                table.insert(create(session, item, spans_members)?)
+            }
+        };
+        if item.is(MapType::TO) && (item.is(MapType::ALWAYS) || created.contains(&entry.host.start)) {
+            transfer::copy(session, entry, item, entry.part_of(&host), Direction::HostToDevice)?;
+        }
+    }
+    for item in storage.iter().filter(|item| item.is(MapType::POINTEE)) {
+        let value = translate(table, item)?.unwrap_or(item.origin());
+        attach(session, table, item.base, value)?;
+    }
+    Ok(())
+}
+
+/// Returns the allocations to free. That waits for running kernels, so it is best done without the table's lock.
+pub fn exit(session: &Session, table: &mut Table, storage: &[Item]) -> Result<Vec<Address>> {
+    let mut counted = FxHashSet::default();
+    let mut found = Vec::new();
+    for item in storage.iter().rev() {
+        let Some(entry) = find(table, item, "map type")? else { continue };
+        if item.is(MapType::FROM | MapType::PRESENT) && !item.is(MapType::IMPLICIT) {
+            require_within(entry, item, &item.host()?)?;
+        }
+        let is_first = counted.insert((entry.host.start, item.count()));
+        if item.is(MapType::DELETE) {
+            entry.release_all(item.count());
+        } else if is_first {
+            entry.release(item.count());
+        }
+        let action = match (item.is(MapType::DELETE), entry.is_unused()) {
+            (true, true) => "reset, delayed deletion",
+            (false, _) if !is_first => "update suppressed",
+            (false, true) => "decremented, delayed deletion",
+            (_, false) => "decremented",
+        };
+        info!(MappingExists, session.number(), "Mapping exists with {}", counts(entry, item, action));
+        found.push((item, entry.host.start));
+    }
+
+    for &(item, start) in found.iter().filter(|(item, _)| item.is(MapType::FROM)) {
+        if let Some(entry) = table.find_byte(start).filter(|entry| entry.is_unused() || item.is(MapType::ALWAYS)) {
+            transfer::copy(session, entry, item, entry.part_of(&item.host()?), Direction::DeviceToHost)?;
+        }
+    }
+
+    let mut allocations = Vec::new();
+    for (_, start) in found {
+        let Some(entry) = table.find_byte(start).filter(|entry| entry.is_unused()) else { continue };
+        let (host, device, size, name) = (Hex(start), Hex(entry.device), entry.size(), &entry.source.name);
+        info!(
+            MappingChanged,
+            session.number(),
+            "Removing map entry with HstPtrBegin={host}, TgtPtrBegin={device}, Size={size}, Name={name}"
+        );
+        if let Some(Entry { origin: Origin::Clause { allocation }, .. }) = table.remove(start) {
+            allocations.push(allocation);
+        }
+    }
+    Ok(allocations)
+}
+
+pub fn free(session: &Session, allocations: Vec<Address>) -> Result<()> {
+    // SAFETY: the host never touches mapped storage.
+    Ok(allocations.into_iter().try_for_each(|allocation| unsafe { session.driver.free(allocation) })?)
+}
+
+pub fn update(session: &Session, table: &mut Table, storage: &[Item]) -> Result<()> {
+    for whole in storage.iter().filter(|item| item.is(MapType::TO | MapType::FROM)) {
+        let direction = if whole.is(MapType::TO) { Direction::HostToDevice } else { Direction::DeviceToHost };
+        for host in section::runs(whole)? {
+            let mut item = *whole;
+            (item.start, item.size) = (host.start, host.end.wrapping_sub(host.start) as i64);
+            match find(table, &item, "motion")? {
+                Some(entry) => {
+                    require_within(entry, &item, &host)?;
+                    info!(
+                        MappingExists,
+                        session.number(),
+                        "Mapping exists with {}",
+                        counts(entry, &item, "update suppressed")
+                    );
+                    transfer::copy(session, entry, &item, host, direction)?;
+                }
+                None => debug!("Not updating {}, which is not mapped", item.label.item()),
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The device's counterpart of the item's [origin](Item::origin).
+pub fn translate(table: &mut Table, item: &Item) -> Result<Option<Address>> {
+    Ok(table.find(item.host()?).map(|entry| entry.translate(item.origin())))
+}
+
+/// Sets the device's copy of the host's `pointer`, if it has one. Neither copy overwrites the other from now on.
+pub fn attach(session: &Session, table: &mut Table, pointer: Address, value: Address) -> Result<()> {
+    let host = pointer..pointer + POINTER_BYTES;
+    let Some(entry) = table.find(host.clone()).filter(|entry| entry.covers(&host)) else { return Ok(()) };
+    if entry.attached.insert(pointer, value) != Some(value) {
+        debug!("Attaching the pointer at {} to {}", Hex(pointer), Hex(value));
+        transfer::announce(session, entry, &host, Direction::HostToDevice);
+        session.write(entry.translate(pointer), &value)?;
+    }
+    Ok(())
+}
+
+fn find<'a>(table: &'a mut Table, item: &Item, modifier: &str) -> Result<Option<&'a mut Entry>> {
+    let entry = table.find(item.host()?);
+    if entry.is_none() && item.is(MapType::PRESENT) {
+        bail!(
+            "{} is not present: device mapping required by 'present' {modifier} modifier does not exist for host \
+             address {} ({} bytes)",
+            item.label.item(),
+            Hex(item.start),
+            item.size
+        );
+    }
+    Ok(entry)
+}
+
+fn require_within(entry: &Entry, item: &Item, host: &Range<Address>) -> Result<()> {
+    if entry.covers(host) {
+        return Ok(());
+    }
+    bail!(
+        "{} is only partly present, as {}: explicit extension not allowed: host address specified is {} ({} bytes), \
+         but device allocation maps to host at {} ({} bytes)",
+        item.label.item(),
+        entry.source,
+        Hex(host.start),
+        item.size,
+        Hex(entry.host.start),
+        entry.size()
+    )
+}
+
+fn create(session: &Session, item: &Item, spans_members: bool) -> Result<Entry> {
+    let (host, base, source) = (item.host()?, item.origin(), item.label.item());
+    if base == 0 || host.start == 0 {
+        bail!("cannot map {source}: its pointer is null");
+    }
+    // Part of a structure must be aligned as it would be within the whole, which is at most as its base is.
+    let alignment = if spans_members { 1 << (base | DEVICE_ALIGNMENT).trailing_zeros() } else { 1 };
+    let padding = host.start % alignment;
+    let allocation = session.driver.allocate((padding + item.size as u64) as usize);
+    let allocation = allocation.with_context(|| format!("cannot map {source} ({} bytes)", item.size))?;
+    let mut entry = Entry::new(host, allocation + padding, Origin::Clause { allocation }, source);
+    entry.base = base;
+    entry.retain(item.count());
+    info!(
+        MappingChanged,
+        session.number(),
+        "Creating new map entry with HstPtrBase={}, HstPtrBegin={}, TgtAllocBegin={}, TgtPtrBegin={}, Size={}, \
+         DynRefCount={}, HoldRefCount={}, Name={}",
+        Hex(base),
+        Hex(item.start),
+        Hex(allocation),
+        Hex(entry.device),
+        item.size,
+        entry.count(Count::Dynamic),
+        entry.count(Count::Hold),
+        entry.source.name
+    );
+    Ok(entry)
+}
+
+fn counts(entry: &Entry, item: &Item, action: &str) -> String {
+    let [dynamic, hold] = [Count::Dynamic, Count::Hold].map(|count| {
+        if count == item.count() { format!("{} ({action})", entry.count(count)) } else { entry.count(count) }
+    });
+    let (host, device, size) = (Hex(item.start), Hex(entry.translate(item.start)), item.size);
+    format!("HstPtrBegin={host}, TgtPtrBegin={device}, Size={size}, DynRefCount={dynamic}, HoldRefCount={hold}")
+}
+
+fn name(item: &Item) -> String {
+    item.label.item().name
+}

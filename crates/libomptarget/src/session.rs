@@ -1,0 +1,102 @@
+//! A thread's use of a device: its context is current, and each transfer is complete when the call returns.
+
+use std::ffi::c_void;
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+
+use ptxkit_cuapi::abi::{Address, Direction, LaunchShape, stream_flag};
+use ptxkit_cuapi::{Context, Driver, Function, Result, Stream};
+
+use crate::device::Device;
+
+pub struct Session {
+    pub device: &'static Device,
+    pub driver: &'static Driver,
+    /// The program may be using CUDA too, where the current context chooses the device.
+    displaced: Option<Context>,
+    _stays_on_its_thread: PhantomData<*const ()>,
+}
+
+/// Device memory that is freed with this value.
+pub struct Buffer<'a> {
+    pub address: Address,
+    session: &'a Session,
+}
+
+impl Session {
+    pub fn new(device: &'static Device, driver: &'static Driver) -> Result<Self> {
+        let current = driver.current_context()?;
+        if current != Some(device.context) {
+            driver.set_current_context(device.context)?;
+        }
+        let displaced = current.filter(|&current| current != device.context);
+        Ok(Self { device, driver, displaced, _stays_on_its_thread: PhantomData })
+    }
+
+    pub fn number(&self) -> i32 {
+        self.device.number
+    }
+
+    pub fn buffer(&self, size: usize) -> Result<Buffer<'_>> {
+        Ok(Buffer { address: self.driver.allocate(size.max(1))?, session: self })
+    }
+
+    /// # Safety
+    /// Host memory on either side is valid.
+    pub unsafe fn copy(&self, to: Address, from: Address, size: usize, direction: Direction) -> Result<()> {
+        // SAFETY: the contract above.
+        unsafe { self.driver.copy(to, from, size, direction, None) }?;
+        if direction == Direction::DeviceToHost { Ok(()) } else { self.settle() }
+    }
+
+    /// Waits for copies and fills. The driver may return before they reach the device, and kernels would not wait.
+    pub fn settle(&self) -> Result<()> {
+        self.driver.synchronize_stream(Stream::default())
+    }
+
+    pub fn write<T: ?Sized>(&self, to: Address, value: &T) -> Result<()> {
+        let from = std::ptr::from_ref(value).cast::<u8>().expose_provenance() as Address;
+        // SAFETY: the source is the value.
+        unsafe { self.copy(to, from, size_of_val(value), Direction::HostToDevice) }
+    }
+
+    /// # Safety
+    /// Any bits are a valid `T`.
+    pub unsafe fn read<T>(&self, from: Address) -> Result<T> {
+        let mut value = MaybeUninit::<T>::uninit();
+        let to = value.as_mut_ptr().expose_provenance() as Address;
+        // SAFETY: the destination is the value, which the copy fills, and the contract above.
+        unsafe { self.copy(to, from, size_of::<T>(), Direction::DeviceToHost).map(|()| value.assume_init()) }
+    }
+
+    /// Runs a kernel to its end, which also shows what it printed. Those of other threads run beside it.
+    ///
+    /// # Safety
+    /// The kernel has a 64-bit parameter for each argument, and may change whatever memory it can reach.
+    pub unsafe fn run(&self, function: Function, shape: LaunchShape, arguments: &[u64]) -> Result<()> {
+        let idle = self.device.idle_streams.lock().pop();
+        let stream = idle.map_or_else(|| self.driver.create_stream(stream_flag::NON_BLOCKING, 0), Ok)?;
+        let pointers: Vec<*const c_void> = arguments.iter().map(|value| std::ptr::from_ref(value).cast()).collect();
+        // SAFETY: the contract above.
+        let launched = unsafe { self.driver.launch(function, shape, stream, pointers.as_ptr()) };
+        let finished = launched.and_then(|()| self.driver.synchronize_stream(stream));
+        self.device.idle_streams.lock().push(stream);
+        finished
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        if let Some(context) = self.displaced {
+            // If the program's context has gone bad, its own next call will say so.
+            let _ = self.driver.set_current_context(context);
+        }
+    }
+}
+
+impl Drop for Buffer<'_> {
+    fn drop(&mut self) {
+        // SAFETY: the host never touches it. Only a failed context refuses, and the next call reports that.
+        let _ = unsafe { self.session.driver.free(self.address) };
+    }
+}
