@@ -17,9 +17,7 @@ pub(crate) fn check(program: &Program, used: SymbolId, defined: SymbolId, usage:
             "is a kernel in one file and a device function in another"
         }
         // A pointer to a function is called through a prototype of its own.
-        (Item::Function(expected), Item::Function(actual))
-            if usage == Usage::Call && !can_call(&expected.signature, &actual.signature) =>
-        {
+        (Item::Function(_), Item::Function(_)) if usage == Usage::Call && !fits_as_it_is(program, used, defined) => {
             "is called with a prototype that does not match its definition"
         }
         (Item::Variable(expected), Item::Variable(actual)) if expected.space != actual.space => {
@@ -33,7 +31,11 @@ pub(crate) fn check(program: &Program, used: SymbolId, defined: SymbolId, usage:
     Err(Error::Incompatible(format!("`{name}` {problem}\n  {used}\n  {defined}")))
 }
 
-fn can_call(caller: &Signature, callee: &Signature) -> bool {
+fn fits_as_it_is(program: &Program, used: SymbolId, defined: SymbolId) -> bool {
+    program.prototype(used).zip(program.prototype(defined)).is_some_and(|(caller, callee)| caller.fits(callee))
+}
+
+pub(crate) fn can_call(caller: &Signature, callee: &Signature) -> bool {
     let all_fit = |given: &[Variable], taken: &[Variable]| {
         given.len() == taken.len() && given.iter().zip(taken).all(|(given, taken)| fits(given, taken))
     };

@@ -5,6 +5,7 @@
 //! nearly all of the bytes, stay text and are copied with a few edits.
 #![forbid(unsafe_code)]
 
+mod adapter;
 mod agreement;
 mod body;
 mod constructor;
@@ -16,11 +17,13 @@ mod header;
 mod host;
 mod input;
 mod library;
+mod mark;
 mod object;
 mod order;
 mod reach;
 mod references;
 mod resolve;
+mod tables;
 
 use ptxkit_ptx::ast::Item;
 
@@ -28,12 +31,16 @@ pub use constructor::Constructor;
 pub use error::{Duplicate, Error, Undefined, Use};
 pub use host::Embedded;
 pub use input::{Input, Member};
+pub use mark::Mark;
 
 use crate::debug::DebugData;
 use crate::resolve::Program;
 
 /// The functions that every driver supplies. PTX Writer's Guide to Interoperability, "System Calls".
 pub const SYSTEM_CALLS: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
+
+/// Put before the name of a system call, this means the driver's function even if an input defines that name.
+const DRIVER_PREFIX: &str = "__ptxkit_driver_";
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {

@@ -2,15 +2,17 @@
 
 use std::collections::hash_map::Entry;
 
-use ptxkit_ptx::ast::{Item, Linkage, Module, Name, Variable};
+use ptxkit_ptx::ast::{Initializer, Item, Linkage, Module, Name, Variable};
 use ptxkit_ptx::{Diagnostic, Names, Outline, demangle};
 use rustc_hash::FxHashMap;
 
-use crate::Error;
+use crate::{Constructor, Error, Mark};
 
 pub(crate) struct Object {
     pub file: String,
-    pub is_from_archive: bool,
+    pub origin: Origin,
+    /// Whether it says which of its functions are variadic.
+    pub is_marked: bool,
     pub module: Module,
     /// In the order of first mention.
     pub symbols: Vec<Symbol>,
@@ -18,10 +20,19 @@ pub(crate) struct Object {
     by_name: FxHashMap<Name, usize>,
 }
 
+/// Where an object stands among the inputs.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Origin {
+    pub input: usize,
+    /// Its place in an archive.
+    pub member: Option<usize>,
+}
+
 pub(crate) struct Symbol {
     pub name: Name,
     pub linkage: Linkage,
     pub state: State,
+    pub is_variadic: bool,
     /// The function or variable that defines it, or else declares it.
     item: usize,
     /// The text of a function that is defined.
@@ -32,16 +43,21 @@ pub(crate) struct Symbol {
 pub(crate) enum State {
     Declared,
     Defined,
-    /// Another name for the function that is this symbol of the same object.
-    Alias(usize),
+    /// Another name for this symbol of the same object, plus an offset.
+    Alias(usize, i64),
+    /// Another declaration of this file-local symbol.
+    Redeclared(usize),
+    /// A function whose body the linker writes. See [`Mark::Dispatcher`].
+    Dispatcher,
 }
 
 impl Object {
-    pub fn new(file: String, is_from_archive: bool, outline: Outline) -> Result<Self, Error> {
+    pub fn new(file: String, origin: Origin, outline: Outline) -> Result<Self, Error> {
         let Outline { module, bodies } = outline;
         let mut object = Self {
             file,
-            is_from_archive,
+            origin,
+            is_marked: false,
             module,
             symbols: Vec::new(),
             names_to_skim: Names::All,
@@ -49,6 +65,7 @@ impl Object {
         };
         object.list_symbols(bodies)?;
         object.bind_aliases()?;
+        object.read_marks()?;
         if !object.symbols.iter().any(|symbol| symbol.name.starts_with('%')) {
             object.names_to_skim = Names::WithoutPercent;
         }
@@ -71,11 +88,11 @@ impl Object {
     /// Moves a definition out, with a function's text. What stays is enough to compare declarations with.
     pub fn take(&mut self, symbol: usize) -> (Item, Option<String>) {
         let item = match self.item_mut(symbol) {
-            Item::Variable(variable) => {
+            Item::Variable(variable) if Constructor::of(variable).is_none() => {
                 let initializer = variable.initializer.take();
                 Item::Variable(Variable { initializer, ..variable.clone() })
             }
-            function => function.clone(),
+            small => small.clone(),
         };
         (item, self.symbols[symbol].body.take())
     }
@@ -94,7 +111,7 @@ impl Object {
             };
             let state = if is_defined { State::Defined } else { State::Declared };
             let body = if is_defined && matches!(item, Item::Function(_)) { bodies.next() } else { None };
-            let symbol = Symbol { name: name.clone(), linkage, state, item: index, body };
+            let symbol = Symbol { name: name.clone(), linkage, state, is_variadic: false, item: index, body };
             match self.by_name.entry(name.clone()) {
                 Entry::Vacant(entry) => {
                     entry.insert(self.symbols.len());
@@ -125,8 +142,51 @@ impl Object {
                 let rule = "must be a declared function, and its target one that this file defines and is not weak";
                 return Err(Error::invalid(&self.file, format_args!("the alias `{alias}` of `{aliasee}` {rule}")));
             };
-            self.symbols[symbol].state = State::Alias(target);
+            self.symbols[symbol].state = State::Alias(target, 0);
         }
         Ok(())
+    }
+
+    fn read_marks(&mut self) -> Result<(), Error> {
+        for index in 0..self.symbols.len() {
+            let name = self.symbols[index].name.clone();
+            if Mark::is_from_the_future(&name) {
+                return Err(Error::invalid(&self.file, "a newer ptxkit made this object; compile it again"));
+            }
+            let Some(mark) = Mark::parse(&name) else { continue };
+            // So that it takes no archive member.
+            self.symbols[index].linkage = Linkage::Internal;
+            match mark {
+                Mark::Marked => self.is_marked = true,
+                Mark::Variadic(name) => self.find(name).into_iter().for_each(|at| self.symbols[at].is_variadic = true),
+                Mark::Alias(name) => self.bind_marked_alias(name)?,
+                Mark::Reference(name, _) => self.redeclare(index, name, Linkage::Extern),
+                Mark::WeakReference(name, _) => self.redeclare(index, name, Linkage::Weak),
+                Mark::Dispatcher(_) => self.symbols[index].state = State::Dispatcher,
+            }
+        }
+        Ok(())
+    }
+
+    fn bind_marked_alias(&mut self, name: &str) -> Result<(), Error> {
+        let find = || {
+            let alias = self.find(name)?;
+            let Item::Variable(variable) = self.item(alias) else { return None };
+            let Initializer::Address(address) = variable.initializer.as_ref()? else { return None };
+            let target = self.find(&address.name).filter(|&target| self.symbols[target].state == State::Defined)?;
+            Some((alias, State::Alias(target, address.offset)))
+        };
+        let problem = format!("the alias `{}` must stand for something that this file defines", demangle(name));
+        let (alias, state) = find().ok_or_else(|| Error::invalid(&self.file, problem))?;
+        self.symbols[alias].state = state;
+        Ok(())
+    }
+
+    fn redeclare(&mut self, index: usize, name: &str, linkage: Linkage) {
+        let is_local = |&own: &usize| self.symbols[own].linkage == Linkage::Internal && Mark::parse(name).is_none();
+        let local = self.find(name).filter(is_local);
+        let symbol = &mut self.symbols[index];
+        (symbol.name, symbol.linkage) = (name.into(), linkage);
+        symbol.state = local.map_or(State::Declared, State::Redeclared);
     }
 }

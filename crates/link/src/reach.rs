@@ -1,17 +1,18 @@
 //! Keeps what the host can name and all that it leads to, and gives each symbol its final name.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use ptxkit_ptx::ast::{Item, Linkage, Name, StateSpace};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::adapter::Prototype;
 use crate::body::Body;
 use crate::constructor::Constructor;
 use crate::error::{Undefined, Use};
 use crate::object::State;
 use crate::references::{self, Usage};
-use crate::resolve::{Program, SymbolId};
-use crate::{Error, Options, SYSTEM_CALLS, agreement};
+use crate::resolve::{Program, SymbolId, system_call};
+use crate::{DRIVER_PREFIX, Error, Options, SYSTEM_CALLS, adapter, agreement, tables};
 
 /// A function, variable or alias of the output, with every name in it final.
 pub(crate) struct Kept {
@@ -22,9 +23,9 @@ pub(crate) struct Kept {
 }
 
 pub(crate) fn run(program: &mut Program, options: &Options) -> Result<BTreeMap<SymbolId, Kept>, Error> {
-    let mut search = Search::default();
+    let mut search = Search { adapts_calls: options.whole_program, ..Search::default() };
     for name in &options.keep {
-        match program.exported(name) {
+        match program.exported(name).and_then(|id| emitted_for(program, id)) {
             Some(id) => _ = search.reach(program, id),
             None => _ = search.undefined.insert(name.into(), Vec::new()),
         }
@@ -35,9 +36,15 @@ pub(crate) fn run(program: &mut Program, options: &Options) -> Result<BTreeMap<S
     let mut kept = BTreeMap::new();
     while let Some(id) = search.waiting.pop_front() {
         let (item, text) = program.objects[id.object].take(id.index);
-        kept.insert(id, search.visit(program, id, item, text)?);
+        let found = match search.write_adapter(program, id) {
+            Some(adapter) => adapter,
+            None => search.visit(program, id, item, text)?,
+        };
+        kept.insert(id, found);
     }
     if search.undefined.is_empty() {
+        search.write_dispatchers(program, &mut kept);
+        program.tables.into_iter().for_each(|object| tables::fill(program, object, &mut kept));
         return Ok(kept);
     }
     let undefined = search.undefined.into_iter().map(|(name, uses)| Undefined { name: name.into(), uses });
@@ -51,10 +58,10 @@ fn roots(program: &Program) -> Vec<SymbolId> {
     let keeps_functions = !program.symbols().any(is_kernel);
     let is_root = |&id: &SymbolId| {
         let symbol = program.symbol(id);
-        let is_named = !program.objects[id.object].is_from_archive;
+        let is_named = program.objects[id.object].origin.member.is_none();
         let is_exported = symbol.linkage != Linkage::Internal;
         match program.item(id) {
-            _ if symbol.state == State::Declared => false,
+            _ if !matches!(symbol.state, State::Defined | State::Alias(..)) => false,
             Item::Variable(variable) if variable.space == StateSpace::Shared => false,
             Item::Variable(variable) if Constructor::of(variable).is_some() => true,
             // Compilers put a `$` in the names that they make up, as for string literals.
@@ -62,11 +69,22 @@ fn roots(program: &Program) -> Vec<SymbolId> {
             _ => is_kernel(id) || (keeps_functions && is_named && is_exported),
         }
     };
-    program.symbols().filter(is_root).filter_map(|id| program.winner(id)).collect()
+    program.symbols().filter(is_root).filter_map(|id| emitted_for(program, id)).collect()
+}
+
+/// An alias that PTX has no directive for leaves only its target in the output.
+fn emitted_for(program: &Program, id: SymbolId) -> Option<SymbolId> {
+    match program.item(program.winner(id)?) {
+        Item::Variable(_) => Some(program.definition(id)?.0),
+        _ => program.winner(id),
+    }
 }
 
 #[derive(Default)]
 struct Search {
+    adapts_calls: bool,
+    /// The functions that a call through a pointer could reach with the wrong prototype.
+    address_taken: BTreeSet<SymbolId>,
     names: FxHashMap<SymbolId, Name>,
     /// The names that file-local symbols have been given.
     local_names: FxHashSet<Name>,
@@ -82,17 +100,57 @@ impl Search {
         }
         let symbol = program.symbol(id);
         let mut name = symbol.name.clone();
-        if symbol.linkage == Linkage::Internal || program.is_null(id) {
+        if self.adapted(program, id).is_some() {
+            name = format!("adapter${name}").into();
+        } else if symbol.state == State::Dispatcher {
+            name = "call$through$pointer".into();
+        }
+        if is_private(program, id) {
             while program.exported(&name).is_some()
                 || SYSTEM_CALLS.contains(&name.as_str())
                 || !self.local_names.insert(name.clone())
             {
                 name = set_apart(&name, id.object);
             }
+        } else if let Some(system_call) = system_call(&name) {
+            name = system_call.into();
         }
         self.waiting.push_back(id);
         self.names.insert(id, name.clone());
         name
+    }
+
+    /// The function that calls of this declaration must reach through an adapter.
+    fn adapted(&self, program: &Program, id: SymbolId) -> Option<SymbolId> {
+        let (definition, _) = program.definition(id)?;
+        let (caller, callee) = (program.prototype(id)?, program.prototype(definition)?);
+        let is_allowed = self.adapts_calls || program.objects[id.object].is_marked;
+        let is_declaration = matches!(program.symbol(id).state, State::Declared | State::Redeclared(_));
+        (is_allowed && is_declaration && !caller.fits(callee) && caller.adapts_to(callee)).then_some(definition)
+    }
+
+    fn write_adapter(&mut self, program: &Program, id: SymbolId) -> Option<Kept> {
+        let definition = self.adapted(program, id)?;
+        let mut item = program.item(id).clone();
+        let Item::Function(function) = &mut item else { return None };
+        (function.linkage, function.body) = (Linkage::Internal, Some(Vec::new()));
+        (function.name, function.signature) = (self.reach(program, id), adapter::signature(&function.signature));
+        let caller = Prototype { signature: &function.signature, ..program.prototype(id)? };
+        let text = adapter::adapter(caller, program.prototype(definition)?, &self.reach(program, definition));
+        Some(Kept { item, body: Some(Body { text, ..Body::default() }), uses: vec![definition] })
+    }
+
+    /// These wait until it is known whose addresses are taken.
+    fn write_dispatchers(&self, program: &Program, kept: &mut BTreeMap<SymbolId, Kept>) {
+        let target = |&id: &SymbolId| Some((self.names.get(&id)?.clone(), program.prototype(id)?));
+        let targets: Vec<_> = self.address_taken.iter().filter_map(target).collect();
+        for (&id, kept) in kept.iter_mut().filter(|(id, _)| program.symbol(**id).state == State::Dispatcher) {
+            let (Item::Function(function), Some(declared)) = (&mut kept.item, program.prototype(id)) else { continue };
+            (function.body, function.signature) = (Some(Vec::new()), adapter::signature(&function.signature));
+            let text = adapter::dispatcher(Prototype { signature: &function.signature, ..declared }, &targets);
+            kept.body = Some(Body { text, ..Body::default() });
+            kept.uses = self.address_taken.iter().copied().collect();
+        }
     }
 
     fn visit(
@@ -104,49 +162,73 @@ impl Search {
     ) -> Result<Kept, Error> {
         let object = &program.objects[id.object];
         let name = self.reach(program, id);
-        // The most demanding use of each symbol.
-        let mut mentions = BTreeMap::new();
+        let mut mentions = BTreeSet::new();
         let mut bind = |index, usage: Usage| {
             let mentioned = SymbolId { index, ..id };
-            mentions.entry(mentioned).and_modify(|most| *most = usage.max(*most)).or_insert(usage);
-            let stub = (usage == Usage::Call && program.is_null(mentioned)).then_some(mentioned);
-            Some(self.reach(program, program.definition(mentioned).or(stub)?))
+            mentions.insert((mentioned, usage));
+            let (target, offset) = self.target(program, mentioned, usage)?;
+            Some((self.reach(program, target), offset))
         };
+        let linkage = |declared| if is_private(program, id) { Linkage::Internal } else { declared };
         let mut body = None;
         if let Item::Function(function) = &mut item {
             // A call needs a function even if the program tests for null first and never makes it.
             if program.is_null(id) {
-                (function.linkage, function.body) = (Linkage::Internal, Some(Vec::new()));
+                function.body = Some(Vec::new());
                 text = Some("{\n\ttrap;\n}".to_owned());
             }
             let found =
                 text.map(|text| references::in_function(&function.signature, text, object, &program.names, &mut bind));
             body = found.transpose().map_err(|diagnostic| object.fault_in(&function.name, &diagnostic))?;
             function.name = name;
+            function.linkage = linkage(function.linkage);
         } else if let Item::Variable(variable) = &mut item {
             variable.initializer.iter_mut().for_each(|value| references::in_initializer(value, object, &mut bind));
             variable.name = name;
+            variable.linkage = linkage(variable.linkage);
         }
 
         let mut uses = Vec::new();
-        if let State::Alias(index) = program.symbol(id).state {
+        if let State::Alias(index, _) = program.symbol(id).state {
             uses.push(SymbolId { index, ..id });
             self.reach(program, uses[0]);
         }
         for (mentioned, usage) in mentions {
-            let symbol = program.symbol(mentioned);
-            if let Some(definition) = program.definition(mentioned) {
-                agreement::check(program, mentioned, definition, usage)?;
-                uses.push(definition);
-            } else if program.is_null(mentioned) {
-                uses.extend((usage == Usage::Call).then_some(mentioned));
-            } else {
+            if let Some((target, _)) = self.target(program, mentioned, usage) {
+                agreement::check(program, mentioned, target, usage)?;
+                uses.push(target);
+                // What only a vtable names is only called rightly.
+                if usage == Usage::Address && !program.symbol(id).name.starts_with("_ZTV") {
+                    self.address_taken.extend(program.prototype(target).map(|_| target));
+                }
+            } else if !program.is_null(mentioned) {
                 let user = Use { symbol: program.symbol(id).name.to_string(), file: program.file(id).to_owned() };
-                self.undefined.entry(symbol.name.clone()).or_default().push(user);
+                let users = self.undefined.entry(program.symbol(mentioned).name.clone()).or_default();
+                if users.last() != Some(&user) {
+                    users.push(user);
+                }
             }
         }
         Ok(Kept { item, body, uses })
     }
+
+    /// What a mention becomes. The stub or adapter that a call may need takes the place of the caller's declaration.
+    fn target(&self, program: &Program, mentioned: SymbolId, usage: Usage) -> Option<(SymbolId, i64)> {
+        match usage == Usage::Call && (program.is_null(mentioned) || self.adapted(program, mentioned).is_some()) {
+            true => Some((mentioned, 0)),
+            false => program.definition(mentioned),
+        }
+    }
+}
+
+/// Whether a kept symbol is file-local in the output. Stubs and adapters are; so is a weak definition that lost but
+/// has an alias, and a function that must leave its name to the driver's.
+fn is_private(program: &Program, id: SymbolId) -> bool {
+    let symbol = program.symbol(id);
+    let is_displaced = symbol.state != State::Declared
+        && SYSTEM_CALLS.contains(&symbol.name.as_str())
+        && program.exported(&format!("{DRIVER_PREFIX}{}", symbol.name)).is_some();
+    symbol.linkage == Linkage::Internal || program.winner(id) != Some(id) || is_displaced
 }
 
 /// A form of `name` that belongs to one object.

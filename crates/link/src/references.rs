@@ -1,6 +1,7 @@
 //! Finds where a function or an initializer names one of its object's symbols, and puts the final name there.
 //!
-//! Each `bind` gets the index of a symbol of the object, and answers with its final name, or `None` if it is null.
+//! Each `bind` gets the index of a symbol of the object, and answers with a final name and an offset, or `None` if it
+//! is null.
 
 use std::ops::Range;
 
@@ -21,12 +22,14 @@ pub(crate) enum Usage {
 pub(crate) fn in_initializer(
     value: &mut Initializer,
     object: &Object,
-    bind: &mut impl FnMut(usize, Usage) -> Option<Name>,
+    bind: &mut impl FnMut(usize, Usage) -> Option<(Name, i64)>,
 ) {
     match value {
         Initializer::Address(address) | Initializer::AddressByte(address, _) => {
             match object.find(&address.name).map(|symbol| bind(symbol, Usage::Address)) {
-                Some(Some(name)) => address.name = name,
+                Some(Some((name, offset))) => {
+                    (address.name, address.offset) = (name, address.offset.wrapping_add(offset))
+                }
                 Some(None) => *value = Initializer::Literal(Literal::Integer(0)),
                 None => {}
             }
@@ -41,7 +44,7 @@ pub(crate) fn in_function(
     text: String,
     object: &Object,
     all_names: &FxHashSet<Name>,
-    bind: &mut impl FnMut(usize, Usage) -> Option<Name>,
+    bind: &mut impl FnMut(usize, Usage) -> Option<(Name, i64)>,
 ) -> Result<Body, Diagnostic> {
     let mut search = Search { object, text: &text, body: Body::default(), mentions: Vec::new(), scopes: Vec::new() };
     let mut clashing_labels = FxHashSet::default();
@@ -55,11 +58,17 @@ pub(crate) fn in_function(
 
     let parameters = signature.results.iter().chain(&signature.parameters);
     let hidden: Vec<_> = parameters.filter_map(|parameter| object.find(&parameter.name)).collect();
-    for Mention { symbol, usage, name, is_hidden } in mentions {
+    for Mention { symbol, usage, name, is_hidden, access } in mentions {
         if is_hidden || hidden.contains(&symbol) {
             continue;
         }
-        body.edits.push((name, bind(symbol, usage).unwrap_or("0".into())));
+        body.edits.push(match (bind(symbol, usage), access) {
+            (Some((bound, 0)), _) => (name, bound),
+            (Some((bound, offset)), _) => (name, format_compact!("{bound}+{offset}")),
+            // ptxas refuses `[0]`.
+            (None, Some(instruction)) => (instruction, "trap;".into()),
+            (None, None) => (name, "0".into()),
+        });
     }
     // ptxas takes a forward branch for the symbol of that name, even if it came from another object.
     if !clashing_labels.is_empty() {
@@ -81,6 +90,8 @@ struct Mention {
     name: Range<usize>,
     /// Whether it means a label or a local variable after all.
     is_hidden: bool,
+    /// The whole instruction, if the name is an address in brackets.
+    access: Option<Range<usize>>,
 }
 
 #[derive(Default)]
@@ -117,6 +128,9 @@ impl Search<'_> {
             Piece::Name(name) => self.mention(name, Usage::Address),
             Piece::Callee(name) => self.mention(name, Usage::Call),
             Piece::Instruction(range) => {
+                for mention in self.mentions.iter_mut().rev().take_while(|mention| mention.name.start > range.start) {
+                    mention.access = self.text[..mention.name.start].trim_end().ends_with('[').then(|| range.clone());
+                }
                 let text = &self.text[range.clone()];
                 if (text.starts_with("shfl.") || text.starts_with("vote.")) && !text.contains(".sync") {
                     self.body.unsynchronized = Some(range);
@@ -148,6 +162,6 @@ impl Search<'_> {
         let is_hidden =
             self.scopes.iter().any(|scope| scope.hidden.contains(&symbol) || scope.ranges.iter().any(is_in));
         let name = range.start..range.start + stem.len();
-        self.mentions.push(Mention { symbol, usage, name, is_hidden });
+        self.mentions.push(Mention { symbol, usage, name, is_hidden, access: None });
     }
 }

@@ -4,10 +4,12 @@ use ptxkit_ptx::Bodies;
 use ptxkit_ptx::ast::{Item, Linkage, Name, StateSpace, Variable};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::adapter::Prototype;
 use crate::error::Duplicate;
 use crate::library::Library;
-use crate::object::{Object, State, Symbol};
-use crate::{Error, Input, Options, SYSTEM_CALLS};
+use crate::object::{Object, Origin, State, Symbol};
+use crate::reach::set_apart;
+use crate::{Constructor, DRIVER_PREFIX, Error, Input, Options, SYSTEM_CALLS, tables};
 
 /// Symbols sort in link order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -22,6 +24,8 @@ pub(crate) struct Program {
     pub objects: Vec<Object>,
     /// The names of all their symbols.
     pub names: FxHashSet<Name>,
+    /// The object that the linker made for the tables of a whole program.
+    pub tables: Option<usize>,
     /// The definition that won, or a declaration of what the driver supplies.
     exported: FxHashMap<Name, SymbolId>,
     duplicates: Vec<Duplicate>,
@@ -31,19 +35,27 @@ impl Program {
     pub fn load(inputs: &[Input<'_>], options: &Options) -> Result<Self, Error> {
         let mut program = Self::default();
         let mut library = Library::default();
-        for input in inputs {
-            if input.is_archive() { library.add(input)? } else { program.add(input, false)? }
+        for (position, input) in inputs.iter().enumerate() {
+            match input.is_archive() {
+                true => library.add(input, position)?,
+                false => program.add(input, Origin { input: position, member: None })?,
+            }
         }
         for name in &options.keep {
             program.fetch(name, &mut library)?;
         }
         let mut next = 0;
         while let Some(object) = program.objects.get(next) {
-            let wanted = object.symbols.iter().filter(|symbol| searches_archives(symbol));
+            let wanted = object.symbols.iter().filter(|symbol| searches_archives(symbol, options));
             for name in wanted.map(|symbol| symbol.name.clone()).collect::<Vec<_>>() {
                 program.fetch(&name, &mut library)?;
             }
             next += 1;
+        }
+        if let Some(text) = options.whole_program.then(|| tables::object(&program)).flatten() {
+            program.tables = Some(program.objects.len());
+            let origin = Origin { input: inputs.len(), member: Some(0) };
+            program.add(&Input { name: "the linker", bytes: text.as_bytes() }, origin)?;
         }
         if !program.duplicates.is_empty() {
             return Err(Error::Duplicate(program.duplicates));
@@ -79,41 +91,51 @@ impl Program {
     /// The symbol that holds this one's name in the whole program. It may be an alias.
     pub fn winner(&self, id: SymbolId) -> Option<SymbolId> {
         let symbol = self.symbol(id);
-        match symbol.linkage {
-            Linkage::Internal => (symbol.state != State::Declared).then_some(id),
+        match (symbol.state, symbol.linkage) {
+            (State::Redeclared(index), _) => self.winner(SymbolId { index, ..id }),
+            (state, Linkage::Internal) => (state != State::Declared).then_some(id),
             _ => self.exported(&symbol.name),
         }
     }
 
-    /// What a use of this symbol refers to.
-    pub fn definition(&self, id: SymbolId) -> Option<SymbolId> {
+    /// What a use of this symbol refers to, and how far into that.
+    pub fn definition(&self, id: SymbolId) -> Option<(SymbolId, i64)> {
         let winner = self.winner(id)?;
         match self.symbol(winner).state {
-            State::Alias(index) => Some(SymbolId { index, ..winner }),
-            _ => Some(winner),
+            State::Alias(index, offset) => Some((SymbolId { index, ..winner }, offset)),
+            _ => Some((winner, 0)),
         }
     }
 
-    /// Whether this is a weak declaration of a function that nothing defines.
+    /// `None` for a kernel or a variable.
+    pub fn prototype(&self, id: SymbolId) -> Option<Prototype<'_>> {
+        let is_variadic = self.objects[id.object].is_marked.then_some(self.symbol(id).is_variadic);
+        match self.item(id) {
+            Item::Function(f) if !f.is_kernel => Some(Prototype { signature: &f.signature, is_variadic }),
+            _ => None,
+        }
+    }
+
+    /// Whether this is a weak declaration that nothing defines.
     pub fn is_null(&self, id: SymbolId) -> bool {
         self.symbol(id).linkage == Linkage::Weak && self.winner(id).is_none()
     }
 
     fn fetch(&mut self, name: &str, library: &mut Library<'_>) -> Result<(), Error> {
         if !self.exported.contains_key(name)
-            && let Some(member) = library.take(name)
+            && let Some((member, origin)) = library.take(name)
         {
-            self.add(&Input { name: &member.name(), bytes: member.bytes }, true)?;
+            self.add(&Input { name: &member.name(), bytes: member.bytes }, origin)?;
         }
         Ok(())
     }
 
-    fn add(&mut self, input: &Input<'_>, is_from_archive: bool) -> Result<(), Error> {
+    fn add(&mut self, input: &Input<'_>, origin: Origin) -> Result<(), Error> {
         // Checking a library at every link would take most of its time.
-        let bodies = if is_from_archive { Bodies::Trusted } else { Bodies::Checked };
+        let bodies = if origin.member.is_some() { Bodies::Trusted } else { Bodies::Checked };
         for outline in input.outlines(bodies)? {
             let object = self.objects.len();
-            self.objects.push(Object::new(input.name.to_owned(), is_from_archive, outline)?);
+            self.objects.push(Object::new(input.name.to_owned(), origin, outline)?);
             for index in 0..self.objects[object].symbols.len() {
                 self.export(SymbolId { object, index });
             }
@@ -122,9 +144,10 @@ impl Program {
     }
 
     fn export(&mut self, id: SymbolId) {
+        self.set_constructor_apart(id);
         let symbol = &self.objects[id.object].symbols[id.index];
         self.names.insert(symbol.name.clone());
-        if symbol.state == State::Declared || symbol.linkage == Linkage::Internal {
+        if matches!(symbol.state, State::Declared | State::Redeclared(_)) || symbol.linkage == Linkage::Internal {
             return;
         }
         let (name, linkage) = (symbol.name.clone(), symbol.linkage);
@@ -146,17 +169,35 @@ impl Program {
         self.align_for(winner, loser);
     }
 
+    /// Two files of one name can list constructors of one name. The priority must stay last.
+    fn set_constructor_apart(&mut self, id: SymbolId) {
+        if matches!(self.item(id), Item::Variable(variable) if Constructor::of(variable).is_some()) {
+            let name = &mut self.objects[id.object].symbols[id.index].name;
+            while let Some((stem, priority)) = name.rsplit_once('_').filter(|_| self.exported.contains_key(name)) {
+                *name = format!("{}_{priority}", set_apart(stem, id.object)).into();
+            }
+        }
+    }
+
     /// What nothing defines and the driver supplies is represented by its first declaration.
     fn leave_to_driver(&mut self) {
         for id in self.symbols() {
             let symbol = self.symbol(id);
             let is_supplied = match self.item(id) {
                 Item::Variable(variable) => is_dynamic_shared(variable),
-                _ => symbol.linkage == Linkage::Extern && SYSTEM_CALLS.contains(&symbol.name.as_str()),
+                _ => symbol.linkage == Linkage::Extern && system_call(&symbol.name).is_some(),
             };
             if is_supplied && symbol.state == State::Declared {
                 let winner = *self.exported.entry(symbol.name.clone()).or_insert(id);
                 self.align_for(winner, id);
+            }
+        }
+        // The two names of a system call share one declaration.
+        for name in SYSTEM_CALLS {
+            if let Some(declaration) = self.exported(&format!("{DRIVER_PREFIX}{name}"))
+                && self.exported(name).is_some_and(|plain| self.symbol(plain).state == State::Declared)
+            {
+                self.exported.insert(name.into(), declaration);
             }
         }
     }
@@ -180,12 +221,18 @@ impl Program {
     }
 }
 
-/// As with ELF, a weak reference takes no member. Nor does `vprintf`: newlib has a function of that name, yet all
-/// its output ends in a call that is meant for the driver's.
-fn searches_archives(symbol: &Symbol) -> bool {
+/// The driver's name for the function, if it is one that the driver supplies.
+pub(crate) fn system_call(name: &str) -> Option<&str> {
+    Some(name.strip_prefix(DRIVER_PREFIX).unwrap_or(name)).filter(|name| SYSTEM_CALLS.contains(name))
+}
+
+/// As with ELF, a weak reference takes no member. Nor does `vprintf`, outside a whole program: newlib has a function
+/// of that name, yet all its output ends in a call that is meant for the driver's.
+fn searches_archives(symbol: &Symbol, options: &Options) -> bool {
     symbol.state == State::Declared
         && matches!(symbol.linkage, Linkage::Extern | Linkage::Visible)
-        && symbol.name != "vprintf"
+        && (options.whole_program || symbol.name != "vprintf")
+        && !symbol.name.starts_with(DRIVER_PREFIX)
 }
 
 /// An external shared array of no length is the memory that a launch asks for.

@@ -1,6 +1,25 @@
 //! Rewrites the LLVM IR that clang's PTX back end fails on, and refuses what PTX cannot express. Text to text: no I/O,
 //! and no LLVM is linked.
+//!
+//! The input is IR as clang prints it after optimising, which is all that the back end will see. It is parsed only as
+//! far as the passes need, and what they do not touch is copied, so one reader serves several versions of LLVM. Some
+//! repairs leave a [`Mark`](ptxkit_link::Mark) for the linker to finish.
 #![forbid(unsafe_code)]
+
+mod call;
+mod crash;
+mod edits;
+mod lexer;
+mod location;
+mod module;
+mod passes;
+mod syntax;
+
+pub use crash::explain_back_end_failure;
+pub use passes::refusals::Unsupported;
+
+use crate::edits::Edits;
+use crate::module::Module;
 
 /// For the run of clang that turns a whole program's source into optimised IR. The user's flags go after these.
 pub const FRONT_END_FLAGS: &[&str] = &["-S", "-emit-llvm", "-fmath-errno", "-fno-builtin-printf"];
@@ -8,27 +27,46 @@ pub const FRONT_END_FLAGS: &[&str] = &["-S", "-emit-llvm", "-fmath-errno", "-fno
 /// For the run that turns repaired IR into PTX. The optimiser stays off, since it would undo repairs.
 pub const BACK_END_FLAGS: &[&str] = &["-S", "-Xclang", "-disable-llvm-passes", "-fno-crash-diagnostics", "-x", "ir"];
 
+/// To add to a second run of the front end, if [`lacks_only_variable_length_arrays`]. clang takes such arrays on this
+/// target only as a SYCL compiler. The other flags undo what else that means: that no function is recursive, above all.
+#[rustfmt::skip]
+pub const VARIABLE_LENGTH_ARRAY_FLAGS: &[&str] = &[
+    "-Xclang", "-fsycl-is-device",
+    "-mllvm", "-force-remove-attribute=norecurse",
+    "-Xclang", "-fno-convergent-functions",
+    "-U__SYCL_DEVICE_ONLY__", "-USYCL_LANGUAGE_VERSION",
+];
+
+/// Whether a failed run of the front end, which wrote `stderr`, refused variable-length arrays and nothing else.
+pub fn lacks_only_variable_length_arrays(stderr: &str) -> bool {
+    let is_error = |line: &&str| line.contains("error: ") && !line.contains("too many errors emitted");
+    let mut errors = stderr.lines().filter(is_error).peekable();
+    errors.peek().is_some() && errors.all(|line| line.contains("variable length arrays are not supported"))
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
+    /// C or C++ that runs on the device from `main` on.
     WholeProgram,
+    /// The device side of a host program, whose runtime has its own way to run constructors.
     Offload,
 }
 
-#[derive(Debug, PartialEq, Eq)]
-pub struct Unsupported(String);
-
-impl std::fmt::Display for Unsupported {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.0)
+pub fn repair(ir: &str, kind: Kind) -> Result<String, Unsupported> {
+    passes::refusals::run(&Module::parse(ir))?;
+    let mut text = ir.to_owned();
+    let mut edits = Edits::default();
+    let mut remaining = passes::list(kind).into_iter();
+    // The text is parsed again only after a pass that changes it.
+    while remaining.len() > 0 {
+        let module = Module::parse(&text);
+        for pass in remaining.by_ref() {
+            pass(&module, &mut edits);
+            if !edits.is_empty() {
+                break;
+            }
+        }
+        text = edits.apply(&text);
     }
-}
-
-impl std::error::Error for Unsupported {}
-
-pub fn repair(ir: &str, _kind: Kind) -> Result<String, Unsupported> {
-    Ok(ir.to_owned())
-}
-
-pub fn explain_back_end_failure(stderr: &str) -> String {
-    stderr.to_owned()
+    Ok(text)
 }

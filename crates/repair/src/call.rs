@@ -1,0 +1,108 @@
+//! Calls, and the prototypes of calls and functions.
+
+use std::fmt;
+
+use crate::lexer::{Kind, Token, text};
+use crate::module::Instruction;
+use crate::syntax::{Tokens, after, attribute, find, group_end, inside, outermost, split_commas, split_type};
+
+/// A `call` or an `invoke`.
+pub(crate) struct Call<'a> {
+    pub result: Tokens<'a>,
+    /// The parameters of a variadic callee, with their parentheses. Empty for another.
+    pub variadic_type: Tokens<'a>,
+    pub callee: Tokens<'a>,
+    /// With their parentheses.
+    pub list: Tokens<'a>,
+    /// Each has its type, its attributes and its value.
+    pub arguments: Vec<Tokens<'a>>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Prototype<'a> {
+    pub result: Tokens<'a>,
+    pub parameters: Vec<Tokens<'a>>,
+    pub is_variadic: bool,
+}
+
+impl<'a> Call<'a> {
+    pub fn of(instruction: &'a Instruction<'a>) -> Option<Self> {
+        if !["call", "invoke", "tail", "musttail", "notail"].contains(&instruction.opcode()) {
+            return None;
+        }
+        let (result, rest) = split_type(instruction.operation())?;
+        let list = outermost(rest).filter(|&at| rest[at].is("(")).last()?;
+        let callee = if list > 0 && rest[0].is("(") { group_end(rest, 0) } else { 0 };
+        Some(Self {
+            result,
+            variadic_type: &rest[..callee],
+            callee: &rest[callee..list],
+            list: &rest[list..group_end(rest, list)],
+            arguments: split_commas(inside(rest, list)),
+        })
+    }
+
+    /// The callee of a direct call.
+    pub fn direct(&self) -> Option<&'a Token<'a>> {
+        self.callee.first().filter(|name| name.kind == Kind::Global)
+    }
+
+    /// The `sin` of `llvm.sin.f64`.
+    pub fn intrinsic(&self) -> Option<&'a str> {
+        self.direct()?.text().strip_prefix("@llvm.")?.split('.').next()
+    }
+
+    pub fn is_assembly(&self) -> bool {
+        find(self.callee, "asm").is_some()
+    }
+
+    pub fn prototype(&self) -> Prototype<'a> {
+        let mut parameters = self.arguments.clone();
+        let is_variadic = !self.variadic_type.is_empty();
+        if is_variadic {
+            parameters.truncate(Prototype::new(self.result, inside(self.variadic_type, 0)).parameters.len());
+        }
+        Prototype { result: self.result, parameters, is_variadic }
+    }
+}
+
+impl<'a> Prototype<'a> {
+    pub fn new(result: Tokens<'a>, list: Tokens<'a>) -> Self {
+        let mut parameters = split_commas(list);
+        let is_variadic = parameters.pop_if(|last| last[0].is("...")).is_some();
+        Self { result, parameters, is_variadic }
+    }
+
+    /// Each parameter with only the attributes that bear on how it is passed, and any `...`.
+    pub fn list(&self) -> Vec<String> {
+        let parameter = |&tokens: &Tokens<'_>| {
+            let ty = split_type(tokens).map_or("", |(ty, _)| text(ty));
+            match (attribute(tokens, "byval"), after(tokens, "align")) {
+                (Some(by_value), Some(align)) => format!("{ty} {} align {}", text(by_value), align.text()),
+                (Some(by_value), None) => format!("{ty} {}", text(by_value)),
+                (None, _) => ty.to_owned(),
+            }
+        };
+        self.parameters.iter().map(parameter).chain(self.is_variadic.then(|| "...".to_owned())).collect()
+    }
+}
+
+/// Prototypes that print alike are passed alike.
+impl fmt::Display for Prototype<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({})", text(self.result), self.list().join(", "))
+    }
+}
+
+/// The type and the value of an argument that is a number, or a vector of numbers.
+pub(crate) fn typed_value<'a>(argument: Tokens<'a>) -> Option<(&'a str, &'a str)> {
+    let (ty, mut rest) = split_type(argument)?;
+    while let [first, others @ ..] = rest {
+        rest = match first.text() {
+            "noundef" | "signext" | "zeroext" | "immarg" => others,
+            "nofpclass" | "range" => &rest[group_end(rest, 1)..],
+            _ => break,
+        };
+    }
+    Some((text(ty), text(rest)))
+}

@@ -1,0 +1,175 @@
+//! A module's statements, sorted by what they define.
+
+use rustc_hash::FxHashMap;
+
+use crate::call::Prototype;
+use crate::lexer::{self, Kind, Token, text};
+use crate::syntax::{Tokens, after, attribute, find, inside, outermost, split_commas, split_type};
+
+#[derive(Default)]
+pub(crate) struct Module<'a> {
+    /// Variables, aliases and functions, in their order.
+    pub globals: Vec<Global<'a>>,
+    /// Named types, metadata and comdats, by name with its sigil.
+    pub definitions: FxHashMap<&'a str, Vec<Token<'a>>>,
+    by_name: FxHashMap<&'a str, usize>,
+}
+
+pub(crate) struct Global<'a> {
+    /// All of a variable or an alias, and the first line of a function.
+    pub head: Vec<Token<'a>>,
+    pub name: Token<'a>,
+    pub sort: Sort,
+    pub body: Vec<Instruction<'a>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Sort {
+    Variable,
+    Alias,
+    IndirectFunction,
+    Function,
+}
+
+/// A line of a function. Labels and the further lines of a long instruction count as instructions too.
+pub(crate) struct Instruction<'a> {
+    pub tokens: Vec<Token<'a>>,
+}
+
+impl<'a> Module<'a> {
+    pub fn parse(source: &'a str) -> Self {
+        let mut module = Self::default();
+        let mut statements = lexer::statements(source).into_iter();
+        while let Some(head) = statements.next() {
+            let has = |keyword| find(&head, keyword).is_some();
+            let sort = match head[0].kind {
+                Kind::Global if has("alias") => Sort::Alias,
+                Kind::Global if has("ifunc") => Sort::IndirectFunction,
+                Kind::Global => Sort::Variable,
+                _ if head[0].is("define") || head[0].is("declare") => Sort::Function,
+                _ => {
+                    module.definitions.insert(head[0].text(), head);
+                    continue;
+                }
+            };
+            let Some(&name) = head.iter().find(|token| token.kind == Kind::Global) else { continue };
+            let mut body = Vec::new();
+            if head[0].is("define") {
+                let lines = statements.by_ref().take_while(|line| !line[0].is("}"));
+                body.extend(lines.map(|tokens| Instruction { tokens }));
+            }
+            module.by_name.insert(name.text(), module.globals.len());
+            module.globals.push(Global { head, name, sort, body });
+        }
+        module
+    }
+
+    /// `name` has its `@`.
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.by_name.get(name).copied()
+    }
+
+    pub fn global(&self, name: &str) -> Option<&Global<'a>> {
+        Some(&self.globals[self.position(name)?])
+    }
+
+    pub fn all(&self, sort: Sort) -> impl Iterator<Item = &Global<'a>> {
+        self.globals.iter().filter(move |global| global.sort == sort)
+    }
+
+    /// Each with its function.
+    pub fn instructions(&self) -> impl Iterator<Item = (&Global<'a>, &Instruction<'a>)> {
+        self.globals.iter().flat_map(|function| function.body.iter().map(move |line| (function, line)))
+    }
+
+    pub fn statements(&self) -> impl Iterator<Item = &Vec<Token<'a>>> {
+        let heads = self.globals.iter().map(|global| &global.head).chain(self.definitions.values());
+        heads.chain(self.instructions().map(|(_, instruction)| &instruction.tokens))
+    }
+
+    pub fn tokens(&self) -> impl Iterator<Item = &Token<'a>> {
+        self.statements().flatten()
+    }
+
+    pub fn takes_no_room(&self, ty: Tokens<'_>) -> bool {
+        match ty {
+            [name] if name.kind == Kind::Local => {
+                let definition = self.definitions.get(name.text()).and_then(|line| split_type(&line[1..]));
+                definition.is_some_and(|(ty, _)| self.takes_no_room(ty))
+            }
+            [open, length, _, element @ .., _] if open.is("[") => length.is("0") || self.takes_no_room(element),
+            [open, ..] if open.is("<") => self.takes_no_room(inside(ty, 0)),
+            [open, ..] if open.is("{") => split_commas(inside(ty, 0)).iter().all(|field| self.takes_no_room(field)),
+            _ => false,
+        }
+    }
+}
+
+impl<'a> Global<'a> {
+    pub fn has(&self, keyword: &str) -> bool {
+        find(&self.head, keyword).is_some()
+    }
+
+    pub fn is_defined(&self) -> bool {
+        !["declare", "external", "extern_weak"].iter().any(|keyword| self.has(keyword))
+    }
+
+    /// Whether another file's definition may be the one that counts.
+    pub fn is_replaceable(&self) -> bool {
+        ["weak", "weak_odr", "linkonce", "linkonce_odr", "common"].iter().any(|keyword| self.has(keyword))
+    }
+
+    /// As in `llvm.used` and the intrinsics.
+    pub fn is_llvms_own(&self) -> bool {
+        self.name.unquoted().starts_with("llvm.")
+    }
+
+    /// A variable's `addrspace(N)`, or nothing.
+    pub fn address_space(&self) -> &str {
+        let own = find(&self.head, "global").or(find(&self.head, "constant")).unwrap_or(0);
+        attribute(&self.head[..own], "addrspace").map_or("", text)
+    }
+
+    /// A variable's type and its initializer, which may be empty.
+    pub fn content(&self) -> Option<(Tokens<'_>, Tokens<'_>)> {
+        split_type(split_commas(&self.head).first()?)
+    }
+
+    pub fn prototype(&self) -> Option<Prototype<'_>> {
+        let name = outermost(&self.head).find(|&at| self.head[at].kind == Kind::Global)?;
+        let (result, _) = split_type(&self.head[..name]).filter(|_| self.sort == Sort::Function)?;
+        Some(Prototype::new(result, inside(&self.head, name + 1)))
+    }
+}
+
+impl<'a> Instruction<'a> {
+    pub fn result(&self) -> Option<&'a str> {
+        self.tokens.get(1).filter(|second| second.is("=")).map(|_| self.tokens[0].text())
+    }
+
+    /// `%x = `, or nothing.
+    pub fn assignment(&self) -> String {
+        self.result().map_or_else(String::new, |result| format!("{result} = "))
+    }
+
+    /// From the opcode on.
+    pub fn operation(&self) -> Tokens<'_> {
+        &self.tokens[if self.result().is_some() { 2 } else { 0 }..]
+    }
+
+    pub fn opcode(&self) -> &str {
+        self.operation().first().map_or("", Token::text)
+    }
+
+    /// What the commas separate, without the metadata at the end. The first has the opcode and its flags.
+    pub fn operands(&self) -> Vec<Tokens<'_>> {
+        let mut operands = split_commas(self.operation());
+        operands.retain(|operand| operand[0].kind != Kind::Metadata);
+        operands
+    }
+
+    /// The name of its `DILocation`.
+    pub fn location(&self) -> Option<&str> {
+        after(&self.tokens, "!dbg").map(Token::text)
+    }
+}

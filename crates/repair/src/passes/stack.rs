@@ -1,0 +1,64 @@
+//! `alloca` at run time, and the other intrinsics that touch the machine.
+
+use crate::call::Call;
+use crate::edits::Edits;
+use crate::lexer::{Kind, text};
+use crate::module::{Global, Instruction, Module};
+use crate::syntax::after;
+
+/// LLVM 19 writes an alignment of 0 for one that the stack has anyway, and ptxas refuses that.
+const LEAST_ALIGNMENT: u32 = 16;
+
+pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
+    for function in &module.globals {
+        let mut is_in_entry = true;
+        for (index, instruction) in function.body.iter().enumerate() {
+            is_in_entry &= index == 0 || !is_label(instruction);
+            if instruction.opcode() == "alloca" {
+                let has_run_time_size = instruction.operands()[1..].iter().any(|count| {
+                    count[0].text() != "align" && count.last().is_some_and(|value| value.kind != Kind::Word)
+                });
+                let align = after(&instruction.tokens, "align").filter(|_| has_run_time_size || !is_in_entry);
+                if let Some(align) = align.filter(|align| align.text().parse().is_ok_and(|n: u32| n < LEAST_ALIGNMENT))
+                {
+                    edits.replace_one(align, LEAST_ALIGNMENT.to_string());
+                }
+            } else if let Some(call) = Call::of(instruction) {
+                intrinsic(function, instruction, &call, edits);
+            }
+        }
+    }
+}
+
+fn intrinsic(function: &Global<'_>, instruction: &Instruction<'_>, call: &Call<'_>, edits: &mut Edits) {
+    let operation = match call.intrinsic() {
+        // LLVM 19 does not know these two instructions.
+        Some("stacksave") => r#"call ptr asm sideeffect "stacksave.u64 $0;", "=l,~{memory}"()"#.to_owned(),
+        Some("stackrestore") => {
+            format!(r#"call void asm sideeffect "stackrestore.u64 $0;", "l,~{{memory}}"{}"#, text(call.list))
+        }
+        // The back end gives null, which is allowed only for the frames of callers.
+        Some("frameaddress") if text(call.list) == "(i32 0)" => {
+            format!("freeze ptr {}", reserve(function, edits, "i64"))
+        }
+        // Code cannot be written to.
+        Some("clear_cache") => return edits.replace(&instruction.tokens, ""),
+        _ => return,
+    };
+    let mut code = edits.code_for(instruction);
+    code.result(operation);
+    code.replace();
+}
+
+/// Adds a variable to a function's frame, and names its address.
+pub(super) fn reserve(function: &Global<'_>, edits: &mut Edits, ty: &str) -> String {
+    let name = format!("%repair.{}", edits.number());
+    if let Some(first) = function.body.iter().find(|instruction| !is_label(instruction)) {
+        edits.insert_before(&first.tokens, format!("{name} = alloca {ty}\n  "));
+    }
+    name
+}
+
+fn is_label(instruction: &Instruction<'_>) -> bool {
+    instruction.tokens.get(1).is_some_and(|second| second.is(":"))
+}

@@ -1,0 +1,45 @@
+//! Variables that the back end cannot write out.
+
+use ptxkit_link::Mark;
+use rustc_hash::FxHashSet;
+
+use crate::edits::Edits;
+use crate::lexer::{Kind, text};
+use crate::module::{Module, Sort};
+use crate::syntax::{find, integer_width};
+
+/// The back end dies on initializers that form a cycle, and overflows its stack on a long chain. So each reference to
+/// a variable that is not yet defined goes to a stand-in, and the linker puts the variables in order.
+pub(super) fn break_cycles(module: &Module<'_>, edits: &mut Edits) {
+    let mut redeclared = FxHashSet::default();
+    for (position, variable) in module.globals.iter().enumerate() {
+        if variable.sort != Sort::Variable || variable.is_llvms_own() {
+            continue;
+        }
+        for mention in variable.head[1..].iter().filter(|token| token.kind == Kind::Global) {
+            let later = module.position(mention.text()).filter(|&at| at >= position).map(|at| &module.globals[at]);
+            let Some(target) = later.filter(|target| target.sort == Sort::Variable && target.is_defined()) else {
+                continue;
+            };
+            let stand_in = format!("@{}", Mark::Reference(&mention.unquoted(), 0));
+            edits.add(module, &stand_in, format!("{stand_in} = external {} global i8", target.address_space()));
+            edits.replace_one(mention, stand_in);
+            // A private variable would be dropped, now that nothing seems to use it.
+            if let Some(keyword) = find(&target.head, "private").filter(|_| redeclared.insert(mention.text())) {
+                edits.replace_one(&target.head[keyword], "internal");
+            }
+        }
+    }
+}
+
+/// The back end would declare a `.u24`. In a structure the same integer is written as bytes.
+pub(super) fn wrap_odd_integers(module: &Module<'_>, edits: &mut Edits) {
+    for (ty, value) in module.all(Sort::Variable).filter_map(|variable| variable.content()) {
+        if integer_width(text(ty)).is_some_and(|width| ![1, 8, 16, 32, 64, 128].contains(&width)) {
+            edits.replace(ty, format!("{{ {} }}", text(ty)));
+            if !value.is_empty() {
+                edits.replace(value, format!("{{ {} {} }}", text(ty), text(value)));
+            }
+        }
+    }
+}
