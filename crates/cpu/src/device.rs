@@ -77,6 +77,7 @@ impl Driver {
             | HOST_REGISTER
             | HOST_POINTER_FOR_REGISTERED_MEMORY
             | HOST_NATIVE_ATOMICS
+            | COOPERATIVE_LAUNCH
             | MANAGED_MEMORY
             | CONCURRENT_MANAGED_ACCESS
             | DIRECT_MANAGED_ACCESS_FROM_HOST => 1,

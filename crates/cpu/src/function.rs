@@ -107,6 +107,15 @@ impl Driver {
         Ok(by_threads.min(by_memory).min(RESIDENT_BLOCKS_PER_CORE) as c_int)
     }
 
+    /// Whether the device holds all the blocks of a launch at once.
+    pub fn check_cooperative(&self, handle: Handle<Function>, shape: &LaunchShape) -> Result<()> {
+        require(self.function(handle)?.accepts(shape))?;
+        let per_core = self.resident_blocks(handle, shape.threads_per_block() as c_int, shape.shared_bytes as usize)?;
+        let fits =
+            shape.grid.into_iter().map(u64::from).product::<u64>() <= per_core as u64 * self.executor.cores() as u64;
+        if fits { Ok(()) } else { Err(Error::COOPERATIVE_LAUNCH_TOO_LARGE) }
+    }
+
     /// The blocks that fill the device, and their size: the largest with which a multiprocessor holds the most threads.
     pub fn fullest_launch(
         &self,

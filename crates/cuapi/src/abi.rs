@@ -3,8 +3,11 @@
 //! C enumerations are integers here, since a caller may pass any value.
 
 use std::ffi::{c_int, c_uint};
+use std::mem::MaybeUninit;
 
 use ptxkit_target::limits;
+
+use crate::Context;
 
 /// `CUdeviceptr`, and any other address in the one space that the host and the devices share.
 pub type Address = u64;
@@ -28,6 +31,7 @@ pub type FaultListener = unsafe extern "C" fn(*const u8, usize);
 
 /// What stands between `<<<` and `>>>`, apart from the stream.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
 pub struct LaunchShape {
     pub grid: [u32; 3],
     pub block: [u32; 3],
@@ -74,6 +78,92 @@ impl Copy2dSide {
         let side = Self { memory_type, pitch, ..Self::default() };
         if memory_type == memory_type::HOST { Self { host: address, ..side } } else { Self { device: address, ..side } }
     }
+}
+
+/// `CUDA_MEMCPY3D`, and `CUDA_MEMCPY3D_PEER`.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Copy3d {
+    pub from: Copy3dSide,
+    pub to: Copy3dSide,
+    pub width: usize,
+    pub height: usize,
+    pub depth: usize,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct Copy3dSide {
+    pub x: usize,
+    pub y: usize,
+    pub z: usize,
+    pub level: usize,
+    pub memory_type: c_uint,
+    pub host: Address,
+    pub device: Address,
+    pub array: usize,
+    /// Only a copy between peers has one.
+    pub context: Context,
+    pub pitch: usize,
+    /// The rows from one slice to the next.
+    pub height: usize,
+}
+
+impl Copy3d {
+    pub fn linear(to: Address, from: Address, width: usize, direction: Direction) -> Self {
+        let (from_type, to_type) = direction.memory_types();
+        let (from, to) = (Copy2dSide::new(from_type, from, width), Copy2dSide::new(to_type, to, width));
+        Copy2d { from, to, width, height: 1 }.into()
+    }
+}
+
+impl From<Copy2d> for Copy3d {
+    fn from(Copy2d { from, to, width, height }: Copy2d) -> Self {
+        let one_slice = |side: Copy2dSide| Copy3dSide { height: side.y.saturating_add(height), ..side.into() };
+        Self { from: one_slice(from), to: one_slice(to), width, height, depth: 1 }
+    }
+}
+
+impl From<Copy2dSide> for Copy3dSide {
+    fn from(Copy2dSide { x, y, memory_type, host, device, array, pitch }: Copy2dSide) -> Self {
+        Self { x, y, memory_type, host, device, array, pitch, ..Self::default() }
+    }
+}
+
+impl Copy3dSide {
+    /// The address that the position counts from.
+    pub fn base(&self) -> Address {
+        if self.memory_type == memory_type::HOST { self.host } else { self.device }
+    }
+}
+
+/// `CUDA_KERNEL_NODE_PARAMS_v1` and `cudaKernelNodeParams`, which differ in how they name the kernel.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct KernelParameters<Function> {
+    pub function: Function,
+    pub shape: LaunchShape,
+    pub arguments: *const *const u8,
+    pub extra: *const usize,
+}
+
+/// `CUlaunchConfig`, for a library's own type of stream handle.
+#[repr(C)]
+pub struct LaunchConfig<Stream> {
+    pub shape: LaunchShape,
+    pub stream: Stream,
+    pub attributes: *const LaunchAttribute,
+    pub attribute_count: c_uint,
+}
+
+/// `CUlaunchAttribute` and `cudaLaunchAttribute`.
+#[repr(C, align(8))]
+pub struct LaunchAttribute {
+    /// A [`launch_attribute`].
+    pub id: c_uint,
+    padding: c_uint,
+    /// A union, of which the attribute's own part is set.
+    pub value: [MaybeUninit<c_uint>; 16],
 }
 
 /// What a copy's caller says of its two addresses.
@@ -125,7 +215,12 @@ constants! {
     /// `CU_MEMHOSTALLOC_*`. The first two are also `CU_MEMHOSTREGISTER_*`.
     host_memory_flag { PORTABLE = 1, MAPPED = 2, WRITE_COMBINED = 4 }
     /// `CUmemAttach_flags`.
-    attach_flag { GLOBAL = 1, HOST = 2 }
+    attach_flag { GLOBAL = 1, HOST = 2, SINGLE = 4 }
+    /// `CUlaunchAttributeID`.
+    launch_attribute {
+        IGNORE = 0, COOPERATIVE = 2, CLUSTER_DIMENSION = 4, CLUSTER_SCHEDULING = 5, MAY_OVERLAP_PREDECESSOR = 6,
+        PRIORITY = 8, SYNC_DOMAIN_MAP = 9, SYNC_DOMAIN = 10, SHARED_CARVEOUT = 14,
+    }
     /// `CUmem_advise`.
     advice {
         SET_READ_MOSTLY = 1, UNSET_READ_MOSTLY = 2, SET_PREFERRED_LOCATION = 3, UNSET_PREFERRED_LOCATION = 4,
@@ -144,7 +239,7 @@ constants! {
     /// `CUpointer_attribute`.
     pointer_attribute {
         CONTEXT = 1, MEMORY_TYPE = 2, DEVICE_POINTER = 3, HOST_POINTER = 4, IS_MANAGED = 8, DEVICE_ORDINAL = 9,
-        RANGE_START = 11, RANGE_SIZE = 12,
+        IS_IPC_CAPABLE = 10, RANGE_START = 11, RANGE_SIZE = 12, IS_MAPPED = 13, POOL = 17,
     }
     /// `CUfunction_attribute`.
     function_attribute {
@@ -162,7 +257,8 @@ constants! {
         COMPUTE_CAPABILITY_MINOR = 76, GLOBAL_L1_CACHE = 79, LOCAL_L1_CACHE = 80, SHARED_MEMORY_PER_MULTIPROCESSOR = 81,
         REGISTERS_PER_MULTIPROCESSOR = 82, MANAGED_MEMORY = 83, HOST_NATIVE_ATOMICS = 86, SINGLE_TO_DOUBLE_RATIO = 87,
         CONCURRENT_MANAGED_ACCESS = 89, HOST_POINTER_FOR_REGISTERED_MEMORY = 91, SHARED_MEMORY_PER_BLOCK_OPT_IN = 97,
-        HOST_REGISTER = 99, DIRECT_MANAGED_ACCESS_FROM_HOST = 101, BLOCKS_PER_MULTIPROCESSOR = 106, LAST = 147,
+        HOST_REGISTER = 99, DIRECT_MANAGED_ACCESS_FROM_HOST = 101, BLOCKS_PER_MULTIPROCESSOR = 106,
+        COOPERATIVE_LAUNCH = 95, MEMORY_POOLS = 115, LAST = 147,
     }
 }
 

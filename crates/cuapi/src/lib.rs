@@ -1,11 +1,12 @@
 //! A client of the CUDA driver API, which is the only seam between ptxkit's runtimes and a device.
 //!
 //! [`Driver::shared`] picks NVIDIA's driver or ptxkit's own once per process, and the same code drives either.
-//! [`abi`] and [`boundary`] also serve the libraries that stand on the other side of a C interface.
+//! [`abi`], [`boundary`] and [`entry_point`] also serve the libraries that stand on the other side of a C interface.
 
 pub mod abi;
 pub mod boundary;
 mod driver;
+pub mod entry_point;
 mod error;
 mod select;
 mod symbols;

@@ -5,12 +5,12 @@
 //! (`cuEventElapsedTime`, `cuMemPrefetchAsync`, `cuMemAdvise`), the one here is what every driver exports.
 
 use std::ffi::{c_char, c_int, c_uint, c_void};
-use std::sync::OnceLock;
 
 use libloading::os::unix::Library;
 
 use crate::abi::{Address, Copy2d, FaultListener, HostFunction, StreamCallback, Uuid};
-use crate::{Context, Device, Error, Event, Function, Module, Result, Status, Stream};
+use crate::entry_point::EntryPoint;
+use crate::{Context, Device, Event, Function, Module, Result, Status, Stream};
 
 /// A function is `safe` if its types alone make every call sound.
 macro_rules! functions {
@@ -18,13 +18,13 @@ macro_rules! functions {
         #[expect(non_snake_case, reason = "the C names")]
         pub(crate) struct Symbols {
             library: Library,
-            $($name: OnceLock<Option<unsafe extern "C" fn($($type),*) -> Status>>,)*
+            $($name: EntryPoint<unsafe extern "C" fn($($type),*) -> Status>,)*
         }
 
         #[expect(non_snake_case, clippy::too_many_arguments, reason = "the C names and signatures")]
         impl Symbols {
             pub(crate) fn new(library: Library) -> Self {
-                Self { library, $($name: OnceLock::new(),)* }
+                Self { library, $($name: EntryPoint::unresolved(),)* }
             }
 
             $(functions!(@method $safety $name($($parameter: $type),*));)*
@@ -34,11 +34,8 @@ macro_rules! functions {
     (@method unsafe $($signature:tt)*) => { functions!(@method [unsafe] $($signature)*); };
     (@method [$($unsafe:tt)?] $name:ident($($parameter:ident: $type:ty),*)) => {
         pub(crate) $($unsafe)? fn $name(&self, $($parameter: $type),*) -> Result<()> {
-            let function = self.$name.get_or_init(|| {
-                // SAFETY: the field's type is the function's signature in the API reference.
-                unsafe { self.library.get(stringify!($name).as_bytes()) }.ok().map(|symbol| *symbol)
-            });
-            let function = function.ok_or(Error::CALL_REQUIRES_NEWER_DRIVER)?;
+            // SAFETY: the field's type is the function's signature in the API reference.
+            let function = unsafe { self.resolve(&self.$name, stringify!($name)) }?;
             // SAFETY: the library is never unloaded. The arguments are valid by their types, or else this method
             // is unsafe and its caller answers for them.
             unsafe { function($($parameter),*) }.into_result()
@@ -47,6 +44,13 @@ macro_rules! functions {
 }
 
 impl Symbols {
+    /// # Safety
+    /// As for [`EntryPoint::of`].
+    pub(crate) unsafe fn resolve<F: Copy>(&self, entry_point: &EntryPoint<F>, name: &str) -> Result<F> {
+        // SAFETY: the contract above.
+        entry_point.get_or_find(name, |name| unsafe { self.library.get(name.as_bytes()) }.ok().map(|symbol| *symbol))
+    }
+
     pub(crate) fn has(&self, name: &str) -> bool {
         // SAFETY: the address is not used.
         unsafe { self.library.get::<*const c_void>(name.as_bytes()) }.is_ok()
@@ -105,6 +109,10 @@ functions! {
     unsafe cuLaunchKernel(
         function: Function, grid_x: c_uint, grid_y: c_uint, grid_z: c_uint, block_x: c_uint, block_y: c_uint,
         block_z: c_uint, shared_bytes: c_uint, stream: Stream, arguments: *const *const c_void, extra: *const usize
+    );
+    unsafe cuLaunchCooperativeKernel(
+        function: Function, grid_x: c_uint, grid_y: c_uint, grid_z: c_uint, block_x: c_uint, block_y: c_uint,
+        block_z: c_uint, shared_bytes: c_uint, stream: Stream, arguments: *const *const c_void
     );
 
     safe cuMemGetInfo_v2(free: &mut usize, total: &mut usize);

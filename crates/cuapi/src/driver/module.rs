@@ -81,4 +81,22 @@ impl Driver {
         // SAFETY: the contract above.
         unsafe { self.symbols.cuLaunchKernel(function, gx, gy, gz, bx, by, bz, shared_bytes, stream, arguments, extra) }
     }
+
+    /// Launches a grid whose blocks are all resident at once, or refuses it.
+    ///
+    /// # Safety
+    /// As for [`Self::launch`].
+    pub unsafe fn launch_cooperative(
+        &self,
+        function: Function,
+        shape: LaunchShape,
+        stream: Stream,
+        arguments: *const *const c_void,
+    ) -> Result<()> {
+        let LaunchShape { grid: [gx, gy, gz], block: [bx, by, bz], shared_bytes } = shape;
+        // SAFETY: the contract above.
+        unsafe {
+            self.symbols.cuLaunchCooperativeKernel(function, gx, gy, gz, bx, by, bz, shared_bytes, stream, arguments)
+        }
+    }
 }

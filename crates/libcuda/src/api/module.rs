@@ -134,6 +134,27 @@ unsafe extern "C" fn cuLaunchKernel(
     })
 }
 
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuLaunchCooperativeKernel(
+    function: Handle<Function>,
+    grid_x: c_uint,
+    grid_y: c_uint,
+    grid_z: c_uint,
+    block_x: c_uint,
+    block_y: c_uint,
+    block_z: c_uint,
+    shared_bytes: c_uint,
+    stream: Handle<Stream>,
+    pointers: *const *const u8,
+) -> Status {
+    let shape = LaunchShape { grid: [grid_x, grid_y, grid_z], block: [block_x, block_y, block_z], shared_bytes };
+    with_driver(|driver| {
+        driver.check_cooperative(function, &shape)?;
+        // SAFETY: the caller passes the kernel's arguments.
+        driver.launch(function, shape, stream, |kernel| unsafe { arguments::pack(kernel, pointers, std::ptr::null()) })
+    })
+}
+
 /// # Safety
 /// `image` is null, or points to a whole fatbin or to bytes that end in a NUL.
 unsafe fn load(driver: &Driver, image: *const c_char, options: JitOptions) -> Result<Handle<Module>> {

@@ -74,6 +74,23 @@ unsafe extern "C" fn cudaLaunchKernel(
 }
 
 #[unsafe(no_mangle)]
+unsafe extern "C" fn cudaLaunchCooperativeKernel(
+    stub: usize,
+    Dim3(grid): Dim3,
+    Dim3(block): Dim3,
+    arguments: *const *const c_void,
+    shared_bytes: usize,
+    stream: Stream,
+) -> Status {
+    with_driver(|driver| {
+        let function = registry::function(driver, stub)?;
+        let shared_bytes = shared_bytes.try_into().map_err(|_| Error::INVALID_VALUE)?;
+        // SAFETY: the caller passes an argument for each parameter.
+        unsafe { driver.launch_cooperative(function, LaunchShape { grid, block, shared_bytes }, stream, arguments) }
+    })
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn cudaFuncGetAttributes(attributes: Out<FunctionAttributes>, stub: usize) -> Status {
     with_driver(|driver| attributes.fill(|| FunctionAttributes::of(driver, registry::function(driver, stub)?)))
 }
