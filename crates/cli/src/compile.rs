@@ -2,34 +2,42 @@
 
 use std::ffi::OsString;
 use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use clap::Args;
-use ptxkit_compile::{Build, CachedProgram, Environment, Machine, Mode, Options};
-use ptxkit_cuapi::{Choice, nvidia_driver_version};
+use clap::{Arg, Args, CommandFactory, Parser};
+use ptxkit_compile::{Build, CachedProgram, Environment, Machine, Mode, Options, is_image};
+use ptxkit_cuapi::{Choice, Driver, nvidia_driver_version};
+use ptxkit_loader::{Image, Settings};
 use ptxkit_target::CudaVersion;
 use ptxkit_toolchain::Clang;
 
 use crate::device::{self, Device};
 use crate::embedded;
+use crate::exec::offer_cpu_driver;
 
 const FLAGS_HELP: &str = "\
 Flags are clang's, plus nvcc's everyday spellings:
   -arch=sm_XY       The oldest GPU to run on, or a list such as '61;70;75' [default: native]
+  -fopenmp          Run the target regions of C and C++ sources on the device
   -rdc=true         Link device code across files
-  -O0 ... -O3       Optimisation [default: -O3 for kernels, -O0 for the host]
+  -O0 ... -O3       Optimisation [default: -O3 for kernels, -O0 for the host and whole programs]
   -D, -I, -L, -l, -std=, -g, -Xcompiler, --use_fast_math, ...
   -###              Print the jobs and run none";
 
 #[derive(Args)]
 #[command(override_usage = "ptxkit cc [FLAGS] FILE... [-o OUT]", after_help = format!("{FLAGS_HELP}
+  --target=nvptx64-nvidia-cuda
+                    Build a whole C or C++ program for the device
   -c                Make objects, and do not link
   -dc, -dlink       Make relocatable objects; link their device code for another linker
   -ptx, -S          Write the device code as PTX
 
 Examples:
   ptxkit cc -O2 -arch=sm_75 main.cu util.cpp -o app
+  ptxkit cc -fopenmp --offload-arch=sm_61,sm_75 heat.c -o heat
+  ptxkit cc --target=nvptx64-nvidia-cuda hello.c -o hello
   ptxkit cc -ptx saxpy.cu -o -"))]
 pub struct CcArguments {
     /// Flags and files: .cu, .c, .cpp, .ptx, .o, .a and .so
@@ -40,15 +48,19 @@ pub struct CcArguments {
 #[derive(Args)]
 #[command(override_usage = "ptxkit run [--device D] [FLAGS] FILE... [-- ARGS]", after_help = format!("{FLAGS_HELP}
 
-The exit status is the program's own, or 125 if it could not be built or started.
+C and C++ without CUDA or -fopenmp are a whole program: main itself runs on the device. FILE may also be an image
+that is already linked.
+
+The exit status is the program's own, 125 if it could not be built or started, and 134 if a whole program faults.
 
 Examples:
   ptxkit run saxpy.cu
+  ptxkit run -fopenmp heat.c
+  ptxkit run --threads 32 hello.c
   ptxkit run --device cpu -O2 main.cu util.cpp -- input.txt"))]
 pub struct RunArguments {
-    /// Where kernels run: auto, gpu or cpu [default: PTXKIT_DEVICE, else auto]
-    #[arg(long, value_name = "D")]
-    device: Option<String>,
+    #[command(flatten)]
+    own: OwnFlags,
     /// Flags and files, then after `--` the program's own arguments
     #[arg(value_name = "FILE", required = true, allow_hyphen_values = true, trailing_var_arg = true)]
     words: Vec<OsString>,
@@ -69,9 +81,21 @@ pub fn cc(arguments: CcArguments) -> Result<()> {
 
 /// Returns only on failure or under `-###`: this process becomes the program, so signals and statuses are its own.
 pub fn run(arguments: RunArguments) -> Result<()> {
-    let RunRequest { device_name, flags, program_arguments } = RunRequest::new(arguments)?;
-    let options = Options::parse(&flags, Mode::Run)?;
-    let choice = device::choice(device_name.as_deref())?;
+    let request = RunRequest::new(arguments)?;
+    let choice = device::choice(request.own.device.as_deref())?;
+    if let [file] = &request.flags[..]
+        && is_image(Path::new(file))
+    {
+        return load(&PathBuf::from(file), request, choice);
+    }
+    let options = Options::parse(&request.flags, Mode::Run)?;
+    // For CUDA, `--threads` is nvcc's flag, which changes no result.
+    let unused = Settings { threads: None, ..request.own.settings.clone() };
+    let threads = request.own.settings.threads.filter(|_| !options.has_cuda_source());
+    ensure!(
+        options.is_whole_program() || unused == Settings::default() && threads.is_none(),
+        "--threads, --blocks, --stack, --heap and --timeout are for whole programs, not for CUDA or OpenMP"
+    );
     let device = Device::find(choice)?;
     ensure!(
         options.toolkit.is_none() || options.only_prints() || !matches!(device, Device::Cpu),
@@ -87,38 +111,67 @@ pub fn run(arguments: RunArguments) -> Result<()> {
         return Ok(());
     }
     let program = cached.update()?;
+    if options.is_whole_program() {
+        let image = program.to_owned();
+        // No `exec` is going to release the entry's lock.
+        drop(cached);
+        return load(&image, request, choice);
+    }
     let mut command = Command::new(program);
-    command.args(program_arguments).envs(device_name.map(|name| ("PTXKIT_DEVICE", name)));
+    command.args(request.program_arguments).envs(request.own.device.map(|name| ("PTXKIT_DEVICE", name)));
     if options.links_driver && matches!(device, Device::Cpu) {
-        let inherited = std::env::var_os("LD_LIBRARY_PATH").filter(|path| !path.is_empty());
-        let folders = [environment.sysroot.cpu_driver_dir()].into_iter();
-        let folders = folders.chain(inherited.iter().flat_map(std::env::split_paths));
-        command.env("LD_LIBRARY_PATH", std::env::join_paths(folders)?);
+        offer_cpu_driver(&mut command, &environment.sysroot)?;
     }
     Err(command.exec()).with_context(|| format!("cannot start {}", program.display()))
 }
 
+fn load(image: &Path, request: RunRequest, choice: Choice) -> Result<()> {
+    let driver = Driver::select(choice, Some(&embedded::sysroot()?.cpu_driver()))?;
+    let arguments: Vec<_> = [image.into()].into_iter().chain(request.program_arguments).collect();
+    match ptxkit_loader::run(&Image::read(image)?, &arguments, &request.own.settings, &driver)? {}
+}
+
+/// The flags of `run` that are not the compiler's.
+#[derive(Parser)]
+#[command(name = "ptxkit run", no_binary_name = true, args_override_self = true, about = None, long_about = None)]
+struct OwnFlags {
+    /// Where kernels run: auto, gpu or cpu [default: PTXKIT_DEVICE, else auto]
+    #[arg(long, value_name = "D")]
+    device: Option<String>,
+    #[command(flatten, next_help_heading = "Whole programs")]
+    settings: Settings,
+}
+
 struct RunRequest {
-    device_name: Option<String>,
+    own: OwnFlags,
     flags: Vec<String>,
     program_arguments: Vec<OsString>,
 }
 
 impl RunRequest {
-    /// clap stops at the first of clang's flags, so it leaves `--` and a later `--device` among them.
+    /// clap stops at the first of clang's flags, so it leaves `--` and any later flag of our own among them.
     fn new(arguments: RunArguments) -> Result<Self> {
-        let (mut device_name, mut flags) = (arguments.device, Vec::new());
+        let known = OwnFlags::command();
+        let names = known.get_arguments().filter_map(Arg::get_long_and_visible_aliases).flatten();
+        let names: Vec<_> = names.map(|name| format!("--{name}")).collect();
+        let (mut own_words, mut flags) = (Vec::new(), Vec::new());
         let mut words = arguments.words.into_iter();
-        let text = |word: OsString| word.into_string().map_err(|word| anyhow!("{word:?} is not valid UTF-8"));
         while let Some(word) = words.next().filter(|word| word != "--") {
-            let word = text(word)?;
-            match word.strip_prefix("--device=") {
-                Some(name) => device_name = Some(name.to_owned()),
-                None if word == "--device" => device_name = Some(text(words.next().unwrap_or_default())?),
-                None => flags.push(word),
+            let word = word.into_string().map_err(|word| anyhow!("{word:?} is not valid UTF-8"))?;
+            if names.contains(&word) {
+                own_words.extend([word.into()].into_iter().chain(words.next()));
+            } else if word.split_once('=').is_some_and(|(name, _)| names.iter().any(|known| known == name)) {
+                own_words.push(word.into());
+            } else {
+                flags.push(word);
             }
         }
-        Ok(Self { device_name, flags, program_arguments: words.collect() })
+        let mut own = arguments.own;
+        own.try_update_from(own_words).map_err(|error| {
+            let message = error.to_string();
+            anyhow!("{}", message.lines().next().unwrap_or_default().trim_start_matches("error: "))
+        })?;
+        Ok(Self { own, flags, program_arguments: words.collect() })
     }
 }
 

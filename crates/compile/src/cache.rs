@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 
 use fs_err as fs;
 
+use crate::job::Work;
 use crate::{Build, Environment, Error, Options, depfile, key_of, lock};
 
 /// The variables by which clang and the linker find files.
@@ -21,6 +22,8 @@ const SEARCH_VARIABLES: [&str; 4] = ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_P
 pub struct CachedProgram {
     program: PathBuf,
     manifest: PathBuf,
+    /// The libraries in the cache are named by what they depend on, so they need no watching.
+    cache: PathBuf,
     /// Where a file that does not exist yet could come to hide one that the build used.
     search_dirs: BTreeSet<PathBuf>,
     /// The files on the command line. No tool reads, and so lists, those that are PTX.
@@ -43,11 +46,9 @@ impl CachedProgram {
             Some(Build::plan(&Options { output: Some(program.clone()), ..options.clone() }, environment)?)
         };
         let beside_sources = options.sources().filter_map(|source| source.path.parent()).map(Path::to_owned);
-        // clang lists `./include/a.h` as `include/a.h`.
-        let as_listed = |folder: PathBuf| folder.strip_prefix(".").unwrap_or(&folder).to_owned();
         let search_dirs = options.search_dirs.iter().cloned().chain(beside_sources).map(as_listed).collect();
-        let named_inputs = options.files().map(|file| as_listed(file.to_owned())).collect();
-        Ok(Self { program, manifest, search_dirs, named_inputs, build, _lock: lock })
+        let named_inputs = options.files().map(|file| as_listed(file)).collect();
+        Ok(Self { program, manifest, cache: environment.cache.clone(), search_dirs, named_inputs, build, _lock: lock })
     }
 
     /// What [`CachedProgram::update`] is going to run.
@@ -79,6 +80,11 @@ impl CachedProgram {
         for depfile in build.jobs.iter().filter_map(|job| job.depfile.as_ref()) {
             inputs.extend(depfile::prerequisites(&fs::read(depfile)?));
         }
+        for job in &build.jobs {
+            if let Work::LinkImage(link) = &job.work {
+                inputs.extend(link.files().filter(|file| !file.starts_with(&self.cache)).map(as_listed));
+            }
+        }
         inputs.retain(|input| !input.starts_with(build.scratch()));
         let absent = self.absent_rivals(&inputs);
         let lines: Vec<_> = inputs.iter().chain(&absent).chain([&self.program]).map(|file| line_for(file)).collect();
@@ -108,6 +114,11 @@ impl CachedProgram {
     }
 }
 
+/// clang lists `./include/a.h` as `include/a.h`.
+fn as_listed(path: impl AsRef<Path>) -> PathBuf {
+    path.as_ref().strip_prefix(".").unwrap_or(path.as_ref()).to_owned()
+}
+
 /// The last line of a manifest that was written in full.
 const END: &[u8] = b"end\n";
 
@@ -116,7 +127,10 @@ fn entry_name(options: &Options, environment: &Environment) -> io::Result<String
     let options = Options { verbose: false, only_print_jobs: false, only_print_phases: false, ..options.clone() };
     let variables = SEARCH_VARIABLES.map(std::env::var_os);
     let settings = format!("{options:?} {variables:?} {sysroot:?} {machine:?} {:?}", std::env::current_dir()?);
-    Ok(key_of([env!("CARGO_PKG_VERSION"), &clang.identity(), &settings]))
+    // ptxkit's own code repairs and links, so another build of it may make another program.
+    let ptxkit =
+        fs::metadata("/proc/self/exe").map(|file| format!("{} {}", file.len(), file.mtime())).unwrap_or_default();
+    Ok(key_of([env!("CARGO_PKG_VERSION"), &ptxkit, &clang.identity(), &settings]))
 }
 
 fn is_fresh(manifest: &Path) -> bool {

@@ -7,8 +7,8 @@ use std::process::Command;
 use ptxkit_target::{Arch, DEVICE_TRIPLE, IsaVersion, Variant};
 use ptxkit_toolchain::Clang;
 
-use crate::Error;
 use crate::invocation::answer_of;
+use crate::{Environment, Error, key_of, write_output};
 
 #[derive(Debug)]
 pub struct Capabilities {
@@ -40,10 +40,28 @@ impl Capabilities {
         }
     }
 
-    pub(crate) fn of_clang(mut clang: Command) -> Result<Self, Error> {
-        clang.args([&format!("--target={DEVICE_TRIPLE}"), "-march=sm_50", "--cuda-path=/dev/null"]);
-        clang.args(["-Xclang", "-target-feature", "-Xclang", "+help", "-S", "-x", "c", "/dev/null", "-o", "-"]);
-        let mut capabilities = Self::named_in(&answer_of(&mut clang)?, "clang")?;
+    /// Asks each clang only once, since the question takes as long as compiling a small source.
+    pub(crate) fn of_our_clang(environment: &Environment) -> Result<Self, Error> {
+        let file = environment.cache.join("clang").join(key_of([environment.clang.identity()]));
+        if let Ok(known) =
+            std::fs::read_to_string(&file).map_err(Error::Io).and_then(|text| Self::in_clangs_list(&text))
+        {
+            return Ok(known);
+        }
+        let list = list_of_clang(environment.clang.command())?;
+        let remember = || {
+            fs_err::create_dir_all(file.with_file_name("")).and_then(|()| write_output(&file, list.as_bytes(), 0o666))
+        };
+        remember().unwrap_or_else(|reason| log::warn!("the next build will ask clang again: {reason}"));
+        Self::in_clangs_list(&list)
+    }
+
+    fn of_clang(clang: Command) -> Result<Self, Error> {
+        Self::in_clangs_list(&list_of_clang(clang)?)
+    }
+
+    fn in_clangs_list(list: &str) -> Result<Self, Error> {
+        let mut capabilities = Self::named_in(list, "clang")?;
         // The list is the back end's. The front end refuses these.
         capabilities.architectures.retain(|arch| arch.variant() != Variant::Family);
         Ok(capabilities)
@@ -90,4 +108,9 @@ impl Capabilities {
         let known: Vec<_> = self.architectures.iter().map(Arch::to_string).collect();
         Error::Usage(format!("`{}` has {what}; it has {}", self.tool, known.join(", ")))
     }
+}
+
+fn list_of_clang(mut clang: Command) -> Result<String, Error> {
+    clang.args([&format!("--target={DEVICE_TRIPLE}"), "-march=sm_50", "--cuda-path=/dev/null"]);
+    answer_of(clang.args(["-Xclang", "-target-feature", "-Xclang", "+help", "-S", "-x", "c", "/dev/null", "-o", "-"]))
 }

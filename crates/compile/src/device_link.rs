@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use ptxkit_link::fatbin::{self, Image, Kind};
+use ptxkit_link::fatbin::{self, Image};
 use ptxkit_target::Arch;
 
+use crate::compiled::{Compiled, common_architectures};
 use crate::relocatable::Unit;
 use crate::{Error, device_module};
 
@@ -24,7 +25,7 @@ pub(crate) struct DeviceLink {
 /// One compiled source.
 struct Module<'a> {
     unit: &'a Unit,
-    images: Vec<Image<'a>>,
+    compiled: Compiled<'a>,
     /// Whether it is linked even if no device code asks for it.
     is_root: bool,
 }
@@ -47,26 +48,17 @@ impl DeviceLink {
                     continue;
                 }
                 let damaged = |error: fatbin::Error| problem_in(unit, error.to_string());
-                let images = fatbin::read(fatbin).map_err(damaged)?;
+                let variants = fatbin::read(fatbin).map_err(damaged)?.into_iter().map(Into::into).collect();
+                let compiled = Compiled { name: unit.full_name(), format: "PTX", variants };
                 // With no program to look at, any member that host code could use may end up in it.
                 let is_used = in_program.as_ref().map_or(unit.has_host_symbols, |used| used.contains(fatbin));
-                modules.push(Module { unit, images, is_root: unit.archive.is_none() || is_used });
+                modules.push(Module { unit, compiled, is_root: unit.archive.is_none() || is_used });
             }
         }
-        let architectures = self.architectures(&modules)?;
+        let roots: Vec<_> = modules.iter().filter(|module| module.is_root).map(|module| &module.compiled).collect();
+        let architectures = common_architectures(&roots, &self.required)?;
         let images = architectures.into_iter().map(|arch| self.link(&modules, arch)).collect::<Result<Vec<_>, _>>()?;
         Ok(registration(&modules, &images))
-    }
-
-    /// Each architecture that a root was compiled for and every other root can serve.
-    fn architectures(&self, modules: &[Module]) -> Result<BTreeSet<Arch>, Error> {
-        let roots = || modules.iter().filter(|module| module.is_root);
-        let obstacle = |arch| roots().find(|module| module.ptx_for(arch).is_none()).map(|module| module.lacks(arch));
-        let compiled: BTreeSet<_> = roots().flat_map(|module| &module.images).map(|image| image.arch).collect();
-        let linkable: BTreeSet<_> = compiled.iter().copied().filter(|&arch| obstacle(arch).is_none()).collect();
-        let unserved = self.required.iter().filter(|&&board| !linkable.iter().any(|arch| arch.runs_on(board)));
-        let mut failures = unserved.chain(compiled.last().filter(|_| linkable.is_empty()));
-        failures.find_map(|&arch| obstacle(arch)).map_or(Ok(linkable), Err)
     }
 
     fn link(&self, modules: &[Module], arch: Arch) -> Result<Image<'static>, Error> {
@@ -74,8 +66,8 @@ impl DeviceLink {
         let mut archives: Vec<(&str, ar::Builder<Vec<u8>>)> = Vec::new();
         let mut notes = BTreeSet::new();
         for module in modules {
-            let Some(ptx) = module.ptx_for(arch).map(|image| &*image.data) else {
-                notes.insert(module.lacks(arch).to_string());
+            let Some((ptx, _)) = module.compiled.code_for(arch) else {
+                notes.insert(module.compiled.lacks(arch).to_string());
                 continue;
             };
             let Some(name) = module.unit.archive.as_deref().filter(|_| !module.is_root) else {
@@ -105,21 +97,6 @@ impl DeviceLink {
     }
 }
 
-impl Module<'_> {
-    /// Code that is tied to some boards goes only into a module that is tied likewise.
-    fn ptx_for(&self, target: Arch) -> Option<&Image<'_>> {
-        let fits = |arch: Arch| arch.runs_on(target) && arch.variant() <= target.variant();
-        self.images.iter().filter(|image| image.kind == Kind::Ptx && fits(image.arch)).max_by_key(|image| image.arch)
-    }
-
-    fn lacks(&self, target: Arch) -> Error {
-        let ptx = self.images.iter().filter(|image| image.kind == Kind::Ptx);
-        let has: Vec<_> = ptx.map(|image| image.arch.to_string()).collect();
-        let has = if has.is_empty() { "machine code".to_owned() } else { has.join(", ") };
-        problem_in(self.unit, format!("there is no PTX that runs on {target}, only {has}"))
-    }
-}
-
 fn problem_in(unit: &Unit, problem: String) -> Error {
     Error::DeviceCode { file: unit.full_name().into(), problem }
 }
@@ -131,17 +108,23 @@ fn registration(modules: &[Module], images: &[Image]) -> String {
         module.unit.hooks.iter().for_each(|hook| *hooks.entry(hook).or_insert(false) |= module.is_root);
     }
     let objects = modules.iter().filter(|module| module.is_root && !module.unit.hooks.is_empty()).count();
-    let mut source = format!("#define OBJECTS {objects}\n#define FATBIN \"");
-    for byte in fatbin::write(images) {
-        // Writing to a string cannot fail.
-        let _ = match byte {
-            b' '..=b'~' if !b"\"\\?".contains(&byte) => source.write_char(byte.into()),
-            _ => write!(source, "\\{byte:03o}"),
-        };
-    }
-    source += concat!("\"\n", include_str!("registration.c"));
+    let mut source = format!("#define OBJECTS {objects}\n#define FATBIN {}\n", c_string(&fatbin::write(images)));
+    source += include_str!("registration.c");
     source.extend(
         hooks.iter().map(|(hook, &is_root)| format!("{}({hook})\n", if is_root { "LINKED" } else { "UNUSED" })),
     );
     source
+}
+
+/// `bytes` as a literal of C.
+pub(crate) fn c_string(bytes: &[u8]) -> String {
+    let mut literal = String::from('"');
+    for &byte in bytes {
+        // Writing to a string cannot fail.
+        let _ = match byte {
+            b' '..=b'~' if !b"\"\\?".contains(&byte) => literal.write_char(byte.into()),
+            _ => write!(literal, "\\{byte:03o}"),
+        };
+    }
+    literal + "\""
 }

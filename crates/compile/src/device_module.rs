@@ -37,7 +37,7 @@ pub(crate) fn image_of(text: &str, relocatable: bool) -> Result<Image<'static>, 
 }
 
 /// NVIDIA's compiler refuses `\"` in a file name, and anything but ASCII even in a comment.
-fn for_nvidia(ptx: &str) -> Vec<u8> {
+pub(crate) fn for_nvidia(ptx: &str) -> Vec<u8> {
     let mended = ptx.split_inclusive('\n').map(|line| match line.trim_start().starts_with(".file") {
         true => Cow::Owned(line.replace(r"\\", r"\134").replace(r#"\""#, r"\042")),
         false => Cow::Borrowed(line),

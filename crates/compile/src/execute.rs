@@ -8,8 +8,10 @@ use std::thread;
 
 use fs_err as fs;
 use ptxkit_link::fatbin;
+use ptxkit_repair::{VARIABLE_LENGTH_ARRAY_FLAGS, lacks_only_variable_length_arrays};
 
 use crate::job::{Job, Work};
+use crate::offload::container;
 use crate::{Error, depfile, device_module, lock, relocatable, write_output};
 
 pub(crate) fn run(jobs: &[Job]) -> Result<(), Error> {
@@ -20,29 +22,34 @@ pub(crate) fn run(jobs: &[Job]) -> Result<(), Error> {
     for depth in 0..=depths.iter().copied().max().unwrap_or(0) {
         let wave: Vec<_> =
             jobs.iter().zip(&depths).filter(|(_, of_job)| **of_job == depth).map(|(job, _)| job).collect();
-        run_side_by_side(&wave)?;
+        side_by_side(&wave, |job| run_job(job))?;
     }
     Ok(())
 }
 
-/// After a failure, jobs under way finish and no more start.
-fn run_side_by_side(jobs: &[&Job]) -> Result<(), Error> {
-    let waiting = Mutex::new(jobs.iter());
+/// Uses every core, and returns the results in order. After a failure, work under way finishes and no more starts.
+pub(crate) fn side_by_side<Item: Sync, Made: Send + Sync>(
+    items: &[Item],
+    work: impl Fn(&Item) -> Result<Made, Error> + Sync,
+) -> Result<Vec<Made>, Error> {
+    let results: Vec<_> = items.iter().map(|_| OnceLock::new()).collect();
+    let waiting = Mutex::new(items.iter().zip(&results));
     let failure = OnceLock::new();
-    let next_job = || waiting.lock().ok()?.next().filter(|_| failure.get().is_none());
-    let workers = thread::available_parallelism().map_or(1, usize::from).min(jobs.len());
+    let next_item = || waiting.lock().ok()?.next().filter(|_| failure.get().is_none());
+    let workers = thread::available_parallelism().map_or(1, usize::from).min(items.len());
     thread::scope(|scope| {
         for _ in 0..workers {
             scope.spawn(|| {
-                while let Some(job) = next_job() {
-                    if let Err(error) = run_job(job) {
-                        failure.get_or_init(|| error);
+                while let Some((item, result)) = next_item() {
+                    match work(item) {
+                        Ok(made) => _ = result.set(made),
+                        Err(error) => _ = failure.set(error),
                     }
                 }
             });
         }
     });
-    failure.into_inner().map_or(Ok(()), Err)
+    failure.into_inner().map_or_else(|| Ok(results.into_iter().filter_map(OnceLock::into_inner).collect()), Err)
 }
 
 fn run_job(job: &Job) -> Result<(), Error> {
@@ -63,6 +70,42 @@ fn run_job(job: &Job) -> Result<(), Error> {
             fs::write(&job.output, device_module::load(module, source, *relocatable)?.data)?;
         }
         Work::LinkDevice(link) => {
+            log::info!("{}", job.task);
+            fs::write(&job.output, link.run()?)?;
+        }
+        Work::Register { parts, source, command } => {
+            fs::write(source, parts.iter().map(fs::read).collect::<Result<Vec<_>, _>>()?.concat())?;
+            command.run(&job.task)?;
+        }
+        Work::PackBundle(modules) => {
+            let containers = modules.iter().map(|(bitcode, target)| Ok(container::write(&fs::read(bitcode)?, *target)));
+            fs::write(&job.output, containers.collect::<io::Result<Vec<_>>>()?.concat())?;
+        }
+        Work::OffloadPtx { bitcode, target, optimiser } => {
+            let ptx = optimiser.compile(&[&fs::read(bitcode)?], &[], *target)?;
+            fs::write(&job.output, device_module::for_nvidia(&String::from_utf8_lossy(&ptx)))?;
+        }
+        Work::LinkOffload(link) => fs::write(&job.output, link.run()?)?,
+        Work::BuildOnce(None) => {}
+        Work::BuildOnce(Some(build)) => {
+            let _lock = lock(&job.output)?;
+            if !job.output.exists() {
+                log::info!("{}", job.task);
+                build.run()?;
+            }
+        }
+        Work::FrontEnd(command) => {
+            command.run_or_retry(&job.task, lacks_only_variable_length_arrays, VARIABLE_LENGTH_ARRAY_FLAGS)?;
+        }
+        Work::BackEnd(back_end) => back_end.run(&job.task)?,
+        Work::Archive(members) => {
+            let mut archive = ar::Builder::new(fs::File::create(&job.output)?);
+            for (name, file) in members {
+                let object = fs::read(file)?;
+                archive.append(&ar::Header::new(name.clone().into(), object.len() as u64), &*object)?;
+            }
+        }
+        Work::LinkImage(link) => {
             log::info!("{}", job.task);
             fs::write(&job.output, link.run()?)?;
         }

@@ -2,21 +2,30 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fmt;
-use std::process::{Command, Stdio};
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+use std::process::{Command, Output, Stdio};
 
 use crate::Error;
+use crate::targets::DeviceTarget;
 
+/// How clang's report of its own crash starts.
+const CRASH_SIGNS: [&str; 3] = ["error in backend", "LLVM ERROR", "PLEASE submit a bug report"];
+
+#[derive(Clone)]
 pub(crate) struct Invocation {
     variables: Vec<(OsString, OsString)>,
     /// The program and its arguments.
     words: Vec<OsString>,
+    /// Whether its diagnostics are read for a crash before they are shown.
+    is_device_compiler: bool,
 }
 
 impl From<Command> for Invocation {
     fn from(command: Command) -> Self {
         let variables = command.get_envs().filter_map(|(name, value)| Some((name.to_owned(), value?.to_owned())));
         let words = [command.get_program()].into_iter().chain(command.get_args()).map(OsStr::to_owned);
-        Self { variables: variables.collect(), words: words.collect() }
+        Self { variables: variables.collect(), words: words.collect(), is_device_compiler: false }
     }
 }
 
@@ -26,18 +35,58 @@ impl Invocation {
         self
     }
 
+    /// Makes clang a compiler for the device alone. The dead-end path keeps it from finding a toolkit.
+    pub fn compile_for(&mut self, target: DeviceTarget) -> &mut Self {
+        self.push([format!("--target={}", target.triple), format!("-march={}", target.arch)]);
+        self.push(["--cuda-path=/dev/null"]).use_isa_of(target)
+    }
+
+    pub fn use_isa_of(&mut self, target: DeviceTarget) -> &mut Self {
+        self.is_device_compiler = true;
+        let has_colours = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+        self.push(has_colours.then_some("-fcolor-diagnostics"));
+        self.push([&format!("--cuda-feature={}", target.isa_feature()), "-fno-crash-diagnostics"])
+    }
+
+    /// Takes from `library` what the source uses, and makes it private.
+    pub fn link_bitcode(&mut self, library: &Path) -> &mut Self {
+        self.push(["-Xclang", "-mlink-builtin-bitcode", "-Xclang"]).push([library])
+    }
+
     /// `task` says what the command does, as in "linking".
     pub fn run(&self, task: &str) -> Result<(), Error> {
+        report(self.start(task)?, task)
+    }
+
+    /// Runs the command again with more `flags` if it fails with diagnostics that call for them.
+    pub fn run_or_retry(&self, task: &str, calls_for_them: fn(&str) -> bool, flags: &[&str]) -> Result<(), Error> {
+        let output = self.start(task)?;
+        if !output.status.success() && calls_for_them(&String::from_utf8_lossy(&output.stderr)) {
+            return self.clone().push(flags).run(task);
+        }
+        report(output, task)
+    }
+
+    fn start(&self, task: &str) -> Result<Output, Error> {
         log::info!("{task}");
         log::debug!("{self}");
         let mut command = Command::new(&self.words[0]);
         // Under `run`, stdin is for the program.
-        command.args(&self.words[1..]).envs(self.variables.clone()).stdin(Stdio::null());
-        match command.status().map_err(|cause| not_started(&command, cause))? {
-            status if status.success() => Ok(()),
-            status => Err(Error::Failed { task: task.to_owned(), status }),
-        }
+        command.args(&self.words[1..]).envs(self.variables.clone()).stdin(Stdio::null()).stdout(Stdio::inherit());
+        command.stderr(if self.is_device_compiler { Stdio::piped() } else { Stdio::inherit() });
+        command.output().map_err(|cause| not_started(&command, cause))
     }
+}
+
+/// Shows the diagnostics that were held back, or of a crash only the reason.
+fn report(output: Output, task: &str) -> Result<(), Error> {
+    let (status, task, said) = (output.status, task.to_owned(), String::from_utf8_lossy(&output.stderr));
+    if !status.success() && CRASH_SIGNS.iter().any(|sign| said.contains(sign)) {
+        return Err(Error::Crashed { task, reason: ptxkit_repair::explain_back_end_failure(&said) });
+    }
+    // There is nowhere left to report a failure to print.
+    let _ = io::stderr().write_all(&output.stderr);
+    if status.success() { Ok(()) } else { Err(Error::Failed { task, status }) }
 }
 
 impl fmt::Display for Invocation {
@@ -62,6 +111,6 @@ pub(crate) fn quoted(word: impl AsRef<OsStr>) -> String {
     shlex::try_quote(&word).unwrap_or_default().into_owned()
 }
 
-fn not_started(command: &Command, cause: std::io::Error) -> Error {
+fn not_started(command: &Command, cause: io::Error) -> Error {
     Error::Start { program: command.get_program().display().to_string(), cause }
 }

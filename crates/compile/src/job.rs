@@ -2,18 +2,24 @@
 
 mod compile;
 mod link;
+mod openmp;
+mod whole_program;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use crate::action::{Action, ActionId, Graph};
+use crate::back_end::BackEnd;
 use crate::device_link::DeviceLink;
 use crate::host_compiler::HostCompiler;
 use crate::invocation::{Invocation, quoted};
+use crate::offload::{OffloadLink, Optimiser};
 use crate::options::{Mode, Options};
 use crate::relocatable::Given;
+use crate::targets::DeviceTarget;
 use crate::toolkit::Toolkit;
-use crate::{Environment, Error};
+use crate::whole_program::ImageLink;
+use crate::{Build, Environment, Error};
 
 pub(crate) struct Job {
     /// What it does, as in "linking".
@@ -47,6 +53,27 @@ pub(crate) enum Work {
         relocatable: bool,
     },
     LinkDevice(DeviceLink),
+    /// Joins the C sources that the device links wrote, and compiles them.
+    Register {
+        parts: Vec<PathBuf>,
+        source: PathBuf,
+        command: Invocation,
+    },
+    PackBundle(Vec<(PathBuf, DeviceTarget)>),
+    OffloadPtx {
+        bitcode: PathBuf,
+        target: DeviceTarget,
+        optimiser: Optimiser,
+    },
+    LinkOffload(OffloadLink),
+    /// As `RunOnce`, for a file that takes many jobs. There are none if it was there when the build was planned.
+    BuildOnce(Option<Build>),
+    /// A whole program's front end, which takes variable-length arrays only at a second try.
+    FrontEnd(Invocation),
+    BackEnd(BackEnd),
+    /// Each member's name and file.
+    Archive(Vec<(String, PathBuf)>),
+    LinkImage(ImageLink),
 }
 
 pub(crate) fn jobs_for(
@@ -58,21 +85,44 @@ pub(crate) fn jobs_for(
 ) -> Result<Vec<Job>, Error> {
     let toolkit = options.toolkit.as_deref().map(Toolkit::at).transpose()?;
     let host_compiler = options.host_compiler.as_deref().map(HostCompiler::find).transpose()?;
-    let mut planner = Planner { options, environment, toolkit, host_compiler, scratch, jobs: Vec::new() };
+    let mut planner = Planner {
+        options,
+        given,
+        environment,
+        toolkit,
+        host_compiler,
+        cxx_headers: Vec::new(),
+        scratch,
+        jobs: Vec::new(),
+    };
+    planner.cxx_headers = planner.cxx_library_headers()?;
+    planner.check_openmp_compiler()?;
     for action in &graph.actions {
         let job = match action {
             Action::MathLibrary { triple } => planner.math_library(triple)?,
+            Action::OpenMpLibrary => planner.openmp_library()?,
+            Action::CLibrary { target } => planner.c_library(*target)?,
             Action::Preprocess { source, target, output } => planner.preprocess(source, *target, output),
             Action::DevicePass { source, target, math, product } => {
                 planner.device_pass(source, *target, *math, product)
             }
             Action::Fatbin { source, modules, output } => planner.fatbin(source, modules, output.clone()),
             Action::Ptx { source, module, output } => planner.ptx(source, *module, output),
-            Action::HostPass { source, fatbin, product } => planner.host_pass(source, *fatbin, product),
+            Action::OffloadPass { source, target, product } => planner.offload_pass(source, *target, product),
+            Action::OffloadBundle { source, modules } => planner.offload_bundle(source, modules),
+            Action::OffloadPtx { source, module, target, libraries, output } => {
+                planner.offload_ptx(source, *module, *target, *libraries, output)?
+            }
+            Action::HostPass { source, device_code, product } => planner.host_pass(source, *device_code, product),
             Action::TrialLink { inputs } => planner.trial_link(inputs)?,
-            Action::DeviceLink { objects, trial } => planner.device_link(objects, *trial, given),
-            Action::Registration { linked, output } => planner.registration(*linked, output.clone()),
+            Action::DeviceLink { objects, trial } => planner.device_link(objects, *trial),
+            Action::OffloadLink { objects, trial, libraries } => planner.offload_link(objects, *trial, *libraries)?,
+            Action::Registration { links, output } => planner.registration(links, output.clone()),
             Action::Link { inputs, output } => planner.link(inputs, output)?,
+            Action::FrontEnd { source, target, math, product } => planner.front_end(source, *target, *math, product),
+            Action::BackEnd { source, ir, target, output } => planner.back_end(source, *ir, *target, output.clone()),
+            Action::Archive { members, output } => planner.archive(members, output),
+            Action::Image { objects, library, output } => planner.image(objects, *library, output)?,
         };
         planner.jobs.push(Job { after: action.inputs(), ..job });
     }
@@ -81,9 +131,12 @@ pub(crate) fn jobs_for(
 
 struct Planner<'a> {
     options: &'a Options,
+    given: &'a Given,
     environment: &'a Environment,
     toolkit: Option<Toolkit>,
     host_compiler: Option<HostCompiler>,
+    /// The folders of libstdc++'s headers, for a whole program that has C++ in it.
+    cxx_headers: Vec<PathBuf>,
     scratch: &'a Path,
     jobs: Vec<Job>,
 }
@@ -106,6 +159,12 @@ impl Planner<'_> {
 
     fn output_of(&self, action: ActionId) -> &Path {
         &self.jobs[action.0].output
+    }
+
+    /// The last of the user's `-O` flags that reach device code.
+    fn device_optimisation(&self) -> Option<&str> {
+        let flags = self.options.common_flags.iter().chain(&self.options.device_flags);
+        flags.map(String::as_str).rfind(|flag| flag.starts_with("-O"))
     }
 
     /// A scratch file for the next job. The number keeps apart sources of the same name from different folders.
@@ -139,11 +198,12 @@ impl fmt::Display for Job {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let output = quoted(&self.output);
         match &self.work {
-            Work::Run(command) => write!(f, "{command}")?,
+            Work::Run(command) | Work::FrontEnd(command) => write!(f, "{command}")?,
             Work::RunOnce(command) => write!(f, "test -e {output} || {command}")?,
-            Work::PackFatbin { .. } | Work::CheckPtx { .. } | Work::LinkDevice(_) => {
-                write!(f, "# {} into {output}", self.task)?;
-            }
+            Work::Register { source, command, .. } => write!(f, "# {} into {}\n{command}", self.task, quoted(source))?,
+            Work::BackEnd(back_end) => write!(f, "{back_end}")?,
+            Work::BuildOnce(_) => write!(f, "# {} into {output}, unless it is there", self.task)?,
+            _ => write!(f, "# {} into {output}", self.task)?,
         }
         match &self.destination {
             Some(destination) => write!(f, "\ncp {output} {}", quoted(destination)),

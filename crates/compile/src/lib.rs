@@ -9,8 +9,10 @@
 #![forbid(unsafe_code)]
 
 mod action;
+mod back_end;
 mod cache;
 mod capabilities;
+mod compiled;
 mod depfile;
 mod device_link;
 mod device_module;
@@ -18,12 +20,14 @@ mod execute;
 mod host_compiler;
 mod invocation;
 mod job;
+mod offload;
 mod options;
 mod output;
 mod relocatable;
 mod sysroot;
 mod targets;
 mod toolkit;
+mod whole_program;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -33,12 +37,14 @@ use ptxkit_target::{Arch, UnknownArch, UnknownHost};
 use ptxkit_toolchain::Clang;
 use tempfile::TempDir;
 
+use crate::relocatable::Given;
 pub use cache::CachedProgram;
 pub use capabilities::Capabilities;
 pub use options::{Mode, Options};
 pub use output::write_output;
 pub use sysroot::Sysroot;
 pub use targets::Machine;
+pub use whole_program::is_image;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -59,6 +65,10 @@ pub enum Error {
     /// The tool has printed the reason.
     #[error("{task} failed ({status})")]
     Failed { task: String, status: ExitStatus },
+    #[error("{task}: {reason}")]
+    Crashed { task: String, reason: String },
+    #[error(transparent)]
+    NotInPtx(#[from] ptxkit_repair::Unsupported),
     #[error("cannot start {program}: {cause}")]
     Start { program: String, cause: io::Error },
     #[error("{} did not answer a question about itself ({status}): {said}", program.display())]
@@ -96,14 +106,22 @@ impl Build {
         options.check_files()?;
         let mut targets = Vec::new();
         if options.compiles_device_code() {
-            let clang = Capabilities::of_clang(environment.clang.command())?;
+            let clang = Capabilities::of_our_clang(environment)?;
             targets = targets::resolve(options, environment.machine, &clang)?;
         }
-        let given = relocatable::Given::find(options)?;
-        let graph = action::Graph::new(options, &targets, &given);
+        let given = if options.whole_program { Given::default() } else { Given::find(options)? };
+        Self::of_graph(action::Graph::new(options, &targets, &given), options, &given, environment)
+    }
+
+    fn of_graph(
+        graph: action::Graph,
+        options: &Options,
+        given: &Given,
+        environment: &Environment,
+    ) -> Result<Self, Error> {
         let scratch = tempfile::Builder::new().prefix("ptxkit-").tempdir()?;
         let kept_in = options.kept_in();
-        let jobs = job::jobs_for(&graph, options, &given, environment, kept_in.as_deref().unwrap_or(scratch.path()))?;
+        let jobs = job::jobs_for(&graph, options, given, environment, kept_in.as_deref().unwrap_or(scratch.path()))?;
         Ok(Self { graph, jobs, scratch })
     }
 
@@ -134,6 +152,18 @@ fn key_of<Part: AsRef<[u8]>>(parts: impl IntoIterator<Item = Part>) -> String {
         hasher.update(&part.as_ref().len().to_le_bytes()).update(part.as_ref());
     }
     hasher.finalize().to_hex()[..32].to_owned()
+}
+
+/// Depends on the names and contents of all that is under `folder`, and not on where that is.
+fn digest_of_folder(folder: &Path) -> io::Result<String> {
+    let mut parts = Vec::new();
+    for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
+        let entry = entry?;
+        if entry.file_type().is_file() {
+            parts.extend([entry.file_name().as_encoded_bytes().to_vec(), fs_err::read(entry.path())?]);
+        }
+    }
+    Ok(key_of(parts))
 }
 
 /// Waits for the lock that guards `path` between processes, and holds it until the result is dropped.

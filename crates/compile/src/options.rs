@@ -1,19 +1,17 @@
 //! The command line, sorted by who needs each flag. Flags that are not named here go to clang, which judges them.
 
 mod architectures;
+mod checks;
 mod flags;
 mod parser;
 mod response;
 
-use std::io;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 pub(crate) use architectures::ArchRequest;
-use flags::unsupported;
-use ptxkit_target::{DEVICE_TRIPLE, device_triple};
+pub(crate) use flags::unsupported;
 
-use crate::Error;
+use crate::{Error, whole_program};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Mode {
@@ -56,12 +54,12 @@ pub(crate) enum Input {
     Source(Source),
     /// An object, an archive or a shared library.
     Linkable(PathBuf),
-    /// Relocatable device code with no host side.
+    /// Device code with no host side.
     Ptx(PathBuf),
     LinkerFlag(String),
 }
 
-/// One of the two compilations of a CUDA source.
+/// One of the two compilations of a CUDA or OpenMP source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Side {
     Host,
@@ -95,6 +93,10 @@ pub struct Options {
     pub(crate) side: Option<Side>,
     /// `-rdc`
     pub(crate) relocatable: bool,
+    /// Whether all of the code is for the device, `main` included.
+    pub(crate) whole_program: bool,
+    /// `-fopenmp`
+    pub(crate) openmp: bool,
     /// `--target`
     pub(crate) host_triple: Option<String>,
     /// `-ccbin`
@@ -124,7 +126,8 @@ pub struct Options {
 
 impl Options {
     pub fn parse(arguments: &[String], mode: Mode) -> Result<Self, Error> {
-        let options = parser::parse(&response::expand(arguments)?, mode)?;
+        let mut options = parser::parse(&response::expand(arguments)?, mode)?;
+        options.whole_program |= mode == Mode::Run && options.has_nothing_for_the_host();
         if let Some(message) = options.contradiction() {
             return Err(Error::Usage(message));
         }
@@ -136,14 +139,49 @@ impl Options {
         self.only_print_jobs || self.only_print_phases
     }
 
+    /// Whether the result is an image for the loader, and not a program of the host's.
+    pub fn is_whole_program(&self) -> bool {
+        self.whole_program
+    }
+
     pub fn compiles_device_code(&self) -> bool {
-        self.sources().any(|source| self.goal > Goal::Assembly || self.side_of(source) == Side::Device)
-            && self.has_cuda_source()
+        let mut offloading = self.sources().filter(|source| self.openmp || source.language == Language::Cuda);
+        self.whole_program
+            || offloading.any(|source| self.goal > Goal::Assembly || self.side_of(source) == Side::Device)
     }
 
     /// Whether the build depends on the boards of this machine.
     pub fn needs_native_board(&self) -> bool {
-        self.architectures.contains(&ArchRequest::Native) && self.compiles_device_code()
+        self.architectures.contains(&ArchRequest::Native) && self.compiles_device_code() && !self.only_links_an_image()
+    }
+
+    /// Then the objects tell the architecture.
+    pub(crate) fn only_links_an_image(&self) -> bool {
+        self.whole_program && self.sources().next().is_none()
+    }
+
+    /// Whether one of `flags` is among those that go to clang as they are.
+    pub(crate) fn has_any(&self, flags: &[&str]) -> bool {
+        self.common_flags.iter().any(|flag| flags.contains(&flag.as_str()))
+    }
+
+    /// Where `-l` looks for device code. As with nvcc, that is not in the system's own folders.
+    pub(crate) fn library_search_path(&self) -> Vec<PathBuf> {
+        let in_linker_flags = self.linker_words().filter_map(|word| word.strip_prefix("-L")).map(PathBuf::from);
+        let mut folders: Vec<_> = self.library_dirs.iter().cloned().chain(in_linker_flags).collect();
+        folders.extend(std::env::var_os("LIBRARY_PATH").iter().flat_map(std::env::split_paths));
+        folders
+    }
+
+    /// The flags and files that go to the linker as they are.
+    pub(crate) fn linker_words(&self) -> impl Iterator<Item = &str> {
+        self.inputs.iter().flat_map(Input::linker_words)
+    }
+
+    /// Under `run`, plain C and C++ are meant for the device.
+    fn has_nothing_for_the_host(&self) -> bool {
+        let is_plain = !self.openmp && !self.has_cuda_source();
+        is_plain && (self.sources().next().is_some() || self.files().all(whole_program::holds_ptx))
     }
 
     /// The side whose text `-E` or `-S` writes.
@@ -163,7 +201,7 @@ impl Options {
         self.keeps_temporaries.then(|| Path::new(".").join(folder))
     }
 
-    pub(crate) fn has_cuda_source(&self) -> bool {
+    pub fn has_cuda_source(&self) -> bool {
         self.sources().any(|source| source.language == Language::Cuda)
     }
 
@@ -180,79 +218,16 @@ impl Options {
             Input::LinkerFlag(_) => None,
         })
     }
+}
 
-    /// Checks that the inputs exist, and that the output would not destroy one.
-    pub(crate) fn check_files(&self) -> Result<(), Error> {
-        let output = self.output.as_ref().and_then(|path| path.metadata().ok());
-        for path in self.files() {
-            let unreadable = |cause| Error::Input { path: path.to_owned(), cause };
-            let input = path.metadata().map_err(unreadable)?;
-            if input.is_dir() {
-                return Err(unreadable(io::ErrorKind::IsADirectory.into()));
-            }
-            if output.as_ref().is_some_and(|output| (output.dev(), output.ino()) == (input.dev(), input.ino())) {
-                return Err(Error::Usage(format!("the output would overwrite the input {}", path.display())));
-            }
+impl Input {
+    pub fn linker_words(&self) -> Vec<&str> {
+        match self {
+            Self::Linkable(path) => vec![path.to_str().unwrap_or_default()],
+            Self::LinkerFlag(flag) if flag == "-Xlinker" => Vec::new(),
+            Self::LinkerFlag(flag) => flag.strip_prefix("-Wl,").map_or(vec![flag], |list| list.split(',').collect()),
+            Self::Source(_) | Self::Ptx(_) => Vec::new(),
         }
-        Ok(())
-    }
-
-    fn contradiction(&self) -> Option<String> {
-        let source_count = self.sources().count();
-        let is_per_source = self.goal <= Goal::Object;
-        let is_for_device = self.side == Some(Side::Device) || self.goal == Goal::Fatbin;
-        let message = if self.files().next().is_none() {
-            "no input files"
-        } else if self.mode == Mode::Run
-            && (self.goal != Goal::Program || self.output.is_some() || self.keeps_temporaries)
-        {
-            "`run` keeps what it builds in its cache; -o, -c, -S, -E, -ptx and --save-temps are for `ptxkit cc`"
-        } else if is_per_source && source_count != self.files().count() {
-            "objects and libraries cannot be inputs with -c, -S, -E or -ptx, which do not link"
-        } else if is_per_source && source_count > 1 && self.output.is_some() {
-            "-o names one file, but -c, -S, -E and -ptx write one for each source"
-        } else if source_count > 1 && self.dependencies.file.is_some() {
-            "-MF names one file, but there is one for each source"
-        } else if is_for_device && self.sources().any(|source| source.language != Language::Cuda) {
-            "-ptx, -fatbin and --cuda-device-only write the device code of CUDA sources, and take no others"
-        } else if self.widens_a_narrow_host() {
-            "-m64 contradicts the 32-bit host that -m32, -mx32 or --target names"
-        } else if self.goal == Goal::DeviceLink && source_count > 0 {
-            "-dlink takes objects and archives; compile the sources with -dc first"
-        } else {
-            let output = self.output.as_ref().filter(|path| language_of(path).is_some());
-            // Preprocessed text is a source.
-            let output = output.filter(|_| self.goal != Goal::Preprocessed)?.display();
-            return Some(format!("the output {output} is named like a source file; is the name after -o missing?"));
-        };
-        Some(message.to_owned())
-    }
-
-    /// clang would heed the flag for the host alone, and the two sides would lay out data differently.
-    fn widens_a_narrow_host(&self) -> bool {
-        let is_narrow = |host: &String| device_triple(host).is_ok_and(|device| device != DEVICE_TRIPLE);
-        let mut flags = self.common_flags.iter().chain(&self.host_flags);
-        self.host_triple.as_ref().is_some_and(is_narrow) && flags.any(|flag| flag == "-m64")
-    }
-
-    fn refuse_unsupported(&self) -> Result<(), Error> {
-        if self.side.is_some() && self.goal > Goal::Assembly {
-            let cause = "--cuda-device-only and --cuda-host-only need -S or -E";
-            return Err(unsupported("an object or program with one side of a CUDA source", cause));
-        }
-        // Under `run`, plain C or C++ is meant for the device. Running it on the host would look like success.
-        if self.mode == Mode::Run && self.sources().next().is_some() && !self.has_cuda_source() {
-            return Err(unsupported(flags::WHOLE_PROGRAM, "no source is CUDA"));
-        }
-        let Some(host) = &self.host_triple else { return Ok(()) };
-        let is_this_machine = host.starts_with(std::env::consts::ARCH) && device_triple(host)? == DEVICE_TRIPLE;
-        if self.host_compiler.is_some() && !is_this_machine {
-            return Err(unsupported("cross-compiling with -ccbin", host));
-        }
-        if self.goal == Goal::Program && self.toolkit.is_none() && !is_this_machine {
-            return Err(unsupported("linking ptxkit's runtime for another kind of host", host));
-        }
-        Ok(())
     }
 }
 
@@ -268,14 +243,14 @@ impl Dependencies {
 }
 
 pub(crate) fn is_linkable(name: &str) -> bool {
-    [".o", ".a", ".so"].iter().any(|ending| name.ends_with(ending)) || name.contains(".so.")
+    [".o", ".obj", ".lo", ".a", ".so"].iter().any(|ending| name.ends_with(ending)) || name.contains(".so.")
 }
 
 fn missing_value(flag: &str) -> Error {
     Error::Usage(format!("`{flag}` needs a value"))
 }
 
-fn language_of(path: &Path) -> Option<Language> {
+pub(crate) fn language_of(path: &Path) -> Option<Language> {
     match path.extension()?.to_str()? {
         "cu" => Some(Language::Cuda),
         "c" => Some(Language::C),
@@ -346,40 +321,5 @@ pub(crate) mod tests {
             Input::LinkerFlag("-Wl,-s".into()),
         ];
         assert_eq!(options.inputs, expected);
-    }
-
-    #[test]
-    fn refusals_name_their_cause() {
-        for (line, mode, expected) in [
-            ("-fopenmp a.c", Mode::Run, "OpenMP is not supported yet (-fopenmp)"),
-            ("-Xcompiler -O2,-fopenmp k.cu", Mode::Compile, "OpenMP"),
-            ("-rdc=yes k.cu", Mode::Compile, "`-rdc` is true or false, not `yes`"),
-            ("-dlink k.cu", Mode::Compile, "with -dc first"),
-            ("-Xptxas -v,--fmad=false k.cu", Mode::Compile, "`-Xptxas=--fmad=false` is for a tool"),
-            ("--default-stream per-thread k.cu", Mode::Compile, "stream per thread is not supported"),
-            ("-prec-div=false k.cu", Mode::Compile, "approximate division"),
-            ("-odir out k.cu", Mode::Compile, "(-odir)"),
-            ("-m32 k.cu", Mode::Compile, "another kind of host"),
-            ("-c -Xcompiler -m32 k.cu", Mode::Compile, "without -Xcompiler"),
-            ("-c -m32 -m64 k.cu", Mode::Compile, "-m64 contradicts"),
-            ("-c -m32 --target=aarch64-linux-gnu k.cu", Mode::Compile, "two hosts"),
-            ("-arch= k.cu", Mode::Compile, "is empty"),
-            ("-gencode arch=compute_80,code=sm_70 k.cu", Mode::Compile, "code for sm_70 cannot be made"),
-            ("--check=races k.cu", Mode::Run, "--check=races"),
-            ("a.c b.cpp c.o", Mode::Run, "whole C or C++ program"),
-            ("--target=nvptx64-nvidia-cuda a.c", Mode::Compile, "whole C or C++ program"),
-            ("-gencode sm_70 k.cu", Mode::Compile, "should look like arch="),
-            ("-arch=sm_81 k.cu", Mode::Compile, "`sm_81` is not a known GPU architecture"),
-            ("k.cu -o", Mode::Compile, "`-o` needs a value"),
-            ("-O2", Mode::Compile, "no input files"),
-            ("k.cu 100", Mode::Run, "arguments follow `--`"),
-            ("-c k.cu", Mode::Run, "are for `ptxkit cc`"),
-            ("-c a.cu b.cu -o a.o", Mode::Compile, "one for each source"),
-            ("-ptx a.cpp", Mode::Compile, "CUDA sources"),
-            ("-o main.cu other.cu", Mode::Compile, "main.cu is named like a source file"),
-        ] {
-            let message = parse(line, mode).unwrap_err().to_string();
-            assert!(message.contains(expected), "{line}: {message}");
-        }
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! An object keeps it as a fatbin in the section `__nv_relfatbin`, and its constructor calls
 //! `__cudaRegisterLinkedBinary<id>`, which the device link defines. clang and nvcc both work this way.
+//! The same walk over the files finds the bitcode of OpenMP objects.
 
 use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsStr;
@@ -12,6 +13,7 @@ use object::read::archive::ArchiveFile;
 use object::{Object, ObjectSymbol};
 use ptxkit_link::fatbin;
 
+use crate::offload;
 use crate::options::{Input, Options, is_linkable};
 use crate::{Error, device_module};
 
@@ -39,6 +41,10 @@ pub(crate) struct Given {
     /// Whether a host link would miss something without a device link.
     pub needs_link: bool,
     pub shared_libraries: Vec<PathBuf>,
+    /// The OpenMP objects that no `-dlink` object has linked.
+    pub offloading: Vec<offload::Unit>,
+    /// Whether any of the objects is an OpenMP one.
+    pub calls_openmp: bool,
 }
 
 #[derive(Default)]
@@ -47,6 +53,8 @@ struct Scan {
     /// The hooks that `-dlink` objects define.
     linked_by_objects: HashSet<String>,
     linked_by_members: HashSet<String>,
+    offloading: Vec<offload::Unit>,
+    has_offload_registration: bool,
 }
 
 impl Given {
@@ -61,7 +69,9 @@ impl Given {
                 scan.file(&path, &name)?;
             }
         }
-        let Scan { mut units, linked_by_objects, linked_by_members } = scan;
+        let Scan { mut units, linked_by_objects, linked_by_members, mut offloading, has_offload_registration } = scan;
+        let calls_openmp = !offloading.is_empty();
+        offloading.retain(|_| !has_offload_registration);
         let is_among = |unit: &Unit, linked: &HashSet<_>| unit.hooks.iter().all(|hook| linked.contains(hook));
         units.retain(|unit| !is_among(unit, &linked_by_objects));
         let mut needs_link = units.iter().any(|unit| !is_among(unit, &linked_by_members));
@@ -72,12 +82,16 @@ impl Given {
                 needs_link = true;
             }
         }
-        Ok(Self { units, needs_link, shared_libraries })
+        Ok(Self { units, needs_link, shared_libraries, offloading, calls_openmp })
+    }
+
+    pub fn has_openmp(&self) -> bool {
+        !self.offloading.is_empty()
     }
 
     /// Whether it matters to the device link which archive members the host's linker takes.
     pub fn depends_on_host_link(&self) -> bool {
-        self.units.iter().any(|unit| unit.archive.is_some())
+        self.units.iter().any(|unit| unit.archive.is_some()) || self.offloading.iter().any(|unit| unit.is_member)
     }
 }
 
@@ -117,6 +131,7 @@ impl Scan {
         for symbol in file.symbols() {
             match symbol.name().unwrap_or_default() {
                 "__cudaRegisterFunction" | "__cudaRegisterVar" => unit.has_host_symbols = true,
+                offload::REGISTER if archive.is_none() => self.has_offload_registration = true,
                 hook if !hook.starts_with(HOOK_PREFIX) => {}
                 hook if symbol.is_undefined() => drop(unit.hooks.insert(hook.to_owned())),
                 // A weak one only stands in for an object that was left out.
@@ -124,6 +139,7 @@ impl Scan {
                 _ => {}
             }
         }
+        self.offloading.extend(offload::Unit::of_object(&file, unit.full_name(), archive.is_some()));
         let embedded = ptxkit_link::Input { name: &unit.full_name(), bytes }
             .embedded()
             .map(|all| all.iter().filter(|code| code.is_relocatable).map(|code| code.fatbin.to_vec()).collect());
@@ -149,18 +165,9 @@ pub(crate) fn rename_hook(object: &Path, id: &str) -> Result<(), Error> {
     Ok(fs_err::write(object, bytes)?)
 }
 
-/// The objects and libraries that the link names. As with nvcc, `-l` does not look in the system's own folders.
+/// The objects and libraries that the link names.
 fn files_to_link(options: &Options) -> Vec<PathBuf> {
-    let words = options.inputs.iter().flat_map(|input| match input {
-        Input::Linkable(path) => vec![path.to_str().unwrap_or_default()],
-        Input::LinkerFlag(flag) if flag.starts_with("-Wl,") => flag.split(',').collect(),
-        Input::LinkerFlag(flag) => vec![flag.as_str()],
-        Input::Source(_) | Input::Ptx(_) => Vec::new(),
-    });
-    let mut folders = options.library_dirs.clone();
-    folders.extend(words.clone().filter_map(|word| word.strip_prefix("-L")).map(PathBuf::from));
-    folders.extend(std::env::var_os("LIBRARY_PATH").iter().flat_map(std::env::split_paths));
-
+    let folders = options.library_search_path();
     let mut takes_shared = true;
     let find = |word: &str| {
         match word {
@@ -176,5 +183,5 @@ fn files_to_link(options: &Options) -> Vec<PathBuf> {
         };
         folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name))).find(|file| file.is_file())
     };
-    words.filter_map(find).collect()
+    options.linker_words().filter_map(find).collect()
 }

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 pub struct Sysroot {
     /// The folder for this build of ptxkit. Its name changes with its contents.
     pub root: PathBuf,
-    /// A folder that always holds some build's `libcudart.so.12`, so that programs outlive `root`.
+    /// A folder that always holds some build's runtime libraries, so that programs outlive `root`.
     pub lasting_library_dir: PathBuf,
 }
 
 impl Sysroot {
     pub const CUDART: &str = "libcudart.so.12";
+    pub const OMPTARGET: &str = "libomptarget.so.19.1";
 
     pub fn library_dir(&self) -> PathBuf {
         self.root.join("lib")
@@ -32,6 +33,14 @@ impl Sysroot {
     /// Empty headers in place of those that clang includes and a toolkit may lack.
     pub(crate) fn toolkit_fillers_dir(&self) -> PathBuf {
         self.root.join("toolkit")
+    }
+
+    pub(crate) fn c_library_dir(&self) -> PathBuf {
+        self.root.join("libc")
+    }
+
+    pub(crate) fn openmp_dir(&self) -> PathBuf {
+        self.root.join("openmp")
     }
 
     pub(crate) fn math_dir(&self) -> PathBuf {

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use ptxkit_target::{Arch, CudaVersion, IsaVersion, Variant, device_triple};
+use ptxkit_target::{Arch, CudaVersion, DEVICE_TRIPLE, IsaVersion, Variant, device_triple};
 
 use crate::options::{ArchRequest, Options};
-use crate::{Capabilities, Error};
+use crate::{Capabilities, Error, whole_program};
 
 /// What is known of the machine that the build runs on.
 #[derive(Clone, Copy, Debug, Default)]
@@ -24,10 +24,22 @@ pub(crate) struct DeviceTarget {
     pub isa: IsaVersion,
 }
 
+impl DeviceTarget {
+    /// LLVM's name for the PTX version.
+    pub fn isa_feature(self) -> String {
+        format!("+ptx{}{}", self.isa.major, self.isa.minor)
+    }
+}
+
 impl fmt::Display for DeviceTarget {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}, {}, PTX {}", self.triple, self.arch, self.isa)
     }
+}
+
+/// Whether `triple` is the device's, in full or cut short as in `-fopenmp-targets=nvptx64`.
+pub(crate) fn is_device_triple(triple: &str) -> bool {
+    triple.split('-').next() == DEVICE_TRIPLE.split('-').next()
 }
 
 /// `-arch=all` starts here, as the device math library does.
@@ -45,6 +57,10 @@ pub(crate) fn resolve(options: &Options, machine: Machine, clang: &Capabilities)
     let mut limits = BTreeMap::new();
     for request in &options.architectures {
         let (architectures, limit) = match *request {
+            ArchRequest::Native if options.only_links_an_image() => {
+                let newest = options.files().filter_map(whole_program::architecture_of).max();
+                (vec![clang.best_for(newest.unwrap_or(Arch::CPU_DEFAULT))?], portable)
+            }
             ArchRequest::Native => (vec![native(machine, clang)?], installed.unwrap_or(portable)),
             ArchRequest::Named(arch) if clang.architectures.contains(&arch) => (vec![arch], portable),
             ArchRequest::Named(arch) => {
@@ -64,6 +80,11 @@ pub(crate) fn resolve(options: &Options, machine: Machine, clang: &Capabilities)
         let needed = arch.first_isa_in_llvm().or(clang.isa_versions.last().copied());
         DeviceTarget { triple, arch, isa: within_limit.copied().max(needed).unwrap_or(limit) }
     };
+    if limits.len() > 1 && options.whole_program {
+        return Err(Error::Usage(
+            "a whole program is for one architecture; name the oldest that it must run on".into(),
+        ));
+    }
     if limits.len() > 1 && options.has_room_for_one_architecture() {
         return Err(Error::Usage("-E and -o name one file, which can be for only one architecture".into()));
     }

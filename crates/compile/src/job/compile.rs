@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use fs_err as fs;
 use ptxkit_toolchain::Component;
 
 use super::{Job, Planner, Work};
@@ -10,33 +9,36 @@ use crate::action::{ActionId, in_working_folder};
 use crate::invocation::Invocation;
 use crate::options::{Goal, Language, Source};
 use crate::targets::DeviceTarget;
-use crate::{Environment, Error, key_of};
+use crate::{Environment, Error, digest_of_folder, key_of};
 
 impl Planner<'_> {
     /// Built apart from the user's code, where a function that happens to be named like one of OpenCL's would take
     /// the place of libclc's.
     pub(super) fn math_library(&self, triple: &str) -> Result<Job, Error> {
-        let Environment { clang, sysroot, cache, .. } = self.environment;
+        let Environment { clang, sysroot, .. } = self.environment;
         let mut command = Invocation::from(clang.command());
         command.push([&format!("--target={triple}"), "-march=sm_50", "--cuda-feature=+ptx60", "-nostdlibinc"]);
         command.push(["-O2", "-fno-math-errno", "-ffp-contract=off", "-w", "-emit-llvm", "-c"]);
         let processor = triple.split('-').next().unwrap_or_default();
         let libclc = clang.locate(Component::Libclc)?.with_file_name(format!("{processor}--nvidiacl.bc"));
-        link_bitcode(&mut command, &libclc);
+        command.link_bitcode(&libclc);
+        self.bitcode_library("math", command, &sysroot.math_dir())
+    }
 
-        let mut sources =
-            fs::read_dir(sysroot.math_dir())?.map(|file| Ok(file?.path())).collect::<Result<Vec<_>, Error>>()?;
-        sources.sort();
-        let mut key = sources.into_iter().map(fs::read).collect::<Result<Vec<_>, _>>()?;
-        key.extend([clang.identity().into_bytes(), command.to_string().into_bytes()]);
-        let output = cache.join("math").join(key_of(key)).with_extension("bc");
-        command.push([&sysroot.math_dir().join("library.c"), Path::new("-o"), &output]);
-        Ok(Job::new("building the device math library".into(), Work::RunOnce(command), output))
+    /// Compiles the `library.c` of `folder` into the cache.
+    pub(super) fn bitcode_library(&self, name: &str, mut command: Invocation, folder: &Path) -> Result<Job, Error> {
+        let Environment { clang, cache, .. } = self.environment;
+        let key = key_of([digest_of_folder(folder)?, clang.identity(), command.to_string()]);
+        let output = cache.join(name).join(key).with_extension("bc");
+        command.push([&folder.join("library.c"), Path::new("-o"), &output]);
+        Ok(Job::new(format!("building the device {name} library"), Work::RunOnce(command), output))
     }
 
     pub(super) fn preprocess(&self, source: &Source, target: Option<DeviceTarget>, destination: &Path) -> Job {
         let mut command = match target {
-            Some(target) => self.device_compiler(source, target, destination),
+            Some(target) if self.options.whole_program => self.whole_program_compiler(source, target),
+            Some(target) if source.language == Language::Cuda => self.device_compiler(source, target, destination),
+            Some(target) => self.offload_compiler(source, target),
             None => self.host_compiler(source, destination),
         };
         let dependencies = &self.options.dependencies;
@@ -60,7 +62,7 @@ impl Planner<'_> {
         let mut command = self.device_compiler(source, target, product);
         command.push(["-S", "-fno-lto"]);
         if let Some(math) = math {
-            link_bitcode(&mut command, self.output_of(math));
+            command.link_bitcode(self.output_of(math));
         }
         let depfile = self.list_inputs(&mut command, product, self.temporary(&source.path, "d"));
         let output = self.temporary(&source.path, &format!("{}.ptx", target.arch));
@@ -89,16 +91,19 @@ impl Planner<'_> {
         self.of_device_code(job, source, &[module], Some(destination.to_owned()))
     }
 
-    pub(super) fn host_pass(&self, source: &Source, fatbin: Option<ActionId>, product: &Path) -> Job {
+    pub(super) fn host_pass(&self, source: &Source, device_code: Option<ActionId>, product: &Path) -> Job {
         let mut command = self.host_compiler(source, product);
         command.push([if self.options.goal == Goal::Assembly { "-S" } else { "-c" }]);
+        let fatbin = device_code.filter(|_| source.language == Language::Cuda);
         if let Some(fatbin) = fatbin {
             command.push(["-Xclang", "-fcuda-include-gpubinary", "-Xclang"]).push([self.output_of(fatbin)]);
             // The device link finds its input in a section, which bitcode does not have.
             command.push(self.options.relocatable.then_some("-fno-lto"));
+        } else if let Some(bundle) = device_code {
+            self.embed_bundle(&mut command, bundle, &self.compilation_id(source, product));
         }
         let depfile = self.list_inputs(&mut command, product, self.users_depfile(source, product));
-        let device_depfiles = fatbin.map_or_else(Vec::new, |fatbin| self.device_depfiles(&self.jobs[fatbin.0].after));
+        let device_depfiles = device_code.map_or_else(Vec::new, |code| self.device_depfiles(&self.jobs[code.0].after));
         let output = match self.options.goal {
             Goal::Program => self.temporary(&source.path, "o"),
             _ => product.to_owned(),
@@ -109,13 +114,13 @@ impl Planner<'_> {
     }
 
     fn device_compiler(&self, source: &Source, target: DeviceTarget, product: &Path) -> Invocation {
-        let DeviceTarget { triple, arch, isa } = target;
+        let DeviceTarget { triple, arch, .. } = target;
         let mut command = self.cuda_compiler(source, product);
         command.push(["--cuda-device-only", "-fno-verbose-asm", &format!("--offload-arch={arch}")]);
         // Left to itself, clang gives 64-bit device pointers to an x32 host.
         command.push(["-Xclang", "-triple", "-Xclang", triple]);
         // As with nvcc, kernels are optimised unless the user says otherwise.
-        command.push([&format!("--cuda-feature=+ptx{}{}", isa.major, isa.minor), "-O3", "-gline-directives-only"]);
+        command.use_isa_of(target).push(["-O3", "-gline-directives-only"]);
         self.with_users_flags(command, source, &self.options.device_flags)
     }
 
@@ -126,6 +131,7 @@ impl Planner<'_> {
                 command.push(["--cuda-host-only"]);
                 command
             }
+            Language::C | Language::Cxx if self.options.openmp => self.openmp_host_compiler(),
             Language::C | Language::Cxx => self.chosen_compiler().unwrap_or_else(|| self.clang()),
         };
         self.with_users_flags(command, source, &self.options.host_flags)
@@ -144,6 +150,10 @@ impl Planner<'_> {
             command.push(["--cuda-path=/dev/null", "-nocudainc", "-nocudalib", "-Xclang", "-target-sdk-version=12.5"]);
             command.push(["-include", "ptxkit/prelude.h"]);
         }
+        if self.options.openmp {
+            // The second makes an error of a target region, which could only run on the host.
+            command.push(["-fopenmp", "-fopenmp-offload-mandatory"]);
+        }
         if self.options.relocatable {
             command.push(["-fgpu-rdc", "--no-offload-new-driver", "-D__CUDACC_RDC__"]);
             // File-local kernels and variables are told apart by this. clang 19 heeds one spelling in each pass.
@@ -159,10 +169,8 @@ impl Planner<'_> {
         key_of([format!("{folder:?} {:?} {product:?} {:?}", source.path, self.options.common_flags)])
     }
 
-    fn with_users_flags(&self, mut command: Invocation, source: &Source, own_side: &[String]) -> Invocation {
-        let standard =
-            if source.language == Language::C { &self.options.c_standard } else { &self.options.cxx_standard };
-        command.push(standard).push(&self.options.common_flags).push(own_side);
+    pub(super) fn with_users_flags(&self, mut command: Invocation, source: &Source, own_side: &[String]) -> Invocation {
+        command.push(self.standard_of(source)).push(&self.options.common_flags).push(own_side);
         let headers = match &self.toolkit {
             Some(toolkit) => toolkit.include_dirs().collect(),
             None => vec![self.environment.sysroot.include_dir()],
@@ -171,8 +179,12 @@ impl Planner<'_> {
         command
     }
 
+    pub(super) fn standard_of(&self, source: &Source) -> &Option<String> {
+        if source.language == Language::C { &self.options.c_standard } else { &self.options.cxx_standard }
+    }
+
     /// Has the compiler list what it reads, for the cache or in `file` for Make, and returns where.
-    fn list_inputs(&self, command: &mut Invocation, product: &Path, file: PathBuf) -> Option<PathBuf> {
+    pub(super) fn list_inputs(&self, command: &mut Invocation, product: &Path, file: PathBuf) -> Option<PathBuf> {
         let dependencies = &self.options.dependencies;
         let file = match self.depfile_for_cache() {
             Some(for_cache) => {
@@ -190,7 +202,7 @@ impl Planner<'_> {
         Some(file)
     }
 
-    fn users_depfile(&self, source: &Source, product: &Path) -> PathBuf {
+    pub(super) fn users_depfile(&self, source: &Source, product: &Path) -> PathBuf {
         let is_shared = self.options.goal == Goal::Program && self.options.sources().count() > 1;
         let usual = match is_shared || product == Path::new("-") {
             true => in_working_folder(&source.path, "d"),
@@ -205,24 +217,29 @@ impl Planner<'_> {
     }
 
     /// Completes a job whose output is the user's if it has a destination.
-    fn of_device_code(&self, job: Job, source: &Source, passes: &[ActionId], destination: Option<PathBuf>) -> Job {
+    pub(super) fn of_device_code(
+        &self,
+        job: Job,
+        source: &Source,
+        passes: &[ActionId],
+        destination: Option<PathBuf>,
+    ) -> Job {
         let Some(product) = &destination else { return job };
         let depfile = self.options.dependencies.are_wanted().then(|| self.users_depfile(source, product));
         Job { depfile, device_depfiles: self.device_depfiles(passes), destination, ..job }
     }
 }
 
-fn compile(task: String, mut command: Invocation, source: &Source, output: PathBuf) -> Job {
+pub(super) fn compile(task: String, mut command: Invocation, source: &Source, output: PathBuf) -> Job {
+    name_files(&mut command, source, &output);
+    Job::new(task, Work::Run(command), output)
+}
+
+pub(super) fn name_files(command: &mut Invocation, source: &Source, output: &Path) {
     let language = match source.language {
         Language::Cuda => "cuda",
         Language::Cxx => "c++",
         Language::C => "c",
     };
-    command.push(["-x", language]).push([&source.path, Path::new("-o"), &output]);
-    Job::new(task, Work::Run(command), output)
-}
-
-/// Takes from `library` what the source uses, and makes it private.
-fn link_bitcode(command: &mut Invocation, library: &Path) {
-    command.push(["-Xclang", "-mlink-builtin-bitcode", "-Xclang"]).push([library]);
+    command.push(["-x", language]).push([&source.path, Path::new("-o"), output]);
 }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use ptxkit_target::Arch;
 use ptxkit_toolchain::Component;
 
 use super::{Job, Planner, Work};
@@ -9,7 +10,6 @@ use crate::action::{ActionId, LinkInput};
 use crate::device_link::DeviceLink;
 use crate::invocation::Invocation;
 use crate::options::{ArchRequest, Source};
-use crate::relocatable::Given;
 use crate::{Environment, Error, Sysroot};
 
 impl Planner<'_> {
@@ -20,22 +20,32 @@ impl Planner<'_> {
         Ok(Job::new("finding the archive members that the host needs".into(), Work::Run(command), output))
     }
 
-    pub(super) fn device_link(&self, objects: &[(ActionId, Source)], trial: Option<ActionId>, given: &Given) -> Job {
+    pub(super) fn device_link(&self, objects: &[(ActionId, Source)], trial: Option<ActionId>) -> Job {
         let link = DeviceLink {
-            objects: objects.iter().map(|(id, source)| (self.output_of(*id).to_owned(), source.path.clone())).collect(),
-            given: given.units.clone(),
+            objects: self.objects_and_sources(objects),
+            given: self.given.units.clone(),
             trial: trial.map(|trial| self.output_of(trial).to_owned()),
-            required: self.options.architectures.iter().filter_map(ArchRequest::named).collect(),
-            shared_libraries: given.shared_libraries.clone(),
+            required: self.required_boards(),
+            shared_libraries: self.given.shared_libraries.clone(),
         };
         Job::new("linking device code".into(), Work::LinkDevice(link), self.temporary(Path::new("dlink"), "c"))
     }
 
-    pub(super) fn registration(&self, linked: ActionId, destination: Option<PathBuf>) -> Job {
-        let output = self.temporary(Path::new("dlink"), "o");
+    pub(super) fn objects_and_sources(&self, objects: &[(ActionId, Source)]) -> Vec<(PathBuf, PathBuf)> {
+        objects.iter().map(|(id, source)| (self.output_of(*id).to_owned(), source.path.clone())).collect()
+    }
+
+    pub(super) fn required_boards(&self) -> Vec<Arch> {
+        self.options.architectures.iter().filter_map(ArchRequest::named).collect()
+    }
+
+    pub(super) fn registration(&self, links: &[ActionId], destination: Option<PathBuf>) -> Job {
+        let [source, output] = ["c", "o"].map(|extension| self.temporary(Path::new("dlink"), extension));
         let mut command = self.clang();
-        command.push(["-c", "-fPIC", "-O1", "-w"]).push([self.output_of(linked), Path::new("-o"), &output]);
-        Job { destination, ..Job::new("wrapping the linked device code".into(), Work::Run(command), output) }
+        command.push(["-c", "-fPIC", "-O1", "-w"]).push([&source, Path::new("-o"), &output]);
+        let parts = links.iter().map(|&link| self.output_of(link).to_owned()).collect();
+        let work = Work::Register { parts, source, command };
+        Job { destination, ..Job::new("wrapping the linked device code".into(), work, output) }
     }
 
     pub(super) fn link(&self, inputs: &[LinkInput], destination: &Path) -> Result<Job, Error> {
@@ -61,6 +71,12 @@ impl Planner<'_> {
                 command
             }
         };
+        let uses_openmp = self.options.openmp || self.given.calls_openmp;
+        if uses_openmp {
+            // The first keeps the table of kernels under --gc-sections. With the second, our libomptarget is found
+            // even if LD_LIBRARY_PATH leads to LLVM's, which would run every region on the host.
+            command.push(["-Wl,-z,nostart-stop-gc", "-Wl,--disable-new-dtags"]);
+        }
         command.push(&self.options.common_flags).push(&self.options.host_flags);
         command.push(inputs.iter().map(|input| match input {
             LinkInput::Object(object) => self.output_of(*object),
@@ -71,10 +87,17 @@ impl Planner<'_> {
             None => sysroot.library_dir().join(Sysroot::CUDART),
         };
         let runtime_dir = runtime.parent().unwrap_or(&runtime);
+        let libomp = uses_openmp.then(|| self.openmp_runtime_dir()).transpose()?.map(|folder| folder.join("libomp.so"));
+        if let Some(libomp) = &libomp {
+            command.push([Path::new("-Wl,--no-as-needed"), libomp, &sysroot.library_dir().join(Sysroot::OMPTARGET)]);
+            command.push(["-Wl,--as-needed"]);
+        }
         command.push([&runtime, Path::new("-L"), runtime_dir]);
         command.push(self.options.links_driver.then(|| sysroot.cpu_driver()));
-        let lasting = self.toolkit.is_none().then_some(&*sysroot.lasting_library_dir);
-        for folder in [runtime_dir].into_iter().chain(lasting) {
+        let ours = [sysroot.library_dir(), sysroot.lasting_library_dir.clone()];
+        let ours = ours.iter().map(PathBuf::as_path).filter(|_| self.toolkit.is_none() || uses_openmp);
+        let toolkit = self.toolkit.is_some().then_some(runtime_dir);
+        for folder in toolkit.into_iter().chain(ours).chain(libomp.as_deref().and_then(Path::parent)) {
             command.push(["-Xlinker", "-rpath", "-Xlinker"]).push([folder]);
         }
         // `-ccbin` may name the C compiler, which does not add these.

@@ -2,21 +2,18 @@
 
 use crate::Error;
 
-pub(super) const WHOLE_PROGRAM: &str = "running a whole C or C++ program on the device";
+pub(super) const OWN_PACKAGING: &str = "clang's own packaging of device code";
 
 /// Flags of clang and nvcc that need something we lack. clang would take some of nvcc's for -o, -l or -g with a value.
 const UNSUPPORTED: &[(&str, &[&str])] = &[
-    ("OpenMP", &["-fopenmp", "-fopenmp=", "-fopenmp-targets="]),
     ("checking", &["--check", "--check="]),
-    ("static linking of the CUDA runtime", &["-static", "-static-pie"]),
     ("a default stream per thread", &["-fgpu-default-stream=per-thread", "-DCUDA_API_PER_THREAD_DEFAULT_STREAM"]),
     ("a default stream per thread", &["-DCUDA_API_PER_THREAD_DEFAULT_STREAM="]),
     ("this kind of output", &["-fsyntax-only", "-emit-llvm", "-cubin", "--cubin", "-lib", "--lib", "-r", "-cuda"]),
     ("this kind of output", &["-optix-ir", "-ltoir", "-gen-opt-lto", "-ewp", "-run", "--run"]),
     ("choosing nvcc's folders", &["-odir", "-odir=", "--output-directory", "--output-directory=", "-ldir", "-ldir="]),
-    ("clang's own packaging of device code", &["--offload-new-driver", "--offload-link", "-foffload-lto"]),
-    ("clang's own packaging of device code", &["-foffload-lto=", "--offload=", "--no-cuda-gpu-arch="]),
-    ("taking an architecture off the list", &["--no-offload-arch="]),
+    (OWN_PACKAGING, &["--offload="]),
+    ("taking an architecture off the list", &["--no-offload-arch=", "--no-cuda-gpu-arch="]),
     ("reporting on optimisation", &["-opt-info", "-opt-info="]),
 ];
 
@@ -111,6 +108,6 @@ pub(super) fn refuse_unsupported(argument: &str) -> Result<(), Error> {
     }
 }
 
-pub(super) fn unsupported(feature: &'static str, cause: &str) -> Error {
+pub(crate) fn unsupported(feature: &'static str, cause: &str) -> Error {
     Error::Unsupported { feature, cause: cause.to_owned() }
 }

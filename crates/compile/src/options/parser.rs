@@ -1,22 +1,29 @@
 //! Takes the command line apart, a flag at a time.
 
+mod openmp;
+mod words;
+
 use std::path::PathBuf;
 
 use ptxkit_target::Arch;
 
+use self::words::items_of;
 use super::architectures::{self, ArchRequest};
 use super::flags::{self, refuse_unsupported, unsupported};
-use super::{Goal, Input, Language, Mode, Options, Side, Source, is_linkable, language_of, missing_value};
+use super::{Goal, Input, Language, Mode, Options, Side, Source, is_linkable, language_of};
 use crate::Error;
+use crate::targets::is_device_triple;
 
 const FLUSH_SUBNORMALS: &str = "-fgpu-flush-denormals-to-zero";
 
 pub(super) fn parse(arguments: &[String], mode: Mode) -> Result<Options, Error> {
     let options = Options { mode, ..Options::default() };
-    let mut parser = Parser { options, rest: arguments.iter(), forced_language: None, code: Vec::new() };
+    let mut parser =
+        Parser { options, rest: arguments.iter(), forced_language: None, code: Vec::new(), for_openmp: Vec::new() };
     while let Some(argument) = parser.rest.next() {
         parser.take(argument)?;
     }
+    parser.finish_openmp()?;
     let Parser { mut options, code, .. } = parser;
     if options.architectures.is_empty() {
         options.architectures = if code.is_empty() { vec![ArchRequest::Native] } else { code };
@@ -33,6 +40,8 @@ struct Parser<'a> {
     forced_language: Option<Language>,
     /// `-code`
     code: Vec<ArchRequest>,
+    /// The flags that mean something only with `-fopenmp`.
+    for_openmp: Vec<&'a str>,
 }
 
 impl<'a> Parser<'a> {
@@ -41,8 +50,9 @@ impl<'a> Parser<'a> {
             return self.take_file(argument);
         }
         refuse_unsupported(argument)?;
-        // The first four come before those in which -o, -l and -g claim whatever starts like them.
+        // The first five come before those in which -o, -l and -g claim whatever starts like them.
         let is_known = self.take_implied(argument)?
+            || self.take_openmp_flag(argument)?
             || self.take_stage(argument)?
             || self.take_target(argument)?
             || self.take_device_flag(argument)?
@@ -156,10 +166,11 @@ impl<'a> Parser<'a> {
         } else if let Some(list) = self.value(flag, &["-code=", "--gpu-code="])? {
             self.code.extend(architectures::in_list(list)?);
         } else if let Some(triple) = self.value(flag, &["--target=", "-target="])? {
-            if triple.starts_with("nvptx") {
-                return Err(unsupported(flags::WHOLE_PROGRAM, &format!("--target={triple}")));
+            match triple {
+                _ if is_device_triple(triple) => self.options.whole_program = true,
+                _ if triple.starts_with("nvptx") => return Err(unsupported("a whole program for this device", triple)),
+                _ => self.take_host(triple)?,
             }
-            self.take_host(triple)?;
         } else if flag == "-m32" {
             self.take_host("i686-linux-gnu")?;
         } else if flag == "-mx32" {
@@ -293,49 +304,12 @@ impl<'a> Parser<'a> {
                     let value = if flag == *start { words.next() } else { None };
                     self.options.common_flags.extend([flag].into_iter().chain(value));
                 }
+                None if self.take_openmp_switch(&flag)? => {}
                 None => self.options.host_flags.push(flag),
             }
         }
         Ok(())
     }
-
-    fn switch(&mut self, flag: &'a str, spellings: &[&'static str]) -> Result<Option<bool>, Error> {
-        let Some((name, setting)) = self.named_value(flag, spellings)? else { return Ok(None) };
-        let name = name.trim_end_matches('=');
-        setting.parse().map(Some).map_err(|_| Error::Usage(format!("`{name}` is true or false, not `{setting}`")))
-    }
-
-    /// The value of `flag` if it is one of `spellings`: what is joined to the spelling, or else the next argument.
-    fn value(&mut self, flag: &'a str, spellings: &[&'static str]) -> Result<Option<&'a str>, Error> {
-        Ok(self.named_value(flag, spellings)?.map(|(_, value)| value))
-    }
-
-    fn named_value(&mut self, flag: &'a str, spellings: &[&'static str]) -> Result<Option<(&'a str, &'a str)>, Error> {
-        for &spelling in spellings {
-            if flag == spelling.trim_end_matches('=') {
-                return Ok(Some((spelling, self.next_value(flag)?)));
-            }
-            if let Some(value) = flag.strip_prefix(spelling) {
-                return Ok(Some((spelling, value)));
-            }
-        }
-        Ok(None)
-    }
-
-    fn next_value(&mut self, flag: &str) -> Result<&'a str, Error> {
-        self.rest.next().map(String::as_str).ok_or_else(|| missing_value(flag))
-    }
-
-    /// Takes the next argument if it is `word`.
-    fn next_is(&mut self, word: &str) -> bool {
-        self.rest.as_slice().first().is_some_and(|next| next == word) && self.rest.next().is_some()
-    }
-}
-
-/// Splits one of nvcc's lists, in which `\,` is a comma that separates nothing.
-fn items_of(list: &str, separators: &[char]) -> Vec<String> {
-    let list = list.replace("\\,", "\0");
-    list.split(separators).filter(|item| !item.is_empty()).map(|item| item.replace('\0', ",")).collect()
 }
 
 fn named_language(name: &str) -> Result<Option<Language>, Error> {

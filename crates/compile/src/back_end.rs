@@ -1,0 +1,38 @@
+//! LLVM IR to PTX, by way of the repairs that clang's back end needs.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use fs_err as fs;
+use ptxkit_repair::{BACK_END_FLAGS, Kind, repair};
+
+use crate::Error;
+use crate::invocation::{Invocation, quoted};
+
+pub(crate) struct BackEnd {
+    kind: Kind,
+    ir: PathBuf,
+    repaired: PathBuf,
+    command: Invocation,
+}
+
+impl BackEnd {
+    /// `clang` has the target and the level of optimisation.
+    pub fn new(mut clang: Invocation, kind: Kind, ir: &Path, ptx: &Path) -> Self {
+        let repaired = ir.with_extension("repaired.ll");
+        clang.push(["-fno-verbose-asm"]).push(BACK_END_FLAGS).push([&repaired, Path::new("-o"), ptx]);
+        Self { kind, ir: ir.to_owned(), repaired, command: clang }
+    }
+
+    pub fn run(&self, task: &str) -> Result<(), Error> {
+        let ir = fs::read(&self.ir)?;
+        fs::write(&self.repaired, repair(&String::from_utf8_lossy(&ir), self.kind)?)?;
+        self.command.run(task)
+    }
+}
+
+impl fmt::Display for BackEnd {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "# repairing {} into {}\n{}", quoted(&self.ir), quoted(&self.repaired), self.command)
+    }
+}

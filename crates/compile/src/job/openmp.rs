@@ -1,0 +1,140 @@
+//! The jobs of OpenMP offload.
+
+use std::path::{Path, PathBuf};
+
+use ptxkit_target::DEVICE_TRIPLE;
+use ptxkit_toolchain::{Component, LLVM_VERSION};
+
+use super::compile::compile;
+use super::{Job, Planner, Work};
+use crate::Error;
+use crate::action::{ActionId, OffloadLibraries};
+use crate::invocation::{Invocation, answer_of};
+use crate::offload::{OffloadLink, Optimiser};
+use crate::options::{Language, Source};
+use crate::targets::DeviceTarget;
+
+impl Planner<'_> {
+    /// Another version's code would call a device runtime and a libomptarget other than those at hand.
+    pub(super) fn check_openmp_compiler(&self) -> Result<(), Error> {
+        let offloads = self.options.openmp && self.options.sources().any(|source| source.language != Language::Cuda);
+        if !offloads && !self.given.has_openmp() {
+            return Ok(());
+        }
+        let version = answer_of(self.environment.clang.command().arg("-dumpversion"))?;
+        if version.split('.').next() != Some(&LLVM_VERSION.to_string()) {
+            return Err(Error::Usage(format!(
+                "OpenMP offload needs clang {LLVM_VERSION}, since there is no OpenMP device runtime for clang \
+                 {version}; unset PTXKIT_CLANG and run `ptxkit setup`"
+            )));
+        }
+        self.openmp_runtime_dir().map(drop)
+    }
+
+    /// Has libomp and the device runtime.
+    pub(super) fn openmp_runtime_dir(&self) -> Result<PathBuf, Error> {
+        Ok(self.environment.clang.locate(Component::OpenMpRuntime)?.with_file_name(""))
+    }
+
+    pub(super) fn openmp_library(&self) -> Result<Job, Error> {
+        let mut command = Invocation::from(self.environment.clang.command());
+        command.push([&format!("--target={DEVICE_TRIPLE}"), "-march=sm_50", "--cuda-feature=+ptx63", "-nostdlibinc"]);
+        command.push(["-O2", "-fno-builtin", "-w", "-emit-llvm", "-c"]);
+        self.bitcode_library("openmp", command, &self.environment.sysroot.openmp_dir())
+    }
+
+    pub(super) fn offload_pass(&self, source: &Source, target: DeviceTarget, product: &Path) -> Job {
+        let mut command = self.offload_compiler(source, target);
+        command.push(["-foffload-lto", "-emit-llvm", "-c"]);
+        let depfile = self.list_inputs(&mut command, product, self.temporary(&source.path, "d"));
+        let output = self.temporary(&source.path, &format!("{}.bc", target.arch));
+        let task = format!("compiling {} for {}", source.path.display(), target.arch);
+        Job { depfile, ..compile(task, command, source, output) }
+    }
+
+    pub(super) fn offload_bundle(&self, source: &Source, modules: &[(ActionId, DeviceTarget)]) -> Job {
+        let modules = modules.iter().map(|&(module, target)| (self.output_of(module).to_owned(), target)).collect();
+        let task = format!("packing the device code of {}", source.path.display());
+        Job::new(task, Work::PackBundle(modules), self.temporary(&source.path, "offload"))
+    }
+
+    pub(super) fn offload_ptx(
+        &self,
+        source: &Source,
+        module: ActionId,
+        target: DeviceTarget,
+        libraries: OffloadLibraries,
+        destination: &Path,
+    ) -> Result<Job, Error> {
+        let bitcode = self.output_of(module).to_owned();
+        let work = Work::OffloadPtx { bitcode, target, optimiser: self.optimiser(libraries)? };
+        let task = format!("making PTX of {}", source.path.display());
+        let job = Job::new(task, work, self.temporary(&source.path, "ptx"));
+        Ok(self.of_device_code(job, source, &[module], Some(destination.to_owned())))
+    }
+
+    pub(super) fn offload_link(
+        &self,
+        objects: &[(ActionId, Source)],
+        trial: Option<ActionId>,
+        libraries: OffloadLibraries,
+    ) -> Result<Job, Error> {
+        let link = OffloadLink {
+            objects: self.objects_and_sources(objects),
+            given: self.given.offloading.clone(),
+            trial: trial.map(|trial| self.output_of(trial).to_owned()),
+            required: self.required_boards(),
+            optimiser: self.optimiser(libraries)?,
+        };
+        let output = self.temporary(Path::new("openmp"), "c");
+        Ok(Job::new("linking OpenMP device code".into(), Work::LinkOffload(link), output))
+    }
+
+    pub(super) fn offload_compiler(&self, source: &Source, target: DeviceTarget) -> Invocation {
+        let mut command = self.openmp_compiler();
+        command.push(["--offload-device-only", &format!("--offload-arch={}", target.arch)]).use_isa_of(target);
+        // clang first reads the host's side again, to number the regions alike. Its warnings would be repeats.
+        command.push(["-Xarch_host", "-w"]);
+        // Math functions stay calls, which our library serves. LLVM's own `fmod` is inexact, and it has no `sin`.
+        command.push(["-O3", "-gline-directives-only", "-fmath-errno"]);
+        self.with_users_flags(command, source, &self.options.device_flags)
+    }
+
+    pub(super) fn openmp_host_compiler(&self) -> Invocation {
+        let mut command = self.openmp_compiler();
+        // The host's code is the same for every architecture. Without line tables it has no names of variables.
+        command.push(["--offload-host-only", "--offload-arch=sm_50", "-gline-tables-only"]);
+        command
+    }
+
+    pub(super) fn embed_bundle(&self, command: &mut Invocation, bundle: ActionId, id: &str) {
+        command.push(["-Xclang", &format!("-fembed-offload-object={}", self.output_of(bundle).display())]);
+        let header = self.environment.sysroot.openmp_dir().join("host.h");
+        command.push([&format!("-D__PTXKIT_OBJECT=\"{id}\""), "-include"]).push([header]);
+        // The device link finds its input in a section, which bitcode does not have.
+        command.push(["-fno-lto"]);
+    }
+
+    fn openmp_compiler(&self) -> Invocation {
+        let mut command = self.clang();
+        command.push(["-fopenmp", "-nogpulib", "--cuda-path=/dev/null"]);
+        // An installed clang has no omp.h where `ptxkit setup` had to fetch the runtime.
+        let headers = self.openmp_runtime_dir().map(|folder| folder.join(format!("clang/{LLVM_VERSION}/include")));
+        command.push(headers.iter().flat_map(|folder| [Path::new("-idirafter"), folder]));
+        command
+    }
+
+    fn optimiser(&self, libraries: OffloadLibraries) -> Result<Optimiser, Error> {
+        let mut clang = Invocation::from(self.environment.clang.command());
+        clang.push(["-Qunused-arguments", "-Wno-linker-warnings", "-Wno-pass-failed"]);
+        clang.push(self.options.common_flags.iter().filter(|flag| flag.starts_with("-Rpass")));
+        Ok(Optimiser {
+            clang,
+            // Functions that were compiled with -O0 stay as they are at any level.
+            level: self.device_optimisation().unwrap_or("-O3").into(),
+            libraries: [libraries.support, libraries.math].map(|library| self.output_of(library).to_owned()).into(),
+            runtime_dir: self.openmp_runtime_dir()?,
+            scratch: self.temporary(Path::new("openmp"), "device"),
+        })
+    }
+}

@@ -1,0 +1,51 @@
+//! The device code of OpenMP objects.
+//!
+//! An object keeps it as clang does under `-foffload-lto`: bitcode for each architecture, in the section
+//! `.llvm.offloading`. It becomes PTX only when a program or shared library is linked, since the optimiser needs
+//! the whole of a kernel and the device runtime before it can drop what the kernel does not use.
+
+pub(crate) mod container;
+mod kernels;
+mod link;
+mod optimiser;
+
+use object::{File, Object, ObjectSection};
+
+pub(crate) use self::link::OffloadLink;
+pub(crate) use self::optimiser::Optimiser;
+
+/// What the object that carries the linked code calls.
+pub(crate) const REGISTER: &str = "__tgt_register_lib";
+
+/// Linkers leave this section out of their output.
+const CODE_SECTION: &str = ".llvm.offloading";
+/// The host's table of kernels and variables.
+const ENTRY_SECTION: &str = "omp_offloading_entries";
+/// A name for the object, which linkers keep, so a program shows which members it took. See `openmp/host.h`.
+const MARK_SECTION: &str = ".ptxkit.openmp.1";
+
+#[derive(Clone, Debug)]
+pub(crate) struct Unit {
+    name: String,
+    pub is_member: bool,
+    containers: Vec<u8>,
+    mark: Vec<u8>,
+    has_entries: bool,
+}
+
+impl Unit {
+    /// `name` is for messages.
+    pub fn of_object(file: &File, name: String, is_member: bool) -> Option<Self> {
+        let containers = contents(file, CODE_SECTION)?.to_vec();
+        let has_entries = contents(file, ENTRY_SECTION).is_some();
+        Some(Self { name, is_member, containers, mark: marks_in(file).to_vec(), has_entries })
+    }
+}
+
+fn marks_in<'a>(file: &File<'a>) -> &'a [u8] {
+    contents(file, MARK_SECTION).unwrap_or_default()
+}
+
+fn contents<'a>(file: &File<'a>, section: &str) -> Option<&'a [u8]> {
+    file.section_by_name(section)?.data().ok()
+}

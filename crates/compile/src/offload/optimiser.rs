@@ -1,0 +1,69 @@
+//! Joins OpenMP bitcode with the device runtime, optimises the whole, and makes PTX of it.
+
+use std::path::{Path, PathBuf};
+
+use fs_err as fs;
+use ptxkit_repair::Kind;
+use ptxkit_target::Arch;
+
+use super::kernels;
+use crate::Error;
+use crate::back_end::BackEnd;
+use crate::invocation::Invocation;
+use crate::targets::DeviceTarget;
+
+pub(crate) struct Optimiser {
+    pub clang: Invocation,
+    /// The `-O` flag.
+    pub level: String,
+    /// Ours, each before those that it calls or overrides.
+    pub libraries: Vec<PathBuf>,
+    /// Has LLVM's device runtime, a file for each architecture.
+    pub runtime_dir: PathBuf,
+    /// How the names of intermediate files start.
+    pub scratch: PathBuf,
+}
+
+impl Optimiser {
+    /// Takes all of `roots`, and from `others` what those need.
+    pub fn compile(&self, roots: &[&[u8]], others: &[&[u8]], target: DeviceTarget) -> Result<Vec<u8>, Error> {
+        let file = |name: &str| self.scratch.with_added_extension(format!("{}.{name}", target.arch));
+        let runtime = self.runtime_for(target.arch)?;
+        let mut clang = self.clang.clone();
+        clang.compile_for(target).push([&self.level]);
+
+        let mut join = clang.clone();
+        // A kernel's own state machine would call runtime functions that have been dropped by then.
+        join.push(["-S", "-emit-llvm", "-mllvm", "-openmp-opt-disable-state-machine-rewrite"]);
+        for (number, bitcode) in roots.iter().chain(others).enumerate() {
+            let module = file(&format!("{number}.bc"));
+            fs::write(&module, bitcode)?;
+            match number {
+                0 => join.push([&module]),
+                _ if number < roots.len() => join.push(["-Xclang", "-mlink-bitcode-file", "-Xclang"]).push([&module]),
+                _ => join.link_bitcode(&module),
+            };
+        }
+        let ir = file("ll");
+        join.push([Path::new("-o"), &ir]);
+        // Both times, since the optimiser and the repairs add calls. None is of a function that has state.
+        for command in [&mut join, &mut clang] {
+            self.libraries.iter().chain([&runtime]).for_each(|library| _ = command.link_bitcode(library));
+        }
+        let task = format!("linking the OpenMP device code for {}", target.arch);
+        join.run(&task)?;
+        fs::write(&ir, kernels::finish(&String::from_utf8_lossy(&fs::read(&ir)?)))?;
+
+        let ptx = file("ptx");
+        BackEnd::new(clang, Kind::Offload, &ir, &ptx).run(&task)?;
+        Ok(fs::read(ptx)?)
+    }
+
+    fn runtime_for(&self, target: Arch) -> Result<PathBuf, Error> {
+        let architecture = |name: &str| name.strip_prefix("libomptarget-nvptx-")?.strip_suffix(".bc")?.parse().ok();
+        let files = fs::read_dir(&self.runtime_dir)?.flatten();
+        let best = target.best_of(files.filter_map(|file| architecture(file.file_name().to_str()?)));
+        let best = best.ok_or_else(|| Error::Usage(format!("the OpenMP device runtime has nothing for {target}")))?;
+        Ok(self.runtime_dir.join(format!("libomptarget-nvptx-{best}.bc")))
+    }
+}

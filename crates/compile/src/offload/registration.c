@@ -1,0 +1,31 @@
+// Registers OPENMP_FATBIN, with the entries of this program or shared library, as clang 19's host ABI has it.
+int atexit(void (*)(void));
+
+// The linker defines these. Hidden, so that a program and each of its shared libraries keep to their own.
+extern char __start_omp_offloading_entries[] __attribute__((visibility("hidden")));
+extern char __stop_omp_offloading_entries[] __attribute__((visibility("hidden")));
+
+static const char openmp_fatbin[sizeof OPENMP_FATBIN - 1] __attribute__((section(".nv_fatbin"), aligned(8))) =
+    OPENMP_FATBIN;
+
+static struct image {
+  const char *start, *end, *first_entry, *end_of_entries;
+} image = {openmp_fatbin, openmp_fatbin + sizeof openmp_fatbin, __start_omp_offloading_entries,
+           __stop_omp_offloading_entries};
+
+static struct descriptor {
+  int image_count;
+  struct image *images;
+  const char *first_entry, *end_of_entries;
+} descriptor = {1, &image, __start_omp_offloading_entries, __stop_omp_offloading_entries};
+
+void __tgt_register_lib(struct descriptor *);
+void __tgt_unregister_lib(struct descriptor *);
+
+static void unregister_openmp(void) { __tgt_unregister_lib(&descriptor); }
+
+// Before any constructor of the user's, and so undone after their destructors: both may have target regions.
+__attribute__((constructor(100))) static void register_openmp(void) {
+  __tgt_register_lib(&descriptor);
+  atexit(unregister_openmp);
+}

@@ -1,0 +1,146 @@
+//! The command lines that make no sense, and those that ask for what ptxkit lacks.
+
+use std::io;
+use std::os::unix::fs::MetadataExt;
+
+use ptxkit_target::{DEVICE_TRIPLE, device_triple};
+
+use super::{Goal, Language, Mode, Options, Side, language_of, unsupported};
+use crate::Error;
+
+const STATIC: [&str; 2] = ["-static", "-static-pie"];
+
+impl Options {
+    /// Checks that the inputs exist, and that the output would not destroy one.
+    pub(crate) fn check_files(&self) -> Result<(), Error> {
+        let output = self.output.as_ref().and_then(|path| path.metadata().ok());
+        for path in self.files() {
+            let unreadable = |cause| Error::Input { path: path.to_owned(), cause };
+            let input = path.metadata().map_err(unreadable)?;
+            if input.is_dir() {
+                return Err(unreadable(io::ErrorKind::IsADirectory.into()));
+            }
+            if output.as_ref().is_some_and(|output| (output.dev(), output.ino()) == (input.dev(), input.ino())) {
+                return Err(Error::Usage(format!("the output would overwrite the input {}", path.display())));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn contradiction(&self) -> Option<String> {
+        let source_count = self.sources().count();
+        let is_per_source = self.goal <= Goal::Object;
+        let wants_device_side = self.side == Some(Side::Device) && !self.openmp && !self.whole_program;
+        let is_for_cuda = wants_device_side || self.goal == Goal::Fatbin;
+        let message = if self.files().next().is_none() {
+            "no input files"
+        } else if self.mode == Mode::Run
+            && (self.goal != Goal::Program || self.output.is_some() || self.keeps_temporaries)
+        {
+            "`run` keeps what it builds in its cache; -o, -c, -S, -E, -ptx and --save-temps are for `ptxkit cc`"
+        } else if is_per_source && source_count != self.files().count() {
+            "objects and libraries cannot be inputs with -c, -S, -E or -ptx, which do not link"
+        } else if is_per_source && source_count > 1 && self.output.is_some() {
+            "-o names one file, but -c, -S, -E and -ptx write one for each source"
+        } else if source_count > 1 && self.dependencies.file.is_some() {
+            "-MF names one file, but there is one for each source"
+        } else if is_for_cuda && self.sources().any(|source| source.language != Language::Cuda) {
+            "-ptx, -fatbin and --cuda-device-only write the device code of CUDA sources, and take no others"
+        } else if self.whole_program && (self.openmp || self.has_cuda_source()) {
+            "--target=nvptx64-nvidia-cuda builds a whole program for the device; leave it out for CUDA and OpenMP"
+        } else if self.whole_program && (self.host_triple.is_some() || self.host_compiler.is_some()) {
+            "a whole program has no host code, so -m32, -ccbin and a host's --target do not apply"
+        } else if self.whole_program && (self.goal == Goal::DeviceLink || self.side == Some(Side::Host)) {
+            "a whole program has no host code, so -dlink and --cuda-host-only do not apply"
+        } else if self.widens_a_narrow_host() {
+            "-m64 contradicts the 32-bit host that -m32, -mx32 or --target names"
+        } else if self.goal == Goal::DeviceLink && source_count > 0 {
+            "-dlink takes objects and archives; compile the sources with -dc first"
+        } else {
+            let output = self.output.as_ref().filter(|path| language_of(path).is_some());
+            // Preprocessed text is a source.
+            let output = output.filter(|_| self.goal != Goal::Preprocessed)?.display();
+            return Some(format!("the output {output} is named like a source file; is the name after -o missing?"));
+        };
+        Some(message.to_owned())
+    }
+
+    /// clang would heed the flag for the host alone, and the two sides would lay out data differently.
+    fn widens_a_narrow_host(&self) -> bool {
+        let is_narrow = |host: &String| device_triple(host).is_ok_and(|device| device != DEVICE_TRIPLE);
+        let mut flags = self.common_flags.iter().chain(&self.host_flags);
+        self.host_triple.as_ref().is_some_and(is_narrow) && flags.any(|flag| flag == "-m64")
+    }
+
+    pub(super) fn refuse_unsupported(&self) -> Result<(), Error> {
+        if self.side.is_some() && self.goal > Goal::Assembly {
+            let cause = "--cuda-device-only and --cuda-host-only need -S or -E";
+            return Err(unsupported("an object or program with one side of a CUDA source", cause));
+        }
+        if self.whole_program && self.has_any(&["-shared"]) {
+            return Err(unsupported("a shared library for whole programs", "-shared"));
+        }
+        let static_flag = self.common_flags.iter().chain(&self.host_flags).find(|flag| STATIC.contains(&flag.as_str()));
+        if let Some(flag) = static_flag.filter(|_| !self.whole_program) {
+            return Err(unsupported("static linking of the CUDA and OpenMP runtimes", flag));
+        }
+        if self.openmp && self.host_compiler.is_some() {
+            return Err(unsupported("OpenMP with another host compiler", "-fopenmp and -ccbin"));
+        }
+        let Some(host) = &self.host_triple else { return Ok(()) };
+        let is_this_machine = host.starts_with(std::env::consts::ARCH) && device_triple(host)? == DEVICE_TRIPLE;
+        if self.host_compiler.is_some() && !is_this_machine {
+            return Err(unsupported("cross-compiling with -ccbin", host));
+        }
+        if self.goal == Goal::Program && self.toolkit.is_none() && !is_this_machine {
+            return Err(unsupported("linking ptxkit's runtime for another kind of host", host));
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::options::{Mode, tests::parse};
+
+    #[test]
+    fn refusals_name_their_cause() {
+        for (line, mode, expected) in [
+            ("-fopenmp=libgomp a.c", Mode::Run, "(-fopenmp=libgomp)"),
+            ("-fopenmp -fopenmp-targets=amdgcn-amd-amdhsa a.c", Mode::Compile, "(amdgcn-amd-amdhsa)"),
+            ("-fopenmp-targets=nvptx64 a.c", Mode::Compile, "needs -fopenmp"),
+            ("-ccbin g++ -Xcompiler -O2,-fopenmp k.cu", Mode::Compile, "OpenMP with another host compiler"),
+            ("-static k.cu", Mode::Compile, "(-static)"),
+            ("--offload-new-driver k.cu", Mode::Compile, "clang's own packaging"),
+            ("-rdc=yes k.cu", Mode::Compile, "`-rdc` is true or false, not `yes`"),
+            ("-dlink k.cu", Mode::Compile, "with -dc first"),
+            ("-Xptxas -v,--fmad=false k.cu", Mode::Compile, "`-Xptxas=--fmad=false` is for a tool"),
+            ("--default-stream per-thread k.cu", Mode::Compile, "stream per thread is not supported"),
+            ("-prec-div=false k.cu", Mode::Compile, "approximate division"),
+            ("-odir out k.cu", Mode::Compile, "(-odir)"),
+            ("-m32 k.cu", Mode::Compile, "another kind of host"),
+            ("-c -Xcompiler -m32 k.cu", Mode::Compile, "without -Xcompiler"),
+            ("-c -m32 -m64 k.cu", Mode::Compile, "-m64 contradicts"),
+            ("-c -m32 --target=aarch64-linux-gnu k.cu", Mode::Compile, "two hosts"),
+            ("-arch= k.cu", Mode::Compile, "is empty"),
+            ("-gencode arch=compute_80,code=sm_70 k.cu", Mode::Compile, "code for sm_70 cannot be made"),
+            ("--check=races k.cu", Mode::Run, "--check=races"),
+            ("--target=nvptx64-nvidia-cuda -fopenmp a.c", Mode::Compile, "leave it out for CUDA and OpenMP"),
+            ("--target=nvptx64 -shared a.c", Mode::Compile, "(-shared)"),
+            ("--target=nvptx-nvidia-cuda a.c", Mode::Compile, "(nvptx-nvidia-cuda)"),
+            ("-m32 a.c", Mode::Run, "has no host code"),
+            ("-gencode sm_70 k.cu", Mode::Compile, "should look like arch="),
+            ("-arch=sm_81 k.cu", Mode::Compile, "`sm_81` is not a known GPU architecture"),
+            ("k.cu -o", Mode::Compile, "`-o` needs a value"),
+            ("-O2", Mode::Compile, "no input files"),
+            ("k.cu 100", Mode::Run, "arguments follow `--`"),
+            ("-c k.cu", Mode::Run, "are for `ptxkit cc`"),
+            ("-c a.cu b.cu -o a.o", Mode::Compile, "one for each source"),
+            ("-ptx a.cpp", Mode::Compile, "CUDA sources"),
+            ("-o main.cu other.cu", Mode::Compile, "main.cu is named like a source file"),
+        ] {
+            let message = parse(line, mode).unwrap_err().to_string();
+            assert!(message.contains(expected), "{line}: {message}");
+        }
+    }
+}
