@@ -15,6 +15,7 @@ mod device;
 mod driver;
 mod event;
 mod function;
+mod gcc;
 mod handle;
 mod host;
 mod image;
