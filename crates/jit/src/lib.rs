@@ -55,10 +55,15 @@ pub enum Declined {
     TooLarge(usize),
     #[error("its calls nest more than {0} deep")]
     TooDeep(usize),
+    #[error("GCC's OpenMP runtime calls the region through a pointer, which compiled code would hand over at once")]
+    GccOpenMp,
 }
 
 impl Source {
     pub fn generate(program: &Program, block_size: [u32; 3]) -> Result<Self, Declined> {
+        if program.functions.iter().any(|function| function.name == "gomp_nvptx_main") {
+            return Err(Declined::GccOpenMp);
+        }
         let rows = rows::Rows::new(block_size);
         let program = prepare::prepare(program, rows)?;
         let kernel = &program.functions[FunctionId::KERNEL];

@@ -143,6 +143,18 @@ fn arguments_may_have_numbered_names() {
 }
 
 #[test]
+fn a_kernel_lowers_only_its_own_outlined_regions() {
+    let functions = "
+        .func (.reg .b32 %out) own$_omp_fn$0() { mov.u32 %out, 7; ret; }
+        .func (.reg .b32 %out) other$_omp_fn$1() { add.f16x2 %out, %out, %out; ret; }
+        .visible .entry other() { .reg .b64 %region; mov.u64 %region, other$_omp_fn$1; ret; }";
+    let body = "
+        REGION: .callprototype (.reg .b32 _) _ ();
+        mov.u64 %l0, own$_omp_fn$0; call (%result), %l0, (), REGION;";
+    check(Shape::linear(1, 4), functions, body, |_| 7);
+}
+
+#[test]
 fn an_unsupported_kernel_does_not_stop_its_neighbours() {
     let other = ".visible .entry other() { .reg .b32 %r; add.f16x2 %r, %r, %r; ret; }";
     check(Shape::linear(1, 4), other, "mov.u32 %result, %id;", |id| id);

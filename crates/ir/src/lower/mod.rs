@@ -81,10 +81,24 @@ impl<'a> ProgramState<'a> {
         let cells =
             |signature: &ast::Signature| signature.parameters.iter().map(cell_widths).collect::<Result<Vec<_>>>().ok();
         let wanted = cells(signature);
-        for (item, source) in self.symbols.address_taken().filter(|(_, source)| cells(&source.signature) == wanted) {
-            let id = self.require(item, source);
-            self.callable.insert(self.symbols.function_address(item), id);
+        for (item, source) in self.symbols.address_taken() {
+            if !is_outlined_region(source) && cells(&source.signature) == wanted {
+                self.require_callable(item, source);
+            }
         }
+    }
+
+    /// The address of a function, which the kernel's own code takes.
+    fn take_address(&mut self, item: usize, source: &'a ast::Function) -> u64 {
+        if is_outlined_region(source) {
+            self.require_callable(item, source);
+        }
+        self.symbols.function_address(item)
+    }
+
+    fn require_callable(&mut self, item: usize, source: &'a ast::Function) {
+        let id = self.require(item, source);
+        self.callable.insert(self.symbols.function_address(item), id);
     }
 
     /// Gives the variable its place on first use. `None` for dynamic shared memory, which follows all the others.
@@ -130,6 +144,12 @@ impl<'a> ProgramState<'a> {
         (info.local_bytes, info.has_dynamic_stack) = (stack as u32, is_dynamic);
         Ok(Program { functions, callable, origins, site_count, info })
     }
+}
+
+/// Whether GCC made this function of an OpenMP region. Only a kernel that takes its address can call it, and to lower
+/// every region for every kernel would take quadratic time.
+fn is_outlined_region(function: &ast::Function) -> bool {
+    function.body.is_some() && !function.is_kernel && function.name.contains("$_omp_fn$")
 }
 
 /// Places a variable with this size and alignment at or after `end`, and moves `end` past it.

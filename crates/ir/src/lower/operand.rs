@@ -172,7 +172,7 @@ impl<'a> Lowerer<'a, '_> {
             Symbol::Variable(id) => {
                 Ok(Location { address: self.b.special(Special::Address(id)), space: Space::Global })
             }
-            Symbol::Function(item, _) => constant(self.program.symbols.function_address(item), Space::Global),
+            Symbol::Function(item, function) => constant(self.program.take_address(item, function), Space::Global),
             Symbol::Shared(variable) => match self.program.shared_address(variable)? {
                 Some(address) => constant(address.into(), Space::Shared),
                 None => Ok(Location { address: self.b.special(Special::DynamicSharedAddress), space: Space::Shared }),
