@@ -7,6 +7,7 @@ mod ending;
 mod gcc;
 mod image;
 mod limits;
+mod llvm;
 mod own;
 mod phases;
 mod serving;
@@ -36,6 +37,8 @@ pub fn run(image: &Image, arguments: &[OsString], settings: &Settings, driver: &
         ending::die_with_closed_pipes();
         if session.has_variable(own::MARK) {
             own::run(&session, arguments)
+        } else if session.has_kernel(llvm::MARK)? {
+            llvm::run(&session, image, arguments)
         } else if session.has_kernel(gcc::MARK)? {
             gcc::run(&session, arguments)
         } else {

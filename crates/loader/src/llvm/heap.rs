@@ -1,0 +1,52 @@
+//! `malloc` and `free`, which LLVM libc leaves to the host.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+
+use anyhow::Result;
+use ptxkit_cuapi::abi::{Address, stream_flag};
+use ptxkit_cuapi::{Driver, Stream};
+
+use crate::ending::Ending;
+use crate::session::Session;
+
+pub struct Heap<'a> {
+    driver: &'a Driver,
+    /// The kernel is waiting in its own stream.
+    stream: Stream,
+    sizes: RefCell<HashMap<Address, usize>>,
+    room: Cell<usize>,
+}
+
+impl<'a> Heap<'a> {
+    pub fn new(session: &Session<'a>) -> Result<Self> {
+        let (driver, room) = (session.driver, Cell::new(session.limits.heap_bytes));
+        Ok(Self {
+            driver,
+            stream: driver.create_stream(stream_flag::NON_BLOCKING, 0)?,
+            sizes: RefCell::default(),
+            room,
+        })
+    }
+
+    pub fn allocate(&self, size: usize) -> Option<Address> {
+        let size = size.max(1);
+        let room = self.room.get().checked_sub(size)?;
+        let address = self.driver.allocate_in_turn(size, self.stream).ok()?;
+        self.driver.synchronize_stream(self.stream).ok()?;
+        self.room.set(room);
+        self.sizes.borrow_mut().insert(address, size);
+        Some(address)
+    }
+
+    pub fn free(&self, address: Address) -> Result<(), Ending> {
+        if address == 0 {
+            return Ok(());
+        }
+        let unknown = || Ending::Failure(format!("the program freed {address:#x}, which malloc has not handed out"));
+        self.room.set(self.room.get() + self.sizes.borrow_mut().remove(&address).ok_or_else(unknown)?);
+        // SAFETY: the host never touches it. The call fails only after a fault, and that is reported by itself.
+        _ = unsafe { self.driver.free_in_turn(address, self.stream) };
+        Ok(())
+    }
+}
