@@ -64,12 +64,16 @@ fn roots(program: &Program) -> Vec<SymbolId> {
             _ if !matches!(symbol.state, State::Defined | State::Alias(..)) => false,
             Item::Variable(variable) if variable.space == StateSpace::Shared => false,
             Item::Variable(variable) if Constructor::of(variable).is_some() => true,
-            // Compilers put a `$` in the names that they make up, as for string literals.
-            Item::Variable(_) => is_named && (is_exported || !symbol.name.contains('$')),
+            Item::Variable(_) => is_named && (is_exported || !is_made_up(&symbol.name)),
             _ => is_kernel(id) || (keeps_functions && is_named && is_exported),
         }
     };
     program.symbols().filter(is_root).filter_map(|id| emitted_for(program, id)).collect()
+}
+
+/// As compilers name string literals. GCC's `name$0` is a variable of the program, which the host may ask for.
+fn is_made_up(name: &str) -> bool {
+    name.starts_with('$') || name.contains("_$_")
 }
 
 /// An alias that PTX has no directive for leaves only its target in the output.

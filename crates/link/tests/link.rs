@@ -63,10 +63,11 @@ fn assert_valid(title: &str, module: &str) {
 
 #[test]
 fn modules_are_as_expected() {
-    for name in ["symbols.txt", "debug.txt"] {
+    for (name, whole_program) in [("symbols.txt", false), ("debug.txt", false), ("whole_programs.txt", true)] {
+        let options = Options { whole_program, ..Options::default() };
         let mut all = String::new();
         for (title, files) in cases(name, |text| text) {
-            let module = link_files(&files, &Options::default()).unwrap_or_else(|error| panic!("{title}: {error}"));
+            let module = link_files(&files, &options).unwrap_or_else(|error| panic!("{title}: {error}"));
             assert_valid(&title, &module);
             assert_valid(&title, &link_one(&module).unwrap());
             all += &format!("=== {title}\n{}\n", module.trim_start_matches(HEADER).trim_start());
@@ -166,7 +167,9 @@ fn references_in_debug_data_follow_codes_that_grow() {
 #[test]
 fn damaged_inputs_give_an_error_or_a_module_and_never_a_panic() {
     let mut failures = 0;
-    for (_, files) in ["symbols.txt", "debug.txt"].into_iter().flat_map(|name| cases(name, |text| text)) {
+    let options = Options { whole_program: true, ..Options::default() };
+    let names = ["symbols.txt", "debug.txt", "whole_programs.txt"];
+    for (_, files) in names.into_iter().flat_map(|name| cases(name, |text| text)) {
         for (index, (_, bytes)) in files.iter().enumerate() {
             for position in 0..bytes.len() {
                 let replaced =
@@ -174,7 +177,7 @@ fn damaged_inputs_give_an_error_or_a_module_and_never_a_panic() {
                 for damaged in replaced.into_iter().chain([bytes[..position].to_vec()]) {
                     let mut files = files.clone();
                     files[index].1 = damaged;
-                    failures += usize::from(link_files(&files, &Options::default()).is_err());
+                    failures += usize::from(link_files(&files, &options).is_err());
                 }
             }
         }

@@ -28,12 +28,11 @@ pub const FRONT_END_FLAGS: &[&str] = &["-S", "-emit-llvm", "-fmath-errno", "-fno
 pub const BACK_END_FLAGS: &[&str] = &["-S", "-Xclang", "-disable-llvm-passes", "-fno-crash-diagnostics", "-x", "ir"];
 
 /// To add to a second run of the front end, if [`lacks_only_variable_length_arrays`]. clang takes such arrays on this
-/// target only as a SYCL compiler. The other flags undo what else that means: that no function is recursive, above all.
+/// target only as a SYCL compiler. The other flags undo what else that means, such as that no function is recursive.
 #[rustfmt::skip]
 pub const VARIABLE_LENGTH_ARRAY_FLAGS: &[&str] = &[
     "-Xclang", "-fsycl-is-device",
     "-mllvm", "-force-remove-attribute=norecurse",
-    "-Xclang", "-fno-convergent-functions",
     "-U__SYCL_DEVICE_ONLY__", "-USYCL_LANGUAGE_VERSION",
 ];
 
