@@ -22,12 +22,14 @@ mod time;
 
 use std::ptr::NonNull;
 
+pub use crate::errno::Errno;
 use crate::files::Files;
 pub use crate::mailbox::MAILBOX_BYTES;
 use crate::mailbox::Mailbox;
 use crate::message::{Decoder, Reply};
 use crate::operation::Operation;
 use crate::serve::{Failure, Host};
+pub use crate::stream::Stream;
 
 /// The `__ptxkit_image_version` of the images whose protocol this crate speaks.
 pub const IMAGE_VERSION: u32 = 1;

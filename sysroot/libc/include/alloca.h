@@ -1,0 +1,4 @@
+#pragma once
+#include <bits/types.h>
+
+#define alloca(size) __builtin_alloca(size)
