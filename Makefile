@@ -2,9 +2,9 @@ TARGET := $(or $(CARGO_TARGET_DIR),target)
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
 # Installs the Debian package $(2), unless the program $(1) is there.
-require = command -v $(1) >/dev/null || { $(SUDO) apt-get update && $(SUDO) apt-get install -y $(2); }
+require = command -v $(1) >/dev/null || { $(SUDO) apt-get update && $(SUDO) apt-get install -y --no-install-recommends $(2); }
 
-.PHONY: demo test conformance lint
+.PHONY: demo test conformance lint compilers
 
 # The JIT compiles before the first frame, so that the timing is not partly the interpreter's.
 demo:
@@ -13,17 +13,22 @@ demo:
 	$(TARGET)/release/ptxkit setup
 	PTXKIT_ENGINE=jit $(TARGET)/release/ptxkit run -O2 examples/mandelbulb.cu -- $(TARGET)/mandelbulb.png
 
-# The tests compile our headers with g++ as well.
-test:
-	@$(call require,g++,g++)
+test: compilers
+	@$(call require,mpicc,libopenmpi-dev)
 	cargo build --locked --workspace --all-targets
 	$(TARGET)/debug/ptxkit setup
 	PTXKIT_CACHE=$(abspath $(TARGET))/tmp/cache cargo test --locked --workspace
 
+# The tests and the outside suites run what GCC builds, and compile our headers with g++ as well.
+compilers:
+	@$(call require,g++,g++)
+	@$(call require,gfortran,gfortran)
+	@$(call require,$$(gcc -dumpmachine)-accel-nvptx-none-gcc-$$(gcc -dumpversion),gcc-$$(gcc -dumpversion)-offload-nvptx)
+
 # Outside suites, from Debian's packages. `make conformance SUITES=NAME` runs one.
 SUITES := $(notdir $(shell find conformance -maxdepth 1 -type f -executable | sort))
 
-conformance:
+conformance: compilers
 	cargo build --release --locked
 	$(TARGET)/release/ptxkit setup
 	@status=0; for suite in $(SUITES); do conformance/$$suite || status=1; done; exit $$status

@@ -54,7 +54,7 @@ pub fn main(arguments: Arguments) -> Result<()> {
         eprintln!("ptxkit: {remark}");
     }
     if let Some(reason) = gcc::why_host_only(program) {
-        eprintln!("ptxkit: warning: {} will run its offload regions on the host: {reason}", program.display());
+        eprintln!("ptxkit: warning: {} cannot run its offload regions on a device: {reason}", program.display());
     }
     Err(command.env("PTXKIT_DEVICE", name).exec()).with_context(|| format!("cannot start {}", program.display()))
 }

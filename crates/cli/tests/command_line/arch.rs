@@ -6,7 +6,7 @@ use crate::{Finished, Project, finish};
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 
-fn with_stand_in() -> Project {
+pub fn with_stand_in() -> Project {
     let project = Project::new();
     let source = format!("{ROOT}/crates/libcudart/tests/programs/stand_in.c");
     let flags = ["-shared", "-fPIC", "-I", &format!("{ROOT}/sysroot/include"), &source, "-o", "libcuda.so.1"];
@@ -14,7 +14,7 @@ fn with_stand_in() -> Project {
     project
 }
 
-fn with_boards(project: &Project, boards: u32, line: &str) -> Command {
+pub fn with_boards(project: &Project, boards: u32, line: &str) -> Command {
     let mut command = project.ptxkit_command(line);
     command.env_remove("PTXKIT_DEVICE").env_remove("CUDA_VISIBLE_DEVICES");
     command.env("LD_LIBRARY_PATH", ".").env("STAND_IN_BOARDS", boards.to_string());

@@ -3,8 +3,10 @@
 mod arch;
 mod cache;
 mod cc;
+mod exec;
 mod flags;
 mod linking;
+mod mpi;
 mod relocatable;
 mod run;
 mod setup;
