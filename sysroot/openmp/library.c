@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "c_library.c"
+#include "distribute.c"
 #include "locks.c"
 #include "math.c"
 #include "memory.c"

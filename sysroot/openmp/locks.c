@@ -1,5 +1,5 @@
-// `critical` and the lock routines. LLVM 19 has no lock for the first, its `omp_test_lock` never takes the lock, and it
-// has no nestable locks.
+// `critical`, the lock routines and C++'s guards. LLVM 19 has no lock for the first, its `omp_test_lock` never takes
+// the lock, and it has no nestable locks.
 
 // omp.h makes both kinds of lock as wide as a pointer. The variable behind a `critical` is wider, and starts as zeros.
 typedef struct {
@@ -54,4 +54,23 @@ void omp_set_nest_lock(Lock *lock) {
 
 void omp_unset_nest_lock(Lock *lock) {
   if (--lock->depth == 0) release(lock);
+}
+
+// The guard of a C++ local static. Its first byte tells clang's code that the variable is ready.
+typedef struct {
+  volatile char is_ready;
+  _Alignas(unsigned) char lock[sizeof(unsigned)];
+} Guard;
+
+int __cxa_guard_acquire(Guard *guard) {
+  wait_for((Lock *)guard->lock, 1);
+  if (!guard->is_ready) return 1;
+  release((Lock *)guard->lock);
+  return 0;
+}
+
+void __cxa_guard_release(Guard *guard) {
+  __nvvm_membar_gl();
+  guard->is_ready = 1;
+  release((Lock *)guard->lock);
 }

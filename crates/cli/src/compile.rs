@@ -11,7 +11,7 @@ use ptxkit_compile::{Build, CachedProgram, Environment, Machine, Mode, Options, 
 use ptxkit_cuapi::{Choice, Driver, nvidia_driver_version};
 use ptxkit_loader::{Image, Settings};
 use ptxkit_target::CudaVersion;
-use ptxkit_toolchain::Clang;
+use ptxkit_toolchain::{Clang, Thrust};
 
 use crate::device::{self, Device};
 use crate::embedded;
@@ -67,6 +67,9 @@ pub struct RunArguments {
 }
 
 pub fn cc(arguments: CcArguments) -> Result<()> {
+    if arguments.words.iter().any(|word| is_question(word)) {
+        return Err(Clang::find()?.command().args(&arguments.words).exec()).context("cannot start clang");
+    }
     let options = Options::parse(&arguments.words, Mode::Compile)?;
     let choice = Choice::from_environment()?;
     let device = options.needs_native_board().then(|| Device::find(choice)).transpose();
@@ -77,6 +80,11 @@ pub fn cc(arguments: CcArguments) -> Result<()> {
         build.run()?;
     }
     Ok(())
+}
+
+/// Whether `flag` is one by which build systems ask a compiler about itself.
+fn is_question(flag: &str) -> bool {
+    ["--version", "-dumpversion", "-dumpmachine"].contains(&flag) || flag.starts_with("-print-")
 }
 
 /// Returns only on failure or under `-###`: this process becomes the program, so signals and statuses are its own.
@@ -184,6 +192,7 @@ fn environment(options: &Options, choice: Choice, native_device: Option<&Device>
     Ok(Environment {
         clang: Clang::find()?,
         sysroot: embedded::sysroot()?,
+        thrust: Thrust::in_data_dir()?.include_dir(),
         cache: ptxkit_toolchain::cache_dir()?,
         machine,
     })

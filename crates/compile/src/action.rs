@@ -51,11 +51,17 @@ pub(crate) enum Action {
         module: ActionId,
         output: PathBuf,
     },
-    /// The device's side of an OpenMP source to bitcode, on the way to the file `product`.
+    /// The device's side of an OpenMP source to unoptimised IR, on the way to the file `product`.
     OffloadPass {
         source: Source,
         target: DeviceTarget,
         product: PathBuf,
+    },
+    /// That IR, with our schedule for loops, to bitcode.
+    OffloadBitcode {
+        source: Source,
+        ir: ActionId,
+        target: DeviceTarget,
     },
     /// One source's bitcode, for each architecture, in clang's containers.
     OffloadBundle {
@@ -147,7 +153,9 @@ impl Action {
             | Self::CLibrary { .. }
             | Self::Preprocess { .. }
             | Self::OffloadPass { .. } => Vec::new(),
-            Self::Ptx { module: input, .. } | Self::BackEnd { ir: input, .. } => vec![*input],
+            Self::Ptx { module: input, .. }
+            | Self::BackEnd { ir: input, .. }
+            | Self::OffloadBitcode { ir: input, .. } => vec![*input],
             Self::Fatbin { modules: inputs, .. } | Self::Registration { links: inputs, .. } => inputs.clone(),
             Self::DevicePass { math: input, .. }
             | Self::FrontEnd { math: input, .. }
@@ -189,6 +197,7 @@ impl fmt::Display for Action {
             | Self::OffloadPass { source, target, .. }
             | Self::FrontEnd { source, target, .. } => write!(f, "compiler, {:?} ({target})", source.path),
             Self::BackEnd { source, .. } => write!(f, "back end, {:?}", source.path),
+            Self::OffloadBitcode { source, .. } => write!(f, "optimiser, {:?}", source.path),
             Self::OffloadBundle { source, .. } => write!(f, "offload bundle, {:?}", source.path),
             Self::Fatbin { source, .. } => write!(f, "fatbin, {:?}", source.path),
             Self::Ptx { output, .. } | Self::OffloadPtx { output, .. } => write!(f, "ptx, {output:?}"),

@@ -13,6 +13,7 @@ pub(crate) struct BackEnd {
     kind: Kind,
     ir: PathBuf,
     repaired: PathBuf,
+    ptx: PathBuf,
     command: Invocation,
 }
 
@@ -21,13 +22,15 @@ impl BackEnd {
     pub fn new(mut clang: Invocation, kind: Kind, ir: &Path, ptx: &Path) -> Self {
         let repaired = ir.with_extension("repaired.ll");
         clang.push(["-fno-verbose-asm"]).push(BACK_END_FLAGS).push([&repaired, Path::new("-o"), ptx]);
-        Self { kind, ir: ir.to_owned(), repaired, command: clang }
+        Self { kind, ir: ir.to_owned(), repaired, ptx: ptx.to_owned(), command: clang }
     }
 
-    pub fn run(&self, task: &str) -> Result<(), Error> {
+    /// Returns the PTX.
+    pub fn run(&self, task: &str) -> Result<String, Error> {
         let ir = fs::read(&self.ir)?;
         fs::write(&self.repaired, repair(&String::from_utf8_lossy(&ir), self.kind)?)?;
-        self.command.run(task)
+        self.command.run(task)?;
+        Ok(String::from_utf8_lossy(&fs::read(&self.ptx)?).into_owned())
     }
 }
 

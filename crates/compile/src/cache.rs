@@ -123,10 +123,11 @@ fn as_listed(path: impl AsRef<Path>) -> PathBuf {
 const END: &[u8] = b"end\n";
 
 fn entry_name(options: &Options, environment: &Environment) -> io::Result<String> {
-    let Environment { clang, sysroot, machine, .. } = environment;
+    let Environment { clang, sysroot, thrust, machine, .. } = environment;
     let options = Options { verbose: false, only_print_jobs: false, only_print_phases: false, ..options.clone() };
     let variables = SEARCH_VARIABLES.map(std::env::var_os);
-    let settings = format!("{options:?} {variables:?} {sysroot:?} {machine:?} {:?}", std::env::current_dir()?);
+    let settings =
+        format!("{options:?} {variables:?} {sysroot:?} {thrust:?} {machine:?} {:?}", std::env::current_dir()?);
     // ptxkit's own code repairs and links, so another build of it may make another program.
     let ptxkit =
         fs::metadata("/proc/self/exe").map(|file| format!("{} {}", file.len(), file.mtime())).unwrap_or_default();

@@ -10,8 +10,10 @@ use fs_err as fs;
 use ptxkit_link::fatbin;
 use ptxkit_repair::{VARIABLE_LENGTH_ARRAY_FLAGS, lacks_only_variable_length_arrays};
 
+use crate::device_module::for_nvidia;
 use crate::job::{Job, Work};
-use crate::offload::container;
+use crate::offload::{container, use_large_chunks};
+use crate::whole_program::with_probes_spelled_out;
 use crate::{Error, depfile, device_module, lock, relocatable, write_output};
 
 pub(crate) fn run(jobs: &[Job]) -> Result<(), Error> {
@@ -77,13 +79,17 @@ fn run_job(job: &Job) -> Result<(), Error> {
             fs::write(source, parts.iter().map(fs::read).collect::<Result<Vec<_>, _>>()?.concat())?;
             command.run(&job.task)?;
         }
+        Work::Reschedule { ir, command } => {
+            fs::write(ir, use_large_chunks(&String::from_utf8_lossy(&fs::read(ir)?)))?;
+            command.run(&job.task)?;
+        }
         Work::PackBundle(modules) => {
             let containers = modules.iter().map(|(bitcode, target)| Ok(container::write(&fs::read(bitcode)?, *target)));
             fs::write(&job.output, containers.collect::<io::Result<Vec<_>>>()?.concat())?;
         }
         Work::OffloadPtx { bitcode, target, optimiser } => {
             let ptx = optimiser.compile(&[&fs::read(bitcode)?], &[], *target)?;
-            fs::write(&job.output, device_module::for_nvidia(&String::from_utf8_lossy(&ptx)))?;
+            fs::write(&job.output, for_nvidia(&ptx))?;
         }
         Work::LinkOffload(link) => fs::write(&job.output, link.run()?)?,
         Work::BuildOnce(None) => {}
@@ -97,7 +103,9 @@ fn run_job(job: &Job) -> Result<(), Error> {
         Work::FrontEnd(command) => {
             command.run_or_retry(&job.task, lacks_only_variable_length_arrays, VARIABLE_LENGTH_ARRAY_FLAGS)?;
         }
-        Work::BackEnd(back_end) => back_end.run(&job.task)?,
+        Work::BackEnd(back_end) => {
+            fs::write(&job.output, for_nvidia(&with_probes_spelled_out(back_end.run(&job.task)?)))?
+        }
         Work::Archive(members) => {
             let mut archive = ar::Builder::new(fs::File::create(&job.output)?);
             for (name, file) in members {

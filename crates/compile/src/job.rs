@@ -59,6 +59,11 @@ pub(crate) enum Work {
         source: PathBuf,
         command: Invocation,
     },
+    /// Edits the IR in place, and then compiles it.
+    Reschedule {
+        ir: PathBuf,
+        command: Invocation,
+    },
     PackBundle(Vec<(PathBuf, DeviceTarget)>),
     OffloadPtx {
         bitcode: PathBuf,
@@ -109,6 +114,7 @@ pub(crate) fn jobs_for(
             Action::Fatbin { source, modules, output } => planner.fatbin(source, modules, output.clone()),
             Action::Ptx { source, module, output } => planner.ptx(source, *module, output),
             Action::OffloadPass { source, target, product } => planner.offload_pass(source, *target, product),
+            Action::OffloadBitcode { source, ir, target } => planner.offload_bitcode(source, *ir, *target),
             Action::OffloadBundle { source, modules } => planner.offload_bundle(source, modules),
             Action::OffloadPtx { source, module, target, libraries, output } => {
                 planner.offload_ptx(source, *module, *target, *libraries, output)?
@@ -201,6 +207,9 @@ impl fmt::Display for Job {
             Work::Run(command) | Work::FrontEnd(command) => write!(f, "{command}")?,
             Work::RunOnce(command) => write!(f, "test -e {output} || {command}")?,
             Work::Register { source, command, .. } => write!(f, "# {} into {}\n{command}", self.task, quoted(source))?,
+            Work::Reschedule { ir, command } => {
+                write!(f, "# setting the schedule of loops in {}\n{command}", quoted(ir))?
+            }
             Work::BackEnd(back_end) => write!(f, "{back_end}")?,
             Work::BuildOnce(_) => write!(f, "# {} into {output}, unless it is there", self.task)?,
             _ => write!(f, "# {} into {output}", self.task)?,

@@ -89,6 +89,8 @@ pub enum Error {
 pub struct Environment {
     pub clang: Clang,
     pub sysroot: Sysroot,
+    /// The folder of Thrust's and CUB's headers, if `ptxkit setup` has fetched them.
+    pub thrust: Option<PathBuf>,
     pub cache: PathBuf,
     pub machine: Machine,
 }

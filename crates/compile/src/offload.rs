@@ -8,11 +8,13 @@ pub(crate) mod container;
 mod kernels;
 mod link;
 mod optimiser;
+mod schedule;
 
 use object::{File, Object, ObjectSection};
 
 pub(crate) use self::link::OffloadLink;
 pub(crate) use self::optimiser::Optimiser;
+pub(crate) use self::schedule::use_large_chunks;
 
 /// What the object that carries the linked code calls.
 pub(crate) const REGISTER: &str = "__tgt_register_lib";

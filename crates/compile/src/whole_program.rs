@@ -1,5 +1,6 @@
 //! What only whole programs need: the C library, and the link that makes an image for the loader.
 
+mod build_systems;
 mod c_library;
 mod image;
 
@@ -8,6 +9,7 @@ use std::path::Path;
 use ptxkit_link::Input;
 use ptxkit_target::Arch;
 
+pub(crate) use self::build_systems::with_probes_spelled_out;
 pub(crate) use self::c_library::CLibrary;
 pub(crate) use self::image::ImageLink;
 use crate::options::{Options, is_linkable};

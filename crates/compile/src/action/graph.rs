@@ -139,7 +139,8 @@ impl Builder<'_> {
     }
 
     fn offload_pass(&mut self, source: &Source, target: DeviceTarget, product: &Path) -> ActionId {
-        self.add(Action::OffloadPass { source: source.clone(), target, product: product.to_owned() })
+        let ir = self.add(Action::OffloadPass { source: source.clone(), target, product: product.to_owned() });
+        self.add(Action::OffloadBitcode { source: source.clone(), ir, target })
     }
 
     fn offload_link(&mut self, objects: Vec<(ActionId, Source)>, trial: Option<ActionId>) -> ActionId {
@@ -212,14 +213,16 @@ mod tests {
     fn openmp_objects_carry_bitcode_that_is_linked_with_the_program() {
         let expected = [
             r#"0: compiler, "a.c" (nvptx64-nvidia-cuda, sm_61, PTX 8.0), {}"#,
-            r#"1: compiler, "a.c" (nvptx64-nvidia-cuda, sm_70, PTX 8.0), {}"#,
-            r#"2: offload bundle, "a.c", {0, 1}"#,
-            r#"3: compiler, "a.c" (host), {2}"#,
-            r#"4: math library (nvptx64-nvidia-cuda), {}"#,
-            r#"5: OpenMP support library, {}"#,
-            r#"6: offload linker, {3, 5, 4}"#,
-            r#"7: registration, {6}"#,
-            r#"8: linker, "a.out", {7, 3}"#,
+            r#"1: optimiser, "a.c", {0}"#,
+            r#"2: compiler, "a.c" (nvptx64-nvidia-cuda, sm_70, PTX 8.0), {}"#,
+            r#"3: optimiser, "a.c", {2}"#,
+            r#"4: offload bundle, "a.c", {1, 3}"#,
+            r#"5: compiler, "a.c" (host), {4}"#,
+            r#"6: math library (nvptx64-nvidia-cuda), {}"#,
+            r#"7: OpenMP support library, {}"#,
+            r#"8: offload linker, {5, 7, 6}"#,
+            r#"9: registration, {8}"#,
+            r#"10: linker, "a.out", {9, 5}"#,
         ];
         assert_eq!(phases("-fopenmp --offload-arch=sm_61,sm_70 a.c"), expected);
     }

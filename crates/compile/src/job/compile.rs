@@ -171,9 +171,11 @@ impl Planner<'_> {
 
     pub(super) fn with_users_flags(&self, mut command: Invocation, source: &Source, own_side: &[String]) -> Invocation {
         command.push(self.standard_of(source)).push(&self.options.common_flags).push(own_side);
-        let headers = match &self.toolkit {
+        let headers: Vec<_> = match &self.toolkit {
             Some(toolkit) => toolkit.include_dirs().collect(),
-            None => vec![self.environment.sysroot.include_dir()],
+            None => {
+                [self.environment.sysroot.include_dir()].into_iter().chain(self.environment.thrust.clone()).collect()
+            }
         };
         command.push(headers.iter().flat_map(|folder| [Path::new("-isystem"), folder]));
         command

@@ -45,11 +45,25 @@ impl Planner<'_> {
 
     pub(super) fn offload_pass(&self, source: &Source, target: DeviceTarget, product: &Path) -> Job {
         let mut command = self.offload_compiler(source, target);
-        command.push(["-foffload-lto", "-emit-llvm", "-c"]);
+        command.push(["-foffload-lto", "-emit-llvm", "-S", "-Xclang", "-disable-llvm-passes"]);
         let depfile = self.list_inputs(&mut command, product, self.temporary(&source.path, "d"));
-        let output = self.temporary(&source.path, &format!("{}.bc", target.arch));
+        let output = self.temporary(&source.path, &format!("{}.ll", target.arch));
         let task = format!("compiling {} for {}", source.path.display(), target.arch);
         Job { depfile, ..compile(task, command, source, output) }
+    }
+
+    pub(super) fn offload_bitcode(&self, source: &Source, ir: ActionId, target: DeviceTarget) -> Job {
+        let depfile = self.jobs[ir.0].depfile.clone();
+        let (ir, output) = (self.output_of(ir), self.temporary(&source.path, &format!("{}.bc", target.arch)));
+        let mut command = self.ir_compiler();
+        command.compile_for(target).push(["-flto", "-emit-llvm", "-c", "-x", "ir"]).push([
+            ir,
+            Path::new("-o"),
+            &output,
+        ]);
+        let task = format!("optimising {} for {}", source.path.display(), target.arch);
+        // It passes on the list of what the front end read.
+        Job { depfile, ..Job::new(task, Work::Reschedule { ir: ir.to_owned(), command }, output) }
     }
 
     pub(super) fn offload_bundle(&self, source: &Source, modules: &[(ActionId, DeviceTarget)]) -> Job {
@@ -124,14 +138,18 @@ impl Planner<'_> {
         command
     }
 
-    fn optimiser(&self, libraries: OffloadLibraries) -> Result<Optimiser, Error> {
+    fn ir_compiler(&self) -> Invocation {
         let mut clang = Invocation::from(self.environment.clang.command());
         clang.push(["-Qunused-arguments", "-Wno-linker-warnings", "-Wno-pass-failed"]);
         clang.push(self.options.common_flags.iter().filter(|flag| flag.starts_with("-Rpass")));
+        // Functions that were compiled with -O0 stay as they are at any level.
+        clang.push([self.device_optimisation().unwrap_or("-O3")]);
+        clang
+    }
+
+    fn optimiser(&self, libraries: OffloadLibraries) -> Result<Optimiser, Error> {
         Ok(Optimiser {
-            clang,
-            // Functions that were compiled with -O0 stay as they are at any level.
-            level: self.device_optimisation().unwrap_or("-O3").into(),
+            clang: self.ir_compiler(),
             libraries: [libraries.support, libraries.math].map(|library| self.output_of(library).to_owned()).into(),
             runtime_dir: self.openmp_runtime_dir()?,
             scratch: self.temporary(Path::new("openmp"), "device"),

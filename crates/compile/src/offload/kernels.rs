@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use ptxkit_link::SYSTEM_CALLS;
 use ptxkit_target::limits::{MAX_THREADS_PER_BLOCK, WARP_SIZE};
 
 /// LLVM's tables, the kernels that take their places, and whether those run backwards.
@@ -17,7 +18,8 @@ pub(super) fn finish(ir: &str) -> String {
     for line in ir.lines() {
         let table = TABLES.iter().find(|(start, ..)| line.starts_with(start));
         let kernel = table.map(|&(_, kernel, is_backwards)| kernel_that_calls(line, kernel, is_backwards));
-        edited += kernel.or_else(|| with_room_for_main_thread(line, &generic)).as_deref().unwrap_or(line);
+        let other = || with_room_for_main_thread(line, &generic).or_else(|| as_strong_declaration(line));
+        edited += kernel.or_else(other).as_deref().unwrap_or(line);
         edited.push('\n');
     }
     edited
@@ -36,6 +38,13 @@ fn kernel_that_calls(table: &str, kernel: &str, is_backwards: bool) -> String {
     }
     let calls: String = entries.iter().map(|(_, function)| format!("  call void {function}()\n")).collect();
     format!("define ptx_kernel void @\"{kernel}\"() {{\n{calls}  ret void\n}}")
+}
+
+/// The device runtime refers weakly to the driver's `malloc` and `free`, which would make them null.
+fn as_strong_declaration(line: &str) -> Option<String> {
+    let rest = line.strip_prefix("declare extern_weak ")?;
+    let (name, _) = rest.split_once('@')?.1.split_once('(')?;
+    SYSTEM_CALLS.contains(&name).then(|| format!("declare {rest}"))
 }
 
 fn generic_kernel(line: &str) -> Option<&str> {

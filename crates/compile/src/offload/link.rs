@@ -58,7 +58,7 @@ impl OffloadLink {
         let ptx = self.optimiser.compile(&roots, &others, DeviceTarget { triple: DEVICE_TRIPLE, arch, isa })?;
 
         // This drops the functions that no kernel reaches, and finds those that are missing.
-        let input = ptxkit_link::Input { name: "the device code", bytes: &ptx };
+        let input = ptxkit_link::Input { name: "the device code", bytes: ptx.as_bytes() };
         let failed = |problem| Error::DeviceLink { arch, problem };
         let text =
             ptxkit_link::link(&[input], &ptxkit_link::Options::default()).map_err(|error| failed(explain(&error)))?;

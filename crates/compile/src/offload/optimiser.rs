@@ -13,9 +13,8 @@ use crate::invocation::Invocation;
 use crate::targets::DeviceTarget;
 
 pub(crate) struct Optimiser {
+    /// Has the level of optimisation.
     pub clang: Invocation,
-    /// The `-O` flag.
-    pub level: String,
     /// Ours, each before those that it calls or overrides.
     pub libraries: Vec<PathBuf>,
     /// Has LLVM's device runtime, a file for each architecture.
@@ -26,11 +25,11 @@ pub(crate) struct Optimiser {
 
 impl Optimiser {
     /// Takes all of `roots`, and from `others` what those need.
-    pub fn compile(&self, roots: &[&[u8]], others: &[&[u8]], target: DeviceTarget) -> Result<Vec<u8>, Error> {
+    pub fn compile(&self, roots: &[&[u8]], others: &[&[u8]], target: DeviceTarget) -> Result<String, Error> {
         let file = |name: &str| self.scratch.with_added_extension(format!("{}.{name}", target.arch));
         let runtime = self.runtime_for(target.arch)?;
         let mut clang = self.clang.clone();
-        clang.compile_for(target).push([&self.level]);
+        clang.compile_for(target);
 
         let mut join = clang.clone();
         // A kernel's own state machine would call runtime functions that have been dropped by then.
@@ -54,9 +53,7 @@ impl Optimiser {
         join.run(&task)?;
         fs::write(&ir, kernels::finish(&String::from_utf8_lossy(&fs::read(&ir)?)))?;
 
-        let ptx = file("ptx");
-        BackEnd::new(clang, Kind::Offload, &ir, &ptx).run(&task)?;
-        Ok(fs::read(ptx)?)
+        BackEnd::new(clang, Kind::Offload, &ir, &file("ptx")).run(&task)
     }
 
     fn runtime_for(&self, target: Arch) -> Result<PathBuf, Error> {

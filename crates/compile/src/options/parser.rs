@@ -69,7 +69,7 @@ impl<'a> Parser<'a> {
         let path = PathBuf::from(name);
         let input = match self.forced_language.or_else(|| language_of(&path)) {
             _ if is_linkable(name) => Input::Linkable(path),
-            _ if name.ends_with(".ptx") => Input::Ptx(path),
+            _ if name.ends_with(".ptx") || name.ends_with(".s") && self.options.whole_program => Input::Ptx(path),
             Some(language) => Input::Source(Source { path, language }),
             None => {
                 return Err(Error::Usage(format!(

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::{CLibrary, Defaults};
+use super::{CLibrary, Defaults, with_probes_spelled_out};
 use crate::options::{Input, Options, is_linkable, unsupported};
 use crate::{Error, device_module};
 
@@ -109,7 +109,7 @@ impl ImageLink {
         }
         let inputs: Vec<_> = named.iter().map(|(name, bytes)| ptxkit_link::Input { name, bytes }).collect();
         let image = ptxkit_link::link(&inputs, &ptxkit_link::Options { keep: self.keep.clone(), whole_program: true })?;
-        Ok(device_module::for_nvidia(&image))
+        Ok(device_module::for_nvidia(&with_probes_spelled_out(image)))
     }
 
     fn take_word(&mut self, word: &str, folders: &[PathBuf], is_whole: bool) -> Result<(), Error> {
