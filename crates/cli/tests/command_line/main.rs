@@ -6,6 +6,7 @@ mod cc;
 mod exec;
 mod flags;
 mod linking;
+mod loading;
 mod mpi;
 mod relocatable;
 mod run;
