@@ -1,8 +1,6 @@
 //! A running block, and the instructions that its warps can carry out alone.
 
-use std::sync::LazyLock;
 use std::sync::atomic::{Ordering, fence};
-use std::time::Instant;
 
 use multiversion::multiversion;
 use ptxkit_ir::{Callee, Id, Instruction, Op, OriginId, Special};
@@ -23,8 +21,6 @@ pub struct Block<'a> {
 
 /// The lane at fault, and what it did.
 pub(crate) type LaneResult<T> = Result<T, Box<(usize, Cause)>>;
-
-static CLOCK_START: LazyLock<Instant> = LazyLock::new(Instant::now);
 
 impl<'a> Block<'a> {
     /// `None` if the host has no memory for it.
@@ -140,7 +136,7 @@ impl<'a> Block<'a> {
             Special::GridId => grid.id,
             Special::DynamicSharedSize => grid.dynamic_shared_bytes.into(),
             Special::ActiveMask => active.0.into(),
-            Special::Nanoseconds => CLOCK_START.elapsed().as_nanos() as u64,
+            Special::Nanoseconds => nanoseconds_since_boot(),
             Special::Address(variable) => grid.variables[variable],
             Special::DynamicSharedAddress => unreachable!("lowering has made it a constant"),
             Special::FrameAddress | Special::StackTop => unreachable!("{special:?} needs a scheduler"),
@@ -168,4 +164,12 @@ fn execute_in_widest_vectors<'a>(
     registers: &mut [Lanes],
 ) -> Result<(), Box<Fault>> {
     block.execute_inline(instruction, warp, active, registers)
+}
+
+/// A GPU's timer does not start with the program, and some programs count on that.
+fn nanoseconds_since_boot() -> u64 {
+    let mut now = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: `now` is writable, and every Linux has this clock.
+    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut now) };
+    now.tv_sec as u64 * 1_000_000_000 + now.tv_nsec as u64
 }
