@@ -49,7 +49,7 @@ pub enum Progress {
 /// Rounds of polling that make a block stalled.
 const PATIENT_ROUNDS: u32 = 64;
 /// What a round counts for while the block is asleep. Whoever it waits for may need this core.
-const SLEEPING_ROUND: u32 = 8;
+const SLEEPING_ROUND: u32 = 32;
 
 impl<'a> Interpreter<'a> {
     pub fn new(program: &'a Program) -> Self {
@@ -94,9 +94,9 @@ impl<'a> Interpreter<'a> {
     }
 
     pub fn run(&mut self, block: &mut Block<'_>) -> Result<Progress, Box<Fault>> {
-        let mut is_asleep = true;
+        let mut has_only_slept = true;
         while self.polling_rounds < PATIENT_ROUNDS && !block.grid.should_stop() {
-            let (mut has_moved, mut is_polling, mut is_busy) = (false, false, false);
+            let (mut has_moved, mut is_polling, mut is_busy, mut is_asleep) = (false, false, false, true);
             for index in 0..self.warps.len() {
                 if self.warps[index].can_run() {
                     let turn = self.give_turn(index, block)?;
@@ -106,6 +106,7 @@ impl<'a> Interpreter<'a> {
                     is_busy |= turn == Turn::Busy;
                 }
             }
+            has_only_slept &= is_asleep;
             self.polling_rounds += if is_asleep { SLEEPING_ROUND } else { is_polling.into() };
             self.rounds = self.rounds.wrapping_add(1);
             match self.warps.iter().find(|warp| !warp.has_ended()) {
@@ -118,7 +119,7 @@ impl<'a> Interpreter<'a> {
             }
         }
         self.polling_rounds = 0;
-        Ok(if is_asleep { Progress::Asleep } else { Progress::Stalled })
+        Ok(if has_only_slept { Progress::Asleep } else { Progress::Stalled })
     }
 
     fn give_turn(&mut self, index: usize, block: &mut Block<'_>) -> Result<Turn, Box<Fault>> {
