@@ -73,7 +73,7 @@ impl FaultKind {
             Cause::Assert(_) => Self::Assert,
             Cause::StackOverflow => Self::StackOverflow,
             Cause::InvalidCall(_) => Self::InvalidCall,
-            Cause::InvalidBarrier => Self::IllegalInstruction,
+            Cause::InvalidBarrier | Cause::IncompleteWarp => Self::IllegalInstruction,
             Cause::Deadlock => Self::Deadlock,
         }
     }

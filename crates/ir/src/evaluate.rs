@@ -1,6 +1,8 @@
 //! The meaning of each [`Operation`], written once for the interpreter, constant folding and the JIT's rare cases.
 
-use crate::{BitOp, FloatCondition, FloatOp, Format, IntCondition, IntOp, Operation, Rounding, Width, soft_float};
+use crate::{
+    BitOp, FloatCondition, FloatOp, Format, IntCondition, IntOp, Operation, Rounding, SmallFloat, Width, soft_float,
+};
 
 /// Takes the function that an operation stands for. It is generic so that a loop over lanes inlines the function.
 pub trait Evaluator {
@@ -85,6 +87,12 @@ impl Operation {
                 evaluator.cheap(|a, _, _| single::bits(double::number(a) as f32))
             }
             Self::FloatToFloat { rounding, .. } => evaluator.costly(&|a, _, _| soft_float::narrow(a, rounding)),
+            Self::Widen(SmallFloat::F16) => evaluator.cheap(|a, _, _| single::bits(SmallFloat::F16.widen(a))),
+            Self::Widen(from) => evaluator.costly(&|a, _, _| single::bits(from.widen(a))),
+            Self::Narrow(SmallFloat::F16, Rounding::Nearest) => {
+                evaluator.cheap(|a, _, _| SmallFloat::F16.narrow(single::number(a), Rounding::Nearest))
+            }
+            Self::Narrow(to, rounding) => evaluator.costly(&|a, _, _| to.narrow(single::number(a), rounding)),
         }
     }
 }

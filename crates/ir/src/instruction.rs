@@ -2,7 +2,8 @@
 
 use smallvec::SmallVec;
 
-use crate::{FunctionId, IntOp, Operation, OriginId, Reg, SiteId, VariableId, Width};
+use crate::matrix::MatrixProduct;
+use crate::{FunctionId, IntOp, Operation, OriginId, Reg, SiteId, SmallFloat, VariableId, Width};
 
 #[derive(Clone, Debug)]
 pub struct Instruction {
@@ -136,6 +137,12 @@ pub enum Order {
 pub enum AtomicOp {
     Int(IntOp),
     FloatAdd,
+    /// Of each number in the word.
+    HalfAdd(SmallFloat),
+    /// See [`crate::mbarrier::arrive`].
+    Arrive {
+        drops: bool,
+    },
     Increment,
     Decrement,
     Exchange,
@@ -179,13 +186,17 @@ pub enum Callee {
     System(SystemCall),
 }
 
-/// The functions that the driver provides.
+/// The functions that the driver provides, and the instructions that operations cannot spell out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SystemCall {
     Vprintf,
     AssertFail,
     Malloc,
     Free,
+    /// Whether a generic address is in constant memory, which has no window to tell it by.
+    IsConstant,
+    /// Every lane of the warp has to be there.
+    MultiplyMatrices(MatrixProduct),
 }
 
 impl Value {

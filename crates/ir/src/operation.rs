@@ -1,5 +1,7 @@
 //! What one lane can compute from its own registers. Every operation is total and has no other effect.
 
+use crate::SmallFloat;
+
 /// The size of a register. A value is its bits, zero-extended to 64; only operations tell integers from floats.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Width {
@@ -47,6 +49,10 @@ pub enum Operation {
         to: Format,
         rounding: Rounding,
     },
+    /// To single precision, which is exact. A NaN gives [`Format::nan`].
+    Widen(SmallFloat),
+    /// From single precision. A NaN gives [`SmallFloat::nan`].
+    Narrow(SmallFloat, Rounding),
 }
 
 /// Both arguments and the result have the same width, and arithmetic wraps.
@@ -212,6 +218,8 @@ impl Operation {
             Self::FloatCompare(_, from) | Self::FloatToInt { from, .. } | Self::FloatToFloat { from, .. } => {
                 from.width()
             }
+            Self::Widen(from) => from.width(),
+            Self::Narrow(..) => Width::B32,
             _ => self.result_width(),
         }
     }
@@ -222,7 +230,8 @@ impl Operation {
             Self::Resize { to, .. } | Self::FloatToInt { to, .. } => to,
             Self::Float(_, to, _) | Self::IntToFloat { to, .. } | Self::FloatToFloat { to, .. } => to.width(),
             Self::IntCompare(..) | Self::FloatCompare(..) => Width::Pred,
-            Self::FindNthSet => Width::B32,
+            Self::FindNthSet | Self::Widen(_) => Width::B32,
+            Self::Narrow(to, _) => to.width(),
         }
     }
 
@@ -231,6 +240,8 @@ impl Operation {
         match self {
             Self::FindNthSet => true,
             Self::Float(FloatOp::Sin | FloatOp::Cos | FloatOp::Tanh, ..) => true,
+            Self::Widen(from) => from.width() == Width::B8,
+            Self::Narrow(to, rounding) => to.width() == Width::B8 || rounding != Rounding::Nearest,
             Self::Float(FloatOp::RoundToIntegral, ..) => false,
             Self::Float(_, _, rounding) | Self::IntToFloat { rounding, .. } | Self::FloatToFloat { rounding, .. } => {
                 rounding != Rounding::Nearest

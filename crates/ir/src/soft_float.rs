@@ -63,7 +63,7 @@ fn bits<F: Float>(number: F, format: Format) -> u64 {
     if number.is_nan() { format.nan() } else { number.to_bits() as u64 }
 }
 
-fn mode(rounding: Rounding) -> Round {
+pub fn mode(rounding: Rounding) -> Round {
     match rounding {
         Rounding::Nearest => Round::NearestTiesToEven,
         Rounding::Zero => Round::TowardZero,

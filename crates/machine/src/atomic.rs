@@ -1,6 +1,8 @@
 //! PTX ISA, "atom".
 
-use ptxkit_ir::{Access, AtomicOp, FloatOp, Format, Id, IntOp, Operation, Reg, Rounding, Value, Width};
+use ptxkit_ir::{
+    Access, AtomicOp, FloatOp, Format, Id, IntOp, Operation, Reg, Rounding, SmallFloat, Value, Width, mbarrier,
+};
 
 use crate::access::{Cell, host_addresses, with_cell};
 use crate::block::LaneResult;
@@ -25,6 +27,8 @@ impl AddressSpaces<'_> {
             AtomicOp::FloatAdd => {
                 turns.take(|old, lane| add_floats(old, operand[lane], width, self.is_shared(host[lane])))
             }
+            AtomicOp::HalfAdd(format) => turns.combined(|a, b| add_halves(a, b, format) & width.mask(), &operand),
+            AtomicOp::Arrive { drops } => turns.combined(|old, count| mbarrier::arrive(old, count, drops), &operand),
             AtomicOp::Increment => turns.take(|old, lane| if old >= operand[lane] { 0 } else { old + 1 }),
             AtomicOp::Decrement => turns.take(|old, lane| old.wrapping_sub(1).min(operand[lane])),
             AtomicOp::Exchange => turns.take(|_, lane| operand[lane]),
@@ -90,4 +94,9 @@ fn add_floats(a: u64, b: u64, width: Width, is_shared: bool) -> u64 {
     let apply = |op, a, b| Operation::Float(op, Format::F32, Rounding::Nearest).evaluate([a, b, 0]);
     let flush = |bits| if is_shared { bits } else { apply(FloatOp::Flush, bits, 0) };
     flush(apply(FloatOp::Add, flush(a), flush(b)))
+}
+
+fn add_halves(a: u64, b: u64, format: SmallFloat) -> u64 {
+    let sum = |shift: u32| format.narrow(format.widen(a >> shift) + format.widen(b >> shift), Rounding::Nearest);
+    sum(0) | sum(16) << 16
 }

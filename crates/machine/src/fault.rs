@@ -27,6 +27,8 @@ pub enum Cause {
     InvalidCall(u64),
     InvalidFree(u64),
     InvalidBarrier,
+    /// A matrix instruction needs all 32 lanes.
+    IncompleteWarp,
     Deadlock,
 }
 
@@ -52,6 +54,7 @@ impl fmt::Display for Cause {
                 write!(f, "free of {address:#x}, which the kernel's malloc has not handed out")
             }
             Self::InvalidBarrier => write!(f, "barrier with a bad number or thread count"),
+            Self::IncompleteWarp => write!(f, "matrix instruction in a warp that lacks some of its 32 threads"),
             Self::Deadlock => write!(f, "deadlock at a barrier or warp collective that other threads will never reach"),
         }
     }

@@ -11,6 +11,7 @@ mod compute;
 mod fault;
 mod grid;
 mod lanes;
+mod matrix;
 mod printf;
 mod single;
 mod system;

@@ -5,7 +5,7 @@ use ptxkit_memory::Kind;
 
 use crate::block::LaneResult;
 use crate::printf::{self, ThreadMemory};
-use crate::{Block, Cause, LaneMask, Lanes, WARP_SIZE};
+use crate::{Block, Cause, LaneMask, Lanes, WARP_SIZE, matrix};
 
 impl Block<'_> {
     pub(crate) fn system_call(
@@ -16,6 +16,10 @@ impl Block<'_> {
         active: LaneMask,
         registers: &mut [Lanes],
     ) -> LaneResult<()> {
+        if let (SystemCall::MultiplyMatrices(product), LaneMask::ALL) = (function, active) {
+            matrix::multiply(&product, call, registers);
+            return Ok(());
+        }
         for lane in active.iter() {
             let argument = |index| call.arguments.get(index).map_or(0, |&value| Lanes::one_of(value, registers, lane));
             let memory = ThreadMemory { spaces: &self.spaces, thread: warp * WARP_SIZE as u32 + lane as u32 };
@@ -26,6 +30,10 @@ impl Block<'_> {
                 }
                 SystemCall::Malloc => Ok(self.malloc(argument(0))),
                 SystemCall::Free => self.free(argument(0)).map(|()| 0),
+                SystemCall::IsConstant => {
+                    Ok(self.grid.memory.find(argument(0)).is_some_and(|range| range.kind() == Kind::Constant).into())
+                }
+                SystemCall::MultiplyMatrices(_) => Err(Cause::IncompleteWarp),
             };
             let result = result.map_err(|cause| Box::new((lane, cause)))?;
             if let Some(dst) = call.results.first() {

@@ -19,8 +19,12 @@ pub struct Program {
 
 impl Program {
     pub fn try_load(ptx: &str) -> Result<Self, LoadError> {
+        Self::try_load_on(Arch::CPU_DEFAULT, ptx)
+    }
+
+    pub fn try_load_on(board: Arch, ptx: &str) -> Result<Self, LoadError> {
         let memory = Arc::new(MemoryTable::new(1 << 30));
-        let module = Module::load(ptx, "test.ptx", Arch::CPU_DEFAULT, &memory, Owner::default())?;
+        let module = Module::load(ptx, "test.ptx", board, &memory, Owner::default())?;
         Ok(Self { kernel: module.kernel("test")?, module, memory })
     }
 

@@ -172,3 +172,11 @@ fn threads_that_can_never_go_on_are_a_deadlock() {
         fault("", body, FaultKind::Deadlock);
     }
 }
+
+#[test]
+fn a_matrix_instruction_needs_a_whole_warp_and_aligned_rows() {
+    let product = "@%p0 exit; mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {%r0, %result}, {%r2}, {%r3}, {%r4, %r5};";
+    fault("", product, FaultKind::IllegalInstruction);
+    let load = "ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%result}, [rows+8];";
+    fault(".shared .align 16 .b8 rows[64];", load, FaultKind::MisalignedAddress);
+}

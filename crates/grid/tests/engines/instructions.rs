@@ -13,43 +13,53 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use ptxkit_grid::Engine;
-
-use crate::device::{ENGINES, HEADER, Program, Shape, download};
+use crate::device::{HEADER, Shape};
+use crate::portable;
 
 #[test]
 fn integer_arithmetic() {
-    check_table(include_str!("tables/integer.txt"));
+    check_table("sm_80", include_str!("tables/integer.txt"));
 }
 
 #[test]
 fn bits_and_packing() {
-    check_table(include_str!("tables/bits.txt"));
+    check_table("sm_80", include_str!("tables/bits.txt"));
 }
 
 #[test]
 fn video_instructions() {
-    check_table(include_str!("tables/video.txt"));
+    check_table("sm_80", include_str!("tables/video.txt"));
 }
 
 #[test]
 fn float_arithmetic() {
-    check_table(include_str!("tables/float.txt"));
+    check_table("sm_80", include_str!("tables/float.txt"));
 }
 
 #[test]
 fn conversions() {
-    check_table(include_str!("tables/convert.txt"));
+    check_table("sm_80", include_str!("tables/convert.txt"));
 }
 
 #[test]
 fn comparisons_and_selections() {
-    check_table(include_str!("tables/compare.txt"));
+    check_table("sm_80", include_str!("tables/compare.txt"));
 }
 
 #[test]
 fn loads_stores_and_atomics() {
-    check_table(include_str!("tables/memory.txt"));
+    check_table("sm_80", include_str!("tables/memory.txt"));
+}
+
+#[test]
+fn half_precision() {
+    check_table("sm_80", include_str!("tables/half.txt"));
+}
+
+#[test]
+fn what_later_boards_add() {
+    check_table("sm_89", include_str!("tables/sm_89.txt"));
+    check_table("sm_90", include_str!("tables/sm_90.txt"));
 }
 
 /// Where inputs come from. Each takes a different path through a vectorising compiler.
@@ -63,37 +73,40 @@ enum Inputs {
 /// Rows in an entry. The slots for one register are an array of this many 64-bit words.
 const MAX_ROWS: usize = 32;
 
-fn check_table(text: &str) {
+fn check_table(arch: &str, text: &str) {
     let entries = parse_table(text);
     let mut failures = Vec::new();
     for inputs in [Inputs::RowPerLane, Inputs::RowPerBlock, Inputs::Constants] {
-        let program = Program::load(&kernel(&entries, inputs));
-        for engine in ENGINES {
-            let wrong = wrong_results(&program, &entries, inputs, engine);
-            failures.extend(wrong.iter().map(|failure| format!("{failure} ({engine:?}, {inputs:?})")));
+        let shape = match inputs {
+            Inputs::RowPerLane => Shape::linear(1, MAX_ROWS as u32),
+            Inputs::RowPerBlock => Shape::linear(MAX_ROWS as u32, 1),
+            Inputs::Constants => Shape::linear(1, 1),
+        };
+        for outcome in portable::run(arch, &kernel(&entries, inputs), shape, &initial_slots(&entries)) {
+            assert!(!outcome.was_handed_over, "the interpreter ran part of the JIT's test");
+            let wrong = wrong_results(&entries, &outcome.bytes);
+            failures.extend(wrong.iter().map(|failure| format!("{failure} ({}, {inputs:?})", outcome.device)));
         }
     }
     assert!(failures.is_empty(), "\n{}", failures.join("\n"));
 }
 
-fn wrong_results(program: &Program, entries: &[Entry], inputs: Inputs, engine: Engine) -> Vec<String> {
+fn columns(entries: &[Entry]) -> impl Iterator<Item = (&Entry, usize)> {
+    entries.iter().flat_map(|entry| (0..entry.registers.len()).map(move |column| (entry, column)))
+}
+
+fn initial_slots(entries: &[Entry]) -> Vec<u8> {
     // Results start out wrong, so that one which is never stored cannot pass.
-    let columns = entries.iter().flat_map(|entry| (0..entry.registers.len()).map(move |column| (entry, column)));
-    let slots = columns.clone().flat_map(|(entry, column)| {
+    let slots = columns(entries).flat_map(|(entry, column)| {
         let flip = if entry.registers[column].is_input() { 0 } else { u64::MAX };
         entry.rows.iter().cycle().take(MAX_ROWS).map(move |row| row[column].bits ^ flip)
     });
-    let buffer = program.upload(&slots.flat_map(u64::to_le_bytes).collect::<Vec<_>>());
-    let shape = match inputs {
-        Inputs::RowPerLane => Shape::linear(1, MAX_ROWS as u32),
-        Inputs::RowPerBlock => Shape::linear(MAX_ROWS as u32, 1),
-        Inputs::Constants => Shape::linear(1, 1),
-    };
-    let report = program.launch(engine, shape, &[&buffer], &[]).unwrap_or_else(|error| panic!("{engine:?}: {error}"));
-    assert_eq!(report.handed_over, 0, "the interpreter ran part of the JIT's test");
+    slots.flat_map(u64::to_le_bytes).collect()
+}
 
+fn wrong_results(entries: &[Entry], slots: &[u8]) -> Vec<String> {
     let mut failures = Vec::new();
-    for ((entry, column), slots) in columns.zip(download(&buffer).as_chunks::<8>().0.chunks(MAX_ROWS)) {
+    for ((entry, column), slots) in columns(entries).zip(slots.as_chunks::<8>().0.chunks(MAX_ROWS)) {
         let register = &entry.registers[column];
         for (row, &slot) in entry.rows.iter().zip(slots) {
             let actual = truncate(u64::from_le_bytes(slot), register.width);

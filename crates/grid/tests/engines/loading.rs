@@ -43,6 +43,8 @@ fn invalid_code_is_refused_with_its_line() {
         ("add.u32 %result, %l0, 1;", "%l0"),
         ("@%r0 mov.u32 %result, 1;", "%r0"),
         ("mov.u32 5, %r0;", "mov"),
+        ("add.bf16x2 %r0, %r1, %r2;", "sm_90"),
+        ("cp.async.cg.shared.global [%l0], [%l1], 4;", "16 bytes"),
         ("st.const.u32 [%l0], 1;", "const"),
     ] {
         let ptx = module("", line);
@@ -57,15 +59,13 @@ fn invalid_code_is_refused_with_its_line() {
 #[test]
 fn an_unsupported_instruction_is_named_even_where_it_would_not_run() {
     for instruction in [
-        "add.f16x2 %r0, %r1, %r2;",
-        "fma.rn.bf16x2 %r0, %r1, %r2, %r3;",
-        "cvt.rn.f16x2.f32 %r0, %r1, %r2;",
-        "mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {%r0, %r1}, {%r2}, {%r3}, {%r4, %r5};",
-        "ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%r0}, [%l0];",
         "tex.1d.v4.s32.s32 {%r0, %r1, %r2, %r3}, [%l0, {%r4}];",
         "suld.b.1d.b32.trap {%r0}, [%l0, {%r1}];",
-        "cp.async.ca.shared.global [%l0], [%l1], 4;",
-        "mbarrier.init.shared.b64 [%l0], 1;",
+        "wgmma.fence.sync.aligned;",
+        "barrier.cluster.arrive;",
+        "mapa.u64 %l0, %l1, 1;",
+        "cp.async.bulk.commit_group;",
+        "mbarrier.arrive.expect_tx.shared.b64 _, [%l0], 16;",
     ] {
         let error = refusal(&module("", &format!("ret; {instruction}")));
         let headline = error.to_string().lines().next().unwrap().to_owned();
@@ -79,8 +79,16 @@ fn an_unsupported_instruction_is_named_even_where_it_would_not_run() {
 
 #[test]
 fn a_modifier_is_never_ignored() {
-    for opcode in ["add.sideways.u32", "add.rn.u32", "add.sat.u32", "add.u32.u32", "mul.u32", "div.f32", "min.sat.f32"]
-    {
+    for opcode in [
+        "add.sideways.u32",
+        "add.rn.u32",
+        "add.sat.u32",
+        "add.u32.u32",
+        "mul.u32",
+        "div.f32",
+        "min.sat.f32",
+        "add.rz.f16x2",
+    ] {
         let message = refusal(&module("", &format!("{opcode} %result, %r0, %r1;"))).to_string();
         assert!(message.lines().next().unwrap().contains(&opcode[..3]), "{message}");
     }

@@ -1,11 +1,14 @@
 //! Runs PTX on both engines. One binary, so that it is linked once.
 
+mod asynchronous;
 mod device;
 mod differential;
 mod faults;
 mod generator;
 mod instructions;
 mod loading;
+mod matrices;
+mod portable;
 mod progress;
 mod scheduling;
 mod solo;

@@ -145,3 +145,19 @@ fn lanes_follow_the_threads_of_a_block_in_row_order() {
                  popc.b32 %r0, %r0; popc.b32 %r1, %r1; mad.lo.u32 %r0, %r1, 100, %r0; add.u32 %result, %r0, %r2;";
     check(WARP, "", masks, |lane| lane + (32 - lane) * 100 + (1 << lane));
 }
+
+#[test]
+fn the_rarer_operands_and_queries_work() {
+    let check = |arch, body, expected: fn(u32) -> u32| {
+        let variables = ".const .u32 fixed; .global .align 16 .u64 pair[2] = {5, 7};";
+        crate::portable::check(arch, Shape::linear(1, 32), variables, body, expected);
+    };
+    check("sm_80", "mov.v4.u32 {%r0, %r1, %r2, %r3}, %ntid; mad.lo.u32 %result, %r0, 2, %r1;", |_| 65);
+    let wide = "{ .reg .b128 %q; ld.global.b128 %q, [pair]; mov.b128 {%l0, %l1}, %q; cvt.u32.u64 %result, %l1; }";
+    check("sm_80", wide, |_| 7);
+    let space = "
+        cvta.const.u64 %l0, fixed; setp.lt.u32 %p0, %lane, 9; selp.b64 %l0, %l0, %output, %p0;
+        isspacep.const %p1, %l0; selp.u32 %result, 1, 0, %p1;";
+    check("sm_80", space, |lane| (lane < 9).into());
+    check("sm_90", "elect.sync %r0|%p0, -1; vote.sync.ballot.b32 %r1, %p0, -1; popc.b32 %result, %r1;", |_| 1);
+}

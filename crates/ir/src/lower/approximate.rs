@@ -68,11 +68,11 @@ impl Builder {
         coefficients.map(number).reduce(horner).unwrap_or(number(0.0))
     }
 
-    fn single(&mut self, op: FloatOp, arguments: &[Term]) -> Term {
+    pub fn single(&mut self, op: FloatOp, arguments: &[Term]) -> Term {
         self.float(op, Format::F32, Rounding::Nearest, arguments)
     }
 
-    fn holds(&mut self, condition: FloatCondition, a: Term, b: Term) -> Term {
+    pub fn holds(&mut self, condition: FloatCondition, a: Term, b: Term) -> Term {
         self.compute(Operation::FloatCompare(condition, Format::F32), &[a.value, b.value])
     }
 }

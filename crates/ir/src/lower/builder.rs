@@ -1,8 +1,8 @@
 //! Appends to a function, folding constants as it goes.
 
 use crate::{
-    Block, BlockId, FloatOp, Format, Function, Id, Instruction, IntCondition, IntOp, Op, Operation, OriginId, Reg,
-    Rounding, Special, Terminator, Value, Width,
+    Access, Block, BlockId, FloatOp, Format, Function, Id, Instruction, IntCondition, IntOp, Op, Operation, OriginId,
+    Reg, Rounding, Special, Terminator, Value, Width,
 };
 
 pub struct Builder {
@@ -110,6 +110,16 @@ impl Builder {
 
     pub fn special(&mut self, special: Special) -> Term {
         self.define(special.width(), |dst| Op::Special { special, dst })
+    }
+
+    pub fn load(&mut self, access: Access) -> smallvec::SmallVec<[Term; 4]> {
+        let dsts: smallvec::SmallVec<_> = (0..access.count).map(|_| self.register(access.width)).collect();
+        self.push(Op::Load { access, dsts: dsts.clone() });
+        dsts.into_iter().map(|reg| self.term(reg)).collect()
+    }
+
+    pub fn store(&mut self, access: Access, elements: &[Term]) {
+        self.push(Op::Store { access, values: elements.iter().map(|element| element.value).collect() });
     }
 
     pub fn compute(&mut self, operation: Operation, arguments: &[Value]) -> Term {

@@ -1,16 +1,18 @@
 //! PTX ISA, "Comparison and Selection Instructions".
 
 use ptxkit_ptx::ast::Operand;
+use smallvec::SmallVec;
 
 use super::builder::Term;
 use super::function::Lowerer;
+use super::half::Packed;
 use super::instruction::{Instruction, ScalarType};
-use crate::{FloatCondition, FloatOp, Format, IntCondition, IntOp, Operation, Result, Width};
+use crate::{FloatCondition, FloatOp, Format, IntCondition, IntOp, Operation, Result, Rounding, Width};
 
 impl<'a> Lowerer<'a, '_> {
     /// `set` and `setp`.
     pub fn set(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
-        let result_type = if inst.mnemonic == "set" { Some(inst.ty()?) } else { None };
+        let truth = (inst.mnemonic == "set").then(|| take_truth(inst)).transpose()?;
         let combiner = inst.choose(&[("and", IntOp::And), ("or", IntOp::Or), ("xor", IntOp::Xor)]);
         let ([d, a, b], other) = inst.operands_and_optional()?;
         let combination = match (combiner, other) {
@@ -19,16 +21,20 @@ impl<'a> Lowerer<'a, '_> {
             _ => return Err(inst.wrong_operand_count()),
         };
         let combine = |this: &mut Self, holds| combination.map_or(holds, |(op, other)| this.b.int(op, holds, other));
-        let holds = self.comparison(inst, a, b)?;
-        let result = combine(self, holds);
-        let Some(ty) = result_type else {
-            return self.write_pair(d, result, |this| {
-                let fails = this.b.not(holds);
-                combine(this, fails)
+        let holds = self.comparisons(inst, a, b)?;
+        let results: SmallVec<[Term; 2]> = holds.iter().map(|&holds| combine(self, holds)).collect();
+        let Some(truth) = truth else {
+            return self.write_pair(d, results[0], |this| match results.get(1) {
+                Some(&upper) => upper,
+                None => {
+                    let fails = this.b.not(holds[0]);
+                    combine(this, fails)
+                }
             });
         };
-        let truth = ty.format().map_or(u64::MAX, |format| format.bits_of(1.0));
-        let result = self.b.select(result, Term::constant(truth, ty.width), 0);
+        let truth = self.b.resize(truth, Width::holding(truth.width.bytes() / results.len() as u32), false);
+        let parts: SmallVec<[Term; 2]> = results.iter().map(|&result| self.b.select(result, truth, 0)).collect();
+        let result = self.b.pack(&parts);
         self.write(d, result)
     }
 
@@ -56,14 +62,31 @@ impl<'a> Lowerer<'a, '_> {
         self.write(d, result)
     }
 
-    fn comparison(&mut self, inst: &mut Instruction<'a>, a: &'a Operand, b: &'a Operand) -> Result<Term> {
+    /// Two for a pair of halves, the lower first, and else one.
+    fn comparisons(
+        &mut self,
+        inst: &mut Instruction<'a>,
+        a: &'a Operand,
+        b: &'a Operand,
+    ) -> Result<SmallVec<[Term; 2]>> {
+        let float_condition =
+            |inst: &mut Instruction<'a>| inst.take_with(float_condition).ok_or_else(|| inst.unsupported());
+        if let Some(ty) = inst.take_with(Packed::named) {
+            let (condition, flushes) = (float_condition(inst)?, inst.take("ftz"));
+            let pairs = self.read_halves(a, ty, flushes)?.into_iter().zip(self.read_halves(b, ty, flushes)?);
+            let compare = |(a, b)| {
+                let [a, b] = [a, b].map(|half| self.b.widen(ty.format, half));
+                self.b.holds(condition, a, b)
+            };
+            return Ok(pairs.map(compare).collect());
+        }
         let ty = inst.ty()?;
         let (a, b) = (self.read(a, ty)?, self.read(b, ty)?);
-        if let Some(format) = ty.format() {
-            let condition = inst.take_with(float_condition).ok_or_else(|| inst.unsupported())?;
-            return Ok(self.compare_floats(inst, condition, format, [a, b]));
-        }
-        self.compare_integers(inst, ty, a, b)
+        Ok(smallvec::smallvec![match ty.format() {
+            Some(format) =>
+                float_condition(inst).map(|condition| self.compare_floats(inst, condition, format, [a, b]))?,
+            None => self.compare_integers(inst, ty, a, b)?,
+        }])
     }
 
     pub fn compare_integers(&mut self, inst: &mut Instruction<'a>, ty: ScalarType, a: Term, b: Term) -> Result<Term> {
@@ -83,6 +106,16 @@ impl<'a> Lowerer<'a, '_> {
         let sides = sides.map(|side| self.b.float_if(flushes, FloatOp::Flush, format, side).value);
         self.b.compute(Operation::FloatCompare(condition, format), &sides)
     }
+}
+
+/// Takes the type of `set`'s result, and gives what stands for true in it. A pair has that in its lower half.
+fn take_truth(inst: &mut Instruction<'_>) -> Result<Term> {
+    let truth = inst.take_with(|name| match Packed::named(name) {
+        Some(ty) => Some(Term::constant(ty.format.narrow(1.0, Rounding::Nearest), ty.width())),
+        None => ScalarType::named(name)
+            .map(|ty| Term::constant(ty.format().map_or(u64::MAX, |format| format.bits_of(1.0)), ty.width)),
+    });
+    truth.ok_or_else(|| inst.unsupported())
 }
 
 /// The condition, and whether it holds with the sides swapped.

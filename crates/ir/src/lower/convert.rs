@@ -6,15 +6,15 @@ use super::builder::Term;
 use super::float::ROUNDINGS;
 use super::function::Lowerer;
 use super::instruction::{Instruction, ScalarType};
-use super::memory::vector_count;
+use super::memory::take_elements;
 use crate::{FloatOp, Format, IntOp, Operation, Result, Rounding, Width};
 
-const INTEGER_ROUNDINGS: &[(&str, Rounding)] =
+pub const INTEGER_ROUNDINGS: &[(&str, Rounding)] =
     &[("rni", Rounding::Nearest), ("rzi", Rounding::Zero), ("rmi", Rounding::Down), ("rpi", Rounding::Up)];
 
 impl<'a> Lowerer<'a, '_> {
     pub fn mov(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
-        let (count, ty) = (vector_count(inst), inst.ty()?);
+        let (count, ty) = take_elements(inst)?;
         let [d, a] = inst.operands()?;
         if count > 1 {
             let elements = self.read_vector(a, count.into(), ty)?;
@@ -37,17 +37,14 @@ impl<'a> Lowerer<'a, '_> {
             let value = self.read(a, ty)?;
             return self.write(d, value);
         };
-        let mut whole = Term::constant(0, ty.width);
-        for (index, part) in (0..).zip(self.read_vector(a, count, part_type(count)?)?) {
-            let placed = self.b.place(part, index * part.width.bits(), ty.width);
-            whole = self.b.or(whole, placed);
-        }
+        let parts = self.read_vector(a, count, part_type(count)?)?;
+        let whole = self.b.pack(&parts);
         self.write(d, whole)
     }
 
     pub fn cvt(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
         let (to, from) = (inst.ty()?, inst.ty()?);
-        if inst.take("pack") || to.width == Width::Pred || from.width == Width::Pred {
+        if to.width == Width::Pred || from.width == Width::Pred {
             return Err(inst.unsupported());
         }
         let [d, a] = inst.operands()?;
@@ -84,7 +81,7 @@ impl<'a> Lowerer<'a, '_> {
         self.write_widening(d, result, to.is_signed())
     }
 
-    fn float_to_int(&mut self, a: Term, from: Format, to: ScalarType, rounding: Rounding) -> Term {
+    pub fn float_to_int(&mut self, a: Term, from: Format, to: ScalarType, rounding: Rounding) -> Term {
         let whole =
             if rounding == Rounding::Zero { a } else { self.b.float(FloatOp::RoundToIntegral, from, rounding, &[a]) };
         let result =

@@ -34,6 +34,20 @@ impl Mode {
     }
 }
 
+/// The modifiers of `min` and `max`.
+#[derive(Clone, Copy)]
+pub struct Extreme {
+    keeps_nan: bool,
+    xors_signs: bool,
+    compares_magnitudes: bool,
+}
+
+impl Extreme {
+    pub fn take(inst: &mut Instruction<'_>) -> Self {
+        Self { keeps_nan: inst.take("NaN"), xors_signs: inst.take("xorsign"), compares_magnitudes: inst.take("abs") }
+    }
+}
+
 impl<'a> Lowerer<'a, '_> {
     pub fn float_arithmetic(&mut self, inst: &mut Instruction<'a>, op: FloatOp) -> Result<()> {
         let mode = Mode::take(inst)?;
@@ -67,9 +81,14 @@ impl<'a> Lowerer<'a, '_> {
 
     /// `min` and `max`.
     pub fn float_extreme(&mut self, inst: &mut Instruction<'a>, op: FloatOp) -> Result<()> {
-        let mode @ Mode { format, .. } = Mode::take(inst)?;
-        let (keeps_nan, xors_signs, compares_magnitudes) = (inst.take("NaN"), inst.take("xorsign"), inst.take("abs"));
+        let mode = Mode::take(inst)?;
         let (d, arguments) = self.float_operands(inst, mode, 2..=3)?;
+        let result = self.extreme(op, mode.format, Extreme::take(inst), &arguments);
+        self.write(d, result)
+    }
+
+    pub fn extreme(&mut self, op: FloatOp, format: Format, modifiers: Extreme, arguments: &[Term]) -> Term {
+        let Extreme { keeps_nan, xors_signs, compares_magnitudes } = modifiers;
         let mut result = self.b.float_if(compares_magnitudes, FloatOp::Abs, format, arguments[0]);
         for &argument in &arguments[1..] {
             let (a, b) = (result, self.b.float_if(compares_magnitudes, FloatOp::Abs, format, argument));
@@ -84,7 +103,7 @@ impl<'a> Lowerer<'a, '_> {
             let (signed, is_nan) = (self.with_sign_of(signs, result), self.unordered(format, result, result));
             result = self.b.select(is_nan, result, signed);
         }
-        self.write(d, result)
+        result
     }
 
     /// `rcp` and `rsqrt`.

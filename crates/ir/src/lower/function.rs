@@ -260,8 +260,9 @@ fn cells(builder: &mut Builder, variable: &ast::Variable) -> Result<Cells> {
 }
 
 fn registers<'a>(builder: &mut Builder, variable: &ast::Variable, span: ast::Span) -> Result<Binding<'a>> {
-    let width = register_width(variable, span)?;
-    Ok(Binding::Registers((0..variable.vector).map(|_| builder.register(width)).collect()))
+    let is_pair = variable.ty == ast::Type::B128 && variable.vector == 1 && variable.dimensions.is_empty();
+    let (width, count) = if is_pair { (Width::B64, 2) } else { (register_width(variable, span)?, variable.vector) };
+    Ok(Binding::Registers((0..count).map(|_| builder.register(width)).collect()))
 }
 
 fn register_width(variable: &ast::Variable, span: ast::Span) -> Result<Width> {

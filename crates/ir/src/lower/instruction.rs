@@ -9,6 +9,8 @@ use smallvec::SmallVec;
 use super::builder::Builder;
 use super::forms;
 use super::function::Lowerer;
+use super::half::Packed;
+use super::oldest_arch::oldest_arch;
 use crate::{BitOp, Error, FloatOp, Format, IntOp, Op, Result, Terminator, Width};
 
 #[derive(Clone)]
@@ -36,9 +38,8 @@ pub enum Class {
 /// Instructions of the ISA that nothing here lowers.
 #[rustfmt::skip]
 const UNSUPPORTED: &[&str] = &[
-    "brkpt", "clusterlaunchcontrol", "cp", "discard", "elect", "getctarank", "griddepcontrol",
-    "istypep", "ldmatrix", "mapa", "mbarrier", "mma", "movmatrix", "multimem", "setmaxnreg", "stmatrix",
-    "suld", "suq", "sured", "sust", "tcgen05", "tensormap", "tex", "tld4", "txq", "wgmma", "wmma",
+    "clusterlaunchcontrol", "getctarank", "istypep", "mapa", "multimem", "setmaxnreg",
+    "suld", "suq", "sured", "sust", "tcgen05", "tensormap", "tex", "tld4", "txq", "wgmma",
 ];
 
 impl<'a> Lowerer<'a, '_> {
@@ -47,7 +48,19 @@ impl<'a> Lowerer<'a, '_> {
         let inst = &mut Instruction { source, mnemonic: parts.next().unwrap_or_default(), modifiers: parts.collect() };
         let is_allowed = forms::is_allowed(inst.mnemonic, &inst.modifiers);
         let is_float = inst.modifiers.last().is_some_and(|ty| matches!(*ty, "f32" | "f64"));
+        let is_small = inst.modifiers.iter().any(|&ty| ty == "tf32" || Packed::named(ty).is_some());
+        let oldest_arch = oldest_arch(inst);
         match inst.mnemonic {
+            // These take the shape of their work from the opcode, so it has to be one that exists.
+            "mma" | "wmma" if !is_allowed => Err(inst.unsupported()),
+            "mma" => self.mma(inst),
+            "wmma" => self.wmma(inst),
+            "ldmatrix" | "stmatrix" => self.matrix_rows(inst),
+            "movmatrix" => self.movmatrix(inst),
+
+            "add" | "sub" | "mul" | "fma" | "neg" | "abs" | "min" | "max" | "tanh" | "ex2" if is_small => {
+                self.half_arithmetic(inst)
+            }
             "add" if is_float => self.float_arithmetic(inst, FloatOp::Add),
             "sub" if is_float => self.float_arithmetic(inst, FloatOp::Sub),
             "mul" if is_float => self.float_arithmetic(inst, FloatOp::Mul),
@@ -105,11 +118,15 @@ impl<'a> Lowerer<'a, '_> {
             "selp" => self.selp(inst),
             "slct" => self.slct(inst),
             "mov" => self.mov(inst),
+            "cvt" if is_small => self.cvt_small(inst),
+            "cvt" if inst.has("pack") => self.cvt_pack(inst),
             "cvt" => self.cvt(inst),
 
             "ld" | "ldu" => self.ld(inst),
             "st" => self.st(inst),
             "atom" | "red" => self.atom(inst),
+            "cp" => self.cp(inst),
+            "mbarrier" => self.mbarrier(inst),
             "cvta" => self.cvta(inst),
             "isspacep" => self.isspacep(inst),
             "createpolicy" => self.createpolicy(inst),
@@ -121,6 +138,7 @@ impl<'a> Lowerer<'a, '_> {
             "vote" => self.vote(inst),
             "match" => self.match_values(inst),
             "redux" => self.redux(inst),
+            "elect" => self.elect(inst),
             "activemask" => self.activemask(inst),
 
             "bra" => self.bra(inst),
@@ -131,6 +149,9 @@ impl<'a> Lowerer<'a, '_> {
         match () {
             _ if !inst.modifiers.is_empty() => Err(inst.unsupported()),
             _ if !is_allowed => Err(self.invalid(format!("PTX has no `{}`", source.opcode))),
+            _ if self.program.symbols.module().target.arch.number() < oldest_arch => {
+                Err(self.invalid(format!("`{}` needs a `.target` of sm_{oldest_arch} or later", source.opcode)))
+            }
             _ => Ok(()),
         }
     }
@@ -142,7 +163,8 @@ impl<'a> Lowerer<'a, '_> {
                 self.leave_block(Terminator::Return);
             }
             "exit" => self.leave_block(Terminator::Exit),
-            "trap" => {
+            // With no debugger, a breakpoint ends the kernel.
+            "trap" | "brkpt" => {
                 self.b.push(Op::Trap);
                 self.leave_block(Terminator::Exit);
             }
@@ -152,7 +174,9 @@ impl<'a> Lowerer<'a, '_> {
                 self.b.push(Op::Sleep);
             }
             // No program can see the effect of these.
-            "prefetch" | "prefetchu" | "applypriority" | "pmevent" => inst.modifiers.clear(),
+            "prefetch" | "prefetchu" | "applypriority" | "pmevent" | "discard" | "griddepcontrol" => {
+                inst.modifiers.clear()
+            }
             known if UNSUPPORTED.contains(&known) => return Err(inst.unsupported()),
             unknown => return Err(self.invalid(format!("`{unknown}` is not a PTX instruction"))),
         }
@@ -171,6 +195,11 @@ impl<'a> Instruction<'a> {
             self.modifiers.iter().enumerate().find_map(|(index, name)| Some((index, decode(name)?)))?;
         self.modifiers.remove(index);
         Some(meaning)
+    }
+
+    /// Whether the opcode has this modifier, taken or not.
+    pub fn has(&self, modifier: &str) -> bool {
+        self.source.opcode.split('.').skip(1).any(|own| own == modifier)
     }
 
     pub fn take(&mut self, modifier: &str) -> bool {
@@ -196,7 +225,7 @@ impl<'a> Instruction<'a> {
 
     /// Takes the first type.
     pub fn ty(&mut self) -> Result<ScalarType> {
-        self.take_with(|name| ScalarType::of(ast::Type::from_name(name)?)).ok_or_else(|| self.unsupported())
+        self.take_with(ScalarType::named).ok_or_else(|| self.unsupported())
     }
 
     pub fn int_type(&mut self) -> Result<ScalarType> {
@@ -235,6 +264,10 @@ impl<'a> Instruction<'a> {
 }
 
 impl ScalarType {
+    pub fn named(name: &str) -> Option<Self> {
+        Self::of(ast::Type::from_name(name)?)
+    }
+
     pub fn of(ty: ast::Type) -> Option<Self> {
         use ast::Type::*;
         let class = match ty {

@@ -5,9 +5,13 @@ use smallvec::SmallVec;
 
 use super::builder::Term;
 use super::function::Lowerer;
+use super::half::Packed;
 use super::instruction::{Instruction, ScalarType};
 use super::operand::Location;
-use crate::{Access, AtomicOp, FRAME_ALIGN, IntOp, Op, Order, Result, SiteId, Space, Special, Width, window};
+use crate::{
+    Access, AtomicOp, Call, Callee, FRAME_ALIGN, IntOp, Op, Order, Result, SiteId, SmallFloat, Space, Special,
+    SystemCall, Width, window,
+};
 
 /// Without clusters, a cluster's shared memory is the block's.
 #[rustfmt::skip]
@@ -25,8 +29,16 @@ const ORDERS: &[(&str, Order)] = &[
     ("acquire", Order::Synchronizing), ("release", Order::Synchronizing), ("acq_rel", Order::Synchronizing),
 ];
 
-pub fn vector_count(inst: &mut Instruction<'_>) -> u8 {
-    inst.choose(&[("v2", 2), ("v4", 4), ("v8", 8)]).unwrap_or(1)
+/// The length of the vector and its type. A `.b128` is held as two halves.
+pub fn take_elements(inst: &mut Instruction<'_>) -> Result<(u8, ScalarType)> {
+    if inst.take("b128") {
+        return Ok((2, ScalarType::bits(Width::B64)));
+    }
+    Ok((inst.choose(&[("v2", 2), ("v4", 4), ("v8", 8)]).unwrap_or(1), inst.ty()?))
+}
+
+pub fn take_space(inst: &mut Instruction<'_>) -> Space {
+    inst.choose(SPACES).unwrap_or(Space::Generic)
 }
 
 /// Host memory is coherent, so every scope is the system's.
@@ -34,7 +46,7 @@ pub fn is_scope(modifier: &str) -> bool {
     matches!(modifier, "cta" | "cluster" | "gpu" | "sys")
 }
 
-fn is_cache_hint(modifier: &str) -> bool {
+pub fn is_cache_hint(modifier: &str) -> bool {
     matches!(modifier, "ca" | "cs" | "lu" | "wb" | "wt" | "nc" | "mmio")
         || modifier.starts_with("L1::")
         || modifier.starts_with("L2::")
@@ -61,12 +73,16 @@ pub struct Form {
 impl Form {
     fn take(inst: &mut Instruction<'_>) -> Result<Self> {
         inst.discard(|modifier| is_scope(modifier) || is_cache_hint(modifier));
-        Ok(Self {
-            space: inst.choose(SPACES).unwrap_or(Space::Generic),
-            order: inst.choose(ORDERS).unwrap_or(Order::Weak),
-            count: vector_count(inst),
-            ty: Some(inst.ty()?).filter(|ty| ty.width != Width::Pred).ok_or_else(|| inst.unsupported())?,
-        })
+        let (space, order) = (take_space(inst), inst.choose(ORDERS).unwrap_or(Order::Weak));
+        let (count, ty) = match inst.take("noftz") {
+            true => (1, ScalarType::bits(Packed::take(inst)?.width())),
+            false => take_elements(inst)?,
+        };
+        // Two halves are not one indivisible access.
+        if ty.width == Width::Pred || inst.has("b128") && order > Order::Weak {
+            return Err(inst.unsupported());
+        }
+        Ok(Self { space, order, count, ty })
     }
 }
 
@@ -81,9 +97,7 @@ impl<'a> Lowerer<'a, '_> {
                 .collect::<Result<_>>()?,
             None => {
                 let access = self.access(address, form)?;
-                let dsts: SmallVec<_> = (0..form.count).map(|_| self.b.register(form.ty.width)).collect();
-                self.b.push(Op::Load { access, dsts: dsts.clone() });
-                dsts.into_iter().map(|reg| self.b.term(reg)).collect()
+                self.b.load(access)
             }
         };
         self.write_vector(d, &elements, form.ty)
@@ -102,7 +116,7 @@ impl<'a> Lowerer<'a, '_> {
                 .try_for_each(|(index, element)| self.write_cell(&cells, address.offset, index, element));
         }
         let access = self.access(address, form)?;
-        self.b.push(Op::Store { access, values: elements.iter().map(|element| element.value).collect() });
+        self.b.store(access, &elements);
         Ok(())
     }
 
@@ -112,6 +126,10 @@ impl<'a> Lowerer<'a, '_> {
         let signed = ty.is_signed();
         let op = match ty.format() {
             _ if form.count > 1 || inst.take("async") => return Err(inst.unsupported()),
+            _ if inst.has("noftz") => {
+                let format = if inst.has("f16") || inst.has("f16x2") { SmallFloat::F16 } else { SmallFloat::Bf16 };
+                inst.require_one(&[("add", AtomicOp::HalfAdd(format))])?
+            }
             Some(_) => inst.require_one(&[("add", AtomicOp::FloatAdd)])?,
             None => inst.require_one(&[
                 ("add", AtomicOp::Int(IntOp::Add)),
@@ -153,15 +171,24 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     pub fn isspacep(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
-        // Constant memory has no window by which to tell it from global memory.
-        if inst.take("const") {
-            return Err(inst.unsupported());
-        }
-        let space = inst.require_one(SPACES)?;
         let [d, a] = inst.operands()?;
         let address = self.read_bits(a, Width::B64)?;
-        let offset = self.b.sub(address, window_of(space));
-        let result = self.b.less(false, offset, if space == Space::Global { window::SHARED } else { window::SIZE });
+        let mut is_in = |space: Space| {
+            let offset = self.b.sub(address, window_of(space));
+            self.b.less(false, offset, if space == Space::Global { window::SHARED } else { window::SIZE })
+        };
+        let result = match (inst.require_one(SPACES)?, inst.has("const")) {
+            (_, true) => self.b.define(Width::Pred, |dst| {
+                let callee = Callee::System(SystemCall::IsConstant);
+                Op::Call(Box::new(Call { callee, arguments: vec![address.value], results: vec![dst] }))
+            }),
+            // The manual puts a kernel's parameters within global memory.
+            (Space::Global, _) => {
+                let (is_global, is_parameter) = (is_in(Space::Global), is_in(Space::Param));
+                self.b.or(is_global, is_parameter)
+            }
+            (space, _) => is_in(space),
+        };
         self.write(d, result)
     }
 
@@ -205,7 +232,15 @@ impl<'a> Lowerer<'a, '_> {
         Access { space, order, width: ty.width, count, base: base.value, base_width: base.width, offset, site }
     }
 
-    fn access(&mut self, address: &'a ast::Address, form: Form) -> Result<Access> {
+    /// An address operand as one 64-bit number, and the space that it is in.
+    pub fn whole_address(&mut self, operand: &'a Operand, space: Space) -> Result<(Term, Space)> {
+        let form = Form { space, order: Order::Weak, count: 1, ty: ScalarType::bits(Width::B8) };
+        let Access { base, base_width, offset, space, .. } = self.access(self.address(operand)?, form)?;
+        let sum = self.b.add(Term { value: base, width: base_width }, offset as u64);
+        Ok((self.b.resize(sum, Width::B64, false), space))
+    }
+
+    pub fn access(&mut self, address: &'a ast::Address, form: Form) -> Result<Access> {
         let Some(name) = address.base.as_deref() else {
             return Ok(self.access_at(Term::constant(0, Width::B64), address.offset, form));
         };

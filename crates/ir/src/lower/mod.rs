@@ -1,17 +1,23 @@
 //! Lowers one kernel and the functions that it can reach. The rest of the module is not looked at.
 
 mod approximate;
+mod asynchronous;
 mod bits;
 mod builder;
 mod call;
 mod compare;
 mod convert;
+mod convert_small;
 mod float;
 mod forms;
 mod function;
+mod half;
 mod instruction;
 mod integer;
+mod matrix;
+mod matrix_transfer;
 mod memory;
+mod oldest_arch;
 mod operand;
 mod scope;
 mod special;

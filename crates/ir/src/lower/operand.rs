@@ -102,6 +102,16 @@ impl<'a> Lowerer<'a, '_> {
 
     /// Reads `{a, b}` or a vector register, or a scalar if `count` is one.
     pub fn read_vector(&mut self, operand: &'a Operand, count: usize, ty: ScalarType) -> Result<SmallVec<[Term; 4]>> {
+        if let (Operand::Name(name), 4) = (operand, count)
+            && matches!(name.as_str(), "%tid" | "%ntid" | "%ctaid" | "%nctaid")
+        {
+            let mut parts = SmallVec::new();
+            for axis in ["x", "y", "z", "w"] {
+                let part = self.special_register(&format!("{name}.{axis}"))?;
+                parts.extend(part.map(|part| self.b.resize(part, ty.width, false)));
+            }
+            return Ok(parts);
+        }
         match self.vector_register(operand, count, ty.width)? {
             Some(registers) => Ok(registers.iter().map(|&reg| self.b.term(reg)).collect()),
             None => self.elements(operand, count)?.iter().map(|element| self.read_narrowing(element, ty)).collect(),

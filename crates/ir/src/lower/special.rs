@@ -8,7 +8,7 @@ use crate::{Result, Special, Width};
 
 #[rustfmt::skip]
 const UNSUPPORTED_PREFIXES: &[&str] = &[
-    "%aggr_smem_size", "%cluster", "%current_graph_exec", "%envreg", "%is_explicit_cluster", "%ncluster", "%pm",
+    "%aggr_smem_size", "%cluster", "%current_graph_exec", "%is_explicit_cluster", "%ncluster",
     "%reserved_smem_offset",
 ];
 
@@ -25,7 +25,7 @@ impl Lowerer<'_, '_> {
                 return if selector == "w" {
                     Ok(Some(Term::constant(0, Width::B32)))
                 } else {
-                    Err(self.unsupported(format_args!("`{name}` as a whole vector")))
+                    Err(self.invalid(format!("`{name}` is not a single register")))
                 };
             }
             _ => match name {
@@ -66,10 +66,19 @@ impl Lowerer<'_, '_> {
                 let fixed = self.b.resize(fixed, Width::B32, false);
                 self.b.add(fixed, dynamic)
             }
+            // The first are the driver's to define, and the manual leaves the others undefined.
+            _ if is_numbered(name, "%envreg", 32) || is_numbered(name, "%pm", 8) => Term::constant(0, Width::B32),
+            _ if name.strip_suffix("_64").is_some_and(|name| is_numbered(name, "%pm", 8)) => {
+                Term::constant(0, Width::B64)
+            }
             _ if UNSUPPORTED_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) => {
                 return Err(self.unsupported(format_args!("`{name}`")));
             }
             _ => return Ok(None),
         }))
     }
+}
+
+fn is_numbered(name: &str, stem: &str, count: u32) -> bool {
+    name.strip_prefix(stem).and_then(|number| number.parse().ok()).is_some_and(|number: u32| number < count)
 }

@@ -25,6 +25,7 @@ enum Tally {
 }
 
 const TRUE: Term = Term { value: Value::Const(1), width: Width::Pred };
+const WHOLE_WARP: Term = Term { value: Value::Const(u32::MAX as u64), width: Width::B32 };
 
 impl<'a> Lowerer<'a, '_> {
     /// `bar` and `barrier`. What `.aligned` promises is not relied on.
@@ -57,7 +58,8 @@ impl<'a> Lowerer<'a, '_> {
 
     pub fn fence(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
         inst.discard(|modifier| {
-            is_scope(modifier) || matches!(modifier, "gl" | "sc" | "acq_rel" | "acquire" | "release")
+            is_scope(modifier)
+                || matches!(modifier, "gl" | "proxy" | "alias" | "sc" | "acq_rel" | "acquire" | "release")
         });
         self.b.push(Op::Fence);
         Ok(())
@@ -146,6 +148,27 @@ impl<'a> Lowerer<'a, '_> {
         let (a, members) = (self.read_bits(a, Width::B32)?, self.members(inst, Some(members))?);
         let result = self.collective(Collective::Reduce(op), members, [a.value, Value::ZERO]);
         self.write(d, result)
+    }
+
+    /// The lowest member is the leader.
+    pub fn elect(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
+        let [d, members] = inst.operands()?;
+        let (members, lane) = (self.members(inst, Some(members))?, self.b.special(Special::Lane));
+        let leader =
+            self.collective(Collective::Reduce(IntOp::Min { signed: false }), members, [lane.value, Value::ZERO]);
+        self.write_pair(d, leader, |this| this.b.equal(leader, lane))
+    }
+
+    /// Takes `.sync.aligned`, and waits for the rest of the warp.
+    pub fn gather_warp(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
+        inst.take("aligned");
+        inst.require("sync")?;
+        self.ballot(WHOLE_WARP, TRUE);
+        Ok(())
+    }
+
+    pub fn shuffle_whole_warp(&mut self, word: Term, source: Term) -> Term {
+        self.collective(Collective::Shuffle, WHOLE_WARP, [word.value, source.value])
     }
 
     fn push_barrier(&mut self, inst: &Instruction<'a>, kind: BarrierKind, operands: &'a [Operand]) -> Result<()> {

@@ -13,7 +13,8 @@ pub fn shows_nan(kernel: &Function) -> IdVec<Reg, bool> {
                 Operation::Float(..)
                 | Operation::FloatCompare(..)
                 | Operation::FloatToInt { .. }
-                | Operation::FloatToFloat { .. } => false,
+                | Operation::FloatToFloat { .. }
+                | Operation::Narrow(..) => false,
                 _ => true,
             },
             _ => true,

@@ -8,6 +8,7 @@ use super::Emitter;
 use super::control::FAULT_LABEL;
 use super::held::Held;
 use super::memory::plain_update;
+use super::operation::is_inline;
 use super::text::{Type, Val};
 use crate::analysis::Shape;
 use crate::frame::{Slot, SlowStep};
@@ -18,7 +19,7 @@ impl Emitter<'_> {
     pub fn instruction(&mut self, instruction: &Instruction) {
         let op = &instruction.op;
         let inline = match *op {
-            Op::Compute { operation, dst, args } if !operation.is_rare() => {
+            Op::Compute { operation, dst, args } if is_inline(operation) => {
                 let args: Vec<Held> = (0..operation.arity())
                     .map(|index| self.read(args[index], operation.argument_width(index)))
                     .collect();

@@ -2,9 +2,20 @@
 //!
 //! Idle lanes hold anything, so nothing here may trap or give poison, whatever its arguments.
 
-use ptxkit_ir::{BitOp, FloatCondition, FloatOp, Format, IntCondition, IntOp, Operation, Rounding, Width};
+use ptxkit_ir::{BitOp, FloatCondition, FloatOp, Format, IntCondition, IntOp, Operation, Rounding, SmallFloat, Width};
 
 use super::text::{Element, Text, Val};
+
+/// Without F16C, LLVM converts halves by calling a library that generated code is not linked with.
+pub fn is_inline(operation: Operation) -> bool {
+    #[cfg(target_arch = "x86_64")]
+    if matches!(operation, Operation::Widen(SmallFloat::F16) | Operation::Narrow(SmallFloat::F16, _))
+        && !is_x86_feature_detected!("f16c")
+    {
+        return false;
+    }
+    !operation.is_rare()
+}
 
 impl Text {
     /// The operation is not a rare one. Without `shows_nan`, any NaN may stand for the canonical one.
@@ -43,6 +54,8 @@ impl Text {
                 let numbers: Vec<Val> = args.iter().map(|arg| self.as_float(arg, format)).collect();
                 (self.float(op, format, rounding, &numbers), format)
             }
+            Operation::Widen(from) => (self.widen(from, a), Format::F32),
+            Operation::Narrow(to, _) => return self.narrow(to, a),
             Operation::FindNthSet => unreachable!("{operation:?} is rare"),
         };
         let bits = self.as_bits(&result);
@@ -166,6 +179,33 @@ impl Text {
                 unreachable!("{op:?} is rare")
             }
         }
+    }
+
+    fn widen(&mut self, from: SmallFloat, a: &Val) -> Val {
+        if from == SmallFloat::F16 {
+            let half = self.cast("bitcast", a, a.ty.with(Element::Half));
+            return self.cast("fpext", &half, a.ty.with(Element::Float(Format::F32)));
+        }
+        let word = self.resize(a, 32, false);
+        let bits = self.binary_with("shl", &word, 16);
+        self.as_float(&bits, Format::F32)
+    }
+
+    /// Rounds to nearest. For `bfloat` LLVM would call a function, or use an instruction that flushes subnormals.
+    fn narrow(&mut self, to: SmallFloat, a: &Val) -> Val {
+        let number = self.as_float(a, Format::F32);
+        let bits = if to == SmallFloat::F16 {
+            let half = self.cast("fptrunc", &number, a.ty.with(Element::Half));
+            self.as_bits(&half)
+        } else {
+            let kept = self.binary_with("lshr", a, 16);
+            let (last_digit, raised) = (self.binary_with("and", &kept, 1), self.binary_with("add", a, 0x7fff));
+            let rounded = self.binary("add", &raised, &last_digit);
+            let upper = self.binary_with("lshr", &rounded, 16);
+            self.resize(&upper, 16, false)
+        };
+        let is_nan = self.compare("uno", &number, &number);
+        self.select(&is_nan, &bits.ty.constant(to.nan()), &bits)
     }
 
     /// LLVM's saturating conversions would be done lane by lane.

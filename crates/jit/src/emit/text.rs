@@ -27,6 +27,7 @@ pub struct Type {
 pub enum Element {
     Int(u32),
     Float(Format),
+    Half,
     Pointer,
 }
 
@@ -78,6 +79,7 @@ impl Type {
         match self.element {
             Element::Int(bits) => bits,
             Element::Float(format) => format.width().bits(),
+            Element::Half => 16,
             Element::Pointer => 64,
         }
     }
@@ -108,7 +110,7 @@ impl Type {
         let lanes = self.lanes.map_or(String::new(), |lanes| format!("v{lanes}"));
         match self.element {
             Element::Int(bits) => format!("{lanes}i{bits}"),
-            Element::Float(_) => format!("{lanes}f{}", self.bits()),
+            Element::Float(_) | Element::Half => format!("{lanes}f{}", self.bits()),
             Element::Pointer => format!("{lanes}p0"),
         }
     }
@@ -296,6 +298,7 @@ impl Display for Type {
             (None, Element::Int(bits)) => write!(f, "i{bits}"),
             (None, Element::Float(Format::F32)) => f.write_str("float"),
             (None, Element::Float(Format::F64)) => f.write_str("double"),
+            (None, Element::Half) => f.write_str("half"),
             (None, Element::Pointer) => f.write_str("ptr"),
         }
     }

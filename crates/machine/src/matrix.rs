@@ -1,0 +1,133 @@
+//! Multiplies matrices that are spread over the registers of a warp.
+//!
+//! PTX leaves the order of the sum open. Here it starts from C and goes up the inner dimension, and is rounded at each
+//! step in single precision, or in double for `.f64`.
+
+use ptxkit_ir::matrix::{Element, Fragment, MatrixArithmetic, MatrixProduct};
+use ptxkit_ir::{Call, FloatOp, Format, Id, Operation, Rounding};
+
+use crate::{Lanes, WARP_SIZE};
+
+/// Every lane of the warp takes part.
+pub fn multiply(product: &MatrixProduct, call: &Call, registers: &mut [Lanes]) {
+    let arguments: Vec<Lanes> = call.arguments.iter().map(|&value| Lanes::of(value, registers)).collect();
+    let operands = Operands { product, arguments: &arguments };
+    let results = match product.arithmetic {
+        MatrixArithmetic::Single => operands.multiply(
+            single,
+            |sum, a, b| sum + a * b,
+            |sum| match product.d.element {
+                Element::Small(format) => format.narrow(sum, Rounding::Nearest),
+                _ if sum.is_nan() => Format::F32.nan(),
+                _ => sum.to_bits().into(),
+            },
+        ),
+        MatrixArithmetic::Double(rounding) => {
+            let fused = Operation::Float(FloatOp::Fma, Format::F64, rounding);
+            operands.multiply(|_, bits| bits, |sum, a, b| fused.evaluate([a, b, sum]), |sum| sum)
+        }
+        MatrixArithmetic::Integer { saturates } => operands.multiply(
+            integer,
+            |sum, a, b| sum + a * b,
+            |sum| u64::from(if saturates { sum.clamp(i32::MIN.into(), i32::MAX.into()) } else { sum } as u32),
+        ),
+        MatrixArithmetic::CountBits { differing } => {
+            let count = |sum: u32, a: u32, b: u32| sum.wrapping_add(if differing { a ^ b } else { a & b }.count_ones());
+            operands.multiply(|_, bits| bits as u32, count, u64::from)
+        }
+    };
+    for (dst, result) in call.results.iter().zip(results) {
+        registers[dst.index()] = result;
+    }
+}
+
+fn single(element: Element, bits: u64) -> f32 {
+    match element {
+        Element::Small(format) => format.widen(bits),
+        Element::Tf32 => f32::from_bits(bits as u32 >> 13 << 13),
+        _ => f32::from_bits(bits as u32),
+    }
+}
+
+fn integer(element: Element, bits: u64) -> i64 {
+    let sign = if matches!(element, Element::Int { signed: true, .. }) { 1 << (element.bits() - 1) } else { 0 };
+    (bits ^ sign).wrapping_sub(sign) as i64
+}
+
+struct Operands<'a> {
+    product: &'a MatrixProduct,
+    arguments: &'a [Lanes],
+}
+
+impl Operands<'_> {
+    fn multiply<T: Copy + Default>(
+        &self,
+        decode: impl Fn(Element, u64) -> T,
+        accumulate: impl Fn(T, T, T) -> T,
+        encode: impl Fn(T) -> u64,
+    ) -> Vec<Lanes> {
+        let MatrixProduct { a, b, c, d, .. } = *self.product;
+        let (a_registers, rest) = self.arguments.split_at(a.registers() as usize);
+        let (b_registers, rest) = rest.split_at(b.registers() as usize);
+        let (c_registers, metadata) = rest.split_at(c.registers() as usize);
+        let columns = usize::from(b.lines);
+        let unpack = |fragment: Fragment, registers: &[Lanes], index_of: &dyn Fn(usize, usize) -> usize| {
+            let mut elements = vec![T::default(); usize::from(fragment.lines) * usize::from(fragment.length)];
+            let mask = u64::MAX >> (64 - fragment.element.bits());
+            for_each_element(fragment, |register, lane, shift, line, along| {
+                elements[index_of(line, along)] = decode(fragment.element, registers[register][lane] >> shift & mask);
+            });
+            elements
+        };
+        let left = unpack(a, a_registers, &|row, inner| row * usize::from(a.length) + inner);
+        let right = unpack(b, b_registers, &|column, inner| inner * columns + column);
+        let mut sums = unpack(c, c_registers, &|row, column| row * columns + column);
+
+        for (row, (sums, factors)) in sums.chunks_mut(columns).zip(left.chunks(a.length.into())).enumerate() {
+            for (kept, &factor) in factors.iter().enumerate() {
+                let inner = metadata.first().map_or(kept, |metadata| self.dense_column(metadata, row, kept));
+                for (sum, &other) in sums.iter_mut().zip(&right[inner * columns..]) {
+                    *sum = accumulate(*sum, factor, other);
+                }
+            }
+        }
+        let mut results = vec![Lanes::default(); d.registers() as usize];
+        for_each_element(d, |register, lane, shift, row, column| {
+            results[register][lane] |= encode(sums[row * columns + column]) << shift;
+        });
+        results
+    }
+
+    /// Where an element of a sparse A belongs. PTX ISA, "Sparse matrix storage".
+    fn dense_column(&self, metadata: &Lanes, row: usize, kept: usize) -> usize {
+        let (product, is_lower) = (self.product, row / 8);
+        let per_chunk = product.kept_per_chunk() as usize;
+        let (chunk, within) = (kept / per_chunk, kept % per_chunk);
+        let (lane, field) = match product.a.element.bits() {
+            16.. => (chunk / 4, 4 * is_lower + chunk % 4),
+            _ => (is_lower + 2 * (chunk / 8), chunk % 8),
+        };
+        let first_lane = 4 * (row % 8) + usize::from(product.sparsity_selector.unwrap_or(0) * product.metadata_lanes());
+        let index = |which: usize| (metadata[first_lane + lane] >> (4 * field + 2 * which)) as usize & 3;
+        match per_chunk {
+            1 => 2 * chunk + index(0) / 2,
+            2 => 4 * chunk + index(within),
+            _ => 8 * chunk + 2 * index(within / 2) + within % 2,
+        }
+    }
+}
+
+/// Gives each element's register, lane and first bit, and its line and place along that.
+#[inline(always)]
+fn for_each_element(fragment: Fragment, mut visit: impl FnMut(usize, usize, u32, usize, usize)) {
+    // An element's place is the sum of a part that depends on the lane and one that depends on the index.
+    let starts: [_; WARP_SIZE] = std::array::from_fn(|lane| fragment.place(lane as u32, 0));
+    let per_register = fragment.element.per_register();
+    for index in 0..fragment.share() {
+        let (register, shift) = (index / per_register, index % per_register * fragment.element.bits());
+        let (down, along) = fragment.place(0, index);
+        for (lane, (line, start)) in starts.into_iter().enumerate() {
+            visit(register as usize, lane, shift, (line + down) as usize, (start + along) as usize);
+        }
+    }
+}
