@@ -18,6 +18,10 @@ pub trait Arguments {
     fn errno(&mut self) -> i32 {
         0
     }
+    /// For `%p`.
+    fn null_pointer(&self) -> &'static [u8] {
+        b"(nil)"
+    }
 }
 
 /// What `printf` would write, or the `errno` with which it would fail. `long double` is `double`, as on the device.
@@ -121,7 +125,10 @@ impl<'a> Conversion<'a> {
             letter @ (b'a' | b'A' | b'e' | b'E' | b'f' | b'F' | b'g' | b'G') => {
                 self.by_host(&[letter], Value::Real(f64::from_bits(arguments.long())), text)
             }
-            b'p' => self.by_host(b"p", Value::Integer(arguments.long() as i64), text),
+            b'p' => match arguments.long() {
+                0 => self.padded(arguments.null_pointer(), None, text),
+                address => self.by_host(b"p", Value::Integer(address as i64), text),
+            },
             b'c' if self.size == 8 => self.padded(&narrowed(&arguments.int().to_le_bytes())?, None, text),
             b'c' => self.padded(&[arguments.int() as u8], None, text),
             b's' if self.size == 8 => self.padded(&narrowed(&arguments.string(self.precision))?, self.precision, text),

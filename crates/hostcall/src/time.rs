@@ -63,20 +63,20 @@ pub fn to_seconds(request: &mut Request, zone: Zone) -> Outcome {
     Ok(unsafe { with_time(Reply::new(seconds), time) })
 }
 
-/// `strftime`. The reply has the terminator, or no bytes at all if the text does not fit.
+/// `strftime`. The reply has no bytes if the text and its terminator do not fit.
 pub fn format(request: &mut Request) -> Outcome {
     let (capacity, format, mut time) = (request.number()? as usize, request.bytes()?, time_from(request)?);
     let zone_name = request.string()?;
     follow_zone(request, Zone::Local)?;
     time.tm_zone = zone_name.as_ptr();
-    // With a character in front, an empty result differs from a failure.
+    // With a character in front, the buffer is never empty.
     let format = CString::new([b" ", &format[..]].concat()).map_err(|_| Errno(libc::EINVAL))?;
     let capacity = capacity.min(format.count_bytes() * LONGEST_TIME_CONVERSION) + 1;
     let mut text = buffer(capacity)?;
     text.resize(capacity, 0);
     // SAFETY: the capacity is the buffer's, the strings are terminated, and glibc checks each field that it indexes by.
     let length = unsafe { libc::strftime(text.as_mut_ptr().cast(), capacity, format.as_ptr(), &raw const time) };
-    Ok(Reply::of_bytes(&text[1..length + 1]))
+    Ok(Reply::of_bytes(&text[1..length.max(1)]))
 }
 
 /// Takes on the program's `TZ`, which is the request's last argument if it has one.

@@ -7,6 +7,7 @@
 
 void __ptxkit_fail(const char *const *pieces, int count) {
   WITH_HOST {
+#pragma nounroll
     for (int i = 0; i < count; i++) {
       send_string(pieces[i]);
       post(OP_RAW_WRITE, STDERR_FILENO);

@@ -18,6 +18,7 @@ OUT_OF_LINE static bool is_wide_at(const char *format, int position) {
 INLINE u64 next_argument(va_list *list, bool is_wide) { return is_wide ? va_arg(*list, u64) : (u64)va_arg(*list, int); }
 
 OUT_OF_LINE static u64 argument_at(const char *format, va_list list, int position, bool is_wide) {
+#pragma nounroll
   for (int earlier = 1; earlier < position; earlier++) next_argument(&list, is_wide_at(format, earlier));
   return next_argument(&list, is_wide);
 }

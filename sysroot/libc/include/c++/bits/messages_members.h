@@ -1,0 +1,1 @@
+// Stands in for the part of <locale> that needs gettext.
