@@ -15,11 +15,11 @@ OUT_OF_LINE static void report(double result, double x, double y) {
   if (isnan(result) ? !isnan(x) && !isnan(y) : isfinite(x) && isfinite(y)) errno = isnan(result) ? EDOM : ERANGE;
 }
 
-#define CHECKED(result, x, y, is_never_zero)                                       \
-  ({                                                                               \
-    __auto_type value = result;                                                    \
+#define CHECKED(result, x, y, is_never_zero)                                      \
+  ({                                                                              \
+    __auto_type value = result;                                                   \
     if (!isfinite(value) || (value == 0 && (is_never_zero))) report(value, x, y); \
-    value;                                                                         \
+    value;                                                                        \
   })
 
 // `define(T, name, ...)` for each floating type.
@@ -97,17 +97,17 @@ EACH_TYPE(SCALING, scalbln, long)
 
 OUT_OF_LINE static double remquo_of(double x, double y, int *quotient) { return __nv_remquo(x, y, quotient); }
 
-#define OTHERS(T, f)                                                                             \
-  API T frexp##f(T x, int *exponent) { return __nv_frexp(x, exponent); }                         \
-  API T remquo##f(T x, T y, int *quotient) { return remquo_of(x, y, quotient); }                 \
-  API T fma##f(T x, T y, T z) { return OWN(fma)(x, y, z); }                                      \
-  API T nan##f(const char *payload) { return NAN; }                                              \
-  API T nexttoward##f(T x, long double y) {                                                      \
-    return x == y || isnan(y) ? y : nextafter##f(x, y > x ? INFINITY : -INFINITY);               \
-  }                                                                                              \
-  API T modf##f(T x, T *whole) {                                                                 \
-    double part, fraction = __nv_modf(x, &part);                                                 \
-    return *whole = part, fraction;                                                              \
+#define OTHERS(T, f)                                                               \
+  API T frexp##f(T x, int *exponent) { return __nv_frexp(x, exponent); }           \
+  API T remquo##f(T x, T y, int *quotient) { return remquo_of(x, y, quotient); }   \
+  API T fma##f(T x, T y, T z) { return OWN(fma)(x, y, z); }                        \
+  API T nan##f(const char *payload) { return NAN; }                                \
+  API T nexttoward##f(T x, long double y) {                                        \
+    return x == y || isnan(y) ? y : nextafter##f(x, y > x ? INFINITY : -INFINITY); \
+  }                                                                                \
+  API T modf##f(T x, T *whole) {                                                   \
+    double part, fraction = __nv_modf(x, &part);                                   \
+    return *whole = part, fraction;                                                \
   }
 OTHERS(double, )
 OTHERS(float, f)

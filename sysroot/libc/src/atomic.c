@@ -5,7 +5,7 @@
 #include <string.h>
 
 // The names are clang's builtins, so they can only be given as labels.
-#define ATOMIC(Result, name, ...)                                \
+#define ATOMIC(Result, name, ...)                               \
   Result atomic_##name(__VA_ARGS__) __asm__("__atomic_" #name); \
   API Result atomic_##name(__VA_ARGS__)
 
@@ -27,7 +27,9 @@ OUT_OF_LINE static bool update(size_t size, char *object, const void *expected, 
 
 ATOMIC(void, load, size_t size, void *object, void *old, int order) { update(size, object, NULL, NULL, old); }
 ATOMIC(void, store, size_t size, void *object, void *desired, int order) { update(size, object, NULL, desired, NULL); }
-ATOMIC(void, exchange, size_t size, void *object, void *desired, void *old, int order) { update(size, object, NULL, desired, old); }
+ATOMIC(void, exchange, size_t size, void *object, void *desired, void *old, int order) {
+  update(size, object, NULL, desired, old);
+}
 
 ATOMIC(bool, compare_exchange, size_t size, void *object, void *expected, void *desired, int success, int failure) {
   return update(size, object, expected, desired, expected);

@@ -16,7 +16,9 @@ INLINE Complex times_i(Complex z) { return CMPLX(-__imag__ z, __real__ z); }
 INLINE Complex over_i(Complex z) { return CMPLX(__imag__ z, -__real__ z); }
 
 // An exact zero stays one even when the other factor has overflowed.
-INLINE double product(double size, double factor) { return factor == 0 ? factor * __builtin_copysign(1, size) : size * factor; }
+INLINE double product(double size, double factor) {
+  return factor == 0 ? factor * __builtin_copysign(1, size) : size * factor;
+}
 
 // scale * exp(x) * factor, which may be finite though exp(x) is not.
 static double grown(double x, double scale, double factor) {
@@ -25,7 +27,9 @@ static double grown(double x, double scale, double factor) {
 }
 
 static Complex conj_of(Complex z) { return CMPLX(__real__ z, -__imag__ z); }
-static Complex cproj_of(Complex z) { return isinf(__real__ z) || isinf(__imag__ z) ? CMPLX(INFINITY, copysign(0, __imag__ z)) : z; }
+static Complex cproj_of(Complex z) {
+  return isinf(__real__ z) || isinf(__imag__ z) ? CMPLX(INFINITY, copysign(0, __imag__ z)) : z;
+}
 
 OUT_OF_LINE static Complex cexp_of(Complex z) {
   PARTS(z);
@@ -56,7 +60,8 @@ static Complex cpow_of(Complex base, Complex exponent) { return exponent == 0 ? 
 
 // cosh(x) * even + i sinh(x) * odd.
 OUT_OF_LINE static Complex hyperbolic(double x, double even, double odd) {
-  if (!(fabs(x) > LARGE_EXPONENT)) return CMPLX(product(cosh(x), even), x == 0 && isnan(odd) ? x : product(sinh(x), odd));
+  if (!(fabs(x) > LARGE_EXPONENT))
+    return CMPLX(product(cosh(x), even), x == 0 && isnan(odd) ? x : product(sinh(x), odd));
   return CMPLX(grown(fabs(x), 0.5, even), grown(fabs(x), copysign(0.5, x), odd));
 }
 
@@ -112,7 +117,8 @@ OUT_OF_LINE static Complex catanh_of(Complex z) {
   PARTS(z);
   if (is_large(x, y)) {
     double size = hypot(x, y), real = isinf(size) ? copysign(0, x) : x / size / size;
-    return CMPLX(real, isnan(y) ? y : copysign(M_PI_2, y) - (isfinite(size) ? y / size / size : isnan(size) ? size : 0));
+    double lag = isinf(size) && !isnan(y) ? 0 : y / size / size;
+    return CMPLX(real, copysign(M_PI_2, y) - lag);
   }
   double near = 1 - fabs(x), distance = hypot(near, y);
   double real = x == 0           ? 0
@@ -128,16 +134,16 @@ static Complex catan_of(Complex z) { return over_i(catanh_of(times_i(z))); }
 static Complex casinh_of(Complex z) { return over_i(casin_of(times_i(z))); }
 
 #define UNARY(T, name, f) API T complex name##f(T complex z) { return name##_of(z); }
-#define ALL(T, f)                                                                            \
-  API T creal##f(T complex z) { return __real__ z; }                                         \
-  API T cimag##f(T complex z) { return __imag__ z; }                                         \
-  API T cabs##f(T complex z) { return hypot(__real__ z, __imag__ z); }                       \
-  API T carg##f(T complex z) { return atan2(__imag__ z, __real__ z); }                       \
+#define ALL(T, f)                                                                               \
+  API T creal##f(T complex z) { return __real__ z; }                                            \
+  API T cimag##f(T complex z) { return __imag__ z; }                                            \
+  API T cabs##f(T complex z) { return hypot(__real__ z, __imag__ z); }                          \
+  API T carg##f(T complex z) { return atan2(__imag__ z, __real__ z); }                          \
   API T complex cpow##f(T complex base, T complex exponent) { return cpow_of(base, exponent); } \
-  UNARY(T, conj, f) UNARY(T, cproj, f) UNARY(T, cexp, f) UNARY(T, clog, f) UNARY(T, csqrt, f) \
-  UNARY(T, ccos, f) UNARY(T, csin, f) UNARY(T, ctan, f)                                      \
-  UNARY(T, ccosh, f) UNARY(T, csinh, f) UNARY(T, ctanh, f)                                   \
-  UNARY(T, cacos, f) UNARY(T, casin, f) UNARY(T, catan, f)                                   \
+  UNARY(T, conj, f) UNARY(T, cproj, f) UNARY(T, cexp, f) UNARY(T, clog, f) UNARY(T, csqrt, f)   \
+  UNARY(T, ccos, f) UNARY(T, csin, f) UNARY(T, ctan, f)                                         \
+  UNARY(T, ccosh, f) UNARY(T, csinh, f) UNARY(T, ctanh, f)                                      \
+  UNARY(T, cacos, f) UNARY(T, casin, f) UNARY(T, catan, f)                                      \
   UNARY(T, cacosh, f) UNARY(T, casinh, f) UNARY(T, catanh, f)
 ALL(double, )
 ALL(float, f)

@@ -64,7 +64,8 @@ INLINE Conversion parse_conversion(const char **text) {
   for (;; ++*text) {
     char modifier = **text;
     if (modifier == 'h') it.size = it.size == 4 ? 2 : it.size == 2 ? 1 : 8;
-    else if (lower_case(modifier) == 'l' || modifier == 'z' || modifier == 'j' || modifier == 't' || modifier == 'q') it.size = 8;
+    else if (lower_case(modifier) == 'l' || modifier == 'z' || modifier == 'j' || modifier == 't' || modifier == 'q')
+      it.size = 8;
     else break;
   }
   if ((it.letter = **text)) ++*text;
@@ -89,7 +90,8 @@ INLINE long integer_length(const Conversion *it, u64 bits) {
   bool is_negative = is_signed(it->letter) && (long)(bits << unused) < 0;
   u64 size = (is_negative ? -bits : bits) << unused >> unused;
   long digits = size ? digits_in(size, base_of(it->letter)) : it->precision != 0;
-  return (digits > it->precision ? digits : it->precision) + (is_negative || (is_signed(it->letter) && it->always_has_sign));
+  return (digits > it->precision ? digits : it->precision) +
+         (is_negative || (is_signed(it->letter) && it->always_has_sign));
 }
 
 INLINE long real_length(const Conversion *it, u64 bits) {

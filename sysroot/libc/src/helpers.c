@@ -4,12 +4,12 @@
 #include <complex.h>
 #include <math.h>
 
-#define POWER(T, name)                                               \
-  API T name(T base, int exponent) {                                 \
-    T product = 1;                                                   \
+#define POWER(T, name)                                                                           \
+  API T name(T base, int exponent) {                                                             \
+    T product = 1;                                                                               \
     for (unsigned rest = exponent < 0 ? 0u - exponent : exponent; rest; rest /= 2, base *= base) \
-      if (rest % 2) product *= base;                                 \
-    return exponent < 0 ? 1 / product : product;                     \
+      if (rest % 2) product *= base;                                                             \
+    return exponent < 0 ? 1 / product : product;                                                 \
   }
 POWER(float, __powisf2)
 POWER(double, __powidf2)

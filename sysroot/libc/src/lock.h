@@ -8,7 +8,7 @@ typedef int Lock;
 // Runs the next statement for one lane of the warp after another. The others are parked meanwhile, so a lane never
 // spins on what a lane of its own warp holds, which GPUs before sm_70 could not get out of.
 // Control must leave the statement at its end.
-#define LANE_BY_LANE                                                                                           \
+#define LANE_BY_LANE                                                                                       \
   for (unsigned lanes = active_lanes(), left = lanes; left; left &= left - 1, __nvvm_bar_warp_sync(lanes)) \
     if ((left & -left) == SPECIAL(lanemask_eq))
 

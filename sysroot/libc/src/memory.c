@@ -4,14 +4,14 @@
 #include <string.h>
 
 // Copies as many whole units as there are, if both addresses are aligned for them.
-#define COPY_UP(Unit)                                                                          \
-  if (((u64)to | (u64)from) % sizeof(Unit) == 0)                                               \
+#define COPY_UP(Unit)                                                                              \
+  if (((u64)to | (u64)from) % sizeof(Unit) == 0)                                                   \
     for (; count >= sizeof(Unit); count -= sizeof(Unit), to += sizeof(Unit), from += sizeof(Unit)) \
   *(Unit *)to = *(const Unit *)from
 
-#define COPY_DOWN(Unit)                                         \
+#define COPY_DOWN(Unit)                                              \
   if (((u64)(to + count) | (u64)(from + count)) % sizeof(Unit) == 0) \
-    for (; count >= sizeof(Unit); count -= sizeof(Unit))        \
+    for (; count >= sizeof(Unit); count -= sizeof(Unit))             \
   ((Unit *)(to + count))[-1] = ((const Unit *)(from + count))[-1]
 
 typedef u64 Pair __attribute__((vector_size(16)));

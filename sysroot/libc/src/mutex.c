@@ -37,11 +37,11 @@ static bool has_passed(const struct timespec *deadline) {
   return now.tv_sec == deadline->tv_sec ? now.tv_nsec >= deadline->tv_nsec : now.tv_sec > deadline->tv_sec;
 }
 
-#define TIMED_LOCK(kind, T)                                                   \
+#define TIMED_LOCK(kind, T)                                                        \
   API int __gthread_##kind##_timedlock(T *lock, const struct timespec *deadline) { \
-    while (__gthread_##kind##_trylock(lock))                                  \
-      if (has_passed(deadline)) return ETIMEDOUT;                             \
-    return 0;                                                                 \
+    while (__gthread_##kind##_trylock(lock))                                       \
+      if (has_passed(deadline)) return ETIMEDOUT;                                  \
+    return 0;                                                                      \
   }
 TIMED_LOCK(mutex, Lock)
 TIMED_LOCK(recursive_mutex, RecursiveLock)

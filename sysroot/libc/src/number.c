@@ -14,7 +14,8 @@ INLINE size_t plausible_length(const char *text) {
   for (char previous = 0, c;; previous = lower_case(c), length++) {
     c = text[length];
     bool is_exponent_sign = (c == '+' || c == '-') && (previous == 'e' || previous == 'p');
-    if (!is_digit(c) && !is_letter(c) && !is_exponent_sign && c != '.' && c != '_' && c != '(' && c != ')') return length;
+    if (!is_digit(c) && !is_letter(c) && !is_exponent_sign && c != '.' && c != '_' && c != '(' && c != ')')
+      return length;
   }
 }
 
@@ -71,7 +72,7 @@ API float strtof(const char *text, char **end) {
   return (union { unsigned bits; float value; }){parse(OP_PARSE_FLOAT, text, end, 0)}.value;
 }
 
-#define ARITHMETIC(T, prefix)                             \
+#define ARITHMETIC(T, prefix)                            \
   API T prefix##abs(T x) { return x < 0 ? 0ul - x : x; } \
   API prefix##div_t prefix##div(T x, T y) { return (prefix##div_t){x / y, x % y}; }
 ARITHMETIC(int, )

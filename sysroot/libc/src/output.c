@@ -2,7 +2,8 @@
 #include "stream.h"
 
 // Says whether it succeeded, as far as is known without waiting.
-OUT_OF_LINE static bool write_out(const char *function, FILE *stream, const void *bytes, size_t length, bool ends_line) {
+OUT_OF_LINE static bool write_out(const char *function, FILE *stream, const void *bytes, size_t length,
+                                  bool ends_line) {
   check_stream(stream, function);
   bool is_written = true;
   WITH_HOST {

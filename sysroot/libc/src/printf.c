@@ -122,13 +122,27 @@ static int print_to_descriptor(int descriptor, const char *format, va_list list)
 API int vprintf(const char *format, va_list list) { return print(__func__, stdout, format, list); }
 API int vfprintf(FILE *stream, const char *format, va_list list) { return print(__func__, stream, format, list); }
 API int vsprintf(char *buffer, const char *format, va_list list) { return print_into(buffer, SIZE_MAX, format, list); }
-API int vsnprintf(char *buffer, size_t size, const char *format, va_list list) { return print_into(buffer, size, format, list); }
+API int vsnprintf(char *buffer, size_t size, const char *format, va_list list) {
+  return print_into(buffer, size, format, list);
+}
 API int vasprintf(char **text, const char *format, va_list list) { return print_allocating(text, format, list); }
-API int vdprintf(int descriptor, const char *format, va_list list) { return print_to_descriptor(descriptor, format, list); }
+API int vdprintf(int descriptor, const char *format, va_list list) {
+  return print_to_descriptor(descriptor, format, list);
+}
 
 API int printf(const char *format, ...) { FORWARD_ARGUMENTS(format, print(__func__, stdout, format, list)); }
-API int fprintf(FILE *stream, const char *format, ...) { FORWARD_ARGUMENTS(format, print(__func__, stream, format, list)); }
-API int sprintf(char *buffer, const char *format, ...) { FORWARD_ARGUMENTS(format, print_into(buffer, SIZE_MAX, format, list)); }
-API int snprintf(char *buffer, size_t size, const char *format, ...) { FORWARD_ARGUMENTS(format, print_into(buffer, size, format, list)); }
-API int asprintf(char **text, const char *format, ...) { FORWARD_ARGUMENTS(format, print_allocating(text, format, list)); }
-API int dprintf(int descriptor, const char *format, ...) { FORWARD_ARGUMENTS(format, print_to_descriptor(descriptor, format, list)); }
+API int fprintf(FILE *stream, const char *format, ...) {
+  FORWARD_ARGUMENTS(format, print(__func__, stream, format, list));
+}
+API int sprintf(char *buffer, const char *format, ...) {
+  FORWARD_ARGUMENTS(format, print_into(buffer, SIZE_MAX, format, list));
+}
+API int snprintf(char *buffer, size_t size, const char *format, ...) {
+  FORWARD_ARGUMENTS(format, print_into(buffer, size, format, list));
+}
+API int asprintf(char **text, const char *format, ...) {
+  FORWARD_ARGUMENTS(format, print_allocating(text, format, list));
+}
+API int dprintf(int descriptor, const char *format, ...) {
+  FORWARD_ARGUMENTS(format, print_to_descriptor(descriptor, format, list));
+}

@@ -29,10 +29,10 @@ __NORETURN void __ptxkit_fail(const char *const *pieces, int count);
 
 __END_DECLS
 
-#define FAIL(...)                                               \
-  ({                                                            \
-    const char *const pieces[] = {__VA_ARGS__};                 \
-    __ptxkit_fail(pieces, sizeof pieces / sizeof *pieces);      \
+#define FAIL(...)                                          \
+  ({                                                       \
+    const char *const pieces[] = {__VA_ARGS__};            \
+    __ptxkit_fail(pieces, sizeof pieces / sizeof *pieces); \
   })
 
 #define SPECIAL(name) (unsigned)__nvvm_read_ptx_sreg_##name()

@@ -35,9 +35,9 @@ typedef struct {
   volatile u64 reply_words[REPLY_WORDS];
 } Mailbox;
 
-// As `subject; arguments -> extras`. A time is the nine ints of a struct tm and its offset from UTC. Stores are a count,
-// and that many addresses with their bytes. Assignments are pairs: an argument's index << 1 | whether to allocate, and
-// the bytes.
+// As `subject; arguments -> extras`. A time is the nine ints of a struct tm and its offset from UTC. Stores are a
+// count, and that many addresses with their bytes. Assignments are pairs: an argument's index << 1 | whether to
+// allocate, and the bytes.
 typedef enum {
   OP_EXIT,                // status
   OP_ABORT,

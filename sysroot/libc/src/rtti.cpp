@@ -52,10 +52,10 @@ __si_class_type_info::~__si_class_type_info() = default;
 __vmi_class_type_info::~__vmi_class_type_info() = default;
 
 // Only their vtables are needed. With the first one's, clang emits the type_info of each fundamental type.
-#define KIND(name)                 \
-  struct name : std::type_info {   \
-    ~name() override;              \
-  };                               \
+#define KIND(name)               \
+  struct name : std::type_info { \
+    ~name() override;            \
+  };                             \
   name::~name() = default;
 KIND(__fundamental_type_info)
 KIND(__array_type_info)
@@ -115,7 +115,8 @@ struct Search {
 }  // namespace
 
 // [expr.dynamic.cast]: down to the one target that has the source as a public base, or else across the whole object.
-extern "C" API void *__dynamic_cast(const char *source, const __class_type_info *type, const __class_type_info *target, long hint) {
+extern "C" API void *__dynamic_cast(const char *source, const __class_type_info *type, const __class_type_info *target,
+                                    long hint) {
   const long *vtable = *(const long *const *)source;
   Subobject whole = {source + vtable[-2], (const __class_type_info *)vtable[-1]};
   Search search = {{source, type}, target};

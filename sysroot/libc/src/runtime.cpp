@@ -19,7 +19,8 @@ API int __cxa_guard_acquire(Guard *guard) {
   while (!__atomic_load_n(&guard->is_initialized, __ATOMIC_ACQUIRE)) {
     unsigned owner = __sync_val_compare_and_swap(&guard->owner, 0, self);
     if (!owner) return 1;
-    if (owner == self && self != UINT32_MAX) FAIL("the initialiser of a local static variable needs that same variable");
+    if (owner == self && self != UINT32_MAX)
+      FAIL("the initialiser of a local static variable needs that same variable");
     relax(256);
   }
   return 0;

@@ -49,7 +49,8 @@ OUT_OF_LINE static int scan(FILE *stream, const char *text, const char *format, 
     }
   }
   for (Pending *earlier; pending; pending = earlier) {
-    if ((*pending->destination = malloc(pending->length))) memcpy(*pending->destination, pending->bytes, pending->length);
+    if ((*pending->destination = malloc(pending->length)))
+      memcpy(*pending->destination, pending->bytes, pending->length);
     else had_memory = false;
     earlier = pending->earlier;
     __ptxkit_driver_free(pending);
@@ -67,5 +68,7 @@ API int vfscanf(FILE *stream, const char *format, va_list list) { return scan_st
 API int vsscanf(const char *text, const char *format, va_list list) { return scan(NULL, text, format, list); }
 
 API int scanf(const char *format, ...) { FORWARD_ARGUMENTS(format, scan_stream(__func__, stdin, format, list)); }
-API int fscanf(FILE *stream, const char *format, ...) { FORWARD_ARGUMENTS(format, scan_stream(__func__, stream, format, list)); }
+API int fscanf(FILE *stream, const char *format, ...) {
+  FORWARD_ARGUMENTS(format, scan_stream(__func__, stream, format, list));
+}
 API int sscanf(const char *text, const char *format, ...) { FORWARD_ARGUMENTS(format, scan(NULL, text, format, list)); }

@@ -21,9 +21,9 @@ INLINE bool is_after(Order order, const char *a, const char *b) {
 
 #define EACH_UNIT(Unit, action) \
   _Pragma("nounroll") for (Unit *x = (Unit *)a, *y = (Unit *)b; (char *)x != a + size; x++, y++) { action; }
-#define BY_LARGEST_UNIT(action)                         \
-  u64 alignments = (u64)a | (u64)b | size;              \
-  if (alignments % 8 == 0) { EACH_UNIT(u64, action) }   \
+#define BY_LARGEST_UNIT(action)                                 \
+  u64 alignments = (u64)a | (u64)b | size;                      \
+  if (alignments % 8 == 0) { EACH_UNIT(u64, action) }           \
   else if (alignments % 4 == 0) { EACH_UNIT(unsigned, action) } \
   else { EACH_UNIT(char, action) }
 
@@ -62,7 +62,8 @@ OUT_OF_LINE static void sort(Order order, char *items, size_t count) {
   }
   for (size_t run = 1; run < count; run *= 2) {
     for (size_t first = 0; first + run < count; first += 2 * run) {
-      merge(order, items + first * size, items + (first + run) * size, items + smaller(first + 2 * run, count) * size, spare);
+      merge(order, items + first * size, items + (first + run) * size, items + smaller(first + 2 * run, count) * size,
+            spare);
     }
   }
   __ptxkit_driver_free(spare);
@@ -72,11 +73,13 @@ API void qsort(void *items, size_t count, size_t size, int (*compare)(const void
   sort((Order){size, .plain = compare}, items, count);
 }
 
-API void qsort_r(void *items, size_t count, size_t size, int (*compare)(const void *, const void *, void *), void *context) {
+API void qsort_r(void *items, size_t count, size_t size, int (*compare)(const void *, const void *, void *),
+                 void *context) {
   sort((Order){size, .with_context = compare, context}, items, count);
 }
 
-API void *bsearch(const void *key, const void *items, size_t count, size_t size, int (*compare)(const void *, const void *)) {
+API void *bsearch(const void *key, const void *items, size_t count, size_t size,
+                  int (*compare)(const void *, const void *)) {
   for (size_t low = 0, high = count; low < high;) {
     size_t middle = low + (high - low) / 2;
     char *item = (char *)items + middle * size;

@@ -16,7 +16,9 @@ API FILE *stderr = &standard[2];
 OUT_OF_LINE void check_stream(FILE *stream, const char *function) {
   bool is_stream = IS_IN(standard, stream) || IS_IN(others, stream);
   if (is_stream && stream->is_open) return;
-  FAIL(function, is_stream ? ": the stream has been closed" : stream ? ": not a FILE pointer" : ": the FILE pointer is null");
+  FAIL(function, is_stream ? ": the stream has been closed"
+                 : stream  ? ": not a FILE pointer"
+                           : ": the FILE pointer is null");
 }
 
 void give_back(FILE *stream) {
@@ -87,7 +89,8 @@ API int fclose(FILE *stream) {
 }
 
 // A call whose arguments are the first `count` of two numbers.
-OUT_OF_LINE static long operate(const char *function, FILE *stream, Operation operation, int count, long first, long second) {
+OUT_OF_LINE static long operate(const char *function, FILE *stream, Operation operation, int count, long first,
+                                long second) {
   check_stream(stream, function);
   long result;
   WITH_HOST {

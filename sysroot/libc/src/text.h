@@ -71,7 +71,9 @@ API size_t NAME(nlen)(const Char *text, size_t limit) { return length(text, limi
 API Char *NAME(cpy)(Char *to, const Char *from) { return copy(to, from), to; }
 API Char *NAME(ncpy)(Char *to, const Char *from, size_t size) { return copy_padded(to, from, size), to; }
 API Char *NAME(cat)(Char *to, const Char *from) { return copy(find(to, 0), from), to; }
-API Char *NAME(ncat)(Char *to, const Char *from, size_t limit) { return *copy_within(find(to, 0), from, limit) = 0, to; }
+API Char *NAME(ncat)(Char *to, const Char *from, size_t limit) {
+  return *copy_within(find(to, 0), from, limit) = 0, to;
+}
 API Char *NAME(dup)(const Char *text) { return duplicate(text, SIZE_MAX); }
 API int NAME(ncmp)(const Char *a, const Char *b, size_t limit) { return compare(a, b, limit); }
 API int NAME(coll)(const Char *a, const Char *b) { return compare(a, b, SIZE_MAX); }

@@ -18,11 +18,13 @@ API void __cxa_throw_bad_array_new_length() { refuse("bad_array_new_length"); }
 namespace std {
 
 #define PLAIN(type) API void __throw_##type() { refuse(#type); }
-PLAIN(bad_alloc) PLAIN(bad_array_new_length) PLAIN(bad_cast) PLAIN(bad_exception) PLAIN(bad_function_call) PLAIN(bad_typeid)
+PLAIN(bad_alloc) PLAIN(bad_array_new_length) PLAIN(bad_cast) PLAIN(bad_exception)
+PLAIN(bad_function_call) PLAIN(bad_typeid)
 
 #define WITH_TEXT(type) API void __throw_##type(const char *what) { refuse(#type, what); }
-WITH_TEXT(logic_error) WITH_TEXT(domain_error) WITH_TEXT(invalid_argument) WITH_TEXT(length_error) WITH_TEXT(out_of_range)
-WITH_TEXT(runtime_error) WITH_TEXT(range_error) WITH_TEXT(overflow_error) WITH_TEXT(underflow_error)
+WITH_TEXT(logic_error) WITH_TEXT(domain_error) WITH_TEXT(invalid_argument) WITH_TEXT(length_error)
+WITH_TEXT(out_of_range) WITH_TEXT(runtime_error) WITH_TEXT(range_error)
+WITH_TEXT(overflow_error) WITH_TEXT(underflow_error)
 
 API void __throw_system_error(int number) { refuse("system_error", strerror(number)); }
 
@@ -47,12 +49,12 @@ struct exception {
 API exception::~exception() = default;
 API const char *exception::what() const { return "std::exception"; }
 
-#define DERIVED(type)                      \
+#define DERIVED(type)                  \
   struct type : exception {            \
-    ~type() override;                      \
-    const char *what() const override;     \
-  };                                       \
-  API type::~type() = default;             \
+    ~type() override;                  \
+    const char *what() const override; \
+  };                                   \
+  API type::~type() = default;         \
   API const char *type::what() const { return "std::" #type; }
 DERIVED(bad_alloc) DERIVED(bad_cast) DERIVED(bad_typeid) DERIVED(bad_exception) DERIVED(bad_function_call)
 

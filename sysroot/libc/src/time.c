@@ -18,9 +18,13 @@ static int read_clock(clockid_t clock, struct timespec *now) {
 }
 
 API int clock_gettime(clockid_t clock, struct timespec *now) { return read_clock(clock, now); }
-API int timespec_get(struct timespec *now, int base) { return base == TIME_UTC && !read_clock(CLOCK_REALTIME, now) ? base : 0; }
+API int timespec_get(struct timespec *now, int base) {
+  return base == TIME_UTC && !read_clock(CLOCK_REALTIME, now) ? base : 0;
+}
 API clock_t clock(void) { return ask(OP_CLOCK, CLOCK_PROCESS_CPUTIME_ID) / (NANOSECONDS / CLOCKS_PER_SEC); }
-API double difftime(time_t end, time_t start) { return end >= start ? (double)((u64)end - start) : -(double)((u64)start - end); }
+API double difftime(time_t end, time_t start) {
+  return end >= start ? (double)((u64)end - start) : -(double)((u64)start - end);
+}
 
 API time_t time(time_t *copy) {
   time_t now = ask(OP_CLOCK, CLOCK_REALTIME) / NANOSECONDS;
@@ -43,7 +47,8 @@ INLINE u64 device_time(void) {
 // By the device's own clock, so that other threads can use the host meanwhile.
 static int sleep_for(u64 seconds, u64 nanoseconds) {
   u64 start = device_time(), duration = smaller(seconds, UINT32_MAX) * NANOSECONDS + nanoseconds;
-  for (u64 slept = 0; slept < duration; slept = device_time() - start) relax(smaller((duration - slept) / 2, LONGEST_NAP));
+  for (u64 slept = 0; slept < duration; slept = device_time() - start)
+    relax(smaller((duration - slept) / 2, LONGEST_NAP));
   return 0;
 }
 
@@ -145,4 +150,6 @@ static char shared_text[ASCTIME_BYTES];
 API char *asctime(const struct tm *time) { return as_text(time, shared_text); }
 API char *asctime_r(const struct tm *time, char *buffer) { return as_text(time, buffer); }
 API char *ctime(const time_t *seconds) { return as_text(localtime(seconds), shared_text); }
-API char *ctime_r(const time_t *seconds, char *buffer) { return as_text(break_down(OP_LOCAL_TIME, seconds, &(struct tm){}), buffer); }
+API char *ctime_r(const time_t *seconds, char *buffer) {
+  return as_text(break_down(OP_LOCAL_TIME, seconds, &(struct tm){}), buffer);
+}

@@ -3,14 +3,16 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <wchar.h>
+#include <uchar.h>
 
 typedef wchar_t Char, Wanted;
 #define DIFFERENCE(a, b) (((a) > (b)) - ((a) < (b)))
 #define NAME(rest) wcs##rest
 #include "text.h"
 
-API wchar_t *wcstok(wchar_t *text, const wchar_t *separators, wchar_t **rest) { return next_token(text, separators, rest); }
+API wchar_t *wcstok(wchar_t *text, const wchar_t *separators, wchar_t **rest) {
+  return next_token(text, separators, rest);
+}
 API wchar_t *wmemcpy(wchar_t *to, const wchar_t *from, size_t count) { return memcpy(to, from, count * sizeof *to); }
 API wchar_t *wmemmove(wchar_t *to, const wchar_t *from, size_t count) { return memmove(to, from, count * sizeof *to); }
 
@@ -50,23 +52,39 @@ API size_t wcrtomb(char *bytes, wchar_t wide, mbstate_t *state) {
 }
 
 // Without a destination it only counts.
-#define CONVERT_STRING(to, source, room)                     \
-  __auto_type from = *source;                                \
-  size_t count = 0;                                          \
-  for (; !to || count < room; count++) {                     \
-    if (!is_ascii(from[count])) break;                       \
-    if (to) to[count] = from[count];                         \
-    if (to && !from[count]) *source = NULL;                  \
-    if (!from[count]) return count;                          \
-  }                                                          \
-  if (to) *source += count;                                  \
+#define CONVERT_STRING(to, source, room)    \
+  __auto_type from = *source;               \
+  size_t count = 0;                         \
+  for (; !to || count < room; count++) {    \
+    if (!is_ascii(from[count])) break;      \
+    if (to) to[count] = from[count];        \
+    if (to && !from[count]) *source = NULL; \
+    if (!from[count]) return count;         \
+  }                                         \
+  if (to) *source += count;                 \
   return to && count == room ? count : failure(EILSEQ)
 
-API size_t mbsrtowcs(wchar_t *to, const char **source, size_t room, mbstate_t *state) { CONVERT_STRING(to, source, room); }
-API size_t wcsrtombs(char *to, const wchar_t **source, size_t room, mbstate_t *state) { CONVERT_STRING(to, source, room); }
+API size_t mbsrtowcs(wchar_t *to, const char **source, size_t room, mbstate_t *state) {
+  CONVERT_STRING(to, source, room);
+}
+API size_t wcsrtombs(char *to, const wchar_t **source, size_t room, mbstate_t *state) {
+  CONVERT_STRING(to, source, room);
+}
 API size_t mbstowcs(wchar_t *to, const char *from, size_t room) { return mbsrtowcs(to, &from, room, NULL); }
 API size_t wcstombs(char *to, const wchar_t *from, size_t room) { return wcsrtombs(to, &from, room, NULL); }
 API size_t mbrlen(const char *bytes, size_t count, mbstate_t *state) { return mbrtowc(NULL, bytes, count, state); }
-API int mbtowc(wchar_t *wide, const char *bytes, size_t count) { return bytes && !count ? -1 : mbrtowc(wide, bytes, count, NULL); }
+API int mbtowc(wchar_t *wide, const char *bytes, size_t count) {
+  return bytes && !count ? -1 : mbrtowc(wide, bytes, count, NULL);
+}
 API int mblen(const char *bytes, size_t count) { return mbtowc(NULL, bytes, count); }
 API int wctomb(char *bytes, wchar_t wide) { return bytes ? wcrtomb(bytes, wide, NULL) : 0; }
+
+#define UNICODE(bits)                                                                                             \
+  API size_t c##bits##rtomb(char *bytes, char##bits##_t c, mbstate_t *state) { return wcrtomb(bytes, c, state); } \
+  API size_t mbrtoc##bits(char##bits##_t *c, const char *bytes, size_t count, mbstate_t *state) {                 \
+    size_t length = mbrtowc(NULL, bytes, count, state);                                                           \
+    if (c && bytes && length <= 1) *c = *bytes;                                                                   \
+    return length;                                                                                                \
+  }
+UNICODE(16)
+UNICODE(32)

@@ -43,7 +43,8 @@ inline int __gthread_cond_wait(__gthread_cond_t *, __gthread_mutex_t *__mutex) {
   return __gthread_mutex_lock(__mutex);
 }
 
-inline int __gthread_cond_timedwait(__gthread_cond_t *__condition, __gthread_mutex_t *__mutex, const __gthread_time_t *) {
+inline int __gthread_cond_timedwait(__gthread_cond_t *__condition, __gthread_mutex_t *__mutex,
+                                    const __gthread_time_t *) {
   return __gthread_cond_wait(__condition, __mutex);
 }
 
