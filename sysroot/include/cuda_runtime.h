@@ -8,6 +8,8 @@
 #endif
 
 #include "cuda_runtime_api.h"
+#include "device_types.h"
+#include "library_types.h"
 #include "vector_functions.h"
 
 #endif

@@ -14,6 +14,7 @@
 #define __host__
 #define __device__
 #define __global__
+#define __managed__
 #define __shared__
 #define __constant__
 #define __grid_constant__
@@ -22,5 +23,14 @@
 
 #define __forceinline__ __inline__ __attribute__((always_inline))
 #define __align__(bytes) __attribute__((aligned(bytes)))
+#define __builtin_align__(bytes) __align__(bytes)
+#define __device_builtin__
+#define __cudart_builtin__
+#define __inline_hint__ __inline__
+// Registers are the driver's to allot, so a limit on them is only a hint.
+#define __maxnreg__(count)
+
+// A calling convention, which matters only on Windows.
+#define CUDARTAPI
 
 #endif

@@ -45,6 +45,22 @@ __PTXKIT_BITWISE(atomicXor, "xor", xor)
 __PTXKIT_ORDERED(atomicMin, "min", min)
 __PTXKIT_ORDERED(atomicMax, "max", max)
 
+// Each element is added atomically, not the whole. They are templates so that a program's own take precedence.
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 900
+#define __PTXKIT_ADD_VECTORS(name)                                                          \
+  template <class = void> __PTXKIT_DEVICE float2 name(float2 *__address, float2 __value) {  \
+    return {name(&__address->x, __value.x), name(&__address->y, __value.y)};                \
+  }                                                                                         \
+  template <class = void> __PTXKIT_DEVICE float4 name(float4 *__address, float4 __value) {  \
+    return {name(&__address->x, __value.x), name(&__address->y, __value.y),                 \
+            name(&__address->z, __value.z), name(&__address->w, __value.w)};                \
+  }
+__PTXKIT_ADD_VECTORS(atomicAdd)
+__PTXKIT_ADD_VECTORS(atomicAdd_block)
+__PTXKIT_ADD_VECTORS(atomicAdd_system)
+#undef __PTXKIT_ADD_VECTORS
+#endif
+
 #define __PTXKIT_SUBTRACT(scope, T) \
   __PTXKIT_DEVICE T atomicSub##scope(T *__address, T __value) { return atomicAdd##scope(__address, (T)(0u - __value)); }
 __PTXKIT_SUBTRACT(, int)

@@ -2,8 +2,18 @@
 #pragma once
 
 #define __CUDACC__
+// Programs test these before using anything newer than CUDA 8. __NVCC__ stays undefined, as the compiler is clang.
+#define __CUDACC_VER_MAJOR__ 12
+#define __CUDACC_VER_MINOR__ 5
+#define __CUDACC_VER_BUILD__ 0
+// libcu++ 1.8 has device atomics, but chooses them only under nvcc.
+#define _LIBCUDACXX_HAS_CUDA_ATOMIC_IMPL
+
+// CUDA code puts `#pragma unroll` on loops of unknown length too, and nvcc says nothing.
+#pragma clang diagnostic ignored "-Wpass-failed"
 
 #include "../cuda.h"
+#include "../driver_types.h"
 #include "../vector_types.h"
 
 // Before the standard library, so that its `using ::malloc` takes in the device's overloads too.
@@ -25,6 +35,7 @@ __device__ void __assertfail(const char *__message, const char *__file, unsigned
 #include <limits.h>
 #include <limits>
 #include <math.h>
+#include <new>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,13 +47,19 @@ __device__ void __assertfail(const char *__message, const char *__file, unsigned
 
 #include <__clang_cuda_builtin_vars.h>
 #include <__clang_cuda_libdevice_declares.h>
+// clang's clock() returns an int.
+#define clock __ptxkit_unused_clock
 #include <__clang_cuda_device_functions.h>
+#undef clock
 #include <__clang_cuda_math.h>
 #include <__clang_cuda_cmath.h>
 
 #include "atomics.h"
+#include "cache_hints.h"
+#include "device_runtime.h"
 #include "intrinsics.h"
 #include "math_overloads.h"
+#include "dpx.h"
 #include "warp.h"
 
 #include <__clang_cuda_complex_builtins.h>

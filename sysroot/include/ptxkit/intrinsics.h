@@ -1,12 +1,7 @@
 // The everyday intrinsics that clang's headers leave to a toolkit.
 #pragma once
 
-// These differ from a plain access only in how caches keep the data.
-#define __PTXKIT_LOAD(name) \
-  template <class __T> __PTXKIT_DEVICE __T name(const __T *__address) { return *__address; }
-__PTXKIT_LOAD(__ldg)
-__PTXKIT_LOAD(__ldca)
-#undef __PTXKIT_LOAD
+__PTXKIT_DEVICE clock_t clock() { return __nvvm_read_ptx_sreg_clock(); }
 
 #define __PTXKIT_FUNNEL_SHIFT(name, instruction)                                                      \
   __PTXKIT_DEVICE unsigned name(unsigned __low, unsigned __high, unsigned __count) {                  \
@@ -25,17 +20,20 @@ __PTXKIT_DEVICE unsigned __fns(unsigned __mask, unsigned __base, int __offset) {
 }
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 610
-#define __PTXKIT_DOT_PRODUCT(name, T, instruction)                                                    \
+#define __PTXKIT_DOT_PRODUCT(name, T, A, B, instruction)                                              \
   __PTXKIT_DEVICE T name(T __a, T __b, T __sum) {                                                     \
     asm(instruction " %0, %1, %2, %0;" : "+r"(__sum) : "r"(__a), "r"(__b));                           \
     return __sum;                                                                                     \
+  }                                                                                                   \
+  __PTXKIT_DEVICE T name(A __a, B __b, T __sum) {                                                     \
+    return name(__builtin_bit_cast(T, __a), __builtin_bit_cast(T, __b), __sum);                       \
   }
-__PTXKIT_DOT_PRODUCT(__dp4a, int, "dp4a.s32.s32")
-__PTXKIT_DOT_PRODUCT(__dp4a, unsigned, "dp4a.u32.u32")
-__PTXKIT_DOT_PRODUCT(__dp2a_lo, int, "dp2a.lo.s32.s32")
-__PTXKIT_DOT_PRODUCT(__dp2a_lo, unsigned, "dp2a.lo.u32.u32")
-__PTXKIT_DOT_PRODUCT(__dp2a_hi, int, "dp2a.hi.s32.s32")
-__PTXKIT_DOT_PRODUCT(__dp2a_hi, unsigned, "dp2a.hi.u32.u32")
+__PTXKIT_DOT_PRODUCT(__dp4a, int, char4, char4, "dp4a.s32.s32")
+__PTXKIT_DOT_PRODUCT(__dp4a, unsigned, uchar4, uchar4, "dp4a.u32.u32")
+__PTXKIT_DOT_PRODUCT(__dp2a_lo, int, short2, char4, "dp2a.lo.s32.s32")
+__PTXKIT_DOT_PRODUCT(__dp2a_lo, unsigned, ushort2, uchar4, "dp2a.lo.u32.u32")
+__PTXKIT_DOT_PRODUCT(__dp2a_hi, int, short2, char4, "dp2a.hi.s32.s32")
+__PTXKIT_DOT_PRODUCT(__dp2a_hi, unsigned, ushort2, uchar4, "dp2a.hi.u32.u32")
 #undef __PTXKIT_DOT_PRODUCT
 #endif
 

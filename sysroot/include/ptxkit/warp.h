@@ -36,6 +36,21 @@ __PTXKIT_EACH_TYPE(__PTXKIT_SHUFFLE, __shfl_down_sync, down, unsigned, 31)
 __PTXKIT_EACH_TYPE(__PTXKIT_SHUFFLE, __shfl_xor_sync, bfly, int, 31)
 #undef __PTXKIT_SHUFFLE
 
+// The forms without a mask went when lanes got program counters of their own. They are templates because programs
+// define them too.
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ < 700
+#define __PTXKIT_UNMASKED(name)                                                                \
+  template <class __T> __PTXKIT_DEVICE auto name(__T __value, int __lane, int __width = warpSize) \
+      -> decltype(name##_sync(0, __value, __lane)) {                                           \
+    return name##_sync(__activemask(), __value, __lane, __width);                              \
+  }
+__PTXKIT_UNMASKED(__shfl)
+__PTXKIT_UNMASKED(__shfl_up)
+__PTXKIT_UNMASKED(__shfl_down)
+__PTXKIT_UNMASKED(__shfl_xor)
+#undef __PTXKIT_UNMASKED
+#endif
+
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700
 #define __PTXKIT_MATCH(T, ...)                                                                              \
   __PTXKIT_DEVICE unsigned __match_any_sync(unsigned __mask, T __value) {                                   \

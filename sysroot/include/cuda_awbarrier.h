@@ -1,0 +1,2 @@
+// The __mbarrier functions.
+#include "cuda_awbarrier_primitives.h"

@@ -1,0 +1,2 @@
+// The __pipeline functions.
+#include "cuda_pipeline_primitives.h"
