@@ -9,13 +9,15 @@ use ptxkit_cuapi::{Error, Result, require};
 use ptxkit_memory::{Kind, MemoryError, Range};
 
 use crate::device::PITCH_ALIGNMENT;
-use crate::{Context, Driver, Handle, Stream, output};
+use crate::{Context, Driver, Handle, Pool, Stream};
 
 /// What `cuPointerGetAttribute` tells of the range that holds an address.
 pub struct Allocation {
     pub start: Address,
     pub size: usize,
+    /// Null for stream-ordered memory.
     pub context: Handle<Context>,
+    pub pool: Handle<Pool>,
     pub device: c_int,
     /// An [`abi::memory_type`](memory_type).
     pub memory_type: c_uint,
@@ -48,7 +50,14 @@ impl Driver {
     /// With one address space, all pinned memory is mapped and portable whatever the flags say.
     pub fn allocate_pinned(&self, size: usize, flags: c_uint) -> Result<Address> {
         require(flags & !(PORTABLE | MAPPED | WRITE_COMBINED) == 0)?;
-        self.allocate_kind(size, Kind::Pinned)
+        let start = self.allocate_kind(size, Kind::Pinned)?;
+        self.current()?.pinned_flags.lock().insert(start, flags);
+        Ok(start)
+    }
+
+    pub fn pinned_flags(&self, address: Address) -> Result<c_uint> {
+        let Allocation { start, context, .. } = self.allocation_at(address).ok_or(Error::INVALID_VALUE)?;
+        self.context(context)?.pinned_flags.lock().get(&start).copied().ok_or(Error::INVALID_VALUE)
     }
 
     /// # Safety
@@ -68,28 +77,6 @@ impl Driver {
         self.release(start, &[Kind::Device, Kind::Managed], Error::INVALID_VALUE)
     }
 
-    /// Memory that is there at once is there in its turn too.
-    pub fn allocate_in_turn(&self, size: usize, stream: Handle<Stream>) -> Result<Address> {
-        self.stream(stream)?;
-        if size == 0 { Ok(0) } else { self.allocate(size) }
-    }
-
-    /// Waits for no other stream, so it can serve a kernel that is running.
-    pub fn free_in_turn(&self, start: Address, stream: Handle<Stream>) -> Result<()> {
-        let stream = self.stream(stream)?;
-        if start == 0 {
-            return Ok(());
-        }
-        require(self.memory.find(start).is_some_and(|range| range.start() == start && range.kind() == Kind::Device))?;
-        let memory = Arc::clone(&self.memory);
-        let free = move |context: &Context| {
-            if memory.free(start, &[Kind::Device]).is_err() {
-                context.fail(Error::INVALID_VALUE, || output::explain_fault(&format!("{start:#x} was freed twice")));
-            }
-        };
-        stream.submit(None, free).map(drop)
-    }
-
     pub fn free_pinned(&self, start: Address) -> Result<()> {
         self.release(start, &[Kind::Pinned], Error::INVALID_VALUE)
     }
@@ -102,12 +89,19 @@ impl Driver {
     /// `None` for ordinary host memory.
     pub fn allocation_at(&self, address: Address) -> Option<Allocation> {
         let range = self.memory.find(address)?;
-        let context = self.contexts.all().into_iter().find(|context| context.owner == range.owner())?;
+        let (context, pool, device) = match self.loans.at(range.start()) {
+            Some(loan) => (Handle::NULL, loan.pool.as_ref().map_or(Handle::NULL, |pool| pool.handle), loan.device()),
+            None => {
+                let context = self.contexts.all().into_iter().find(|context| context.owner == range.owner())?;
+                (context.handle, Handle::NULL, context.device)
+            }
+        };
         Some(Allocation {
             start: range.start(),
             size: range.size() as usize,
-            context: context.handle,
-            device: context.device,
+            context,
+            pool,
+            device,
             memory_type: if is_host_memory(&range) { memory_type::HOST } else { memory_type::DEVICE },
             is_managed: range.kind() == Kind::Managed,
             is_visible_to_host: is_visible_to_host(&range),
@@ -123,7 +117,7 @@ impl Driver {
 
     /// Managed memory is always where both sides want it, so this only checks the request.
     pub fn prefetch(&self, address: Address, size: usize, device: c_int, stream: Handle<Stream>) -> Result<()> {
-        self.stream(stream)?;
+        self.stream_or_captured(stream)?;
         self.check_hint(address, size, Some(device))
     }
 
@@ -134,6 +128,16 @@ impl Driver {
         self.check_hint(address, size, advice_names_a_device(advice).then_some(device))
     }
 
+    /// As [`Self::prefetch`]. A size of zero means all of the allocation.
+    pub fn attach(&self, stream: Handle<Stream>, start: Address, size: usize, flags: c_uint) -> Result<()> {
+        let is_default = self.stream_or_captured(stream)?.is_default();
+        require(
+            matches!(flags, attach_flag::GLOBAL | attach_flag::HOST) || (flags == attach_flag::SINGLE && !is_default),
+        )?;
+        let is_whole = |it: Allocation| it.is_managed && it.start == start && [0, it.size].contains(&size);
+        require(self.allocation_at(start).is_some_and(is_whole))
+    }
+
     fn check_hint(&self, address: Address, size: usize, device: Option<c_int>) -> Result<()> {
         device.filter(|&device| device != HOST_ORDINAL).map(|device| self.check_device(device)).transpose()?;
         let is_managed = |range: Arc<Range>| range.kind() == Kind::Managed && range.contains(address, size as u64);
@@ -142,6 +146,7 @@ impl Driver {
 
     fn allocate_kind(&self, size: usize, kind: Kind) -> Result<Address> {
         let owner = self.current()?.owner;
+        self.check_no_capture_minds()?;
         require(size > 0)?;
         Ok(self.memory.allocate(size as u64, kind, owner).map_err(code_of)?.start())
     }
@@ -149,16 +154,21 @@ impl Driver {
     /// Frees a range once the work that may use it is done. Programs count on that wait, which NVIDIA's driver has.
     fn release(&self, start: Address, kinds: &[Kind], if_unknown: Error) -> Result<()> {
         let current = self.current()?;
+        self.check_no_capture_minds()?;
         let range = self.memory.find(start).filter(|range| range.start() == start && kinds.contains(&range.kind()));
         let range = range.ok_or(if_unknown)?;
         for context in self.contexts.all() {
             if context.owner == range.owner() || is_visible_to_host(&range) {
                 // Only the current context's fault is this call's to return.
                 let _ = context.synchronize();
+                context.pinned_flags.lock().remove(&start);
             }
         }
         current.synchronize()?;
-        self.memory.free(start, kinds).map_err(|_| if_unknown)
+        match self.loans.at(start) {
+            Some(_) => self.loans.take_back(start).map(drop),
+            None => self.memory.free(start, kinds).map_err(|_| if_unknown),
+        }
     }
 }
 

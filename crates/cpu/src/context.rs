@@ -1,12 +1,13 @@
 //! One context: its settings, its queues and its sticky error.
 
+use std::collections::BTreeSet;
 use std::ffi::{c_int, c_uint};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use ptxkit_cuapi::abi::{cache_preference, limit};
+use ptxkit_cuapi::abi::{Address, cache_preference, limit};
 use ptxkit_cuapi::{Error, Result};
 use ptxkit_grid::Limits;
 use ptxkit_memory::Owner;
@@ -30,6 +31,10 @@ pub struct Context {
     per_thread_queues: Mutex<FxHashMap<libc::pthread_t, Arc<Queue>>>,
     /// All but the default queue. That of a destroyed stream stays until its work is done.
     queues: Mutex<Vec<(Arc<Queue>, Blocking)>>,
+    /// The contexts whose memory this one has asked to reach.
+    pub(crate) peers: Mutex<BTreeSet<Owner>>,
+    /// What each range of pinned memory was allocated with.
+    pub(crate) pinned_flags: Mutex<FxHashMap<Address, c_uint>>,
     fault: OnceLock<Error>,
     /// Tells running kernels that the context has failed.
     pub(crate) is_cancelled: AtomicBool,
@@ -63,6 +68,8 @@ impl Context {
             default_queue: Arc::default(),
             per_thread_queues: Mutex::default(),
             queues: Mutex::default(),
+            peers: Mutex::default(),
+            pinned_flags: Mutex::default(),
             fault: OnceLock::new(),
             is_cancelled: AtomicBool::new(false),
         }
@@ -112,7 +119,7 @@ impl Context {
     }
 
     /// Waits for all the work that is queued now.
-    pub fn synchronize(&self) -> Result<()> {
+    pub(crate) fn synchronize(&self) -> Result<()> {
         let mut marks = self.pending(|_| true);
         marks.extend(self.default_queue.pending());
         self.wait_for(&marks)
@@ -157,9 +164,8 @@ impl Context {
     }
 
     pub(crate) fn per_thread_queue(&self) -> Arc<Queue> {
-        // SAFETY: it has no preconditions. Rust's own thread id is not there late in a thread's life.
-        let thread = unsafe { libc::pthread_self() };
-        Arc::clone(self.per_thread_queues.lock().entry(thread).or_insert_with(|| self.add_queue(Blocking::Yes)))
+        let mut queues = self.per_thread_queues.lock();
+        Arc::clone(queues.entry(this_thread()).or_insert_with(|| self.add_queue(Blocking::Yes)))
     }
 
     /// The unfinished work of some of the streams other than the default one.
@@ -174,6 +180,11 @@ impl Drop for Context {
         self.default_queue.close();
         self.queues.get_mut().iter().for_each(|(queue, _)| queue.close());
     }
+}
+
+pub(crate) fn this_thread() -> libc::pthread_t {
+    // SAFETY: it has no preconditions. Rust's own thread id is not there late in a thread's life.
+    unsafe { libc::pthread_self() }
 }
 
 pub(crate) fn check_cache_preference(preference: c_uint) -> Result<c_uint> {

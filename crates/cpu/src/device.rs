@@ -78,6 +78,7 @@ impl Driver {
             | HOST_POINTER_FOR_REGISTERED_MEMORY
             | HOST_NATIVE_ATOMICS
             | COOPERATIVE_LAUNCH
+            | MEMORY_POOLS
             | MANAGED_MEMORY
             | CONCURRENT_MANAGED_ACCESS
             | DIRECT_MANAGED_ACCESS_FROM_HOST => 1,
@@ -86,6 +87,23 @@ impl Driver {
             _ => return Err(Error::INVALID_VALUE),
         };
         Ok(value as c_int)
+    }
+
+    /// Agrees with the three attributes that give a device's place on the bus.
+    pub fn device_bus_id(&self, device: c_int) -> Result<String> {
+        self.board(device).map(|board| format!("0000:{board:02X}:00.0"))
+    }
+
+    /// `id` is `[domain:]bus:device[.function]`, in hexadecimal.
+    pub fn device_with_bus_id(&self, id: &str) -> Result<c_int> {
+        let numbers: Result<Vec<_>, _> = id.split([':', '.']).map(|part| u32::from_str_radix(part, 16)).collect();
+        let bus = match (numbers.as_deref(), id.contains('.')) {
+            (Ok(&[0, bus, 0, 0] | &[bus, 0, 0]), true) | (Ok(&[0, bus, 0]), false) => Some(bus),
+            (Ok([_, _, _] | [_, _, _, _]), _) => None,
+            _ => return Err(Error::INVALID_VALUE),
+        };
+        let device = self.config.boards.iter().position(|&board| Some(board.into()) == bus);
+        device.map(|device| device as c_int).ok_or(Error::INVALID_DEVICE)
     }
 
     /// Unlike the ordinal, this number is the same in every process.

@@ -10,9 +10,14 @@ use ptxkit_cuapi::{Error, Result};
 use ptxkit_grid::Executor;
 use ptxkit_memory::MemoryTable;
 
+use crate::capture::Capture;
 use crate::handle::Table;
 use crate::host::{self, Places};
-use crate::{Config, Context, Event, Function, Handle, Linker, Module, Stream};
+use crate::loan::Loans;
+use crate::pool::Pools;
+use crate::{
+    Config, Context, Event, Executable, Function, Graph, Handle, Kernel, Library, Linker, Module, Node, Stream,
+};
 
 thread_local! {
     /// The top one is current. It may have been destroyed by another thread.
@@ -31,6 +36,14 @@ pub struct Driver {
     pub(crate) linkers: Table<Linker>,
     pub(crate) streams: Table<Stream>,
     pub(crate) events: Table<Event>,
+    pub(crate) libraries: Table<Library>,
+    pub(crate) kernels: Table<Kernel>,
+    pub(crate) graphs: Table<Graph>,
+    pub(crate) nodes: Table<Node>,
+    pub(crate) executables: Table<Executable>,
+    pub(crate) captures: Mutex<Vec<Capture>>,
+    pub(crate) pools: Pools,
+    pub(crate) loans: Loans,
     /// One for each device.
     primaries: Vec<(Handle<Context>, Mutex<Primary>)>,
 }
@@ -68,6 +81,14 @@ impl Driver {
             linkers: Table::default(),
             streams: Table::default(),
             events: Table::default(),
+            libraries: Table::default(),
+            kernels: Table::default(),
+            graphs: Table::default(),
+            nodes: Table::default(),
+            executables: Table::default(),
+            captures: Mutex::default(),
+            pools: Pools::new(config.boards.len()),
+            loans: Loans::default(),
             primaries: config.boards.iter().map(|_| (Handle::fresh(), Mutex::default())).collect(),
             config,
         }
@@ -167,6 +188,22 @@ impl Driver {
         Ok(())
     }
 
+    pub fn set_context_flags(&self, flags: c_uint) -> Result<()> {
+        let context = self.current()?;
+        if self.is_primary(context.handle) {
+            return self.set_primary_flags(context.device, flags);
+        }
+        context.settings.lock().flags = check_flags(flags)?;
+        Ok(())
+    }
+
+    /// A context that has failed still has output to flush and callbacks to wait for.
+    pub fn synchronize(&self, handle: Handle<Context>) -> Result<()> {
+        let context = self.context(handle)?;
+        self.check_no_capture_in(&context)?;
+        context.synchronize()
+    }
+
     /// The flags, and whether the context is active.
     pub fn primary_state(&self, device: c_int) -> Result<(c_uint, bool)> {
         let (handle, primary) = self.primary(device)?;
@@ -196,6 +233,7 @@ impl Driver {
         // A fault has been explained already, and ends with its context.
         let _ = context.synchronize();
         let is_this = |other: &Arc<Context>| Arc::ptr_eq(other, &context);
+        self.abandon_captures(|origin| is_this(&origin.context));
         self.events.remove_where(|event| is_this(&event.context));
         self.streams.remove_where(|stream| is_this(&stream.context));
         self.functions.remove_where(|function| is_this(&function.module.context));

@@ -6,31 +6,41 @@ use std::time::Instant;
 
 use parking_lot::Mutex;
 use ptxkit_cuapi::abi::event_flag::{BLOCKING_SYNC, DISABLE_TIMING, INTERPROCESS};
-use ptxkit_cuapi::{Error, Result};
+use ptxkit_cuapi::boundary::say;
+use ptxkit_cuapi::{Error, Result, require};
 
+use crate::capture::CapturePoint;
 use crate::queue::Mark;
-use crate::{Context, Driver, Handle, Stream};
+use crate::{Context, Driver, Handle, Operation, Stream};
+
+/// `CU_EVENT_RECORD_EXTERNAL` and `CU_EVENT_WAIT_EXTERNAL`, which make a node of the call, and so need a capture.
+const EXTERNAL: c_uint = 1;
 
 pub struct Event {
+    handle: Handle<Event>,
     pub(crate) context: Arc<Context>,
     is_timed: bool,
     latest: Mutex<Option<Recording>>,
 }
 
-struct Recording {
-    /// `None` if there was nothing to wait for.
-    mark: Option<Mark>,
-    time: Arc<OnceLock<Instant>>,
+enum Recording {
+    Queued {
+        /// `None` if there was nothing to wait for.
+        mark: Option<Mark>,
+        time: Arc<OnceLock<Instant>>,
+    },
+    Captured(CapturePoint),
 }
 
 impl Driver {
     pub fn create_event(&self, flags: c_uint) -> Result<Handle<Event>> {
-        let context = self.current()?;
+        let (context, is_timed) = (self.current()?, flags & DISABLE_TIMING == 0);
         match flags & !(BLOCKING_SYNC | DISABLE_TIMING) {
-            0 => {
-                Ok(self.events.add(Event { context, is_timed: flags & DISABLE_TIMING == 0, latest: Mutex::new(None) }))
+            0 => Ok(self.events.add_with(|handle| Event { handle, context, is_timed, latest: Mutex::new(None) })),
+            INTERPROCESS => {
+                say("an event cannot be shared between processes on the CPU device");
+                Err(Error::NOT_SUPPORTED)
             }
-            INTERPROCESS => Err(Error::NOT_SUPPORTED),
             _ => Err(Error::INVALID_VALUE),
         }
     }
@@ -39,29 +49,66 @@ impl Driver {
         self.events.remove(handle)?.context.health()
     }
 
+    /// An event that the host may ask about, which one that stands for captured work is not.
     pub fn event(&self, handle: Handle<Event>) -> Result<Arc<Event>> {
+        let event = self.event_or_captured(handle)?;
+        event.capture_point().map_or(Ok(event), |point| Err(self.invalidate_capture_of(&point)))
+    }
+
+    pub fn event_or_captured(&self, handle: Handle<Event>) -> Result<Arc<Event>> {
         self.events.get(handle)
+    }
+
+    pub fn record_event(&self, event: Handle<Event>, handle: Handle<Stream>, flags: c_uint) -> Result<()> {
+        let (event, stream) = (self.event_or_captured(event)?, self.stream_or_captured(handle)?);
+        event.check_context(&stream)?;
+        if flags != 0 {
+            return require(flags == EXTERNAL && self.capture(handle, || Ok(Operation::Record(event)))?);
+        }
+        let Some(point) = self.capture_point(&stream)? else { return event.record(&self.stream(handle)?) };
+        *event.latest.lock() = Some(Recording::Captured(point));
+        Ok(())
+    }
+
+    pub fn wait_for_event(&self, handle: Handle<Stream>, event: Handle<Event>, flags: c_uint) -> Result<()> {
+        let (event, stream) = (self.event_or_captured(event)?, self.stream_or_captured(handle)?);
+        if flags != 0 {
+            return require(flags == EXTERNAL && self.capture(handle, || Ok(Operation::Wait(event)))?);
+        }
+        if let Some(point) = event.capture_point() {
+            return self.join_capture(stream, point);
+        }
+        if event.latest.lock().is_none() {
+            return Ok(());
+        }
+        self.check_not_captured(&stream).map_err(|error| match error {
+            Error::STREAM_CAPTURE_UNSUPPORTED => Error::STREAM_CAPTURE_ISOLATION,
+            other => other,
+        })?;
+        event.hold_up(&stream)
     }
 }
 
 impl Event {
-    pub fn record(&self, stream: &Stream) -> Result<()> {
-        if !Arc::ptr_eq(&self.context, &stream.context) {
-            return Err(Error::INVALID_HANDLE);
-        }
+    pub fn handle(&self) -> Handle<Self> {
+        self.handle
+    }
+
+    pub(crate) fn record(&self, stream: &Stream) -> Result<()> {
+        self.check_context(stream)?;
         let recording = if stream.predecessors().is_empty() {
-            Recording { mark: None, time: Arc::new(Instant::now().into()) }
+            Recording::Queued { mark: None, time: Arc::new(Instant::now().into()) }
         } else {
             let time = Arc::<OnceLock<Instant>>::default();
             let stamp = Arc::clone(&time);
-            Recording { mark: Some(stream.submit(None, move |_| _ = stamp.get_or_init(Instant::now))?), time }
+            Recording::Queued { mark: Some(stream.submit(None, move |_| _ = stamp.get_or_init(Instant::now))?), time }
         };
         *self.latest.lock() = Some(recording);
         Ok(())
     }
 
     /// Makes the stream's later work wait for the latest recording. A later recording does not change that.
-    pub fn hold_up(&self, stream: &Stream) -> Result<()> {
+    pub(crate) fn hold_up(&self, stream: &Stream) -> Result<()> {
         self.mark().map_or(Ok(()), |mark| stream.submit(Some(mark), |_| ()).map(drop))
     }
 
@@ -84,13 +131,23 @@ impl Event {
         Ok(((end - start).as_secs_f32() - (start - end).as_secs_f32()) * 1000.0)
     }
 
+    fn check_context(&self, stream: &Stream) -> Result<()> {
+        if Arc::ptr_eq(&self.context, &stream.context) { Ok(()) } else { Err(Error::INVALID_HANDLE) }
+    }
+
+    fn capture_point(&self) -> Option<CapturePoint> {
+        if let Some(Recording::Captured(point)) = &*self.latest.lock() { Some(point.clone()) } else { None }
+    }
+
     fn mark(&self) -> Option<Mark> {
-        self.latest.lock().as_ref()?.mark.clone()
+        if let Some(Recording::Queued { mark, .. }) = &*self.latest.lock() { mark.clone() } else { None }
     }
 
     /// `None` until the event has happened.
     fn time(&self) -> Result<Option<Instant>> {
-        let latest = self.latest.lock();
-        Ok(latest.as_ref().filter(|_| self.is_timed).ok_or(Error::INVALID_HANDLE)?.time.get().copied())
+        match &*self.latest.lock() {
+            Some(Recording::Queued { time, .. }) if self.is_timed => Ok(time.get().copied()),
+            _ => Err(Error::INVALID_HANDLE),
+        }
     }
 }

@@ -1,9 +1,9 @@
 //! A kernel's attributes, and the launches that they allow.
 
-use std::ffi::{c_int, c_uint};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicI32, AtomicU32, Ordering};
+use std::ffi::{CStr, CString, c_int, c_uint};
+use std::sync::{Arc, OnceLock};
 
+use parking_lot::Mutex;
 use ptxkit_cuapi::abi::{LaunchShape, function_attribute};
 use ptxkit_cuapi::{Error, Result, require};
 use ptxkit_grid::{Kernel, RESIDENT_BLOCKS_PER_CORE};
@@ -11,22 +11,46 @@ use ptxkit_target::limits::{MAX_THREADS_PER_BLOCK, SHARED_MEMORY_PER_BLOCK, WARP
 
 use crate::context::check_cache_preference;
 use crate::device::{REGISTERS_PER_CORE, THREADS_PER_CORE};
-use crate::{Driver, Handle, Module};
+use crate::{Context, Driver, Handle, Module};
 
 pub struct Function {
+    pub(crate) handle: Handle<Function>,
     pub(crate) module: Arc<Module>,
     pub(crate) kernel: Arc<Kernel>,
-    max_dynamic_shared_bytes: AtomicU32,
+    /// For a library's kernel, what has the settings for all contexts of this device.
+    pub(crate) prototype: OnceLock<Arc<Function>>,
+    name: CString,
+    settings: Mutex<Settings>,
+}
+
+/// What the program has set.
+#[derive(Clone, Copy, Default)]
+struct Settings {
+    max_dynamic_shared_bytes: Option<u32>,
     /// A hint that is only kept to be read back.
-    shared_carveout: AtomicI32,
+    shared_carveout: Option<c_int>,
 }
 
 const DEFAULT_CARVEOUT: c_int = -1;
 
 impl Function {
-    pub(crate) fn new(module: Arc<Module>, kernel: Arc<Kernel>) -> Self {
-        let max_dynamic_shared_bytes = SHARED_MEMORY_PER_BLOCK.saturating_sub(kernel.info().static_shared_bytes).into();
-        Self { module, kernel, max_dynamic_shared_bytes, shared_carveout: DEFAULT_CARVEOUT.into() }
+    pub(crate) fn new(handle: Handle<Self>, module: Arc<Module>, kernel: Arc<Kernel>) -> Self {
+        let name = CString::new(kernel.name()).unwrap_or_default();
+        Self { handle, module, kernel, prototype: OnceLock::new(), name, settings: Mutex::default() }
+    }
+
+    pub fn name(&self) -> &CStr {
+        &self.name
+    }
+
+    pub fn module(&self) -> Handle<Module> {
+        self.module.handle
+    }
+
+    /// The offset and size of a parameter.
+    pub fn parameter(&self, index: usize) -> Result<(usize, usize)> {
+        let parameter = self.kernel.info().parameters.get(index).ok_or(Error::INVALID_VALUE)?;
+        Ok((parameter.offset as usize, parameter.size as usize))
     }
 
     pub(crate) fn accepts(&self, shape: &LaunchShape) -> bool {
@@ -43,14 +67,28 @@ impl Function {
     }
 
     fn max_dynamic_shared_bytes(&self) -> u32 {
-        self.max_dynamic_shared_bytes.load(Ordering::Relaxed)
+        let default = SHARED_MEMORY_PER_BLOCK.saturating_sub(self.kernel.info().static_shared_bytes);
+        self.setting(|settings| settings.max_dynamic_shared_bytes).unwrap_or(default)
+    }
+
+    fn setting<T>(&self, read: fn(Settings) -> Option<T>) -> Option<T> {
+        let own = *self.settings.lock();
+        read(own).or_else(|| self.prototype.get()?.setting(read))
     }
 }
 
 impl Driver {
-    pub fn function_attribute(&self, handle: Handle<Function>, attribute: c_uint) -> Result<c_int> {
+    /// A library's kernel stands for its function in the current context.
+    pub fn function(&self, handle: Handle<Function>) -> Result<Arc<Function>> {
+        self.function_in(handle, self.current()?.handle)
+    }
+
+    pub(crate) fn function_in(&self, handle: Handle<Function>, context: Handle<Context>) -> Result<Arc<Function>> {
+        self.functions.get(handle).or_else(|_| self.functions.get(self.kernel_function(handle.cast(), context)?))
+    }
+
+    pub fn function_attribute(&self, function: &Function, attribute: c_uint) -> Result<c_int> {
         use function_attribute as name;
-        let function = self.function(handle)?;
         let value = match attribute {
             name::MAX_THREADS_PER_BLOCK => function.max_threads(),
             name::SHARED_BYTES => function.kernel.info().static_shared_bytes,
@@ -61,24 +99,23 @@ impl Driver {
             name::PTX_VERSION => function.module.code.arch().number().into(),
             name::BINARY_VERSION => self.config.arch.number().into(),
             name::MAX_DYNAMIC_SHARED_BYTES => function.max_dynamic_shared_bytes(),
-            name::SHARED_CARVEOUT => return Ok(function.shared_carveout.load(Ordering::Relaxed)),
+            name::SHARED_CARVEOUT => return Ok(function.setting(|it| it.shared_carveout).unwrap_or(DEFAULT_CARVEOUT)),
             name::CACHE_MODE_CA | name::FIRST_OF_CLUSTERS..=name::LAST_OF_CLUSTERS => 0,
             _ => return Err(Error::INVALID_VALUE),
         };
         Ok(value as c_int)
     }
 
-    pub fn set_function_attribute(&self, handle: Handle<Function>, attribute: c_uint, value: c_int) -> Result<()> {
-        let function = self.function(handle)?;
+    pub fn set_function_attribute(&self, function: &Function, attribute: c_uint, value: c_int) -> Result<()> {
         match attribute {
             function_attribute::MAX_DYNAMIC_SHARED_BYTES => {
                 let room = self.most_shared_bytes().saturating_sub(function.kernel.info().static_shared_bytes);
                 require((0..=room as c_int).contains(&value))?;
-                function.max_dynamic_shared_bytes.store(value as u32, Ordering::Relaxed);
+                function.settings.lock().max_dynamic_shared_bytes = Some(value as u32);
             }
             function_attribute::SHARED_CARVEOUT => {
                 require((DEFAULT_CARVEOUT..=100).contains(&value))?;
-                function.shared_carveout.store(value, Ordering::Relaxed);
+                function.settings.lock().shared_carveout = Some(value);
             }
             function_attribute::FIRST_OF_CLUSTERS..=function_attribute::LAST_OF_CLUSTERS => {
                 return Err(Error::NOT_SUPPORTED);
@@ -89,31 +126,32 @@ impl Driver {
     }
 
     /// The device has no cache to split, so this only checks the request.
-    pub fn set_function_cache_preference(&self, handle: Handle<Function>, preference: c_uint) -> Result<()> {
-        self.function(handle).and(check_cache_preference(preference)).map(drop)
+    pub fn set_function_cache_preference(&self, _function: &Function, preference: c_uint) -> Result<()> {
+        check_cache_preference(preference).map(drop)
+    }
+
+    pub fn resident_blocks(&self, handle: Handle<Function>, block_size: c_int, shared_bytes: usize) -> Result<c_int> {
+        let function = self.function(handle)?;
+        require(block_size > 0).map(|()| self.blocks_per_core(&function, block_size as u32, shared_bytes) as c_int)
     }
 
     /// How many such blocks one multiprocessor is said to hold at once: none if the launch would be refused.
-    pub fn resident_blocks(&self, handle: Handle<Function>, block_size: c_int, shared_bytes: usize) -> Result<c_int> {
-        let function = self.function(handle)?;
-        require(block_size > 0)?;
-        let threads = block_size as u32;
+    pub(crate) fn blocks_per_core(&self, function: &Function, threads: u32, shared_bytes: usize) -> u32 {
         if threads > function.max_threads() || shared_bytes > function.max_dynamic_shared_bytes() as usize {
-            return Ok(0);
+            return 0;
         }
         let by_threads = THREADS_PER_CORE / threads.next_multiple_of(WARP_SIZE);
         let by_memory =
             self.most_shared_bytes() / (function.kernel.info().static_shared_bytes + shared_bytes as u32).max(1);
-        Ok(by_threads.min(by_memory).min(RESIDENT_BLOCKS_PER_CORE) as c_int)
+        by_threads.min(by_memory).min(RESIDENT_BLOCKS_PER_CORE)
     }
 
-    /// Whether the device holds all the blocks of a launch at once.
-    pub fn check_cooperative(&self, handle: Handle<Function>, shape: &LaunchShape) -> Result<()> {
-        require(self.function(handle)?.accepts(shape))?;
-        let per_core = self.resident_blocks(handle, shape.threads_per_block() as c_int, shape.shared_bytes as usize)?;
-        let fits =
-            shape.grid.into_iter().map(u64::from).product::<u64>() <= per_core as u64 * self.executor.cores() as u64;
-        if fits { Ok(()) } else { Err(Error::COOPERATIVE_LAUNCH_TOO_LARGE) }
+    /// The most dynamic shared memory with which a multiprocessor still holds so many blocks.
+    pub fn spare_shared_bytes(&self, handle: Handle<Function>, blocks: c_int, block_size: c_int) -> Result<usize> {
+        require((1..=self.resident_blocks(handle, block_size, 0)?).contains(&blocks))?;
+        let function = self.function(handle)?;
+        let share = self.most_shared_bytes() / blocks as u32 - function.kernel.info().static_shared_bytes;
+        Ok(share.min(function.max_dynamic_shared_bytes()) as usize)
     }
 
     /// The blocks that fill the device, and their size: the largest with which a multiprocessor holds the most threads.
@@ -134,10 +172,5 @@ impl Driver {
             }
         }
         Ok((best_blocks * self.executor.cores() as c_int, best_size))
-    }
-
-    fn function(&self, handle: Handle<Function>) -> Result<Arc<Function>> {
-        self.current()?;
-        self.functions.get(handle)
     }
 }

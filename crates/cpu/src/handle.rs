@@ -1,5 +1,6 @@
 //! The numbers that stand for the driver's objects in a program.
 
+use std::cmp;
 use std::marker::PhantomData;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -26,6 +27,11 @@ impl<T> Handle<T> {
         static NEXT: AtomicUsize = AtomicUsize::new(0x1000);
         Self(NEXT.fetch_add(16, Ordering::Relaxed), PhantomData)
     }
+
+    /// For the calls that take either of two kinds of handle. No two objects have one value.
+    pub(crate) fn cast<U>(self) -> Handle<U> {
+        Handle(self.0, PhantomData)
+    }
 }
 
 // Deriving these would ask the same of `T`.
@@ -43,6 +49,38 @@ impl<T> PartialEq for Handle<T> {
     }
 }
 
+impl<T> Eq for Handle<T> {}
+
+/// The older object comes first.
+impl<T> Ord for Handle<T> {
+    fn cmp(&self, other: &Self) -> cmp::Ordering {
+        self.0.cmp(&other.0)
+    }
+}
+
+impl<T> PartialOrd for Handle<T> {
+    fn partial_cmp(&self, other: &Self) -> Option<cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+/// For the structures that the driver shares with its client.
+impl From<ptxkit_cuapi::Context> for Handle<crate::Context> {
+    fn from(context: ptxkit_cuapi::Context) -> Self {
+        Self(context.address(), PhantomData)
+    }
+}
+
+/// A number that nothing else in the process has had.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Id(pub u64);
+
+impl Default for Id {
+    fn default() -> Self {
+        Self(Handle::<Self>::fresh().0 as u64)
+    }
+}
+
 /// The live objects of one type.
 pub(crate) struct Table<T>(RwLock<FxHashMap<usize, Arc<T>>>);
 
@@ -54,8 +92,13 @@ impl<T> Default for Table<T> {
 
 impl<T> Table<T> {
     pub fn add(&self, object: T) -> Handle<T> {
+        self.add_with(|_| object)
+    }
+
+    /// For an object that knows its own handle.
+    pub fn add_with(&self, make: impl FnOnce(Handle<T>) -> T) -> Handle<T> {
         let handle = Handle::fresh();
-        self.insert(handle, object);
+        self.insert(handle, make(handle));
         handle
     }
 

@@ -25,8 +25,11 @@ pub unsafe fn measure<'a>(image: *const c_char) -> &'a [u8] {
 pub fn ptx_in(image: &[u8], board: Arch) -> Result<Cow<'_, str>, LoadFailure> {
     let failure = |error, log| LoadFailure { error, log };
     if (Input { name: "", bytes: image }).is_elf() {
-        let log = "this is a cubin, which holds machine code for a GPU; the CPU device runs only PTX";
-        return Err(failure(Error::NO_BINARY_FOR_GPU, log.to_owned()));
+        let log = format!(
+            "this is a cubin, which holds machine code for a GPU; the CPU device runs only PTX, \
+             so have the program load that, as `ptxkit cc -ptx -arch={board}` makes it"
+        );
+        return Err(failure(Error::NO_BINARY_FOR_GPU, log));
     }
     if !image.starts_with(&fatbin::MAGIC) {
         // Bytes that are not UTF-8 can only be in comments, or else the parser points at them.
@@ -43,7 +46,10 @@ fn why_none_suits(images: &[Image], board: Arch) -> String {
     let targets: Vec<_> =
         images.iter().filter(|image| image.kind == Kind::Ptx).map(|ptx| ptx.arch.to_string()).collect();
     if targets.is_empty() {
-        return "the program holds no PTX, and the CPU device cannot run a GPU's machine code".to_owned();
+        return format!(
+            "the program holds no PTX, and the CPU device cannot run a GPU's machine code; \
+             rebuild it with `ptxkit cc -arch={board}`, which keeps the PTX"
+        );
     }
     format!(
         "the program holds PTX for {}, and the CPU device presents {board}; \

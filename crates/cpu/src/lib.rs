@@ -9,6 +9,7 @@
 //! - A kernel's fault spoils its context: every later call in it gives the same error, until it is destroyed.
 
 mod allocation;
+mod capture;
 mod config;
 mod context;
 mod device;
@@ -16,27 +17,38 @@ mod driver;
 mod event;
 mod function;
 mod gcc;
+mod graph;
 mod handle;
 mod host;
 mod image;
 mod launch;
+mod library;
 mod linker;
+mod loan;
 mod module;
 mod output;
+mod peer;
+mod pool;
 mod queue;
 mod stream;
 mod transfer;
 
 pub use allocation::Allocation;
+pub use capture::{CaptureInfo, exchange_capture_mode};
 pub use config::{Config, ConfigError};
 pub use context::Context;
 pub use driver::Driver;
 pub use event::Event;
 pub use function::Function;
+pub use graph::{Edge, Executable, Graph, Node, Operation, UpdateOutcome};
 pub use handle::Handle;
+pub use image::measure as measure_image;
+pub use launch::{KernelCall, Residency};
+pub use library::{Kernel, Library};
 pub use linker::Linker;
 pub use module::Module;
 pub use output::set_fault_listener;
+pub use pool::{Access, Location, Pool, PoolProperties};
 pub use ptxkit_grid::KernelInfo;
-pub use stream::{Stream, is_in_host_function};
-pub use transfer::{Copy3d, Fill};
+pub use stream::{HostCall, Stream, is_in_host_function};
+pub use transfer::Fill;

@@ -1,6 +1,5 @@
 //! Modules, and the symbols in them.
 
-use std::ffi::c_char;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -13,6 +12,9 @@ use rustc_hash::FxHashMap;
 use crate::{Context, Driver, Function, Handle, allocation, image};
 
 pub struct Module {
+    pub(crate) handle: Handle<Module>,
+    /// Such a module goes only with its library or its context.
+    pub(crate) is_of_library: bool,
     pub(crate) context: Arc<Context>,
     pub(crate) code: ptxkit_grid::Module,
     /// A kernel has one handle, and so one set of attributes, however often it is asked for.
@@ -24,39 +26,43 @@ impl Driver {
     pub fn load_module(&self, image: &[u8], name: &str) -> Result<Handle<Module>, LoadFailure> {
         let context = self.current().map_err(|error| LoadFailure { error, log: String::new() })?;
         let text = image::ptx_in(image, self.config.arch)?;
-        let code = ptxkit_grid::Module::load(&text, name, self.config.arch, &self.memory, context.owner)
-            .map_err(|error| LoadFailure { error: code_of(&error), log: error.to_string() })?;
-        Ok(self.modules.add(Module { context, code, functions: Mutex::default() }))
+        let module = self.build_module(&text, name, context)?;
+        let handle = module.handle;
+        self.modules.insert(handle, module);
+        Ok(handle)
     }
 
-    /// # Safety
-    /// `image` points to a whole fatbin or to bytes that end in a NUL.
-    pub unsafe fn load_module_at(&self, image: *const c_char) -> Result<Handle<Module>, LoadFailure> {
-        // SAFETY: the contract above.
-        self.load_module(unsafe { image::measure(image) }, "<module>")
+    /// A module that is not yet in the driver's table.
+    pub(crate) fn build_module(&self, text: &str, name: &str, context: Arc<Context>) -> Result<Module, LoadFailure> {
+        let code = ptxkit_grid::Module::load(text, name, self.config.arch, &self.memory, context.owner)
+            .map_err(|error| LoadFailure { error: code_of(&error), log: error.to_string() })?;
+        Ok(Module { handle: Handle::fresh(), is_of_library: false, context, code, functions: Mutex::default() })
     }
 
     pub fn unload_module(&self, handle: Handle<Module>) -> Result<()> {
-        self.module(handle)?.context.synchronize()?;
-        let module = self.modules.remove(handle)?;
+        let module = self.module(handle)?;
+        if module.is_of_library {
+            return Err(Error::NOT_PERMITTED);
+        }
+        module.context.synchronize().and_then(|()| self.remove_module(&module))
+    }
+
+    pub(crate) fn remove_module(&self, module: &Module) -> Result<()> {
+        self.modules.remove(module.handle)?;
         module.functions.lock().values().try_for_each(|&function| self.functions.remove(function).map(drop))
     }
 
-    /// This is when the kernel is lowered, so an instruction that the device lacks is reported here.
     pub fn find_function(&self, handle: Handle<Module>, name: &str) -> Result<Handle<Function>> {
-        let module = self.module(handle)?;
+        self.function_of(&self.module(handle)?, name)
+    }
+
+    pub(crate) fn function_of(&self, module: &Arc<Module>, name: &str) -> Result<Handle<Function>> {
         let mut functions = module.functions.lock();
         if let Some(&function) = functions.get(name) {
             return Ok(function);
         }
-        let kernel = module.code.kernel(name).map_err(|error| {
-            // Programs probe for names, and the code says all there is to say.
-            if !matches!(error, LoadError::NotFound(_)) {
-                say(&error);
-            }
-            code_of(&error)
-        })?;
-        let function = self.functions.add(Function::new(Arc::clone(&module), kernel));
+        let kernel = module.kernel(name)?;
+        let function = self.functions.add_with(|handle| Function::new(handle, Arc::clone(module), kernel));
         functions.insert(name.to_owned(), function);
         Ok(function)
     }
@@ -70,6 +76,19 @@ impl Driver {
     fn module(&self, handle: Handle<Module>) -> Result<Arc<Module>> {
         self.current()?;
         self.modules.get(handle)
+    }
+}
+
+impl Module {
+    /// This is when the kernel is lowered, so an instruction that the device lacks is reported here.
+    pub(crate) fn kernel(&self, name: &str) -> Result<Arc<ptxkit_grid::Kernel>> {
+        self.code.kernel(name).map_err(|error| {
+            // Programs probe for names, and the code says all there is to say.
+            if !matches!(error, LoadError::NotFound(_)) {
+                say(&error);
+            }
+            code_of(&error)
+        })
     }
 }
 

@@ -12,6 +12,8 @@ use std::time::{Duration, Instant};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use ptxkit_cuapi::{Error, Result};
 
+use crate::handle::Id;
+
 /// How long either side polls before it sleeps. To wake a thread costs far more than to run an empty kernel.
 const POLL_TIME: Duration = Duration::from_micros(50);
 /// A host that gets this far ahead waits, as it does for a GPU, so that the queue's memory is bounded.
@@ -21,6 +23,7 @@ const STACK_SIZE: usize = 8 << 20;
 
 #[derive(Default)]
 pub struct Queue {
+    pub(crate) id: Id,
     state: Mutex<State>,
     /// These two count tasks. They change under the lock, and are polled without it.
     submitted: AtomicU64,

@@ -1,16 +1,18 @@
 //! Streams, and the rule by which the legacy default stream takes turns with the others.
 
 use std::cell::Cell;
-use std::ffi::c_uint;
+use std::ffi::{c_int, c_uint};
 use std::sync::Arc;
 
+use ptxkit_cuapi::abi::HostFunction;
 use ptxkit_cuapi::abi::stream_flag::NON_BLOCKING;
 use ptxkit_cuapi::boundary::contain_panic;
+use ptxkit_cuapi::entry_point::default_stream_is_per_thread;
 use ptxkit_cuapi::{Error, Result};
 
 use crate::context::Blocking;
 use crate::queue::{Mark, Queue};
-use crate::{Context, Driver, Handle, output};
+use crate::{Context, Driver, Handle, Operation, output};
 
 const LEGACY: Handle<Stream> = Handle::reserved(1);
 const PER_THREAD: Handle<Stream> = Handle::reserved(2);
@@ -24,6 +26,14 @@ pub struct Stream {
     pub(crate) context: Arc<Context>,
     queue: Arc<Queue>,
     blocking: Blocking,
+}
+
+/// `CUDA_HOST_NODE_PARAMS`. Whoever makes one asks for the call, at any later time and on any thread.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct HostCall {
+    function: Option<HostFunction>,
+    data: usize,
 }
 
 /// Whether this thread is running a stream's host function. That may not call CUDA, where it could wait for itself.
@@ -45,23 +55,75 @@ impl Driver {
     /// What is queued still runs.
     pub fn destroy_stream(&self, handle: Handle<Stream>) -> Result<()> {
         let stream = self.streams.remove(handle)?;
+        self.abandon_captures(|origin| *origin == *stream);
         stream.queue.close();
         stream.context.health()
     }
 
-    /// A stream in which work can be done. The default streams are those of the current context.
+    /// A stream in which work can be done now, which one that is being captured is not.
     pub fn stream(&self, handle: Handle<Stream>) -> Result<Stream> {
+        let stream = self.stream_or_captured(handle)?;
+        self.check_not_captured(&stream).map(|()| stream)
+    }
+
+    /// The default streams are those of the current context.
+    pub fn stream_or_captured(&self, handle: Handle<Stream>) -> Result<Stream> {
         if ![Handle::NULL, LEGACY, PER_THREAD].contains(&handle) {
             let stream = self.streams.get(handle)?;
             return stream.context.health().map(|()| Stream::clone(&stream));
         }
         let context = self.current()?;
-        let queue = if handle == PER_THREAD { context.per_thread_queue() } else { Arc::clone(&context.default_queue) };
+        let is_per_thread = handle == PER_THREAD || (handle == Handle::NULL && default_stream_is_per_thread());
+        let queue = if is_per_thread { context.per_thread_queue() } else { Arc::clone(&context.default_queue) };
         Ok(Stream { context, queue, blocking: Blocking::Yes })
+    }
+
+    pub fn call_host(&self, call: HostCall, stream: Handle<Stream>) -> Result<()> {
+        let operation = call.into_operation()?;
+        if self.capture(stream, || Ok(operation))? { Ok(()) } else { call.submit(&self.stream(stream)?) }
+    }
+}
+
+impl HostCall {
+    /// # Safety
+    /// `function` may be called with `data`, later and from another thread.
+    pub unsafe fn new(function: Option<HostFunction>, data: usize) -> Self {
+        Self { function, data }
+    }
+
+    pub fn into_operation(self) -> Result<Operation> {
+        self.function.map(|_| Operation::Host(self)).ok_or(Error::INVALID_VALUE)
+    }
+
+    pub(crate) fn submit(self, stream: &Stream) -> Result<()> {
+        stream.call(move |health| {
+            if let (Ok(()), Some(function)) = (health, self.function) {
+                // SAFETY: the maker of this value asked for the call.
+                unsafe { function(self.data) }
+            }
+        })
+    }
+}
+
+impl PartialEq for Stream {
+    fn eq(&self, other: &Self) -> bool {
+        self.queue.id == other.queue.id
     }
 }
 
 impl Stream {
+    pub fn id(&self) -> u64 {
+        self.queue.id.0
+    }
+
+    pub fn context(&self) -> Handle<Context> {
+        self.context.handle
+    }
+
+    pub fn device(&self) -> c_int {
+        self.context.device
+    }
+
     pub fn flags(&self) -> c_uint {
         if self.blocking == Blocking::No { NON_BLOCKING } else { 0 }
     }
@@ -118,7 +180,12 @@ impl Stream {
         }
     }
 
-    fn is_default(&self) -> bool {
+    /// Whether this is the legacy default stream, and new work in it would come after that in `other`.
+    pub(crate) fn implicitly_follows(&self, other: &Self) -> bool {
+        self.is_default() && other.blocking == Blocking::Yes && Arc::ptr_eq(&self.context, &other.context)
+    }
+
+    pub(crate) fn is_default(&self) -> bool {
         Arc::ptr_eq(&self.queue, &self.context.default_queue)
     }
 }

@@ -1,169 +1,230 @@
-//! Copies and fills. A linear one is a single row.
+//! Copies and fills. A linear one is a single row of a single slice.
 //!
 //! Where a call takes an optional stream, `None` is its synchronous form, which uses the default stream. The host
 //! waits where it would wait for a GPU, and where it does, it moves the bytes itself.
 
-use std::ffi::c_uint;
+use std::ffi::{c_int, c_uint};
 use std::sync::Arc;
 
-use ptxkit_cuapi::abi::{Address, Copy2d, Copy2dSide, memory_type};
+use ptxkit_cuapi::abi::{Address, Copy2dSide, Copy3d, Copy3dSide, memory_type};
 use ptxkit_cuapi::{Error, Result, require};
 use ptxkit_memory::Range;
 
 use crate::allocation::is_visible_to_host;
 use crate::device::LONGEST_PITCH;
-use crate::{Driver, Handle, Stream};
+use crate::{Driver, Handle, Operation, Stream};
 
 /// Up to this much ordinary host memory is set aside for an asynchronous upload, so that the call need not wait.
 const MOST_STAGED: usize = 64 << 10;
 
-/// Rows of `count` elements, each set to `element`.
+/// `CUDA_MEMSET_NODE_PARAMS`: rows of `count` elements, each set to the low bytes of `value`.
 #[derive(Clone, Copy)]
-pub struct Fill<T> {
+#[repr(C)]
+pub struct Fill {
     pub to: Address,
     pub pitch: usize,
-    pub element: T,
+    pub value: c_uint,
+    pub element_size: c_uint,
     pub count: usize,
     pub height: usize,
 }
 
-/// `CUDA_MEMCPY3D`.
-#[repr(C)]
-pub struct Copy3d {
-    from: Copy3dSide,
-    to: Copy3dSide,
-    width: usize,
-    height: usize,
-    depth: usize,
-}
-
-#[repr(C)]
-struct Copy3dSide {
-    x: usize,
-    y: usize,
-    z: usize,
-    level: usize,
-    memory_type: c_uint,
-    host: Address,
-    device: Address,
-    array: usize,
-    reserved: usize,
-    pitch: usize,
-    /// The rows from one slice to the next.
-    height: usize,
+/// A copy in a graph. The program has vouched for its host memory, for whenever it runs.
+pub struct Transfer {
+    copy: Copy3d,
+    /// For each end that is not ordinary host memory, the start of its range.
+    ranges: [Option<Address>; 2],
+    /// For each end that is not on the host, its device.
+    devices: [Option<c_int>; 2],
 }
 
 /// One end of a transfer, checked against the memory table.
-struct Rows {
+struct Region {
     start: Address,
     pitch: usize,
-    /// Keeps the bytes alive. `None` for ordinary host memory, which is good only until the call returns.
+    rows_per_slice: usize,
+    /// Keeps the bytes alive. `None` for ordinary host memory, which the program vouches for.
     range: Option<Arc<Range>>,
 }
 
 impl Driver {
     /// # Safety
-    /// Whatever ordinary host memory the copy names is valid, and nothing else uses it during the call.
-    pub unsafe fn copy(&self, copy: &Copy2d, stream: Option<Handle<Stream>>) -> Result<()> {
-        let is_async = stream.is_some();
-        let stream = self.stream(stream.unwrap_or(Handle::NULL))?;
-        let Copy2d { width, height, .. } = *copy;
-        if width == 0 || height == 0 {
+    /// Whatever ordinary host memory the copy names is valid, and nothing else uses it during the call. If the stream
+    /// is being captured, that goes for each launch of the graph.
+    pub unsafe fn copy(&self, copy: &Copy3d, stream: Option<Handle<Stream>>) -> Result<()> {
+        // SAFETY: the contract above.
+        let Some(target) = self.unless_captured(stream, || unsafe { self.copy_operation(copy) })? else {
             return Ok(());
-        }
-        let (from, to) = (self.rows(&copy.from, width, height)?, self.rows(&copy.to, width, height)?);
-        if let (None, Some(range), true) = (&from.range, &to.range, is_async && height == 1 && width <= MOST_STAGED) {
+        };
+        let (is_async, size @ [width, height, depth]) = (stream.is_some(), size_of_copy(copy));
+        let Some((from, to)) = self.ends(copy)? else { return Ok(()) };
+        let is_small = height == 1 && depth == 1 && width <= MOST_STAGED;
+        if let (None, Some(range), true) = (&from.range, &to.range, is_async && is_small) {
             // SAFETY: the contract above.
-            let staged = unsafe { std::slice::from_raw_parts(from.row(0), width) }.to_vec();
+            let staged = unsafe { std::slice::from_raw_parts(from.row(0, 0), width) }.to_vec();
             let range = Arc::clone(range);
-            return stream.submit(None, move |_| range.write(to.start - range.start(), &staged)).map(drop);
+            return target.submit(None, move |_| range.write(to.start - range.start(), &staged)).map(drop);
         }
         let must_wait = from.needs_waiting_for(is_async) || to.needs_waiting_for(is_async);
-        run(&stream, is_async, must_wait, move || {
-            // SAFETY: each end is within a range that it keeps alive, or else the caller vouches for it and waits.
-            (0..height).for_each(|row| unsafe { to.row(row).copy_from(from.row(row), width) });
-        })
+        // SAFETY: the caller vouches for an end that is in no range, and then waits.
+        run(&target, is_async, must_wait, move || unsafe { to.copy_from(&from, size) })
+    }
+
+    pub fn fill(&self, fill: Fill, stream: Option<Handle<Stream>>) -> Result<()> {
+        let Some(target) = self.unless_captured(stream, || self.fill_operation(fill))? else { return Ok(()) };
+        let Some(to) = self.destination(fill)? else { return Ok(()) };
+        run(&target, stream.is_some(), to.needs_waiting_for(stream.is_some()), move || to.fill(fill))
     }
 
     /// # Safety
-    /// As for [`Self::copy`].
-    pub unsafe fn copy_slices(&self, copy: &Copy3d) -> Result<()> {
-        let Copy3d { ref from, ref to, width, height, depth } = *copy;
-        self.current()?;
-        if width == 0 || height == 0 || depth == 0 {
-            return Ok(());
-        }
-        for side in [from, to] {
-            let is_one_slice = depth == 1 && side.z == 0;
-            require(side.level == 0 && (is_one_slice || side.y.saturating_add(height) <= side.height))?;
-            // Nothing is copied unless all can be.
-            self.rows(&side.slice(depth - 1), width, height)?;
-        }
-        (0..depth).try_for_each(|index| {
-            // SAFETY: the contract above.
-            unsafe { self.copy(&Copy2d { from: from.slice(index), to: to.slice(index), width, height }, None) }
-        })
+    /// Whatever ordinary host memory the copy names is valid, and nothing else uses it, whenever the operation runs.
+    pub unsafe fn copy_operation(&self, copy: &Copy3d) -> Result<Operation> {
+        let ranges = self.ends(copy)?.map_or([None; 2], |(from, to)| [from.range_start(), to.range_start()]);
+        let on_device =
+            |start: Option<_>| self.allocation_at(start?).filter(|it| it.memory_type == memory_type::DEVICE);
+        let devices = ranges.map(|start| Some(on_device(start)?.device));
+        Ok(Operation::Copy(Arc::new(Transfer { copy: *copy, ranges, devices })))
     }
 
-    pub fn fill<T: Copy + Send + 'static>(&self, fill: Fill<T>, stream: Option<Handle<Stream>>) -> Result<()> {
-        let is_async = stream.is_some();
-        let stream = self.stream(stream.unwrap_or(Handle::NULL))?;
-        let Fill { to, pitch, element, count, height } = fill;
-        if count == 0 || height == 0 {
-            return Ok(());
+    pub fn fill_operation(&self, fill: Fill) -> Result<Operation> {
+        self.destination(fill).map(|_| Operation::Fill(fill))
+    }
+
+    /// The ends are checked again, since they may have been freed.
+    pub(crate) fn submit_copy(&self, Transfer { copy, ranges, .. }: &Transfer, stream: &Stream) -> Result<()> {
+        let (Some((from, to)), size) = (self.ends(copy)?, size_of_copy(copy)) else { return Ok(()) };
+        require([from.range_start(), to.range_start()] == *ranges)?;
+        // SAFETY: the contract of `copy_operation`, which alone makes a transfer.
+        stream.submit(None, move |_| unsafe { to.copy_from(&from, size) }).map(drop)
+    }
+
+    pub(crate) fn submit_fill(&self, fill: Fill, stream: &Stream) -> Result<()> {
+        self.destination(fill)?.map_or(Ok(()), |to| stream.submit(None, move |_| to.fill(fill)).map(drop))
+    }
+
+    /// The stream in which to do the work, or `None` if it has gone into a graph.
+    fn unless_captured(
+        &self,
+        stream: Option<Handle<Stream>>,
+        operation: impl FnOnce() -> Result<Operation>,
+    ) -> Result<Option<Stream>> {
+        match stream {
+            Some(stream) if self.capture(stream, operation)? => Ok(None),
+            _ => self.stream(stream.unwrap_or(Handle::NULL)).map(Some),
         }
-        require((to as usize | pitch).is_multiple_of(align_of::<T>()))?;
-        let side = Copy2dSide::new(memory_type::DEVICE, to, pitch);
-        let to = self.rows(&side, count.saturating_mul(size_of::<T>()), height)?;
-        run(&stream, is_async, to.needs_waiting_for(is_async), move || {
-            for row in (0..height).map(|row| to.row(row).cast::<T>()) {
-                // SAFETY: the row is aligned, and within a range that `to` keeps alive.
-                (0..count).for_each(|index| unsafe { row.add(index).write(element) });
-            }
-        })
+    }
+
+    /// `None` if there is nothing to copy.
+    fn ends(&self, copy: &Copy3d) -> Result<Option<(Region, Region)>> {
+        let size = size_of_copy(copy);
+        if size.contains(&0) {
+            Ok(None)
+        } else {
+            Ok(Some((self.region(&copy.from, size)?, self.region(&copy.to, size)?)))
+        }
+    }
+
+    /// `None` if there is nothing to fill.
+    fn destination(&self, Fill { to, pitch, element_size, count, height, .. }: Fill) -> Result<Option<Region>> {
+        require(matches!(element_size, 1 | 2 | 4))?;
+        if count == 0 || height == 0 {
+            return Ok(None);
+        }
+        let (element_size, pitch) = (element_size as usize, if height == 1 { 0 } else { pitch });
+        require((to as usize | pitch).is_multiple_of(element_size))?;
+        let side = Copy2dSide::new(memory_type::DEVICE, to, pitch).into();
+        self.region(&side, [count.saturating_mul(element_size), height, 1]).map(Some)
     }
 
     /// An end must lie wholly within one range, or, unless it is said to be on the device, wholly outside all.
-    fn rows(&self, side: &Copy2dSide, width: usize, height: usize) -> Result<Rows> {
-        let base = match side.memory_type {
-            memory_type::HOST => side.host,
-            memory_type::DEVICE | memory_type::UNIFIED => side.device,
+    fn region(&self, side: &Copy3dSide, [width, height, depth]: [usize; 3]) -> Result<Region> {
+        match side.memory_type {
+            memory_type::HOST | memory_type::DEVICE | memory_type::UNIFIED => require(side.base() != 0)?,
             memory_type::ARRAY => return Err(Error::NOT_SUPPORTED),
             _ => return Err(Error::INVALID_VALUE),
+        }
+        let is_one_slice = depth == 1 && side.z == 0;
+        let is_one_row = is_one_slice && height == 1 && side.y == 0;
+        require(side.level == 0 && (is_one_slice || side.y.saturating_add(height) <= side.height))?;
+        require(is_one_row || (side.x.saturating_add(width)..=LONGEST_PITCH).contains(&side.pitch))?;
+        let address_of = |column: usize, row: usize, slice: usize| {
+            let row = side.z.checked_add(slice)?.checked_mul(side.height)?.checked_add(side.y)?.checked_add(row)?;
+            side.base().checked_add(row.checked_mul(side.pitch)?.checked_add(side.x)?.checked_add(column)? as u64)
         };
-        let is_one_row = height == 1 && side.y == 0;
-        require(base != 0 && (is_one_row || (side.x.saturating_add(width)..=LONGEST_PITCH).contains(&side.pitch)))?;
-        let address_of = |row: usize, column: usize| {
-            let offset = side.y.checked_add(row)?.checked_mul(side.pitch)?.checked_add(side.x)?.checked_add(column)?;
-            base.checked_add(offset as u64)
-        };
-        let (start, last) = address_of(0, 0).zip(address_of(height - 1, width - 1)).ok_or(Error::INVALID_VALUE)?;
+        let (start, last) =
+            address_of(0, 0, 0).zip(address_of(width - 1, height - 1, depth - 1)).ok_or(Error::INVALID_VALUE)?;
         let range = self.memory.last_from(last).filter(|range| range.end() > start);
         require(match &range {
             Some(range) => range.start() <= start && last < range.end(),
             None => side.memory_type != memory_type::DEVICE,
         })?;
-        Ok(Rows { start, pitch: side.pitch, range })
+        Ok(Region { start, pitch: side.pitch, rows_per_slice: side.height, range })
     }
 }
 
-impl Copy3dSide {
-    fn slice(&self, index: usize) -> Copy2dSide {
-        let Self { x, y, z, memory_type, host, device, array, pitch, height, .. } = *self;
-        let y = z.saturating_add(index).saturating_mul(height).saturating_add(y);
-        Copy2dSide { x, y, memory_type, host, device, array, pitch }
+impl Transfer {
+    pub fn parameters(&self) -> Copy3d {
+        self.copy
+    }
+
+    pub(crate) fn is_one_row(&self) -> bool {
+        matches!(size_of_copy(&self.copy), [width, 1, 1] if width > 0)
+    }
+
+    /// Whether an instantiated graph can take the change.
+    pub(crate) fn may_become(&self, new: &Self) -> bool {
+        self.devices == new.devices
     }
 }
 
-impl Rows {
-    fn row(&self, index: usize) -> *mut u8 {
-        std::ptr::with_exposed_provenance_mut(self.start as usize + index * self.pitch)
+impl Fill {
+    /// Whether an instantiated graph can take the change: one of several rows must keep its shape.
+    pub(crate) fn may_become(&self, new: &Self) -> bool {
+        let shape = |fill: &Self| (fill.height > 1).then_some((fill.pitch, fill.element_size, fill.count, fill.height));
+        shape(self) == shape(new)
+    }
+}
+
+impl Region {
+    fn row(&self, row: usize, slice: usize) -> *mut u8 {
+        std::ptr::with_exposed_provenance_mut(self.start as usize + (slice * self.rows_per_slice + row) * self.pitch)
+    }
+
+    /// # Safety
+    /// Both were checked for this size, and one that is in no range is valid host memory.
+    unsafe fn copy_from(&self, from: &Self, [width, height, depth]: [usize; 3]) {
+        for slice in 0..depth {
+            // SAFETY: the contract above.
+            (0..height).for_each(|row| unsafe { self.row(row, slice).copy_from(from.row(row, slice), width) });
+        }
+    }
+
+    /// This is the destination that was checked for `fill`.
+    fn fill(&self, Fill { value, element_size, count, height, .. }: Fill) {
+        for row in (0..height).map(|row| self.row(row, 0)) {
+            // SAFETY: the row is aligned, and within a range that `self` keeps alive.
+            unsafe {
+                match element_size {
+                    1 => row.write_bytes(value as u8, count),
+                    2 => (0..count).for_each(|index| row.cast::<u16>().add(index).write(value as u16)),
+                    _ => (0..count).for_each(|index| row.cast::<u32>().add(index).write(value)),
+                }
+            }
+        }
+    }
+
+    fn range_start(&self) -> Option<Address> {
+        self.range.as_ref().map(|range| range.start())
     }
 
     /// Whether the program may touch these bytes as soon as the call returns.
     fn needs_waiting_for(&self, is_async: bool) -> bool {
         self.range.as_ref().is_none_or(|range| !is_async && is_visible_to_host(range))
     }
+}
+
+fn size_of_copy(copy: &Copy3d) -> [usize; 3] {
+    [copy.width, copy.height, copy.depth]
 }
 
 fn run(stream: &Stream, is_async: bool, must_wait: bool, transfer: impl FnOnce() + Send + 'static) -> Result<()> {

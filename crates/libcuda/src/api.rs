@@ -1,15 +1,28 @@
 //! The entry points, grouped as `cuda.h` groups them.
 //!
 //! # Safety
-//! An `unsafe` entry point asks of its caller what the CUDA driver API reference asks for that function.
+//! An `unsafe` entry point, as each one with a per-thread twin is, asks of its caller what the CUDA driver API
+//! reference asks for that function.
 
+mod aliases;
+mod capture;
 mod context;
 mod device;
+mod executable;
+mod function;
+mod graph;
+mod launch;
+mod library;
 mod link;
+mod lookup;
 mod memory;
 mod module;
+mod node;
+mod peer;
+mod pool;
 mod stream;
 mod transfer;
+mod unsupported;
 
 use std::ffi::{CStr, OsStr, c_char};
 use std::os::unix::ffi::OsStrExt;
@@ -36,6 +49,21 @@ pub unsafe fn write_c_string(buffer: *mut u8, capacity: usize, text: &str) -> us
 unsafe fn c_string<'a>(text: *const c_char) -> Result<&'a CStr> {
     // SAFETY: the contract above.
     require(!text.is_null()).map(|()| unsafe { CStr::from_ptr(text) })
+}
+
+/// # Safety
+/// `start` is null or points to `count` items that outlive `'a`.
+pub unsafe fn items<'a, T>(start: *const T, count: usize) -> Result<&'a [T]> {
+    if count == 0 {
+        return Ok(&[]);
+    }
+    // SAFETY: the contract above.
+    require(!start.is_null()).map(|()| unsafe { std::slice::from_raw_parts(start, count) })
+}
+
+/// For a structure that a call cannot do without.
+fn given<T>(pointer: Option<T>) -> Result<T> {
+    pointer.ok_or(Error::INVALID_VALUE)
 }
 
 fn read_file(path: &CStr) -> Result<Vec<u8>> {

@@ -3,6 +3,8 @@
 use ptxkit_cpu::KernelInfo;
 use ptxkit_cuapi::{Error, Result, require};
 
+use crate::api::items;
+
 // The keys of `extra`.
 const END: usize = 0;
 const BUFFER_POINTER: usize = 1;
@@ -25,7 +27,7 @@ pub unsafe fn pack(kernel: &KernelInfo, pointers: *const *const u8, extra: *cons
             for (index, parameter) in kernel.parameters.iter().enumerate() {
                 let slot = &mut packed[parameter.offset as usize..][..parameter.size as usize];
                 // SAFETY: the contract above.
-                slot.copy_from_slice(unsafe { bytes_at(pointers.add(index).read(), slot.len()) }?);
+                slot.copy_from_slice(unsafe { items(pointers.add(index).read(), slot.len()) }?);
             }
         }
         (true, false) => {
@@ -37,7 +39,7 @@ pub unsafe fn pack(kernel: &KernelInfo, pointers: *const *const u8, extra: *cons
                 return Err(Error::LAUNCH_OUT_OF_RESOURCES);
             }
             // SAFETY: the caller says that the buffer has at least this many bytes.
-            packed[..needed].copy_from_slice(unsafe { bytes_at(buffer, needed) }?);
+            packed[..needed].copy_from_slice(unsafe { items(buffer, needed) }?);
         }
     }
     Ok(packed)
@@ -59,15 +61,4 @@ unsafe fn buffer_in(mut extra: *const usize) -> Result<(*const u8, usize)> {
             extra = extra.add(2);
         }
     }
-}
-
-/// # Safety
-/// `start` is null or points to `size` bytes that outlive `'a`.
-unsafe fn bytes_at<'a>(start: *const u8, size: usize) -> Result<&'a [u8]> {
-    if size == 0 {
-        return Ok(&[]);
-    }
-    require(!start.is_null())?;
-    // SAFETY: the contract above.
-    Ok(unsafe { std::slice::from_raw_parts(start, size) })
 }

@@ -36,6 +36,34 @@ fn streams_are_asynchronous_and_ordered() {
 }
 
 #[test]
+fn graphs_are_built_edited_and_launched() {
+    assert_eq!(printed_by("graphs.c").stderr, "");
+}
+
+#[test]
+fn a_capture_is_spoilt_by_what_a_gpu_refuses() {
+    assert_eq!(printed_by("capture.c").stderr, "");
+}
+
+#[test]
+fn stream_ordered_memory_is_accounted_for_and_freed_once() {
+    assert_eq!(printed_by("pools.c").stderr, "");
+}
+
+#[test]
+fn a_library_is_a_module_in_each_context() {
+    assert_eq!(printed_by("libraries.c").stderr, "");
+}
+
+#[test]
+fn names_are_found_by_version_and_what_is_missing_says_so() {
+    let stderr = printed_by("lookup.c").stderr;
+    for reason in ["cuMulticastCreate is not supported", "cuGetExportTable", "Rebuild it from source", "clusters"] {
+        assert_eq!(stderr.matches(reason).count(), 1, "{reason} in:\n{stderr}");
+    }
+}
+
+#[test]
 fn a_load_error_is_explained_in_one_place() {
     let stderr = printed_by("modules.c").stderr;
     for reason in ["printed mistake", "99.0", "sm_90", "cubin"] {

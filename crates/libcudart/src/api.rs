@@ -1,12 +1,23 @@
 //! The entry points, grouped as `cuda_runtime_api.h` groups them.
 //!
 //! # Safety
-//! An `unsafe` entry point asks of its caller what the CUDA runtime API reference asks for that function.
+//! An `unsafe` entry point, as each one with a per-thread twin is, asks of its caller what the CUDA runtime API
+//! reference asks for that function.
 
 mod copy;
 mod device;
 mod error;
+mod graph;
 mod kernel;
 mod memory;
+mod node;
+mod peer;
+mod pool;
 mod registration;
 mod stream;
+mod unsupported;
+
+/// For a structure that a call cannot do without.
+fn given<T>(pointer: Option<T>) -> ptxkit_cuapi::Result<T> {
+    pointer.ok_or(ptxkit_cuapi::Error::INVALID_VALUE)
+}

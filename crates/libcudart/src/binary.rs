@@ -2,14 +2,17 @@
 
 use std::collections::hash_map::Entry;
 use std::ffi::{CStr, CString};
+use std::ops::Range;
 
 use parking_lot::Mutex;
 use ptxkit_cuapi::abi::Address;
 use ptxkit_cuapi::boundary::say;
 use ptxkit_cuapi::{Context, Driver, Error, Function, Module, Result};
+use ptxkit_link::fatbin;
 use rustc_hash::FxHashMap;
 
 use crate::context::ContextKey;
+use crate::managed::{self, Shadows};
 
 /// Modules whose binary is gone. Most go as the program exits, when a call to the driver could wait for ever on a
 /// running kernel. So they are unloaded only when their context loads another.
@@ -19,9 +22,13 @@ pub struct Binary {
     state: Mutex<State>,
 }
 
+#[derive(Default)]
 struct State {
     /// The fatbin's address, until it is unregistered. The lock keeps it mapped while a module loads from it.
     image: Option<usize>,
+    managed: Shadows,
+    /// What `image` points to, if there were managed variables.
+    rewritten: Vec<u8>,
     /// Failures are kept too, so that each is explained once.
     modules: FxHashMap<ContextKey, Result<Loaded>>,
 }
@@ -37,7 +44,42 @@ impl Binary {
     /// # Safety
     /// `image` is the address of a fatbin that stays mapped until [`Self::retire`].
     pub unsafe fn new(image: Option<usize>) -> Self {
-        Self { state: Mutex::new(State { image, modules: FxHashMap::default() }) }
+        Self { state: Mutex::new(State { image, ..State::default() }) }
+    }
+
+    /// # Safety
+    /// The bytes are the variable's shadow, which nothing uses before [`Self::finish_registration`].
+    pub unsafe fn add_managed(&self, name: &CStr, shadow: Range<Address>) {
+        self.state.lock().managed.insert(name.to_string_lossy().into(), shadow);
+    }
+
+    /// Gives managed variables their values, which the host may read before it makes any call.
+    pub fn finish_registration(&self) {
+        let mut state = self.state.lock();
+        let Some(image) = state.image.filter(|_| !state.managed.is_empty()) else { return };
+        let start = std::ptr::with_exposed_provenance::<u8>(image);
+        // SAFETY: the contracts of `new` and `add_managed`. A fatbin is as long as its header says.
+        let rewritten = unsafe {
+            let size = fatbin::total_size(&*start.cast()).unwrap_or(0);
+            managed::bind(std::slice::from_raw_parts(start, size), &state.managed)
+        };
+        state.image = None;
+        match rewritten {
+            Ok(rewritten) => (state.image, state.rewritten) = (Some(rewritten.as_ptr().expose_provenance()), rewritten),
+            Err(reason) => {
+                say(format_args!("cannot set up __managed__ variables, so their file's kernels cannot run: {reason}"))
+            }
+        }
+    }
+
+    /// `None` unless the variable is a managed one.
+    pub fn managed_size(&self, name: &CStr) -> Option<usize> {
+        self.state.lock().managed.get(&*name.to_string_lossy()).map(|shadow| (shadow.end - shadow.start) as usize)
+    }
+
+    /// Whether `name` has been found to be this function, in any context.
+    pub fn has_loaded(&self, name: &CStr, function: Function) -> bool {
+        self.state.lock().modules.values().flatten().any(|loaded| loaded.functions.get(name) == Some(&Ok(function)))
     }
 
     /// `context` is the current one, here and in [`Self::variable`].
@@ -90,6 +132,8 @@ impl State {
 
 fn load(driver: &Driver, context: ContextKey, image: Option<usize>) -> Result<Loaded> {
     let image = image.ok_or(Error::INVALID_IMAGE)?;
+    managed::doubt_mapping();
+    managed::map_if_needed(driver)?;
     let orphans: Vec<_> = ORPHANS.lock().extract_if(.., |(key, _)| *key == context).collect();
     for (_, module) in orphans {
         // SAFETY: no binary refers to the module any more.

@@ -22,6 +22,10 @@ pub fn plain(body: impl FnOnce() -> Result<()>) -> Status {
     result.into()
 }
 
+pub fn fail(error: Error) -> Status {
+    plain(|| Err(error))
+}
+
 /// Runs a call that needs no context.
 pub fn with_driver(body: impl FnOnce(&Driver) -> Result<()>) -> Status {
     plain(|| body(driver()?))

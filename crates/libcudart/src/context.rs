@@ -8,6 +8,8 @@ use std::collections::BTreeMap;
 use parking_lot::RwLock;
 use ptxkit_cuapi::{Context, Device, Driver, Error, Result};
 
+use crate::managed;
+
 static PRIMARIES: RwLock<Primaries> = RwLock::new(Primaries { retained: BTreeMap::new(), reset: BTreeMap::new() });
 
 struct Primaries {
@@ -25,8 +27,11 @@ pub struct ContextKey {
 
 /// Sees to it that a live context is current on this thread.
 pub fn bind(driver: &Driver) -> Result<Context> {
-    let Some(current) = driver.current_context()? else { return activate(driver, driver.device(0)?) };
-    device_if_reset(current).map_or(Ok(current), |device| activate(driver, device))
+    let context = match driver.current_context()? {
+        Some(current) => device_if_reset(current).map_or(Ok(current), |device| activate(driver, device)),
+        None => activate(driver, driver.device(0)?),
+    }?;
+    managed::map_if_needed(driver).map(|()| context)
 }
 
 /// As [`bind`], for a caller that keeps something per context.
@@ -41,6 +46,11 @@ pub fn bind_keyed(driver: &Driver) -> Result<ContextKey> {
 
 /// Makes the device's primary context current on this thread, and starts it if need be.
 pub fn activate(driver: &Driver, device: Device) -> Result<Context> {
+    primary(driver, device).and_then(|context| driver.set_current_context(context).map(|()| context))
+}
+
+/// The device's primary context, which is started if need be.
+pub fn primary(driver: &Driver, device: Device) -> Result<Context> {
     let mut primaries = PRIMARIES.write();
     let context = match primaries.retained.get(&device) {
         Some(&context) => context,
@@ -48,7 +58,7 @@ pub fn activate(driver: &Driver, device: Device) -> Result<Context> {
     };
     primaries.retained.insert(device, context);
     primaries.reset.remove(&context);
-    driver.set_current_context(context).map(|()| context)
+    Ok(context)
 }
 
 /// The thread's device. Asking starts no context.
@@ -70,6 +80,7 @@ pub unsafe fn reset(driver: &Driver) -> Result<Option<Context>> {
     let mut primaries = PRIMARIES.write();
     // SAFETY: the contract above.
     unsafe { driver.reset_primary_context(device) }?;
+    managed::doubt_mapping();
     let Some(context) = primaries.retained.remove(&device) else { return Ok(None) };
     primaries.reset.insert(context, device);
     // SAFETY: the context is empty now.

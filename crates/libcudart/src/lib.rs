@@ -1,8 +1,9 @@
 //! `libcudart.so.12`: the CUDA runtime API as a thin client of the driver API.
 //!
-//! It adds three things to the driver: a context that appears on first use ([`context`]), modules that load on
-//! first use ([`registry`]), and the last error of each thread ([`call`]). Streams, events, pointers and error codes
-//! are the driver's own. Nothing here knows whether the device is a GPU.
+//! It adds four things to the driver: a context that appears on first use ([`context`]), modules that load on
+//! first use ([`registry`]), `__managed__` variables ([`managed`]), and the last error of each thread ([`call`]).
+//! Streams, events, graphs, pools, pointers and error codes are the driver's own ([`forward`]).
+//! Nothing here knows whether the device is a GPU.
 //!
 //! No state has a destructor, so every call still works while the program's static objects are destroyed.
 
@@ -10,5 +11,8 @@ mod api;
 mod binary;
 mod call;
 mod context;
+mod forward;
+mod managed;
 mod properties;
 mod registry;
+mod shapes;

@@ -1,6 +1,6 @@
 //! The structures that gather many attributes of a device or a kernel.
 
-use std::ffi::{c_int, c_uint};
+use std::ffi::{CStr, c_int, c_uint};
 
 use ptxkit_cuapi::abi::Uuid;
 use ptxkit_cuapi::{Device, Driver, Error, Function, Result};
@@ -142,6 +142,19 @@ impl DeviceProperties {
             total_memory: driver.device_memory(device)?,
             attributes: DeviceAttributes::gather(&|attribute| driver.device_attribute(device, attribute))?,
         })
+    }
+
+    /// Which wishes the device fails to meet, the weightiest first. A field that is zero is no wish.
+    pub fn shortfall(&self, wanted: &Self) -> [bool; 5] {
+        let (has, wants) = (&self.attributes, &wanted.attributes);
+        let name = |properties: &Self| CStr::from_bytes_until_nul(&properties.name).ok().map(CStr::to_owned);
+        [
+            wanted.name[0] != 0 && name(self) != name(wanted),
+            (has.major, has.minor) < (wants.major, wants.minor),
+            self.total_memory < wanted.total_memory,
+            has.multiProcessorCount < wants.multiProcessorCount,
+            has.sharedMemPerBlockOptin < wants.sharedMemPerBlockOptin,
+        ]
     }
 }
 

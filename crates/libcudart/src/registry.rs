@@ -47,11 +47,13 @@ pub fn add_binary(binary: Binary) -> BinaryHandle {
     handle
 }
 
+pub fn binary(handle: BinaryHandle) -> Result<Arc<Binary>> {
+    REGISTRY.read().binaries.get(&handle).cloned().ok_or(Error::INVALID_HANDLE)
+}
+
 pub fn add_symbol(handle: BinaryHandle, kind: Kind, host_address: usize, name: &CStr) -> Result<()> {
-    let mut registry = REGISTRY.write();
-    let binary = Arc::clone(registry.binaries.get(&handle).ok_or(Error::INVALID_HANDLE)?);
-    let symbol = Symbol { binary, name: name.to_owned(), clash_reported: AtomicBool::new(false) };
-    registry.symbols.entry((kind, host_address)).or_default().push(Arc::new(symbol));
+    let symbol = Symbol { binary: binary(handle)?, name: name.to_owned(), clash_reported: AtomicBool::new(false) };
+    REGISTRY.write().symbols.entry((kind, host_address)).or_default().push(Arc::new(symbol));
     Ok(())
 }
 
@@ -81,10 +83,21 @@ pub fn function(driver: &Driver, stub: usize) -> Result<Function> {
     function.map_err(|error| if error == Error::NOT_FOUND { Error::INVALID_DEVICE_FUNCTION } else { error })
 }
 
+/// The host stub that [`function`] has given this for.
+pub fn stub_of(function: Function) -> Result<usize> {
+    let is_this = |symbol: &Arc<Symbol>| symbol.binary.has_loaded(&symbol.name, function);
+    let registry = REGISTRY.read();
+    let found = registry.symbols.iter().find(|(_, symbols)| symbols.iter().any(is_this));
+    found.map(|(&(_, stub), _)| stub).ok_or(Error::INVALID_DEVICE_FUNCTION)
+}
+
 /// The address and size of the variable behind a host shadow, in the thread's context.
 pub fn variable(driver: &Driver, shadow: usize) -> Result<(Address, usize)> {
     let context = context::bind_keyed(driver)?;
     let symbol = find(Kind::Variable, shadow).ok_or(Error::INVALID_SYMBOL)?;
+    if let Some(size) = symbol.binary.managed_size(&symbol.name) {
+        return Ok((shadow as Address, size));
+    }
     let variable = symbol.binary.variable(driver, context, &symbol.name);
     variable.map_err(|error| if error == Error::NOT_FOUND { Error::INVALID_SYMBOL } else { error })
 }

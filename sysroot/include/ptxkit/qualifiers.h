@@ -11,7 +11,28 @@
 #define __global__ __attribute__((global, section("ptxkit_stubs")))
 #endif
 
-// clang would ignore the qualifier, and the host and the device would each see a variable of their own.
+// clang would ignore the qualifier, and the host and the device would each see a variable of their own. The runtime
+// knows the host's copies by their section, and has device code use them.
 #undef __managed__
-#define __managed__ \
-  _Pragma("GCC error \"__managed__ variables are not supported yet; use cudaMallocManaged\"") __device__
+#ifdef __CUDA_ARCH__
+#define __managed__ __attribute__((device))
+#else
+#define __managed__ __attribute__((device, section("ptxkit_managed")))
+
+extern "C" {
+extern char __start_ptxkit_managed[] __attribute__((weak, visibility("hidden")));
+extern char __stop_ptxkit_managed[] __attribute__((weak, visibility("hidden")));
+void __ptxkitRegisterManagedSection(char *start, char *end) __attribute__((weak, visibility("default")));
+int __ptxkit_print_to(int file, const char *format, ...) __asm__("dprintf");
+}
+
+// This runs before any device code is registered.
+__attribute__((constructor(101), nodebug)) static void __ptxkit_announce_managed() {
+  if (!__start_ptxkit_managed) return;
+  if (!__ptxkitRegisterManagedSection) {
+    __ptxkit_print_to(2, "ptxkit: __managed__ variables need ptxkit's CUDA runtime, and this program has another\n");
+    __builtin_abort();
+  }
+  __ptxkitRegisterManagedSection(__start_ptxkit_managed, __stop_ptxkit_managed);
+}
+#endif

@@ -3,6 +3,13 @@ use std::ffi::{c_int, c_uint};
 use super::{Context, Device, Driver, returned};
 use crate::Result;
 
+impl Context {
+    /// The handle as C has it.
+    pub fn address(self) -> usize {
+        self.0
+    }
+}
+
 impl Driver {
     /// Starts the device's primary context if need be. It does not become current.
     pub fn retain_primary_context(&self, device: Device) -> Result<Context> {

@@ -2,15 +2,16 @@
 
 use std::ffi::{CStr, c_char, c_int, c_uint};
 
+use ptxkit_cuapi::abi::device_attribute::{COMPUTE_CAPABILITY_MAJOR, COMPUTE_CAPABILITY_MINOR};
 use ptxkit_cuapi::abi::{FaultListener, Uuid};
 use ptxkit_cuapi::boundary::Out;
-use ptxkit_cuapi::{Error, Status, require};
+use ptxkit_cuapi::{Error, Result, Status, require};
 
-use super::write_c_string;
+use super::{c_string, write_c_string};
 use crate::call::{self, with_driver};
 
 /// The release of CUDA that brought the newest PTX that the device reads. Clients choose their PTX by it.
-const VERSION: c_int = 13010;
+pub(super) const VERSION: c_int = 13010;
 
 /// Its name is [`ptxkit_cuapi::abi::CPU_DRIVER_MARK`], by which a client tells this driver from NVIDIA's.
 #[unsafe(no_mangle)]
@@ -55,16 +56,24 @@ extern "C" fn cuDeviceGet(device: Out<c_int>, ordinal: c_int) -> Status {
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn cuDeviceGetName(name: *mut u8, capacity: c_int, device: c_int) -> Status {
-    with_driver(|driver| {
-        require(!name.is_null() && capacity > 0)?;
-        // SAFETY: the caller's buffer has that capacity.
-        unsafe { write_c_string(name, capacity as usize, &driver.device_name(device)?) };
-        Ok(())
-    })
+    // SAFETY: the caller's buffer has that capacity.
+    with_driver(|driver| unsafe { give_copy(name, capacity, &driver.device_name(device)?) })
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cuDeviceGetUuid(uuid: Out<Uuid>, device: c_int) -> Status {
+unsafe extern "C" fn cuDeviceGetPCIBusId(id: *mut u8, capacity: c_int, device: c_int) -> Status {
+    // SAFETY: the caller's buffer has that capacity.
+    with_driver(|driver| unsafe { give_copy(id, capacity, &driver.device_bus_id(device)?) })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuDeviceGetByPCIBusId(device: Out<c_int>, id: *const c_char) -> Status {
+    // SAFETY: the caller passes a C string.
+    with_driver(|driver| device.fill(|| driver.device_with_bus_id(&unsafe { c_string(id) }?.to_string_lossy())))
+}
+
+#[unsafe(no_mangle)]
+pub(super) extern "C" fn cuDeviceGetUuid(uuid: Out<Uuid>, device: c_int) -> Status {
     with_driver(|driver| uuid.fill(|| driver.device_uuid(device)))
 }
 
@@ -76,6 +85,21 @@ extern "C" fn cuDeviceTotalMem_v2(bytes: Out<usize>, device: c_int) -> Status {
 #[unsafe(no_mangle)]
 extern "C" fn cuDeviceGetAttribute(value: Out<c_int>, attribute: c_uint, device: c_int) -> Status {
     with_driver(|driver| value.fill(|| driver.device_attribute(device, attribute)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuDeviceComputeCapability(major: Out<c_int>, minor: Out<c_int>, device: c_int) -> Status {
+    with_driver(|driver| {
+        let part = |attribute| driver.device_attribute(device, attribute);
+        major.fill_both(&minor, || Ok((part(COMPUTE_CAPABILITY_MAJOR)?, part(COMPUTE_CAPABILITY_MINOR)?)))
+    })
+}
+
+/// # Safety
+/// `buffer` is null or has `capacity` writable bytes.
+unsafe fn give_copy(buffer: *mut u8, capacity: c_int, text: &str) -> Result<()> {
+    // SAFETY: the contract above.
+    require(!buffer.is_null() && capacity > 0).map(|()| _ = unsafe { write_c_string(buffer, capacity as usize, text) })
 }
 
 /// An unknown code gets a null pointer as well as an error.

@@ -12,7 +12,7 @@ use crate::call::with_driver;
 use crate::jit_options::JitOptions;
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn cuLinkCreate_v2(
+pub(super) unsafe extern "C" fn cuLinkCreate_v2(
     option_count: c_uint,
     options: *const c_uint,
     values: *mut usize,
@@ -29,7 +29,7 @@ unsafe extern "C" fn cuLinkCreate_v2(
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn cuLinkAddData_v2(
+pub(super) unsafe extern "C" fn cuLinkAddData_v2(
     linker: Handle<Linker>,
     kind: c_uint,
     data: *const u8,
@@ -51,7 +51,7 @@ unsafe extern "C" fn cuLinkAddData_v2(
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn cuLinkAddFile_v2(
+pub(super) unsafe extern "C" fn cuLinkAddFile_v2(
     linker: Handle<Linker>,
     kind: c_uint,
     path: *const c_char,
@@ -77,27 +77,6 @@ extern "C" fn cuLinkComplete(linker: Handle<Linker>, image: Out<*const c_char>, 
 #[unsafe(no_mangle)]
 extern "C" fn cuLinkDestroy(linker: Handle<Linker>) -> Status {
     with_driver(|driver| driver.destroy_linker(linker))
-}
-
-/// The older names take the same arguments. GCC's plugin ignores a driver that lacks them, without a word.
-macro_rules! older_names {
-    ($($old:ident = $new:ident($($name:ident: $type:ty),*);)*) => {$(
-        #[unsafe(no_mangle)]
-        unsafe extern "C" fn $old($($name: $type),*) -> Status {
-            // SAFETY: the two have one contract.
-            unsafe { $new($($name),*) }
-        }
-    )*};
-}
-
-older_names! {
-    cuLinkCreate = cuLinkCreate_v2(
-        count: c_uint, options: *const c_uint, values: *mut usize, linker: Out<Handle<Linker>>
-    );
-    cuLinkAddData = cuLinkAddData_v2(
-        linker: Handle<Linker>, kind: c_uint, data: *const u8, size: usize, name: *const c_char,
-        count: c_uint, options: *const c_uint, values: *mut usize
-    );
 }
 
 /// The logs and the timer belong to the linker, not to one input.

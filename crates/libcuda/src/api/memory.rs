@@ -2,10 +2,10 @@
 
 use std::ffi::{c_int, c_uint, c_void};
 
-use ptxkit_cpu::{Allocation, Handle, Stream};
-use ptxkit_cuapi::abi::{Address, INVALID_ORDINAL, pointer_attribute};
+use ptxkit_cpu::{Allocation, Handle, Location, Stream};
+use ptxkit_cuapi::abi::{Address, HOST_ORDINAL, INVALID_ORDINAL, advice_names_a_device, pointer_attribute};
 use ptxkit_cuapi::boundary::{Out, say};
-use ptxkit_cuapi::{Error, Result, Status, require};
+use ptxkit_cuapi::{Error, Result, Status, require, with_per_thread_twin};
 
 use crate::call::with_driver;
 
@@ -41,16 +41,6 @@ extern "C" fn cuMemFree_v2(address: Address) -> Status {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cuMemAllocAsync(address: Out<Address>, size: usize, stream: Handle<Stream>) -> Status {
-    with_driver(|driver| address.fill(|| driver.allocate_in_turn(size, stream)))
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn cuMemFreeAsync(address: Address, stream: Handle<Stream>) -> Status {
-    with_driver(|driver| driver.free_in_turn(address, stream))
-}
-
-#[unsafe(no_mangle)]
 extern "C" fn cuMemAllocHost_v2(address: Out<Address>, size: usize) -> Status {
     with_driver(|driver| address.fill(|| driver.allocate_pinned(size, 0)))
 }
@@ -66,7 +56,7 @@ extern "C" fn cuMemFreeHost(address: Address) -> Status {
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn cuMemHostRegister_v2(address: Address, size: usize, flags: c_uint) -> Status {
+pub(super) unsafe extern "C" fn cuMemHostRegister_v2(address: Address, size: usize, flags: c_uint) -> Status {
     // SAFETY: the caller keeps the memory until it unregisters it.
     with_driver(|driver| unsafe { driver.register(address, size, flags) })
 }
@@ -79,6 +69,11 @@ extern "C" fn cuMemHostUnregister(address: Address) -> Status {
 #[unsafe(no_mangle)]
 extern "C" fn cuMemHostGetDevicePointer_v2(on_device: Out<Address>, on_host: Address, flags: c_uint) -> Status {
     with_driver(|driver| on_device.fill(|| driver.mapped_address(on_host, flags)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuMemHostGetFlags(flags: Out<c_uint>, address: Address) -> Status {
+    with_driver(|driver| flags.fill(|| driver.pinned_flags(address)))
 }
 
 #[unsafe(no_mangle)]
@@ -119,14 +114,36 @@ unsafe extern "C" fn cuPointerGetAttributes(
     })
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuMemPrefetchAsync(address: Address, size: usize, device: c_int, stream: Handle<Stream>) -> Status {
-    with_driver(|driver| driver.prefetch(address, size, device, stream))
+with_per_thread_twin! { "_ptsz"
+    fn cuMemPrefetchAsync(address: Address, size: usize, device: c_int, stream: Handle<Stream>) {
+        with_driver(|driver| driver.prefetch(address, size, device, stream))
+    }
+
+    fn cuMemPrefetchAsync_v2(address: Address, size: usize, to: Location, flags: c_uint, stream: Handle<Stream>) {
+        with_driver(|driver| require(flags == 0).and_then(|()| driver.prefetch(address, size, ordinal_of(to)?, stream)))
+    }
+
+    fn cuStreamAttachMemAsync(stream: Handle<Stream>, address: Address, size: usize, flags: c_uint) {
+        with_driver(|driver| driver.attach(stream, address, size, flags))
+    }
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cuMemAdvise(address: Address, size: usize, advice: c_uint, device: c_int) -> Status {
     with_driver(|driver| driver.advise(address, size, advice, device))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuMemAdvise_v2(address: Address, size: usize, advice: c_uint, location: Location) -> Status {
+    with_driver(|driver| {
+        let device = if advice_names_a_device(advice) { ordinal_of(location)? } else { HOST_ORDINAL };
+        driver.advise(address, size, advice, device)
+    })
+}
+
+fn ordinal_of(Location { kind, id }: Location) -> Result<c_int> {
+    require((Location::DEVICE..=Location::LAST).contains(&kind))?;
+    Ok(if kind == Location::DEVICE { id } else { HOST_ORDINAL })
 }
 
 /// # Safety
@@ -150,6 +167,9 @@ unsafe fn write_attribute(
             DEVICE_ORDINAL => put(value, allocation.map_or(INVALID_ORDINAL, |it| it.device)),
             RANGE_START => put(value, allocation.map_or(0, |it| it.start)),
             RANGE_SIZE => put(value, allocation.map_or(0, |it| it.size)),
+            IS_MAPPED => put(value, allocation.is_some()),
+            IS_IPC_CAPABLE => put(value, false),
+            POOL => put(value, allocation.map_or(Handle::NULL, |it| it.pool)),
             _ => {
                 say(format_args!("the CPU device does not support CUpointer_attribute {attribute}"));
                 return Err(Error::NOT_SUPPORTED);

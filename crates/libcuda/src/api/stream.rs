@@ -2,10 +2,10 @@
 
 use std::ffi::{c_int, c_uint};
 
-use ptxkit_cpu::{Event, Handle, Stream};
+use ptxkit_cpu::{Context, Event, Handle, HostCall, Stream};
 use ptxkit_cuapi::abi::{HostFunction, StreamCallback};
 use ptxkit_cuapi::boundary::Out;
-use ptxkit_cuapi::{Error, Status, require};
+use ptxkit_cuapi::{Error, Status, with_per_thread_twin};
 
 use crate::call::with_driver;
 
@@ -21,64 +21,71 @@ extern "C" fn cuStreamCreateWithPriority(stream: Out<Handle<Stream>>, flags: c_u
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cuStreamDestroy_v2(stream: Handle<Stream>) -> Status {
+pub(super) extern "C" fn cuStreamDestroy_v2(stream: Handle<Stream>) -> Status {
     with_driver(|driver| driver.destroy_stream(stream))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuStreamGetFlags(stream: Handle<Stream>, flags: Out<c_uint>) -> Status {
-    with_driver(|driver| flags.fill(|| Ok(driver.stream(stream)?.flags())))
-}
+with_per_thread_twin! { "_ptsz"
+    fn cuStreamGetFlags(stream: Handle<Stream>, flags: Out<c_uint>) {
+        with_driver(|driver| flags.fill(|| Ok(driver.stream_or_captured(stream)?.flags())))
+    }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuStreamGetPriority(stream: Handle<Stream>, priority: Out<c_int>) -> Status {
-    with_driver(|driver| priority.fill(|| driver.stream(stream).map(|_| 0)))
-}
+    fn cuStreamGetPriority(stream: Handle<Stream>, priority: Out<c_int>) {
+        with_driver(|driver| priority.fill(|| driver.stream_or_captured(stream).map(|_| 0)))
+    }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuStreamQuery(stream: Handle<Stream>) -> Status {
-    with_driver(|driver| driver.stream(stream)?.query())
-}
+    fn cuStreamGetId(stream: Handle<Stream>, id: Out<u64>) {
+        with_driver(|driver| id.fill(|| Ok(driver.stream_or_captured(stream)?.id())))
+    }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuStreamSynchronize(stream: Handle<Stream>) -> Status {
-    with_driver(|driver| driver.stream(stream)?.synchronize())
-}
+    fn cuStreamGetDevice(stream: Handle<Stream>, device: Out<c_int>) {
+        with_driver(|driver| device.fill(|| Ok(driver.stream_or_captured(stream)?.device())))
+    }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuStreamWaitEvent(stream: Handle<Stream>, event: Handle<Event>, flags: c_uint) -> Status {
-    with_driver(|driver| {
-        // The only flag is for stream capture.
-        require(flags == 0)?;
-        driver.event(event)?.hold_up(&driver.stream(stream)?)
-    })
-}
+    fn cuStreamGetCtx(stream: Handle<Stream>, context: Out<Handle<Context>>) {
+        with_driver(|driver| context.fill(|| Ok(driver.stream_or_captured(stream)?.context())))
+    }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cuStreamAddCallback(
-    stream: Handle<Stream>,
-    callback: Option<StreamCallback<Handle<Stream>>>,
-    data: usize,
-    flags: c_uint,
-) -> Status {
-    with_driver(|driver| {
-        let callback = callback.filter(|_| flags == 0).ok_or(Error::INVALID_VALUE)?;
-        // SAFETY: the caller asks for this call.
-        driver.stream(stream)?.call(move |health| unsafe { callback(stream, health.into(), data) })
-    })
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cuLaunchHostFunc(stream: Handle<Stream>, function: Option<HostFunction>, data: usize) -> Status {
-    with_driver(|driver| {
-        let function = function.ok_or(Error::INVALID_VALUE)?;
-        driver.stream(stream)?.call(move |health| {
-            if health.is_ok() {
-                // SAFETY: the caller asks for this call.
-                unsafe { function(data) }
-            }
+    fn cuStreamGetCtx_v2(stream: Handle<Stream>, context: Out<Handle<Context>>, green_context: Out<usize>) {
+        with_driver(|driver| {
+            driver.stream_or_captured(stream).map(|it| context.fill_both_if_wanted(&green_context, (it.context(), 0)))
         })
-    })
+    }
+
+    fn cuStreamQuery(stream: Handle<Stream>) {
+        with_driver(|driver| driver.stream(stream)?.query())
+    }
+
+    fn cuStreamSynchronize(stream: Handle<Stream>) {
+        with_driver(|driver| driver.stream(stream)?.synchronize())
+    }
+
+    fn cuStreamWaitEvent(stream: Handle<Stream>, event: Handle<Event>, flags: c_uint) {
+        with_driver(|driver| driver.wait_for_event(stream, event, flags))
+    }
+
+    fn cuStreamAddCallback(
+        stream: Handle<Stream>, callback: Option<StreamCallback<Handle<Stream>>>, data: usize, flags: c_uint,
+    ) {
+        with_driver(|driver| {
+            let callback = callback.filter(|_| flags == 0).ok_or(Error::INVALID_VALUE)?;
+            // SAFETY: the caller asks for this call.
+            driver.stream(stream)?.call(move |health| unsafe { callback(stream, health.into(), data) })
+        })
+    }
+
+    fn cuLaunchHostFunc(stream: Handle<Stream>, function: Option<HostFunction>, data: usize) {
+        // SAFETY: the caller asks for this call.
+        with_driver(|driver| driver.call_host(unsafe { HostCall::new(function, data) }, stream))
+    }
+
+    fn cuEventRecord(event: Handle<Event>, stream: Handle<Stream>) {
+        with_driver(|driver| driver.record_event(event, stream, 0))
+    }
+
+    fn cuEventRecordWithFlags(event: Handle<Event>, stream: Handle<Stream>, flags: c_uint) {
+        with_driver(|driver| driver.record_event(event, stream, flags))
+    }
 }
 
 #[unsafe(no_mangle)]
@@ -87,13 +94,8 @@ extern "C" fn cuEventCreate(event: Out<Handle<Event>>, flags: c_uint) -> Status 
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cuEventDestroy_v2(event: Handle<Event>) -> Status {
+pub(super) extern "C" fn cuEventDestroy_v2(event: Handle<Event>) -> Status {
     with_driver(|driver| driver.destroy_event(event))
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn cuEventRecord(event: Handle<Event>, stream: Handle<Stream>) -> Status {
-    with_driver(|driver| driver.event(event)?.record(&driver.stream(stream)?))
 }
 
 #[unsafe(no_mangle)]
@@ -107,6 +109,10 @@ extern "C" fn cuEventSynchronize(event: Handle<Event>) -> Status {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cuEventElapsedTime(milliseconds: Out<f32>, start: Handle<Event>, end: Handle<Event>) -> Status {
+pub(super) extern "C" fn cuEventElapsedTime(
+    milliseconds: Out<f32>,
+    start: Handle<Event>,
+    end: Handle<Event>,
+) -> Status {
     with_driver(|driver| milliseconds.fill(|| driver.event(start)?.milliseconds_until(&*driver.event(end)?)))
 }

@@ -2,104 +2,75 @@
 
 use std::ffi::c_uint;
 
-use ptxkit_cpu::{Copy3d, Fill, Handle, Stream};
-use ptxkit_cuapi::abi::{Address, Copy2d, Copy2dSide, Direction};
-use ptxkit_cuapi::{Error, Status};
+use ptxkit_cpu::{Fill, Handle, Stream};
+use ptxkit_cuapi::abi::{Address, Copy2d, Copy3d, Direction};
+use ptxkit_cuapi::{Status, with_per_thread_twin};
 
+use super::given;
 use crate::call::with_driver;
 
-macro_rules! linear_copies {
-    ($($name:ident, $async_name:ident: $direction:ident;)*) => {$(
-        #[unsafe(no_mangle)]
-        unsafe extern "C" fn $name(to: Address, from: Address, size: usize) -> Status {
-            // SAFETY: the caller vouches for its host memory.
-            unsafe { copy(Some(&one_row(to, from, size, Direction::$direction)), None) }
+/// Defines the synchronous and asynchronous forms of a call, from what it is to copy or to fill.
+macro_rules! both_forms {
+    ($($name:ident, $async_name:ident($($parameter:ident: $type:ty),*) => $run:ident($work:expr);)*) => {$(
+        with_per_thread_twin! { "_ptds"
+            fn $name($($parameter: $type),*) {
+                // SAFETY: the caller vouches for its host memory.
+                unsafe { $run($work, None) }
+            }
         }
 
-        #[unsafe(no_mangle)]
-        unsafe extern "C" fn $async_name(to: Address, from: Address, size: usize, stream: Handle<Stream>) -> Status {
-            // SAFETY: the caller vouches for its host memory.
-            unsafe { copy(Some(&one_row(to, from, size, Direction::$direction)), Some(stream)) }
-        }
-    )*};
-}
-
-linear_copies! {
-    cuMemcpy, cuMemcpyAsync: Inferred;
-    cuMemcpyHtoD_v2, cuMemcpyHtoDAsync_v2: HostToDevice;
-    cuMemcpyDtoH_v2, cuMemcpyDtoHAsync_v2: DeviceToHost;
-    cuMemcpyDtoD_v2, cuMemcpyDtoDAsync_v2: DeviceToDevice;
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cuMemcpy2D_v2(rows: Option<&Copy2d>) -> Status {
-    // SAFETY: the caller vouches for its host memory.
-    unsafe { copy(rows, None) }
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cuMemcpy2DUnaligned_v2(rows: Option<&Copy2d>) -> Status {
-    // SAFETY: the caller vouches for its host memory.
-    unsafe { copy(rows, None) }
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cuMemcpy2DAsync_v2(rows: Option<&Copy2d>, stream: Handle<Stream>) -> Status {
-    // SAFETY: the caller vouches for its host memory.
-    unsafe { copy(rows, Some(stream)) }
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cuMemcpy3D_v2(slices: Option<&Copy3d>) -> Status {
-    // SAFETY: the caller vouches for its host memory.
-    with_driver(|driver| unsafe { driver.copy_slices(slices.ok_or(Error::INVALID_VALUE)?) })
-}
-
-macro_rules! linear_fills {
-    ($($name:ident, $async_name:ident: $element:ty;)*) => {$(
-        #[unsafe(no_mangle)]
-        extern "C" fn $name(to: Address, element: $element, count: usize) -> Status {
-            with_driver(|driver| driver.fill(Fill { to, pitch: 0, element, count, height: 1 }, None))
-        }
-
-        #[unsafe(no_mangle)]
-        extern "C" fn $async_name(to: Address, element: $element, count: usize, stream: Handle<Stream>) -> Status {
-            with_driver(|driver| driver.fill(Fill { to, pitch: 0, element, count, height: 1 }, Some(stream)))
+        with_per_thread_twin! { "_ptsz"
+            fn $async_name($($parameter: $type,)* stream: Handle<Stream>) {
+                // SAFETY: the caller vouches for its host memory.
+                unsafe { $run($work, Some(stream)) }
+            }
         }
     )*};
 }
 
-linear_fills! {
-    cuMemsetD8_v2, cuMemsetD8Async: u8;
-    cuMemsetD16_v2, cuMemsetD16Async: u16;
-    cuMemsetD32_v2, cuMemsetD32Async: c_uint;
+both_forms! {
+    cuMemcpy, cuMemcpyAsync(to: Address, from: Address, size: usize)
+        => copy(Some(Copy3d::linear(to, from, size, Direction::Inferred)));
+    cuMemcpyHtoD_v2, cuMemcpyHtoDAsync_v2(to: Address, from: Address, size: usize)
+        => copy(Some(Copy3d::linear(to, from, size, Direction::HostToDevice)));
+    cuMemcpyDtoH_v2, cuMemcpyDtoHAsync_v2(to: Address, from: Address, size: usize)
+        => copy(Some(Copy3d::linear(to, from, size, Direction::DeviceToHost)));
+    cuMemcpyDtoD_v2, cuMemcpyDtoDAsync_v2(to: Address, from: Address, size: usize)
+        => copy(Some(Copy3d::linear(to, from, size, Direction::DeviceToDevice)));
+    cuMemcpy2D_v2, cuMemcpy2DAsync_v2(rows: Option<&Copy2d>) => copy(rows.map(|&rows| rows.into()));
+    cuMemcpy3D_v2, cuMemcpy3DAsync_v2(slices: Option<&Copy3d>) => copy(slices.copied());
+
+    cuMemsetD8_v2, cuMemsetD8Async(to: Address, value: u8, count: usize) => fill(rows_of(value, to, 0, count, 1));
+    cuMemsetD16_v2, cuMemsetD16Async(to: Address, value: u16, count: usize) => fill(rows_of(value, to, 0, count, 1));
+    cuMemsetD32_v2, cuMemsetD32Async(to: Address, value: u32, count: usize) => fill(rows_of(value, to, 0, count, 1));
+    cuMemsetD2D8_v2, cuMemsetD2D8Async(to: Address, pitch: usize, value: u8, count: usize, height: usize)
+        => fill(rows_of(value, to, pitch, count, height));
+    cuMemsetD2D16_v2, cuMemsetD2D16Async(to: Address, pitch: usize, value: u16, count: usize, height: usize)
+        => fill(rows_of(value, to, pitch, count, height));
+    cuMemsetD2D32_v2, cuMemsetD2D32Async(to: Address, pitch: usize, value: u32, count: usize, height: usize)
+        => fill(rows_of(value, to, pitch, count, height));
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuMemsetD2D8_v2(to: Address, pitch: usize, element: u8, count: usize, height: usize) -> Status {
-    with_driver(|driver| driver.fill(Fill { to, pitch, element, count, height }, None))
+with_per_thread_twin! { "_ptds"
+    fn cuMemcpy2DUnaligned_v2(rows: Option<&Copy2d>) {
+        // SAFETY: the two have one contract.
+        unsafe { cuMemcpy2D_v2(rows) }
+    }
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuMemsetD2D8Async(
-    to: Address,
-    pitch: usize,
-    element: u8,
-    count: usize,
-    height: usize,
-    stream: Handle<Stream>,
-) -> Status {
-    with_driver(|driver| driver.fill(Fill { to, pitch, element, count, height }, Some(stream)))
-}
-
-fn one_row(to: Address, from: Address, width: usize, direction: Direction) -> Copy2d {
-    let (from_type, to_type) = direction.memory_types();
-    Copy2d { from: Copy2dSide::new(from_type, from, 0), to: Copy2dSide::new(to_type, to, 0), width, height: 1 }
+fn rows_of<T: Into<c_uint>>(element: T, to: Address, pitch: usize, count: usize, height: usize) -> Fill {
+    Fill { to, pitch, value: element.into(), element_size: size_of::<T>() as c_uint, count, height }
 }
 
 /// # Safety
 /// Whatever ordinary host memory the copy names is valid.
-unsafe fn copy(rows: Option<&Copy2d>, stream: Option<Handle<Stream>>) -> Status {
+unsafe fn copy(copy: Option<Copy3d>, stream: Option<Handle<Stream>>) -> Status {
     // SAFETY: the contract above.
-    with_driver(|driver| unsafe { driver.copy(rows.ok_or(Error::INVALID_VALUE)?, stream) })
+    with_driver(|driver| unsafe { driver.copy(&given(copy)?, stream) })
+}
+
+/// # Safety
+/// The host leaves the destination alone until the fill is done.
+unsafe fn fill(fill: Fill, stream: Option<Handle<Stream>>) -> Status {
+    with_driver(|driver| driver.fill(fill, stream))
 }

@@ -2,58 +2,34 @@
 //!
 //! The caller of each entry point vouches for the host memory that it names; the driver checks device memory.
 
-use std::ffi::{c_int, c_uint};
+use std::ffi::c_int;
 
-use ptxkit_cuapi::abi::{Address, Copy2d, Copy2dSide, Direction};
-use ptxkit_cuapi::{Driver, Error, Result, Status, Stream};
+use ptxkit_cuapi::abi::{Address, Copy2d, Copy2dSide};
+use ptxkit_cuapi::{Error, Result, Stream, require, with_per_thread_twin};
 
+use super::given;
 use crate::call::in_context;
-use crate::registry;
-
-/// `cudaMemcpyKind`.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[repr(transparent)]
-struct Kind(c_uint);
-
-impl Kind {
-    const HOST_TO_HOST: Self = Self(0);
-    const HOST_TO_DEVICE: Self = Self(1);
-    const DEVICE_TO_HOST: Self = Self(2);
-    const DEVICE_TO_DEVICE: Self = Self(3);
-    const DEFAULT: Self = Self(4);
-
-    fn direction(self) -> Result<Direction> {
-        match self {
-            Self::HOST_TO_DEVICE => Ok(Direction::HostToDevice),
-            Self::DEVICE_TO_HOST => Ok(Direction::DeviceToHost),
-            Self::DEVICE_TO_DEVICE => Ok(Direction::DeviceToDevice),
-            Self::HOST_TO_HOST | Self::DEFAULT => Ok(Direction::Inferred),
-            _ => Err(Error::INVALID_MEMCPY_DIRECTION),
-        }
-    }
-
-    /// For a copy that has a variable at one end. `with_host` is the one way in which the host may take part.
-    fn symbol_direction(self, with_host: Self) -> Result<Direction> {
-        let is_possible = [with_host, Self::DEVICE_TO_DEVICE, Self::DEFAULT].contains(&self);
-        if is_possible { self.direction() } else { Err(Error::INVALID_MEMCPY_DIRECTION) }
-    }
-}
+use crate::context;
+use crate::forward::call_driver;
+use crate::shapes::{self, Extent, Kind, PeerSlices, Pitched, Slices};
 
 /// Defines a call's synchronous and asynchronous entry points from one body, which sees `stream` as an option.
 macro_rules! both_forms {
     ($(
         $name:ident, $async_name:ident($($parameter:ident: $type:ty),*) |$driver:ident, $stream:ident| $body:block
     )*) => {$(
-        #[unsafe(no_mangle)]
-        unsafe extern "C" fn $name($($parameter: $type),*) -> Status {
-            let $stream = None;
-            in_context(|$driver| $body)
+        with_per_thread_twin! { "_ptds"
+            fn $name($($parameter: $type),*) {
+                let $stream = None::<Stream>;
+                in_context(|$driver| $body)
+            }
         }
 
-        #[unsafe(no_mangle)]
-        unsafe extern "C" fn $async_name($($parameter: $type,)* stream: Stream) -> Status {
-            let $stream = Some(stream);
-            in_context(|$driver| $body)
+        with_per_thread_twin! { "_ptsz"
+            fn $async_name($($parameter: $type,)* stream: Stream) {
+                let $stream = Some(stream);
+                in_context(|$driver| $body)
+            }
         }
     )*};
 }
@@ -77,11 +53,46 @@ both_forms! {
         unless_empty(&[width, height], || unsafe { driver.copy_rows(&Copy2d { from, to, width, height }, stream) })
     }
 
+    cudaMemcpy3D, cudaMemcpy3DAsync(slices: Option<&Slices>) |driver, stream| {
+        let copy = &given(slices)?.for_driver()?;
+        // SAFETY: the caller vouches for its memory.
+        unless_empty(&[copy.width, copy.height, copy.depth], || unsafe {
+            match stream {
+                None => call_driver!(driver, cuMemcpy3D_v2(copy)),
+                Some(stream) => call_driver!(driver, cuMemcpy3DAsync_v2(copy, stream)),
+            }
+        })
+    }
+
+    cudaMemcpy3DPeer, cudaMemcpy3DPeerAsync(slices: Option<&PeerSlices>) |driver, stream| {
+        let copy = &given(slices)?.for_driver(driver)?;
+        // SAFETY: the copy names no host memory.
+        unless_empty(&[copy.width, copy.height, copy.depth], || unsafe {
+            match stream {
+                None => call_driver!(driver, cuMemcpy3DPeer(copy)),
+                Some(stream) => call_driver!(driver, cuMemcpy3DPeerAsync(copy, stream)),
+            }
+        })
+    }
+
+    cudaMemcpyPeer, cudaMemcpyPeerAsync(
+        to: Address, to_device: c_int, from: Address, from_device: c_int, size: usize
+    ) |driver, stream| {
+        let to_context = context::primary(driver, driver.device(to_device)?)?;
+        let from_context = context::primary(driver, driver.device(from_device)?)?;
+        // SAFETY: the copy names no host memory.
+        unless_empty(&[size], || unsafe {
+            match stream {
+                None => call_driver!(driver, cuMemcpyPeer(to, to_context, from, from_context, size)),
+                Some(it) => call_driver!(driver, cuMemcpyPeerAsync(to, to_context, from, from_context, size, it)),
+            }
+        })
+    }
+
     cudaMemcpyToSymbol, cudaMemcpyToSymbolAsync(
         symbol: usize, from: Address, size: usize, offset: usize, kind: Kind
     ) |driver, stream| {
-        let to = address_in(driver, symbol, offset, size)?;
-        let direction = kind.symbol_direction(Kind::HOST_TO_DEVICE)?;
+        let (to, direction) = shapes::into_variable(driver, symbol, size, offset, kind)?;
         // SAFETY: the caller vouches for its memory.
         unless_empty(&[size], || unsafe { driver.copy(to, from, size, direction, stream) })
     }
@@ -89,8 +100,7 @@ both_forms! {
     cudaMemcpyFromSymbol, cudaMemcpyFromSymbolAsync(
         to: Address, symbol: usize, size: usize, offset: usize, kind: Kind
     ) |driver, stream| {
-        let from = address_in(driver, symbol, offset, size)?;
-        let direction = kind.symbol_direction(Kind::DEVICE_TO_HOST)?;
+        let (from, direction) = shapes::out_of_variable(driver, symbol, size, offset, kind)?;
         // SAFETY: the caller vouches for its memory.
         unless_empty(&[size], || unsafe { driver.copy(to, from, size, direction, stream) })
     }
@@ -106,16 +116,25 @@ both_forms! {
         // SAFETY: the caller vouches for its memory.
         unless_empty(&[width, height], || unsafe { driver.fill_rows(to, pitch, byte as u8, [width, height], stream) })
     }
+
+    cudaMemset3D, cudaMemset3DAsync(to: Pitched, byte: c_int, extent: Extent) |driver, stream| {
+        let Extent { width, height, depth } = extent;
+        unless_empty(&[width, height, depth], || {
+            require(depth == 1 || height <= to.height)?;
+            // Whole slices are one run of rows.
+            let (rows, runs) = if height == to.height { (height.saturating_mul(depth), 1) } else { (height, depth) };
+            let pitch = if rows == 1 { to.pitch.max(width) } else { to.pitch };
+            // The last run is the one that could be out of bounds, and then nothing is filled.
+            (0..runs).rev().try_for_each(|run| {
+                let start = to.start.saturating_add(run.saturating_mul(to.height).saturating_mul(to.pitch) as Address);
+                // SAFETY: the caller vouches for its memory.
+                unsafe { driver.fill_rows(start, pitch, byte as u8, [width, rows], stream) }
+            })
+        })
+    }
 }
 
 /// A transfer of nothing succeeds whatever its pointers are, since `cudaMalloc` of nothing gives null.
 fn unless_empty(sizes: &[usize], transfer: impl FnOnce() -> Result<()>) -> Result<()> {
     if sizes.contains(&0) { Ok(()) } else { transfer() }
-}
-
-/// The address of `size` bytes at `offset` in a variable. A GPU would let an overrun reach the next variable.
-fn address_in(driver: &Driver, symbol: usize, offset: usize, size: usize) -> Result<Address> {
-    let (start, capacity) = registry::variable(driver, symbol)?;
-    let fits = offset.checked_add(size).is_some_and(|end| end <= capacity);
-    if fits { Ok(start + offset as Address) } else { Err(Error::INVALID_VALUE) }
 }

@@ -4,9 +4,11 @@ use std::ffi::{c_int, c_uint};
 
 use ptxkit_cuapi::abi::context_flag;
 use ptxkit_cuapi::boundary::Out;
-use ptxkit_cuapi::{Driver, Result, Status};
+use ptxkit_cuapi::{Driver, Error, Result, Status, require};
 
+use super::given;
 use crate::call::{self, in_context, with_driver};
+use crate::forward::{Opaque, call_driver, forwarded};
 use crate::properties::DeviceProperties;
 use crate::{context, registry};
 
@@ -27,6 +29,19 @@ extern "C" fn cudaSetDevice(ordinal: c_int) -> Status {
     with_driver(|driver| context::activate(driver, driver.device(ordinal)?).map(drop))
 }
 
+#[unsafe(no_mangle)]
+extern "C" fn cudaChooseDevice(ordinal: Out<c_int>, wanted: Option<&DeviceProperties>) -> Status {
+    with_driver(|driver| {
+        ordinal.fill(|| {
+            let wanted = given(wanted)?;
+            let rank =
+                |ordinal| Ok((DeviceProperties::of(driver, driver.device(ordinal)?)?.shortfall(wanted), ordinal));
+            let ranks = (0..driver.device_count()?).map(rank).collect::<Result<Vec<_>>>()?;
+            Ok(ranks.into_iter().min().ok_or(Error::NO_DEVICE)?.1)
+        })
+    })
+}
+
 // The runtime can always map host memory, and the driver does not take that flag for a primary context.
 
 #[unsafe(no_mangle)]
@@ -42,6 +57,19 @@ extern "C" fn cudaSetDeviceFlags(flags: c_uint) -> Status {
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn cudaInitDevice(ordinal: c_int, device_flags: c_uint, flags: c_uint) -> Status {
+    const DEVICE_FLAGS_ARE_VALID: c_uint = 1;
+    with_driver(|driver| {
+        let device = driver.device(ordinal)?;
+        require(flags <= DEVICE_FLAGS_ARE_VALID)?;
+        if flags == DEVICE_FLAGS_ARE_VALID {
+            driver.set_primary_context_flags(device, device_flags & !context_flag::MAP_HOST)?;
+        }
+        context::primary(driver, device).map(drop)
+    })
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn cudaGetDeviceProperties_v2(properties: Out<DeviceProperties>, ordinal: c_int) -> Status {
     with_driver(|driver| properties.fill(|| DeviceProperties::of(driver, driver.device(ordinal)?)))
 }
@@ -49,6 +77,26 @@ extern "C" fn cudaGetDeviceProperties_v2(properties: Out<DeviceProperties>, ordi
 #[unsafe(no_mangle)]
 extern "C" fn cudaDeviceGetAttribute(value: Out<c_int>, attribute: c_uint, ordinal: c_int) -> Status {
     with_driver(|driver| value.fill(|| driver.device_attribute(driver.device(ordinal)?, attribute)))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cudaDeviceGetPCIBusId(id: Opaque, capacity: c_int, ordinal: c_int) -> Status {
+    // SAFETY: the caller's buffer has that capacity.
+    with_driver(|driver| unsafe { call_driver!(driver, cuDeviceGetPCIBusId(id, capacity, driver.device(ordinal)?)) })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cudaDeviceGetByPCIBusId(ordinal: Opaque, id: Opaque) -> Status {
+    // SAFETY: the two have one contract.
+    with_driver(|driver| unsafe { call_driver!(driver, cuDeviceGetByPCIBusId(ordinal, id)) })
+}
+
+forwarded! {
+    cudaDeviceGetSharedMemConfig = cuCtxGetSharedMemConfig(banks: Opaque);
+    cudaDeviceSetSharedMemConfig = cuCtxSetSharedMemConfig(banks: c_uint);
+    cudaCtxResetPersistingL2Cache = cuCtxResetPersistingL2Cache();
+    cudaProfilerStart = cuProfilerStart();
+    cudaProfilerStop = cuProfilerStop();
 }
 
 #[unsafe(no_mangle)]

@@ -2,11 +2,12 @@
 
 use std::ffi::{c_int, c_uint, c_void};
 
-use ptxkit_cuapi::abi::LaunchShape;
+use ptxkit_cuapi::abi::{LaunchAttribute, LaunchConfig, LaunchShape};
 use ptxkit_cuapi::boundary::{Out, ThreadStack};
-use ptxkit_cuapi::{Error, Status, Stream};
+use ptxkit_cuapi::{Driver, Error, Function, Result, Status, Stream, with_per_thread_twin};
 
 use crate::call::{self, with_driver};
+use crate::forward::{Opaque, call_driver};
 use crate::properties::FunctionAttributes;
 use crate::registry;
 
@@ -15,11 +16,20 @@ use crate::registry;
 struct Dim3([c_uint; 3]);
 
 #[derive(Clone, Copy, Default)]
+#[repr(C)]
 struct Configuration {
     grid: Dim3,
     block: Dim3,
     shared_bytes: usize,
     stream: Stream,
+}
+
+/// `cudaLaunchConfig_t`.
+#[repr(C)]
+struct ExtendedConfiguration {
+    basic: Configuration,
+    attributes: *const LaunchAttribute,
+    attribute_count: c_uint,
 }
 
 thread_local! {
@@ -51,21 +61,47 @@ extern "C" fn __cudaPopCallConfiguration(
     call::plain(|| pushed.map(drop).ok_or(Error::MISSING_CONFIGURATION))
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cudaLaunchKernel(
+with_per_thread_twin! { "_ptsz"
+    fn cudaLaunchKernel(
+        stub: usize, grid: Dim3, block: Dim3, arguments: *const *const c_void, shared_bytes: usize, stream: Stream,
+    ) {
+        launch(stub, Configuration { grid, block, shared_bytes, stream }, |driver, function, shape| {
+            // SAFETY: the caller passes an argument for each parameter.
+            unsafe { driver.launch(function, shape, stream, arguments) }
+        })
+    }
+
+    fn cudaLaunchCooperativeKernel(
+        stub: usize, grid: Dim3, block: Dim3, arguments: *const *const c_void, shared_bytes: usize, stream: Stream,
+    ) {
+        launch(stub, Configuration { grid, block, shared_bytes, stream }, |driver, function, shape| {
+            // SAFETY: the caller passes an argument for each parameter.
+            unsafe { driver.launch_cooperative(function, shape, stream, arguments) }
+        })
+    }
+
+    fn cudaLaunchKernelExC(config: Option<&ExtendedConfiguration>, stub: usize, arguments: *const *const c_void) {
+        let Some(&ExtendedConfiguration { basic, attributes, attribute_count }) = config else {
+            return call::fail(Error::INVALID_VALUE);
+        };
+        launch(stub, basic, |driver, function, shape| {
+            let config = &LaunchConfig { shape, stream: basic.stream, attributes, attribute_count };
+            // SAFETY: the caller passes that many attributes, and an argument for each parameter.
+            unsafe { call_driver!(driver, cuLaunchKernelEx(config, function, arguments, std::ptr::null::<usize>())) }
+        })
+    }
+}
+
+fn launch(
     stub: usize,
-    Dim3(grid): Dim3,
-    Dim3(block): Dim3,
-    arguments: *const *const c_void,
-    shared_bytes: usize,
-    stream: Stream,
+    Configuration { grid, block, shared_bytes, .. }: Configuration,
+    submit: impl FnOnce(&Driver, Function, LaunchShape) -> Result<()>,
 ) -> Status {
     with_driver(|driver| {
         let function = registry::function(driver, stub)?;
         let shared_bytes = shared_bytes.try_into().map_err(|_| Error::INVALID_VALUE)?;
-        let shape = LaunchShape { grid, block, shared_bytes };
-        // SAFETY: the caller passes an argument for each parameter.
-        match unsafe { driver.launch(function, shape, stream, arguments) } {
+        let shape = LaunchShape { grid: grid.0, block: block.0, shared_bytes };
+        match submit(driver, function, shape) {
             // The driver has one code where the runtime has two.
             Err(Error::INVALID_VALUE) if !shape.has_valid_dimensions() => Err(Error::INVALID_CONFIGURATION),
             result => result,
@@ -74,20 +110,8 @@ unsafe extern "C" fn cudaLaunchKernel(
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn cudaLaunchCooperativeKernel(
-    stub: usize,
-    Dim3(grid): Dim3,
-    Dim3(block): Dim3,
-    arguments: *const *const c_void,
-    shared_bytes: usize,
-    stream: Stream,
-) -> Status {
-    with_driver(|driver| {
-        let function = registry::function(driver, stub)?;
-        let shared_bytes = shared_bytes.try_into().map_err(|_| Error::INVALID_VALUE)?;
-        // SAFETY: the caller passes an argument for each parameter.
-        unsafe { driver.launch_cooperative(function, LaunchShape { grid, block, shared_bytes }, stream, arguments) }
-    })
+extern "C" fn cudaGetFuncBySymbol(function: Out<Function>, stub: usize) -> Status {
+    with_driver(|driver| function.fill(|| registry::function(driver, stub)))
 }
 
 #[unsafe(no_mangle)]
@@ -115,4 +139,28 @@ extern "C" fn cudaOccupancyMaxActiveBlocksPerMultiprocessor(
     with_driver(|driver| {
         blocks.fill(|| driver.resident_blocks(registry::function(driver, stub)?, block_size, shared_bytes))
     })
+}
+
+/// Defines entry points that differ from the driver's in taking a stub, between two lists of other parameters.
+macro_rules! of_stub {
+    ($($name:ident = $target:ident[$($before:ident: $first:ty),*][$($after:ident: $last:ty),*];)*) => {$(
+        #[unsafe(no_mangle)]
+        unsafe extern "C" fn $name($($before: $first,)* stub: usize, $($after: $last),*) -> Status {
+            with_driver(|driver| {
+                let function = registry::function(driver, stub)?;
+                // SAFETY: in all else the two have one contract.
+                unsafe { call_driver!(driver, $target($($before,)* function, $($after),*)) }
+            })
+        }
+    )*};
+}
+
+of_stub! {
+    cudaFuncGetName = cuFuncGetName[name: Opaque][];
+    cudaFuncGetParamInfo = cuFuncGetParamInfo[][index: usize, offset: Opaque, size: Opaque];
+    cudaFuncSetSharedMemConfig = cuFuncSetSharedMemConfig[][banks: c_uint];
+    cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags = cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags
+        [blocks: Opaque][block_size: c_int, shared_bytes: usize, flags: c_uint];
+    cudaOccupancyAvailableDynamicSMemPerBlock = cuOccupancyAvailableDynamicSMemPerBlock
+        [shared_bytes: Opaque][blocks: c_int, block_size: c_int];
 }

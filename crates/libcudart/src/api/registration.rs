@@ -4,11 +4,12 @@
 
 use std::ffi::{CStr, c_char, c_int};
 
+use ptxkit_cuapi::abi::Address;
 use ptxkit_cuapi::boundary::say;
 
 use crate::binary::Binary;
-use crate::call;
 use crate::registry::{self, BinaryHandle, Kind};
+use crate::{call, managed};
 
 /// The start of what the compiler puts in `.nvFatBinSegment`.
 #[repr(C)]
@@ -30,9 +31,17 @@ unsafe extern "C" fn __cudaRegisterFatBinary(wrapper: Option<&FatbinWrapper>) ->
     registry::add_binary(unsafe { Binary::new(image) })
 }
 
-/// Modules load on first use, so the end of a registration starts nothing.
 #[unsafe(no_mangle)]
-extern "C" fn __cudaRegisterFatBinaryEnd(_binary: BinaryHandle) {}
+extern "C" fn __cudaRegisterFatBinaryEnd(binary: BinaryHandle) {
+    call::plain(|| registry::binary(binary).map(|binary| binary.finish_registration()));
+}
+
+/// Our header calls this before any binary of the same executable or library is registered.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn __ptxkitRegisterManagedSection(start: Address, end: Address) {
+    // SAFETY: the linker gives these bounds.
+    unsafe { managed::add_section(start..end) }
+}
 
 #[unsafe(no_mangle)]
 extern "C" fn __cudaUnregisterFatBinary(binary: BinaryHandle) {
@@ -63,10 +72,17 @@ unsafe extern "C" fn __cudaRegisterVar(
     _device_address: *const c_char,
     name: *const c_char,
     _is_extern: c_int,
-    _size: usize,
+    size: usize,
     _is_constant: c_int,
     _is_global: c_int,
 ) {
-    // SAFETY: the compiler passes a C string.
-    call::plain(|| registry::add_symbol(binary, Kind::Variable, shadow, unsafe { CStr::from_ptr(name) }));
+    call::plain(|| {
+        // SAFETY: the compiler passes a C string.
+        let (name, start) = (unsafe { CStr::from_ptr(name) }, shadow as Address);
+        if managed::contains(start) {
+            // SAFETY: the compiler passes the shadow and its size, before the program's own code runs.
+            unsafe { registry::binary(binary)?.add_managed(name, start..start + size as Address) };
+        }
+        registry::add_symbol(binary, Kind::Variable, shadow, name)
+    });
 }

@@ -4,9 +4,11 @@ use std::ffi::{c_int, c_uint};
 
 use ptxkit_cuapi::abi::{HostFunction, StreamCallback};
 use ptxkit_cuapi::boundary::Out;
-use ptxkit_cuapi::{Error, Event, Status, Stream};
+use ptxkit_cuapi::{Event, Status, Stream, with_per_thread_twin};
 
+use super::given;
 use crate::call::in_context;
+use crate::forward::{Opaque, call_driver, forwarded};
 
 #[unsafe(no_mangle)]
 extern "C" fn cudaStreamCreate(stream: Out<Stream>) -> Status {
@@ -29,46 +31,46 @@ unsafe extern "C" fn cudaStreamDestroy(stream: Stream) -> Status {
     in_context(|driver| unsafe { driver.destroy_stream(stream) })
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cudaStreamGetFlags(stream: Stream, flags: Out<c_uint>) -> Status {
-    in_context(|driver| flags.fill(|| driver.stream_flags(stream)))
+with_per_thread_twin! { "_ptsz"
+    fn cudaStreamGetFlags(stream: Stream, flags: Out<c_uint>) {
+        in_context(|driver| flags.fill(|| driver.stream_flags(stream)))
+    }
+
+    fn cudaStreamGetPriority(stream: Stream, priority: Out<c_int>) {
+        in_context(|driver| priority.fill(|| driver.stream_priority(stream)))
+    }
+
+    fn cudaStreamQuery(stream: Stream) {
+        in_context(|driver| driver.query_stream(stream))
+    }
+
+    fn cudaStreamSynchronize(stream: Stream) {
+        in_context(|driver| driver.synchronize_stream(stream))
+    }
+
+    fn cudaStreamWaitEvent(stream: Stream, event: Event, flags: c_uint) {
+        in_context(|driver| driver.wait_for_event(stream, event, flags))
+    }
+
+    fn cudaStreamAddCallback(stream: Stream, callback: Option<StreamCallback<Stream>>, data: usize, flags: c_uint) {
+        // SAFETY: the caller asks for this call.
+        in_context(|driver| unsafe { driver.add_callback(stream, given(callback)?, data, flags) })
+    }
+
+    fn cudaLaunchHostFunc(stream: Stream, function: Option<HostFunction>, data: usize) {
+        // SAFETY: the caller asks for this call.
+        in_context(|driver| unsafe { driver.launch_host_function(stream, given(function)?, data) })
+    }
+
+    fn cudaEventRecord(event: Event, stream: Stream) {
+        in_context(|driver| driver.record_event(event, stream))
+    }
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cudaStreamGetPriority(stream: Stream, priority: Out<c_int>) -> Status {
-    in_context(|driver| priority.fill(|| driver.stream_priority(stream)))
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn cudaStreamQuery(stream: Stream) -> Status {
-    in_context(|driver| driver.query_stream(stream))
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn cudaStreamSynchronize(stream: Stream) -> Status {
-    in_context(|driver| driver.synchronize_stream(stream))
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn cudaStreamWaitEvent(stream: Stream, event: Event, flags: c_uint) -> Status {
-    in_context(|driver| driver.wait_for_event(stream, event, flags))
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cudaStreamAddCallback(
-    stream: Stream,
-    callback: Option<StreamCallback<Stream>>,
-    data: usize,
-    flags: c_uint,
-) -> Status {
-    // SAFETY: the caller asks for this call.
-    in_context(|driver| unsafe { driver.add_callback(stream, callback.ok_or(Error::INVALID_VALUE)?, data, flags) })
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cudaLaunchHostFunc(stream: Stream, function: Option<HostFunction>, data: usize) -> Status {
-    // SAFETY: the caller asks for this call.
-    in_context(|driver| unsafe { driver.launch_host_function(stream, function.ok_or(Error::INVALID_VALUE)?, data) })
+forwarded! { "_ptsz"
+    cudaStreamGetId = cuStreamGetId(stream: Stream, id: Opaque);
+    cudaStreamGetDevice = cuStreamGetDevice(stream: Stream, device: Opaque);
+    cudaEventRecordWithFlags = cuEventRecordWithFlags(event: Event, stream: Stream, flags: c_uint);
 }
 
 #[unsafe(no_mangle)]
@@ -85,11 +87,6 @@ extern "C" fn cudaEventCreateWithFlags(event: Out<Event>, flags: c_uint) -> Stat
 unsafe extern "C" fn cudaEventDestroy(event: Event) -> Status {
     // SAFETY: the caller is done with the handle.
     in_context(|driver| unsafe { driver.destroy_event(event) })
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn cudaEventRecord(event: Event, stream: Stream) -> Status {
-    in_context(|driver| driver.record_event(event, stream))
 }
 
 #[unsafe(no_mangle)]

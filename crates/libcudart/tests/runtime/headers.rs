@@ -4,22 +4,24 @@ use std::collections::BTreeSet;
 use std::process::Command;
 
 use ptxkit_cuapi::Status;
-use ptxkit_cuapi::abi::CPU_DRIVER_MARK;
+use ptxkit_cuapi::entry_point::PER_THREAD_SUFFIXES;
 
 use crate::RUNTIME;
 use crate::support::{DRIVER, Install, host_compiler, run};
 
-/// What compilers call without a declaration.
-const REGISTRATION: [&str; 5] = [
-    "__cudaRegisterFatBinary",
-    "__cudaRegisterFatBinaryEnd",
-    "__cudaRegisterFunction",
-    "__cudaRegisterVar",
-    "__cudaUnregisterFatBinary",
-];
+const PER_THREAD: &str = "-DCUDA_API_PER_THREAD_DEFAULT_STREAM";
 
-fn preprocessed(header: &str) -> String {
-    run(host_compiler("cc").args(["-E", "-P", "-include", header, "-x", "c", "/dev/null"])).stdout
+fn preprocessed(header: &str, flags: &[&str]) -> String {
+    run(host_compiler("cc").args(flags).args(["-E", "-P", "-include", header, "-x", "c", "/dev/null"])).stdout
+}
+
+fn declared(header: &str, flags: &[&str]) -> BTreeSet<String> {
+    let text = preprocessed(header, flags);
+    text.split('(')
+        .map(last_name)
+        .filter(|name| name.trim_start_matches('_').starts_with("cu"))
+        .map(Into::into)
+        .collect()
 }
 
 /// The identifier with which `text` ends.
@@ -28,19 +30,19 @@ fn last_name(text: &str) -> &str {
 }
 
 #[test]
-fn the_headers_declare_exactly_what_the_libraries_export() {
+fn the_libraries_export_what_the_headers_declare_and_each_twin_is_used() {
     let install = Install::with_driver();
     install.add("libcudart.so", RUNTIME);
-    let hidden_in_driver = [CPU_DRIVER_MARK, "cuLinkCreate", "cuLinkAddData"];
-    for (header, library, undeclared) in
-        [("cuda.h", DRIVER, &hidden_in_driver[..]), ("cuda_runtime_api.h", RUNTIME, &REGISTRATION)]
-    {
-        let text = preprocessed(header);
-        let functions = text.split('(').map(last_name).filter(|name| name.trim_start_matches('_').starts_with("cu"));
-        let expected: BTreeSet<_> = functions.chain(undeclared.iter().copied()).collect();
+    for (header, library) in [("cuda.h", DRIVER), ("cuda_runtime_api.h", RUNTIME)] {
         let symbols = run(Command::new("nm").args(["-D", "--defined-only"]).arg(install.path(library))).stdout;
-        let exported: BTreeSet<_> = symbols.lines().map(last_name).collect();
-        assert_eq!(expected.symmetric_difference(&exported).collect::<Vec<_>>(), [] as [&&str; 0], "{header}");
+        let exported: BTreeSet<String> = symbols.lines().map(last_name).map(Into::into).collect();
+        let legacy = declared(header, &[]);
+        assert_eq!(legacy.difference(&exported).collect::<Vec<_>>(), [] as [&String; 0], "{header}");
+        let twin_or_itself = |name: &String| {
+            let mut twins = PER_THREAD_SUFFIXES.into_iter().map(|suffix| format!("{name}{suffix}"));
+            twins.find(|twin| exported.contains(twin)).unwrap_or(name.clone())
+        };
+        assert_eq!(declared(header, &[PER_THREAD]), legacy.iter().map(twin_or_itself).collect(), "{header}");
     }
 }
 
@@ -51,7 +53,7 @@ fn the_headers_and_the_libraries_give_each_error_the_same_name() {
         ("cuda_runtime_api.h", "cudaError", Status::runtime_name),
     ];
     for (header, prefix, name_of) in apis {
-        let text = preprocessed(header);
+        let text = preprocessed(header, &[]);
         let enumerators = text.split(',').filter_map(|item| item.trim().split_once(" = "));
         let declared: Vec<(u32, &str)> = enumerators
             .filter(|(name, _)| name.starts_with(prefix))

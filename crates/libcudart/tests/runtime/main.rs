@@ -48,3 +48,16 @@ fn the_runtime_follows_the_current_context_of_the_driver_that_the_program_links(
         assert_eq!(stderr.matches("ptxkit: ").count(), 1, "{stderr}");
     }
 }
+
+#[test]
+fn a_null_stream_can_be_each_threads_own() {
+    assert_eq!(printed_on_the_cpu("per_thread.cpp").stderr, "");
+}
+
+#[test]
+fn devices_are_peers_and_what_is_missing_is_named_once() {
+    let install = build("peers.cpp", &[RUNTIME]);
+    let stderr =
+        run(install.command("program", &["."]).env("PTXKIT_DEVICE", "cpu").env("PTXKIT_CPU_DEVICES", "2")).stderr;
+    assert_eq!(stderr, "ptxkit: cudaIpcCloseMemHandle is not supported\n");
+}

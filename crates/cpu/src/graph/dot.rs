@@ -1,0 +1,37 @@
+//! A graph in the language of Graphviz.
+
+use ptxkit_cuapi::Result;
+
+use super::{Graph, Operation};
+use crate::{Driver, Handle};
+
+impl Driver {
+    /// Shows the nodes' kinds and the edges. A child graph is one node.
+    pub fn draw_graph(&self, graph: Handle<Graph>) -> Result<String> {
+        let graph = self.graph(graph)?;
+        let nodes = graph.nodes.lock();
+        let handles: Vec<_> = nodes.keys().collect();
+        let mut text = "digraph {\n".to_owned();
+        for (to, entry) in nodes.values().enumerate() {
+            text += &format!("  {to} [label=\"{}\"];\n", label_of(&entry.operation));
+            let sources = entry.dependencies.iter().filter_map(|node| handles.binary_search(&node).ok());
+            text.extend(sources.map(|from| format!("  {from} -> {to};\n")));
+        }
+        Ok(text + "}\n")
+    }
+}
+
+fn label_of(operation: &Operation) -> &str {
+    match operation {
+        Operation::Kernel(call) => call.name(),
+        Operation::Copy(_) => "copy",
+        Operation::Fill(_) => "fill",
+        Operation::Host(_) => "host function",
+        Operation::Child(_) => "child graph",
+        Operation::Empty => "empty",
+        Operation::Wait(_) => "wait for event",
+        Operation::Record(_) => "record event",
+        Operation::Allocate(_) => "allocate",
+        Operation::Free(_) => "free",
+    }
+}

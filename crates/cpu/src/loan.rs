@@ -1,0 +1,148 @@
+//! Stream-ordered memory, which comes from a pool or belongs to a graph, and outlives contexts.
+//!
+//! Memory that is there at once is there in its turn too, so only a free is queued. A graph's memory keeps its
+//! address from launch to launch, and so stays in the memory table for as long as the graph might be launched.
+
+use std::ffi::c_int;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Weak};
+
+use parking_lot::Mutex;
+use ptxkit_cuapi::abi::Address;
+use ptxkit_cuapi::{Error, Result, require};
+use ptxkit_memory::{Kind, MemoryTable, Owner};
+use rustc_hash::FxHashMap;
+
+use crate::{Context, Driver, Handle, Operation, Pool, Stream, allocation, output};
+
+/// No context has this number.
+const NO_CONTEXT: Owner = Owner(0);
+
+type Directory = Mutex<FxHashMap<Address, Weak<Loan>>>;
+
+/// Leaves the memory table when it is dropped.
+pub struct Loan {
+    address: Address,
+    size: usize,
+    device: c_int,
+    /// `None` for a graph's.
+    pub(crate) pool: Option<Arc<Pool>>,
+    has_free_node: AtomicBool,
+    memory: Arc<MemoryTable>,
+    directory: Arc<Directory>,
+}
+
+#[derive(Default)]
+pub(crate) struct Loans {
+    /// Those that the program has yet to free.
+    lent: Mutex<FxHashMap<Address, Arc<Loan>>>,
+    directory: Arc<Directory>,
+}
+
+impl Driver {
+    /// With no pool given, it is the current one of the stream's device.
+    pub fn allocate_in_turn(&self, size: usize, pool: Option<Handle<Pool>>, stream: Handle<Stream>) -> Result<Address> {
+        let device = self.stream_or_captured(stream)?.device();
+        let pool = self.pool(pool.map_or_else(|| self.current_pool(device), Ok)?)?;
+        let mut address = 0;
+        let operation = || {
+            let loan = self.graph_loan(size, pool.device)?;
+            address = loan.address;
+            Ok(Operation::Allocate(loan))
+        };
+        if size == 0 || self.capture(stream, operation)? {
+            return Ok(address);
+        }
+        self.stream(stream)?;
+        let loan = self.loan(size, pool.device, Some(Arc::clone(&pool)))?;
+        pool.charge(size as u64)?;
+        address = loan.address;
+        self.loans.lend(loan);
+        Ok(address)
+    }
+
+    /// Waits for no other stream, so it can serve a kernel that is running.
+    pub fn free_in_turn(&self, start: Address, stream: Handle<Stream>) -> Result<()> {
+        self.stream_or_captured(stream)?;
+        if start == 0 || self.capture(stream, || self.free_operation(start))? {
+            return Ok(());
+        }
+        let stream = self.stream(stream)?;
+        if self.loans.at(start).is_some() {
+            let loan = self.loans.take_back(start)?;
+            return stream.submit(None, move |_| drop(loan)).map(drop);
+        }
+        require(self.memory.find(start).is_some_and(|range| range.start() == start && range.kind() == Kind::Device))?;
+        let memory = Arc::clone(&self.memory);
+        let free = move |context: &Context| {
+            if memory.free(start, &[Kind::Device]).is_err() {
+                context.fail(Error::INVALID_VALUE, || output::explain_fault(&format!("{start:#x} was freed twice")));
+            }
+        };
+        stream.submit(None, free).map(drop)
+    }
+
+    /// The memory of an allocation node.
+    pub fn graph_loan(&self, size: usize, device: c_int) -> Result<Arc<Loan>> {
+        require(size > 0).and_then(|()| self.loan(size, device, None))
+    }
+
+    /// A graph can free only what a graph allocates.
+    pub fn free_operation(&self, start: Address) -> Result<Operation> {
+        self.loans.at(start).filter(|loan| loan.pool.is_none()).map(Operation::Free).ok_or(Error::INVALID_VALUE)
+    }
+
+    fn loan(&self, size: usize, device: c_int, pool: Option<Arc<Pool>>) -> Result<Arc<Loan>> {
+        let address = self.memory.allocate(size as u64, Kind::Device, NO_CONTEXT).map_err(allocation::code_of)?.start();
+        let (memory, directory) = (Arc::clone(&self.memory), Arc::clone(&self.loans.directory));
+        let loan = Arc::new(Loan { address, size, device, pool, has_free_node: false.into(), memory, directory });
+        self.loans.directory.lock().insert(address, Arc::downgrade(&loan));
+        Ok(loan)
+    }
+}
+
+impl Loans {
+    pub fn at(&self, start: Address) -> Option<Arc<Loan>> {
+        self.directory.lock().get(&start)?.upgrade()
+    }
+
+    pub fn lend(&self, loan: Arc<Loan>) {
+        self.lent.lock().insert(loan.address, loan);
+    }
+
+    pub fn is_lent(&self, loan: &Loan) -> bool {
+        self.lent.lock().contains_key(&loan.address)
+    }
+
+    pub fn take_back(&self, start: Address) -> Result<Arc<Loan>> {
+        self.lent.lock().remove(&start).ok_or(Error::INVALID_VALUE)
+    }
+}
+
+impl Loan {
+    pub fn address(&self) -> Address {
+        self.address
+    }
+
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    pub fn device(&self) -> c_int {
+        self.device
+    }
+
+    /// Only one node may free it.
+    pub(crate) fn note_free_node(&self) -> Result<()> {
+        require(!self.has_free_node.swap(true, Ordering::Relaxed))
+    }
+}
+
+impl Drop for Loan {
+    fn drop(&mut self) {
+        self.directory.lock().remove(&self.address);
+        self.pool.iter().for_each(|pool| pool.repay(self.size as u64));
+        // Nothing else frees a range that is in the directory.
+        _ = self.memory.free(self.address, &[Kind::Device]);
+    }
+}

@@ -1,0 +1,64 @@
+//! The documented entry points that we lack. A client that looks one up finds it, and a call says its name and fails.
+
+ptxkit_cuapi::unsupported_entry_points! { crate::call::fail:
+    // Textures, surfaces and arrays.
+    cudaArrayGetInfo cudaArrayGetMemoryRequirements cudaArrayGetPlane cudaArrayGetSparseProperties
+    cudaCreateSurfaceObject cudaCreateTextureObject cudaCreateTextureObject_v2 cudaDestroySurfaceObject
+    cudaDestroyTextureObject cudaDeviceGetTexture1DLinearMaxWidth cudaFreeArray cudaFreeMipmappedArray
+    cudaGetChannelDesc cudaGetMipmappedArrayLevel cudaGetSurfaceObjectResourceDesc cudaGetTextureObjectResourceDesc
+    cudaGetTextureObjectResourceViewDesc cudaGetTextureObjectTextureDesc cudaGetTextureObjectTextureDesc_v2
+    cudaMalloc3DArray cudaMallocArray cudaMallocMipmappedArray cudaMemcpy2DArrayToArray cudaMemcpy2DFromArray
+    cudaMemcpy2DFromArrayAsync cudaMemcpy2DToArray cudaMemcpy2DToArrayAsync cudaMemcpyArrayToArray cudaMemcpyFromArray
+    cudaMemcpyFromArrayAsync cudaMemcpyToArray cudaMemcpyToArrayAsync cudaMipmappedArrayGetMemoryRequirements
+    cudaMipmappedArrayGetSparseProperties
+
+    // Older forms, with other types, of functions that we have.
+    cudaGetDeviceProperties cudaStreamGetCaptureInfo
+
+    // Sharing with other APIs and other processes.
+    cudaDestroyExternalMemory cudaDestroyExternalSemaphore cudaDeviceGetNvSciSyncAttributes
+    cudaEGLStreamConsumerAcquireFrame cudaEGLStreamConsumerConnect cudaEGLStreamConsumerConnectWithFlags
+    cudaEGLStreamConsumerDisconnect cudaEGLStreamConsumerReleaseFrame cudaEGLStreamProducerConnect
+    cudaEGLStreamProducerDisconnect cudaEGLStreamProducerPresentFrame cudaEGLStreamProducerReturnFrame
+    cudaEventCreateFromEGLSync cudaExternalMemoryGetMappedBuffer cudaExternalMemoryGetMappedMipmappedArray
+    cudaGLGetDevices cudaGLMapBufferObject cudaGLMapBufferObjectAsync cudaGLRegisterBufferObject
+    cudaGLSetBufferObjectMapFlags cudaGLSetGLDevice cudaGLUnmapBufferObject cudaGLUnmapBufferObjectAsync
+    cudaGLUnregisterBufferObject cudaGraphAddExternalSemaphoresSignalNode cudaGraphAddExternalSemaphoresWaitNode
+    cudaGraphExecExternalSemaphoresSignalNodeSetParams cudaGraphExecExternalSemaphoresWaitNodeSetParams
+    cudaGraphExternalSemaphoresSignalNodeGetParams cudaGraphExternalSemaphoresSignalNodeSetParams
+    cudaGraphExternalSemaphoresWaitNodeGetParams cudaGraphExternalSemaphoresWaitNodeSetParams
+    cudaGraphicsEGLRegisterImage cudaGraphicsGLRegisterBuffer cudaGraphicsGLRegisterImage cudaGraphicsMapResources
+    cudaGraphicsResourceGetMappedEglFrame cudaGraphicsResourceGetMappedMipmappedArray
+    cudaGraphicsResourceGetMappedPointer cudaGraphicsResourceSetMapFlags cudaGraphicsSubResourceGetMappedArray
+    cudaGraphicsUnmapResources cudaGraphicsUnregisterResource cudaGraphicsVDPAURegisterOutputSurface
+    cudaGraphicsVDPAURegisterVideoSurface cudaImportExternalMemory cudaImportExternalSemaphore cudaIpcCloseMemHandle
+    cudaIpcGetEventHandle cudaIpcGetMemHandle cudaIpcOpenEventHandle cudaIpcOpenMemHandle cudaMemPoolExportPointer
+    cudaMemPoolExportToShareableHandle cudaMemPoolImportFromShareableHandle cudaMemPoolImportPointer
+    cudaSignalExternalSemaphoresAsync cudaSignalExternalSemaphoresAsync_v2 cudaVDPAUGetDevice cudaVDPAUSetVDPAUDevice
+    cudaWaitExternalSemaphoresAsync cudaWaitExternalSemaphoresAsync_v2
+
+    // Graphs: more kinds of node, attributes and user objects.
+    cudaDeviceGetGraphMemAttribute cudaDeviceGraphMemTrim cudaDeviceSetGraphMemAttribute cudaGraphAddDependencies_v2
+    cudaGraphAddNode cudaGraphAddNode_v2 cudaGraphConditionalHandleCreate cudaGraphConditionalHandleCreate_v2
+    cudaGraphExecGetId cudaGraphExecNodeSetParams cudaGraphGetEdges_v2 cudaGraphGetId cudaGraphKernelNodeCopyAttributes
+    cudaGraphKernelNodeGetAttribute cudaGraphKernelNodeSetAttribute cudaGraphNodeGetContainingGraph
+    cudaGraphNodeGetDependencies_v2 cudaGraphNodeGetDependentNodes_v2 cudaGraphNodeGetLocalId cudaGraphNodeGetToolsId
+    cudaGraphNodeSetParams cudaGraphReleaseUserObject cudaGraphRemoveDependencies_v2 cudaGraphRetainUserObject
+    cudaUserObjectCreate cudaUserObjectRelease cudaUserObjectRetain
+
+    // The rest.
+    cudaDevResourceGenerateDesc cudaDevSmResourceSplit cudaDevSmResourceSplitByCount cudaDeviceFlushGPUDirectRDMAWrites
+    cudaDeviceGetDevResource cudaDeviceGetExecutionCtx cudaDeviceGetHostAtomicCapabilities
+    cudaDeviceGetP2PAtomicCapabilities cudaDeviceRegisterAsyncNotification cudaDeviceUnregisterAsyncNotification
+    cudaEventElapsedTime_v2 cudaExecutionCtxDestroy cudaExecutionCtxGetDevResource cudaExecutionCtxGetDevice
+    cudaExecutionCtxGetId cudaExecutionCtxRecordEvent cudaExecutionCtxStreamCreate cudaExecutionCtxSynchronize
+    cudaExecutionCtxWaitEvent cudaGetKernel cudaGreenCtxCreate cudaKernelSetAttributeForDevice
+    cudaLibraryEnumerateKernels cudaLibraryGetGlobal cudaLibraryGetKernel cudaLibraryGetKernelCount
+    cudaLibraryGetManaged cudaLibraryGetUnifiedFunction cudaLibraryLoadData cudaLibraryLoadFromFile cudaLibraryUnload
+    cudaLogsCurrent cudaLogsDumpToFile cudaLogsDumpToMemory cudaLogsRegisterCallback cudaLogsUnregisterCallback
+    cudaMemDiscardAndPrefetchBatchAsync cudaMemDiscardBatchAsync cudaMemGetDefaultMemPool cudaMemGetMemPool
+    cudaMemPrefetchBatchAsync cudaMemRangeGetAttribute cudaMemRangeGetAttributes cudaMemSetMemPool
+    cudaMemcpy3DBatchAsync cudaMemcpyBatchAsync cudaOccupancyMaxActiveClusters cudaOccupancyMaxPotentialClusterSize
+    cudaSetValidDevices cudaStreamCopyAttributes cudaStreamGetAttribute cudaStreamGetCaptureInfo_v3
+    cudaStreamGetDevResource cudaStreamSetAttribute cudaStreamUpdateCaptureDependencies_v2
+}
