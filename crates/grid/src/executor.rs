@@ -46,6 +46,7 @@ impl Executor {
             owner: kernel.image.owner,
             limits: launch.limits,
             id: self.launches.fetch_add(1, Ordering::Relaxed),
+            is_cooperative: launch.is_cooperative,
             multiprocessors: self.cores,
             print: launch.print,
             cancelled: launch.cancel,

@@ -24,6 +24,8 @@ pub struct Launch<'a> {
     pub grid: [u32; 3],
     pub block: [u32; 3],
     pub dynamic_shared_bytes: u32,
+    /// Whether the caller has checked that all the blocks fit on the device at once. The kernel can ask.
+    pub is_cooperative: bool,
     /// Laid out as [`KernelInfo::parameters`] says.
     pub parameters: &'a [u8],
     pub limits: Limits,

@@ -89,6 +89,8 @@ pub enum Special {
     Multiprocessor,
     Multiprocessors,
     GridId,
+    /// 1 if the launch keeps all its blocks resident, else 0.
+    IsCooperative,
     DynamicSharedAddress,
     DynamicSharedSize,
     ActiveMask,

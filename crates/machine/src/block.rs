@@ -134,6 +134,7 @@ impl<'a> Block<'a> {
             Special::Multiprocessor => self.multiprocessor.into(),
             Special::Multiprocessors => grid.multiprocessors.into(),
             Special::GridId => grid.id,
+            Special::IsCooperative => grid.is_cooperative.into(),
             Special::DynamicSharedSize => grid.dynamic_shared_bytes.into(),
             Special::ActiveMask => active.0.into(),
             Special::Nanoseconds => nanoseconds_since_boot(),

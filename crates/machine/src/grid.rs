@@ -20,6 +20,7 @@ pub struct Grid<'a> {
     pub owner: Owner,
     pub limits: Limits,
     pub id: u64,
+    pub is_cooperative: bool,
     pub multiprocessors: u32,
     pub print: &'a (dyn Fn(&[u8]) + Sync),
     /// Set from outside the launch.

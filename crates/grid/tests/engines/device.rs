@@ -46,6 +46,7 @@ impl Program {
 
         let addresses = buffers.iter().flat_map(|buffer| buffer.start().to_le_bytes());
         let report = if engine == Engine::Jit { &JIT } else { &INTERPRETER }.run(&Launch {
+            is_cooperative: false,
             kernel: &self.kernel,
             grid: shape.grid,
             block: shape.block,

@@ -34,6 +34,8 @@ impl Lowerer<'_, '_> {
                 "%smid" => Special::Multiprocessor,
                 "%nsmid" => Special::Multiprocessors,
                 "%gridid" => Special::GridId,
+                // NVIDIA's driver sets it in a cooperative launch only, and `grid_group::is_valid` looks at that.
+                "%envreg2" => Special::IsCooperative,
                 "%dynamic_smem_size" => Special::DynamicSharedSize,
                 // The device's clock ticks once a nanosecond.
                 "%clock" | "%clock64" | "%globaltimer" | "%globaltimer_lo" => Special::Nanoseconds,
