@@ -9,7 +9,7 @@ pub fn main() -> anyhow::Result<()> {
     let style = ProgressStyle::with_template("{spinner} [{bar:30}] {elapsed:>3} {wide_msg}")?.progress_chars("=> ");
     let bar = ProgressBar::new(100).with_style(style);
     let mut last_step = None;
-    let found = ptxkit_setup::setup(&mut |progress| {
+    let mut show = |progress: Progress| {
         let (step, detail, percent) = match progress {
             Progress::WaitingForAnotherSetup => ("Waiting for another `ptxkit setup`".to_owned(), "", 0),
             Progress::ReadingPackageLists => ("Reading the package lists".to_owned(), "", 0),
@@ -25,10 +25,17 @@ pub fn main() -> anyhow::Result<()> {
         }
         bar.set_message(detail.to_owned());
         bar.set_position(percent as u64);
-    });
+    };
+    let found = ptxkit_setup::setup(&mut show).map(|parts| (parts, ptxkit_setup::setup_thrust(&mut show)));
     bar.finish_and_clear();
-    for (component, path) in found? {
+    let (parts, thrust) = found?;
+    for (component, path) in parts {
         println!("{:<26}{}", component.to_string(), path.display());
+    }
+    match thrust {
+        Ok(path) => println!("{:<26}{}", "Thrust and CUB", path.display()),
+        // The toolchain is whole without them.
+        Err(error) => eprintln!("ptxkit: warning: Thrust and CUB were not fetched: {error}"),
     }
     Ok(())
 }

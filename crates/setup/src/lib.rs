@@ -6,7 +6,9 @@
 
 mod apt;
 mod survey;
+mod thrust;
 
+use std::fmt::Display;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
@@ -16,6 +18,7 @@ use ptxkit_toolchain::{Clang, Component, LLVM_VERSION, Unpacked};
 
 use crate::apt::Apt;
 use crate::survey::Survey;
+pub use crate::thrust::setup_thrust;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -50,21 +53,31 @@ pub enum Progress<'a> {
 pub fn setup(progress: &mut dyn FnMut(Progress)) -> Result<Vec<(Component, PathBuf)>, Error> {
     let home = Unpacked::in_data_dir()?;
     if !Survey::of(&home)?.is_complete() {
-        let _lock = lock(home.root(), progress)?;
-        if !Survey::of(&home)?.is_complete() {
-            let work = home.root().with_extension("partial");
-            let fetched = fetch(&home, &work, progress);
-            remove_folder(&work)?;
-            fetched?;
-        }
+        with_work_folder(home.root(), progress, |work, progress| match Survey::of(&home)?.is_complete() {
+            true => Ok(()),
+            false => fetch(&home, work, progress),
+        })?;
     }
     let clang = Clang::find_with(home)?;
     Component::ALL.into_iter().map(|component| Ok((component, clang.locate(component)?))).collect()
 }
 
+/// Runs `task` under the lock of `home`, with the name of a folder beside it that is absent before and after.
+fn with_work_folder(
+    home: &Path,
+    progress: &mut dyn FnMut(Progress),
+    task: impl FnOnce(&Path, &mut dyn FnMut(Progress)) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let _lock = lock(home, progress)?;
+    let work = home.with_extension("partial");
+    remove_folder(&work)?;
+    let outcome = task(&work, progress);
+    remove_folder(&work)?;
+    outcome
+}
+
 /// Replaces `home` with a folder that holds everything the system lacks.
 fn fetch(home: &Unpacked, work: &Path, progress: &mut dyn FnMut(Progress)) -> Result<(), Error> {
-    remove_folder(work)?;
     let staged = Unpacked::at(work.join("root"));
     fs::create_dir_all(staged.root())?;
     let lacking = Survey::of(&staged)?;
@@ -72,17 +85,7 @@ fn fetch(home: &Unpacked, work: &Path, progress: &mut dyn FnMut(Progress)) -> Re
 
     progress(Progress::ReadingPackageLists);
     let apt = Apt::update(&work.join("apt"))?;
-    let packages = apt.packages_for(&lacking)?;
-    log::info!("fetching {}", packages.join(" "));
-    let archives = apt.download(&packages, |percent| {
-        progress(Progress::Downloading { packages: packages.len(), percent });
-    })?;
-    for (done, archive) in archives.iter().enumerate() {
-        let name = archive.file_name().unwrap_or_default().to_string_lossy();
-        let package = name.split('_').next().unwrap_or_default();
-        progress(Progress::Unpacking { package, done, total: archives.len() });
-        apt::unpack(archive, staged.root())?;
-    }
+    download_and_unpack(&apt, &apt.packages_for(&lacking)?, staged.root(), progress)?;
     point_gcc_links_at_system(&staged)?;
 
     let result = Survey::of(&staged)?;
@@ -96,6 +99,25 @@ fn fetch(home: &Unpacked, work: &Path, progress: &mut dyn FnMut(Progress)) -> Re
     Ok(fs::rename(staged.root(), home.root())?)
 }
 
+fn download_and_unpack(
+    apt: &Apt,
+    packages: &[String],
+    root: &Path,
+    progress: &mut dyn FnMut(Progress),
+) -> Result<(), Error> {
+    log::info!("fetching {}", packages.join(" "));
+    let archives = apt.download(packages, |percent| {
+        progress(Progress::Downloading { packages: packages.len(), percent });
+    })?;
+    for (done, archive) in archives.iter().enumerate() {
+        let name = archive.file_name().unwrap_or_default().to_string_lossy();
+        let package = name.split('_').next().unwrap_or_default();
+        progress(Progress::Unpacking { package, done, total: archives.len() });
+        apt::unpack(archive, root)?;
+    }
+    Ok(())
+}
+
 fn lock(home: &Path, progress: &mut dyn FnMut(Progress)) -> io::Result<fs::File> {
     fs::create_dir_all(home.parent().unwrap_or(home))?;
     let file = fs::File::create(home.with_extension("lock"))?;
@@ -106,7 +128,7 @@ fn lock(home: &Path, progress: &mut dyn FnMut(Progress)) -> io::Result<fs::File>
     Ok(file)
 }
 
-fn require_apt(os_release: &str, lacking: &Survey) -> Result<(), Error> {
+fn require_apt(os_release: &str, lacking: &dyn Display) -> Result<(), Error> {
     let field = |name: &str| {
         let value = os_release.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix('='));
         value.map(|value| value.trim().trim_matches(['"', '\'']))

@@ -7,6 +7,7 @@
 mod clang;
 mod folders;
 mod logging;
+mod thrust;
 mod unpacked;
 
 use std::io;
@@ -15,6 +16,7 @@ use std::path::PathBuf;
 pub use clang::Clang;
 pub use folders::{cache_dir, data_dir};
 pub use logging::init_logging;
+pub use thrust::Thrust;
 pub use unpacked::Unpacked;
 
 /// The major version of clang, lld, libclc and the OpenMP device runtime that ptxkit looks for.

@@ -16,6 +16,9 @@ fn machine() -> Project {
         r#"case "$*" in
           *update) echo "W: the mirror is down" >&2 ;;
           *--simulate*) echo "Inst lld-19 (1:19.1.7 Debian:12 [amd64])" ;;
+          *libthrust-dev*) test -e "$HOME/no-thrust" && echo "E: Unable to locate libthrust-dev" >&2 && exit 100
+                      echo thrust >> "$HOME/downloads"
+                      : > libthrust-dev_1_all.deb ;;
           *download*) echo fetched >> "$HOME/downloads"
                       test -e "$HOME/offline" && echo "E: Failed to fetch" >&2 && exit 100
                       : > lld-19_1_amd64.deb ;;
@@ -23,7 +26,12 @@ fn machine() -> Project {
     );
     project.write_script(
         "tools/dpkg-deb",
-        r#"cd "$3" && mkdir -p usr/lib/clc usr/lib/llvm-19/bin usr/lib/llvm-19/lib && cd usr/lib &&
+        r#"case "$2" in *libthrust-dev*)
+          cd "$3" && mkdir -p usr/include/thrust usr/include/cub && cd usr/include &&
+          printf 'this->construct(std::forward<Args>(args)...);\n  }' > thrust/optional.h &&
+          exec touch thrust/version.h cub/version.cuh
+        esac
+        cd "$3" && mkdir -p usr/lib/clc usr/lib/llvm-19/bin usr/lib/llvm-19/lib && cd usr/lib &&
         touch clc/nvptx64--nvidiacl.bc llvm-19/bin/ld.lld llvm-19/lib/libomptarget-nvptx-sm_80.bc"#,
     );
     project
@@ -60,5 +68,23 @@ fn setup_survives_failure_leftovers_and_company_and_then_fetches_nothing() {
     assert!(!machine.path(&format!("{TOOLCHAIN}.partial")).exists());
 
     finish(&mut on(&machine, "setup")).succeeds();
-    assert_eq!(machine.read("downloads"), "fetched\n");
+    assert_eq!(machine.read("downloads"), "fetched\nthrust\n");
+}
+
+#[test]
+fn a_toolchain_without_thrust_works_and_gains_it_later() {
+    if !Path::new("/etc/debian_version").exists() {
+        return;
+    }
+    let machine = machine();
+    machine.write("no-thrust", "");
+    let output = on(&machine, "setup").output().unwrap();
+    let warning = String::from_utf8_lossy(&output.stderr).into_owned();
+    assert!(warning.contains("Thrust and CUB were not fetched") && warning.contains("Unable to locate"), "{warning}");
+    assert!(!Finished::from(output).succeeds().contains("Thrust"));
+
+    std::fs::remove_file(machine.path("no-thrust")).unwrap();
+    assert!(finish(&mut on(&machine, "setup")).succeeds().contains("toolchain/thrust/usr/include"));
+    assert!(machine.read("data/ptxkit/toolchain/thrust/usr/include/thrust/optional.h").contains("return value();"));
+    assert_eq!(machine.read("downloads"), "fetched\nthrust\n");
 }
