@@ -102,3 +102,22 @@ impl Code {
         Ok(Self::Ptx(modules))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    use super::*;
+
+    #[test]
+    fn a_cubin_has_its_names_in_its_symbol_table() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("a.c"), "int table_b = 1, other = 2, table_a = 3;").unwrap();
+        assert!(Command::new("cc").args(["-c", "a.c"]).current_dir(&folder).status().unwrap().success());
+        let mut bytes = std::fs::read(folder.path().join("a.o")).unwrap();
+        bytes[18..20].copy_from_slice(&EM_CUDA.to_le_bytes());
+        let image = Image { path: PathBuf::new(), code: Code::of(bytes).unwrap() };
+        assert_eq!(image.names_starting_with("table_").unwrap(), ["table_b", "table_a"]);
+        assert!(image.mentions("the") && !image.mentions("table_c"));
+    }
+}

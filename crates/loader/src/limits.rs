@@ -12,7 +12,7 @@ const LARGEST_DEFAULT_HEAP: usize = 4 << 30;
 
 #[derive(Clone, Copy)]
 pub struct Limits {
-    pub stack_bytes: usize,
+    stack_bytes: usize,
     pub heap_bytes: usize,
 }
 
@@ -41,6 +41,12 @@ impl Limits {
                 .with_context(|| format!("the device refuses a {name} of {bytes} bytes; --{name} sets another size"))?;
         }
         Ok(Self { stack_bytes, heap_bytes })
+    }
+
+    /// What to tell someone whose stack has overflowed.
+    pub fn stack_advice(&self) -> String {
+        let advice = if self.stack_bytes < LARGEST_STACK { "; see --stack" } else { ", and no device gives more" };
+        format!("each thread has {} bytes of stack{advice}", self.stack_bytes)
     }
 }
 

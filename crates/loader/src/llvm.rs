@@ -44,7 +44,7 @@ pub fn run(session: &Session<'_>, image: &Image, arguments: &[OsString]) -> Resu
 
     let layout = Layout::for_threads(thread_count(session.shape));
     let (memory, on_device) = session.share(layout.bytes())?;
-    if let Some(client) = find_client(session)? {
+    if let Some(client) = find_client(session, image)? {
         session.write(client, &layout.client(on_device))?;
     }
     let host = Host::new(session)?;
@@ -54,11 +54,17 @@ pub fn run(session: &Session<'_>, image: &Image, arguments: &[OsString]) -> Resu
 }
 
 /// A program that asks nothing of the host may have none.
-fn find_client(session: &Session<'_>) -> Result<Option<Address>> {
+fn find_client(session: &Session<'_>, image: &Image) -> Result<Option<Address>> {
     if session.has_variable(CLIENT_POINTER) {
         return Ok(Some(Address::from_le_bytes(session.read(session.variable(CLIENT_POINTER)?.0)?)));
     }
-    let Ok((address, size)) = session.variable(CLIENT) else { return Ok(None) };
+    let Ok((address, size)) = session.variable(CLIENT) else {
+        ensure!(
+            !image.mentions("3rpc6clientE"),
+            "its linker has dropped `__llvm_libc_rpc_client`, which only the loader uses; link with `-u` and that name"
+        );
+        return Ok(None);
+    };
     ensure!(
         size == CLIENT_BYTES,
         "its LLVM libc speaks a newer RPC protocol than this loader: {CLIENT:?} has {size} bytes, not {CLIENT_BYTES}; \

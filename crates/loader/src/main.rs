@@ -21,8 +21,8 @@ use ptxkit_loader::{Image, NOT_STARTED, Settings};
     version,
     args_override_self = true,
     override_usage = "ptxkit-loader [OPTIONS] IMAGE [ARGS]...",
-    after_help = "The exit status is the program's own; 134 if it aborts, traps or faults; 124 if it times out; 125 if it \
-                  cannot be started.",
+    after_help = "The exit status is the program's own; 134 if it aborts, traps or faults; 124 if it times out; 125 if \
+                  it cannot be started.",
     // nvptx-run's spellings, which `ptxkit run` leaves to the compiler.
     mut_arg("stack", |flag| flag.short('S')),
     mut_arg("heap", |flag| flag.short('H')),
@@ -30,7 +30,7 @@ use ptxkit_loader::{Image, NOT_STARTED, Settings};
 )]
 struct Cli {
     /// Where it runs: auto, gpu or cpu [default: PTXKIT_DEVICE, else auto]
-    #[arg(long, value_name = "D", value_parser = |name: &str| name.parse::<Choice>().map_err(|_| "it takes auto, gpu or cpu"))]
+    #[arg(long, value_name = "D", value_parser = device)]
     device: Option<Choice>,
     #[command(flatten)]
     settings: Settings,
@@ -77,6 +77,10 @@ fn run(cli: Cli) -> Result<Infallible> {
     let choice = cli.device.map_or_else(Choice::from_environment, Ok)?;
     let driver = Driver::select_with(choice, cpu_driver::find)?;
     ptxkit_loader::run(&image, &cli.arguments, &settings, &driver)
+}
+
+fn device(name: &str) -> Result<Choice, &'static str> {
+    name.parse().map_err(|_| "it takes auto, gpu or cpu")
 }
 
 fn wait_for_turn() -> std::io::Result<File> {

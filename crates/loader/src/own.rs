@@ -17,7 +17,7 @@ pub fn run(session: &Session<'_>, arguments: &[OsString]) -> Result<Infallible> 
     let version = u32::from_le_bytes(session.read(session.variable(MARK)?.0)?);
     ensure!(
         version == IMAGE_VERSION,
-        "it is a version {version} image, and this loader runs version {IMAGE_VERSION}; upgrade ptxkit and ptxkit-loader"
+        "it is a version {version} image, and this loader runs version {IMAGE_VERSION}; upgrade the loader"
     );
     let (mailbox, on_device) = session.share(MAILBOX_BYTES)?;
     session.set_pointer(c"__ptxkit_host", on_device)?;

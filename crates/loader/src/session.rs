@@ -120,7 +120,9 @@ impl<'a> Session<'a> {
     /// A table of pointers that ends in a null one, and then the strings.
     pub fn upload_strings(&self, strings: &[OsString]) -> Result<Strings> {
         let table_bytes = size_of::<Address>() * (strings.len() + 1);
-        let table = self.driver.allocate(table_bytes + strings.iter().map(|string| string.len() + 1).sum::<usize>())?;
+        let size = table_bytes + strings.iter().map(|string| string.len() + 1).sum::<usize>();
+        // Some C libraries read a string a whole word at a time.
+        let table = self.driver.allocate(size.next_multiple_of(16))?;
         let mut bytes = vec![0; table_bytes];
         for (index, string) in strings.iter().enumerate() {
             let address = table + bytes.len() as u64;
@@ -184,7 +186,7 @@ impl<'a> Session<'a> {
             Err(error) => {
                 let mut message = explanation.unwrap_or_else(|| format!("the program trapped or faulted: {error}"));
                 if error == Error::HARDWARE_STACK_ERROR {
-                    message += &format!("\n  each thread has {} bytes of stack; see --stack", self.limits.stack_bytes);
+                    message += &format!("\n  {}", self.limits.stack_advice());
                 }
                 message
             }

@@ -15,7 +15,7 @@ const PROGRAM: &str = r#"#include <assert.h>
 int *volatile nowhere;
 __attribute__((noinline)) int peek(void) { return *nowhere; }
 __attribute__((noinline)) void give_up(void) { abort(); }
-__attribute__((noinline)) int dive(int depth) { volatile int kept = depth; return depth ? dive(depth - 1) + !!kept : 0; }
+__attribute__((noinline)) int dive(int n) { volatile int kept = n; return n ? dive(n - 1) + !!kept : 0; }
 unsigned visits;
 __attribute__((destructor)) static void count(void) { if (visits) printf("%u visits\n", visits); }
 #define ON(name) if (!strcmp(argv[1], name))

@@ -66,6 +66,10 @@ impl Arguments for List<'_> {
         u64::from_le_bytes(self.next())
     }
 
+    fn null_pointer(&self) -> &'static [u8] {
+        b"(nullptr)"
+    }
+
     fn string(&mut self, _limit: Option<usize>) -> Vec<u8> {
         let address = self.long();
         if address == 0 {

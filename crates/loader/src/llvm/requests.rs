@@ -131,11 +131,10 @@ impl<'a> Host<'a> {
                 exchange.answer(old.iter().zip(&new).map(rename).map(i64::from)).await;
             }
             SYSTEM => {
-                let commands = exchange.receive_bytes().await;
                 // SAFETY: it is a C string.
-                exchange
-                    .answer(commands.iter().map(|text| unsafe { libc::system(text_in(text).as_ptr()) }.into()))
-                    .await;
+                let system = |command: Vec<u8>| unsafe { libc::system(text_in(&command).as_ptr()) }.into();
+                let commands = exchange.receive_bytes().await;
+                exchange.answer(commands.into_iter().map(system)).await;
             }
 
             TEST_INCREMENT => exchange.reply(|packet| packet[0].wrapping_add(1) as i64).await,
@@ -148,9 +147,7 @@ impl<'a> Host<'a> {
                 let message = "the program called rpc_host_call, but a whole program has no host code to call";
                 return Err(Ending::Failure(message.to_owned()));
             }
-            _ => {
-                return Err(Ending::Failure(format!("the program sent RPC opcode {opcode:#x}, which is not supported")));
-            }
+            _ => return Err(Ending::Failure(format!("the program sent the unknown RPC opcode {opcode:#x}"))),
         }
         Ok(())
     }

@@ -86,7 +86,7 @@ impl Streams {
 
     pub fn flush_all(&self) -> bool {
         let mut open = self.open.borrow_mut();
-        let unwritten = open.values_mut().filter_map(|stream| (stream.pending_output() > 0).then(|| stream.flush()));
+        let unwritten = open.values_mut().filter_map(|stream| stream.has_output_to_settle().then(|| stream.flush()));
         unwritten.filter(Result::is_err).count() == 0
     }
 

@@ -27,6 +27,12 @@ fn a_later_release_has_its_constructors_run_once_whoever_calls_them() {
 }
 
 #[test]
+fn a_client_that_the_loader_cannot_find_is_an_error() {
+    let image = format!("{TABLES}.visible .global .align 8 .b8 _ZN11__llvm_libc3rpc6clientE[552];\n");
+    Folder::with(image).run("image").fails(125, "dropped `__llvm_libc_rpc_client`");
+}
+
+#[test]
 fn text_of_any_length_is_written_and_exit_ends_a_running_kernel() {
     for release in [Nineteen, Later] {
         let mut client = Client::new(release);
@@ -47,6 +53,20 @@ fn each_lane_prints_its_own_arguments() {
     client.expect(&[0, 4096]).send_bytes(b"first\0").expect(&[0, 8192]).send_bytes(b"b\0").expect(&[24, 0]);
     let expected: String = (0..3).map(|lane| format!("{lane} 1.50 first|  b|(null)\n")).collect();
     Folder::with(client.image()).run("--threads 3 image").exits(0, &expected);
+}
+
+#[test]
+fn a_null_pointer_is_printed_in_llvms_way() {
+    let mut client = Client::new(Nineteen);
+    client.open(21).send_bytes(b"%p %p\0").expect(&[16]).send(&[16, 0, 255]).expect(&[14, 0]);
+    Folder::with(client.image()).run("image").exits(0, "(nullptr) 0xff");
+}
+
+#[test]
+fn the_timer_is_past_its_first_second_as_a_gpus_is() {
+    let mut client = Client::new(Nineteen);
+    client.ptx("mov.u64 %word, %globaltimer; setp.lt.u64 %is, %word, 1000000000; @%is trap;");
+    Folder::with(client.image()).run("image").exits(0, "");
 }
 
 #[test]
