@@ -79,13 +79,7 @@ pub fn host_addresses(
 ) -> LaneResult<Lanes> {
     let (base, mask) = (Lanes::of(access.base, registers), access.base_width.mask());
     let addresses = Lanes::from_fn(|lane| base[lane].wrapping_add_signed(access.offset) & mask);
-    spaces.translate(
-        access.site,
-        Request { space: access.space, size: access.size(), writes },
-        warp,
-        active,
-        &addresses,
-    )
+    spaces.translate(access.site, Request::of(access, writes), warp, active, &addresses)
 }
 
 impl AddressSpaces<'_> {

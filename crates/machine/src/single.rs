@@ -50,7 +50,7 @@ impl Block<'_> {
     fn host_address(&mut self, single: SingleAccess<'_>, writes: bool) -> Result<u64, Box<Cause>> {
         let SingleAccess { access, thread, base } = single;
         let address = base.wrapping_add_signed(access.offset) & access.base_width.mask();
-        let request = Request { space: access.space, size: access.size(), writes };
+        let request = Request::of(access, writes);
         self.spaces.translate_single(access.site, request, thread, address)
     }
 }

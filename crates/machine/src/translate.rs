@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
-use ptxkit_ir::{Id, SiteId, Space, window};
+use ptxkit_ir::{Access, Id, SiteId, Space, Width, window};
 use ptxkit_memory::{Kind, Range, Storage};
 
 use crate::block::LaneResult;
@@ -49,6 +49,16 @@ pub struct Request {
     /// A power of two.
     pub size: u32,
     pub writes: bool,
+    /// A read of one 64-bit word. C libraries scan strings that way, and so look a little past the end.
+    reads_word: bool,
+}
+
+impl Request {
+    #[inline(always)]
+    pub fn of(access: &Access, writes: bool) -> Self {
+        let reads_word = !writes && access.width == Width::B64 && access.count == 1;
+        Self { space: access.space, size: access.size(), writes, reads_word }
+    }
 }
 
 /// The stretch of memory around a good address.
@@ -153,8 +163,10 @@ impl<'a> AddressSpaces<'a> {
 
     /// Reads for a system call, which has no site.
     pub fn read(&self, address: u64, bytes: &mut [u8], thread: u32) -> Result<(), Cause> {
-        let Found { known, unheld: _range, .. } =
-            self.look_up(address, Request { space: Space::Generic, size: bytes.len() as u32, writes: false })?;
+        let Found { known, unheld: _range, .. } = self.look_up(
+            address,
+            Request { space: Space::Generic, size: bytes.len() as u32, writes: false, reads_word: false },
+        )?;
         let source = std::ptr::with_exposed_provenance::<u8>(known.host_address(address, thread) as usize);
         // SAFETY: `look_up` found that many bytes there, and `self` or `_range` keeps them alive.
         unsafe { source.copy_to(bytes.as_mut_ptr(), bytes.len()) };
@@ -199,7 +211,7 @@ impl<'a> AddressSpaces<'a> {
         Ok(())
     }
 
-    fn look_up(&self, address: u64, Request { space, size, writes }: Request) -> Result<Found, Cause> {
+    fn look_up(&self, address: u64, Request { space, size, writes, reads_word }: Request) -> Result<Found, Cause> {
         let (space, origin) = match (space, window::holding(address)) {
             (Space::Generic, window::SHARED) => (Space::Shared, window::SHARED),
             (Space::Generic, window::LOCAL) => (Space::Local, window::LOCAL),
@@ -224,7 +236,9 @@ impl<'a> AddressSpaces<'a> {
                     None => unheld.insert(self.grid.memory.find(address).ok_or(Cause::IllegalAddress(access))?),
                 };
                 is_heap = range.kind() == Kind::Heap;
-                (range.start(), range.size(), range.start(), range.kind() == Kind::Constant)
+                let may_overrun = reads_word && !matches!(range.kind(), Kind::Heap | Kind::Registered);
+                let length = if may_overrun { range.size().next_multiple_of(8) } else { range.size() };
+                (range.start(), length, range.start(), range.kind() == Kind::Constant)
             }
         };
         let first = (start + u64::from(size - 1)) & !u64::from(size - 1);

@@ -40,7 +40,8 @@ impl Storage {
             let skipped = (MAPPINGS.fetch_add(1, Ordering::Relaxed) % COLOURS * COLOUR_STEP).next_multiple_of(align);
             return Some(Self(Backing::Mapped(MmapMut::map_anon(size.checked_add(skipped)?).ok()?.into(), skipped)));
         }
-        let layout = Layout::from_size_align(size.max(1), align.max(MIN_ALIGN)).ok()?;
+        // Whole words, since a kernel may read all of the word that holds the last byte.
+        let layout = Layout::from_size_align(size.max(1).checked_next_multiple_of(8)?, align.max(MIN_ALIGN)).ok()?;
         // SAFETY: the layout's size is not zero.
         let start = NonNull::new(unsafe { alloc::alloc_zeroed(layout) })?;
         Some(Self(Backing::Heap(start, layout)))

@@ -55,6 +55,20 @@ fn global_accesses_stay_inside_their_allocation() {
 }
 
 #[test]
+fn the_word_that_ends_a_string_may_be_read_whole() {
+    let text = ".global .align 8 .u8 text[10] = {1, 1, 1, 1, 1, 1, 1, 1, 7};";
+    check(SHAPE, text, "ld.global.u64 %l0, [text+8]; cvt.u32.u64 %result, %l0;", |_| 7);
+    for body in [
+        "ld.global.u64 %l0, [text+16];",
+        "ld.global.u32 %result, [text+8];",
+        "ld.global.v2.u32 {%r0, %result}, [text+8];",
+        "st.global.u64 [text+8], 0;",
+    ] {
+        fault(text, body, FaultKind::IllegalAddress);
+    }
+}
+
+#[test]
 fn a_vector_access_cannot_straddle_the_end() {
     let body = "ld.global.v4.u32 {%r0, %r1, %r2, %result}, [three];";
     fault(".global .align 16 .u32 three[3];", body, FaultKind::IllegalAddress);

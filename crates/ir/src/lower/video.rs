@@ -97,7 +97,10 @@ impl<'a> Lowerer<'a, '_> {
         let signs = Signs::take(inst)?;
         let (width, count) = if inst.mnemonic.ends_with('2') { (Width::B16, 2) } else { (Width::B8, 4) };
         self.refuse_negation(inst)?;
-        let [d, a, b, c] = inst.operands()?;
+        let operands @ [d, a, b, c] = inst.operands()?;
+        if operands.iter().any(|operand| matches!(operand, Operand::Literal(_))) {
+            return Err(self.invalid("a SIMD video instruction takes no constants"));
+        }
         let [(d, mask), (a, a_selector), (b, b_selector)] = [d, a, b].map(split_selector);
         let (words, mut result) = ([self.read_word(a)?, self.read_word(b)?], self.read_bits(c, Width::B32)?);
         // Either source may take its elements from both words, which are numbered as one.
