@@ -116,7 +116,7 @@ impl Files {
         let mut outcome = Ok(());
         for file in self.table.iter_mut().flatten() {
             if let File::Stream(stream) = file
-                && stream.pending_output() > 0
+                && stream.has_output_to_settle()
             {
                 outcome = outcome.and(stream.flush());
             }

@@ -88,7 +88,6 @@ impl<'text> Stream<'text> {
         tell() -> i64 = libc::ftello;
         is_at_end() -> c_int = libc::feof;
         has_error() -> c_int = libc::ferror;
-        pending_output() -> usize = __fpending;
     }
 
     pub fn as_ptr(&self) -> *mut libc::FILE {
@@ -160,6 +159,11 @@ impl<'text> Stream<'text> {
     pub fn set_buffering(&mut self, mode: c_int) -> c_int {
         // SAFETY: the `FILE` is open, and is given no buffer of ours.
         unsafe { libc::setvbuf(self.as_ptr(), ptr::null_mut(), mode, 0) }
+    }
+
+    pub fn has_output_to_settle(&self) -> bool {
+        // SAFETY: the `FILE` is open.
+        self.unreported.is_some() || unsafe { __fpending(self.as_ptr()) } > 0
     }
 
     pub fn flush(&mut self) -> Result<()> {
