@@ -126,6 +126,7 @@ impl Session {
 impl State {
     fn catch_up(&mut self, session: &Session) -> Result<()> {
         let images = image::registered();
+        image::keep_at_exit();
         let is_gone = |module: &mut Module| !images.iter().any(|image| Arc::ptr_eq(image, &module.image));
         let gone: Vec<_> = self.modules.extract_if(.., is_gone).collect();
         for module in gone.into_iter().rev() {

@@ -5,7 +5,7 @@
 
 use std::ffi::{CStr, CString};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use anyhow::{Result, bail, ensure};
 use parking_lot::Mutex;
@@ -18,6 +18,7 @@ use crate::report::debug;
 /// In the order of their arrival, with the address of the descriptor.
 static IMAGES: Mutex<Vec<(usize, Arc<Image>)>> = Mutex::new(Vec::new());
 static CHANGES: AtomicU64 = AtomicU64::new(0);
+static IS_EXITING: AtomicBool = AtomicBool::new(false);
 
 #[derive(Default)]
 pub struct Image {
@@ -49,9 +50,21 @@ pub unsafe fn register(descriptor: &Descriptor) -> Result<()> {
 }
 
 pub fn unregister(descriptor: *const Descriptor) {
+    if IS_EXITING.load(Ordering::Relaxed) {
+        return;
+    }
     debug!("Unregistered an image");
     IMAGES.lock().retain(|(address, _)| *address != descriptor.addr());
     CHANGES.fetch_add(1, Ordering::Release);
+}
+
+/// Keeps the images that are registered now through `exit`, since other threads may run regions to the very end.
+pub fn keep_at_exit() {
+    extern "C" fn note_exit() {
+        IS_EXITING.store(true, Ordering::Relaxed);
+    }
+    // SAFETY: this library is never unloaded. Handlers run in reverse order, so this comes before the images' own.
+    unsafe { libc::atexit(note_exit) };
 }
 
 /// A number that changes whenever [`registered`] does.

@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use crate::abi::MapType;
 use crate::item::{Item, POINTER_BYTES};
 use crate::report::{Hex, debug, info};
-use crate::session::Session;
+use crate::session::{self, Session};
 use crate::table::{Count, Entry, Origin, Table};
 use crate::{section, transfer};
 
@@ -202,7 +202,7 @@ fn create(session: &Session, item: &Item, spans_members: bool) -> Result<Entry> 
     // Part of a structure must be aligned as it would be within the whole, which is at most as its base is.
     let alignment = if spans_members { 1 << (base | DEVICE_ALIGNMENT).trailing_zeros() } else { 1 };
     let padding = host.start % alignment;
-    let allocation = session.driver.allocate((padding + item.size as u64) as usize);
+    let allocation = session::allocate(session.driver, (padding + item.size as u64) as usize);
     let allocation = allocation.with_context(|| format!("cannot map {source} ({} bytes)", item.size))?;
     let mut entry = Entry::new(host, allocation + padding, Origin::Clause { allocation }, source);
     entry.base = base;

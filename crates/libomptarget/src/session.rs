@@ -23,6 +23,11 @@ pub struct Buffer<'a> {
     session: &'a Session,
 }
 
+/// Takes whole words, since an atomic update of a `char` or `short` is one of the word around it.
+pub fn allocate(driver: &Driver, size: usize) -> Result<Address> {
+    driver.allocate(size.max(1).checked_next_multiple_of(size_of::<u32>()).unwrap_or(size))
+}
+
 impl Session {
     pub fn new(device: &'static Device, driver: &'static Driver) -> Result<Self> {
         let current = driver.current_context()?;
@@ -38,7 +43,7 @@ impl Session {
     }
 
     pub fn buffer(&self, size: usize) -> Result<Buffer<'_>> {
-        Ok(Buffer { address: self.driver.allocate(size.max(1))?, session: self })
+        Ok(Buffer { address: allocate(self.driver, size)?, session: self })
     }
 
     /// # Safety

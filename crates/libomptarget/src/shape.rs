@@ -9,7 +9,7 @@ const USUAL_THREADS: u32 = 128;
 /// A team has a cost of its own, which its threads spread over this many iterations each.
 const TRIPS_PER_THREAD: u64 = 16;
 /// Combining a team's result costs far more again.
-const REDUCING_TRIPS_PER_THREAD: u64 = 256;
+const REDUCING_TRIPS_PER_THREAD: u64 = 128;
 const MOST_TEAMS: u64 = i32::MAX as u64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,7 +65,7 @@ pub fn choose(request: Request, limits: Limits, capacity: Capacity) -> Result<Sh
         return Ok(Shape { blocks: request.teams.unwrap_or(1), threads: request.threads.unwrap_or(1) });
     }
     let extra = if limits.mode == Mode::Generic { warp_size } else { 0 };
-    let Some(room) = limits.most_threads.checked_sub(extra) else {
+    let Some(room) = limits.most_threads.checked_sub(extra).filter(|&room| room > 0) else {
         bail!("the kernel was compiled for {} threads, too few for a team with serial code", limits.most_threads);
     };
     let wanted = request.threads.or(request.thread_limit).unwrap_or(USUAL_THREADS);
@@ -86,8 +86,7 @@ pub fn choose(request: Request, limits: Limits, capacity: Capacity) -> Result<Sh
             }
             let one_trip_each = trips.div_ceil(threads.into());
             let each = if limits.reduces_across_teams { REDUCING_TRIPS_PER_THREAD } else { TRIPS_PER_THREAD };
-            // A thread's iterations lie a whole grid apart. An odd count keeps them out of each other's cache sets.
-            (one_trip_each / each | 1).max(filling).min(one_trip_each)
+            one_trip_each.div_ceil(each).max(filling).min(one_trip_each)
         }
     };
     Ok(Shape { blocks: teams.min(MOST_TEAMS) as u32, threads: threads + extra })
@@ -117,5 +116,51 @@ impl fmt::Display for Mode {
             Self::Spmd | Self::Bare => "SPMD",
             Self::Converted => "Generic-SPMD",
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const A100: Capacity = Capacity { warp_size: 32, multiprocessors: 108, threads_per_multiprocessor: 2048 };
+    const SPMD: Limits =
+        Limits { mode: Mode::Spmd, most_threads: 1024, team_threads: None, reduces_across_teams: false };
+    const GENERIC: Limits = Limits { mode: Mode::Generic, ..SPMD };
+
+    fn shape(request: Request, limits: Limits) -> [u32; 2] {
+        choose(request, limits, A100).map(|shape| [shape.blocks, shape.threads]).unwrap()
+    }
+
+    fn trips(count: u64) -> Request {
+        Request { trip_count: Some(count), ..Request::default() }
+    }
+
+    #[test]
+    fn a_loop_spreads_over_the_device_before_its_threads_take_more_trips() {
+        assert_eq!(shape(trips(1), SPMD), [1, 32]);
+        assert_eq!(shape(trips(108 * 64), SPMD), [108, 64]);
+        assert_eq!(shape(trips(1 << 20), SPMD), [108 * 16, 128]);
+        assert_eq!(shape(trips(u64::MAX), SPMD), [i32::MAX as u32, 128]);
+        let [plain, reducing] =
+            [false, true].map(|reduces_across_teams| shape(trips(1 << 30), Limits { reduces_across_teams, ..SPMD })[0]);
+        assert!(108 * 16 < reducing && reducing < plain);
+    }
+
+    #[test]
+    fn clauses_hold_within_the_limits() {
+        let request = Request { teams: Some(5), threads: Some(2000), ..trips(1) };
+        assert_eq!(shape(request, SPMD), [5, 1024]);
+        assert_eq!(shape(Request { thread_limit: Some(7), ..request }, SPMD), [5, 7]);
+        assert_eq!(shape(request, Limits { team_threads: Some(100), ..SPMD }), [5, 100]);
+        assert_eq!(shape(request, Limits { mode: Mode::Bare, ..SPMD }), [5, 2000]);
+    }
+
+    #[test]
+    fn a_generic_kernel_gets_a_warp_for_its_serial_code() {
+        assert_eq!(shape(trips(10), GENERIC), [10, 160]);
+        assert_eq!(shape(trips(10), Limits { mode: Mode::Converted, ..SPMD }), [10, 128]);
+        assert_eq!(shape(Request { threads: Some(1024), ..trips(10) }, GENERIC), [10, 1024]);
+        assert!(choose(trips(10), Limits { most_threads: 32, ..GENERIC }, A100).is_err());
     }
 }

@@ -8,6 +8,7 @@ use ptxkit_cuapi::{Driver, Error};
 
 use super::{FAILED, open, routine};
 use crate::report::Hex;
+use crate::session;
 use crate::source::Source;
 use crate::table::{Entry, Origin};
 
@@ -64,8 +65,8 @@ macro_rules! allocators {
 }
 
 allocators! {
-    omp_target_alloc, omp_target_free => Driver::allocate, Driver::free;
-    llvm_omp_target_alloc_device, llvm_omp_target_free_device => Driver::allocate, Driver::free;
+    omp_target_alloc, omp_target_free => session::allocate, Driver::free;
+    llvm_omp_target_alloc_device, llvm_omp_target_free_device => session::allocate, Driver::free;
     llvm_omp_target_alloc_host, llvm_omp_target_free_host =>
         |driver, size| driver.allocate_pinned(size, REACHED_BY_ALL_DEVICES), Driver::free_pinned;
     llvm_omp_target_alloc_shared, llvm_omp_target_free_shared =>
