@@ -41,36 +41,45 @@ impl Region {
 
 impl Emitter<'_> {
     /// Goes to `otherwise` unless every active lane's address is sure to be aligned and in the region.
-    pub fn check(&mut self, access: &Access, otherwise: &str) -> (Addresses, Region) {
+    pub fn check(&mut self, addresses: &Addresses, region: &Region, size: u32, otherwise: &str) {
+        let are_all_good = match addresses {
+            Addresses::Each(addresses) => {
+                let is_good = self.covers(region, addresses, size);
+                self.holds_in_active_lanes(is_good)
+            }
+            Addresses::Strided { bases, stride } => {
+                let (ends, mut all) = (self.row_ends(), Type::BOOL.constant(1));
+                for base in bases {
+                    for lane in &ends[..if *stride == 0 { 1 } else { 2 }] {
+                        let distance = self.text.binary_with("mul", lane, *stride as u64);
+                        let end = self.text.binary("add", base, &distance);
+                        let is_good = self.covers(region, &end, size);
+                        all = self.text.binary("and", &all, &is_good);
+                    }
+                }
+                all
+            }
+        };
+        self.text.expect(&are_all_good, otherwise);
+    }
+
+    /// Goes to `otherwise` if a narrow index wraps, and so breaks the stride.
+    pub fn addresses(&mut self, access: &Access, otherwise: &str) -> (Addresses, Region) {
         let ((address, region), size) = (self.locate(access), access.size());
         let is_regular = |stride: i64| stride % i64::from(size) == 0 && stride.unsigned_abs() < MAX_STRIDE;
         let Some(linear) = address.shape.linear().filter(|linear| is_regular(linear.stride)) else {
-            let addresses = self.vector(&address);
-            let is_good = self.covers(&region, &addresses, size);
-            let are_all_good = self.holds_in_active_lanes(is_good);
-            self.text.expect(&are_all_good, otherwise);
-            return (Addresses::Each(addresses), region);
+            return (Addresses::Each(self.vector(&address)), region);
         };
-        let ends = self.row_ends();
-        let (mut bases, mut conditions) = (Vec::new(), Vec::new());
-        for row in 0..address.base_count() {
-            let mut base = address.base(row).clone();
-            if let Some((wrap, narrow)) = linear.wrap.zip(address.narrow(row)) {
-                conditions.push(self.straighten(&mut base, narrow, wrap, &ends));
+        let mut bases: Vec<Val> = (0..address.base_count()).map(|row| address.base(row).clone()).collect();
+        if let Some(wrap) = linear.wrap {
+            let (ends, mut all) = (self.row_ends(), Type::BOOL.constant(1));
+            for (base, narrow) in bases.iter_mut().zip((0..).map_while(|row| address.narrow(row))) {
+                let is_straight = self.straighten(base, narrow, wrap, &ends);
+                all = self.text.binary("and", &all, &is_straight);
             }
-            bases.push(base);
+            self.text.expect(&all, otherwise);
         }
         self.fill_idle_rows(&mut bases);
-        for base in &bases {
-            for lane in &ends[..if linear.stride == 0 { 1 } else { 2 }] {
-                let distance = self.text.binary_with("mul", lane, linear.stride as u64);
-                let end = self.text.binary("add", base, &distance);
-                conditions.push(self.covers(&region, &end, size));
-            }
-        }
-        let are_all_good =
-            conditions.iter().fold(Type::BOOL.constant(1), |all, one| self.text.binary("and", &all, one));
-        self.text.expect(&are_all_good, otherwise);
         (Addresses::Strided { bases, stride: linear.stride }, region)
     }
 
@@ -129,7 +138,7 @@ impl Emitter<'_> {
     }
 
     /// A row with no active lane may point anywhere, so it takes the base of one that has some.
-    fn fill_idle_rows(&mut self, bases: &mut [Val]) {
+    pub fn fill_idle_rows(&mut self, bases: &mut [Val]) {
         if self.has_all_lanes || bases.len() == 1 {
             return;
         }

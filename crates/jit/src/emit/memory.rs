@@ -45,23 +45,26 @@ impl Emitter<'_> {
         instruction.op.reads().for_each(|reg| drop(self.read_register(reg)));
         let (slow, done) = (self.text.fresh("slow"), self.text.fresh("done"));
         self.order(access);
-        let (addresses, region) = self.check(access, &slow);
+        let (addresses, region) = self.addresses(access, &slow);
         let mut paths = Vec::new();
         let mut end_path = |this: &mut Self, results: Vec<Val>| {
             paths.push((this.text.label.clone(), results));
             this.text.jump(&done);
         };
         if let Op::Atomic { op, args, .. } = instruction.op {
+            self.check(&addresses, &region, access.size(), &slow);
             let (pointers, operation) = (self.pointers(&addresses, &region), plain_update(op, access));
             let found = self.update(&pointers, operation.expect("other atomics are left to Rust"), args[0]);
             end_path(self, vec![found]);
         } else {
             let scattered = self.text.fresh("scattered");
             if let Some(adjacent) = self.try_as_adjacent(&addresses, &region, access, &scattered) {
+                self.check(&adjacent, &region, access.size(), &slow);
                 let results = self.transfer(&instruction.op, access, &adjacent, &region);
                 end_path(self, results);
                 self.text.begin(&scattered);
             }
+            self.check(&addresses, &region, access.size(), &slow);
             let results = self.transfer(&instruction.op, access, &addresses, &region);
             end_path(self, results);
         }
@@ -99,7 +102,8 @@ impl Emitter<'_> {
     }
 
     /// An index that went through a division or a clamp has no known stride, and yet its lanes are mostly adjacent.
-    /// Testing for that costs little beside a gather. The code goes to `otherwise` if they are not.
+    /// Testing for that costs little beside a gather and the check of each lane.
+    /// The code goes to `otherwise` if they are not.
     fn try_as_adjacent(
         &mut self,
         addresses: &Addresses,
@@ -118,12 +122,13 @@ impl Emitter<'_> {
             let lane = self.text.binary_with("add", &column, first.into());
             self.text.extract(&implied_bases, &lane)
         };
-        let bases: Vec<Val> = (0..LANES).step_by(length as usize).map(base_of_row).collect();
+        let mut bases: Vec<Val> = (0..LANES).step_by(length as usize).map(base_of_row).collect();
         let expected = self.counting(&bases, 0);
         let agrees = self.text.compare("eq", &implied_bases, &expected);
         let (all_agree, adjacent) = (self.holds_in_active_lanes(agrees), self.text.fresh("adjacent"));
         self.text.branch(&all_agree, &adjacent, otherwise);
         self.text.begin(&adjacent);
+        self.fill_idle_rows(&mut bases);
         Some(Addresses::Strided { bases, stride })
     }
 

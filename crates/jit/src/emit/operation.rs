@@ -4,7 +4,7 @@
 
 use ptxkit_ir::{BitOp, FloatCondition, FloatOp, Format, IntCondition, IntOp, Operation, Rounding, SmallFloat, Width};
 
-use super::text::{Element, Text, Val};
+use super::text::{Element, Text, Type, Val};
 
 /// Without F16C, LLVM converts halves by calling a library that generated code is not linked with.
 pub fn is_inline(operation: Operation) -> bool {
@@ -68,7 +68,7 @@ impl Text {
 
     /// `name` is `ctlz` or `cttz`. Zero gives the width.
     pub fn count_zeros(&mut self, name: &str, a: &Val) -> Val {
-        self.call(name, &[a, &super::text::Type::BOOL.constant(0)])
+        self.call(name, &[a, &Type::BOOL.constant(0)])
     }
 
     fn int(&mut self, op: IntOp, a: &Val, b: &Val) -> Val {
@@ -127,7 +127,12 @@ impl Text {
         // No host divides vectors of integers, but a double holds such a quotient exactly enough to truncate it.
         let [a_exact, b_exact] = [a, &divisor]
             .map(|side| self.cast(&with_sign(signed, "itofp"), side, a.ty.with(Element::Float(Format::F64))));
-        let quotient = self.binary("fdiv", &a_exact, &b_exact);
+        // Going by the reciprocal lets the division leave a loop, or be done once for all lanes. It is too large by one
+        // part in 2^40, so that rounding cannot take a whole quotient below itself, nor any other up to the next.
+        let over_one = Type::I64.per_lane().constant((1.0 + 0.5f64.powi(40)).to_bits());
+        let over_one = self.as_float(&over_one, Format::F64);
+        let reciprocal = self.binary("fdiv", &over_one, &b_exact);
+        let quotient = self.binary("fmul", &a_exact, &reciprocal);
         self.cast(if signed { "fptosi" } else { "fptoui" }, &quotient, a.ty)
     }
 
