@@ -32,7 +32,7 @@ class grid_group : public thread_group {
     return __high | __low;
   }
 
-  static __device__ arrival_token barrier_arrive() {
+  static __PTXKIT_GROUP arrival_token barrier_arrive() {
     if (!is_valid())
       __assertfail("a grid barrier needs cudaLaunchCooperativeKernel", "cooperative_groups.h", __LINE__,
                    "grid_group::sync", 1);
