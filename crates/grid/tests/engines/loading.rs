@@ -208,3 +208,20 @@ fn an_inner_scope_hides_an_outer_name() {
         add.u32 %result, %result, %r0;";
     check(Shape::linear(1, 1), "", body, |_| 21);
 }
+
+#[test]
+fn an_indirect_call_needs_no_stack_for_a_function_that_it_cannot_reach() {
+    Program::load(&format!(
+        "{HEADER}
+        .func small() {{ ret; }}
+        .func large() {{ .local .b8 frame[300000]; st.local.u8 [frame], 1; ret; }}
+        .visible .entry test() {{
+            .reg .b64 %pointer;
+            call large;
+            mov.u64 %pointer, small;
+            prototype: .callprototype _ ();
+            call %pointer, (), prototype;
+            ret;
+        }}"
+    ));
+}

@@ -143,7 +143,7 @@ impl<'a> ProgramState<'a> {
                 _ => {}
             }
         }
-        let (stack, is_dynamic) = stack_need(&functions);
+        let (stack, is_dynamic) = stack_need(&functions, &callable);
         if stack > limits::LOCAL_MEMORY_PER_THREAD.into() {
             return Err(too_much("local memory", limits::LOCAL_MEMORY_PER_THREAD, kernel.span));
         }
@@ -170,7 +170,7 @@ fn too_much(what: &str, limit: u32, span: ast::Span) -> Error {
 }
 
 /// The bytes of stack that the deepest chain of direct calls takes, and whether the kernel may need more.
-fn stack_need(functions: &IdVec<FunctionId, Function>) -> (u64, bool) {
+fn stack_need(functions: &IdVec<FunctionId, Function>, callable: &FxHashMap<u64, FunctionId>) -> (u64, bool) {
     let mut calls = petgraph::Graph::<(), ()>::new();
     let nodes: Vec<_> = functions.iter().map(|_| calls.add_node(())).collect();
     let (mut is_dynamic, mut calls_indirectly) = (false, false);
@@ -202,6 +202,6 @@ fn stack_need(functions: &IdVec<FunctionId, Function>) -> (u64, bool) {
         let total = cycle.iter().map(padded).sum::<u64>() + below.unwrap_or(0);
         cycle.iter().for_each(|node| need[node.index()] = total);
     }
-    let indirect = need[1..].iter().copied().max().filter(|_| calls_indirectly);
+    let indirect = callable.values().map(|id| need[id.index()]).max().filter(|_| calls_indirectly);
     (need[0] + indirect.unwrap_or(0), is_dynamic || calls_indirectly)
 }
