@@ -7,6 +7,9 @@ use ptxkit_ptx::ast::{Name, Signature, StateSpace, Variable};
 
 use crate::agreement::can_call;
 
+/// No CPU would take a larger argument for a scalar.
+const LARGEST_IN_REGISTERS: u64 = 16;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Prototype<'a> {
     pub signature: &'a Signature,
@@ -20,12 +23,17 @@ impl<'a> Prototype<'a> {
             && self.is_variadic.zip(callee.is_variadic).is_none_or(|(caller, callee)| caller == callee)
     }
 
-    /// Further arguments cannot be put before a buffer of unknown length.
+    /// Further arguments cannot be put before a buffer of unknown length, and a large structure is not its address.
     pub fn adapts_to(self, callee: Self) -> bool {
         let is_plain = |p: &Variable| p.space == StateSpace::Param && !p.dimensions.contains(&None) && size(p) > 0;
         let mut all =
             [self, callee].into_iter().flat_map(|p| p.signature.parameters.iter().chain(&p.signature.results));
-        all.all(is_plain) && !(self.has_buffer() && callee.has_buffer() && self.fixed() > callee.fixed())
+        let is_large = |p: &Variable| size(p) > LARGEST_IN_REGISTERS;
+        let mut pairs =
+            self.signature.parameters[..self.fixed()].iter().zip(&callee.signature.parameters[..callee.fixed()]);
+        all.all(is_plain)
+            && pairs.all(|(given, taken)| is_large(given) == is_large(taken))
+            && !(self.has_buffer() && callee.has_buffer() && self.fixed() > callee.fixed())
     }
 
     fn has_buffer(self) -> bool {

@@ -20,6 +20,7 @@ mod library;
 mod mark;
 mod object;
 mod order;
+mod padding;
 mod reach;
 mod references;
 mod resolve;
@@ -58,6 +59,7 @@ pub struct Options {
 pub fn link(inputs: &[Input<'_>], options: &Options) -> Result<String, Error> {
     let mut program = Program::load(inputs, options)?;
     let mut kept = reach::run(&mut program, options)?;
+    padding::run(kept.values_mut().filter(|_| options.whole_program));
     let header = header::merge(&program.objects)?;
     for (id, kept) in &kept {
         header::check_still_valid(kept, &program.objects[id.object], &header)?;

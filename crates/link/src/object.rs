@@ -66,6 +66,7 @@ impl Object {
         object.list_symbols(bodies)?;
         object.bind_aliases()?;
         object.read_marks()?;
+        object.bind_exported_statics();
         if !object.symbols.iter().any(|symbol| symbol.name.starts_with('%')) {
             object.names_to_skim = Names::WithoutPercent;
         }
@@ -145,6 +146,18 @@ impl Object {
             self.symbols[symbol].state = State::Alias(target, 0);
         }
         Ok(())
+    }
+
+    /// With `-fgpu-rdc`, clang 19 renames a static variable when it meets the host's use of it, and leaves the earlier
+    /// uses with an external declaration of the old name.
+    fn bind_exported_statics(&mut self) {
+        for index in 0..self.symbols.len() {
+            if let Some((old_name, _)) = self.symbols[index].name.rsplit_once("__static__")
+                && let Some(old) = self.find(old_name).filter(|&old| self.symbols[old].state == State::Declared)
+            {
+                self.symbols[old].state = State::Redeclared(index);
+            }
+        }
     }
 
     fn read_marks(&mut self) -> Result<(), Error> {

@@ -73,7 +73,7 @@ fn roots(program: &Program) -> Vec<SymbolId> {
 
 /// As compilers name string literals. GCC's `name$0` is a variable of the program, which the host may ask for.
 fn is_made_up(name: &str) -> bool {
-    name.starts_with('$') || name.contains("_$_")
+    name.starts_with("$LC") || name.starts_with("$str") || name.contains("_$_")
 }
 
 /// An alias that PTX has no directive for leaves only its target in the output.

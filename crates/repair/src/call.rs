@@ -6,7 +6,6 @@ use crate::lexer::{Kind, Token, text};
 use crate::module::Instruction;
 use crate::syntax::{Tokens, after, attribute, find, group_end, inside, outermost, split_commas, split_type};
 
-/// A `call` or an `invoke`.
 pub(crate) struct Call<'a> {
     pub result: Tokens<'a>,
     /// The parameters of a variadic callee, with their parentheses. Empty for another.
@@ -27,7 +26,7 @@ pub(crate) struct Prototype<'a> {
 
 impl<'a> Call<'a> {
     pub fn of(instruction: &'a Instruction<'a>) -> Option<Self> {
-        if !["call", "invoke", "tail", "musttail", "notail"].contains(&instruction.opcode()) {
+        if !["call", "tail", "musttail", "notail"].contains(&instruction.opcode()) {
             return None;
         }
         let (result, rest) = split_type(instruction.operation())?;
@@ -54,6 +53,11 @@ impl<'a> Call<'a> {
 
     pub fn is_assembly(&self) -> bool {
         find(self.callee, "asm").is_some()
+    }
+
+    /// Those that the callee has no parameters for.
+    pub fn variadic_arguments(&self) -> &[Tokens<'a>] {
+        &self.arguments[self.prototype().parameters.len()..]
     }
 
     pub fn prototype(&self) -> Prototype<'a> {
@@ -94,15 +98,11 @@ impl fmt::Display for Prototype<'_> {
     }
 }
 
-/// The type and the value of an argument that is a number, or a vector of numbers.
+/// The type and the value of an argument, without the attributes between them.
 pub(crate) fn typed_value<'a>(argument: Tokens<'a>) -> Option<(&'a str, &'a str)> {
-    let (ty, mut rest) = split_type(argument)?;
-    while let [first, others @ ..] = rest {
-        rest = match first.text() {
-            "noundef" | "signext" | "zeroext" | "immarg" => others,
-            "nofpclass" | "range" => &rest[group_end(rest, 1)..],
-            _ => break,
-        };
-    }
-    Some((text(ty), text(rest)))
+    const EXPRESSIONS: [&str; 9] =
+        ["getelementptr", "inttoptr", "ptrtoint", "addrspacecast", "bitcast", "trunc", "add", "sub", "splat"];
+    let (ty, rest) = split_type(argument)?;
+    let start = outermost(rest).find(|&at| EXPRESSIONS.contains(&rest[at].text())).or(outermost(rest).last())?;
+    Some((text(ty), text(&rest[start..])))
 }

@@ -39,6 +39,11 @@ impl Edits {
         self.replacements.push((start..start, text.into()));
     }
 
+    pub fn insert_after(&mut self, tokens: &[Token<'_>], text: impl Into<String>) {
+        let end = range(tokens).end;
+        self.replacements.push((end..end, text.into()));
+    }
+
     /// Adds a global to the module unless it has one of that name, which includes the `@`.
     pub fn add(&mut self, module: &Module<'_>, name: &str, text: impl AsRef<str>) {
         if module.global(name).is_none() && self.added_names.insert(name.to_owned()) {

@@ -14,12 +14,15 @@ mod location;
 mod module;
 mod passes;
 mod syntax;
+mod variadic;
 
 pub use crash::explain_back_end_failure;
 pub use passes::refusals::Unsupported;
+pub use variadic::{OPTIMISER_FLAGS, UNOPTIMISED_FLAGS, has_variadic_structures, regroup_variadic_structures};
 
 use crate::edits::Edits;
 use crate::module::Module;
+use crate::passes::Pass;
 
 /// For the run of clang that turns a whole program's source into optimised IR. The user's flags go after these.
 pub const FRONT_END_FLAGS: &[&str] = &["-S", "-emit-llvm", "-fmath-errno", "-fno-builtin-printf"];
@@ -27,7 +30,7 @@ pub const FRONT_END_FLAGS: &[&str] = &["-S", "-emit-llvm", "-fmath-errno", "-fno
 /// For the run that turns repaired IR into PTX. The optimiser stays off, since it would undo repairs.
 pub const BACK_END_FLAGS: &[&str] = &["-S", "-Xclang", "-disable-llvm-passes", "-fno-crash-diagnostics", "-x", "ir"];
 
-/// To add to a second run of the front end, if [`lacks_only_variable_length_arrays`]. clang takes such arrays on this
+/// To add to a second run of the front end, if [`lacks_variable_length_arrays`]. clang takes such arrays on this
 /// target only as a SYCL compiler. The other flags undo what else that means, such as that no function is recursive.
 #[rustfmt::skip]
 pub const VARIABLE_LENGTH_ARRAY_FLAGS: &[&str] = &[
@@ -36,11 +39,9 @@ pub const VARIABLE_LENGTH_ARRAY_FLAGS: &[&str] = &[
     "-U__SYCL_DEVICE_ONLY__", "-USYCL_LANGUAGE_VERSION",
 ];
 
-/// Whether a failed run of the front end, which wrote `stderr`, refused variable-length arrays and nothing else.
-pub fn lacks_only_variable_length_arrays(stderr: &str) -> bool {
-    let is_error = |line: &&str| line.contains("error: ") && !line.contains("too many errors emitted");
-    let mut errors = stderr.lines().filter(is_error).peekable();
-    errors.peek().is_some() && errors.all(|line| line.contains("variable length arrays are not supported"))
+/// Whether a failed run of the front end, which wrote `stderr`, refused a variable-length array.
+pub fn lacks_variable_length_arrays(stderr: &str) -> bool {
+    stderr.contains("variable length arrays are not supported for the current target")
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,11 +53,15 @@ pub enum Kind {
 }
 
 pub fn repair(ir: &str, kind: Kind) -> Result<String, Unsupported> {
-    passes::refusals::run(&Module::parse(ir))?;
-    let mut text = ir.to_owned();
+    let ir = rewrite(ir.to_owned(), &[passes::invokes::run]);
+    passes::refusals::run(&Module::parse(&ir))?;
+    Ok(rewrite(ir, &passes::list(kind)))
+}
+
+/// The text is parsed again only after a pass that changes it.
+fn rewrite(mut text: String, passes: &[Pass]) -> String {
     let mut edits = Edits::default();
-    let mut remaining = passes::list(kind).into_iter();
-    // The text is parsed again only after a pass that changes it.
+    let mut remaining = passes.iter();
     while remaining.len() > 0 {
         let module = Module::parse(&text);
         for pass in remaining.by_ref() {
@@ -67,5 +72,5 @@ pub fn repair(ir: &str, kind: Kind) -> Result<String, Unsupported> {
         }
         text = edits.apply(&text);
     }
-    Ok(text)
+    text
 }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::call::Prototype;
 use crate::lexer::{self, Kind, Token, text};
-use crate::syntax::{Tokens, after, attribute, find, inside, outermost, split_commas, split_type};
+use crate::syntax::{Tokens, after, attribute, find, inside, integer_width, outermost, split_commas, split_type};
 
 #[derive(Default)]
 pub(crate) struct Module<'a> {
@@ -91,16 +91,24 @@ impl<'a> Module<'a> {
         self.statements().flatten()
     }
 
-    pub fn takes_no_room(&self, ty: Tokens<'_>) -> bool {
+    /// In bytes, and only roughly: for telling the empty and the very large from the rest.
+    pub fn unpadded_size(&self, ty: Tokens<'_>) -> u64 {
         match ty {
             [name] if name.kind == Kind::Local => {
                 let definition = self.definitions.get(name.text()).and_then(|line| split_type(&line[1..]));
-                definition.is_some_and(|(ty, _)| self.takes_no_room(ty))
+                definition.map_or(1, |(ty, _)| self.unpadded_size(ty))
             }
-            [open, length, _, element @ .., _] if open.is("[") => length.is("0") || self.takes_no_room(element),
-            [open, ..] if open.is("<") => self.takes_no_room(inside(ty, 0)),
-            [open, ..] if open.is("{") => split_commas(inside(ty, 0)).iter().all(|field| self.takes_no_room(field)),
-            _ => false,
+            [_, length, times, element @ .., _] if times.is("x") => {
+                self.unpadded_size(element).saturating_mul(length.text().parse().unwrap_or(1))
+            }
+            [open, ..] if open.kind == Kind::Open => {
+                split_commas(inside(ty, 0)).iter().map(|field| self.unpadded_size(field)).fold(0, u64::saturating_add)
+            }
+            _ => match text(ty) {
+                "half" | "bfloat" => 2,
+                "float" => 4,
+                other => integer_width(other).map_or(8, |bits| bits.div_ceil(8).into()),
+            },
         }
     }
 }
@@ -135,6 +143,10 @@ impl<'a> Global<'a> {
         split_type(split_commas(&self.head).first()?)
     }
 
+    pub fn first_instruction(&self) -> Option<&Instruction<'a>> {
+        self.body.iter().find(|line| !line.is_label() && !line.opcode().starts_with('#'))
+    }
+
     pub fn prototype(&self) -> Option<Prototype<'_>> {
         let name = outermost(&self.head).find(|&at| self.head[at].kind == Kind::Global)?;
         let (result, _) = split_type(&self.head[..name]).filter(|_| self.sort == Sort::Function)?;
@@ -145,6 +157,10 @@ impl<'a> Global<'a> {
 impl<'a> Instruction<'a> {
     pub fn result(&self) -> Option<&'a str> {
         self.tokens.get(1).filter(|second| second.is("=")).map(|_| self.tokens[0].text())
+    }
+
+    pub fn is_label(&self) -> bool {
+        self.tokens.get(1).is_some_and(|second| second.is(":"))
     }
 
     /// `%x = `, or nothing.

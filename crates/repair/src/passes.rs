@@ -2,14 +2,17 @@
 
 mod aliases;
 mod atomics;
+mod barriers;
 mod calls;
 mod constructors;
-mod empty;
+pub(crate) mod invokes;
 mod labels;
+mod local_atomics;
 mod math;
 mod names;
 pub(crate) mod refusals;
 mod stack;
+mod structures;
 mod unreachable;
 mod variables;
 mod weak;
@@ -19,16 +22,16 @@ use crate::Kind;
 use crate::edits::Edits;
 use crate::module::Module;
 
-type Pass = fn(&Module<'_>, &mut Edits);
+pub(crate) type Pass = fn(&Module<'_>, &mut Edits);
 
 /// In their order. Names come first, since marks spell them; calls come after all that adds one.
 pub(crate) fn list(kind: Kind) -> Vec<Pass> {
     let mut passes: Vec<Pass> = vec![names::run, labels::run, aliases::run, weak::run];
     if kind == Kind::WholeProgram {
-        passes.extend::<[Pass; _]>([constructors::run, unreachable::run, atomics::allow_on_the_stack]);
+        passes.extend::<[Pass; _]>([constructors::run, unreachable::run, local_atomics::run]);
     }
-    passes.extend::<[Pass; _]>([math::run, wide::run, atomics::order_with_fences, stack::run, empty::run]);
-    passes.push(calls::redeclare_mismatched);
+    passes.extend::<[Pass; _]>([math::run, wide::run, atomics::run, stack::run, barriers::run]);
+    passes.extend::<[Pass; _]>([structures::run, calls::redeclare_mismatched]);
     if kind == Kind::WholeProgram {
         passes.push(calls::dispatch_indirect);
     }

@@ -2,7 +2,10 @@
 //! those. That the repaired code runs rightly is for the programs `cases/device/repair_*` to show.
 
 use expect_test::{expect, expect_file};
-use ptxkit_repair::{Kind, explain_back_end_failure, lacks_only_variable_length_arrays, repair};
+use ptxkit_repair::{
+    Kind, explain_back_end_failure, has_variadic_structures, lacks_variable_length_arrays, regroup_variadic_structures,
+    repair,
+};
 
 const REPAIRS: &str = include_str!("cases/repairs.txt");
 
@@ -56,7 +59,23 @@ fn a_crash_of_the_back_end_becomes_one_line() {
 #[test]
 fn the_front_end_runs_again_only_for_variable_length_arrays() {
     let array = "a.c:1:6: error: variable length arrays are not supported for the current target\n";
-    assert!(lacks_only_variable_length_arrays(&format!("{array}    1 | int a[n];\n1 error generated.\n")));
-    assert!(!lacks_only_variable_length_arrays(&format!("{array}a.c:2:1: error: thread-local storage\n")));
-    assert!(!lacks_only_variable_length_arrays(""));
+    assert!(lacks_variable_length_arrays(array));
+    assert!(!lacks_variable_length_arrays(
+        "a.c:2:1: error: thread-local storage is not supported for the current target"
+    ));
+}
+
+#[test]
+fn the_fields_of_a_variadic_structure_are_put_together_again() {
+    let ir = "%S = type { i32, double }
+@s = global %S zeroinitializer, align 16
+define void @f() {
+  %a = load i32, ptr @s, align 16
+  %b = load double, ptr getelementptr inbounds (%S, ptr @s, i32 0, i32 1), align 8
+  call void (i32, ...) @v(i32 noundef 0, i32 noundef %a, double noundef %b, i32 %a, double %b)
+}
+";
+    let regrouped = regroup_variadic_structures(ir);
+    assert_eq!(regrouped, ir.replace("i32 %a, double %b", "ptr noundef byval({ [0 x <16 x i8>], <{ %S }> }) @s"));
+    assert!(has_variadic_structures(ir) && !has_variadic_structures(&regrouped));
 }

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use crate::call::Call;
-use crate::lexer::text;
-use crate::location;
+use crate::lexer::{Kind, Token, text};
+use crate::location::Location;
 use crate::module::{Global, Instruction, Module, Sort};
 use crate::syntax::{integer_width, split_type};
 
@@ -15,24 +15,35 @@ pub struct Unsupported(Vec<String>);
 pub(crate) fn run(module: &Module<'_>) -> Result<(), Unsupported> {
     let mut found = Vec::new();
     for global in &module.globals {
-        let own = in_head(global).map(|problem| (None, problem));
+        let own = in_head(module, global).map(|problem| (None, problem));
         let inner = global.body.iter().filter_map(|line| Some((Some(line), in_instruction(module, global, line)?)));
         for (instruction, problem) in own.into_iter().chain(inner) {
-            let message = format!("{}: {problem}", location::describe(module, global, instruction));
-            if !found.contains(&message) {
-                found.push(message);
-            }
+            found.push((Location::of(module, global, instruction), problem));
         }
     }
-    if found.is_empty() { Ok(()) } else { Err(Unsupported(found)) }
+    // Optimising copies code, and some copies lose their lines.
+    let has_line = |problem| found.iter().any(|(location, other)| other == problem && location.line.is_some());
+    let mut lines = Vec::new();
+    for (location, problem) in &found {
+        let line = format!("{location}: {problem}");
+        if (location.line.is_some() || !has_line(problem)) && !lines.contains(&line) {
+            lines.push(line);
+        }
+    }
+    if lines.is_empty() { Ok(()) } else { Err(Unsupported(lines)) }
 }
 
-fn in_head(global: &Global<'_>) -> Option<String> {
+fn in_head(module: &Module<'_>, global: &Global<'_>) -> Option<String> {
     if global.sort == Sort::IndirectFunction {
         return Some("`ifunc` is not supported: PTX has no dynamic linker to run the resolver".into());
     }
     if global.has("thread_local") {
         return Some("thread-local storage is not supported: PTX has no such variables".into());
+    }
+    let is_function = |name: &Token<'_>| module.global(name.text()).is_some_and(|named| named.sort == Sort::Function);
+    let mut sums = (0..global.head.len()).filter(|&at| global.head[at].is("getelementptr"));
+    if sums.any(|at| global.head[at..].iter().find(|token| token.kind == Kind::Global).is_some_and(is_function)) {
+        return Some("an initializer cannot point into the middle of a function in PTX".into());
     }
     let prototype = global.prototype().filter(|_| !global.is_llvms_own())?;
     let types = prototype.parameters.iter().filter_map(|parameter| Some(split_type(parameter)?.0));

@@ -13,20 +13,24 @@ pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
     for function in &module.globals {
         let mut is_in_entry = true;
         for (index, instruction) in function.body.iter().enumerate() {
-            is_in_entry &= index == 0 || !is_label(instruction);
+            is_in_entry &= index == 0 || !instruction.is_label();
             if instruction.opcode() == "alloca" {
-                let has_run_time_size = instruction.operands()[1..].iter().any(|count| {
-                    count[0].text() != "align" && count.last().is_some_and(|value| value.kind != Kind::Word)
-                });
-                let align = after(&instruction.tokens, "align").filter(|_| has_run_time_size || !is_in_entry);
-                if let Some(align) = align.filter(|align| align.text().parse().is_ok_and(|n: u32| n < LEAST_ALIGNMENT))
-                {
-                    edits.replace_one(align, LEAST_ALIGNMENT.to_string());
-                }
+                align_if_dynamic(instruction, is_in_entry, edits);
             } else if let Some(call) = Call::of(instruction) {
                 intrinsic(function, instruction, &call, edits);
             }
         }
+    }
+}
+
+fn align_if_dynamic(alloca: &Instruction<'_>, is_in_entry: bool, edits: &mut Edits) {
+    // A constant count, like an alignment, is two words.
+    let is_constant = alloca.operands()[1..].iter().copied().flatten().all(|token| token.kind == Kind::Word);
+    if !(is_constant && is_in_entry)
+        && let Some(align) = after(&alloca.tokens, "align")
+        && align.text().parse().is_ok_and(|bytes: u32| bytes < LEAST_ALIGNMENT)
+    {
+        edits.replace_one(align, LEAST_ALIGNMENT.to_string());
     }
 }
 
@@ -53,12 +57,8 @@ fn intrinsic(function: &Global<'_>, instruction: &Instruction<'_>, call: &Call<'
 /// Adds a variable to a function's frame, and names its address.
 pub(super) fn reserve(function: &Global<'_>, edits: &mut Edits, ty: &str) -> String {
     let name = format!("%repair.{}", edits.number());
-    if let Some(first) = function.body.iter().find(|instruction| !is_label(instruction)) {
+    if let Some(first) = function.first_instruction() {
         edits.insert_before(&first.tokens, format!("{name} = alloca {ty}\n  "));
     }
     name
-}
-
-fn is_label(instruction: &Instruction<'_>) -> bool {
-    instruction.tokens.get(1).is_some_and(|second| second.is(":"))
 }
