@@ -16,7 +16,8 @@ enum { MOST_TRIPS_PER_CHUNK = 128 };
     Unsigned more_trips = last_row / teams, chunks = last > (most) / 4 ? 1 : more_trips / MOST_TRIPS_PER_CHUNK + 1;    \
     Unsigned rows = more_trips / chunks + 1, last_chunk = last_row / rows;                                             \
     Unsigned first_row = team <= last_chunk ? team * rows : last_row + 1;                                              \
-    *is_last = team == last_chunk % teams;                                                                             \
+    /* Each thread has its own copy of a lastprivate variable, and would write it back. */                             \
+    *is_last = team == last_chunk % teams && __nvvm_read_ptx_sreg_tid_x() == last % threads;                           \
     *lower = first_row * threads;                                                                                      \
     *upper = team < last_chunk ? (first_row + rows) * threads - 1 : last;                                              \
     *stride = (chunks == 1 ? last_row + 1 - first_row : teams * rows) * threads;                                       \

@@ -6,7 +6,9 @@
 #include <stdint.h>
 
 #include "c_library.c"
+#include "dispatch.c"
 #include "distribute.c"
 #include "locks.c"
 #include "math.c"
 #include "memory.c"
+#include "team.c"

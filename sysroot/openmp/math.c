@@ -38,3 +38,21 @@ long lroundf(float x) { return llroundf(x); }
 
 double __powidf2(double x, int n) { return __nv_powi(x, n); }
 float __powisf2(float x, int n) { return __nv_powif(x, n); }
+
+// clang's <complex.h> supplies only multiplication and division.
+#define COMPLEX(f, T)                                                                                \
+  T cabs##f(_Complex T z) { return hypot##f(__real__ z, __imag__ z); }                               \
+  T carg##f(_Complex T z) { return atan2##f(__imag__ z, __real__ z); }                               \
+  _Complex T clog##f(_Complex T z) { return __builtin_complex(log##f(cabs##f(z)), carg##f(z)); }     \
+  _Complex T cexp##f(_Complex T z) {                                                                 \
+    T size = exp##f(__real__ z), angle = __imag__ z;                                                 \
+    return __builtin_complex(size * cos##f(angle), angle == 0 ? angle : size * sin##f(angle));       \
+  }                                                                                                  \
+  _Complex T csqrt##f(_Complex T z) {                                                                \
+    T x = __real__ z, y = __imag__ z, larger = sqrt##f(fabs##f(x) / 2 + cabs##f(z) / 2);             \
+    T smaller = larger == 0 ? 0 : fabs##f(y) / (2 * larger);                                         \
+    return __builtin_complex(x >= 0 ? larger : smaller, copysign##f(x >= 0 ? smaller : larger, y));  \
+  }
+
+COMPLEX(, double)
+COMPLEX(f, float)

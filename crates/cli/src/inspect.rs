@@ -52,6 +52,7 @@ fn describe_file(input: Input<'_>) -> Result<Vec<String>> {
             let heading = format!("fatbin {number}{}", if code.is_relocatable { ", relocatable" } else { "" });
             lines.extend(under(heading, describe_fatbin(Input { bytes: code.fatbin, ..input })?));
         }
+        lines.extend(ptxkit_compile::describe_openmp_object(input.name, input.bytes)?);
         lines.extend(describe_gcc_modules(input)?);
     } else if input.bytes.starts_with(&fatbin::MAGIC) {
         lines = describe_fatbin(input)?;

@@ -47,7 +47,7 @@ impl CachedProgram {
         };
         let beside_sources = options.sources().filter_map(|source| source.path.parent()).map(Path::to_owned);
         let search_dirs = options.search_dirs.iter().cloned().chain(beside_sources).map(as_listed).collect();
-        let named_inputs = options.files().map(|file| as_listed(file)).collect();
+        let named_inputs = options.files().map(as_listed).collect();
         Ok(Self { program, manifest, cache: environment.cache.clone(), search_dirs, named_inputs, build, _lock: lock })
     }
 

@@ -8,13 +8,12 @@ use std::thread;
 
 use fs_err as fs;
 use ptxkit_link::fatbin;
-use ptxkit_repair::{VARIABLE_LENGTH_ARRAY_FLAGS, lacks_only_variable_length_arrays};
 
 use crate::device_module::for_nvidia;
 use crate::job::{Job, Work};
-use crate::offload::{container, use_large_chunks};
+use crate::offload::{container, reschedule};
 use crate::whole_program::with_probes_spelled_out;
-use crate::{Error, depfile, device_module, lock, relocatable, write_output};
+use crate::{Error, depfile, device_module, front_end, lock, relocatable, write_output};
 
 pub(crate) fn run(jobs: &[Job]) -> Result<(), Error> {
     let mut depths: Vec<usize> = Vec::new();
@@ -80,7 +79,7 @@ fn run_job(job: &Job) -> Result<(), Error> {
             command.run(&job.task)?;
         }
         Work::Reschedule { ir, command } => {
-            fs::write(ir, use_large_chunks(&String::from_utf8_lossy(&fs::read(ir)?)))?;
+            fs::write(ir, reschedule(&String::from_utf8_lossy(&fs::read(ir)?)))?;
             command.run(&job.task)?;
         }
         Work::PackBundle(modules) => {
@@ -100,9 +99,7 @@ fn run_job(job: &Job) -> Result<(), Error> {
                 build.run()?;
             }
         }
-        Work::FrontEnd(command) => {
-            command.run_or_retry(&job.task, lacks_only_variable_length_arrays, VARIABLE_LENGTH_ARRAY_FLAGS)?;
-        }
+        Work::FrontEnd { command, optimiser } => front_end::run(command, optimiser, &job.output, &job.task)?,
         Work::BackEnd(back_end) => {
             fs::write(&job.output, for_nvidia(&with_probes_spelled_out(back_end.run(&job.task)?)))?
         }

@@ -73,8 +73,10 @@ pub(crate) enum Work {
     LinkOffload(OffloadLink),
     /// As `RunOnce`, for a file that takes many jobs. There are none if it was there when the build was planned.
     BuildOnce(Option<Build>),
-    /// A whole program's front end, which takes variable-length arrays only at a second try.
-    FrontEnd(Invocation),
+    FrontEnd {
+        command: Invocation,
+        optimiser: Invocation,
+    },
     BackEnd(BackEnd),
     /// Each member's name and file.
     Archive(Vec<(String, PathBuf)>),
@@ -204,7 +206,7 @@ impl fmt::Display for Job {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let output = quoted(&self.output);
         match &self.work {
-            Work::Run(command) | Work::FrontEnd(command) => write!(f, "{command}")?,
+            Work::Run(command) | Work::FrontEnd { command, .. } => write!(f, "{command}")?,
             Work::RunOnce(command) => write!(f, "test -e {output} || {command}")?,
             Work::Register { source, command, .. } => write!(f, "# {} into {}\n{command}", self.task, quoted(source))?,
             Work::Reschedule { ir, command } => {

@@ -9,12 +9,14 @@ mod kernels;
 mod link;
 mod optimiser;
 mod schedule;
+mod threads;
 
 use object::{File, Object, ObjectSection};
 
 pub(crate) use self::link::OffloadLink;
 pub(crate) use self::optimiser::Optimiser;
-pub(crate) use self::schedule::use_large_chunks;
+use crate::Error;
+use crate::compiled::Variant;
 
 /// What the object that carries the linked code calls.
 pub(crate) const REGISTER: &str = "__tgt_register_lib";
@@ -42,6 +44,22 @@ impl Unit {
         let has_entries = contents(file, ENTRY_SECTION).is_some();
         Some(Self { name, is_member, containers, mark: marks_in(file).to_vec(), has_entries })
     }
+}
+
+/// A line for each piece of OpenMP device code that `object` has, and that awaits a link.
+pub fn describe_openmp_object(name: &str, object: &[u8]) -> Result<Vec<String>, Error> {
+    let section = File::parse(object).ok().and_then(|file| contents(&file, CODE_SECTION)).unwrap_or_default();
+    let variants = container::read(section).map_err(|problem| Error::DeviceCode { file: name.into(), problem })?;
+    let describe = |variant: Variant| match variant.code {
+        Some(bitcode) => format!("OpenMP bitcode for {}, {} bytes", variant.arch, bitcode.len()),
+        None => format!("OpenMP machine code for {}", variant.arch),
+    };
+    Ok(variants.into_iter().map(describe).collect())
+}
+
+/// Sends to our library the loops and regions that LLVM's runtime serves badly. `ir` is not yet optimised.
+pub(crate) fn reschedule(ir: &str) -> String {
+    threads::round_team_sizes(&threads::use_our_dispatch(&schedule::use_large_chunks(ir)))
 }
 
 fn marks_in<'a>(file: &File<'a>) -> &'a [u8] {

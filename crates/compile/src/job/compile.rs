@@ -149,10 +149,16 @@ impl Planner<'_> {
             // The dead-end path keeps clang from finding a toolkit. The version selects the current way to launch.
             command.push(["--cuda-path=/dev/null", "-nocudainc", "-nocudalib", "-Xclang", "-target-sdk-version=12.5"]);
             command.push(["-include", "ptxkit/prelude.h"]);
+            // libcu++ declares variadic device functions, to pick overloads.
+            command.push(["-Xclang", "-fcuda-allow-variadic-functions"]);
         }
         if self.options.openmp {
             // The second makes an error of a target region, which could only run on the host.
             command.push(["-fopenmp", "-fopenmp-offload-mandatory"]);
+        }
+        // The headers heed this macro, but the kernels' stubs need a flag.
+        if self.options.common_flags.iter().any(|flag| flag.contains("CUDA_API_PER_THREAD_DEFAULT_STREAM")) {
+            command.push(["-fgpu-default-stream=per-thread"]);
         }
         if self.options.relocatable {
             command.push(["-fgpu-rdc", "--no-offload-new-driver", "-D__CUDACC_RDC__"]);

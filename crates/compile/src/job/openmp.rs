@@ -39,7 +39,7 @@ impl Planner<'_> {
     pub(super) fn openmp_library(&self) -> Result<Job, Error> {
         let mut command = Invocation::from(self.environment.clang.command());
         command.push([&format!("--target={DEVICE_TRIPLE}"), "-march=sm_50", "--cuda-feature=+ptx63", "-nostdlibinc"]);
-        command.push(["-O2", "-fno-builtin", "-w", "-emit-llvm", "-c"]);
+        command.push(["-O2", "-w", "-emit-llvm", "-c"]);
         self.bitcode_library("openmp", command, &self.environment.sysroot.openmp_dir())
     }
 
@@ -55,7 +55,7 @@ impl Planner<'_> {
     pub(super) fn offload_bitcode(&self, source: &Source, ir: ActionId, target: DeviceTarget) -> Job {
         let depfile = self.jobs[ir.0].depfile.clone();
         let (ir, output) = (self.output_of(ir), self.temporary(&source.path, &format!("{}.bc", target.arch)));
-        let mut command = self.ir_compiler();
+        let mut command = self.bitcode_compiler();
         command.compile_for(target).push(["-flto", "-emit-llvm", "-c", "-x", "ir"]).push([
             ir,
             Path::new("-o"),
@@ -107,11 +107,15 @@ impl Planner<'_> {
     pub(super) fn offload_compiler(&self, source: &Source, target: DeviceTarget) -> Invocation {
         let mut command = self.openmp_compiler();
         command.push(["--offload-device-only", &format!("--offload-arch={}", target.arch)]).use_isa_of(target);
-        // clang first reads the host's side again, to number the regions alike. Its warnings would be repeats.
-        command.push(["-Xarch_host", "-w"]);
+        command.push(["-isystem"]).push([self.environment.sysroot.openmp_dir().join("include")]);
         // Math functions stay calls, which our library serves. LLVM's own `fmod` is inexact, and it has no `sin`.
         command.push(["-O3", "-gline-directives-only", "-fmath-errno"]);
-        self.with_users_flags(command, source, &self.options.device_flags)
+        let mut command = self.with_users_flags(command, source, &self.options.device_flags);
+        // The host pass gives the warnings. Here each would come again, with pages of notes on clang's own headers.
+        command.push(["-w"]);
+        // Distributions harden the host's code with what the device does not have.
+        command.push(["-fcf-protection=none", "-Wp,-U_FORTIFY_SOURCE"]);
+        command
     }
 
     pub(super) fn openmp_host_compiler(&self) -> Invocation {
@@ -138,7 +142,7 @@ impl Planner<'_> {
         command
     }
 
-    fn ir_compiler(&self) -> Invocation {
+    fn bitcode_compiler(&self) -> Invocation {
         let mut clang = Invocation::from(self.environment.clang.command());
         clang.push(["-Qunused-arguments", "-Wno-linker-warnings", "-Wno-pass-failed"]);
         clang.push(self.options.common_flags.iter().filter(|flag| flag.starts_with("-Rpass")));
@@ -149,7 +153,7 @@ impl Planner<'_> {
 
     fn optimiser(&self, libraries: OffloadLibraries) -> Result<Optimiser, Error> {
         Ok(Optimiser {
-            clang: self.ir_compiler(),
+            clang: self.bitcode_compiler(),
             libraries: [libraries.support, libraries.math].map(|library| self.output_of(library).to_owned()).into(),
             runtime_dir: self.openmp_runtime_dir()?,
             scratch: self.temporary(Path::new("openmp"), "device"),

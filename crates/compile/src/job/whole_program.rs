@@ -59,7 +59,7 @@ impl Planner<'_> {
         let task = format!("compiling {} for {}", source.path.display(), target.arch);
         let output = self.temporary(&source.path, "ll");
         name_files(&mut command, source, &output);
-        Job { depfile, ..Job::new(task, Work::FrontEnd(command), output) }
+        Job { depfile, ..Job::new(task, Work::FrontEnd { command, optimiser: self.compiler_of_ir(target) }, output) }
     }
 
     pub(super) fn back_end(
@@ -69,8 +69,7 @@ impl Planner<'_> {
         target: DeviceTarget,
         destination: Option<PathBuf>,
     ) -> Job {
-        let mut clang = Invocation::from(self.environment.clang.command());
-        clang.push(["-Qunused-arguments"]).compile_for(target).push(self.device_optimisation());
+        let mut clang = self.compiler_of_ir(target);
         let mut flags = self.options.common_flags.iter().chain(&self.options.device_flags);
         clang.push(flags.rfind(|flag| flag.starts_with("-ffp-contract=")));
         let output = self.temporary(&source.path, "ptx");
@@ -98,6 +97,12 @@ impl Planner<'_> {
         Ok(Job { destination: Some(destination.to_owned()), ..job })
     }
 
+    fn compiler_of_ir(&self, target: DeviceTarget) -> Invocation {
+        let mut clang = Invocation::from(self.environment.clang.command());
+        clang.push(["-Qunused-arguments"]).compile_for(target).push(self.device_optimisation());
+        clang
+    }
+
     pub(super) fn whole_program_compiler(&self, source: &Source, target: DeviceTarget) -> Invocation {
         let options = self.options;
         let mut command = Invocation::from(self.environment.clang.command());
@@ -105,7 +110,9 @@ impl Planner<'_> {
         command.push(["-gline-directives-only", "-nostdlibinc"]);
         let is_cxx = source.language == Language::Cxx;
         // Libraries then do without exceptions, and a `throw` of the user's own is refused with the reason.
-        command.push(["-U__cpp_exceptions", "-U__EXCEPTIONS"].into_iter().filter(|_| is_cxx));
+        command.push(
+            ["-U__cpp_exceptions", "-U__EXCEPTIONS", "-Wno-builtin-macro-redefined"].into_iter().filter(|_| is_cxx),
+        );
         // As in CUDA, -g adds nothing to the line tables: DWARF in PTX would turn the driver's optimiser off.
         let is_for_debugger = |flag: &&String| flag.starts_with("-g") || *flag == "--debug";
         command.push(self.standard_of(source)).push(&options.common_flags);

@@ -7,7 +7,7 @@ const STOCK: &str = "@__kmpc_distribute_static_init_";
 const OURS: &str = "@__ptxkit1_distribute_";
 const DEFAULT_CHUNK: &str = "call i32 @__kmpc_get_hardware_num_threads_in_block()";
 
-pub(crate) fn use_large_chunks(ir: &str) -> String {
+pub(super) fn use_large_chunks(ir: &str) -> String {
     let mut edited = String::with_capacity(ir.len());
     // The values of this function that hold the default size.
     let mut defaults = Vec::new();
@@ -17,7 +17,8 @@ pub(crate) fn use_large_chunks(ir: &str) -> String {
         }
         let assignment = line.trim_start().split_once(" = ");
         if let Some((name, value)) = assignment {
-            let is_widened = matches!(*Vec::from_iter(value.splitn(4, ' ')), ["sext" | "zext", "i32", from, _] if defaults.contains(&from));
+            let words = Vec::from_iter(value.splitn(4, ' '));
+            let is_widened = matches!(*words, ["sext" | "zext", "i32", from, _] if defaults.contains(&from));
             if is_widened || value.starts_with(DEFAULT_CHUNK) {
                 defaults.push(name);
             }
