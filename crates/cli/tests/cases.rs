@@ -1,13 +1,17 @@
-//! Real programs, from source to output: every case in `cases/cuda` on both engines. `cases/run` has the format.
+//! Real programs, from source to output: the CUDA, OpenMP and whole-program cases. `cases/run` has the format.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::{env, fs};
 
 use libtest_mimic::{Arguments, Failed, Trial};
+use ptxkit_link::{Input, fatbin};
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 const ENGINES: [&str; 2] = ["interpreter", "jit"];
+const LEVELS: [&str; 2] = ["-O0", "-O2"];
+/// How the flags start that a case may have for `run`, each with a value, and that `cc` does not take.
+const LOADER_FLAGS: [&str; 5] = ["--threads", "--blocks", "--stack", "--heap", "--timeout"];
 
 fn main() {
     let mut supported = programs_in("cases/cuda");
@@ -38,6 +42,24 @@ fn main() {
         for flag in ["-O0", "-O3", "-g"] {
             let (name, program) = (format!("ptxas::{}::{}", &flag[1..], program.name), program.clone());
             trials.push(Trial::test(name, move || program.assembles(flag)).with_ignored_flag(!has_ptxas));
+        }
+    }
+
+    // The cache has each case built once for both engines. A whole program's one thread is always interpreted.
+    for (group, kind, engines) in
+        [("device", "--target=nvptx64-nvidia-cuda", &["auto"][..]), ("openmp", "-fopenmp", &ENGINES)]
+    {
+        for level in LEVELS {
+            for case in programs_in(&format!("cases/{group}")) {
+                for &engine in engines {
+                    let (name, case) = (format!("{engine}::{}::{}", &level[1..], case.name), case.clone());
+                    trials.push(Trial::test(name, move || case.passes(engine, &[kind, level])));
+                }
+                let name = format!("ptxas::{}::{}", &level[1..], case.name);
+                trials.push(
+                    Trial::test(name, move || case.assembles_linked(&[kind, level])).with_ignored_flag(!has_ptxas),
+                );
+            }
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
@@ -118,6 +140,31 @@ impl Program {
             require(output.status.success(), "that ptxas accepts the PTX", &output)?;
         }
         Ok(())
+    }
+
+    /// For the kinds of program whose PTX is complete only once it is linked.
+    fn assembles_linked(&self, flags: &[&str]) -> Result<(), Failed> {
+        let scratch = tempfile::tempdir()?;
+        let [program, ptx, cubin] = ["program", "device.ptx", "device.cubin"].map(|name| scratch.path().join(name));
+        let mut command = ptxkit("cc");
+        let own_flags = self.says("flags").unwrap_or_default();
+        let mut words = own_flags.split_whitespace();
+        while let Some(word) = words.next() {
+            match LOADER_FLAGS.iter().any(|flag| word.starts_with(flag)) {
+                true if word.contains('=') => {}
+                true => _ = words.next(),
+                false => _ = command.arg(word),
+            }
+        }
+        let output = command.args(flags).args(&self.sources).args(["-arch=sm_80", "-o"]).arg(&program).output()?;
+        require(output.status.success(), "a program", &output)?;
+        let linked = Input { name: &self.name, bytes: &fs::read(&program)? };
+        match linked.is_elf() {
+            true => fs::write(&ptx, &fatbin::read(linked.embedded()?[0].fatbin)?[0].data)?,
+            false => fs::write(&ptx, linked.bytes)?,
+        }
+        let output = ptxas().args(["-arch=sm_80", "-O0", "-o"]).args([&cubin, &ptx]).output()?;
+        require(output.status.success(), "that ptxas accepts the PTX", &output)
     }
 }
 

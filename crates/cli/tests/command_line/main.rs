@@ -1,6 +1,7 @@
 //! `ptxkit cc`, `run` and `setup` as a user calls them. All but the tests of `setup` need the toolchain.
 
 mod arch;
+mod c_library;
 mod cache;
 mod cc;
 mod exec;
@@ -8,9 +9,12 @@ mod flags;
 mod linking;
 mod loading;
 mod mpi;
+mod openmp;
+mod openmp_runtime;
 mod relocatable;
 mod run;
 mod setup;
+mod whole_programs;
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;

@@ -33,8 +33,8 @@ fn whatever_keeps_the_program_from_starting_gives_125() {
     project.ptxkit("run").fails(125, "Usage: ptxkit run");
     project.ptxkit("run --device tpu k.cu").fails(125, "auto, gpu or cpu, not `tpu`");
     project.ptxkit("run --check k.cu").fails(125, "not supported yet (--check)");
-    project.ptxkit("run -fopenmp a.c").fails(125, "OpenMP is not supported yet");
-    project.ptxkit("run a.c").fails(125, "whole C or C++ program");
+    project.ptxkit("run -fopenmp a.c --threads 2").fails(125, "are for whole programs");
+    project.ptxkit("run a.c --stack=lots").fails(125, "invalid value 'lots' for '--stack");
     finish(project.ptxkit_command("run k.cu").env("PTXKIT_CLANG", "no/clang")).fails(125, "PTXKIT_CLANG is `no/clang`");
     finish(project.ptxkit_command("run k.cu").env("PTXKIT_CPU_ARCH", "80")).fails(125, "PTXKIT_CPU_ARCH");
     let hidden_boards = finish(project.ptxkit_command("run --device gpu k.cu").env("CUDA_VISIBLE_DEVICES", ""));

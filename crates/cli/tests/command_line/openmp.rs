@@ -1,0 +1,110 @@
+//! Building with `-fopenmp`. `openmp_runtime` has what built programs do.
+
+use crate::{Project, finish};
+
+/// A function whose value comes from the device, and is -1 on the host.
+fn offloading(name: &str, value: &str) -> String {
+    format!(
+        "#include <omp.h>
+        int {name}(void) {{
+          int result;
+        #pragma omp target map(from : result)
+          result = omp_is_initial_device() ? -1 : {value};
+          return result;
+        }}\n"
+    )
+}
+
+#[test]
+fn static_and_shared_libraries_bring_their_device_code() {
+    let project = Project::new();
+    let declarations = "#include <stdio.h>\nint twice(int), missing(void), shared(void);\n";
+    let main = r#"int main(void) { printf("%d %d\n", own(), shared()); }"#;
+    project.write("main.c", &[declarations, &offloading("own", "twice(4)"), main].concat());
+    project.write("used/part.c", "int twice(int x) { return 2 * x; }\n#pragma omp declare target(twice)\n");
+    // Its member has the other's name, and its device code cannot be linked.
+    project.write("unused/part.c", &[declarations, &offloading("unused", "missing()")].concat());
+    project.write("shared.c", &offloading("shared", "5"));
+
+    // A library for an older board serves a newer program.
+    project.ptxkit("cc -fopenmp -c -O2 -MD --offload-arch=sm_61 used/part.c -o used/part.o").succeeds();
+    assert!(project.ptxkit("inspect used/part.o").succeeds().contains("OpenMP bitcode for sm_61"));
+    assert!(project.read("used/part.d").starts_with("used/part.o: used/part.c"));
+    project.ptxkit("cc -fopenmp -c unused/part.c -o unused/part.o").succeeds();
+    finish(project.command("ar").args(["qcs", "libparts.a", "unused/part.o", "used/part.o"])).succeeds();
+    project.ptxkit("cc -fopenmp -O1 -shared -fPIC shared.c -o libshared.so").succeeds();
+    project.ptxkit("cc -fopenmp -c -O0 -g -ffunction-sections -fdata-sections main.c").succeeds();
+    project.ptxkit("cc main.o -L. -lparts -lshared -Wl,-rpath,$ORIGIN,--gc-sections -o app").succeeds();
+
+    // Another libomptarget on the library path must not take the place of ours.
+    project.write("other/libomptarget.so.19.1", "not a library");
+    assert_eq!(finish(project.command(project.path("app")).env("LD_LIBRARY_PATH", "other")).succeeds(), "8 5\n");
+
+    let undefined = project.ptxkit("cc -fopenmp -shared unused/part.o -o libunused.so");
+    undefined.fails(1, "`missing` is not defined for the device, but the target region at line 6 of `unused` uses it");
+    project
+        .ptxkit("cc -arch=sm_70 main.o libparts.a libshared.so")
+        .fails(1, "main.o: there is no bitcode that runs on sm_70");
+}
+
+#[test]
+fn each_board_gets_the_best_of_several_architectures() {
+    let project = Project::new();
+    let for_host = "#include <stdio.h>\n#ifndef __CUDA_ARCH__\n#define __CUDA_ARCH__ 0\n#endif\n";
+    let main = r#"int main(void) { printf("%d", arch()); }"#;
+    project.write("arch.c", &[for_host, &offloading("arch", "__CUDA_ARCH__"), main].concat());
+    let flags = "-fopenmp=libiomp5 -fopenmp-targets=nvptx64 -Xopenmp-target -march=sm_61 --offload-arch=sm_70,sm_75";
+    assert_eq!(
+        project.ptxkit(&format!("cc {flags} -Wall -march=native -D_FORTIFY_SOURCE=2 -fcf-protection arch.c")).stderr,
+        ""
+    );
+    for (board, expected) in [("sm_61", "610"), ("sm_72", "700"), ("sm_86", "750")] {
+        assert_eq!(finish(project.command(project.path("a.out")).env("PTXKIT_CPU_ARCH", board)).succeeds(), expected);
+    }
+}
+
+/// The JIT leaves calls through pointers and named barriers to the interpreter, and a GPU is slowed by them too.
+#[test]
+fn a_combined_loop_keeps_nothing_of_the_runtime() {
+    let project = Project::new();
+    project.write(
+        "loop.c",
+        "#include <math.h>
+        double total(int count, const double *x) {
+          double sum = 0;
+        #pragma omp target teams distribute parallel for map(to : x[:count]) reduction(+ : sum)
+          for (int i = 0; i < count; i++) sum += exp(x[i]);
+          return sum;
+        }",
+    );
+    let finished = project.ptxkit("cc -fopenmp -O2 -ptx loop.c -o -");
+    let ptx = finished.succeeds();
+    assert!(ptx.contains(".entry") && ptx.contains(".loc"), "{ptx}");
+    assert!([".func", ".local", "callprototype"].iter().all(|word| !ptx.contains(word)), "{ptx}");
+}
+
+#[test]
+fn a_cuda_source_may_use_the_hosts_threads_but_no_target_region() {
+    let project = Project::new();
+    project.write(
+        "threads.cu",
+        r#"int main() {
+          int threads = 0;
+        #pragma omp parallel num_threads(3) reduction(+ : threads)
+          threads++;
+          printf("%d", threads);
+        }"#,
+    );
+    assert_eq!(project.ptxkit("run -Xcompiler -fopenmp threads.cu").succeeds(), "3");
+    project.write("region.cu", &offloading("region", "1"));
+    project.ptxkit("cc -fopenmp -c region.cu").fails(1, "offloading is mandatory");
+}
+
+#[test]
+fn a_clang_with_no_device_runtime_is_named() {
+    let project = Project::new();
+    project.write("a.c", "int main(void) {}");
+    project.write_script("clang", r#"[ "${*%-dumpversion}" = "$*" ] && echo sm_80 ptx80 || echo 22.1.8"#);
+    let finished = finish(project.ptxkit_command("run -fopenmp a.c").env("PTXKIT_CLANG", "./clang"));
+    finished.fails(125, "there is no OpenMP device runtime for clang 22.1.8");
+}
