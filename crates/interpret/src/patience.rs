@@ -8,6 +8,8 @@ use ptxkit_ir::Op;
 const BUDGET: u32 = 1024;
 /// The cost of a trip that read the same as the one before. Any other trip that polls costs 1.
 const IDLE_COST: u32 = 32;
+/// Lanes that ask to sleep do not count on lock step.
+const SLEEP_COST: u32 = 256;
 
 #[derive(Default)]
 pub struct Patience {
@@ -23,7 +25,10 @@ impl Patience {
     #[inline(always)]
     pub fn observe_op(&mut self, op: &Op, results: impl Iterator<Item = u64>) {
         if op.polls() {
-            self.has_slept |= matches!(op, Op::Sleep);
+            if matches!(op, Op::Sleep) {
+                self.has_slept = true;
+                self.spent = (self.spent + SLEEP_COST).min(BUDGET);
+            }
             self.observe(results);
         }
     }

@@ -12,6 +12,13 @@ fn assert_stays_compiled(shape: Shape, declarations: &str, body: &str) {
 }
 
 #[test]
+fn a_function_that_sleeps_is_left_to_the_interpreter() {
+    let program = Program::load(&module(".func nap() { nanosleep.u32 1; ret; }", "call nap, ();"));
+    let output = program.upload(&[0; 32 * 4]);
+    assert_eq!(program.launch(Engine::Jit, Shape::linear(1, 32), &[&output], &[]).unwrap().handed_over, 1);
+}
+
+#[test]
 fn blocks_wait_for_later_ones_in_a_loop_that_has_a_barrier() {
     let body = "
         setp.eq.u32 %p0, %thread, 0;

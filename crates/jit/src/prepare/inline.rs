@@ -1,4 +1,5 @@
-//! Copies callees into the kernel. Recursive and indirect calls stay, as do those of functions that use `alloca`.
+//! Copies callees into the kernel. Recursive and indirect calls stay, as do those of functions that use `alloca`
+//! or sleep.
 
 use ptxkit_ir::{
     Block, BlockId, Call, Callee, Function, FunctionId, Id, Instruction, Op, OriginId, Program, Reg, SiteId, Special,
@@ -119,7 +120,9 @@ impl Inliner<'_> {
         let callee = &self.program.functions[id];
         // Generated code trusts the kernel's frame to lie within the stack.
         let fits = stack_top.next_multiple_of(callee.frame.align) + callee.frame.size <= self.program.info.local_bytes;
-        (fits && !callee.ops().any(Op::uses_stack_top) && !self.chain.contains(&id)).then_some(id)
+        // What sleeps is going to wait, and so be handed over. Copying all the C library's waits takes clang minutes.
+        let is_for_interpreter = callee.ops().any(|op| op.uses_stack_top() || matches!(op, Op::Sleep));
+        (fits && !is_for_interpreter && !self.chain.contains(&id)).then_some(id)
     }
 
     /// Starts a block, into which the last one falls.
