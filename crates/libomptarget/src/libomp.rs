@@ -86,10 +86,12 @@ fn functions() -> Result<&'static Functions> {
 /// # Safety
 /// `F` is the type of a pointer to the function.
 unsafe fn function<F>(name: &CStr) -> Option<F> {
-    // SAFETY: the name ends in a NUL, and the contract above. The default scope has the libraries that came with a
-    // plug-in too, which the program's own handle does not.
+    // SAFETY: the names end in a NUL, and the contract above.
     unsafe {
-        let address = libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr());
+        // A plug-in may have brought libomp, which must then outlast it. Under another name the handle is null, which
+        // stands for the default scope.
+        let library = libc::dlopen(c"libomp.so.5".as_ptr(), libc::RTLD_NOW | libc::RTLD_NOLOAD | libc::RTLD_NODELETE);
+        let address = libc::dlsym(library, name.as_ptr());
         (!address.is_null()).then(|| std::mem::transmute_copy(&address))
     }
 }

@@ -208,8 +208,8 @@ pub unsafe extern "C" fn omp_target_memcpy_rect(
     }
     let to = Array { start: to, offsets: to_offsets, dimensions: to_dimensions, device: to_device };
     let from = Array { start: from, offsets: from_offsets, dimensions: from_dimensions, device: from_device };
-    // SAFETY: the contract above.
     routine("omp_target_memcpy_rect", FAILED, || {
+        // SAFETY: the contract above.
         unsafe { Transfer::rectangular(to, from, element, rank, volume)?.run() }.map(|()| 0)
     })
 }
