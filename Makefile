@@ -15,6 +15,7 @@ demo:
 
 test: compilers
 	@$(call require,mpicc,libopenmpi-dev)
+	@$(call require,cmake,cmake)
 	cargo build --locked --workspace --all-targets
 	$(TARGET)/debug/ptxkit setup
 	PTXKIT_CACHE=$(abspath $(TARGET))/tmp/cache cargo test --locked --workspace

@@ -1,7 +1,7 @@
 //! The headers and runtime libraries that this program carries, and their place in the user's data folder.
 //!
 //! Each build of ptxkit has a folder of its own, `runtime/DIGEST`, which appears whole or not at all and never changes.
-//! The libraries in `lib` link to the latest one's, for programs whose own folder has been cleared away.
+//! `include` and the libraries in `lib` link to the latest one's, for programs and build trees that outlive a folder.
 
 use std::io;
 use std::path::Path;
@@ -14,12 +14,18 @@ use ptxkit_compile::Sysroot;
 // Defines DIGEST and FILES.
 include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 
+const RUNTIMES: &str = "runtime";
+
 /// Another build's folder is removed once it is this old and a new one arrives. That build would unpack it again.
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
-/// Each link and its library. The second is the name that `-lcudart` finds, for programs that another compiler links.
-const LASTING_LINKS: [(&str, &str); 3] =
-    [(Sysroot::CUDART, Sysroot::CUDART), ("libcudart.so", Sysroot::CUDART), (Sysroot::OMPTARGET, Sysroot::OMPTARGET)];
+/// Each link in the data folder, and its target in the runtime's. `libcudart.so` is the name that `-lcudart` finds.
+const LASTING_LINKS: [(&str, &str); 4] = [
+    ("include", "include"),
+    ("lib/libcudart.so.12", "lib/libcudart.so.12"),
+    ("lib/libcudart.so", "lib/libcudart.so.12"),
+    ("lib/libomptarget.so.19.1", "lib/libomptarget.so.19.1"),
+];
 
 pub fn sysroot() -> anyhow::Result<Sysroot> {
     let data = ptxkit_toolchain::data_dir()?;
@@ -28,24 +34,19 @@ pub fn sysroot() -> anyhow::Result<Sysroot> {
         "the data folder {} has a colon in its name, which a library path cannot hold; set XDG_DATA_HOME",
         data.display()
     );
-    let runtimes = data.join("runtime");
-    let sysroot = Sysroot { root: runtimes.join(DIGEST), lasting_library_dir: data.join("lib") };
-    if !is_whole(&sysroot) {
-        unpack(&sysroot, &runtimes).context("cannot unpack the runtime libraries")?;
+    let sysroot = Sysroot { root: data.join(RUNTIMES).join(DIGEST), lasting_library_dir: data.join("lib") };
+    if !has_every_file(&sysroot.root) || LASTING_LINKS.iter().any(|(name, _)| !data.join(name).exists()) {
+        unpack(&sysroot, &data).context("cannot unpack the runtime libraries")?;
     }
     Ok(sysroot)
-}
-
-fn is_whole(sysroot: &Sysroot) -> bool {
-    has_every_file(&sysroot.root)
-        && LASTING_LINKS.iter().all(|(name, _)| sysroot.lasting_library_dir.join(name).exists())
 }
 
 fn has_every_file(root: &Path) -> bool {
     FILES.iter().all(|(place, bytes)| root.join(place).metadata().is_ok_and(|file| file.len() == bytes.len() as u64))
 }
 
-fn unpack(sysroot: &Sysroot, runtimes: &Path) -> io::Result<()> {
+fn unpack(sysroot: &Sysroot, data: &Path) -> io::Result<()> {
+    let runtimes = &data.join(RUNTIMES);
     fs::create_dir_all(runtimes)?;
     let lock = fs::File::create(runtimes.with_extension("lock"))?;
     lock.file().lock()?;
@@ -65,10 +66,10 @@ fn unpack(sysroot: &Sysroot, runtimes: &Path) -> io::Result<()> {
     }
 
     fs::create_dir_all(&sysroot.lasting_library_dir)?;
-    for (name, library) in LASTING_LINKS {
-        let link = work.path().join(name);
-        fs::os::unix::fs::symlink(sysroot.library_dir().join(library), &link)?;
-        fs::rename(link, sysroot.lasting_library_dir.join(name))?;
+    for (name, target) in LASTING_LINKS {
+        let link = work.path().join("link");
+        fs::os::unix::fs::symlink(sysroot.root.join(target), &link)?;
+        fs::rename(link, data.join(name))?;
     }
 
     for entry in fs::read_dir(runtimes)? {

@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 mod arch;
+mod cmake;
 mod compile;
 mod device;
 mod embedded;
@@ -42,6 +43,8 @@ enum Command {
     Arch(arch::Arguments),
     /// Find clang and its libraries, and fetch what is missing (needs no root)
     Setup,
+    /// Print the path of a toolchain file with which CMake builds CUDA projects
+    CmakeToolchain,
     /// Print the path of the CPU device's libcuda.so.1
     CpuDriver,
 }
@@ -58,6 +61,7 @@ fn main() -> ExitCode {
         Ok(Cli { command: Command::Inspect(arguments) }) => inspect::main(arguments),
         Ok(Cli { command: Command::Arch(arguments) }) => arch::main(arguments),
         Ok(Cli { command: Command::Setup }) => setup::main(),
+        Ok(Cli { command: Command::CmakeToolchain }) => cmake::main(),
         Ok(Cli { command: Command::CpuDriver }) => device::print_cpu_driver(),
         Err(usage) => {
             // There is nowhere left to report a failure to print.

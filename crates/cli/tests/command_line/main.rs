@@ -1,6 +1,7 @@
 //! `ptxkit cc`, `run` and `setup` as a user calls them. All but the tests of `setup` need the toolchain.
 
 mod arch;
+mod build_systems;
 mod c_library;
 mod cache;
 mod cc;

@@ -1,0 +1,13 @@
+#include <cuda_runtime.h>
+#include <stdio.h>
+
+void sum_squares(int *total, int count);
+
+int main() {
+  int *total;
+  if (cudaMallocManaged(&total, sizeof *total) != cudaSuccess) return 1;
+  *total = 0;
+  sum_squares(total, 11);
+  if (cudaDeviceSynchronize() != cudaSuccess || *total != 385) return 1;
+  puts("ok");
+}

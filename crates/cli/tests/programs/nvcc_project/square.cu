@@ -1,0 +1,1 @@
+__device__ int square(int n) { return n * n; }
