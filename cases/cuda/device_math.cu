@@ -1,4 +1,5 @@
-// Device math in float and double stays within stated ulps of the host's long double, special values included.
+// Device math in float and double is as close to the host's long double as the CUDA Programming Guide's appendix
+// "Mathematical Functions" asks, special values included. As there, ulps count from the correctly rounded result.
 // A wrong sign of zero, or a NaN or an infinity on one side only, counts as infinitely far off.
 #include <cmath>
 #include <cstdio>
@@ -44,9 +45,11 @@ template <class T> static double ulps(T got, Wide want) {
   using Limits = std::numeric_limits<T>;
   if (got != got || want != want) return got != got && want != want ? 0 : INFINITY;
   if (std::isinf(got) || std::isinf((T)want)) return got == (T)want ? 0 : INFINITY;
+  // Rounding the reference is itself a second rounding, which may go the wrong way at a tie.
+  if (got != 0 && std::fabs(got - want) <= 1.002 * std::fabs((T)want - want)) return 0;
   if (want == 0) return got == 0 && std::signbit(got) == std::signbit(want) ? 0 : INFINITY;
   int exponent = std::max(std::ilogb(want), Limits::min_exponent - 1);
-  return std::fabs(got - want) / std::ldexp(1.0L, exponent - Limits::digits + 1);
+  return std::fabs((Wide)got - (T)want) / std::ldexp(1.0L, exponent - Limits::digits + 1);
 }
 
 template <class F> __global__ void evaluate(Samples<float> *floats, Samples<double> *doubles) {
@@ -63,17 +66,17 @@ template <class F, class T> static void compare(const char *name, const Samples<
     if (error > worst) worst = error, at = i;
   }
   failures += worst > limit;
-  printf("%-11s %-6s %5.2f ulp", name, sizeof(T) == 4 ? "float" : "double", worst);
+  printf("%-14s %-6s %4.1f ulp, of %g", name, sizeof(T) == 4 ? "float" : "double", worst, limit);
   if (worst > limit) printf("  FAIL: %a for x = %a, y = %a", samples.result[at], samples.x[at], samples.y[at]);
   puts("");
 }
 
-template <class F> static void check(const char *name, double limit) {
+template <class F> static void check(const char *name, double float_limit, double double_limit) {
   evaluate<F><<<N / 128, 128>>>(floats, doubles);
   CU(cudaGetLastError());
   CU(cudaDeviceSynchronize());
-  compare<F>(name, *floats, limit);
-  compare<F>(name, *doubles, limit);
+  compare<F>(name, *floats, float_limit);
+  compare<F>(name, *doubles, double_limit);
 }
 
 // References for the functions that the host lacks.
@@ -104,11 +107,30 @@ static Wide erf_root(Wide below, Wide above) {
 static Wide wide_erfinv(Wide x) { return copysignl(erf_root(fabsl(x), 1 - fabsl(x)), x); }
 static Wide wide_erfcinv(Wide p) { return p > 1 ? -erf_root(p - 1, 2 - p) : erf_root(1 - p, p); }
 
+static Wide wide_bessel_i(int order, Wide x) {
+  if (!(fabsl(x) < 800)) return (order ? x : fabsl(x)) * INFINITY;
+  Wide term = order ? x / 2 : 1, sum = term;
+  for (int k = 1; fabsl(term) > 0x1p-70 * fabsl(sum); k++) sum += term *= x * x / (4 * k * (k + order));
+  return sum;
+}
+
 // Adapters for functions that take or give integers, and for arguments that have no relative bound.
 template <class T> __host__ __device__ int as_int(T y) { return y > -3000 && y < 3000 ? (int)y : 1 << 30; }
 template <class T> __host__ __device__ int as_power(T y) { return y > -40 && y < 40 ? (int)y : 2; }
 template <class T> __host__ __device__ T small(T x) { return x > -1e7 && x < 1e7 ? x : 2.5; }
-template <class T> __host__ __device__ T away_from_lgamma_zeros(T x) { return x > -12 && x < -2 ? -x : x; }
+template <class T> __host__ __device__ T away_from_lgamma_zeros(T x) {
+  return x > (sizeof(T) == 4 ? -10.001 : -23.0001) && x < -2.2637 ? -x : x;
+}
+template <class T> __host__ __device__ T near(T x) { return x >= 8 || x <= -8 ? 8 / x : x; }
+template <class T> __host__ __device__ T below_128(T x) { return x > 0 && x < 128 ? x : 100; }
+template <class T> __host__ __device__ T beyond_192(T x) { return x < 0 ? 192 - x : 192 + x; }
+template <class T> __device__ T sine_of(T x) { T sine, cosine; return sincos(x, &sine, &cosine), sine; }
+template <class T> __device__ T cosine_pi_of(T x) { T sine, cosine; return sincospi(x, &sine, &cosine), cosine; }
+template <class T> __device__ T length_of(bool is_reciprocal, T x, T y) {
+  T v[] = {x, y, x, y, x};
+  if constexpr (sizeof(T) == 4) return is_reciprocal ? rnormf(5, v) : normf(5, v);
+  else return is_reciprocal ? rnorm(5, v) : norm(5, v);
+}
 template <class T> __host__ __device__ T fraction_of(T x) { int exponent; return std::frexp(x, &exponent); }
 template <class T> __host__ __device__ T part_of(T x) { T whole; return std::modf(x, &whole); }
 template <class T> __host__ __device__ T exponent_of(T x) {
@@ -121,51 +143,74 @@ template <class T> __host__ __device__ T quotient_of(T x, T y) {
   return std::isnan(std::remquo(x, y, &quotient)) ? 0 : quotient % 8;
 }
 
-#define SAME(row, name, limit, arguments) row(name, limit, std::name arguments, std::name arguments)
-#define OWN(row, name, limit, arguments) row(name, limit, name arguments, name arguments)
-#define FUNCTIONS(row)                                                                                            \
-  SAME(row, acos, 2, (x)) SAME(row, acosh, 2.5, (x)) SAME(row, asin, 2, (x)) SAME(row, asinh, 2.5, (x))           \
-  SAME(row, atan, 2, (x)) SAME(row, atan2, 3, (x, y)) SAME(row, atanh, 2, (x)) SAME(row, cbrt, 1, (x))            \
-  SAME(row, cos, 2, (x)) SAME(row, cosh, 2.5, (x)) SAME(row, erf, 2, (x)) SAME(row, erfc, 3, (x))                 \
-  SAME(row, exp, 1, (x)) SAME(row, exp2, 1, (x)) SAME(row, expm1, 2, (x)) SAME(row, hypot, 2, (x, y))             \
-  SAME(row, log, 2, (x)) SAME(row, log10, 1, (x)) SAME(row, log1p, 1, (x)) SAME(row, log2, 1, (x))                \
-  SAME(row, pow, 2, (x, y)) SAME(row, sin, 2, (x)) SAME(row, sinh, 2.5, (x)) SAME(row, tan, 3, (x))               \
-  SAME(row, tanh, 2.5, (x)) SAME(row, tgamma, 3, (x)) SAME(row, lgamma, 8, (away_from_lgamma_zeros(x)))           \
-  SAME(row, sqrt, 0.501, (x)) SAME(row, fdim, 0.501, (x, y)) SAME(row, ldexp, 0.501, (x, as_int(y)))              \
-  SAME(row, fmod, 0, (x, y)) SAME(row, remainder, 0, (x, y)) SAME(row, logb, 0, (x))                              \
-  SAME(row, ceil, 0, (x)) SAME(row, floor, 0, (x)) SAME(row, trunc, 0, (x)) SAME(row, round, 0, (x))              \
-  SAME(row, rint, 0, (x)) SAME(row, nearbyint, 0, (x)) SAME(row, llround, 0, (small(x)))                          \
-  OWN(row, fraction_of, 0, ((T)x)) OWN(row, exponent_of, 0, ((T)x)) OWN(row, part_of, 0, ((T)x))                  \
-  OWN(row, quotient_of, 0, ((T)x, (T)y))                                                                          \
-  row(nextafter, 0, nextafter(x, y), std::nextafter((T)x, (T)y))                                                  \
-  row(powi, 2, pow(x, as_power(y)), powl(x, as_power(y)))                                                         \
-  row(exp10, 2, exp10(x), exp10l(x))                                                                              \
-  row(rsqrt, 2, rsqrt(x), 1 / sqrtl(x))                                                                           \
-  row(rcbrt, 2, rcbrt(x), 1 / cbrtl(x))                                                                           \
-  row(rhypot, 3, (T)rhypot((double)x, (double)y), 1 / hypotl(x, y))                                               \
-  row(norm3d, 2, sizeof(T) == 4 ? norm3df(x, y, x) : norm3d(x, y, x), hypotl(hypotl(x, y), x))                    \
-  row(sinpi, 2, sinpi(x), wide_sinpi(x))                                                                          \
-  row(cospi, 2, cospi(x), wide_sinpi(0.5 - fabsl(remainderl(x, 2))))                                              \
-  row(erfcx, 5, erfcx(x), wide_erfcx(x))                                                                          \
-  row(erfinv, 5, erfinv(x), wide_erfinv(x))                                                                       \
-  row(erfcinv, 5, erfcinv(x), wide_erfcinv(x))                                                                    \
-  row(normcdf, 5, normcdf(x), erfcl(-x / sqrtl(2)) / 2)                                                           \
-  row(normcdfinv, 6, normcdfinv(x), 0 - sqrtl(2) * wide_erfcinv(2 * x))
+// A row has the bounds in ulps for float and for double. Where a bound is absolute, 3 is added to make ulps of it:
+// 2.2e-6 is then 9 for float, and 5e-12 is over 10,000 for double. The guide gives none for norm, rnorm, and yn in
+// double below its order.
+#define SAME(name, float_limit, limit, arguments) ROW(name, float_limit, limit, std::name arguments, std::name arguments)
+#define OWN(name, float_limit, limit, arguments) ROW(name, float_limit, limit, name arguments, name arguments)
+#define BY_TYPE(name, ...) (sizeof(T) == 4 ? (T)name##f(__VA_ARGS__) : (T)name(__VA_ARGS__))
+#define BESSEL(name)                                           \
+  ROW(name, 9, 7, BY_TYPE(name, near(x)), name##l(near((T)x))) \
+  ROW(name##_far, 8, 1e4, BY_TYPE(name, 8 + fabs(x)) + 3, name##l(8 + std::fabs((T)x)) + 3)
+#define FUNCTIONS                                                                                                    \
+  SAME(acos, 2, 2, (x)) SAME(acosh, 4, 3, (x)) SAME(asin, 2, 2, (x)) SAME(asinh, 3, 3, (x)) SAME(atan, 2, 2, (x))    \
+  SAME(atanh, 3, 2, (x)) SAME(cbrt, 1, 1, (x)) SAME(cos, 2, 2, (x)) SAME(cosh, 2, 1, (x)) SAME(erf, 2, 2, (x))       \
+  SAME(erfc, 4, 5, (x)) SAME(exp, 2, 1, (x)) SAME(exp2, 2, 1, (x)) SAME(expm1, 1, 1, (x)) SAME(log, 1, 1, (x))       \
+  SAME(log10, 2, 1, (x)) SAME(log1p, 1, 1, (x)) SAME(log2, 1, 1, (x)) SAME(sin, 2, 2, (x)) SAME(sinh, 3, 2, (x))     \
+  SAME(tan, 4, 2, (x)) SAME(tanh, 2, 1, (x)) SAME(tgamma, 5, 10, (x)) SAME(sqrt, 0, 0, (x)) SAME(logb, 0, 0, (x))    \
+  SAME(ceil, 0, 0, (x)) SAME(floor, 0, 0, (x)) SAME(trunc, 0, 0, (x)) SAME(round, 0, 0, (x)) SAME(rint, 0, 0, (x))   \
+  SAME(nearbyint, 0, 0, (x)) SAME(fabs, 0, 0, (x)) SAME(atan2, 3, 2, (x, y)) SAME(hypot, 3, 2, (x, y))               \
+  SAME(pow, 4, 2, (x, y)) SAME(fdim, 0, 0, (x, y)) SAME(fmod, 0, 0, (x, y)) SAME(remainder, 0, 0, (x, y))            \
+  SAME(copysign, 0, 0, (x, y)) SAME(fma, 0, 0, ((T)x, (T)y, (T)x))                                                   \
+  SAME(ldexp, 0, 0, (x, as_int(y)))                                                                                  \
+  SAME(scalbn, 0, 0, (x, as_int(y))) SAME(scalbln, 0, 0, (x, (long)as_int(y))) SAME(ilogb, 0, 0, (below_128(x)))     \
+  SAME(lrint, 0, 0, (small(x))) SAME(lround, 0, 0, (small(x))) SAME(llrint, 0, 0, (small(x)))                        \
+  SAME(llround, 0, 0, (small(x))) OWN(fraction_of, 0, 0, ((T)x)) OWN(exponent_of, 0, 0, ((T)x))                      \
+  OWN(part_of, 0, 0, ((T)x)) OWN(quotient_of, 0, 0, ((T)x, (T)y))                                                    \
+  ROW(nextafter, 0, 0, nextafter(x, y), std::nextafter((T)x, (T)y))                                                  \
+  ROW(lgamma, 6, 4, lgamma(away_from_lgamma_zeros(x)), lgammal(away_from_lgamma_zeros((T)x)))                        \
+  ROW(powi, 4, 2, pow(x, as_power(y)), powl(x, as_power(y)))                                                         \
+  ROW(exp10, 2, 1, exp10(x), exp10l(x))                                                                              \
+  ROW(rsqrt, 2, 1, rsqrt(x), 1 / sqrtl(x))                                                                           \
+  ROW(rcbrt, 1, 1, rcbrt(x), 1 / cbrtl(x))                                                                           \
+  ROW(rhypot, 2, 1, BY_TYPE(rhypot, x, y), 1 / hypotl(x, y))                                                         \
+  ROW(norm3d, 3, 2, BY_TYPE(norm3d, x, y, x), hypotl(hypotl(x, y), x))                                               \
+  ROW(rnorm3d, 2, 1, BY_TYPE(rnorm3d, x, y, x), 1 / hypotl(hypotl(x, y), x))                                         \
+  ROW(norm4d, 3, 2, BY_TYPE(norm4d, x, y, x, y), sqrtl(2) * hypotl(x, y))                                            \
+  ROW(rnorm4d, 2, 1, BY_TYPE(rnorm4d, x, y, x, y), sqrtl(0.5) / hypotl(x, y))                                        \
+  ROW(norm, 3, 3, length_of(false, x, y), hypotl(sqrtl(3) * x, sqrtl(2) * y))                                        \
+  ROW(rnorm, 3, 3, length_of(true, x, y), 1 / hypotl(sqrtl(3) * x, sqrtl(2) * y))                                    \
+  ROW(sincos, 2, 2, sine_of(x), sinl(x))                                                                             \
+  ROW(sinpi, 1, 2, sinpi(x), wide_sinpi(x))                                                                          \
+  ROW(cospi, 1, 2, cospi(x), wide_sinpi(0.5 - fabsl(remainderl(x, 2))))                                              \
+  ROW(sincospi, 1, 2, cosine_pi_of(x), wide_sinpi(0.5 - fabsl(remainderl(x, 2))))                                    \
+  ROW(erfcx, 4, 4, erfcx(x), wide_erfcx(x))                                                                          \
+  ROW(erfinv, 2, 5, erfinv(x), wide_erfinv(x))                                                                       \
+  ROW(erfcinv, 4, 6, erfcinv(x), wide_erfcinv(x))                                                                    \
+  ROW(normcdf, 5, 5, normcdf(x), erfcl(-x / sqrtl(2)) / 2)                                                           \
+  ROW(normcdfinv, 5, 8, normcdfinv(x), 0 - sqrtl(2) * wide_erfcinv(2 * x))                                           \
+  ROW(cyl_bessel_i0, 6, 6, BY_TYPE(cyl_bessel_i0, x), wide_bessel_i(0, x))                                           \
+  ROW(cyl_bessel_i1, 6, 6, BY_TYPE(cyl_bessel_i1, x), wide_bessel_i(1, x))                                           \
+  BESSEL(j0) BESSEL(j1) BESSEL(y0) BESSEL(y1)                                                                        \
+  ROW(jn, 8, 1e4, BY_TYPE(jn, 128, x) + 3, jnl(128, x) + 3)                                                          \
+  ROW(yn, 8, 1e4, BY_TYPE(yn, 128, beyond_192(x)) + 3, ynl(128, beyond_192((T)x)) + 3)                               \
+  ROW(yn_below_n, 322, 322, BY_TYPE(yn, 128, below_128(x)), ynl(128, below_128(x)))
 
-#define DEFINE(name, limit, device, host)                                    \
-  struct Test_##name {                                                       \
+#define ROW(name, float_limit, limit, device, host)                               \
+  struct Test_##name {                                                            \
     template <class T> __device__ static T on_device(T x, T y) { return device; } \
-    template <class T> static Wide on_host(Wide x, Wide y) { return host; }  \
+    template <class T> static Wide on_host(Wide x, Wide y) { return host; }       \
   };
-FUNCTIONS(DEFINE)
+FUNCTIONS
+#undef ROW
 
 int main() {
   CU(cudaMallocManaged(&floats, sizeof *floats));
   CU(cudaMallocManaged(&doubles, sizeof *doubles));
   fill(*floats);
   fill(*doubles);
-#define RUN(name, limit, device, host) check<Test_##name>(#name, limit);
-  FUNCTIONS(RUN)
+#define ROW(name, float_limit, limit, device, host) check<Test_##name>(#name, float_limit, limit);
+  FUNCTIONS
   if (failures) return 1;
   puts("ok");
   return 0;

@@ -9,6 +9,7 @@ typedef unsigned long long u64;
 // Defines `__nv_NAME` as an expression in x, or in x and y.
 #define UNARY(Result, name, T, value) Result __nv_##name(T x) { return value; }
 #define BINARY(Result, name, T, value) Result __nv_##name(T x, T y) { return value; }
+#define THROUGH_DOUBLE(name) UNARY(float, name##f, float, __nv_##name(x))
 
 #define COUNT(array) (int)(sizeof(array) / sizeof(*(array)))
 

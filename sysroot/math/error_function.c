@@ -55,7 +55,6 @@ double __nv_erfcinv(double p) {
 
 double __nv_normcdfinv(double p) { return 0 - SQRT_2 * __nv_erfcinv(2 * p); }
 
-#define THROUGH_DOUBLE(name) UNARY(float, name##f, float, __nv_##name(x))
 THROUGH_DOUBLE(erfc)
 THROUGH_DOUBLE(erfcinv)
 THROUGH_DOUBLE(erfcx)

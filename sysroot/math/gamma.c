@@ -57,5 +57,5 @@ double __nv_lgamma(double x) {
   return __nv_log(__nv_fabs(__nv_tgamma(x)));
 }
 
-UNARY(float, tgammaf, float, __nv_tgamma(x))
-UNARY(float, lgammaf, float, __nv_lgamma(x))
+THROUGH_DOUBLE(tgamma)
+THROUGH_DOUBLE(lgamma)

@@ -28,12 +28,18 @@ FORWARD(tanh)
 KEEPING_NEGATIVE_ZERO(atan)
 KEEPING_NEGATIVE_ZERO(erf)
 KEEPING_NEGATIVE_ZERO(expm1)
-MENDED(sinpi, result == 0 ? 0 * x : result)
-MENDED(cospi, result == 0 ? 0 : result)
 FORWARD_DOUBLE(erfc)
 FORWARD_DOUBLE(exp)
 FORWARD_DOUBLE(exp2)
 FORWARD_DOUBLE(log)
+
+// libclc's float versions are an ulp further off than CUDA allows.
+OPENCL double sinpi(double);
+OPENCL double cospi(double);
+double __nv_sinpi(double x) { double result = sinpi(x); return result == 0 ? 0 * x : result; }
+double __nv_cospi(double x) { double result = cospi(x); return result == 0 ? 0 : result; }
+THROUGH_DOUBLE(sinpi)
+THROUGH_DOUBLE(cospi)
 
 // The rest have the same shape for float and for double.
 #define FROM_LIBCLC(T, f)                                                                                \

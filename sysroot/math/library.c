@@ -15,6 +15,8 @@
 #include "gamma.c"
 #include "error_function.c"
 #include "norms.c"
+#include "pair.c"
+#include "bessel.c"
 
 #define REAL float
 #define NAME(function) __nv_##function##f

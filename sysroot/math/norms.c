@@ -16,8 +16,10 @@ double __nv_norm(int count, const double *v) {
 }
 
 double __nv_rnorm(int count, const double *v) {
-  double scale, sum = scaled_squares(count, v, &scale);
-  return scale / __nv_sqrt(sum);
+  double scale, sum = scaled_squares(count, v, &scale), rough = 1 / __nv_sqrt(sum);
+  // One step of Newton's method takes back the two roundings.
+  double root = __nv_dmul_rn(sum, rough), error = __nv_fma(-root, rough, 1) - __nv_fma(sum, rough, -root) * rough;
+  return scale * (error == error ? __nv_fma(rough, error / 2, rough) : rough);
 }
 
 // Squares of floats always fit in a double.
