@@ -39,6 +39,16 @@ pub struct Compiled {
     plan: Plan,
 }
 
+/// The worst that can happen in a kernel's code, apart from a miss of a remembered range and a wait that lasts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Coverage {
+    Inline,
+    /// Rust carries out some instruction.
+    CallsBack,
+    /// The interpreter has to finish a block that reaches some instruction.
+    HandsOver,
+}
+
 /// What is needed besides the code to run it.
 struct Plan {
     /// The prepared program, which is the one that the interpreter must carry on with.
@@ -72,6 +82,15 @@ impl Source {
         let (text, slow_steps) = emit::emit(&program, &analysis, &frame);
         log::trace!("{kernel}\n{text}");
         Ok(Self { text, plan: Plan { program, rows, frame, slow_steps } })
+    }
+
+    pub fn coverage(&self) -> Coverage {
+        let Plan { program, slow_steps, .. } = &self.plan;
+        match () {
+            _ if analysis::may_hand_over(&program.functions[FunctionId::KERNEL]) => Coverage::HandsOver,
+            _ if slow_steps.iter().all(|step| emit::inline_access(&step.instruction.op).is_some()) => Coverage::Inline,
+            _ => Coverage::CallsBack,
+        }
     }
 
     pub fn llvm_ir(&self) -> &str {

@@ -32,6 +32,10 @@ pub fn may_stop(op: &Op) -> bool {
     matches!(op, Op::Barrier { .. } | Op::Collective { .. }) || op.enters_function() || op.uses_stack_top()
 }
 
+pub fn may_hand_over(kernel: &Function) -> bool {
+    find(kernel).contains(&Gate::HandOver)
+}
+
 pub fn find(kernel: &Function) -> IdVec<BlockId, Gate> {
     let gate = |(id, block): (BlockId, &ptxkit_ir::Block)| match (
         block.instructions.first().map(|first| &first.op),

@@ -14,7 +14,7 @@ use fixedbitset::FixedBitSet;
 use ptxkit_ir::{BlockId, Collective, Function, Id, IdVec, Op, Reg, Space, Special, Value};
 
 pub use flow::{Entry, Flow, Route};
-pub use gate::{Gate, may_stop};
+pub use gate::{Gate, may_hand_over, may_stop};
 pub use shape::{Linear, Shape, Wrap};
 pub use transfer::{Argument, result_shape};
 

@@ -2,7 +2,7 @@
 
 use std::mem::offset_of;
 
-use ptxkit_ir::{Collective, Id, Instruction, Op, Reg, Special, Value, Width};
+use ptxkit_ir::{Access, Collective, Id, Instruction, Op, Reg, Special, Value, Width};
 
 use super::Emitter;
 use super::control::FAULT_LABEL;
@@ -14,6 +14,15 @@ use crate::analysis::Shape;
 use crate::frame::{Slot, SlowStep};
 use crate::rows::LANES;
 use crate::run::Context;
+
+/// The access of an op that generated code carries out itself, as long as it stays in its remembered range.
+pub fn inline_access(op: &Op) -> Option<&Access> {
+    match op {
+        Op::Load { access, .. } | Op::Store { access, .. } => Some(access),
+        Op::Atomic { op, access, .. } => plain_update(*op, access).map(|_| access),
+        _ => None,
+    }
+}
 
 impl Emitter<'_> {
     pub fn instruction(&mut self, instruction: &Instruction) {
@@ -28,10 +37,7 @@ impl Emitter<'_> {
             Op::Special { special, .. } => {
                 self.special(special, self.analysis.written_shape(op, self.kernel)).map(|held| vec![held])
             }
-            Op::Load { access, .. } | Op::Store { access, .. } => Some(self.access(instruction, &access)),
-            Op::Atomic { op, access, .. } if plain_update(op, &access).is_some() => {
-                Some(self.access(instruction, &access))
-            }
+            _ if let Some(access) = inline_access(op) => Some(self.access(instruction, access)),
             Op::Collective { kind: Collective::Ballot, members, args: [predicate, _], .. } => {
                 Some(vec![self.ballot(members, predicate)])
             }

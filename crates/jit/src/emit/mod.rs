@@ -16,6 +16,7 @@ use ptxkit_ir::{BlockId, Function, FunctionId, IdVec, KernelInfo, Program, Reg};
 use rustc_hash::FxHashMap;
 
 use self::held::Held;
+pub use self::instruction::inline_access;
 use self::text::{METADATA, Text, Type, Val};
 use crate::analysis::Analysis;
 use crate::frame::{FrameLayout, SlowStep};

@@ -1,5 +1,7 @@
 //! The form of the generated code. What it computes is tested against the interpreter, in `ptxkit-grid`.
 
+mod table;
+
 use ptxkit_ir::{Symbols, lower_kernel, window};
 use ptxkit_jit::{Declined, Source};
 
