@@ -68,6 +68,7 @@ impl FaultKind {
     fn of(cause: &Cause) -> Self {
         match cause {
             Cause::IllegalAddress(_) | Cause::ReadOnly(_) | Cause::InvalidFree(_) => Self::IllegalAddress,
+            Cause::InvalidTexture(_) | Cause::OutsideSurface(_) => Self::IllegalAddress,
             Cause::MisalignedAddress(_) => Self::MisalignedAddress,
             Cause::Trap => Self::Trap,
             Cause::Assert(_) => Self::Assert,

@@ -12,6 +12,9 @@ use crate::Kernel;
 /// Time in the interpreter after which a kernel is worth compiling. Later runs of the program gain too.
 const HOT: Duration = Duration::from_millis(5);
 
+/// The time that clang takes grows faster than its input. Beyond this many bytes, so does what counts as hot.
+const USUAL_SOURCE_BYTES: usize = 200_000;
+
 /// Background compiles take turns, so that they leave the other cores to the program.
 static BACKGROUND: Mutex<()> = Mutex::new(());
 
@@ -22,6 +25,7 @@ pub struct Variant {
     /// The source until a compile starts, and the reason if that fails. There is no source if the JIT declined.
     source: Mutex<Result<Option<Box<Source>>, String>>,
     interpreted_nanoseconds: AtomicU64,
+    hot: Duration,
 }
 
 impl Variant {
@@ -37,7 +41,9 @@ impl Variant {
             Ok(Err(uncached)) => source = Some(uncached),
             Err(reason) => log::warn!("{label}: the JIT declines it, because {reason}"),
         }
-        Self { label, compiled, source: Mutex::new(Ok(source)), interpreted_nanoseconds: AtomicU64::new(0) }
+        let size = source.as_ref().map_or(0, |source| source.llvm_ir().len() / USUAL_SOURCE_BYTES).max(1) as u32;
+        let hot = HOT * size * size;
+        Self { label, compiled, source: Mutex::new(Ok(source)), interpreted_nanoseconds: AtomicU64::new(0), hot }
     }
 
     pub fn compiled(&self) -> Option<&Compiled> {
@@ -48,10 +54,10 @@ impl Variant {
     pub fn compile(&self) -> Result<(), String> {
         let mut state = self.source.lock();
         let Some(source) = state.as_mut().map_err(|reason| reason.clone())?.take() else { return Ok(()) };
-        let start = Instant::now();
+        let (start, coverage) = (Instant::now(), source.coverage());
         let compiled =
             source.compile().map_err(|error| error.to_string()).inspect_err(|reason| *state = Err(reason.clone()))?;
-        log::info!("{}: compiled by the JIT in {:.2?}", self.label, start.elapsed());
+        log::info!("{}: compiled by the JIT in {:.2?} ({coverage:?})", self.label, start.elapsed());
         self.compiled.get_or_init(|| compiled);
         Ok(())
     }
@@ -60,7 +66,7 @@ impl Variant {
     pub fn count_interpreted(self: &Arc<Self>, time: Duration) {
         let before =
             Duration::from_nanos(self.interpreted_nanoseconds.fetch_add(time.as_nanos() as u64, Ordering::Relaxed));
-        if before >= HOT || before + time < HOT {
+        if before >= self.hot || before + time < self.hot {
             return;
         }
         let variant = Arc::clone(self);

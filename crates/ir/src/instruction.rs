@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::matrix::MatrixProduct;
+use crate::texture::{SurfacePlace, TextureLookup, TextureQuery};
 use crate::{FunctionId, IntOp, Operation, OriginId, Reg, SiteId, SmallFloat, VariableId, Width};
 
 #[derive(Clone, Debug)]
@@ -199,6 +200,9 @@ pub enum SystemCall {
     IsConstant,
     /// Every lane of the warp has to be there.
     MultiplyMatrices(MatrixProduct),
+    Texture(TextureLookup),
+    Surface(SurfacePlace),
+    TextureQuery(TextureQuery),
 }
 
 impl Value {

@@ -23,6 +23,7 @@ mod program;
 mod small_float;
 mod soft_float;
 mod symbols;
+pub mod texture;
 mod verify;
 mod wait;
 pub mod window;

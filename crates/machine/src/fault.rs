@@ -27,6 +27,9 @@ pub enum Cause {
     InvalidCall(u64),
     InvalidFree(u64),
     InvalidBarrier,
+    InvalidTexture(u64),
+    /// With the byte, row, plane and layer.
+    OutsideSurface([i64; 4]),
     /// A matrix instruction needs all 32 lanes.
     IncompleteWarp,
     Deadlock,
@@ -52,6 +55,12 @@ impl fmt::Display for Cause {
             Self::InvalidCall(address) => write!(f, "call to {address:#x}, which is no function of that type"),
             Self::InvalidFree(address) => {
                 write!(f, "free of {address:#x}, which the kernel's malloc has not handed out")
+            }
+            Self::InvalidTexture(object) => {
+                write!(f, "use of {object:#x}, which is no texture or surface object of that kind")
+            }
+            Self::OutsideSurface([x, y, z, layer]) => {
+                write!(f, "access outside a surface, at byte {x} of row {y}, plane {z}, layer {layer}")
             }
             Self::InvalidBarrier => write!(f, "barrier with a bad number or thread count"),
             Self::IncompleteWarp => write!(f, "matrix instruction in a warp that lacks some of its 32 threads"),

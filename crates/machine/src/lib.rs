@@ -10,11 +10,13 @@ mod collective;
 mod compute;
 mod fault;
 mod grid;
+mod held;
 mod lanes;
 mod matrix;
 mod printf;
 mod single;
 mod system;
+mod texture;
 mod translate;
 
 pub use block::Block;

@@ -33,6 +33,15 @@ impl Block<'_> {
                 SystemCall::IsConstant => {
                     Ok(self.grid.memory.find(argument(0)).is_some_and(|range| range.kind() == Kind::Constant).into())
                 }
+                SystemCall::Texture(lookup) => {
+                    let texel = self.spaces.look_up_texel(lookup, argument).map_err(|cause| Box::new((lane, cause)))?;
+                    call.results.iter().zip(texel).for_each(|(dst, bits)| registers[dst.index()][lane] = bits.into());
+                    continue;
+                }
+                SystemCall::Surface(place) => self.spaces.locate_in_surface(place, argument),
+                SystemCall::TextureQuery(query) => {
+                    self.spaces.query_texture(query, argument(0), argument(1) as u32).map(u64::from)
+                }
                 SystemCall::MultiplyMatrices(_) => Err(Cause::IncompleteWarp),
             };
             let result = result.map_err(|cause| Box::new((lane, cause)))?;

@@ -1,6 +1,5 @@
 //! Turns a kernel's addresses into host addresses, or refuses them. No access gets round this check.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
@@ -8,10 +7,8 @@ use ptxkit_ir::{Access, Id, SiteId, Space, Width, window};
 use ptxkit_memory::{Kind, Range, Storage};
 
 use crate::block::LaneResult;
+use crate::held::{Extent, Held};
 use crate::{BadAccess, Cause, Grid, LaneMask, Lanes, WARP_SIZE};
-
-/// Beyond this many held ranges a core starts afresh.
-const MAX_HELD: usize = 1 << 16;
 
 /// All the memory that one block can reach.
 pub struct AddressSpaces<'a> {
@@ -20,9 +17,7 @@ pub struct AddressSpaces<'a> {
     stacks: Storage,
     parameters: Storage,
     remembered: Vec<Remembered>,
-    /// The ranges that have been touched, by their starts. Holding them keeps every remembered address alive, even if
-    /// the program frees it, and spares the cores from meeting at the table's lock.
-    held: BTreeMap<u64, Arc<Range>>,
+    held: Held,
     /// The sites that have remembered part of the heap since a kernel last freed something.
     heap_sites: FixedBitSet,
 }
@@ -90,7 +85,7 @@ impl<'a> AddressSpaces<'a> {
             stacks: Storage::zeroed(grid.stack_bytes() as usize * grid.threads_per_block() as usize, 1)?,
             parameters: Storage::copy_of(grid.parameters)?,
             remembered: Vec::new(),
-            held: BTreeMap::new(),
+            held: Held::default(),
             heap_sites: FixedBitSet::new(),
         })
     }
@@ -153,12 +148,25 @@ impl<'a> AddressSpaces<'a> {
 
     /// Lets go of the block of the heap that starts at `start`.
     pub fn forget(&mut self, start: u64) {
-        if self.held.get(&start).is_none_or(|range| range.kind() != Kind::Heap) {
+        if self.held.find(start).is_none_or(|(extent, _)| extent.start != start || extent.kind != Kind::Heap) {
             return;
         }
         self.heap_sites.ones().for_each(|site| self.remembered[site] = Remembered::default());
         self.heap_sites.clear();
-        self.held.remove(&start);
+        self.held.remove(start);
+    }
+
+    /// Reads from a range of the table, at any alignment, and holds on to the range.
+    pub fn read_global(&mut self, address: u64, bytes: &mut [u8]) -> Result<(), Cause> {
+        let size = bytes.len() as u32;
+        if self.held.find(address).is_none() {
+            self.grid.memory.find(address).into_iter().for_each(|range| self.held.add(range));
+        }
+        let access = BadAccess { space: Space::Global, address, size, writes: false };
+        let held = self.held.find(address).filter(|(_, range)| range.contains(address, size.into()));
+        let (extent, range) = held.ok_or(Cause::IllegalAddress(access))?;
+        range.read(address - extent.start, bytes);
+        Ok(())
     }
 
     /// Reads for a system call, which has no site.
@@ -194,11 +202,11 @@ impl<'a> AddressSpaces<'a> {
         Ok(host)
     }
 
-    #[inline(never)]
+    #[inline]
     fn limit_held(&mut self) {
-        if self.held.len() > MAX_HELD {
+        if self.held.is_full() {
             self.remembered.fill(Remembered::default());
-            self.held.clear();
+            self.held = Held::default();
         }
     }
 
@@ -207,7 +215,7 @@ impl<'a> AddressSpaces<'a> {
         let Found { known, is_heap, unheld } = self.look_up(address, request)?;
         self.remembered[site.index()] = known;
         self.heap_sites.set(site.index(), is_heap);
-        self.held.extend(unheld.map(|range| (range.start(), range)));
+        unheld.into_iter().for_each(|range| self.held.add(range));
         Ok(())
     }
 
@@ -225,20 +233,15 @@ impl<'a> AddressSpaces<'a> {
             Space::Local => (origin, self.grid.stack_bytes().into(), self.stacks.address(), false),
             Space::Param => (origin, self.grid.parameters.len() as u64, self.parameters.address(), true),
             Space::Generic | Space::Global => {
-                let held = self
-                    .held
-                    .range(..=address)
-                    .next_back()
-                    .map(|(_, held)| held)
-                    .filter(|held| held.contains(address, 1));
-                let range = match held {
-                    Some(held) => held,
-                    None => unheld.insert(self.grid.memory.find(address).ok_or(Cause::IllegalAddress(access))?),
+                let Extent { start, size, kind } = match self.held.find(address) {
+                    Some((extent, _)) => *extent,
+                    None => {
+                        Extent::of(unheld.insert(self.grid.memory.find(address).ok_or(Cause::IllegalAddress(access))?))
+                    }
                 };
-                is_heap = range.kind() == Kind::Heap;
-                let may_overrun = reads_word && !matches!(range.kind(), Kind::Heap | Kind::Registered);
-                let length = if may_overrun { range.size().next_multiple_of(8) } else { range.size() };
-                (range.start(), length, range.start(), range.kind() == Kind::Constant)
+                is_heap = kind == Kind::Heap;
+                let may_overrun = reads_word && !matches!(kind, Kind::Heap | Kind::Registered);
+                (start, if may_overrun { size.next_multiple_of(8) } else { size }, start, kind == Kind::Constant)
             }
         };
         let first = (start + u64::from(size - 1)) & !u64::from(size - 1);

@@ -7,6 +7,7 @@
 //! bytes after it has been freed: a free that races with a kernel cannot corrupt the host.
 
 mod storage;
+pub mod texture;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -14,6 +15,9 @@ use std::sync::Arc;
 use parking_lot::RwLock;
 
 pub use storage::Storage;
+
+/// Of every range that the table allocates. It is what `cudaMalloc` promises.
+pub const ALIGNMENT: u64 = 256;
 
 #[derive(Debug)]
 pub struct MemoryTable {

@@ -6,8 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use memmap2::{Advice, MmapMut, MmapRaw};
 
-/// What `cudaMalloc` promises.
-const MIN_ALIGN: usize = 256;
+const MIN_ALIGN: usize = crate::ALIGNMENT as usize;
 const PAGE: usize = 4096;
 /// From here on pages come straight from the kernel, and cost nothing until they are touched.
 const MAPPED_FROM: usize = 256 * 1024;

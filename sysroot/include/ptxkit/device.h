@@ -60,6 +60,8 @@ __device__ void __assertfail(const char *__message, const char *__file, unsigned
 #include "intrinsics.h"
 #include "math_overloads.h"
 #include "dpx.h"
+#include "surfaces.h"
+#include "textures.h"
 #include "warp.h"
 
 #include <__clang_cuda_complex_builtins.h>

@@ -59,8 +59,8 @@ fn invalid_code_is_refused_with_its_line() {
 #[test]
 fn an_unsupported_instruction_is_named_even_where_it_would_not_run() {
     for instruction in [
-        "tex.1d.v4.s32.s32 {%r0, %r1, %r2, %r3}, [%l0, {%r4}];",
-        "suld.b.1d.b32.trap {%r0}, [%l0, {%r1}];",
+        "tex.2dms.v4.s32.s32 {%r0, %r1, %r2, %r3}, [%l0, {%r4, %r4, %r4, %r4}];",
+        "sust.p.1d.b32.trap [%l0, {%r1}], {%r0};",
         "wgmma.fence.sync.aligned;",
         "barrier.cluster.arrive;",
         "mapa.u64 %l0, %l1, 1;",

@@ -12,4 +12,5 @@ mod portable;
 mod progress;
 mod scheduling;
 mod solo;
+mod textures;
 mod warps;

@@ -1,8 +1,8 @@
 //! Appends to a function, folding constants as it goes.
 
 use crate::{
-    Access, Block, BlockId, FloatOp, Format, Function, Id, Instruction, IntCondition, IntOp, Op, Operation, OriginId,
-    Reg, Rounding, Special, Terminator, Value, Width,
+    Access, Block, BlockId, Call, Callee, FloatOp, Format, Function, Id, Instruction, IntCondition, IntOp, Op,
+    Operation, OriginId, Reg, Rounding, Special, SystemCall, Terminator, Value, Width,
 };
 
 pub struct Builder {
@@ -120,6 +120,15 @@ impl Builder {
 
     pub fn store(&mut self, access: Access, elements: &[Term]) {
         self.push(Op::Store { access, values: elements.iter().map(|element| element.value).collect() });
+    }
+
+    /// Gives a result of each of these widths.
+    pub fn system_call(&mut self, function: SystemCall, arguments: &[Term], widths: &[Width]) -> Vec<Term> {
+        let results: Vec<_> = widths.iter().map(|&width| self.register(width)).collect();
+        let terms = results.iter().map(|&reg| self.term(reg)).collect();
+        let arguments = arguments.iter().map(|argument| argument.value).collect();
+        self.push(Op::Call(Box::new(Call { callee: Callee::System(function), arguments, results })));
+        terms
     }
 
     pub fn compute(&mut self, operation: Operation, arguments: &[Value]) -> Term {

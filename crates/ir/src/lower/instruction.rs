@@ -36,11 +36,8 @@ pub enum Class {
 }
 
 /// Instructions of the ISA that nothing here lowers.
-#[rustfmt::skip]
-const UNSUPPORTED: &[&str] = &[
-    "clusterlaunchcontrol", "getctarank", "istypep", "mapa", "multimem", "setmaxnreg",
-    "suld", "suq", "sured", "sust", "tcgen05", "tensormap", "tex", "tld4", "txq", "wgmma",
-];
+const UNSUPPORTED: &[&str] =
+    &["clusterlaunchcontrol", "getctarank", "mapa", "multimem", "setmaxnreg", "tcgen05", "tensormap", "wgmma"];
 
 impl<'a> Lowerer<'a, '_> {
     pub fn instruction(&mut self, source: &'a ast::Instruction) -> Result<()> {
@@ -131,6 +128,11 @@ impl<'a> Lowerer<'a, '_> {
             "isspacep" => self.isspacep(inst),
             "createpolicy" => self.createpolicy(inst),
             "alloca" | "stacksave" | "stackrestore" => self.stack(inst),
+
+            "tex" | "tld4" => self.tex(inst),
+            "suld" | "sust" | "sured" => self.surface_access(inst),
+            "txq" | "suq" => self.texture_query(inst),
+            "istypep" => self.istypep(inst),
 
             "bar" | "barrier" => self.barrier(inst),
             "membar" | "fence" => self.fence(inst),

@@ -4,12 +4,11 @@
 
 use ptxkit_ptx::ast::{Literal, Operand};
 
-use super::builder::Term;
 use super::float::ROUNDINGS;
 use super::function::Lowerer;
 use super::instruction::{Instruction, ScalarType};
 use crate::matrix::{Element, Fragment, Layout, MatrixArithmetic, MatrixProduct};
-use crate::{Call, Callee, Op, Result, Rounding, SmallFloat, SystemCall, Width};
+use crate::{Result, Rounding, SmallFloat, SystemCall, Width};
 
 pub const F16: Element = Element::Small(SmallFloat::F16);
 
@@ -98,18 +97,16 @@ impl<'a> Lowerer<'a, '_> {
         for (operand, fragment) in factors.into_iter().zip([product.a, product.b, product.c]) {
             let given = if inst.mnemonic == "wmma" { wmma_registers(fragment) } else { fragment.registers() };
             let registers = self.read_vector(operand, given as usize, register_type(fragment))?;
-            arguments.extend(registers.iter().take(fragment.registers() as usize).map(|register| register.value));
+            arguments.extend(registers.into_iter().take(fragment.registers() as usize));
         }
         if let Some(metadata) = metadata {
-            arguments.push(self.read_bits(metadata, Width::B32)?.value);
+            arguments.push(self.read_bits(metadata, Width::B32)?);
         }
         let ty = register_type(product.d);
-        let results: Vec<_> = (0..product.d.registers()).map(|_| self.b.register(ty.width)).collect();
-        let terms: Vec<Term> = results.iter().map(|&reg| self.b.term(reg)).collect();
         self.gather_warp(inst)?;
-        let callee = Callee::System(SystemCall::MultiplyMatrices(product));
-        self.b.push(Op::Call(Box::new(Call { callee, arguments, results })));
-        self.write_vector(d, &terms, ty)
+        let widths = vec![ty.width; product.d.registers() as usize];
+        let results = self.b.system_call(SystemCall::MultiplyMatrices(product), &arguments, &widths);
+        self.write_vector(d, &results, ty)
     }
 }
 

@@ -9,8 +9,8 @@ use super::half::Packed;
 use super::instruction::{Instruction, ScalarType};
 use super::operand::Location;
 use crate::{
-    Access, AtomicOp, Call, Callee, FRAME_ALIGN, IntOp, Op, Order, Result, SiteId, SmallFloat, Space, Special,
-    SystemCall, Width, window,
+    Access, AtomicOp, FRAME_ALIGN, IntOp, Op, Order, Result, SiteId, SmallFloat, Space, Special, SystemCall, Width,
+    window,
 };
 
 /// Without clusters, a cluster's shared memory is the block's.
@@ -178,10 +178,7 @@ impl<'a> Lowerer<'a, '_> {
             self.b.less(false, offset, if space == Space::Global { window::SHARED } else { window::SIZE })
         };
         let result = match (inst.require_one(SPACES)?, inst.has("const")) {
-            (_, true) => self.b.define(Width::Pred, |dst| {
-                let callee = Callee::System(SystemCall::IsConstant);
-                Op::Call(Box::new(Call { callee, arguments: vec![address.value], results: vec![dst] }))
-            }),
+            (_, true) => self.b.system_call(SystemCall::IsConstant, &[address], &[Width::Pred])[0],
             // The manual puts a kernel's parameters within global memory.
             (Space::Global, _) => {
                 let (is_global, is_parameter) = (is_in(Space::Global), is_in(Space::Param));

@@ -22,6 +22,7 @@ mod operand;
 mod scope;
 mod special;
 mod sync;
+mod texture;
 mod video;
 
 use petgraph::graph::NodeIndex;
