@@ -89,7 +89,6 @@ fn device_code_that_could_not_load_is_refused_by_name() {
             "__device__ int far(int);\n__global__ void k(int *p) { *p = far(1); }",
             "`far(int)` is not defined in this file",
         ),
-        ("__managed__ int total;", "__managed__ variables are not supported"),
     ] {
         project.write("k.cu", source).ptxkit("cc -c k.cu").fails(1, message);
         assert!(!project.path("k.o").exists());

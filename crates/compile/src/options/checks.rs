@@ -115,7 +115,7 @@ mod tests {
             ("-rdc=yes k.cu", Mode::Compile, "`-rdc` is true or false, not `yes`"),
             ("-dlink k.cu", Mode::Compile, "with -dc first"),
             ("-Xptxas -v,--fmad=false k.cu", Mode::Compile, "`-Xptxas=--fmad=false` is for a tool"),
-            ("--default-stream per-thread k.cu", Mode::Compile, "stream per thread is not supported"),
+            ("--default-stream own k.cu", Mode::Compile, "legacy or per-thread, not `own`"),
             ("-prec-div=false k.cu", Mode::Compile, "approximate division"),
             ("-odir out k.cu", Mode::Compile, "(-odir)"),
             ("-m32 k.cu", Mode::Compile, "another kind of host"),

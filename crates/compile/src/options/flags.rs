@@ -7,8 +7,6 @@ pub(super) const OWN_PACKAGING: &str = "clang's own packaging of device code";
 /// Flags of clang and nvcc that need something we lack. clang would take some of nvcc's for -o, -l or -g with a value.
 const UNSUPPORTED: &[(&str, &[&str])] = &[
     ("checking", &["--check", "--check="]),
-    ("a default stream per thread", &["-fgpu-default-stream=per-thread", "-DCUDA_API_PER_THREAD_DEFAULT_STREAM"]),
-    ("a default stream per thread", &["-DCUDA_API_PER_THREAD_DEFAULT_STREAM="]),
     ("this kind of output", &["-fsyntax-only", "-emit-llvm", "-cubin", "--cubin", "-lib", "--lib", "-r", "-cuda"]),
     ("this kind of output", &["-optix-ir", "-ltoir", "-gen-opt-lto", "-ewp", "-run", "--run"]),
     ("choosing nvcc's folders", &["-odir", "-odir=", "--output-directory", "--output-directory=", "-ldir", "-ldir="]),
@@ -65,7 +63,6 @@ pub(super) const IMPLIED_LIBRARIES: &[&str] = &["cudart", "cudart_static", "cuda
 
 /// Flags of nvcc that are implied with these values, and unsupported with any other.
 pub(super) const IMPLIED_SETTINGS: &[(&str, &[&str], &[&str])] = &[
-    ("a default stream per thread", &["-default-stream=", "--default-stream="], &["legacy", "null"]),
     ("approximate division", &["-prec-div=", "--prec-div="], &["true"]),
     ("approximate square root", &["-prec-sqrt=", "--prec-sqrt="], &["true"]),
     ("linking without the CUDA runtime", &["-cudart=", "--cudart="], &["shared", "static"]),

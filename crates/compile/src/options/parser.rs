@@ -198,6 +198,13 @@ impl<'a> Parser<'a> {
         let clang_flags: &[&str] = if let Some(is_on) = self.switch(flag, &["-rdc=", "--relocatable-device-code="])? {
             self.options.relocatable = is_on;
             &[]
+        } else if let Some(stream) = self.value(flag, &["-default-stream=", "--default-stream="])? {
+            match stream {
+                "per-thread" => self.options.common_flags.push("-DCUDA_API_PER_THREAD_DEFAULT_STREAM".into()),
+                "legacy" | "null" => {}
+                _ => return Err(Error::Usage(format!("the default stream is legacy or per-thread, not `{stream}`"))),
+            }
+            &[]
         } else if let Some(is_on) = self.switch(flag, &["-fmad=", "--fmad="])? {
             if is_on { &["-ffp-contract=fast"] } else { &["-ffp-contract=off"] }
         } else if let Some(is_on) = self.switch(flag, &["-ftz=", "--ftz="])? {
