@@ -33,6 +33,9 @@ impl<'a> Lowerer<'a, '_> {
                 let base = self.read_name(name, ty.width)?;
                 Ok(self.b.add(base, *offset as u64))
             }
+            Operand::Element(name, index) if index.base.is_none() && index.offset == 0 => {
+                self.read_name(name, ty.width)
+            }
             Operand::Element(..) => Err(self.unsupported("array elements as operands")),
             _ => Err(self.invalid("expected a register or a constant")),
         }
