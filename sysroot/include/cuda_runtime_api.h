@@ -3,6 +3,8 @@
 #define __CUDA_RUNTIME_API_H__
 
 #include "driver_types.h"
+#include "surface_types.h"
+#include "texture_types.h"
 
 #define CUDART_VERSION 12050
 
@@ -191,6 +193,7 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event);
 cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end);
 
 #include "ptxkit/api/runtime_graphs.h"
+#include "ptxkit/api/runtime_textures.h"
 
 // These give cudaErrorNotSupported. They are here so that a program that can do without them compiles.
 cudaError_t cudaIpcGetMemHandle(cudaIpcMemHandle_t *handle, void *pointer);
@@ -210,6 +213,7 @@ extern "C++" {
 }
 #endif
 
+#include "channel_descriptor.h"
 #include "driver_functions.h"
 
 #endif

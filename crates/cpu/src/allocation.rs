@@ -152,7 +152,7 @@ impl Driver {
     }
 
     /// Frees a range once the work that may use it is done. Programs count on that wait, which NVIDIA's driver has.
-    fn release(&self, start: Address, kinds: &[Kind], if_unknown: Error) -> Result<()> {
+    pub(crate) fn release(&self, start: Address, kinds: &[Kind], if_unknown: Error) -> Result<()> {
         let current = self.current()?;
         self.check_no_capture_minds()?;
         let range = self.memory.find(start).filter(|range| range.start() == start && kinds.contains(&range.kind()));

@@ -7,8 +7,8 @@ use ptxkit_cuapi::{Error, Result};
 use ptxkit_grid::RESIDENT_BLOCKS_PER_CORE;
 use ptxkit_target::limits;
 
-use crate::Driver;
 use crate::host::system_value;
+use crate::{Driver, array, texture};
 
 // A core has no such limits. These are an A100's, since programs size their launches by them.
 pub(crate) const THREADS_PER_CORE: u32 = 2048;
@@ -63,7 +63,8 @@ impl Driver {
             CLOCK_RATE => CLOCK_KILOHERTZ,
             L2_CACHE_SIZE => system_value(libc::_SC_LEVEL2_CACHE_SIZE) as u32,
             MAX_PITCH => LONGEST_PITCH as u32,
-            TEXTURE_ALIGNMENT | TEXTURE_PITCH_ALIGNMENT => PITCH_ALIGNMENT as u32,
+            TEXTURE_ALIGNMENT | SURFACE_ALIGNMENT => PITCH_ALIGNMENT as u32,
+            TEXTURE_PITCH_ALIGNMENT => texture::ROW_ALIGNMENT as u32,
             // Programs tell boards apart by it.
             PCI_BUS_ID => self.board(device)?.into(),
             // A vector holds half as many doubles as floats; copies go both ways at once.
@@ -82,8 +83,8 @@ impl Driver {
             | MANAGED_MEMORY
             | CONCURRENT_MANAGED_ACCESS
             | DIRECT_MANAGED_ACCESS_FROM_HOST => 1,
-            // The rest are features that the device lacks, and the sizes of those features.
-            _ if (1..=LAST).contains(&attribute) => 0,
+            // Apart from the limits of textures, the rest are features that the device lacks.
+            _ if (1..=LAST).contains(&attribute) => array::limit(attribute).unwrap_or(0),
             _ => return Err(Error::INVALID_VALUE),
         };
         Ok(value as c_int)

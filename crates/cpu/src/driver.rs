@@ -15,8 +15,10 @@ use crate::handle::Table;
 use crate::host::{self, Places};
 use crate::loan::Loans;
 use crate::pool::Pools;
+use crate::texture::Object;
 use crate::{
-    Config, Context, Event, Executable, Function, Graph, Handle, Kernel, Library, Linker, Module, Node, Stream,
+    Array, Config, Context, Event, Executable, Function, Graph, Handle, Kernel, Library, Linker, MipmappedArray,
+    Module, Node, Stream,
 };
 
 thread_local! {
@@ -41,6 +43,10 @@ pub struct Driver {
     pub(crate) graphs: Table<Graph>,
     pub(crate) nodes: Table<Node>,
     pub(crate) executables: Table<Executable>,
+    pub(crate) arrays: Table<Array>,
+    pub(crate) mipmapped_arrays: Table<MipmappedArray>,
+    /// Textures and surfaces, whose handles are addresses.
+    pub(crate) objects: Table<Object>,
     pub(crate) captures: Mutex<Vec<Capture>>,
     pub(crate) pools: Pools,
     pub(crate) loans: Loans,
@@ -86,6 +92,9 @@ impl Driver {
             graphs: Table::default(),
             nodes: Table::default(),
             executables: Table::default(),
+            arrays: Table::default(),
+            mipmapped_arrays: Table::default(),
+            objects: Table::default(),
             captures: Mutex::default(),
             pools: Pools::new(config.boards.len()),
             loans: Loans::default(),
@@ -235,6 +244,9 @@ impl Driver {
         let is_this = |other: &Arc<Context>| Arc::ptr_eq(other, &context);
         self.abandon_captures(|origin| is_this(&origin.context));
         self.events.remove_where(|event| is_this(&event.context));
+        self.objects.remove_where(|object| object.owner == context.owner);
+        self.mipmapped_arrays.remove_where(|array| array.owner == context.owner);
+        self.arrays.remove_where(|array| array.owner == context.owner);
         self.streams.remove_where(|stream| is_this(&stream.context));
         self.functions.remove_where(|function| is_this(&function.module.context));
         self.modules.remove_where(|module| is_this(&module.context));

@@ -16,7 +16,7 @@ pub struct Handle<T>(usize, PhantomData<fn() -> T>);
 impl<T> Handle<T> {
     pub const NULL: Self = Self::reserved(0);
 
-    /// One of the small values to which the API gives a meaning.
+    /// One of the small values to which the API gives a meaning, or one that a program keeps as a number.
     pub(crate) const fn reserved(value: usize) -> Self {
         Self(value, PhantomData)
     }

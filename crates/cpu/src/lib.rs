@@ -9,6 +9,7 @@
 //! - A kernel's fault spoils its context: every later call in it gives the same error, until it is destroyed.
 
 mod allocation;
+mod array;
 mod capture;
 mod config;
 mod context;
@@ -31,9 +32,11 @@ mod peer;
 mod pool;
 mod queue;
 mod stream;
+mod texture;
 mod transfer;
 
 pub use allocation::Allocation;
+pub use array::{Array, MipmappedArray};
 pub use capture::{CaptureInfo, exchange_capture_mode};
 pub use config::{Config, ConfigError};
 pub use context::Context;

@@ -25,8 +25,8 @@ impl Driver {
     pub fn peer_attribute(&self, attribute: c_uint, device: c_int, peer: c_int) -> Result<c_int> {
         match attribute {
             _ if !self.can_access_peer(device, peer)? => Err(Error::INVALID_DEVICE),
-            attribute::ACCESS | attribute::NATIVE_ATOMICS => Ok(1),
-            attribute::PERFORMANCE_RANK | attribute::ARRAY_ACCESS | attribute::ONLY_SOME_NATIVE_ATOMICS => Ok(0),
+            attribute::ACCESS | attribute::NATIVE_ATOMICS | attribute::ARRAY_ACCESS => Ok(1),
+            attribute::PERFORMANCE_RANK | attribute::ONLY_SOME_NATIVE_ATOMICS => Ok(0),
             _ => Err(Error::INVALID_VALUE),
         }
     }

@@ -137,10 +137,10 @@ impl Driver {
     }
 
     /// An end must lie wholly within one range, or, unless it is said to be on the device, wholly outside all.
-    fn region(&self, side: &Copy3dSide, [width, height, depth]: [usize; 3]) -> Result<Region> {
+    fn region(&self, side: &Copy3dSide, size @ [width, height, depth]: [usize; 3]) -> Result<Region> {
         match side.memory_type {
             memory_type::HOST | memory_type::DEVICE | memory_type::UNIFIED => require(side.base() != 0)?,
-            memory_type::ARRAY => return Err(Error::NOT_SUPPORTED),
+            memory_type::ARRAY => return self.region(&self.array_side(side, size)?, size),
             _ => return Err(Error::INVALID_VALUE),
         }
         let is_one_slice = depth == 1 && side.z == 0;

@@ -2,6 +2,8 @@
 //!
 //! C enumerations are integers here, since a caller may pass any value.
 
+pub mod texture;
+
 use std::ffi::{c_int, c_uint};
 use std::mem::MaybeUninit;
 
@@ -77,6 +79,11 @@ impl Copy2dSide {
     pub fn new(memory_type: c_uint, address: Address, pitch: usize) -> Self {
         let side = Self { memory_type, pitch, ..Self::default() };
         if memory_type == memory_type::HOST { Self { host: address, ..side } } else { Self { device: address, ..side } }
+    }
+
+    /// `x` is in bytes.
+    pub fn of_array(array: usize, x: usize, y: usize) -> Self {
+        Self { memory_type: memory_type::ARRAY, array, x, y, ..Self::default() }
     }
 }
 
@@ -258,7 +265,7 @@ constants! {
         REGISTERS_PER_MULTIPROCESSOR = 82, MANAGED_MEMORY = 83, HOST_NATIVE_ATOMICS = 86, SINGLE_TO_DOUBLE_RATIO = 87,
         CONCURRENT_MANAGED_ACCESS = 89, HOST_POINTER_FOR_REGISTERED_MEMORY = 91, SHARED_MEMORY_PER_BLOCK_OPT_IN = 97,
         HOST_REGISTER = 99, DIRECT_MANAGED_ACCESS_FROM_HOST = 101, BLOCKS_PER_MULTIPROCESSOR = 106,
-        COOPERATIVE_LAUNCH = 95, MEMORY_POOLS = 115, LAST = 147,
+        SURFACE_ALIGNMENT = 30, COOPERATIVE_LAUNCH = 95, MEMORY_POOLS = 115, LAST = 147,
     }
 }
 

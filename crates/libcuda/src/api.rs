@@ -21,6 +21,7 @@ mod node;
 mod peer;
 mod pool;
 mod stream;
+mod texture;
 mod transfer;
 mod unsupported;
 

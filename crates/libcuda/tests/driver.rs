@@ -51,6 +51,11 @@ fn stream_ordered_memory_is_accounted_for_and_freed_once() {
 }
 
 #[test]
+fn arrays_and_textures_keep_to_their_shapes() {
+    assert_eq!(printed_by("arrays.c").stderr, "");
+}
+
+#[test]
 fn a_library_is_a_module_in_each_context() {
     assert_eq!(printed_by("libraries.c").stderr, "");
 }

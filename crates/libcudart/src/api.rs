@@ -15,6 +15,7 @@ mod peer;
 mod pool;
 mod registration;
 mod stream;
+mod texture;
 mod unsupported;
 
 /// For a structure that a call cannot do without.

@@ -16,3 +16,4 @@ mod managed;
 mod properties;
 mod registry;
 mod shapes;
+mod textures;

@@ -3,9 +3,9 @@
 use std::ffi::{c_int, c_uint};
 
 use ptxkit_cuapi::abi::{Address, Copy2dSide, Copy3d, Copy3dSide, Direction, memory_type};
-use ptxkit_cuapi::boundary::say;
-use ptxkit_cuapi::{Driver, Error, Result};
+use ptxkit_cuapi::{Driver, Error, Result, require};
 
+use crate::textures::{shape_of, texel_bytes};
 use crate::{context, registry};
 
 /// `cudaMemcpyKind`.
@@ -30,8 +30,18 @@ impl Kind {
         }
     }
 
-    /// For a copy that has a variable at one end. `with_host` is the one way in which the host may take part.
-    fn symbol_direction(self, with_host: Self) -> Result<Direction> {
+    /// The end of a copy into an array that is not the array.
+    pub fn source(self, start: Address, pitch: usize) -> Result<Copy2dSide> {
+        Ok(Copy2dSide::new(self.with_device(Self::HOST_TO_DEVICE)?.memory_types().0, start, pitch))
+    }
+
+    /// The end of a copy out of an array that is not the array.
+    pub fn destination(self, start: Address, pitch: usize) -> Result<Copy2dSide> {
+        Ok(Copy2dSide::new(self.with_device(Self::DEVICE_TO_HOST)?.memory_types().1, start, pitch))
+    }
+
+    /// For a copy that has an array or a variable at one end. `with_host` is how the host may take part.
+    fn with_device(self, with_host: Self) -> Result<Direction> {
         let is_possible = [with_host, Self::DEVICE_TO_DEVICE, Self::DEFAULT].contains(&self);
         if is_possible { self.direction() } else { Err(Error::INVALID_MEMCPY_DIRECTION) }
     }
@@ -84,35 +94,38 @@ struct End {
 }
 
 impl Slices {
-    pub fn for_driver(&self) -> Result<Copy3d> {
+    pub fn for_driver(&self, driver: &Driver) -> Result<Copy3d> {
         let ((from_type, to_type), Extent { width, height, depth }) =
             (self.kind.direction()?.memory_types(), self.extent);
-        let (from, to) = (self.from.for_driver(from_type, self.extent)?, self.to.for_driver(to_type, self.extent)?);
-        Ok(Copy3d { from, to, width, height, depth })
+        let unit = unit_of(driver, [self.from.array, self.to.array])?;
+        let bytes = Extent { width: width.saturating_mul(unit), height, depth };
+        let (from, to) = (self.from.for_driver(from_type, bytes, unit)?, self.to.for_driver(to_type, bytes, unit)?);
+        Ok(Copy3d { from, to, width: bytes.width, height, depth })
     }
-}
 
-impl From<Copy3d> for Slices {
-    fn from(Copy3d { from, to, width, height, depth }: Copy3d) -> Self {
+    pub fn of(driver: &Driver, Copy3d { from, to, width, height, depth }: Copy3d) -> Result<Self> {
+        let array_of = |side: Copy3dSide| if side.memory_type == memory_type::ARRAY { side.array } else { 0 };
+        let unit = unit_of(driver, [from, to].map(array_of))?;
         let end = |side: Copy3dSide| End {
-            array: side.array,
-            position: [side.x, side.y, side.z],
+            array: array_of(side),
+            position: [if array_of(side) == 0 { side.x } else { side.x / unit }, side.y, side.z],
             memory: Pitched { start: side.base(), pitch: side.pitch, width, height: side.height },
         };
         let kind = match (from.memory_type, to.memory_type) {
-            (memory_type::HOST, memory_type::DEVICE) => Kind::HOST_TO_DEVICE,
-            (memory_type::DEVICE, memory_type::HOST) => Kind::DEVICE_TO_HOST,
-            (memory_type::DEVICE, memory_type::DEVICE) => Kind::DEVICE_TO_DEVICE,
-            _ => Kind::DEFAULT,
+            (memory_type::UNIFIED, _) | (_, memory_type::UNIFIED) => Kind::DEFAULT,
+            (memory_type::HOST, memory_type::HOST) => Kind::HOST_TO_HOST,
+            (memory_type::HOST, _) => Kind::HOST_TO_DEVICE,
+            (_, memory_type::HOST) => Kind::DEVICE_TO_HOST,
+            _ => Kind::DEVICE_TO_DEVICE,
         };
-        Self { from: end(from), to: end(to), extent: Extent { width, height, depth }, kind }
+        Ok(Self { from: end(from), to: end(to), extent: Extent { width: width / unit, height, depth }, kind })
     }
 }
 
 impl PeerSlices {
     pub fn for_driver(&self, driver: &Driver) -> Result<Copy3d> {
         let Self { from, from_device, to, to_device, extent } = *self;
-        let mut copy = Slices { from, to, extent, kind: Kind::DEVICE_TO_DEVICE }.for_driver()?;
+        let mut copy = Slices { from, to, extent, kind: Kind::DEVICE_TO_DEVICE }.for_driver(driver)?;
         copy.from.context = context::primary(driver, driver.device(from_device)?)?;
         copy.to.context = context::primary(driver, driver.device(to_device)?)?;
         Ok(copy)
@@ -120,11 +133,12 @@ impl PeerSlices {
 }
 
 impl End {
-    fn for_driver(self, memory_type: c_uint, extent: Extent) -> Result<Copy3dSide> {
+    /// The extent is in bytes, and `unit` is the size of an array's texel.
+    fn for_driver(self, memory_type: c_uint, extent: Extent, unit: usize) -> Result<Copy3dSide> {
         let Self { array, position: [x, y, z], memory } = self;
         if array != 0 {
-            say("CUDA arrays are not supported");
-            return Err(Error::NOT_SUPPORTED);
+            require(memory.start == 0)?;
+            return Ok(Copy3dSide { z, ..Copy2dSide::of_array(array, x.saturating_mul(unit), y).into() });
         }
         let is_one_row = extent.height <= 1 && extent.depth <= 1 && y == 0 && z == 0;
         if extent.width > memory.pitch && !is_one_row {
@@ -135,6 +149,13 @@ impl End {
     }
 }
 
+/// What a copy counts its width in: the texels of its arrays, which are all of one size, or else bytes.
+fn unit_of(driver: &Driver, arrays: [usize; 2]) -> Result<usize> {
+    let texel = |array| (array != 0).then(|| texel_bytes(shape_of(driver, array)?.format)).transpose();
+    let (from, to) = (texel(arrays[0])?, texel(arrays[1])?);
+    require(from.zip(to).is_none_or(|(from, to)| from == to)).map(|()| from.or(to).unwrap_or(1))
+}
+
 /// Where a copy to a variable goes, and which way.
 pub fn into_variable(
     driver: &Driver,
@@ -143,7 +164,7 @@ pub fn into_variable(
     offset: usize,
     kind: Kind,
 ) -> Result<(Address, Direction)> {
-    Ok((address_in(driver, symbol, offset, size)?, kind.symbol_direction(Kind::HOST_TO_DEVICE)?))
+    Ok((address_in(driver, symbol, offset, size)?, kind.with_device(Kind::HOST_TO_DEVICE)?))
 }
 
 /// Where a copy from a variable starts, and which way it goes.
@@ -154,7 +175,7 @@ pub fn out_of_variable(
     offset: usize,
     kind: Kind,
 ) -> Result<(Address, Direction)> {
-    Ok((address_in(driver, symbol, offset, size)?, kind.symbol_direction(Kind::DEVICE_TO_HOST)?))
+    Ok((address_in(driver, symbol, offset, size)?, kind.with_device(Kind::DEVICE_TO_HOST)?))
 }
 
 /// The address of `size` bytes at `offset` in a variable. A GPU would let an overrun reach the next variable.

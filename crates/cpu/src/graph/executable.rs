@@ -94,6 +94,7 @@ impl Driver {
         let plan = Arc::clone(&executable.plan.lock());
         let is_unfreed = |step: &Step| matches!(&step.operation, Operation::Allocate(it) if self.loans.is_lent(it));
         require(executable.flags & flag::AUTO_FREE != 0 || !plan.steps.iter().any(is_unfreed))?;
+        log::debug!("launching a graph of {} nodes", plan.steps.len());
         if let Some(earlier) = latest_launch.take().filter(|earlier| !earlier.is_reached()) {
             stream.submit(Some(earlier), |_| ())?;
         }

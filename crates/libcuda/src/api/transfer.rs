@@ -3,7 +3,8 @@
 use std::ffi::c_uint;
 
 use ptxkit_cpu::{Fill, Handle, Stream};
-use ptxkit_cuapi::abi::{Address, Copy2d, Copy3d, Direction};
+use ptxkit_cuapi::abi::memory_type::{DEVICE, HOST};
+use ptxkit_cuapi::abi::{Address, Copy2d, Copy2dSide, Copy3d, Direction};
 use ptxkit_cuapi::{Status, with_per_thread_twin};
 
 use super::given;
@@ -39,6 +40,10 @@ both_forms! {
         => copy(Some(Copy3d::linear(to, from, size, Direction::DeviceToDevice)));
     cuMemcpy2D_v2, cuMemcpy2DAsync_v2(rows: Option<&Copy2d>) => copy(rows.map(|&rows| rows.into()));
     cuMemcpy3D_v2, cuMemcpy3DAsync_v2(slices: Option<&Copy3d>) => copy(slices.copied());
+    cuMemcpyHtoA_v2, cuMemcpyHtoAAsync_v2(to: usize, offset: usize, from: Address, size: usize)
+        => copy(row(Copy2dSide::of_array(to, offset, 0), Copy2dSide::new(HOST, from, size), size));
+    cuMemcpyAtoH_v2, cuMemcpyAtoHAsync_v2(to: Address, from: usize, offset: usize, size: usize)
+        => copy(row(Copy2dSide::new(HOST, to, size), Copy2dSide::of_array(from, offset, 0), size));
 
     cuMemsetD8_v2, cuMemsetD8Async(to: Address, value: u8, count: usize) => fill(rows_of(value, to, 0, count, 1));
     cuMemsetD16_v2, cuMemsetD16Async(to: Address, value: u16, count: usize) => fill(rows_of(value, to, 0, count, 1));
@@ -56,6 +61,26 @@ with_per_thread_twin! { "_ptds"
         // SAFETY: the two have one contract.
         unsafe { cuMemcpy2D_v2(rows) }
     }
+
+    fn cuMemcpyDtoA_v2(to: usize, offset: usize, from: Address, size: usize) {
+        // SAFETY: the copy names no host memory.
+        unsafe { copy(row(Copy2dSide::of_array(to, offset, 0), Copy2dSide::new(DEVICE, from, size), size), None) }
+    }
+
+    fn cuMemcpyAtoD_v2(to: Address, from: usize, offset: usize, size: usize) {
+        // SAFETY: the copy names no host memory.
+        unsafe { copy(row(Copy2dSide::new(DEVICE, to, size), Copy2dSide::of_array(from, offset, 0), size), None) }
+    }
+
+    fn cuMemcpyAtoA_v2(to: usize, to_offset: usize, from: usize, from_offset: usize, size: usize) {
+        let (to, from) = (Copy2dSide::of_array(to, to_offset, 0), Copy2dSide::of_array(from, from_offset, 0));
+        // SAFETY: the copy names no host memory.
+        unsafe { copy(row(to, from, size), None) }
+    }
+}
+
+fn row(to: Copy2dSide, from: Copy2dSide, width: usize) -> Option<Copy3d> {
+    Some(Copy2d { from, to, width, height: 1 }.into())
 }
 
 fn rows_of<T: Into<c_uint>>(element: T, to: Address, pitch: usize, count: usize, height: usize) -> Fill {

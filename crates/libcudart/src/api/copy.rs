@@ -4,14 +4,15 @@
 
 use std::ffi::c_int;
 
-use ptxkit_cuapi::abi::{Address, Copy2d, Copy2dSide};
-use ptxkit_cuapi::{Error, Result, Stream, require, with_per_thread_twin};
+use ptxkit_cuapi::abi::{Address, Copy2d, Copy2dSide, memory_type};
+use ptxkit_cuapi::{Driver, Error, Result, Stream, require, with_per_thread_twin};
 
 use super::given;
 use crate::call::in_context;
 use crate::context;
-use crate::forward::call_driver;
+use crate::forward::{Opaque, call_driver};
 use crate::shapes::{self, Extent, Kind, PeerSlices, Pitched, Slices};
+use crate::textures::{shape_of, texel_bytes};
 
 /// Defines a call's synchronous and asynchronous entry points from one body, which sees `stream` as an option.
 macro_rules! both_forms {
@@ -45,16 +46,49 @@ both_forms! {
         to: Address, to_pitch: usize, from: Address, from_pitch: usize, width: usize, height: usize, kind: Kind
     ) |driver, stream| {
         let (from_type, to_type) = kind.direction()?.memory_types();
-        if width > to_pitch || width > from_pitch {
-            return Err(Error::INVALID_PITCH_VALUE);
-        }
         let (from, to) = (Copy2dSide::new(from_type, from, from_pitch), Copy2dSide::new(to_type, to, to_pitch));
         // SAFETY: the caller vouches for its memory.
-        unless_empty(&[width, height], || unsafe { driver.copy_rows(&Copy2d { from, to, width, height }, stream) })
+        unsafe { copy_rows(driver, Copy2d { from, to, width, height }, stream) }
+    }
+
+    cudaMemcpy2DToArray, cudaMemcpy2DToArrayAsync(
+        to: Opaque, x: usize, y: usize, from: Address, pitch: usize, width: usize, height: usize, kind: Kind
+    ) |driver, stream| {
+        let (from, to) = (kind.source(from, pitch)?, Copy2dSide::of_array(to, x, y));
+        // SAFETY: the caller vouches for its memory.
+        unsafe { copy_rows(driver, Copy2d { from, to, width, height }, stream) }
+    }
+
+    cudaMemcpy2DFromArray, cudaMemcpy2DFromArrayAsync(
+        to: Address, pitch: usize, from: Opaque, x: usize, y: usize, width: usize, height: usize, kind: Kind
+    ) |driver, stream| {
+        let (from, to) = (Copy2dSide::of_array(from, x, y), kind.destination(to, pitch)?);
+        // SAFETY: the caller vouches for its memory.
+        unsafe { copy_rows(driver, Copy2d { from, to, width, height }, stream) }
+    }
+
+    cudaMemcpyToArray, cudaMemcpyToArrayAsync(
+        array: Opaque, x: usize, y: usize, from: Address, size: usize, kind: Kind
+    ) |driver, stream| {
+        rectangles(driver, Copy2dSide::of_array(array, x, y), size)?.try_for_each(|(to, offset, [width, height])| {
+            let from = kind.source(from.saturating_add(offset), width)?;
+            // SAFETY: the caller vouches for its memory.
+            unsafe { copy_rows(driver, Copy2d { from, to, width, height }, stream) }
+        })
+    }
+
+    cudaMemcpyFromArray, cudaMemcpyFromArrayAsync(
+        to: Address, array: Opaque, x: usize, y: usize, size: usize, kind: Kind
+    ) |driver, stream| {
+        rectangles(driver, Copy2dSide::of_array(array, x, y), size)?.try_for_each(|(from, offset, [width, height])| {
+            let to = kind.destination(to.saturating_add(offset), width)?;
+            // SAFETY: the caller vouches for its memory.
+            unsafe { copy_rows(driver, Copy2d { from, to, width, height }, stream) }
+        })
     }
 
     cudaMemcpy3D, cudaMemcpy3DAsync(slices: Option<&Slices>) |driver, stream| {
-        let copy = &given(slices)?.for_driver()?;
+        let copy = &given(slices)?.for_driver(driver)?;
         // SAFETY: the caller vouches for its memory.
         unless_empty(&[copy.width, copy.height, copy.depth], || unsafe {
             match stream {
@@ -132,6 +166,50 @@ both_forms! {
             })
         })
     }
+}
+
+with_per_thread_twin! { "_ptds"
+    fn cudaMemcpy2DArrayToArray(
+        to: Opaque, to_x: usize, to_y: usize, from: Opaque, from_x: usize, from_y: usize, width: usize, height: usize,
+        kind: Kind,
+    ) {
+        let (from, to) = (Copy2dSide::of_array(from, from_x, from_y), Copy2dSide::of_array(to, to_x, to_y));
+        in_context(|driver| {
+            kind.source(0, 0).and(kind.destination(0, 0))?;
+            // SAFETY: the copy names no host memory.
+            unsafe { copy_rows(driver, Copy2d { from, to, width, height }, None) }
+        })
+    }
+}
+
+/// # Safety
+/// Whatever ordinary host memory the copy names is valid.
+unsafe fn copy_rows(driver: &Driver, copy: Copy2d, stream: Option<Stream>) -> Result<()> {
+    if [copy.from, copy.to].iter().any(|side| side.memory_type != memory_type::ARRAY && copy.width > side.pitch) {
+        return Err(Error::INVALID_PITCH_VALUE);
+    }
+    // SAFETY: the contract above.
+    unless_empty(&[copy.width, copy.height], || unsafe { driver.copy_rows(&copy, stream) })
+}
+
+/// A run of bytes in an array, as the rest of a row, whole rows and the start of one. Each has its offset in the run.
+fn rectangles(
+    driver: &Driver,
+    start: Copy2dSide,
+    size: usize,
+) -> Result<impl Iterator<Item = (Copy2dSide, Address, [usize; 2])>> {
+    let shape = shape_of(driver, start.array)?;
+    let (row, height) = (shape.size[0] * texel_bytes(shape.format)?, shape.size[1].max(1));
+    require(start.x < row && start.y < height && size <= (height - start.y) * row - start.x)?;
+    let head = size.min(row - start.x);
+    let (rows, tail) = ((size - head) / row, (size - head) % row);
+    let at = |y| Copy2dSide { x: 0, y: start.y + y, ..start };
+    Ok([
+        (start, 0, [head, 1]),
+        (at(1), head as Address, [row, rows]),
+        (at(1 + rows), (size - tail) as Address, [tail, 1]),
+    ]
+    .into_iter())
 }
 
 /// A transfer of nothing succeeds whatever its pointers are, since `cudaMalloc` of nothing gives null.

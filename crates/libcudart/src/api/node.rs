@@ -48,7 +48,7 @@ macro_rules! copy_nodes {
 
 copy_nodes! {
     cudaGraphAddMemcpyNode, cudaGraphMemcpyNodeSetParams, cudaGraphExecMemcpyNodeSetParams
-    (slices: Option<&Slices>) |driver| { given(slices)?.for_driver()? }
+    (slices: Option<&Slices>) |driver| { given(slices)?.for_driver(driver)? }
 
     cudaGraphAddMemcpyNode1D, cudaGraphMemcpyNodeSetParams1D, cudaGraphExecMemcpyNodeSetParams1D
     (to: Address, from: Address, size: usize, kind: Kind) |driver| { Copy3d::linear(to, from, size, kind.direction()?) }
@@ -73,8 +73,8 @@ unsafe extern "C" fn cudaGraphMemcpyNodeGetParams(node: Opaque, slices: Out<Slic
             let mut copy = MaybeUninit::<Copy3d>::zeroed();
             // SAFETY: the driver fills the structure, for which zeros are valid too.
             unsafe {
-                call_driver!(driver, cuGraphMemcpyNodeGetParams(node, copy.as_mut_ptr()))
-                    .map(|()| copy.assume_init().into())
+                call_driver!(driver, cuGraphMemcpyNodeGetParams(node, copy.as_mut_ptr()))?;
+                Slices::of(driver, copy.assume_init())
             }
         })
     })

@@ -1,16 +1,10 @@
 //! The documented entry points that we lack. A client that looks one up finds it, and a call says its name and fails.
 
 ptxkit_cuapi::unsupported_entry_points! { crate::call::fail:
-    // Textures, surfaces and arrays.
-    cudaArrayGetInfo cudaArrayGetMemoryRequirements cudaArrayGetPlane cudaArrayGetSparseProperties
-    cudaCreateSurfaceObject cudaCreateTextureObject cudaCreateTextureObject_v2 cudaDestroySurfaceObject
-    cudaDestroyTextureObject cudaDeviceGetTexture1DLinearMaxWidth cudaFreeArray cudaFreeMipmappedArray
-    cudaGetChannelDesc cudaGetMipmappedArrayLevel cudaGetSurfaceObjectResourceDesc cudaGetTextureObjectResourceDesc
-    cudaGetTextureObjectResourceViewDesc cudaGetTextureObjectTextureDesc cudaGetTextureObjectTextureDesc_v2
-    cudaMalloc3DArray cudaMallocArray cudaMallocMipmappedArray cudaMemcpy2DArrayToArray cudaMemcpy2DFromArray
-    cudaMemcpy2DFromArrayAsync cudaMemcpy2DToArray cudaMemcpy2DToArrayAsync cudaMemcpyArrayToArray cudaMemcpyFromArray
-    cudaMemcpyFromArrayAsync cudaMemcpyToArray cudaMemcpyToArrayAsync cudaMipmappedArrayGetMemoryRequirements
-    cudaMipmappedArrayGetSparseProperties
+    // Views, and sparse and planar arrays.
+    cudaArrayGetMemoryRequirements cudaArrayGetPlane cudaArrayGetSparseProperties cudaCreateTextureObject_v2
+    cudaGetTextureObjectResourceViewDesc cudaGetTextureObjectTextureDesc_v2 cudaMemcpyArrayToArray
+    cudaMipmappedArrayGetMemoryRequirements cudaMipmappedArrayGetSparseProperties
 
     // Older forms, with other types, of functions that we have.
     cudaGetDeviceProperties cudaStreamGetCaptureInfo

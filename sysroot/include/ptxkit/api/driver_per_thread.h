@@ -22,10 +22,17 @@
 #define cuMemcpy3DPeer cuMemcpy3DPeer_ptds
 #define cuMemcpy3D_v2 cuMemcpy3D_v2_ptds
 #define cuMemcpyAsync cuMemcpyAsync_ptsz
+#define cuMemcpyAtoA_v2 cuMemcpyAtoA_v2_ptds
+#define cuMemcpyAtoD_v2 cuMemcpyAtoD_v2_ptds
+#define cuMemcpyAtoHAsync_v2 cuMemcpyAtoHAsync_v2_ptsz
+#define cuMemcpyAtoH_v2 cuMemcpyAtoH_v2_ptds
+#define cuMemcpyDtoA_v2 cuMemcpyDtoA_v2_ptds
 #define cuMemcpyDtoDAsync_v2 cuMemcpyDtoDAsync_v2_ptsz
 #define cuMemcpyDtoD_v2 cuMemcpyDtoD_v2_ptds
 #define cuMemcpyDtoHAsync_v2 cuMemcpyDtoHAsync_v2_ptsz
 #define cuMemcpyDtoH_v2 cuMemcpyDtoH_v2_ptds
+#define cuMemcpyHtoAAsync_v2 cuMemcpyHtoAAsync_v2_ptsz
+#define cuMemcpyHtoA_v2 cuMemcpyHtoA_v2_ptds
 #define cuMemcpyHtoDAsync_v2 cuMemcpyHtoDAsync_v2_ptsz
 #define cuMemcpyHtoD_v2 cuMemcpyHtoD_v2_ptds
 #define cuMemcpyPeerAsync cuMemcpyPeerAsync_ptsz
