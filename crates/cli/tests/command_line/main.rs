@@ -7,6 +7,7 @@ mod cache;
 mod cc;
 mod exec;
 mod flags;
+mod headers;
 mod linking;
 mod loading;
 mod mpi;
