@@ -1,5 +1,5 @@
 //! Structures among variadic arguments. clang passes each field as an argument of its own, and the back end aligns
-//! each by itself, while `va_arg` expects the structure's layout. Only unoptimised IR shows which fields belong together.
+//! each by itself, while `va_arg` expects the structure's layout. Only unoptimised IR shows which go together.
 
 use rustc_hash::FxHashMap;
 
