@@ -156,9 +156,9 @@ impl Planner<'_> {
             // The second makes an error of a target region, which could only run on the host.
             command.push(["-fopenmp", "-fopenmp-offload-mandatory"]);
         }
-        // The headers heed this macro, but the kernels' stubs need a flag.
+        // The headers heed this macro, but the kernels' stubs need a flag, which clang passes on only for HIP.
         if self.options.common_flags.iter().any(|flag| flag.contains("CUDA_API_PER_THREAD_DEFAULT_STREAM")) {
-            command.push(["-fgpu-default-stream=per-thread"]);
+            command.push(["-Xclang", "-fgpu-default-stream=per-thread"]);
         }
         if self.options.relocatable {
             command.push(["-fgpu-rdc", "--no-offload-new-driver", "-D__CUDACC_RDC__"]);

@@ -198,7 +198,9 @@ impl<'a> Parser<'a> {
         let clang_flags: &[&str] = if let Some(is_on) = self.switch(flag, &["-rdc=", "--relocatable-device-code="])? {
             self.options.relocatable = is_on;
             &[]
-        } else if let Some(stream) = self.value(flag, &["-default-stream=", "--default-stream="])? {
+        } else if let Some(stream) =
+            self.value(flag, &["-default-stream=", "--default-stream=", "-fgpu-default-stream="])?
+        {
             match stream {
                 "per-thread" => self.options.common_flags.push("-DCUDA_API_PER_THREAD_DEFAULT_STREAM".into()),
                 "legacy" | "null" => {}
