@@ -14,19 +14,11 @@ const LEVELS: [&str; 2] = ["-O0", "-O2"];
 const LOADER_FLAGS: [&str; 5] = ["--threads", "--blocks", "--stack", "--heap", "--timeout"];
 
 fn main() {
-    let mut supported = programs_in("cases/cuda");
-    let unsupported = fs::read_to_string(Path::new(ROOT).join("cases/unsupported.txt")).unwrap();
+    let cuda_cases = programs_in("cases/cuda");
     let mut trials = Vec::new();
-
-    for line in unsupported.lines().filter(|line| line.starts_with("cuda/")) {
-        let [name, _feature, error] = line.split(" | ").collect::<Vec<_>>()[..] else { panic!("bad line: {line}") };
-        let index = supported.iter().position(|case| case.name == name).unwrap_or_else(|| panic!("no case {name}"));
-        let (case, error) = (supported.remove(index), error.to_owned());
-        trials.push(Trial::test(format!("refused::{name}"), move || case.is_refused(&error)));
-    }
     for engine in ENGINES {
         for (level, flags) in [("default", &[][..]), ("O0", &["-O0"])] {
-            for case in supported.clone() {
+            for case in cuda_cases.clone() {
                 trials
                     .push(Trial::test(format!("{engine}::{level}::{}", case.name), move || case.passes(engine, flags)));
             }
@@ -38,7 +30,7 @@ fn main() {
 
     let has_ptxas = env::var_os("PTXAS").is_some() || ptxas().arg("--version").output().is_ok();
     let others = programs_in("examples").into_iter().chain([Program::at(&Path::new(ROOT).join("bench/bench.cu"))]);
-    for program in supported.into_iter().chain(others) {
+    for program in cuda_cases.into_iter().chain(others) {
         for flag in ["-O0", "-O3", "-g"] {
             let (name, program) = (format!("ptxas::{}::{}", &flag[1..], program.name), program.clone());
             trials.push(Trial::test(name, move || program.assembles(flag)).with_ignored_flag(!has_ptxas));
@@ -120,12 +112,6 @@ impl Program {
         } else {
             require(String::from_utf8_lossy(&output.stdout).lines().last() == Some("ok"), "a last line `ok`", &output)
         }
-    }
-
-    fn is_refused(&self, error: &str) -> Result<(), Failed> {
-        let output = self.command("run").args(&self.sources).output()?;
-        require(!output.status.success(), "a failure; if the case now works, take it off the list", &output)?;
-        require(String::from_utf8_lossy(&output.stderr).contains(error), &format!("an error with `{error}`"), &output)
     }
 
     fn assembles(&self, flag: &str) -> Result<(), Failed> {
