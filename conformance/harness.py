@@ -16,6 +16,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -39,6 +40,8 @@ class Test:
     name: str
     # Given an empty folder. It passes unless it raises.
     run: Callable[[Path], object]
+    # It is run last, with no other test beside it.
+    needs_quiet: bool = False
 
 
 def parser(description: str | None) -> argparse.ArgumentParser:
@@ -166,10 +169,11 @@ def report(suite: str, tests: Sequence[Test], options: argparse.Namespace, enoug
     if surprises:
         print(f"{suite}: {surprises} listed tests do not exist")
     chosen = [test for test in tests if any(fnmatch.fnmatch(test.name, glob) for glob in options.only or ["*"])]
+    together, alone = ([test for test in chosen if test.needs_quiet == quiet] for quiet in [False, True])
     passed = skipped = 0
     WORK.mkdir(parents=True, exist_ok=True)
     with ThreadPoolExecutor(options.jobs) as pool, (WORK / f"{suite}.log").open("w", buffering=1) as log:
-        for test, outcome in zip(chosen, pool.map(outcome_of, chosen)):
+        for test, outcome in zip(together + alone, chain(pool.map(outcome_of, together), map(outcome_of, alone))):
             passed += outcome is None
             skipped += isinstance(outcome, Skip)
             line = f"{test.name} | {type(outcome).__name__}: {outcome}" if outcome else f"{test.name} | Pass"
