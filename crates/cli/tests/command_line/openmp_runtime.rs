@@ -138,6 +138,21 @@ fn a_plug_in_starts_afresh_each_time_that_it_is_opened() {
 }
 
 #[test]
+fn a_destructor_may_be_the_first_to_use_the_device() {
+    let project = Project::new();
+    let program = r#"
+        #include <stdio.h>
+        __attribute__((destructor)) static void last(void) {
+          int value = 0;
+          #pragma omp target map(from : value)
+          value = 7;
+          printf("%d", value);
+        }
+        int main(void) {}"#;
+    assert_eq!(project.write("last.c", program).ptxkit("run -fopenmp -O1 last.c").succeeds(), "7");
+}
+
+#[test]
 fn the_routines_serve_several_devices() {
     let project = Project::new();
     let case = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../cases/openmp/routines.c");

@@ -1,5 +1,4 @@
 // Registers OPENMP_FATBIN, with the entries of this program or shared library, as clang 19's host ABI has it.
-int atexit(void (*)(void));
 
 // The linker defines these. Hidden, so that a program and each of its shared libraries keep to their own.
 extern char __start_omp_offloading_entries[] __attribute__((visibility("hidden")));
@@ -22,10 +21,7 @@ static struct descriptor {
 void __tgt_register_lib(struct descriptor *);
 void __tgt_unregister_lib(struct descriptor *);
 
-static void unregister_openmp(void) { __tgt_unregister_lib(&descriptor); }
-
-// Before any constructor of the user's, and so undone after their destructors: both may have target regions.
-__attribute__((constructor(100))) static void register_openmp(void) {
-  __tgt_register_lib(&descriptor);
-  atexit(unregister_openmp);
-}
+// Before any constructor of the user's, and after every destructor: both may have target regions. An exit handler would
+// come before the functions that have the destructor attribute.
+__attribute__((constructor(100))) static void register_openmp(void) { __tgt_register_lib(&descriptor); }
+__attribute__((destructor(100))) static void unregister_openmp(void) { __tgt_unregister_lib(&descriptor); }
