@@ -7,7 +7,7 @@ use std::sync::{Mutex, OnceLock};
 use std::thread;
 
 use fs_err as fs;
-use ptxkit_link::fatbin;
+use ptxkit_link::{Mark, fatbin};
 
 use crate::device_module::for_nvidia;
 use crate::job::{Job, Work};
@@ -88,6 +88,9 @@ fn run_job(job: &Job) -> Result<(), Error> {
         }
         Work::OffloadPtx { bitcode, target, optimiser } => {
             let ptx = optimiser.compile(&[&fs::read(bitcode)?], &[], *target)?;
+            // No link follows to drop this, and NVIDIA's compiler would warn of it.
+            let mark = Mark::Marked.to_string();
+            let ptx: String = ptx.split_inclusive('\n').filter(|line| !line.contains(&mark)).collect();
             fs::write(&job.output, for_nvidia(&ptx))?;
         }
         Work::LinkOffload(link) => fs::write(&job.output, link.run()?)?,
