@@ -35,6 +35,8 @@ pub const BACK_END_FLAGS: &[&str] = &["-S", "-Xclang", "-disable-llvm-passes", "
 #[rustfmt::skip]
 pub const VARIABLE_LENGTH_ARRAY_FLAGS: &[&str] = &[
     "-Xclang", "-fsycl-is-device",
+    // Or else clang 22 writes out only what a SYCL kernel uses.
+    "-femit-all-decls",
     "-mllvm", "-force-remove-attribute=norecurse",
     "-U__SYCL_DEVICE_ONLY__", "-USYCL_LANGUAGE_VERSION",
 ];
