@@ -67,10 +67,10 @@ unsafe extern "C" fn cudaFreeArray(handle: Opaque) -> Status {
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn cudaFreeMipmappedArray(handle: Opaque) -> Status {
-    // SAFETY: the caller is done with the handle.
-    in_context(
-        |driver| if handle == 0 { Ok(()) } else { unsafe { call_driver!(driver, cuMipmappedArrayDestroy(handle)) } },
-    )
+    in_context(|driver| {
+        // SAFETY: the caller is done with the handle.
+        if handle == 0 { Ok(()) } else { unsafe { call_driver!(driver, cuMipmappedArrayDestroy(handle)) } }
+    })
 }
 
 #[unsafe(no_mangle)]
