@@ -80,7 +80,10 @@ fn a_combined_loop_keeps_nothing_of_the_runtime() {
     let finished = project.ptxkit("cc -fopenmp -O2 -ptx loop.c -o -");
     let ptx = finished.succeeds();
     assert!(ptx.contains(".entry") && ptx.contains(".loc"), "{ptx}");
-    assert!([".func", ".local", "callprototype", ".extern .global"].iter().all(|word| !ptx.contains(word)), "{ptx}");
+    assert!(
+        [".func", ".local ", "callprototype", "barrier.sync", ".extern .global"].iter().all(|word| !ptx.contains(word)),
+        "{ptx}"
+    );
 }
 
 #[test]

@@ -25,6 +25,10 @@ pub(super) fn finish(ir: &str) -> String {
     edited
 }
 
+pub(super) fn has_generic(ir: &str) -> bool {
+    ir.lines().any(|line| generic_kernel(line).is_some())
+}
+
 /// The back end's own kernel would need its table filled in when the module is loaded.
 fn kernel_that_calls(table: &str, kernel: &str, is_backwards: bool) -> String {
     let entries = table.split("} { i32 ").skip(1).filter_map(|entry| {

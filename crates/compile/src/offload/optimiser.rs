@@ -34,6 +34,9 @@ impl Optimiser {
         let mut join = clang.clone();
         // A kernel's own state machine would call runtime functions that have been dropped by then.
         join.push(["-S", "-emit-llvm", "-mllvm", "-openmp-opt-disable-state-machine-rewrite"]);
+        let ir = file("ll");
+        let mut again = join.clone();
+        again.push([&ir, Path::new("-o"), &ir]);
         for (number, bitcode) in roots.iter().chain(others).enumerate() {
             let module = file(&format!("{number}.bc"));
             fs::write(&module, bitcode)?;
@@ -43,7 +46,6 @@ impl Optimiser {
                 _ => join.link_bitcode(&module),
             };
         }
-        let ir = file("ll");
         join.push([Path::new("-o"), &ir]);
         // Both times, since the optimiser and the repairs add calls. None is of a function that has state.
         for command in [&mut join, &mut clang] {
@@ -51,7 +53,13 @@ impl Optimiser {
         }
         let task = format!("linking the OpenMP device code for {}", target.arch);
         join.run(&task)?;
-        fs::write(&ir, kernels::finish(&String::from_utf8_lossy(&fs::read(&ir)?)))?;
+        let read_ir = || fs::read(&ir).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        // With the runtime inlined, a second round drops its code for generic mode. Where a kernel is in that mode,
+        // LLVM 19 would lose sight of what the main thread stores for its workers.
+        if !kernels::has_generic(&read_ir()?) {
+            again.run(&task)?;
+        }
+        fs::write(&ir, kernels::finish(&read_ir()?))?;
 
         BackEnd::new(clang, Kind::Offload, &ir, &file("ptx")).run(&task)
     }
