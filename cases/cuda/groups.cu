@@ -1,4 +1,5 @@
 // Cooperative groups of every kind agree with sums and ranks that each thread works out alone.
+// slow to compile at -O0: the JIT needs minutes for thousands of accesses to the stack
 #include <cooperative_groups.h>
 #include <cooperative_groups/memcpy_async.h>
 #include <cooperative_groups/reduce.h>

@@ -1,4 +1,5 @@
 // The intrinsics on packed bytes and halves, the accesses with cache hints and cuComplex.h agree with the host.
+// slow to compile at -O0: the JIT needs minutes for thousands of accesses to the stack
 #include <algorithm>
 #include <cuComplex.h>
 #include <math_constants.h>

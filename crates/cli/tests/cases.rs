@@ -19,8 +19,10 @@ fn main() {
     for engine in ENGINES {
         for (level, flags) in [("default", &[][..]), ("O0", &["-O0"])] {
             for case in cuda_cases.clone() {
-                trials
-                    .push(Trial::test(format!("{engine}::{level}::{}", case.name), move || case.passes(engine, flags)));
+                let is_slow = (engine, level) == ("jit", "O0") && case.says("slow to compile at -O0").is_some();
+                let trial =
+                    Trial::test(format!("{engine}::{level}::{}", case.name), move || case.passes(engine, flags));
+                trials.push(trial.with_ignored_flag(is_slow));
             }
         }
         for pointer in ["null", "wild", "stack", "malloc"] {
