@@ -49,7 +49,11 @@ def main() -> None:
             labels = [noise.randrange(3) for _ in range(BATCH)]
             batch = [Tensor([picture(label, noise) for label in labels]).reshape(BATCH, 1, SIDE, SIDE), Tensor(labels)]
             batch = [part.shard(devices, axis=0) if len(devices) > 1 else part for part in batch]
-            losses.append(compiled(*(part.contiguous().realize() for part in batch)).item())
+            batch = [part.contiguous().realize() for part in batch]
+            # tinygrad launches a graph in one device's stream, and does not wait for the inputs that another is making.
+            for device in devices:
+                tinygrad.Device[device].synchronize()
+            losses.append(compiled(*batch).item())
     print(json.dumps(losses))
 
 
