@@ -34,6 +34,7 @@ static void printing(void) {
   PRINTS("0x1.8p+0 0X1P-1 1.250000 0x10 (nil) 101", "%a %A %Lf %p %p %b", 1.5, 0.5, 1.25L, (void *)16, NULL, 5);
   PRINTS("(null)||abc  |3.000000", "%s|%.3s|%-*.*s|%.*f", NULL, NULL, 5, 3, (char[]){'a', 'b', 'c'}, -1, 3.0);
   PRINTS("wide  wi x 100% %y", "%ls %3.2ls %lc 100%% %y", L"wide", L"wide", L'x');
+  PRINTS("wide x 5", "%S %C %d", L"wide", L'x', 5);
   PRINTS("-1 255 18446744073709551615 ff", "%hhd %hhu %" PRIu64 " %" PRIx8, 255, -1, UINT64_MAX, 255);
   errno = ENOENT;
   PRINTS("No such file or directory", "%m");

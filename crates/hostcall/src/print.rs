@@ -109,7 +109,12 @@ impl<'a> Conversion<'a> {
         let flags = rest.take_while(|byte| b"-+ #0'".contains(&byte));
         let width = amount(rest);
         let precision = if rest.skip(b'.') { usize::try_from(amount(rest)).ok() } else { None };
-        Self { flags, width, precision, size: rest.size(), letter: rest.next() }
+        let (size, letter) = match (rest.size(), rest.next()) {
+            // POSIX's other names for `%lc` and `%ls`.
+            (_, Some(letter @ (b'C' | b'S'))) => (8, Some(letter.to_ascii_lowercase())),
+            plain => plain,
+        };
+        Self { flags, width, precision, size, letter }
     }
 
     fn write(&self, source: &[u8], arguments: &mut impl Arguments, text: &mut Vec<u8>) -> errno::Result<()> {

@@ -69,6 +69,8 @@ INLINE Conversion parse_conversion(const char **text) {
     else break;
   }
   if ((it.letter = **text)) ++*text;
+  // POSIX's other names for %lc and %ls.
+  if (it.letter == 'C' || it.letter == 'S') it.letter = lower_case(it.letter), it.size = 8;
   it.value_source.is_argument = base_of(it.letter) || is_address(it.letter) || is_real(it.letter) || it.letter == 'c';
   return it;
 }
