@@ -63,6 +63,8 @@ struct Plan {
 pub enum Declined {
     #[error("it has more than {0} instructions once its calls are inlined")]
     TooLarge(usize),
+    #[error("it has more than {0} accesses that may be to the stack, as code built with -O0 does")]
+    OnStack(usize),
     #[error("its calls nest more than {0} deep")]
     TooDeep(usize),
     #[error("GCC's OpenMP runtime calls the region through a pointer, which compiled code would hand over at once")]

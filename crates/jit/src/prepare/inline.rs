@@ -2,20 +2,22 @@
 //! or sleep.
 
 use ptxkit_ir::{
-    Block, BlockId, Call, Callee, Function, FunctionId, Id, Instruction, Op, OriginId, Program, Reg, SiteId, Special,
-    Terminator, Value, Width,
+    Block, BlockId, Call, Callee, Function, FunctionId, Id, Instruction, Op, OriginId, Program, Reg, SiteId, Space,
+    Special, Terminator, Value, Width,
 };
 
 use crate::Declined;
 
 /// clang takes about a millisecond for each.
 const MAX_INSTRUCTIONS: usize = 40_000;
+/// Each is a gather or a scatter, which takes clang 25 ms and runs no faster than the interpreter's.
+const MAX_STACK_ACCESSES: usize = 400;
 const MAX_DEPTH: usize = 64;
 
 pub fn run(program: &Program, site_count: &mut u32) -> Result<Function, Declined> {
     let name = program.functions[FunctionId::KERNEL].name.clone();
     let kernel = Function { name, ..Function::default() };
-    let mut inliner = Inliner { program, kernel, site_count, chain: Vec::new(), instructions: 0 };
+    let mut inliner = Inliner { program, kernel, site_count, chain: Vec::new(), instructions: 0, stack_accesses: 0 };
     inliner.start_block();
     inliner.copy(FunctionId::KERNEL, 0, None)?;
     Ok(inliner.kernel)
@@ -28,6 +30,7 @@ struct Inliner<'a> {
     /// The functions that are being copied, outermost first.
     chain: Vec<FunctionId>,
     instructions: usize,
+    stack_accesses: usize,
 }
 
 impl Inliner<'_> {
@@ -90,9 +93,14 @@ impl Inliner<'_> {
     fn enter(&mut self, id: FunctionId) -> Result<(), Declined> {
         let function = &self.program.functions[id];
         self.instructions += function.ops().count() + function.blocks.len();
+        if function.frame.size > 0 {
+            let may_be_stack = |op: &&Op| matches!(op, Op::Load { access, .. } | Op::Store { access, .. } if matches!(access.space, Space::Local | Space::Generic));
+            self.stack_accesses += function.ops().filter(may_be_stack).count();
+        }
         self.chain.push(id);
         match () {
             _ if self.instructions > MAX_INSTRUCTIONS => Err(Declined::TooLarge(MAX_INSTRUCTIONS)),
+            _ if self.stack_accesses > MAX_STACK_ACCESSES => Err(Declined::OnStack(MAX_STACK_ACCESSES)),
             _ if self.chain.len() > MAX_DEPTH => Err(Declined::TooDeep(MAX_DEPTH)),
             _ => Ok(()),
         }

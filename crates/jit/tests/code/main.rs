@@ -90,3 +90,13 @@ fn a_kernel_that_inlines_to_a_huge_size_is_declined() {
     let functions = format!(".func f0() {{ membar.gl; }}\n{}", (1..20).map(twice).collect::<String>());
     assert!(matches!(generate(&functions, "call f19;", LINE), Err(Declined::TooLarge(_))));
 }
+
+#[test]
+fn a_kernel_that_lives_on_its_stack_is_declined() {
+    let storing = |count: usize| {
+        let body = format!(".local .u32 cell; {}", "st.local.u32 [cell], %i;".repeat(count));
+        generate("", &body, LINE)
+    };
+    assert!(storing(400).is_ok());
+    assert!(matches!(storing(401), Err(Declined::OnStack(_))));
+}
