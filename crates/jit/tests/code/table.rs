@@ -6,12 +6,14 @@ use ptxkit_ir::{Error, Symbols, lower_kernel, window};
 use ptxkit_jit::{Coverage, Source};
 
 const MARK: &str = "<!-- A test writes the rest: UPDATE_EXPECT=1 cargo test -p ptxkit-jit -->\n";
+const INVALID: &str = "invalid";
 
 #[test]
 fn the_manual_says_what_each_engine_runs() {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/instructions.md");
     let old = std::fs::read_to_string(path).unwrap();
     let mut page = format!("{}{MARK}", old.split_once(MARK).unwrap().0);
+    let mut mixed_rows = Vec::new();
     let mut lines =
         include_str!("instructions.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#')).peekable();
     while let Some(line) = lines.next() {
@@ -24,9 +26,12 @@ fn the_manual_says_what_each_engine_runs() {
         let mut names: Vec<_> = samples.iter().map(|sample| sample.split(['.', ' ']).next().unwrap()).collect();
         names.dedup();
         let verdicts: Vec<_> = samples.iter().map(|sample| verdict(sample)).collect();
-        assert!(verdicts.iter().all(|verdict| *verdict == verdicts[0]), "{row}: {verdicts:?}");
+        if verdicts.iter().any(|verdict| *verdict != verdicts[0] || *verdict == INVALID) {
+            mixed_rows.push(format!("{row}: {verdicts:?}"));
+        }
         writeln!(page, "| {row} | `{}` | {} |", names.join("`, `"), verdicts[0]).unwrap();
     }
+    assert!(mixed_rows.is_empty(), "{mixed_rows:#?}");
     expect_test::expect_file![path].assert_eq(&page);
 }
 
@@ -50,7 +55,10 @@ fn verdict(sample: &str) -> &'static str {
     let symbols = Symbols::new(module, window::FUNCTIONS).unwrap();
     match lower_kernel(&symbols, symbols.kernel("kernel").unwrap()) {
         Err(Error::Unsupported(_)) => "refused | refused",
-        Err(invalid) => panic!("{sample}: {invalid:?}"),
+        Err(invalid) => {
+            println!("{sample}: {invalid:?}");
+            INVALID
+        }
         Ok(program) => match Source::generate(&program, [32, 1, 1]).unwrap().coverage() {
             Coverage::Inline => "runs | inline",
             Coverage::CallsBack => "runs | by a call",
