@@ -28,7 +28,8 @@ int __ptxkit_print_to(int file, const char *format, ...) __asm__("dprintf");
 
 // This runs before any device code is registered.
 __attribute__((constructor(101), nodebug)) static void __ptxkit_announce_managed() {
-  if (!__start_ptxkit_managed) return;
+  // Where there is no such section, gold gives both ends the program's base address, not null.
+  if (+__start_ptxkit_managed == +__stop_ptxkit_managed) return;
   if (!__ptxkitRegisterManagedSection) {
     __ptxkit_print_to(2, "ptxkit: __managed__ variables need ptxkit's CUDA runtime, and this program has another\n");
     __builtin_abort();
