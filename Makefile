@@ -4,7 +4,7 @@ SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 # Installs the Debian package $(2), unless the program $(1) is there.
 require = command -v $(1) >/dev/null || { $(SUDO) apt-get update && $(SUDO) apt-get install -y --no-install-recommends $(2); }
 
-.PHONY: demo test conformance lint compilers
+.PHONY: demo test all-cases conformance lint compilers
 
 # The JIT compiles before the first frame, so that the timing is not partly the interpreter's.
 demo:
@@ -33,6 +33,10 @@ conformance: compilers
 	cargo build --release --locked
 	$(TARGET)/release/ptxkit setup
 	@status=0; for suite in $(SUITES); do conformance/$$suite || status=1; done; exit $$status
+
+# With the trials that `make test` leaves out for their length.
+all-cases:
+	PTXKIT_TEST_ALL=1 cargo test --locked --workspace --test cases
 
 PYTHON_SOURCES = $(shell git grep -l '^\#!/usr/bin/env python3' -- ':!Makefile'; git ls-files '*.py')
 

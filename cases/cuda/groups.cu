@@ -1,5 +1,5 @@
 // Cooperative groups of every kind agree with sums and ranks that each thread works out alone.
-// slow to compile at -O0: the JIT needs minutes for thousands of accesses to the stack
+// long: its many kernels take the compilers tens of seconds
 #include <cooperative_groups.h>
 #include <cooperative_groups/memcpy_async.h>
 #include <cooperative_groups/reduce.h>

@@ -1,5 +1,5 @@
 // The intrinsics on packed bytes and halves, the accesses with cache hints and cuComplex.h agree with the host.
-// slow to compile at -O0: the JIT needs minutes for thousands of accesses to the stack
+// long: its many kernels take the compilers tens of seconds
 #include <algorithm>
 #include <cuComplex.h>
 #include <math_constants.h>

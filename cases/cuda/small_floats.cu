@@ -1,6 +1,6 @@
 // The functions of cuda_fp16.h, cuda_bf16.h and cuda_fp8.h give the same exactly rounded results on the device and the
 // host. The reference is arithmetic in long double.
-// slow to compile at -O0: the JIT needs minutes for thousands of accesses to the stack
+// long: its many kernels take the compilers tens of seconds
 #include <cuda_fp8.h>
 #include <math.h>
 #include <stdio.h>

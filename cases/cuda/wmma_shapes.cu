@@ -1,5 +1,5 @@
 // Every shape and type of mma.h multiplies as three loops on the host do. Small integers keep the sums exact.
-// slow to compile at -O0: the JIT needs minutes for thousands of accesses to the stack
+// long: its many kernels take the compilers tens of seconds
 #include <mma.h>
 #include <stdio.h>
 #include <type_traits>

@@ -15,14 +15,19 @@ const LOADER_FLAGS: [&str; 5] = ["--threads", "--blocks", "--stack", "--heap", "
 
 fn main() {
     let cuda_cases = programs_in("cases/cuda");
+    let runs_all = env::var_os("PTXKIT_TEST_ALL").is_some();
     let mut trials = Vec::new();
     for engine in ENGINES {
         for (level, flags) in [("default", &[][..]), ("O0", &["-O0"])] {
             for case in cuda_cases.clone() {
-                let is_slow = (engine, level) == ("jit", "O0") && case.says("slow to compile at -O0").is_some();
+                let is_long = match (engine, level, case.says("long").is_some()) {
+                    ("interpreter", "default", _) => false,
+                    ("jit", "O0", _) => true,
+                    (.., is_long) => is_long,
+                };
                 let trial =
                     Trial::test(format!("{engine}::{level}::{}", case.name), move || case.passes(engine, flags));
-                trials.push(trial.with_ignored_flag(is_slow));
+                trials.push(trial.with_ignored_flag(is_long && !runs_all));
             }
         }
         for pointer in ["null", "wild", "stack", "malloc"] {
@@ -47,7 +52,8 @@ fn main() {
             for case in programs_in(&format!("cases/{group}")) {
                 for &engine in engines {
                     let (name, case) = (format!("{engine}::{}::{}", &level[1..], case.name), case.clone());
-                    trials.push(Trial::test(name, move || case.passes(engine, &[kind, level])));
+                    let trial = Trial::test(name, move || case.passes(engine, &[kind, level]));
+                    trials.push(trial.with_ignored_flag((engine, level) == ("jit", "-O0") && !runs_all));
                 }
                 let name = format!("ptxas::{}::{}", &level[1..], case.name);
                 trials.push(

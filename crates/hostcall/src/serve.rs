@@ -105,7 +105,10 @@ impl Host {
                 let (reply, errno) = Errno::during(|| stream.lend(most).map(Reply::of_bytes));
                 reply?.with_errno(if stream.has_error() == 0 { Errno(0) } else { errno })
             }
-            Operation::GiveBack => done(files.stream(subject)?.take_back(request.number()? as usize)),
+            Operation::GiveBack => {
+                files.stream(subject)?.take_back(request.number()? as usize);
+                done(())
+            }
             Operation::Unget => Reply::new(files.stream(subject)?.unget(request.int()?)),
             Operation::Seek => {
                 Reply::new(checked(files.stream(subject)?.seek(request.number()? as i64, request.int()?))?)
@@ -115,7 +118,10 @@ impl Host {
             Operation::FlushAll => done(files.flush_all()?),
             Operation::IsAtEnd => Reply::new(files.stream(subject)?.is_at_end()),
             Operation::HasError => Reply::new(files.stream(subject)?.has_error()),
-            Operation::ClearError => done(files.stream(subject)?.clear_error()),
+            Operation::ClearError => {
+                files.stream(subject)?.clear_error();
+                done(())
+            }
             Operation::SetBuffering => Reply::new(files.stream(subject)?.set_buffering(request.int()?)),
 
             Operation::Open => {

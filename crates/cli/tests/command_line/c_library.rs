@@ -12,13 +12,13 @@ const PROGRAM: &str = r#"
 static void quickly(void) { fputs("quick", stdout); }
 int main(int argc, char **argv) {
   FILE *file = tmpfile();
-  char *block = malloc(5);
+  char *block = malloc(4);
   int count = 0, sum = 0;
   printf("before|");
   switch (*argv[1]) {
     case 'c': fclose(file); return fclose(file);
     case 'p': return fputs("x", (FILE *)block);
-    case 'o': block[5] = 0; break;
+    case 'o': block[4] = 0; break;
     case 's': return printf("%s", (char *)16);
     case 'f': free(block + 1); break;
     case 'a': assert(argc == 99); break;

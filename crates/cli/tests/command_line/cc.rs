@@ -84,7 +84,10 @@ fn a_source_saved_on_windows_gives_the_same_program() {
 fn device_code_that_could_not_load_is_refused_by_name() {
     let project = Project::new();
     for (source, message) in [
-        ("__global__ void k(float *p) { *p = j0f(*p); }", "math function `j0f` is not supported"),
+        (
+            "extern \"C\" __device__ float __nv_zetaf(float);\n__global__ void k(float *p) { *p = __nv_zetaf(*p); }",
+            "math function `zetaf` is not supported",
+        ),
         (
             "__device__ int far(int);\n__global__ void k(int *p) { *p = far(1); }",
             "`far(int)` is not defined in this file",

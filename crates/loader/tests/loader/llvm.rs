@@ -73,7 +73,7 @@ fn the_timer_is_past_its_first_second_as_a_gpus_is() {
 fn files_are_written_read_renamed_and_removed() {
     let mut client = Client::new(Later);
     let (file, failure) = ("%saved", [u64::MAX]);
-    client.open(8).send_bytes(b"no/such\0").send(&[b'r']).expect(&[0]);
+    client.open(8).send_bytes(b"no/such\0").send(b"r").expect(&[0]);
     client.open(8).send_bytes(b"old\0").send(&[u16::from_le_bytes(*b"w+")]).receive().ptx("mov.u64 %saved, %word;");
     client.open(4).send(&[file]).send_bytes(b"one\ntwo").expect(&[7]);
     client.open(19).send(&[file]).expect(&[0]);
