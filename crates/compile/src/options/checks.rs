@@ -9,6 +9,8 @@ use super::{Goal, Language, Mode, Options, Side, language_of, unsupported};
 use crate::Error;
 
 const STATIC: [&str; 2] = ["-static", "-static-pie"];
+/// How flags start that clang takes for the device, and then does nothing about.
+const INSTRUMENTING: [&str; 4] = ["-fsanitize=", "--coverage", "-fprofile-arcs", "-fprofile-instr-generate"];
 
 impl Options {
     /// Checks that the inputs exist, and that the output would not destroy one.
@@ -80,6 +82,12 @@ impl Options {
         if self.whole_program && self.has_any(&["-shared"]) {
             return Err(unsupported("a shared library for whole programs", "-shared"));
         }
+        let instruments = |flag: &&String| INSTRUMENTING.iter().any(|start| flag.starts_with(start));
+        if let Some(flag) =
+            self.common_flags.iter().chain(&self.host_flags).find(instruments).filter(|_| self.whole_program)
+        {
+            return Err(unsupported("instrumenting a whole program", flag));
+        }
         let static_flag = self.common_flags.iter().chain(&self.host_flags).find(|flag| STATIC.contains(&flag.as_str()));
         if let Some(flag) = static_flag.filter(|_| !self.whole_program) {
             return Err(unsupported("static linking of the CUDA and OpenMP runtimes", flag));
@@ -127,6 +135,8 @@ mod tests {
             ("--check=races k.cu", Mode::Run, "--check=races"),
             ("--target=nvptx64-nvidia-cuda -fopenmp a.c", Mode::Compile, "leave it out for CUDA and OpenMP"),
             ("--target=nvptx64 -shared a.c", Mode::Compile, "(-shared)"),
+            ("-fsanitize=undefined a.c", Mode::Run, "(-fsanitize=undefined)"),
+            ("--target=nvptx64 --coverage a.c", Mode::Compile, "(--coverage)"),
             ("--target=nvptx-nvidia-cuda a.c", Mode::Compile, "(nvptx-nvidia-cuda)"),
             ("-m32 a.c", Mode::Run, "has no host code"),
             ("-gencode sm_70 k.cu", Mode::Compile, "should look like arch="),
