@@ -65,6 +65,7 @@ impl Group {
 }
 
 impl Position {
+    #[inline]
     pub fn instruction(self, program: &Program) -> &Instruction {
         &program.functions[self.function].blocks[self.block].instructions[self.index as usize]
     }

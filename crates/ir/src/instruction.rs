@@ -208,6 +208,7 @@ pub enum SystemCall {
 impl Value {
     pub const ZERO: Self = Self::Const(0);
 
+    #[inline]
     pub fn reg(self) -> Option<Reg> {
         match self {
             Self::Reg(reg) => Some(reg),
@@ -293,6 +294,7 @@ impl Op {
         }
     }
 
+    #[inline]
     pub fn writes(&self) -> &[Reg] {
         operands!(outputs self, std::slice::from_ref,)
     }
@@ -309,10 +311,12 @@ impl Op {
     }
 
     /// Whether it is a call other than to the system.
+    #[inline]
     pub fn enters_function(&self) -> bool {
         matches!(self, Self::Call(call) if !matches!(call.callee, Callee::System(_)))
     }
 
+    #[inline]
     pub fn uses_stack_top(&self) -> bool {
         matches!(
             self,

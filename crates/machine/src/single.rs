@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{Ordering, fence};
 
-use ptxkit_ir::{Access, Order, Width};
+use ptxkit_ir::{Access, Order, SiteId, Width};
 
 use crate::access::{Cell, with_cell};
 use crate::translate::Request;
@@ -18,6 +18,23 @@ pub struct SingleAccess<'a> {
 }
 
 impl Block<'_> {
+    /// A weak load at a site of that size. `None` if the address is outside what the site last touched.
+    #[inline(always)]
+    pub fn load_remembered<const BYTES: u32>(&self, site: SiteId, thread: u32, address: u64) -> Option<u64> {
+        let host = self.spaces.recall(site, BYTES, thread, address)?;
+        // SAFETY: the site has checked this address, and its alignment.
+        Some(with_cell!(Width::holding(BYTES), C => unsafe { C::at(host) }.get()))
+    }
+
+    /// As [`Self::load_remembered`], for a site that stores.
+    #[inline(always)]
+    pub fn store_remembered<const BYTES: u32>(&self, site: SiteId, thread: u32, address: u64, bits: u64) -> Option<()> {
+        let host = self.spaces.recall(site, BYTES, thread, address)?;
+        // SAFETY: the site has checked this address, and its alignment.
+        with_cell!(Width::holding(BYTES), C => unsafe { C::at(host) }.set(bits));
+        Some(())
+    }
+
     /// Hands each element to `put`, with its index.
     #[inline(always)]
     pub fn load_single(&mut self, single: SingleAccess<'_>, mut put: impl FnMut(usize, u64)) -> Result<(), Box<Cause>> {

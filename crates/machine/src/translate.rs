@@ -137,13 +137,19 @@ impl<'a> AddressSpaces<'a> {
         thread: u32,
         address: u64,
     ) -> Result<u64, Box<Cause>> {
-        let known = &self.remembered[site.index()];
-        if known.covers(address, request.size) {
-            return Ok(known.host_address(address, thread));
+        if let Some(host) = self.recall(site, request.size, thread, address) {
+            return Ok(host);
         }
         self.limit_held();
         self.remember(site, request, address)?;
         Ok(self.remembered[site.index()].host_address(address, thread))
+    }
+
+    /// The host address, if it is within what the site last touched. `size` is the site's.
+    #[inline(always)]
+    pub fn recall(&self, site: SiteId, size: u32, thread: u32, address: u64) -> Option<u64> {
+        let known = &self.remembered[site.index()];
+        known.covers(address, size).then(|| known.host_address(address, thread))
     }
 
     /// Lets go of the block of the heap that starts at `start`.

@@ -9,7 +9,7 @@ mod code;
 use ptxkit_ir::{Call, Callee, Id, Instruction, Op, OriginId, Special, Terminator, Value};
 use ptxkit_machine::{Cause, Fault, Lanes};
 
-use self::action::Thread;
+use self::action::{Next, Thread};
 pub use self::code::Decoded;
 use crate::frame::{self, CALLERS_STACK_TOP, FRAME_ADDRESS};
 use crate::group::{Group, Position, State};
@@ -87,55 +87,45 @@ impl Stepper<'_, '_> {
     ) -> Result<Option<State>, Box<Fault>> {
         let (program, decoded) = (self.program, self.decoded);
         let mut thread = Thread::new(self.block, &mut warp.patience, warp.index, solo.lane);
-        'function: while self.trips_left > 0 {
-            let (function, code) = (&program.functions[here.function], decoded.function(program, here.function));
-            let registers = &mut solo.registers[here.first_register as usize..];
-            let instruction = loop {
-                let block = code.block(function, here.block, thread.block.grid);
-                let mut index = here.index as usize;
-                while let Some(Some(action)) = block.actions.get(index) {
-                    action(registers, &mut thread)?;
-                    index += 1;
+        let (mut function, mut code) = (&program.functions[here.function], decoded.function(program, here.function));
+        while self.trips_left > 0 {
+            self.trips_left -= 1;
+            let run = code.run_from(function, here.block, here.index, thread.block.grid);
+            match run(&mut solo.registers[here.first_register as usize..], &mut thread) {
+                Next::Block(block) => {
+                    here.go_to(block);
+                    continue;
                 }
-                if index < block.actions.len() {
-                    here.index = index as u32;
-                    break &function.blocks[here.block].instructions[index];
-                }
-                let target = match block.terminator {
-                    Terminator::Jump(target) => target,
-                    Terminator::Branch { condition, then, .. } if registers[condition.index()] != 0 => then,
-                    Terminator::Branch { otherwise, .. } => otherwise,
-                    Terminator::Exit => return Ok(None),
-                    Terminator::Return => {
-                        let Some(caller) = group.path.pop() else { return Ok(None) };
-                        *here = solo.return_to(caller, *here, program);
-                        continue 'function;
-                    }
-                };
-                let goes_back = target <= here.block;
-                here.go_to(target);
-                if goes_back {
-                    self.trips_left -= 1;
-                    if block.may_wait && thread.patience.is_lost() {
+                Next::AfterTrip(head) => {
+                    here.go_to(head);
+                    if thread.patience.is_lost() {
                         return Ok(Some(State::Yielded));
                     }
-                    if self.trips_left == 0 {
-                        break 'function;
+                }
+                Next::Instruction(number) => {
+                    (here.block, here.index) = code.locate(number);
+                    let instruction = &function.blocks[here.block].instructions[here.index as usize];
+                    match &instruction.op {
+                        Op::Call(call) if instruction.op.enters_function() => {
+                            let entry = solo.call(call, *here, program, &thread, instruction.origin)?;
+                            group.path.push(std::mem::replace(here, entry));
+                        }
+                        Op::Barrier { .. } => return Ok(Some(State::AtBarrier)),
+                        op if op.uses_stack_top() => {
+                            solo.use_stack(instruction, *here, &thread)?;
+                            here.index += 1;
+                        }
+                        _ => {}
                     }
                 }
-            };
-            match &instruction.op {
-                Op::Barrier { .. } => return Ok(Some(State::AtBarrier)),
-                Op::Call(call) => {
-                    let entry = solo.call(call, *here, program, &thread, instruction.origin)?;
-                    group.path.push(std::mem::replace(here, entry));
-                    self.trips_left -= 1;
+                Next::Return => {
+                    let Some(caller) = group.path.pop() else { return Ok(None) };
+                    *here = solo.return_to(caller, *here, program);
                 }
-                _ => {
-                    solo.use_stack(instruction, *here, &thread)?;
-                    here.index += 1;
-                }
+                Next::Exit => return Ok(None),
+                Next::Fault => return Err(thread.take_fault()),
             }
+            (function, code) = (&program.functions[here.function], decoded.function(program, here.function));
         }
         Ok(Some(State::Ready))
     }
