@@ -48,7 +48,7 @@ impl Symbols {
                 Item::Variable(variable) if items[&variable.name] == index && needs_memory(variable) => {
                     variable_ids.insert(variable.name.clone(), variables.push(ModuleVariable::new(variable)?));
                 }
-                Item::Function(function) => {
+                Item::Function(function) if function.body.as_ref().is_some_and(ast::Body::may_declare_globals) => {
                     for statement in statements(function) {
                         match statement {
                             Statement::Variable(variable) if needs_memory(variable) => {

@@ -137,7 +137,7 @@ impl Search {
         let definition = self.adapted(program, id)?;
         let mut item = program.item(id).clone();
         let Item::Function(function) = &mut item else { return None };
-        (function.linkage, function.body) = (Linkage::Internal, Some(Vec::new()));
+        (function.linkage, function.body) = (Linkage::Internal, Some(Default::default()));
         (function.name, function.signature) = (self.reach(program, id), adapter::signature(&function.signature));
         let caller = Prototype { signature: &function.signature, ..program.prototype(id)? };
         let text = adapter::adapter(caller, program.prototype(definition)?, &self.reach(program, definition));
@@ -150,7 +150,7 @@ impl Search {
         let targets: Vec<_> = self.address_taken.iter().filter_map(target).collect();
         for (&id, kept) in kept.iter_mut().filter(|(id, _)| program.symbol(**id).state == State::Dispatcher) {
             let (Item::Function(function), Some(declared)) = (&mut kept.item, program.prototype(id)) else { continue };
-            (function.body, function.signature) = (Some(Vec::new()), adapter::signature(&function.signature));
+            (function.body, function.signature) = (Some(Default::default()), adapter::signature(&function.signature));
             let text = adapter::dispatcher(Prototype { signature: &function.signature, ..declared }, &targets);
             kept.body = Some(Body { text, ..Body::default() });
             kept.uses = self.address_taken.iter().copied().collect();
@@ -178,7 +178,7 @@ impl Search {
         if let Item::Function(function) = &mut item {
             // A call needs a function even if the program tests for null first and never makes it.
             if program.is_null(id) {
-                function.body = Some(Vec::new());
+                function.body = Some(Default::default());
                 text = Some("{\n\ttrap;\n}".to_owned());
             }
             let found =

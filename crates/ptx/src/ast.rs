@@ -5,6 +5,8 @@
 
 use ptxkit_target::{Arch, IsaVersion};
 
+pub use crate::body::Body;
+
 pub type Name = compact_str::CompactString;
 
 /// A range of bytes in the text that was parsed.
@@ -182,7 +184,7 @@ pub struct Function {
     pub name: Name,
     pub signature: Signature,
     /// `None` in a declaration.
-    pub body: Option<Vec<Statement>>,
+    pub body: Option<Body>,
     /// The span of the name.
     pub span: Span,
 }

@@ -5,6 +5,7 @@
 #![forbid(unsafe_code)]
 
 pub mod ast;
+mod body;
 mod constant;
 mod demangle;
 mod diagnostic;

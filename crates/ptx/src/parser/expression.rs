@@ -16,6 +16,11 @@ impl Parser<'_> {
 
     pub(super) fn constant(&mut self) -> Result<Constant> {
         let first = self.span();
+        // Tables of data are long lists of lone numbers.
+        if self.token == Token::Number && self.lexer.remainder().starts_with(',') {
+            let value = Constant::from_number(self.take());
+            return self.located(value, first);
+        }
         let condition = self.binary(0)?;
         if !self.eat(Token::Question) {
             return Ok(condition);

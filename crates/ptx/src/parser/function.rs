@@ -4,7 +4,9 @@ use compact_str::format_compact;
 
 use super::{Parser, Result, without_dots};
 use crate::Diagnostic;
-use crate::ast::{Function, FunctionDirective, Item, Linkage, Name, Signature, Span, Statement, Variable};
+use crate::ast::{
+    Body, Function, FunctionDirective, Item, Linkage, Name, Signature, Span, StateSpace, Statement, Variable,
+};
 use crate::lexer::Token;
 
 impl Parser<'_> {
@@ -69,23 +71,40 @@ impl Parser<'_> {
         Ok(Some(FunctionDirective::Tuning { name, values }))
     }
 
+    /// At the `{` of a function.
+    fn body(&mut self) -> Result<Body> {
+        let (text, start) = (self.lexer.source(), self.lexer.span().start);
+        if let Some((bodies, _)) = self.outline {
+            return self.outline_body(bodies).map(|()| Body::default());
+        }
+        self.block()?;
+        let module = self.shared_text.get_or_insert_with(|| text.into()).clone();
+        Ok(Body::checked(module, start, std::mem::take(&mut self.has_met_global)))
+    }
+
     /// At `{`.
     pub(super) fn block(&mut self) -> Result<Vec<Statement>> {
         let open = self.span();
         self.nested(|parser| {
             parser.advance();
             let mut statements = Vec::new();
-            while !parser.eat(Token::CloseBrace) {
+            loop {
+                parser.plain_statements(&mut statements);
+                if parser.eat(Token::CloseBrace) {
+                    return Ok(statements);
+                }
                 if parser.token == Token::End {
                     return Err(Diagnostic::new("this `{` has no closing `}`", open));
                 }
                 parser.statement(&mut statements)?;
+                if !parser.keeps_statements {
+                    statements.clear();
+                }
             }
-            Ok(statements)
         })
     }
 
-    fn statement(&mut self, statements: &mut Vec<Statement>) -> Result<()> {
+    pub(super) fn statement(&mut self, statements: &mut Vec<Statement>) -> Result<()> {
         let token = self.token;
         let statement = match token {
             Token::Word => {
@@ -116,6 +135,7 @@ impl Parser<'_> {
             return self.semicolon("`;`");
         }
         let variables = self.variables(linkage, "an instruction, a label, a declaration or `}`")?;
+        self.has_met_global |= variables.iter().any(|it| matches!(it.space, StateSpace::Global | StateSpace::Const));
         statements.extend(variables.into_iter().map(|variable| Statement::Variable(Box::new(variable))));
         Ok(())
     }

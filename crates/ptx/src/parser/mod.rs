@@ -6,13 +6,16 @@ mod expression;
 mod function;
 mod instruction;
 mod module;
+mod plain;
 mod skim;
 mod variable;
+
+use std::sync::Arc;
 
 use logos::{Lexer, Logos};
 
 use crate::Diagnostic;
-use crate::ast::{Item, Module, Name, Span};
+use crate::ast::{Item, Module, Name, Span, Statement};
 use crate::lexer::Token;
 use crate::string::unquote;
 
@@ -21,6 +24,13 @@ pub use skim::{Bodies, LocationInText, Names, Outline, Piece, outline, skim};
 /// Parses a whole module. A byte-order mark, and the NULs that end PTX taken from a binary, are ignored.
 pub fn parse(text: &str) -> Result<Module> {
     Parser::for_module(text)?.module()
+}
+
+/// The statements of the body at `start`, in a module that has been parsed.
+pub(crate) fn checked_block(module: &str, start: usize) -> Vec<Statement> {
+    let mut parser = Parser::at(module, start);
+    parser.keeps_statements = true;
+    parser.block().expect("the same text has passed the same grammar")
 }
 
 type Result<T> = std::result::Result<T, Diagnostic>;
@@ -38,6 +48,12 @@ struct Parser<'a> {
     items: Vec<Item>,
     /// The bodies so far, if they are being kept as text.
     outline: Option<(Bodies, Vec<String>)>,
+    /// The copy of the text that the bodies share.
+    shared_text: Option<Arc<str>>,
+    /// Otherwise they are only checked.
+    keeps_statements: bool,
+    /// Whether the current body has a `.global` or `.const` variable.
+    has_met_global: bool,
 }
 
 impl<'a> Parser<'a> {
@@ -49,12 +65,23 @@ impl<'a> Parser<'a> {
     }
 
     fn new(text: &'a str) -> Self {
-        const BYTE_ORDER_MARK: char = '\u{feff}';
+        Self::at(text, text.len() - text.strip_prefix('\u{feff}').unwrap_or(text).len())
+    }
+
+    fn at(text: &'a str, start: usize) -> Self {
         let mut lexer = Token::lexer(text);
-        if text.starts_with(BYTE_ORDER_MARK) {
-            lexer.bump(BYTE_ORDER_MARK.len_utf8());
-        }
-        let mut parser = Self { lexer, token: Token::End, consumed: 0, nesting: 0, items: Vec::new(), outline: None };
+        lexer.bump(start);
+        let mut parser = Self {
+            lexer,
+            token: Token::End,
+            consumed: 0,
+            nesting: 0,
+            items: Vec::new(),
+            outline: None,
+            shared_text: None,
+            keeps_statements: false,
+            has_met_global: false,
+        };
         parser.advance();
         parser
     }

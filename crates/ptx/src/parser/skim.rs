@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::{Parser, Result};
-use crate::ast::{Location, Module, Statement};
+use crate::ast::{Location, Module};
 use crate::lexer::Token;
 use crate::text::{semicolon_before_any_name, skip_brackets, without_comments};
 
@@ -78,8 +78,7 @@ pub fn skim(body: &str, names: Names, mut visit: impl FnMut(Piece)) -> Result<()
 
 impl Parser<'_> {
     /// At the `{` of a function.
-    pub(super) fn body(&mut self) -> Result<Vec<Statement>> {
-        let Some((bodies, _)) = self.outline else { return self.block() };
+    pub(super) fn outline_body(&mut self, bodies: Bodies) -> Result<()> {
         let (source, start) = (self.lexer.source(), self.lexer.span().start);
         let mut ahead = self.lexer.clone();
         // The grammar explains a missing brace, and moves the declaration of a function out to the module.
@@ -96,7 +95,7 @@ impl Parser<'_> {
         if let Some((_, texts)) = &mut self.outline {
             texts.push(text);
         }
-        Ok(Vec::new())
+        Ok(())
     }
 
     fn skim_statement(&mut self, names: Names, visit: &mut impl FnMut(Piece)) -> Result<()> {
