@@ -90,7 +90,7 @@ impl Source {
         let Plan { program, slow_steps, .. } = &self.plan;
         match () {
             _ if analysis::may_hand_over(&program.functions[FunctionId::KERNEL]) => Coverage::HandsOver,
-            _ if slow_steps.iter().all(|step| emit::inline_access(&step.instruction.op).is_some()) => Coverage::Inline,
+            _ if slow_steps.iter().all(|step| emit::is_call_for_miss(&step.instruction.op)) => Coverage::Inline,
             _ => Coverage::CallsBack,
         }
     }

@@ -28,12 +28,17 @@ pub enum BuildError {
     Load(#[from] libloading::Error),
 }
 
-const HOST_CPU: &str = if cfg!(target_arch = "x86_64") { "-march=native" } else { "-mcpu=native" };
+/// Intel's Skylake family decodes a jump slowly if it crosses such a boundary, and checks are many jumps. On Arm,
+/// clang would have atomics call a library that generated code is not linked with.
+const HOST_FLAGS: [&str; 2] = match cfg!(target_arch = "x86_64") {
+    true => ["-march=native", "-mbranches-within-32B-boundaries"],
+    false => ["-mcpu=native", "-mno-outline-atomics"],
+};
 
 /// The code is vector code already, and the front end has unrolled what gains by it.
 #[rustfmt::skip]
 const FLAGS: &[&str] = &[
-    "-x", "ir", "-O2", HOST_CPU, "-fno-vectorize", "-fno-slp-vectorize", "-fno-unroll-loops", "-w",
+    "-x", "ir", "-O2", HOST_FLAGS[0], HOST_FLAGS[1], "-fno-vectorize", "-fno-slp-vectorize", "-fno-unroll-loops", "-w",
     "-fPIC", "-shared", "-nostdlib", "-fuse-ld=lld",
 ];
 

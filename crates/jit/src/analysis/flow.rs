@@ -81,6 +81,9 @@ impl Flow {
             depart(&entry.waiting, &[], false);
         }
         let waiting = self.waiting_during(block, &analysis.gates);
+        if let Some(code) = analysis.scalar_loop_at(block) {
+            depart(waiting, &code.exits, false);
+        }
         match kernel.blocks[block].terminator {
             _ if analysis.gates[block] == Gate::HandOver => {}
             Terminator::Jump(target) => depart(waiting, &[target], false),

@@ -6,15 +6,17 @@
 
 mod flow;
 mod gate;
+mod scalar;
 mod shape;
 mod taint;
 mod transfer;
 
 use fixedbitset::FixedBitSet;
-use ptxkit_ir::{BlockId, Collective, Function, Id, IdVec, Op, Reg, Space, Special, Value};
+use ptxkit_ir::{Access, BlockId, Collective, Function, Id, IdVec, Op, Reg, Space, Special, Value};
 
 pub use flow::{Entry, Flow, Route};
 pub use gate::{Gate, may_hand_over, may_stop};
+pub use scalar::{GATHER_COST, ScalarLoop, is_inline_atomic};
 pub use shape::{Linear, Shape, Wrap};
 pub use transfer::{Argument, result_shape};
 
@@ -29,6 +31,7 @@ pub struct Analysis {
     pub shows_nan: IdVec<Reg, bool>,
     /// Whether the register probably holds a generic address of local memory. A wrong guess only costs time.
     pub points_to_local: IdVec<Reg, bool>,
+    pub scalar_loops: Vec<ScalarLoop>,
     live_in: IdVec<BlockId, FixedBitSet>,
 }
 
@@ -42,10 +45,19 @@ impl Analysis {
             shapes: kernel.registers.table(Shape::Unknown),
             shows_nan: taint::shows_nan(kernel),
             points_to_local: taint::points_to_local(kernel),
+            scalar_loops: Vec::new(),
             live_in: ptxkit_ir::live_in(kernel),
         };
         analysis.settle(kernel);
+        analysis.scalar_loops = scalar::find(kernel, &analysis);
+        if !analysis.scalar_loops.is_empty() {
+            analysis.settle(kernel);
+        }
         analysis
+    }
+
+    pub fn scalar_loop_at(&self, head: BlockId) -> Option<&ScalarLoop> {
+        self.scalar_loops.iter().find(|code| code.head == head)
     }
 
     pub fn live_in(&self, block: BlockId) -> impl Iterator<Item = Reg> {
@@ -108,6 +120,13 @@ impl Analysis {
                 }
             }
         }
+    }
+}
+
+pub fn access_of(op: &Op) -> Option<&Access> {
+    match op {
+        Op::Load { access, .. } | Op::Store { access, .. } | Op::Atomic { access, .. } => Some(access),
+        _ => None,
     }
 }
 

@@ -7,6 +7,7 @@ use ptxkit_machine::Remembered;
 
 use super::Emitter;
 use super::held::Held;
+use super::indexed::Indexed;
 use super::text::{Type, Val};
 use crate::analysis::Wrap;
 use crate::rows::LANES;
@@ -16,6 +17,7 @@ use crate::run::Context;
 const MAX_STRIDE: u64 = 1 << 24;
 
 /// The memory in which an access is expected to fall.
+#[derive(Clone)]
 pub enum Region {
     /// The first `size` bytes of a state space, which starts at `host`.
     Fixed { size: u32, host: Val, is_per_thread: bool },
@@ -30,37 +32,60 @@ pub enum Addresses {
         bases: Vec<Val>,
         stride: i64,
     },
-    Each(Val),
+    Each(Indexed),
 }
 
 impl Region {
     pub fn is_per_thread(&self) -> bool {
         matches!(self, Self::Fixed { is_per_thread: true, .. })
     }
+
+    /// The first good address for accesses of this size, and how many there are.
+    pub fn elements(&self, size: u32) -> (Val, Val) {
+        match self {
+            Self::Fixed { size: limit, .. } => (Type::I64.zero(), Type::I64.constant((limit / size).into())),
+            Self::Remembered { first, count, .. } => (first.clone(), count.clone()),
+        }
+    }
 }
 
 impl Emitter<'_> {
     /// Goes to `otherwise` unless every active lane's address is sure to be aligned and in the region.
     pub fn check(&mut self, addresses: &Addresses, region: &Region, size: u32, otherwise: &str) {
-        let are_all_good = match addresses {
-            Addresses::Each(addresses) => {
-                let is_good = self.covers(region, addresses, size);
-                self.holds_in_active_lanes(is_good)
-            }
-            Addresses::Strided { bases, stride } => {
-                let (ends, mut all) = (self.row_ends(), Type::BOOL.constant(1));
-                for base in bases {
-                    for lane in &ends[..if *stride == 0 { 1 } else { 2 }] {
-                        let distance = self.text.binary_with("mul", lane, *stride as u64);
-                        let end = self.text.binary("add", base, &distance);
-                        let is_good = self.covers(region, &end, size);
-                        all = self.text.binary("and", &all, &is_good);
-                    }
-                }
-                all
+        let (bases, stride) = match addresses {
+            Addresses::Strided { bases, stride } => (bases, *stride),
+            Addresses::Each(address) => {
+                let is_good = match address.indices.ty.bits() {
+                    32 => self.covers_indices(region, address, size),
+                    _ => self.covers(region, &address.indices, size),
+                };
+                let are_all_good = self.holds_in_active_lanes(is_good);
+                return self.text.expect(&are_all_good, otherwise);
             }
         };
-        self.text.expect(&are_all_good, otherwise);
+        let [first, last] = self.row_ends();
+        let (lanes, lowest) = (self.text.binary("sub", &last, &first), if stride < 0 { last } else { first });
+        let skipped = self.text.binary_with("mul", &lowest, stride as u64);
+        let further = match stride {
+            0 => Type::I64.constant(0),
+            _ => self.text.binary_with("mul", &lanes, stride.unsigned_abs() / u64::from(size)),
+        };
+        for (row, base) in (0..).zip(bases) {
+            let start = self.text.binary("add", base, &skipped);
+            let is_good = self.covers_run(region, &start, &further, size);
+            if self.has_all_lanes || bases.len() == 1 || stride == 0 {
+                self.text.expect(&is_good, otherwise);
+                continue;
+            }
+            // A row with no active lane may point anywhere.
+            let (outside, next) = (self.text.fresh("outside"), self.text.fresh("row"));
+            self.text.expect(&is_good, &outside);
+            self.text.jump(&next);
+            self.text.begin(&outside);
+            let is_busy = self.is_row_busy(row);
+            self.text.branch(&is_busy, otherwise, &next);
+            self.text.begin(&next);
+        }
     }
 
     /// Goes to `otherwise` if a narrow index wraps, and so breaks the stride.
@@ -68,7 +93,8 @@ impl Emitter<'_> {
         let ((address, region), size) = (self.locate(access), access.size());
         let is_regular = |stride: i64| stride % i64::from(size) == 0 && stride.unsigned_abs() < MAX_STRIDE;
         let Some(linear) = address.shape.linear().filter(|linear| is_regular(linear.stride)) else {
-            return (Addresses::Each(self.vector(&address)), region);
+            let indexed = self.indexed_address(access, &region);
+            return (Addresses::Each(indexed.unwrap_or_else(|| Indexed::whole(self.vector(&address)))), region);
         };
         let mut bases: Vec<Val> = (0..address.base_count()).map(|row| address.base(row).clone()).collect();
         if let Some(wrap) = linear.wrap {
@@ -79,18 +105,27 @@ impl Emitter<'_> {
             }
             self.text.expect(&all, otherwise);
         }
-        self.fill_idle_rows(&mut bases);
+        if linear.stride == 0 {
+            self.fill_idle_rows(&mut bases);
+        }
         (Addresses::Strided { bases, stride: linear.stride }, region)
     }
 
-    fn locate(&mut self, access: &Access) -> (Held, Region) {
-        let is_generic_local = (access.space, access.base_width) == (Space::Generic, Width::B64)
+    fn is_generic_local(&self, access: &Access) -> bool {
+        (access.space, access.base_width) == (Space::Generic, Width::B64)
             && match access.base {
                 Value::Reg(reg) => self.analysis.points_to_local[reg],
                 Value::Const(bits) => window::holding(bits) == window::LOCAL,
-            };
-        let width = access.base_width;
-        let offset = (access.offset as u64).wrapping_sub(if is_generic_local { window::LOCAL } else { 0 });
+            }
+    }
+
+    /// What to add to the access's base.
+    pub fn offset_in_region(&self, access: &Access) -> u64 {
+        (access.offset as u64).wrapping_sub(if self.is_generic_local(access) { window::LOCAL } else { 0 })
+    }
+
+    pub fn locate(&mut self, access: &Access) -> (Held, Region) {
+        let (width, offset) = (access.base_width, self.offset_in_region(access));
         let terms = [self.read(access.base, width), Held::constant(offset & width.mask(), width)];
         let mut address = self.apply(Operation::Int(IntOp::Add, width), &terms, false);
         if width != Width::B64 {
@@ -100,15 +135,30 @@ impl Emitter<'_> {
             Space::Shared if !self.info.uses_dynamic_shared => {
                 (self.info.static_shared_bytes, offset_of!(Context, shared), false)
             }
-            space if space == Space::Local || is_generic_local => {
+            space if space == Space::Local || self.is_generic_local(access) => {
                 (self.kernel.frame.size, offset_of!(Context, stacks), true)
             }
             _ => return (address, self.remembered(access)),
         };
-        (address, Region::Fixed { size, host: self.context(Type::POINTER, host), is_per_thread })
+        let host = self.context(Type::POINTER, host);
+        let Some(thread) = is_per_thread.then(|| self.lone_thread()).flatten() else {
+            return (address, Region::Fixed { size, host, is_per_thread });
+        };
+        let stack = self.stack_offsets(&thread);
+        (address, Region::Fixed { size, host: self.text.offset(&host, &stack), is_per_thread: false })
     }
 
-    fn remembered(&mut self, access: &Access) -> Region {
+    /// Where the stack of a thread starts, or those of a vector of them.
+    pub fn stack_offsets(&mut self, threads: &Val) -> Val {
+        let bytes = self.context(Type::I32, offset_of!(Context, stack_bytes));
+        let bytes = self.text.splat_like(&bytes, threads);
+        self.text.binary("mul", threads, &bytes)
+    }
+
+    pub fn remembered(&mut self, access: &Access) -> Region {
+        if let Some(ranges) = self.lane.as_ref().and_then(|lane| lane.ranges.as_ref()) {
+            return ranges[&access.site].clone();
+        }
         let table = self.context(Type::POINTER, offset_of!(Context, remembered));
         let fields =
             [offset_of!(Remembered, first), offset_of!(Remembered, common_count), offset_of!(Remembered, delta)];
@@ -137,17 +187,18 @@ impl Emitter<'_> {
         [first, last].map(|lane| self.text.resize(&lane, 64, false))
     }
 
-    /// A row with no active lane may point anywhere, so it takes the base of one that has some.
-    pub fn fill_idle_rows(&mut self, bases: &mut [Val]) {
+    fn is_row_busy(&mut self, row: u32) -> Val {
+        let length = self.rows.length;
+        let lanes = self.text.binary_with("and", &self.active, ((1 << length) - 1) << (row * length));
+        self.text.compare_with("ne", &lanes, 0)
+    }
+
+    /// A row that is read as a scalar has no mask. So if it has no active lane, it takes the base of one that has some.
+    fn fill_idle_rows(&mut self, bases: &mut [Val]) {
         if self.has_all_lanes || bases.len() == 1 {
             return;
         }
-        let length = self.rows.length;
-        let is_busy = |row: u32| {
-            let lanes = self.text.binary_with("and", &self.active, ((1 << length) - 1) << (row * length));
-            self.text.compare_with("ne", &lanes, 0)
-        };
-        let are_busy: Vec<Val> = (0..self.rows.count()).map(is_busy).collect();
+        let are_busy: Vec<Val> = (0..self.rows.count()).map(|row| self.is_row_busy(row)).collect();
         let of_a_busy_row = bases
             .iter()
             .zip(&are_busy)
@@ -177,6 +228,18 @@ impl Emitter<'_> {
         // Counted so that it falls as the index moves towards the point where it wraps.
         let room = self.text.binary_with("xor", &start, wrap.harmless_base() ^ wrap.width.mask());
         self.text.compare("uge", &room, &span)
+    }
+
+    /// Whether the region has the element at `start`, and `further` more after it.
+    pub fn covers_run(&mut self, region: &Region, start: &Val, further: &Val, size: u32) -> Val {
+        if let Region::Remembered { first, count, delta } = region {
+            let count = self.text.call("usub.sat", &[count, further]);
+            return self.covers(&Region::Remembered { first: first.clone(), count, delta: delta.clone() }, start, size);
+        }
+        let bytes = self.text.binary_with("mul", further, size.into());
+        let last = self.text.binary("add", start, &bytes);
+        let [first, last] = [start, &last].map(|end| self.covers(region, end, size));
+        self.text.binary("and", &first, &last)
     }
 
     /// For a scalar address or a vector of them.

@@ -6,7 +6,7 @@ use ptxkit_ir::{BarrierKind, BlockId, Op, Terminator, Value, Width};
 
 use super::Emitter;
 use super::held::{Held, stored_type};
-use super::memory::{LANE_PLACES, LANE_VALUES};
+use super::scattered::{LANE_INDICES, LANE_VALUES, WIDEST_ACCESS};
 use super::text::{Type, Val};
 use crate::analysis::{Entry, Gate, Route};
 use crate::frame::{ENDED, FIRST_STOP, NOT_STARTED, mask_offset};
@@ -41,15 +41,17 @@ impl<'a> Emitter<'a> {
     fn declare_variables(&mut self) {
         self.text.begin("entry");
         let own = [NEXT_WARP, ANY_AT_BARRIER, ANY_HANDED_OVER, VOTES, LAST_VOTES].map(str::to_owned);
+        let masks = self.kernel.blocks.ids().map(mask_variable);
         for variable in
-            own.into_iter().chain(self.kernel.blocks.ids().map(mask_variable)).chain(self.patience_variables())
+            own.into_iter().chain(masks).chain(self.patience_variables()).chain(self.scalar_loop_variables())
         {
             self.text.line(format_args!("{variable} = alloca i32"));
             self.set(&variable, &Type::I32.zero());
         }
-        for variable in [LANE_PLACES, LANE_VALUES] {
-            self.text.line(format_args!("{variable} = alloca {}, align 64", Type::I64.per_lane()));
+        for (variable, bytes) in [(LANE_INDICES, 8), (LANE_VALUES, WIDEST_ACCESS)] {
+            self.text.line(format_args!("{variable} = alloca [{} x i8], align 64", bytes * LANES));
         }
+        self.declare_scalar_registers();
         for (ty, variable) in self.register_variables() {
             self.text.line(format_args!("{} = alloca {}", variable.name, stored_type(ty)));
         }
@@ -127,7 +129,7 @@ impl<'a> Emitter<'a> {
     fn basic_block(&mut self, block: BlockId, entry: &'a Entry) {
         self.text.begin(&format!("block{}", block.0));
         self.block = block;
-        self.registers.clear();
+        self.forget_registers();
         self.active = self.get(&mask_variable(block));
         if entry.may_be_empty {
             let (is_empty, skip, run) =
@@ -144,6 +146,9 @@ impl<'a> Emitter<'a> {
         self.has_all_lanes = waiting.is_empty() && !entry.may_lack_lanes;
         if self.has_all_lanes {
             self.active = Type::I32.constant(u64::MAX);
+        }
+        if let Some(code) = self.analysis.scalar_loop_at(block) {
+            self.consider_scalar_loop(code, waiting);
         }
         let code = &self.kernel.blocks[block];
         code.instructions.iter().for_each(|instruction| self.instruction(instruction));
@@ -171,7 +176,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// Adds lanes to the masks of their targets, and goes to the earliest block that may have any.
-    fn send(&mut self, waiting: &BTreeSet<BlockId>, targets: &[(BlockId, Val)]) {
+    pub fn send(&mut self, waiting: &BTreeSet<BlockId>, targets: &[(BlockId, Val)]) {
         let mut masks = BTreeMap::<BlockId, Val>::new();
         for (target, lanes) in targets.iter().filter(|(target, _)| !self.kernel.blocks[*target].is_bare_end()) {
             let earlier =
@@ -247,7 +252,7 @@ impl<'a> Emitter<'a> {
         self.stop(false);
 
         self.text.begin(&format!("resume{}", self.block.0));
-        self.registers.clear();
+        self.forget_registers();
         let (frame, layout) = (self.frame.clone(), self.layout);
         let mask = self.text.offset_by(&frame, mask_offset(0).into());
         self.active = self.text.load(Type::I32, &mask);

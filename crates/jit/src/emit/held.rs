@@ -1,6 +1,6 @@
 //! A value of a whole warp, as generated code holds it: in a few scalars, or in one vector.
 
-use ptxkit_ir::{Operation, Reg, Value, Width};
+use ptxkit_ir::{Op, Operation, Reg, Value, Width};
 
 use super::Emitter;
 use super::text::{Type, Val};
@@ -62,15 +62,30 @@ impl Emitter<'_> {
         }
         let load = |this: &mut Self, (ty, variable): (Type, Val)| this.load_part(ty, &variable);
         let parts = self.variables_of(reg).into_iter().map(|variable| load(self, variable)).collect();
-        let held = Held::new(self.analysis.shapes[reg], parts);
+        let held = Held::new(self.shape(reg), parts);
         self.registers.insert(reg, held.clone());
         held
     }
 
+    /// For where the code can be reached by another way than from the line before.
+    pub fn forget_registers(&mut self) {
+        self.registers.clear();
+        self.indexed.clear();
+        self.last_prefetch = None;
+    }
+
+    fn shape(&self, reg: Reg) -> Shape {
+        if self.lane.is_some() { Shape::UNIFORM } else { self.analysis.shapes[reg] }
+    }
+
+    pub fn written_shape(&self, op: &Op) -> Shape {
+        if self.lane.is_some() { Shape::UNIFORM } else { self.analysis.written_shape(op, self.kernel) }
+    }
+
     /// Writes the active lanes of a register.
     pub fn write(&mut self, reg: Reg, held: &Held) {
-        let mut held = self.reshape(held, self.analysis.shapes[reg]);
-        if self.analysis.must_blend(reg, self.block) {
+        let mut held = self.reshape(held, self.shape(reg));
+        if self.lane.is_none() && self.analysis.must_blend(reg, self.block) {
             let (old, active) = (self.read_register(reg), Held::single(self.active_lanes()));
             held = self.apply(Operation::Select(self.kernel.registers[reg]), &[active, held, old], false);
         }
@@ -79,16 +94,20 @@ impl Emitter<'_> {
 
     /// Writes every lane of a register, with a value that has its shape.
     pub fn overwrite(&mut self, reg: Reg, held: Held) {
-        if self.outlives_block[reg] {
+        if self.outlives_block[reg] || self.lane.is_some() {
             for (part, (_, variable)) in held.parts.iter().zip(self.variables_of(reg)) {
                 self.store_part(part, &variable);
             }
         }
+        self.indexed.remove(&reg);
         self.registers.insert(reg, held);
     }
 
     /// The type of each part of a register, and the `alloca` that carries it from block to block.
     pub fn variables_of(&self, reg: Reg) -> Vec<(Type, Val)> {
+        if self.lane.is_some() {
+            return vec![(Type::of(self.kernel.registers[reg]), Type::POINTER.named(format!("%s{}", reg.0)))];
+        }
         let types = self.part_types(self.kernel.registers[reg], self.analysis.shapes[reg]);
         types
             .into_iter()

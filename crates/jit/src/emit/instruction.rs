@@ -2,40 +2,53 @@
 
 use std::mem::offset_of;
 
-use ptxkit_ir::{Access, Collective, Id, Instruction, Op, Reg, Special, Value, Width};
+use ptxkit_ir::matrix::MatrixProduct;
+use ptxkit_ir::{Access, Callee, Collective, Id, Instruction, Op, Reg, Special, SystemCall, Value, Width};
 
 use super::Emitter;
 use super::control::FAULT_LABEL;
 use super::held::Held;
-use super::memory::plain_update;
+use super::matrix::is_inline_product;
 use super::operation::is_inline;
 use super::text::{Type, Val};
-use crate::analysis::Shape;
+use crate::analysis::{Shape, access_of, is_inline_atomic};
 use crate::frame::{Slot, SlowStep};
 use crate::rows::LANES;
 use crate::run::Context;
 
-/// The access of an op that generated code carries out itself, as long as it stays in its remembered range.
-pub fn inline_access(op: &Op) -> Option<&Access> {
-    match op {
-        Op::Load { access, .. } | Op::Store { access, .. } => Some(access),
-        Op::Atomic { op, access, .. } => plain_update(*op, access).map(|_| access),
-        _ => None,
-    }
+/// Whether generated code carries out the op itself, and calls Rust only if a check fails.
+pub fn is_call_for_miss(op: &Op) -> bool {
+    inline_access(op).is_some() || inline_product(op).is_some()
+}
+
+fn inline_access(op: &Op) -> Option<&Access> {
+    access_of(op).filter(|_| !matches!(op, Op::Atomic { op, .. } if !is_inline_atomic(*op)))
+}
+
+fn inline_product(op: &Op) -> Option<&MatrixProduct> {
+    let Op::Call(call) = op else { return None };
+    let Callee::System(SystemCall::MultiplyMatrices(product)) = &call.callee else { return None };
+    is_inline_product(product).then_some(product)
 }
 
 impl Emitter<'_> {
     pub fn instruction(&mut self, instruction: &Instruction) {
         let op = &instruction.op;
         let inline = match *op {
-            Op::Compute { operation, dst, args } if is_inline(operation) => {
+            Op::Compute { operation, dst, args: values } if is_inline(operation) => {
                 let args: Vec<Held> = (0..operation.arity())
-                    .map(|index| self.read(args[index], operation.argument_width(index)))
+                    .map(|index| self.read(values[index], operation.argument_width(index)))
                     .collect();
-                Some(vec![self.apply(operation, &args, self.analysis.shows_nan[dst])])
+                let (result, form) = (
+                    self.apply(operation, &args, self.analysis.shows_nan[dst]),
+                    self.indexed_result(operation, &values, &args),
+                );
+                self.write(dst, &result);
+                return self.indexed.extend(form.map(|form| (dst, form)));
             }
-            Op::Special { special, .. } => {
-                self.special(special, self.analysis.written_shape(op, self.kernel)).map(|held| vec![held])
+            Op::Special { special, .. } => self.special(special, self.written_shape(op)).map(|held| vec![held]),
+            Op::Call(ref call) if let Some(product) = inline_product(op) => {
+                Some(self.multiply_matrices(instruction, product, call))
             }
             _ if let Some(access) = inline_access(op) => Some(self.access(instruction, access)),
             Op::Collective { kind: Collective::Ballot, members, args: [predicate, _], .. } => {
@@ -63,7 +76,7 @@ impl Emitter<'_> {
     /// Has Rust carry out the instruction, and gives its results.
     pub fn slow_step(&mut self, instruction: &Instruction) -> Vec<Held> {
         let scratch = self.context(Type::POINTER, offset_of!(Context, scratch));
-        let result_shape = self.analysis.written_shape(&instruction.op, self.kernel);
+        let result_shape = self.written_shape(&instruction.op);
         let (mut instruction, mut slots, mut end) = (instruction.clone(), Vec::new(), 0);
         instruction.op.rename_reads(|reg| {
             let held = self.read_register(reg);
@@ -102,6 +115,8 @@ impl Emitter<'_> {
             |count: usize| (0..count as u64).map(|row| row * u64::from(self.rows.length)).collect::<Vec<_>>();
         let row_starts = row_starts(shape.linear().map_or(0, |linear| linear.base_count(self.rows)));
         let parts = match special {
+            Special::ThreadIndex(axis) if let Some(thread) = self.lone_thread() => vec![self.coordinate(&thread, axis)],
+            Special::Lane if let Some(lane) = &self.lane => vec![lane.number.clone()],
             Special::ThreadIndex(axis) if shape == Shape::Varying => {
                 let threads = self.thread_numbers();
                 vec![self.coordinate(&threads, axis)]

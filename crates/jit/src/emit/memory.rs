@@ -1,22 +1,19 @@
-//! Loads, stores, and atomics on shared memory.
+//! Loads and stores, and the way into an atomic.
 //!
 //! When the inline check fails Rust does the access instead, and so either reports the fault or remembers the right
 //! range for the next time.
 
 use std::mem::offset_of;
 
-use ptxkit_ir::{Access, AtomicOp, FloatOp, Format, Instruction, Op, Operation, Order, Rounding, Space, Value, Width};
+use ptxkit_ir::{Access, Instruction, Op, Order, Space, Value};
 
 use super::Emitter;
 use super::bounds::{Addresses, Region};
 use super::held::Held;
-use super::text::{Element, Type, Val};
+use super::indexed::Indexed;
+use super::text::{Type, Val};
 use crate::rows::LANES;
 use crate::run::Context;
-
-/// Variables of the function, each with room for 64 bits in every lane.
-pub const LANE_PLACES: &str = "%lane_places";
-pub const LANE_VALUES: &str = "%lane_values";
 
 /// Up to this many elements from lane to lane, one wide access and a shuffle beat a gather.
 const MAX_INTERLEAVE: i64 = 4;
@@ -29,7 +26,7 @@ enum Places {
     Flat(Vec<Val>),
     /// The first lane of each row, and the elements from one lane to the next.
     Rows(Vec<Val>, u32),
-    Scattered(Val),
+    Scattered(Indexed),
 }
 
 impl Emitter<'_> {
@@ -51,23 +48,18 @@ impl Emitter<'_> {
             paths.push((this.text.label.clone(), results));
             this.text.jump(&done);
         };
-        if let Op::Atomic { op, args, .. } = instruction.op {
-            self.check(&addresses, &region, access.size(), &slow);
-            let (pointers, operation) = (self.pointers(&addresses, &region), plain_update(op, access));
-            let found = self.update(&pointers, operation.expect("other atomics are left to Rust"), args[0]);
-            end_path(self, vec![found]);
-        } else {
-            let scattered = self.text.fresh("scattered");
-            if let Some(adjacent) = self.try_as_adjacent(&addresses, &region, access, &scattered) {
-                self.check(&adjacent, &region, access.size(), &slow);
-                let results = self.transfer(&instruction.op, access, &adjacent, &region);
-                end_path(self, results);
-                self.text.begin(&scattered);
-            }
-            self.check(&addresses, &region, access.size(), &slow);
-            let results = self.transfer(&instruction.op, access, &addresses, &region);
+        let scattered = self.text.fresh("scattered");
+        if !matches!(instruction.op, Op::Atomic { .. })
+            && let Some(adjacent) = self.try_as_adjacent(&addresses, &region, access, &scattered)
+        {
+            self.check(&adjacent, &region, access.size(), &slow);
+            let results = self.transfer(&instruction.op, access, &adjacent, &region);
             end_path(self, results);
+            self.text.begin(&scattered);
         }
+        self.check(&addresses, &region, access.size(), &slow);
+        let results = self.transfer(&instruction.op, access, &addresses, &region);
+        end_path(self, results);
         self.text.begin(&slow);
         let results = self.slow_step(instruction).iter().map(|held| held.parts[0].clone()).collect();
         end_path(self, results);
@@ -79,13 +71,17 @@ impl Emitter<'_> {
         results
     }
 
-    fn transfer(&mut self, op: &Op, access: &Access, addresses: &Addresses, region: &Region) -> Vec<Val> {
+    /// Carries out an access that has been checked.
+    pub fn transfer(&mut self, op: &Op, access: &Access, addresses: &Addresses, region: &Region) -> Vec<Val> {
+        if let Op::Atomic { op, args, dst, .. } = op {
+            return self.update((*op, access, args, dst.is_some()), addresses, region);
+        }
         let places = self.places(addresses, region, access);
         if let (Places::Rows(starts, step), Space::Global | Space::Generic) = (&places, access.space) {
-            starts.iter().for_each(|start| self.prefetch_after(start, self.rows.length * step * access.width.bytes()));
+            self.prefetch_after(starts, self.rows.length * step * access.width.bytes(), access);
         }
         let Op::Store { values, .. } = op else {
-            return self.load(&places, access, self.analysis.written_shape(op, self.kernel).is_uniform());
+            return self.load(&places, access, self.written_shape(op).is_uniform());
         };
         self.store(&places, values, access);
         Vec::new()
@@ -93,12 +89,21 @@ impl Emitter<'_> {
 
     /// The bytes after a row are for a warp or block that runs soon. The host's prefetcher misses that where a warp
     /// walks down a tile or round a grid-stride loop, touching many pages in between.
-    fn prefetch_after(&mut self, row: &Val, row_bytes: u32) {
-        let [for_reading, into_second_level, as_data] = [0, 2, 1].map(|choice| Type::I32.constant(choice));
-        for offset in (0..row_bytes).step_by(CACHE_LINE) {
-            let place = self.text.offset_by(row, (row_bytes.max(PREFETCH_DISTANCE) + offset).into());
-            self.text.intrinsic("prefetch", &[place.ty], None, &[&place, &for_reading, &into_second_level, &as_data]);
+    fn prefetch_after(&mut self, rows: &[Val], row_bytes: u32, access: &Access) {
+        let place = access.base.reg().map(|reg| (reg, access.offset));
+        if self.last_prefetch.zip(place).is_some_and(|(a, b)| a.0 == b.0 && a.1.abs_diff(b.1) < CACHE_LINE as u64) {
+            return;
         }
+        self.last_prefetch = place;
+        for (row, offset) in rows.iter().flat_map(|row| (0..row_bytes).step_by(CACHE_LINE).map(move |at| (row, at))) {
+            self.prefetch(row, (row_bytes.max(PREFETCH_DISTANCE) + offset).into());
+        }
+    }
+
+    pub fn prefetch(&mut self, pointer: &Val, offset: u64) {
+        let [for_reading, into_second_level, as_data] = [0, 2, 1].map(|choice| Type::I32.constant(choice));
+        let place = self.text.offset_by(pointer, offset);
+        self.text.intrinsic("prefetch", &[place.ty], None, &[&place, &for_reading, &into_second_level, &as_data]);
     }
 
     /// An index that went through a division or a clamp has no known stride, and yet its lanes are mostly adjacent.
@@ -111,29 +116,40 @@ impl Emitter<'_> {
         access: &Access,
         otherwise: &str,
     ) -> Option<Addresses> {
-        let (Addresses::Each(addresses), false) = (addresses, region.is_per_thread()) else { return None };
-        let (stride, length) = (i64::from(access.size()), self.rows.length);
-        let steps = self.counting(&[Type::I64.zero()], stride);
-        let implied_bases = self.text.binary("sub", addresses, &steps);
-        let base_of_row = |first: u32| {
+        let (Addresses::Each(address), false) = (addresses, region.is_per_thread()) else { return None };
+        let (size, length, indices) = (u64::from(access.size()), self.rows.length, &address.indices);
+        let step = Some(size >> address.shift).filter(|&step| step != 0)?;
+        let (mut bases, mut starts, mut all_agree) = (Vec::new(), Vec::new(), Type::BOOL.constant(1));
+        for first in (0..LANES).step_by(length as usize) {
             let from_row = self.text.binary_with("lshr", &self.active, first.into());
             let with_last = self.text.binary_with("or", &from_row, 1 << (length - 1));
-            let column = self.text.count_zeros("cttz", &with_last);
+            let column = self.text.lowest_bit(&with_last);
             let lane = self.text.binary_with("add", &column, first.into());
-            self.text.extract(&implied_bases, &lane)
-        };
-        let mut bases: Vec<Val> = (0..LANES).step_by(length as usize).map(base_of_row).collect();
-        let expected = self.counting(&bases, 0);
-        let agrees = self.text.compare("eq", &implied_bases, &expected);
-        let (all_agree, adjacent) = (self.holds_in_active_lanes(agrees), self.text.fresh("adjacent"));
+            let index = self.text.extract(indices, &lane);
+            if index.ty.bits() == 32 {
+                let (less, most) = if address.signed { ("slt", i32::MAX as u32) } else { ("ult", u32::MAX) };
+                let cannot_wrap = self.text.compare_with(less, &index, (most - LANES).into());
+                all_agree = self.text.binary("and", &all_agree, &cannot_wrap);
+            }
+            let (index, column) = (self.text.resize(&index, 64, address.signed), self.text.resize(&column, 64, false));
+            let skipped = self.text.binary_with("mul", &column, step);
+            let start = self.text.binary("sub", &index, &skipped);
+            let offset = self.text.binary_with("shl", &start, address.shift.into());
+            bases.push(self.text.binary("add", &address.base, &offset));
+            starts.push(self.text.resize(&start, indices.ty.bits(), false));
+        }
+        let expected = self.counting(&starts, step as i64);
+        let agrees = self.text.compare("eq", indices, &expected);
+        let lanes_agree = self.holds_in_active_lanes(agrees);
+        let all_agree = self.text.binary("and", &all_agree, &lanes_agree);
+        let adjacent = self.text.fresh("adjacent");
         self.text.branch(&all_agree, &adjacent, otherwise);
         self.text.begin(&adjacent);
-        self.fill_idle_rows(&mut bases);
-        Some(Addresses::Strided { bases, stride })
+        Some(Addresses::Strided { bases, stride: size as i64 })
     }
 
     /// Where an access that is sure to be good lies among the kernel's parameters.
-    fn parameter_offset(&self, access: &Access) -> Option<u64> {
+    pub fn parameter_offset(&self, access: &Access) -> Option<u64> {
         let offset =
             access.base.constant().filter(|_| access.space == Space::Param)?.checked_add_signed(access.offset)?;
         let size = u64::from(access.size());
@@ -144,7 +160,7 @@ impl Emitter<'_> {
     }
 
     /// Keeps LLVM from moving or merging an access that is not weak, and the host too if it synchronises.
-    fn order(&mut self, access: &Access) {
+    pub fn order(&mut self, access: &Access) {
         match access.order {
             Order::Weak => {}
             Order::Relaxed => self.text.line(format_args!("fence syncscope(\"singlethread\") seq_cst")),
@@ -153,110 +169,58 @@ impl Emitter<'_> {
     }
 
     fn places(&mut self, addresses: &Addresses, region: &Region, access: &Access) -> Places {
-        let (Addresses::Strided { bases, stride }, false) = (addresses, region.is_per_thread()) else {
-            return Places::Scattered(self.pointers(addresses, region));
-        };
-        let step = stride / i64::from(access.width.bytes());
-        let count = if step == 0 { bases.len() } else { self.rows.count() as usize };
-        let starts: Vec<Val> = bases.iter().cycle().take(count).map(|base| self.pointer(region, base)).collect();
-        if step == 0 {
-            return Places::Flat(starts);
+        if let (Addresses::Strided { bases, stride }, false) = (addresses, region.is_per_thread()) {
+            let step = stride / i64::from(access.width.bytes());
+            if step == 0 {
+                return Places::Flat(bases.iter().map(|base| self.pointer(region, base)).collect());
+            }
+            if (1..=MAX_INTERLEAVE.max(access.count.into())).contains(&step) {
+                let rows = bases.iter().cycle().take(self.rows.count() as usize);
+                return Places::Rows(rows.map(|base| self.pointer(region, base)).collect(), step as u32);
+            }
         }
-        if (1..=MAX_INTERLEAVE.max(access.count.into())).contains(&step) {
-            return Places::Rows(starts, step as u32);
-        }
-        let offsets = Type::I32.list((0..self.rows.length).map(|lane| (stride * i64::from(lane)) as u64));
-        let rows: Vec<Val> = starts.iter().map(|start| self.text.offset(start, &offsets)).collect();
-        Places::Scattered(self.text.concatenate(&rows))
+        Places::Scattered(self.scattered_places(addresses, region))
     }
 
-    /// One for each lane.
-    fn pointers(&mut self, addresses: &Addresses, region: &Region) -> Val {
-        let addresses = match addresses {
-            Addresses::Strided { bases, stride } => self.counting(bases, *stride),
-            Addresses::Each(addresses) => addresses.clone(),
+    pub fn scattered_places(&mut self, addresses: &Addresses, region: &Region) -> Indexed {
+        let address = match addresses {
+            Addresses::Strided { bases, stride } => Indexed::whole(self.counting(bases, *stride)),
+            Addresses::Each(address) => address.clone(),
         };
-        self.pointer(region, &addresses)
+        self.on_host(address, region)
     }
 
-    /// For a scalar address or a vector of them.
-    fn pointer(&mut self, region: &Region, address: &Val) -> Val {
+    /// For a scalar address, in a region that is the same for all the active lanes.
+    pub fn pointer(&mut self, region: &Region, address: &Val) -> Val {
         match region {
-            Region::Fixed { host, .. } if address.ty.lanes.is_none() => self.text.offset(host, address),
-            Region::Fixed { host, is_per_thread, .. } => {
-                // A gather takes twice as many 32-bit offsets at once.
-                let mut offsets = self.text.resize(address, 32, false);
-                if *is_per_thread {
-                    let (threads, stack_bytes) =
-                        (self.thread_numbers(), self.context(Type::I32, offset_of!(Context, stack_bytes)));
-                    let stack_bytes = self.text.splat(&stack_bytes, LANES);
-                    let stacks = self.text.binary("mul", &threads, &stack_bytes);
-                    offsets = self.text.binary("add", &stacks, &offsets);
-                }
-                self.text.offset(host, &offsets)
-            }
+            Region::Fixed { host, .. } => self.text.offset(host, address),
             Region::Remembered { delta, .. } => {
-                let delta = self.text.splat_like(delta, address);
-                let host = self.text.binary("add", address, &delta);
-                self.text.cast("inttoptr", &host, host.ty.with(Element::Pointer))
+                let host = self.text.binary("add", address, delta);
+                self.text.cast("inttoptr", &host, Type::POINTER)
             }
         }
-    }
-
-    /// Lets the active lanes update shared memory in turn, and gives what each found.
-    fn update(&mut self, pointers: &Val, operation: Operation, operand: Value) -> Val {
-        let operand = self.read(operand, operation.result_width());
-        let (operands, places, values) =
-            (self.vector(&operand), Type::POINTER.named(LANE_PLACES), Type::POINTER.named(LANE_VALUES));
-        self.text.store(pointers, &places);
-        self.text.store(&operands, &values);
-        let (before, turn, after) = (self.text.label.clone(), self.text.fresh("turn"), self.text.fresh("updated"));
-        self.text.jump(&turn);
-        self.text.begin(&turn);
-        let left = self
-            .text
-            .value(Type::I32, format_args!("phi i32 [{}, %{before}], [%{turn}.left, %{turn}]", self.active.name));
-        let lane = self.text.count_zeros("cttz", &left);
-        let [place, value] = [(&places, 8), (&values, operands.ty.bits() / 8)].map(|(array, size)| {
-            let offset = self.text.binary_with("mul", &lane, size.into());
-            self.text.offset(array, &offset)
-        });
-        let cell = self.text.load(Type::POINTER, &place);
-        let sides = [&cell, &value].map(|side| self.text.load(operands.ty.scalar(), side));
-        let new = self.text.operation(operation, &sides, true);
-        self.text.store(&new, &cell);
-        self.text.store(&sides[0], &value);
-        let lower = self.text.binary_with("sub", &left, 1);
-        self.text.line(format_args!("%{turn}.left = and {left}, {}", lower.name));
-        let is_done = self.text.compare_with("eq", &Type::I32.named(format!("%{turn}.left")), 0);
-        self.text.branch(&is_done, &after, &turn);
-        self.text.begin(&after);
-        self.text.load(operands.ty, &values)
     }
 
     fn load(&mut self, places: &Places, access: &Access, is_uniform: bool) -> Vec<Val> {
         let (ty, align) = (Type::of(access.width), Type::I32.constant(access.width.bytes().into()));
-        let element = |this: &mut Self, offset| match places {
+        let (starts, step) = match places {
             Places::Flat(rows) => {
-                let scalars: Vec<Val> = rows.iter().map(|row| this.text.offset_by(row, offset)).collect();
-                let scalars: Vec<Val> = scalars.iter().map(|place| this.text.load(ty, place)).collect();
-                if is_uniform { scalars[0].clone() } else { this.counting(&scalars, 0) }
+                let element = |offset| {
+                    let scalars: Vec<Val> = rows.iter().map(|row| self.text.offset_by(row, offset)).collect();
+                    let scalars: Vec<Val> = scalars.iter().map(|place| self.text.load(ty, place)).collect();
+                    if is_uniform { scalars[0].clone() } else { self.counting(&scalars, 0) }
+                };
+                return access.element_offsets().map(element).collect();
             }
-            Places::Scattered(pointers) => {
-                let (pointers, active, ty) =
-                    (this.text.offset_by(pointers, offset), this.active_lanes(), ty.per_lane());
-                let lanes = this.text.intrinsic(
-                    "masked.gather",
-                    &[ty, pointers.ty],
-                    Some(ty),
-                    &[&pointers, &align, &active, &ty.zero()],
-                );
-                if is_uniform { this.last_active(&lanes) } else { lanes }
+            Places::Scattered(places) => {
+                let vectors = self.gather(places, access);
+                return if is_uniform {
+                    vectors.iter().map(|lanes| self.last_active(lanes)).collect()
+                } else {
+                    vectors
+                };
             }
-            Places::Rows(..) => unreachable!("rows are loaded whole"),
-        };
-        let Places::Rows(starts, step) = places else {
-            return access.element_offsets().map(|offset| element(self, offset)).collect();
+            Places::Rows(starts, step) => (starts, step),
         };
         let mut rows = Vec::new();
         for (row, start) in (0..).zip(starts) {
@@ -288,9 +252,13 @@ impl Emitter<'_> {
             return;
         }
         let vectors: Vec<Val> = values.iter().map(|value| self.vector(value)).collect();
-        let pointers = match places {
-            Places::Flat(rows) => self.counting(rows, 0),
-            Places::Scattered(pointers) => pointers.clone(),
+        match places {
+            Places::Flat(rows) => {
+                let rows: Vec<Val> = rows.iter().map(|row| self.text.cast("ptrtoint", row, Type::I64)).collect();
+                let addresses = self.counting(&rows, 0);
+                self.scatter(&Indexed::whole(addresses), &vectors);
+            }
+            Places::Scattered(places) => self.scatter(places, &vectors),
             Places::Rows(starts, step) => {
                 let (all, length, last) =
                     (self.text.concatenate(&vectors), self.rows.length, u32::from(access.count) - 1);
@@ -305,17 +273,7 @@ impl Emitter<'_> {
                         &[&elements, start, &align, &mask],
                     );
                 }
-                return;
             }
-        };
-        for (offset, vector) in access.element_offsets().zip(&vectors) {
-            let (pointers, active) = (self.text.offset_by(&pointers, offset), self.active_lanes());
-            self.text.intrinsic(
-                "masked.scatter",
-                &[vector.ty, pointers.ty],
-                None,
-                &[vector, &pointers, &align, &active],
-            );
         }
     }
 
@@ -335,16 +293,5 @@ impl Emitter<'_> {
         let idle_above = self.text.count_zeros("ctlz", &self.active.clone());
         let lane = self.text.binary_with("xor", &idle_above, (LANES - 1).into());
         self.text.extract(value, &lane)
-    }
-}
-
-/// What an atomic does to its cell, if it can be done without a lock: no other core sees a block's shared memory.
-pub fn plain_update(op: AtomicOp, access: &Access) -> Option<Operation> {
-    let format = if access.width == Width::B64 { Format::F64 } else { Format::F32 };
-    match op {
-        _ if access.space != Space::Shared => None,
-        AtomicOp::Int(op) => Some(Operation::Int(op, access.width)),
-        AtomicOp::FloatAdd => Some(Operation::Float(FloatOp::Add, format, Rounding::Nearest)),
-        _ => None,
     }
 }

@@ -3,21 +3,28 @@
 //! The function goes round the block's warps, and runs each from where it stopped to its next barrier or its end.
 //! Registers and masks are `alloca`s, which LLVM turns into SSA form.
 
+mod atomic;
 mod bounds;
 mod control;
 mod held;
+mod indexed;
 mod instruction;
+mod matrix;
 mod memory;
 mod operation;
 mod patience;
+mod scalar;
+mod scattered;
 mod text;
 
 use ptxkit_ir::{BlockId, Function, FunctionId, IdVec, KernelInfo, Program, Reg};
 use rustc_hash::FxHashMap;
 
 use self::held::Held;
-pub use self::instruction::inline_access;
-use self::text::{METADATA, Text, Type, Val};
+use self::indexed::Indexed;
+pub use self::instruction::is_call_for_miss;
+use self::scalar::Lane;
+use self::text::{ATTRIBUTES, METADATA, Text, Type, Val};
 use crate::analysis::Analysis;
 use crate::frame::{FrameLayout, SlowStep};
 use crate::rows::Rows;
@@ -42,6 +49,12 @@ struct Emitter<'a> {
     active: Val,
     has_all_lanes: bool,
     registers: FxHashMap<Reg, Held>,
+    /// Those of them that have this form in the active lanes.
+    indexed: FxHashMap<Reg, Indexed>,
+    /// The address register and the offset of the block's last prefetch.
+    last_prefetch: Option<(Reg, i64)>,
+    /// Set within a scalar loop, where every register counts as uniform.
+    lane: Option<Lane<'a>>,
 }
 
 pub fn emit(program: &Program, analysis: &Analysis, layout: &FrameLayout) -> (String, Vec<SlowStep>) {
@@ -63,14 +76,16 @@ pub fn emit(program: &Program, analysis: &Analysis, layout: &FrameLayout) -> (St
         active: Type::I32.zero(),
         has_all_lanes: false,
         registers: FxHashMap::default(),
+        indexed: FxHashMap::default(),
+        last_prefetch: None,
+        lane: None,
     };
     emitter.function();
-    let Text { body, declarations, .. } = emitter.text;
+    let Text { body, declarations, functions, .. } = emitter.text;
     let context = format!("ptr noalias readonly dereferenceable({}) %context", size_of::<Context>());
-    let header = format!(
-        "define i32 @{ENTRY_NAME}({context}, ptr noalias align 64 %frames) nounwind \"prefer-vector-width\"=\"512\""
-    );
-    (format!("{header} {{\n{body}}}\n{}{METADATA}", String::from_iter(declarations)), emitter.slow_steps)
+    let header = format!("define i32 @{ENTRY_NAME}({context}, ptr noalias align 64 %frames) {ATTRIBUTES}");
+    let rest = String::from_iter(functions.into_values().chain(declarations));
+    (format!("{header} {{\n{body}}}\n{rest}{METADATA}"), emitter.slow_steps)
 }
 
 impl Emitter<'_> {

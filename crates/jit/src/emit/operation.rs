@@ -71,6 +71,11 @@ impl Text {
         self.call(name, &[a, &Type::BOOL.constant(0)])
     }
 
+    /// The number of the lowest set bit of a mask that has one.
+    pub fn lowest_bit(&mut self, mask: &Val) -> Val {
+        self.call("cttz", &[mask, &Type::BOOL.constant(1)])
+    }
+
     fn int(&mut self, op: IntOp, a: &Val, b: &Val) -> Val {
         let bits = a.ty.bits();
         match op {

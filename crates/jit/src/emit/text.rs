@@ -1,6 +1,6 @@
-//! Writes the body of one LLVM function. Every name in it is made here, and none comes from the kernel.
+//! Writes the body of one LLVM function, and the functions that it calls. Every name is made here.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Display, Write};
 
 use ptxkit_ir::{Format, Width};
@@ -11,6 +11,7 @@ use crate::rows::LANES;
 pub struct Text {
     pub body: String,
     pub declarations: BTreeSet<String>,
+    pub functions: BTreeMap<String, String>,
     /// The label of the block that is being written.
     pub label: String,
     names: u32,
@@ -37,6 +38,8 @@ pub struct Val {
     pub ty: Type,
     pub name: String,
 }
+
+pub const ATTRIBUTES: &str = r#"nounwind "prefer-vector-width"="512""#;
 
 /// The metadata that `emit` defines after the function.
 pub const LIKELY: &str = "!prof !0";
@@ -201,10 +204,36 @@ impl Text {
     /// Calls `llvm.<name>`, overloaded for these types.
     pub fn intrinsic(&mut self, name: &str, overloads: &[Type], result: Option<Type>, arguments: &[&Val]) -> Val {
         let name = overloads.iter().fold(format!("@llvm.{name}"), |name, ty| format!("{name}.{}", ty.suffix()));
-        let returned = result.map_or("void".to_owned(), |ty| ty.to_string());
+        let returned = returned(result);
         self.declarations
             .insert(format!("declare {returned} {name}({})\n", joined(arguments.iter().map(|argument| argument.ty))));
-        let call = format!("call {returned} {name}({})", joined(arguments.iter()));
+        self.invoke(&name, result, arguments)
+    }
+
+    /// Calls a function of the module's own. The first call with this name has `define` write its body.
+    pub fn call_own(
+        &mut self,
+        name: &str,
+        result: Option<Type>,
+        arguments: &[&Val],
+        define: impl FnOnce(&mut Self, &[Val]) -> Option<Val>,
+    ) -> Val {
+        if !self.functions.contains_key(name) {
+            let caller = (std::mem::take(&mut self.body), self.label.clone());
+            let parameters: Vec<Val> =
+                (0..).zip(arguments).map(|(n, value)| value.ty.named(format!("%p{n}"))).collect();
+            self.begin("entry");
+            let value = define(self, &parameters).map_or("void".to_owned(), |value| value.to_string());
+            let head = format!("{} @{name}({})", returned(result), joined(parameters.iter()));
+            let function = format!("define internal {head} noinline {ATTRIBUTES} {{\n{}  ret {value}\n}}\n", self.body);
+            self.functions.insert(name.to_owned(), function);
+            (self.body, self.label) = caller;
+        }
+        self.invoke(&format!("@{name}"), result, arguments)
+    }
+
+    fn invoke(&mut self, name: &str, result: Option<Type>, arguments: &[&Val]) -> Val {
+        let call = format!("call {} {name}({})", returned(result), joined(arguments.iter()));
         match result {
             Some(ty) => self.value(ty, format_args!("{call}")),
             None => {
@@ -228,6 +257,16 @@ impl Text {
 
     pub fn offset_by(&mut self, pointer: &Val, bytes: u64) -> Val {
         if bytes == 0 { pointer.clone() } else { self.offset(pointer, &Type::I64.constant(bytes)) }
+    }
+
+    /// The place of one element of an array.
+    pub fn element(&mut self, array: &Val, ty: Type, index: &Val) -> Val {
+        self.value(Type::POINTER, format_args!("getelementptr {ty}, {array}, {index}"))
+    }
+
+    pub fn load_element(&mut self, array: &Val, ty: Type, index: &Val) -> Val {
+        let place = self.element(array, ty, index);
+        self.load(ty, &place)
     }
 
     pub fn load(&mut self, ty: Type, pointer: &Val) -> Val {
@@ -285,6 +324,10 @@ impl Text {
         let (first, second) = (self.concatenate(first), self.concatenate(second));
         self.shuffle(&first, &second, 0..2 * first.ty.lanes.unwrap_or(1))
     }
+}
+
+fn returned(result: Option<Type>) -> String {
+    result.map_or("void".to_owned(), |ty| ty.to_string())
 }
 
 fn joined(items: impl Iterator<Item = impl Display>) -> String {

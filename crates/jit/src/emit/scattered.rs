@@ -1,0 +1,166 @@
+//! Accesses whose lanes lie anywhere. Each kind is a function of its own, with scalar loads and stores.
+//!
+//! That keeps large kernels quick to compile. It also beats the host's gathers wherever those are slow, as on AMD's
+//! processors and on Intel's with the microcode against Downfall, and costs little elsewhere.
+
+use ptxkit_ir::Access;
+
+use super::Emitter;
+use super::bounds::Region;
+use super::indexed::Indexed;
+use super::text::{Text, Type, Val};
+use crate::rows::LANES;
+
+/// Variables of the function, through which it passes each lane's index and values.
+pub const LANE_INDICES: &str = "%lane_indices";
+pub const LANE_VALUES: &str = "%lane_values";
+/// The most bytes that one lane accesses at once.
+pub const WIDEST_ACCESS: u32 = 32;
+
+/// How a function finds a lane's place on the host.
+#[derive(Clone, Copy)]
+pub struct Indexing {
+    ty: Type,
+    signed: bool,
+    shift: u32,
+}
+
+impl Indexing {
+    pub fn name(self) -> String {
+        format!("{}{}x{}", if self.signed { 's' } else { 'u' }, self.ty.bits(), 1 << self.shift)
+    }
+
+    pub fn place(self, text: &mut Text, [origin, indices]: [&Val; 2], lane: &Val) -> Val {
+        let index = text.load_element(indices, self.ty, lane);
+        let index = text.resize(&index, 64, self.signed);
+        let offset = text.binary_with("shl", &index, self.shift.into());
+        let address = text.binary("add", origin, &offset);
+        text.cast("inttoptr", &address, Type::POINTER)
+    }
+}
+
+impl Emitter<'_> {
+    /// Turns checked addresses into the host's.
+    pub fn on_host(&mut self, address: Indexed, region: &Region) -> Indexed {
+        let (host, is_per_thread) = match region {
+            Region::Remembered { delta, .. } => {
+                return Indexed { base: self.text.binary("add", &address.base, delta), ..address };
+            }
+            Region::Fixed { host, is_per_thread, .. } => (self.text.cast("ptrtoint", host, Type::I64), *is_per_thread),
+        };
+        let mut indices = self.text.resize(&address.indices, 32, false);
+        if is_per_thread {
+            let threads = self.thread_numbers();
+            let stacks = self.stack_offsets(&threads);
+            indices = self.text.binary("add", &stacks, &indices);
+        }
+        Indexed { base: self.text.binary("add", &host, &address.base), indices, ..address }
+    }
+
+    /// Gives a vector for each element. Idle lanes read what an active one does.
+    pub fn gather(&mut self, places: &Indexed, access: &Access) -> Vec<Val> {
+        let ((indexing, [origin, indices]), ty) = (self.pass_places(places), Type::of(access.width));
+        if !self.has_all_lanes {
+            let lane = self.text.lowest_bit(&self.active);
+            let (stand_in, active) = (self.text.load_element(&indices, indexing.ty, &lane), self.active_lanes());
+            let stand_ins = self.text.splat(&stand_in, LANES);
+            let safe = self.text.select(&active, &places.indices, &stand_ins);
+            self.text.store(&safe, &indices);
+        }
+        let count = u32::from(access.count);
+        let name = format!("gather.{}.{}", ty.times(count).suffix(), indexing.name());
+        let all = self.text.call_own(&name, Some(ty.times(LANES * count)), &[&origin, &indices], |text, parameters| {
+            let load = |lane| {
+                let place = indexing.place(text, [&parameters[0], &parameters[1]], &Type::I32.constant(lane));
+                text.load(if count == 1 { ty } else { ty.times(count) }, &place)
+            };
+            let lanes: Vec<Val> = (0..LANES.into()).map(load).collect();
+            let by_lane = if count == 1 { text.gather_scalars(&lanes) } else { text.concatenate(&lanes) };
+            Some(text.pick(&by_lane, (0..LANES * count).map(|index| index % LANES * count + index / LANES)))
+        });
+        (0..count).map(|element| self.text.pick(&all, element * LANES..(element + 1) * LANES)).collect()
+    }
+
+    /// Takes a vector for each element.
+    pub fn scatter(&mut self, places: &Indexed, vectors: &[Val]) {
+        let ((indexing, [origin, indices]), values) = (self.pass_places(places), self.pass_values(vectors));
+        let (ty, count) = (vectors[0].ty.scalar(), vectors.len() as u32);
+        let name = format!("scatter.{}.{}", ty.times(count).suffix(), indexing.name());
+        self.text.call_own(&name, None, &[&origin, &indices, &values, &self.active], |text, parameters| {
+            let [origin, indices, values, active] = parameters else { unreachable!("there are four arguments") };
+            text.for_each_lane_unrolled(active, |text, lane| {
+                let place = indexing.place(text, [origin, indices], lane);
+                for element in 0..count {
+                    let value = text.load_lane(values, ty, element, lane);
+                    let place = text.offset_by(&place, (element * ty.bits() / 8).into());
+                    text.store(&value, &place);
+                }
+            });
+            None
+        });
+    }
+
+    /// Gives the arguments for [`Indexing::place`].
+    pub fn pass_places(&mut self, places: &Indexed) -> (Indexing, [Val; 2]) {
+        self.count_gather();
+        let indices = Type::POINTER.named(LANE_INDICES);
+        self.text.store(&places.indices, &indices);
+        let indexing = Indexing { ty: places.indices.ty.scalar(), signed: places.signed, shift: places.shift };
+        (indexing, [places.base.clone(), indices])
+    }
+
+    /// Gives the argument for [`Text::load_lane`].
+    pub fn pass_values(&mut self, vectors: &[Val]) -> Val {
+        let values = Type::POINTER.named(LANE_VALUES);
+        for (index, vector) in (0..).zip(vectors) {
+            let place = self.text.element(&values, vector.ty, &Type::I32.constant(index));
+            self.text.store(vector, &place);
+        }
+        values
+    }
+}
+
+impl Text {
+    /// A lane's place in one of the vectors that lie in a row at `values`.
+    pub fn lane_place(&mut self, values: &Val, ty: Type, vector: u32, lane: &Val) -> Val {
+        let start = self.element(values, ty.per_lane(), &Type::I32.constant(vector.into()));
+        self.element(&start, ty, lane)
+    }
+
+    pub fn load_lane(&mut self, values: &Val, ty: Type, vector: u32, lane: &Val) -> Val {
+        let place = self.lane_place(values, ty, vector, lane);
+        self.load(ty, &place)
+    }
+
+    /// A loop over the set bits of a mask that has some, from the lowest.
+    pub fn for_each_lane(&mut self, mask: &Val, mut body: impl FnMut(&mut Self, &Val)) {
+        let (before, turn) = (self.label.clone(), self.fresh("turn"));
+        let (latch, after, rest) = (format!("{turn}.latch"), format!("{turn}.after"), format!("%{turn}.rest"));
+        self.jump(&turn);
+        self.begin(&turn);
+        let left = self.phi([(before.as_str(), mask), (&latch, &Type::I32.named(&rest))].into_iter());
+        let lane = self.lowest_bit(&left);
+        body(self, &lane);
+        self.jump(&latch);
+        self.begin(&latch);
+        let lower = self.binary_with("sub", &left, 1);
+        self.line(format_args!("{rest} = and {left}, {}", lower.name));
+        let is_done = self.compare_with("eq", &Type::I32.named(rest), 0);
+        self.branch(&is_done, &after, &turn);
+        self.begin(&after);
+    }
+
+    /// Likewise, with straight code for a whole warp.
+    pub fn for_each_lane_unrolled(&mut self, mask: &Val, mut body: impl FnMut(&mut Self, &Val)) {
+        let [all, some, after] = ["all", "some", "after"].map(|stem| self.fresh(stem));
+        let is_whole = self.compare_with("eq", mask, u64::MAX);
+        self.branch(&is_whole, &all, &some);
+        self.begin(&all);
+        (0..LANES.into()).for_each(|lane| body(self, &Type::I32.constant(lane)));
+        self.jump(&after);
+        self.begin(&some);
+        self.for_each_lane(mask, body);
+        self.jump(&after);
+        self.begin(&after);
+    }
+}
