@@ -13,6 +13,7 @@ use ptxkit_loader::{Image, Settings};
 use ptxkit_target::CudaVersion;
 use ptxkit_toolchain::{Clang, Thrust};
 
+use crate::check::CheckFlags;
 use crate::device::{self, Device};
 use crate::embedded;
 use crate::exec::offer_cpu_driver;
@@ -32,6 +33,7 @@ Flags are clang's, plus nvcc's everyday spellings:
                     Build a whole C or C++ program for the device
   -c                Make objects, and do not link
   -dc, -dlink       Make relocatable objects; link their device code for another linker
+  --check           Build for `ptxkit exec --check`, which then sees more and names more lines
   -ptx, -S          Write the device code as PTX
 
 Examples:
@@ -46,15 +48,17 @@ pub struct CcArguments {
 }
 
 #[derive(Args)]
-#[command(override_usage = "ptxkit run [--device D] [FLAGS] FILE... [-- ARGS]", after_help = format!("{FLAGS_HELP}
+#[command(override_usage = "ptxkit run [--device D] [--check] [FLAGS] FILE... [-- ARGS]", after_help = format!("{FLAGS_HELP}
 
 C and C++ without CUDA or -fopenmp are a whole program: main itself runs on the device. FILE may also be an image
 that is already linked.
 
-The exit status is the program's own, 125 if it could not be built or started, and 134 if a whole program faults.
+The exit status is the program's own, 125 if it could not be built or started, 134 if a whole program faults, and
+66 if --check found an error.
 
 Examples:
   ptxkit run saxpy.cu
+  ptxkit run --check saxpy.cu
   ptxkit run -fopenmp heat.c
   ptxkit run --threads 32 hello.c
   ptxkit run --device cpu -O2 main.cu util.cpp -- input.txt"))]
@@ -89,13 +93,15 @@ fn is_question(flag: &str) -> bool {
 
 /// Returns only on failure or under `-###`: this process becomes the program, so signals and statuses are its own.
 pub fn run(arguments: RunArguments) -> Result<()> {
-    let request = RunRequest::new(arguments)?;
+    let mut request = RunRequest::new(arguments)?;
+    let is_checked = request.own.checking.supervise()?;
     let choice = device::choice(request.own.device.as_deref())?;
     if let [file] = &request.flags[..]
         && is_image(Path::new(file))
     {
         return load(&PathBuf::from(file), request, choice);
     }
+    request.flags.extend(is_checked.then(|| "--check".to_owned()));
     let options = Options::parse(&request.flags, Mode::Run)?;
     // For CUDA, `--threads` is nvcc's flag, which changes no result.
     let unused = Settings { threads: None, ..request.own.settings.clone() };
@@ -146,6 +152,8 @@ struct OwnFlags {
     /// Where kernels run: auto, gpu or cpu [default: PTXKIT_DEVICE, else auto]
     #[arg(long, value_name = "D")]
     device: Option<String>,
+    #[command(flatten)]
+    checking: CheckFlags,
     #[command(flatten, next_help_heading = "Whole programs")]
     settings: Settings,
 }
@@ -167,7 +175,8 @@ impl RunRequest {
         while let Some(word) = words.next().filter(|word| word != "--") {
             let word = word.into_string().map_err(|word| anyhow!("{word:?} is not valid UTF-8"))?;
             if names.contains(&word) {
-                own_words.extend([word.into()].into_iter().chain(words.next()));
+                let value = if word == "--check" { None } else { words.next() };
+                own_words.extend([word.into()].into_iter().chain(value));
             } else if word.split_once('=').is_some_and(|(name, _)| names.iter().any(|known| known == name)) {
                 own_words.push(word.into());
             } else {

@@ -17,7 +17,10 @@ pub enum Device {
 /// What `--device` says, or else `PTXKIT_DEVICE`.
 pub fn choice(flag: Option<&str>) -> anyhow::Result<Choice> {
     match flag {
-        Some(name) => name.parse().map_err(|_| anyhow!("--device takes auto, gpu or cpu, not `{name}`")),
+        Some(name) => {
+            let choice: Choice = name.parse().map_err(|_| anyhow!("--device takes auto, gpu or cpu, not `{name}`"))?;
+            Ok(choice.narrowed_for_checking()?)
+        }
         None => Ok(Choice::from_environment()?),
     }
 }

@@ -5,29 +5,31 @@ use std::io::IsTerminal;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::Args;
 use ptxkit_compile::Sysroot;
 use ptxkit_cuapi::{Choice, Driver};
 
+use crate::check::CheckFlags;
 use crate::device::{self, Device};
 use crate::{embedded, gcc};
 
 #[derive(Args)]
 #[command(
-    override_usage = "ptxkit exec [--device D] -- COMMAND...",
-    after_help = "The exit status is the command's own, or 125 if it could not be started.
+    override_usage = "ptxkit exec [--device D] [--check] -- COMMAND...",
+    after_help = "The exit status is the command's own, 125 if it could not be started, or 66 if --check found an error.
 
 Examples:
   gcc -O2 -fopenmp -no-pie -foffload=nvptx-none heat.c && ptxkit exec -- ./a.out
-  mpirun -n 4 ptxkit exec --device cpu -- ./solver input.txt"
+  mpirun -n 4 ptxkit exec --device cpu -- ./solver input.txt
+  ptxkit exec --check --check-json findings.json -- ctest"
 )]
 pub struct Arguments {
     /// Where kernels run: auto, gpu or cpu [default: PTXKIT_DEVICE, else auto]
     #[arg(long, value_name = "D")]
     device: Option<String>,
-    #[arg(long, hide = true, num_args = 0..=1, require_equals = true)]
-    check: Option<Option<String>>,
+    #[command(flatten)]
+    checking: CheckFlags,
     /// The program and its arguments
     #[arg(value_name = "COMMAND", required = true, trailing_var_arg = true)]
     words: Vec<OsString>,
@@ -35,7 +37,7 @@ pub struct Arguments {
 
 /// Returns only on failure: this process becomes the command, so signals and statuses are its own.
 pub fn main(arguments: Arguments) -> Result<()> {
-    ensure!(arguments.check.is_none(), "--check is not supported yet");
+    arguments.checking.supervise()?;
     let (program, program_arguments) = arguments.words.split_first().context("there is no command")?;
     let choice = device::choice(arguments.device.as_deref())?;
     let mut command = Command::new(program);

@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 mod arch;
+mod check;
 mod cmake;
 mod compile;
 mod device;

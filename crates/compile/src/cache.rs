@@ -1,19 +1,20 @@
 //! The programs that `ptxkit run` has built.
 //!
 //! An entry is named by everything known before the build: flags, folder, compiler and runtime. It holds the program
-//! and a manifest of the files that went into it, by content. Times play no part in deciding that it is fresh.
+//! and a manifest of the files that went into it.
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::io;
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use fs_err as fs;
 
+use crate::depfile::{self, as_listed};
 use crate::job::Work;
-use crate::{Build, Environment, Error, Options, depfile, key_of, lock};
+use crate::manifest::Manifest;
+use crate::{Build, Environment, Error, Options, key_of, lock};
 
 /// The variables by which clang and the linker find files.
 const SEARCH_VARIABLES: [&str; 4] = ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"];
@@ -40,7 +41,7 @@ impl CachedProgram {
         let lock = lock(&folder)?;
         let name = options.files().next().and_then(Path::file_stem).unwrap_or_default();
         let (program, manifest) = (folder.join("bin").join(name), folder.join("manifest"));
-        let build = if !options.only_prints() && is_fresh(&manifest) {
+        let build = if !options.only_prints() && Manifest::is_fresh(&manifest) {
             None
         } else {
             Some(Build::plan(&Options { output: Some(program.clone()), ..options.clone() }, environment)?)
@@ -63,19 +64,13 @@ impl CachedProgram {
             return Ok(&self.program);
         };
         fs::create_dir_all(self.program.parent().unwrap_or(&self.program))?;
-        // An empty manifest is never fresh, so an interrupted build is done again.
-        fs::write(&self.manifest, "")?;
-        let started = changed_at(&self.manifest)?;
+        let manifest = Manifest::begin(&self.manifest)?;
         build.run()?;
-        match self.describe_inputs(&build, started) {
-            Ok(manifest) => fs::write(&self.manifest, manifest)?,
-            Err(reason) => log::warn!("the next run will build again: {reason}"),
-        }
+        self.record(&build, manifest).unwrap_or_else(|reason| log::warn!("the next run will build again: {reason}"));
         Ok(&self.program)
     }
 
-    /// A line for each file, `DIGEST PATH`. The program is among them, so that damage to it is noticed.
-    fn describe_inputs(&self, build: &Build, started: (i64, i64)) -> io::Result<Vec<u8>> {
+    fn record(&self, build: &Build, mut manifest: Manifest) -> io::Result<()> {
         let mut inputs = self.named_inputs.clone();
         for depfile in build.jobs.iter().filter_map(|job| job.depfile.as_ref()) {
             inputs.extend(depfile::prerequisites(&fs::read(depfile)?));
@@ -86,18 +81,10 @@ impl CachedProgram {
             }
         }
         inputs.retain(|input| !input.starts_with(build.scratch()));
-        let absent = self.absent_rivals(&inputs);
-        let lines: Vec<_> = inputs.iter().chain(&absent).chain([&self.program]).map(|file| line_for(file)).collect();
-
-        // The file system's own clock gives both ends, since it may differ from this machine's.
-        fs::write(&self.manifest, "\n")?;
-        let during_build = |time| started < time && time <= changed_at(&self.manifest).unwrap_or(time);
-        for input in &inputs {
-            if during_build(changed_at(input)?) {
-                return Err(io::Error::other(format!("{} changed during the build", input.display())));
-            }
-        }
-        Ok([lines.concat(), END.to_vec()].concat())
+        inputs.iter().try_for_each(|input| manifest.add_input(input))?;
+        self.absent_rivals(&inputs).iter().for_each(|rival| manifest.add_untouched(rival));
+        manifest.add_product(&self.program)?;
+        manifest.finish()
     }
 
     /// The paths at which a new header or library would be found instead of one of `inputs`.
@@ -114,14 +101,6 @@ impl CachedProgram {
     }
 }
 
-/// clang lists `./include/a.h` as `include/a.h`.
-fn as_listed(path: impl AsRef<Path>) -> PathBuf {
-    path.as_ref().strip_prefix(".").unwrap_or(path.as_ref()).to_owned()
-}
-
-/// The last line of a manifest that was written in full.
-const END: &[u8] = b"end\n";
-
 fn entry_name(options: &Options, environment: &Environment) -> io::Result<String> {
     let Environment { clang, sysroot, thrust, machine, .. } = environment;
     let options = Options { verbose: false, only_print_jobs: false, only_print_phases: false, ..options.clone() };
@@ -132,28 +111,4 @@ fn entry_name(options: &Options, environment: &Environment) -> io::Result<String
     let ptxkit =
         fs::metadata("/proc/self/exe").map(|file| format!("{} {}", file.len(), file.mtime())).unwrap_or_default();
     Ok(key_of([env!("CARGO_PKG_VERSION"), &ptxkit, &clang.identity(), &settings]))
-}
-
-fn is_fresh(manifest: &Path) -> bool {
-    let manifest = fs::read(manifest).unwrap_or_default();
-    let Some(lines) = manifest.strip_suffix(END) else { return false };
-    lines.split_inclusive(|&byte| byte == b'\n').all(|line| {
-        let name = line[..line.len() - 1].splitn(2, |&byte| byte == b' ').nth(1).unwrap_or_default();
-        let file = Path::new(OsStr::from_bytes(name));
-        let is_same = line_for(file) == line;
-        if !is_same {
-            log::info!("{} has changed", file.display());
-        }
-        is_same
-    })
-}
-
-fn line_for(file: &Path) -> Vec<u8> {
-    let digest = std::fs::File::open(file).and_then(|file| Ok(blake3::Hasher::new().update_reader(file)?.finalize()));
-    let digest = digest.map_or_else(|_| "absent".to_owned(), |digest| digest.to_string());
-    [digest.as_bytes(), b" ", file.as_os_str().as_bytes(), b"\n"].concat()
-}
-
-fn changed_at(file: &Path) -> io::Result<(i64, i64)> {
-    fs::metadata(file).map(|file| (file.ctime(), file.ctime_nsec()))
 }

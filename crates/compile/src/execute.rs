@@ -3,66 +3,49 @@
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
-use std::sync::{Mutex, OnceLock};
-use std::thread;
 
 use fs_err as fs;
 use ptxkit_link::{Mark, fatbin};
 
 use crate::device_module::for_nvidia;
+use crate::invocation::report;
 use crate::job::{Job, Work};
 use crate::offload::{container, reschedule};
-use crate::whole_program::with_probes_spelled_out;
-use crate::{Error, depfile, device_module, front_end, lock, relocatable, write_output};
+use crate::whole_program::{CLibrary, with_probes_spelled_out};
+use crate::{Error, depfile, device_module, front_end, library, relocatable, workers, write_output};
 
 pub(crate) fn run(jobs: &[Job]) -> Result<(), Error> {
-    let mut depths: Vec<usize> = Vec::new();
+    // A step is a job, or the part of a host pass that waits for nothing.
+    let (mut steps, mut after, mut step_of_job) = (Vec::new(), Vec::new(), Vec::new());
     for job in jobs {
-        depths.push(job.after.iter().map(|input| depths[input.0] + 1).max().unwrap_or(0));
-    }
-    for depth in 0..=depths.iter().copied().max().unwrap_or(0) {
-        let wave: Vec<_> =
-            jobs.iter().zip(&depths).filter(|(_, of_job)| **of_job == depth).map(|(job, _)| job).collect();
-        side_by_side(&wave, |job| run_job(job))?;
-    }
-    Ok(())
-}
-
-/// Uses every core, and returns the results in order. After a failure, work under way finishes and no more starts.
-pub(crate) fn side_by_side<Item: Sync, Made: Send + Sync>(
-    items: &[Item],
-    work: impl Fn(&Item) -> Result<Made, Error> + Sync,
-) -> Result<Vec<Made>, Error> {
-    let results: Vec<_> = items.iter().map(|_| OnceLock::new()).collect();
-    let waiting = Mutex::new(items.iter().zip(&results));
-    let failure = OnceLock::new();
-    let next_item = || waiting.lock().ok()?.next().filter(|_| failure.get().is_none());
-    let workers = thread::available_parallelism().map_or(1, usize::from).min(items.len());
-    thread::scope(|scope| {
-        for _ in 0..workers {
-            scope.spawn(|| {
-                while let Some((item, result)) = next_item() {
-                    match work(item) {
-                        Ok(made) => _ = result.set(made),
-                        Err(error) => _ = failure.set(error),
-                    }
-                }
-            });
+        let mut inputs: Vec<usize> = job.after.iter().map(|input| step_of_job[input.0]).collect();
+        if let Work::HostPass(pass) = &job.work {
+            inputs.push(steps.len());
+            steps.push((job, Some(pass)));
+            after.push(Vec::new());
         }
-    });
-    failure.into_inner().map_or_else(|| Ok(results.into_iter().filter_map(OnceLock::into_inner).collect()), Err)
+        step_of_job.push(steps.len());
+        steps.push((job, None));
+        after.push(inputs);
+    }
+    workers::in_turn(&after, |step| match steps[step] {
+        (job, Some(pass)) => pass.begin(job),
+        (job, None) => run_job(job),
+    })
 }
 
 fn run_job(job: &Job) -> Result<(), Error> {
     match &job.work {
         Work::Run(command) => command.run(&job.task)?,
-        Work::RunOnce(command) => {
-            // clang renames its output into place, so a file that exists is whole.
-            let _lock = lock(&job.output)?;
-            if !job.output.exists() {
-                command.run(&job.task)?;
-            }
+        Work::RunOnce(command) => library::make_once(&job.output, &[], || command.run(&job.task))?,
+        Work::DevicePass { command, prelude } => {
+            report(&prelude.compile(command, job.depfile.as_deref(), &job.task)?, &job.task)?
         }
+        Work::DevicePassForChecking { command, back_end } => {
+            command.run(&job.task)?;
+            back_end.run(&job.task)?;
+        }
+        Work::HostPass(pass) => pass.finish(job)?,
         Work::PackFatbin { source, modules, relocatable } => {
             let images = modules.iter().map(|module| device_module::load(module, source, *relocatable));
             fs::write(&job.output, fatbin::write(&images.collect::<Result<Vec<_>, _>>()?))?;
@@ -96,11 +79,10 @@ fn run_job(job: &Job) -> Result<(), Error> {
         Work::LinkOffload(link) => fs::write(&job.output, link.run()?)?,
         Work::BuildOnce(None) => {}
         Work::BuildOnce(Some(build)) => {
-            let _lock = lock(&job.output)?;
-            if !job.output.exists() {
+            library::make_once(&job.output, &[CLibrary::start_object(&job.output)], || {
                 log::info!("{}", job.task);
-                build.run()?;
-            }
+                build.run()
+            })?
         }
         Work::FrontEnd { command, optimiser } => front_end::run(command, optimiser, &job.output, &job.task)?,
         Work::BackEnd(back_end) => {
@@ -123,7 +105,7 @@ fn run_job(job: &Job) -> Result<(), Error> {
     }
     if let Some(file) = job.depfile.as_ref().filter(|_| !job.device_depfiles.is_empty()) {
         // Only a compiler has written rules of its own. Anything else there is from an earlier build.
-        let own = if matches!(job.work, Work::Run(_)) { fs::read(file)? } else { Vec::new() };
+        let own = if matches!(job.work, Work::Run(_) | Work::HostPass(_)) { fs::read(file)? } else { Vec::new() };
         let others = job.device_depfiles.iter().map(fs::read).collect::<Result<Vec<_>, _>>()?;
         fs::write(file, depfile::merged(own, &others))?;
     }

@@ -35,6 +35,10 @@ impl Invocation {
         self
     }
 
+    pub fn set_variable(&mut self, name: &str, value: &str) {
+        self.variables.push((name.into(), value.into()));
+    }
+
     /// Makes clang a compiler for the device alone. The dead-end path keeps it from finding a toolkit.
     pub fn compile_for(&mut self, target: DeviceTarget) -> &mut Self {
         self.push([format!("--target={}", target.triple), format!("-march={}", target.arch)]);
@@ -43,8 +47,6 @@ impl Invocation {
 
     pub fn use_isa_of(&mut self, target: DeviceTarget) -> &mut Self {
         self.is_device_compiler = true;
-        let has_colours = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
-        self.push(has_colours.then_some("-fcolor-diagnostics"));
         self.push([&format!("--cuda-feature={}", target.isa_feature()), "-fno-crash-diagnostics"])
     }
 
@@ -53,40 +55,55 @@ impl Invocation {
         self.push(["-Xclang", "-mlink-builtin-bitcode", "-Xclang"]).push([library])
     }
 
+    pub fn embed_fatbin(&mut self, fatbin: &Path) -> &mut Self {
+        self.push(["-Xclang", "-fcuda-include-gpubinary", "-Xclang"]).push([fatbin])
+    }
+
     /// `task` says what the command does, as in "linking".
     pub fn run(&self, task: &str) -> Result<(), Error> {
-        report(self.start(task)?, task)
+        report(&self.start(task, self.is_device_compiler)?, task)
     }
 
     /// Runs the command again with more `flags` if it fails with diagnostics that call for them.
     pub fn run_or_retry(&self, task: &str, calls_for_them: fn(&str) -> bool, flags: &[&str]) -> Result<(), Error> {
-        let output = self.start(task)?;
+        let output = self.start(task, self.is_device_compiler)?;
         if !output.status.success() && calls_for_them(&String::from_utf8_lossy(&output.stderr)) {
             return self.clone().push(flags).run(task);
         }
-        report(output, task)
+        report(&output, task)
     }
 
-    fn start(&self, task: &str) -> Result<Output, Error> {
+    /// Runs clang, and leaves its diagnostics and its status to [`report`].
+    pub fn held(&self, task: &str) -> Result<Output, Error> {
+        self.start(task, true)
+    }
+
+    fn start(&self, task: &str, holds_diagnostics: bool) -> Result<Output, Error> {
         log::info!("{task}");
         log::debug!("{self}");
         let mut command = Command::new(&self.words[0]);
+        let has_colours = holds_diagnostics && io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+        command.args(has_colours.then_some("-fcolor-diagnostics"));
         // Under `run`, stdin is for the program.
         command.args(&self.words[1..]).envs(self.variables.clone()).stdin(Stdio::null()).stdout(Stdio::inherit());
-        command.stderr(if self.is_device_compiler { Stdio::piped() } else { Stdio::inherit() });
+        command.stderr(if holds_diagnostics { Stdio::piped() } else { Stdio::inherit() });
         command.output().map_err(|cause| not_started(&command, cause))
     }
 }
 
 /// Shows the diagnostics that were held back, or of a crash only the reason.
-fn report(output: Output, task: &str) -> Result<(), Error> {
+pub(crate) fn report(output: &Output, task: &str) -> Result<(), Error> {
     let (status, task, said) = (output.status, task.to_owned(), String::from_utf8_lossy(&output.stderr));
-    if !status.success() && CRASH_SIGNS.iter().any(|sign| said.contains(sign)) {
+    if has_crashed(output) {
         return Err(Error::Crashed { task, reason: ptxkit_repair::explain_back_end_failure(&said) });
     }
     // There is nowhere left to report a failure to print.
     let _ = io::stderr().write_all(&output.stderr);
     if status.success() { Ok(()) } else { Err(Error::Failed { task, status }) }
+}
+
+pub(crate) fn has_crashed(output: &Output) -> bool {
+    !output.status.success() && CRASH_SIGNS.iter().any(|sign| String::from_utf8_lossy(&output.stderr).contains(sign))
 }
 
 impl fmt::Display for Invocation {

@@ -1,6 +1,7 @@
 //! Actions to commands and files. Job `n` carries out action `n`.
 
 mod compile;
+mod cuda;
 mod link;
 mod openmp;
 mod whole_program;
@@ -12,9 +13,11 @@ use crate::action::{Action, ActionId, Graph};
 use crate::back_end::BackEnd;
 use crate::device_link::DeviceLink;
 use crate::host_compiler::HostCompiler;
+use crate::host_pass::HostPass;
 use crate::invocation::{Invocation, quoted};
 use crate::offload::{OffloadLink, Optimiser};
 use crate::options::{Mode, Options};
+use crate::prelude::Prelude;
 use crate::relocatable::Given;
 use crate::targets::DeviceTarget;
 use crate::toolkit::Toolkit;
@@ -42,6 +45,16 @@ pub(crate) enum Work {
     Run(Invocation),
     /// Makes a file in the cache that all builds share, unless it is there.
     RunOnce(Invocation),
+    /// The two passes of a CUDA source, where the flags allow the short cuts.
+    DevicePass {
+        command: Invocation,
+        prelude: Prelude,
+    },
+    HostPass(HostPass),
+    DevicePassForChecking {
+        command: Invocation,
+        back_end: BackEnd,
+    },
     PackFatbin {
         source: PathBuf,
         modules: Vec<PathBuf>,
@@ -206,12 +219,16 @@ impl fmt::Display for Job {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let output = quoted(&self.output);
         match &self.work {
-            Work::Run(command) | Work::FrontEnd { command, .. } => write!(f, "{command}")?,
+            Work::Run(command)
+            | Work::FrontEnd { command, .. }
+            | Work::DevicePass { command, .. }
+            | Work::HostPass(HostPass { command, .. }) => write!(f, "{command}")?,
             Work::RunOnce(command) => write!(f, "test -e {output} || {command}")?,
             Work::Register { source, command, .. } => write!(f, "# {} into {}\n{command}", self.task, quoted(source))?,
             Work::Reschedule { ir, command } => {
                 write!(f, "# setting the schedule of loops in {}\n{command}", quoted(ir))?
             }
+            Work::DevicePassForChecking { command, back_end } => write!(f, "{command}\n{back_end}")?,
             Work::BackEnd(back_end) => write!(f, "{back_end}")?,
             Work::BuildOnce(_) => write!(f, "# {} into {output}, unless it is there", self.task)?,
             _ => write!(f, "# {} into {output}", self.task)?,

@@ -2,6 +2,7 @@
 
 mod architectures;
 mod checks;
+mod everyday;
 mod flags;
 mod parser;
 mod response;
@@ -9,6 +10,7 @@ mod response;
 use std::path::{Path, PathBuf};
 
 pub(crate) use architectures::ArchRequest;
+pub(crate) use everyday::EverydayFlags;
 pub(crate) use flags::unsupported;
 
 use crate::{Error, whole_program};
@@ -91,6 +93,8 @@ pub struct Options {
     pub(crate) goal: Goal,
     /// The only side to compile, if the user named one.
     pub(crate) side: Option<Side>,
+    /// `--check`
+    pub(crate) is_for_checking: bool,
     /// `-rdc`
     pub(crate) relocatable: bool,
     /// Whether all of the code is for the device, `main` included.
@@ -128,6 +132,11 @@ impl Options {
     pub fn parse(arguments: &[String], mode: Mode) -> Result<Self, Error> {
         let mut options = parser::parse(&response::expand(arguments)?, mode)?;
         options.whole_program |= mode == Mode::Run && options.has_nothing_for_the_host();
+        if options.is_for_checking {
+            // Reports name the host's lines too.
+            options.host_flags.insert(0, "-g1".into());
+            options.device_flags.extend(ptxkit_repair::CHECKING_FLAGS.iter().map(|&flag| flag.into()));
+        }
         if let Some(message) = options.contradiction() {
             return Err(Error::Usage(message));
         }

@@ -104,14 +104,14 @@ impl Driver {
             device,
             memory_type: if is_host_memory(&range) { memory_type::HOST } else { memory_type::DEVICE },
             is_managed: range.kind() == Kind::Managed,
-            is_visible_to_host: is_visible_to_host(&range),
+            is_visible_to_host: range.kind().is_visible_to_host(),
         })
     }
 
     /// Where the device sees pinned or registered memory, which is where the host does.
     pub fn mapped_address(&self, address: Address, flags: c_uint) -> Result<Address> {
         self.current()?;
-        require(flags == 0 && self.memory.find(address).is_some_and(|range| is_visible_to_host(&range)))?;
+        require(flags == 0 && self.memory.find(address).is_some_and(|range| range.kind().is_visible_to_host()))?;
         Ok(address)
     }
 
@@ -156,9 +156,12 @@ impl Driver {
         let current = self.current()?;
         self.check_no_capture_minds()?;
         let range = self.memory.find(start).filter(|range| range.start() == start && kinds.contains(&range.kind()));
-        let range = range.ok_or(if_unknown)?;
+        let range = range.ok_or_else(|| match kinds {
+            [Kind::Registered] => if_unknown,
+            _ => misfreed(start, if_unknown),
+        })?;
         for context in self.contexts.all() {
-            if context.owner == range.owner() || is_visible_to_host(&range) {
+            if context.owner == range.owner() || range.kind().is_visible_to_host() {
                 // Only the current context's fault is this call's to return.
                 let _ = context.synchronize();
                 context.pinned_flags.lock().remove(&start);
@@ -166,14 +169,16 @@ impl Driver {
         }
         current.synchronize()?;
         match self.loans.at(start) {
-            Some(_) => self.loans.take_back(start).map(drop),
+            Some(_) => self.loans.take_back(start).map(drop).map_err(|error| misfreed(start, error)),
             None => self.memory.free(start, kinds).map_err(|_| if_unknown),
         }
     }
 }
 
-pub(crate) fn is_visible_to_host(range: &Range) -> bool {
-    is_host_memory(range) || range.kind() == Kind::Managed
+/// Passes on the error of a free, which a checker has to hear of.
+pub(crate) fn misfreed(start: Address, error: Error) -> Error {
+    ptxkit_check::active().filter(|_| start != 0).inspect(|checker| checker.host_misfreed(start));
+    error
 }
 
 fn is_host_memory(range: &Range) -> bool {

@@ -128,9 +128,12 @@ impl Context {
     /// Waits on behalf of the program, which then sees what kernels printed and whether one failed.
     pub(crate) fn wait_for(&self, marks: &[Mark]) -> Result<()> {
         for mark in marks {
-            while !mark.wait_for(FLUSH_PERIOD) {
-                output::flush();
-            }
+            let wait = || {
+                while !mark.wait_for(FLUSH_PERIOD) {
+                    output::flush();
+                }
+            };
+            ptxkit_check::active().map_or_else(wait, |checker| checker.while_host_waits(wait));
         }
         output::flush();
         self.health()

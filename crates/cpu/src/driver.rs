@@ -80,7 +80,10 @@ impl Driver {
         Self {
             places,
             executor: Arc::new(executor),
-            memory: Arc::new(MemoryTable::new(memory)),
+            memory: Arc::new(match ptxkit_check::active() {
+                Some(checker) => MemoryTable::watched(memory, checker),
+                None => MemoryTable::new(memory),
+            }),
             contexts: Table::default(),
             modules: Table::default(),
             functions: Table::default(),
@@ -211,6 +214,11 @@ impl Driver {
         let context = self.context(handle)?;
         self.check_no_capture_in(&context)?;
         context.synchronize()
+    }
+
+    /// Waits for every context, and says whether all are free of faults.
+    pub fn finish_all_work(&self) -> bool {
+        self.contexts.all().iter().filter(|context| context.synchronize().is_err()).count() == 0
     }
 
     /// The flags, and whether the context is active.

@@ -71,6 +71,7 @@ impl Driver {
         let limits = call.function.module.context.settings.lock().limits;
         let (executor, places, shape) = (Arc::clone(&self.executor), self.places, call.shape);
         log::debug!("launching kernel {} in {:?} blocks of {:?}", call.function.kernel.name(), shape.grid, shape.block);
+        let launched_at = ptxkit_check::active().map(|_| ptxkit_check::HostCall::here());
         let queued = stream.submit(None, move |context| {
             places.inspect(|places| places.spread_this_thread());
             let launch = Launch {
@@ -83,6 +84,7 @@ impl Driver {
                 limits,
                 print: &output::print,
                 cancel: &context.is_cancelled,
+                launched_at: launched_at.as_ref(),
             };
             if let Err(error) = executor.run(&launch) {
                 context.fail(code_of(&error), || output::explain_fault(&error.to_string()));

@@ -13,6 +13,7 @@ use ptxkit_cuapi::{Error, Result, require};
 use ptxkit_memory::{Kind, MemoryTable, Owner};
 use rustc_hash::FxHashMap;
 
+use crate::allocation::misfreed;
 use crate::{Context, Driver, Handle, Operation, Pool, Stream, allocation, output};
 
 /// No context has this number.
@@ -69,14 +70,17 @@ impl Driver {
         }
         let stream = self.stream(stream)?;
         if self.loans.at(start).is_some() {
-            let loan = self.loans.take_back(start)?;
+            let loan = self.loans.take_back(start).map_err(|error| misfreed(start, error))?;
             return stream.submit(None, move |_| drop(loan)).map(drop);
         }
-        require(self.memory.find(start).is_some_and(|range| range.start() == start && range.kind() == Kind::Device))?;
+        require(self.memory.find(start).is_some_and(|range| range.start() == start && range.kind() == Kind::Device))
+            .map_err(|error| misfreed(start, error))?;
         let memory = Arc::clone(&self.memory);
         let free = move |context: &Context| {
             if memory.free(start, &[Kind::Device]).is_err() {
-                context.fail(Error::INVALID_VALUE, || output::explain_fault(&format!("{start:#x} was freed twice")));
+                context.fail(misfreed(start, Error::INVALID_VALUE), || {
+                    output::explain_fault(&format!("{start:#x} was freed twice"))
+                });
             }
         };
         stream.submit(None, free).map(drop)

@@ -10,7 +10,6 @@ use ptxkit_cuapi::abi::{Address, Copy2dSide, Copy3d, Copy3dSide, memory_type};
 use ptxkit_cuapi::{Error, Result, require};
 use ptxkit_memory::Range;
 
-use crate::allocation::is_visible_to_host;
 use crate::device::LONGEST_PITCH;
 use crate::{Driver, Handle, Operation, Stream};
 
@@ -63,7 +62,11 @@ impl Driver {
             // SAFETY: the contract above.
             let staged = unsafe { std::slice::from_raw_parts(from.row(0, 0), width) }.to_vec();
             let range = Arc::clone(range);
-            return target.submit(None, move |_| range.write(to.start - range.start(), &staged)).map(drop);
+            let upload = move |_: &_| {
+                range.write(to.start - range.start(), &staged);
+                to.note_written(None, size);
+            };
+            return target.submit(None, upload).map(drop);
         }
         let must_wait = from.needs_waiting_for(is_async) || to.needs_waiting_for(is_async);
         // SAFETY: the caller vouches for an end that is in no range, and then waits.
@@ -154,10 +157,13 @@ impl Driver {
         let (start, last) =
             address_of(0, 0, 0).zip(address_of(width - 1, height - 1, depth - 1)).ok_or(Error::INVALID_VALUE)?;
         let range = self.memory.last_from(last).filter(|range| range.end() > start);
-        require(match &range {
+        let checker = ptxkit_check::active();
+        let is_good = match &range {
             Some(range) => range.start() <= start && last < range.end(),
-            None => side.memory_type != memory_type::DEVICE,
-        })?;
+            None => side.memory_type != memory_type::DEVICE && !checker.is_some_and(|it| it.is_unmapped(start)),
+        };
+        checker.filter(|_| !is_good).inspect(|checker| checker.host_overran(start, last - start + 1));
+        require(is_good)?;
         Ok(Region { start, pitch: side.pitch, rows_per_slice: side.height, range })
     }
 }
@@ -187,16 +193,31 @@ impl Fill {
 
 impl Region {
     fn row(&self, row: usize, slice: usize) -> *mut u8 {
-        std::ptr::with_exposed_provenance_mut(self.start as usize + (slice * self.rows_per_slice + row) * self.pitch)
+        let address = self.address_of(row, slice);
+        let on_host = self.range.as_ref().map_or(address, |range| address - range.start() + range.host_start());
+        std::ptr::with_exposed_provenance_mut(on_host as usize)
+    }
+
+    fn address_of(&self, row: usize, slice: usize) -> Address {
+        self.start + ((slice * self.rows_per_slice + row) * self.pitch) as Address
+    }
+
+    /// Tells the checker, if there is one.
+    fn note_written(&self, from: Option<&Self>, [width, height, depth]: [usize; 3]) {
+        let Some(checker) = ptxkit_check::active().filter(|_| self.range.is_some()) else { return };
+        for (slice, row) in (0..depth).flat_map(|slice| (0..height).map(move |row| (slice, row))) {
+            checker.host_wrote(self.address_of(row, slice), from.map(|from| from.address_of(row, slice)), width);
+        }
     }
 
     /// # Safety
     /// Both were checked for this size, and one that is in no range is valid host memory.
-    unsafe fn copy_from(&self, from: &Self, [width, height, depth]: [usize; 3]) {
+    unsafe fn copy_from(&self, from: &Self, size @ [width, height, depth]: [usize; 3]) {
         for slice in 0..depth {
             // SAFETY: the contract above.
             (0..height).for_each(|row| unsafe { self.row(row, slice).copy_from(from.row(row, slice), width) });
         }
+        self.note_written(Some(from), size);
     }
 
     /// This is the destination that was checked for `fill`.
@@ -211,6 +232,7 @@ impl Region {
                 }
             }
         }
+        self.note_written(None, [count * element_size as usize, height, 1]);
     }
 
     fn range_start(&self) -> Option<Address> {
@@ -219,7 +241,7 @@ impl Region {
 
     /// Whether the program may touch these bytes as soon as the call returns.
     fn needs_waiting_for(&self, is_async: bool) -> bool {
-        self.range.as_ref().is_none_or(|range| !is_async && is_visible_to_host(range))
+        self.range.as_ref().is_none_or(|range| !is_async && range.kind().is_visible_to_host())
     }
 }
 

@@ -5,6 +5,7 @@
 
 pub mod abi;
 pub mod boundary;
+pub mod checking;
 mod driver;
 pub mod entry_point;
 mod error;

@@ -14,7 +14,7 @@ use ptxkit_target::Arch;
 use crate::abi::CPU_DRIVER_MARK;
 use crate::boundary::say;
 use crate::symbols::Symbols;
-use crate::{Driver, Error};
+use crate::{Driver, Error, checking};
 
 const SONAME: &str = "libcuda.so.1";
 /// Beside the runtimes, in a folder of its own: on their search path it would hide NVIDIA's.
@@ -34,6 +34,8 @@ pub enum Choice {
 pub enum SelectError {
     #[error("PTXKIT_DEVICE is `{0}`; it takes auto, gpu or cpu")]
     BadChoice(String),
+    #[error("the GPU was asked for, but only the CPU device can check a program")]
+    CheckedOnGpu,
     #[error("the GPU was asked for, but NVIDIA's driver ({SONAME}) is not installed")]
     NoDriver,
     #[error("the GPU was asked for, but NVIDIA's driver finds no board")]
@@ -142,6 +144,12 @@ impl Driver {
         driver.symbols.cuInit(0).map(|()| driver).map_err(SelectError::CpuFailed)
     }
 
+    /// For a process that ends without running its destructors. Says whether the checker has found an error.
+    pub fn finish_checking(ended_well: bool) -> bool {
+        let loaded = checking::is_wanted().then(|| Self::open(SONAME.as_ref(), libc::RTLD_NOLOAD).ok()).flatten();
+        loaded.is_some_and(|driver| driver.symbols.ptxkitFinishCheck(ended_well.into()) == Err(Error::ASSERT))
+    }
+
     /// Whether this is the CPU device's driver.
     pub fn is_ours(&self) -> bool {
         self.symbols.has(CPU_DRIVER_MARK)
@@ -182,7 +190,16 @@ impl Choice {
     /// Reads `PTXKIT_DEVICE`. Unset and empty mean `auto`.
     pub fn from_environment() -> Result<Self, SelectError> {
         let setting = std::env::var_os("PTXKIT_DEVICE").filter(|setting| !setting.is_empty());
-        setting.map_or(Ok(Self::Auto), |setting| setting.to_string_lossy().parse())
+        setting.map_or(Ok(Self::Auto), |setting| setting.to_string_lossy().parse())?.narrowed_for_checking()
+    }
+
+    /// Only the CPU device, if the environment asks for checking.
+    pub fn narrowed_for_checking(self) -> Result<Self, SelectError> {
+        match (self, checking::is_wanted()) {
+            (_, false) => Ok(self),
+            (Self::Gpu, true) => Err(SelectError::CheckedOnGpu),
+            (_, true) => Ok(Self::Cpu),
+        }
     }
 }
 
@@ -205,9 +222,11 @@ impl SelectError {
         match self {
             Self::NoDriver | Self::NoBoard => Error::NO_DEVICE,
             Self::GpuFailed(error) => *error,
-            Self::BadChoice(_) | Self::GpuDriverBroken(_) | Self::CpuDriverMissing(_) | Self::CpuFailed(_) => {
-                Error::NOT_INITIALIZED
-            }
+            Self::BadChoice(_)
+            | Self::CheckedOnGpu
+            | Self::GpuDriverBroken(_)
+            | Self::CpuDriverMissing(_)
+            | Self::CpuFailed(_) => Error::NOT_INITIALIZED,
         }
     }
 }

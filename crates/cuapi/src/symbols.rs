@@ -58,7 +58,8 @@ impl Symbols {
 }
 
 functions! {
-    // Only our own driver has this.
+    // Only our own driver has these two.
+    safe ptxkitFinishCheck(ended_well: c_int);
     unsafe ptxkitSetFaultListener(listener: FaultListener);
 
     safe cuInit(flags: c_uint);

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use parking_lot::Mutex;
-use ptxkit_machine::Grid;
+use ptxkit_check::{Analysis, Checker, Code, Stop};
+use ptxkit_machine::{Grid, Limits};
 
 use crate::float_mode::DefaultFloatMode;
 use crate::pool::Pool;
 use crate::variant::Variant;
 use crate::worker::{BlockQueue, Worker};
-use crate::{Engine, Kernel, Launch, LaunchError, Report};
+use crate::{Engine, FaultKind, Kernel, Launch, LaunchError, RESIDENT_BLOCKS_PER_CORE, Report};
 
 /// Several threads may run launches at once.
 pub struct Executor {
@@ -35,6 +36,8 @@ impl Executor {
     /// Returns when the grid has ended. The caller has checked the launch against the device's limits.
     pub fn run(&self, launch: &Launch<'_>) -> Result<Report, LaunchError> {
         let kernel = launch.kernel;
+        let stack_bytes = launch.limits.stack_bytes;
+        let stack_bytes = kernel.analysis.as_ref().map_or(stack_bytes, |analysis| analysis.stack_bytes(stack_bytes));
         let grid = Grid {
             kernel: kernel.info(),
             size: launch.grid,
@@ -44,7 +47,7 @@ impl Executor {
             variables: &kernel.image.addresses,
             memory: &kernel.image.memory,
             owner: kernel.image.owner,
-            limits: launch.limits,
+            limits: Limits { stack_bytes, ..launch.limits },
             id: self.launches.fetch_add(1, Ordering::Relaxed),
             is_cooperative: launch.is_cooperative,
             multiprocessors: self.cores,
@@ -57,6 +60,9 @@ impl Executor {
                 "kernel {} was given too few parameters",
                 kernel.readable_name()
             )));
+        }
+        if let Some((checker, analysis)) = ptxkit_check::active().zip(kernel.analysis.as_ref()) {
+            return guarded(kernel, || self.run_checked(checker, analysis, launch, &grid));
         }
         let variant = guarded(kernel, || self.variant(launch))?;
         let queue = BlockQueue::new(&grid, kernel.polls);
@@ -76,6 +82,33 @@ impl Executor {
         log::debug!("kernel {}: {report:?}", kernel.readable_name());
         let finished = report.interpreted + report.compiled + report.handed_over;
         if finished == grid.block_count() { Ok(report) } else { Err(LaunchError::Cancelled) }
+    }
+
+    fn run_checked(
+        &self,
+        checker: &Checker,
+        analysis: &Analysis,
+        launch: &Launch<'_>,
+        grid: &Grid<'_>,
+    ) -> Result<Report, LaunchError> {
+        let Kernel { program, image, .. } = &**launch.kernel;
+        let code = Code {
+            program,
+            analysis,
+            symbols: &image.symbols,
+            ptx_name: &image.source.name,
+            ptx_text: &image.source.text,
+        };
+        match checker.run(code, grid, launch.launched_at, (self.cores * RESIDENT_BLOCKS_PER_CORE) as usize) {
+            Ok(()) => Ok(Report { interpreted: grid.block_count(), ..Report::default() }),
+            Err(Stop::Fault(fault)) => Err(LaunchError::of_fault(&fault, launch.kernel, grid)),
+            Err(Stop::Deadlock) => {
+                let message = format!("kernel {} was stopped in a deadlock", launch.kernel.readable_name());
+                Err(LaunchError::Fault { kind: FaultKind::Deadlock, message })
+            }
+            Err(Stop::OutOfMemory) => Err(LaunchError::OutOfMemory),
+            Err(Stop::Cancelled) => Err(LaunchError::Cancelled),
+        }
     }
 
     fn variant(&self, launch: &Launch<'_>) -> Result<Option<Arc<Variant>>, LaunchError> {

@@ -33,6 +33,8 @@ pub struct Launch<'a> {
     pub print: &'a (dyn Fn(&[u8]) + Sync),
     /// Set it to end the launch with [`LaunchError::Cancelled`]. A compiled block that polls nothing runs to its end.
     pub cancel: &'a AtomicBool,
+    /// For the checker's reports.
+    pub launched_at: Option<&'a ptxkit_check::HostCall>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use parking_lot::Mutex;
+use ptxkit_check::Analysis;
 use ptxkit_ir::{Function, IdVec, KernelInfo, Op, Program, Symbols, VariableId, window};
 use ptxkit_memory::{Kind, MemoryError, MemoryTable, Owner, Range};
 use ptxkit_ptx::Diagnostic;
@@ -23,6 +24,8 @@ pub struct Module {
 pub struct Kernel {
     pub(crate) image: Arc<Image>,
     pub(crate) program: Program,
+    /// `None` unless the process is a checked one.
+    pub(crate) analysis: Option<Analysis>,
     /// Whether a block could wait for another.
     pub(crate) polls: bool,
     pub(crate) was_launched: AtomicBool,
@@ -111,10 +114,18 @@ impl Module {
         let entry = symbols
             .kernel(name)
             .ok_or_else(|| LoadError::NotFound(format!("{} has no kernel `{name}`", source.name)))?;
-        let program = ptxkit_ir::lower_kernel(symbols, entry).map_err(|error| source.explain(error))?;
+        let lowered = match ptxkit_check::active() {
+            Some(_) => {
+                ptxkit_ir::lower_kernel_for_checking(symbols, entry).map(|(program, notes)| (program, Some(notes)))
+            }
+            None => ptxkit_ir::lower_kernel(symbols, entry).map(|program| (program, None)),
+        };
+        let (program, notes) = lowered.map_err(|error| source.explain(error))?;
+        let analysis = notes.map(|notes| Analysis::new(&program, notes, symbols));
         let polls = program.functions.iter().flat_map(Function::ops).any(Op::polls);
         let (was_launched, variants) = Default::default();
-        let kernel = Arc::new(Kernel { image: Arc::clone(&self.image), program, polls, was_launched, variants });
+        let kernel =
+            Arc::new(Kernel { image: Arc::clone(&self.image), program, analysis, polls, was_launched, variants });
         kernels.insert(name.to_owned(), Arc::clone(&kernel));
         Ok(kernel)
     }
@@ -153,6 +164,7 @@ impl Image {
                 return Err(LoadError::Invalid(self.source.point_at(message, variable.declaration.span)));
             }
             let range = self.memory.allocate_aligned(variable.size, variable.align, kind, self.owner)?;
+            ptxkit_check::active().inspect(|checker| checker.name_variable(&range, &variable.declaration.name));
             self.addresses.push(range.start());
             self.variables.push(range);
         }

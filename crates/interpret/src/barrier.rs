@@ -6,6 +6,7 @@ use ptxkit_ir::{BarrierKind, Id, Op, Program};
 use ptxkit_machine::{Block, Cause, Fault, Lanes};
 use ptxkit_target::limits::{BARRIERS_PER_BLOCK, WARP_SIZE};
 
+use crate::Observed;
 use crate::group::State;
 use crate::warp::Warp;
 
@@ -28,7 +29,18 @@ pub struct Arrival {
 }
 
 impl Barriers {
-    pub fn arrive(&mut self, arrival: Arrival, index: usize, warps: &mut [Warp], program: &Program) {
+    pub fn arrive(
+        &mut self,
+        arrival: Arrival,
+        index: usize,
+        warps: &mut [Warp],
+        program: &Program,
+        mut observer: Observed<'_, '_>,
+    ) {
+        if let Some(observer) = &mut observer {
+            let warp = &warps[index];
+            observer.arrived(arrival.id, &Vec::from_iter(warp.groups.iter().map(|group| warp.view(group))));
+        }
         let barrier = &mut self.0[arrival.id];
         barrier.arrived_threads += u64::from(WARP_SIZE);
         barrier.true_predicates += arrival.true_predicates;
@@ -39,15 +51,15 @@ impl Barriers {
             }
         }
         if arrival.threads.is_some_and(|threads| barrier.arrived_threads >= threads) || barrier.holds_all(warps) {
-            barrier.release(warps, program);
+            barrier.release(arrival.id, warps, program, observer);
         }
     }
 
     /// PTX ISA, "exit": a barrier that waits only for threads that have exited is released.
-    pub fn release_all_complete(&mut self, warps: &mut [Warp], program: &Program) {
-        for barrier in &mut self.0 {
+    pub fn release_all_complete(&mut self, warps: &mut [Warp], program: &Program, mut observer: Observed<'_, '_>) {
+        for (id, barrier) in self.0.iter_mut().enumerate() {
             if barrier.holds_all(warps) {
-                barrier.release(warps, program);
+                barrier.release(id, warps, program, observer.as_deref_mut());
             }
         }
     }
@@ -62,7 +74,10 @@ impl Barrier {
         self.waiting_warps >> warp.index & 1 != 0
     }
 
-    fn release(&mut self, warps: &mut [Warp], program: &Program) {
+    fn release(&mut self, id: usize, warps: &mut [Warp], program: &Program, observer: Observed<'_, '_>) {
+        if let Some(observer) = observer {
+            observer.released(id, self.waiting_warps);
+        }
         for warp in warps.iter_mut().filter(|warp| self.holds(warp)) {
             for group in warp.groups.iter_mut().filter(|group| group.state == State::AtBarrier) {
                 for dst in group.instruction(program).op.writes() {

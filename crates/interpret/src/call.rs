@@ -18,7 +18,7 @@ impl Warp {
     }
 }
 
-impl Stepper<'_, '_> {
+impl Stepper<'_, '_, '_> {
     /// Takes the group into the callee. Lanes that call another function go back to the warp.
     pub fn call(&self, call: &Call, origin: OriginId, warp: &mut Warp, group: &mut Group) -> Result<(), Box<Fault>> {
         let (program, caller, lane, index) = (self.program, group.here(), group.lanes.lowest(), warp.index);

@@ -3,6 +3,7 @@
 use ptxkit_ir::{Collective, Id, Op, Program, Value};
 use ptxkit_machine::{LaneMask, Lanes, exchange};
 
+use crate::Observed;
 use crate::group::{Group, State};
 use crate::warp::Warp;
 
@@ -24,13 +25,16 @@ impl Warp {
         }
     }
 
-    pub fn complete_collectives(&mut self, program: &Program) {
+    pub fn complete_collectives(&mut self, program: &Program, mut observer: Observed<'_, '_>) {
         for index in 0..self.groups.len() {
             let state @ State::Gathering(kind, members) = self.groups[index].state else { continue };
             let partners = self.groups.iter().filter(|group| group.state == state);
             let present = partners.clone().fold(LaneMask::NONE, |lanes, group| lanes | group.lanes);
             if !present.contains(members & self.live) {
                 continue;
+            }
+            if let Some(observer) = &mut observer {
+                observer.gathered(&Vec::from_iter(partners.clone().map(|group| self.view(group))));
             }
             let mut arguments = [Lanes::default(); 2];
             for group in partners {

@@ -10,6 +10,7 @@ mod call;
 mod frame;
 mod gather;
 mod group;
+mod observer;
 mod patience;
 mod solo;
 mod step;
@@ -19,6 +20,8 @@ use ptxkit_ir::{BlockId, FunctionId, Program};
 use ptxkit_machine::{Block, Cause, Fault, LaneMask, Lanes};
 
 use crate::barrier::Barriers;
+pub use crate::group::{Position, State};
+pub use crate::observer::{Observer, Threads};
 use crate::solo::Decoded;
 use crate::warp::{Turn, Warp};
 
@@ -45,6 +48,8 @@ pub enum Progress {
     /// Stalled, and all that its threads did was to sleep and look again.
     Asleep,
 }
+
+type Observed<'a, 'o> = Option<&'a mut (dyn Observer + 'o)>;
 
 /// Rounds of polling that make a block stalled.
 const PATIENT_ROUNDS: u32 = 64;
@@ -94,12 +99,28 @@ impl<'a> Interpreter<'a> {
     }
 
     pub fn run(&mut self, block: &mut Block<'_>) -> Result<Progress, Box<Fault>> {
+        self.run_observed(block, None)
+    }
+
+    /// Where the threads that have started and not ended stand. Only for a block that has an observer.
+    pub fn threads(&self) -> impl Iterator<Item = Threads<'_>> {
+        let started = self.warps.iter().filter(|warp| !warp.registers.is_empty());
+        started.flat_map(|warp| warp.groups.iter().map(|group| warp.view(group)))
+    }
+
+    /// A block has an observer in all its runs, or in none.
+    pub fn run_observed(
+        &mut self,
+        block: &mut Block<'_>,
+        mut observer: Observed<'_, '_>,
+    ) -> Result<Progress, Box<Fault>> {
         let mut has_only_slept = true;
         while self.polling_rounds < PATIENT_ROUNDS && !block.grid.should_stop() {
             let (mut has_moved, mut is_polling, mut is_busy, mut is_asleep) = (false, false, false, true);
-            for index in 0..self.warps.len() {
+            for place in 0..self.warps.len() {
+                let index = observer.as_mut().map_or(place, |observer| observer.warp_at(place));
                 if self.warps[index].can_run() {
-                    let turn = self.give_turn(index, block)?;
+                    let turn = self.give_turn(index, block, observer.as_deref_mut())?;
                     has_moved = true;
                     is_polling |= matches!(turn, Turn::Polling | Turn::Asleep);
                     is_asleep &= turn == Turn::Asleep;
@@ -122,18 +143,23 @@ impl<'a> Interpreter<'a> {
         Ok(if has_only_slept { Progress::Asleep } else { Progress::Stalled })
     }
 
-    fn give_turn(&mut self, index: usize, block: &mut Block<'_>) -> Result<Turn, Box<Fault>> {
+    fn give_turn(
+        &mut self,
+        index: usize,
+        block: &mut Block<'_>,
+        mut observer: Observed<'_, '_>,
+    ) -> Result<Turn, Box<Fault>> {
         let warp = &mut self.warps[index];
         if warp.registers.is_empty() {
             warp.enter_kernel(&self.program.functions[FunctionId::KERNEL], &mut self.spare_registers);
         }
-        let turn = warp.take_turn(self.program, &self.decoded, block)?;
+        let turn = warp.take_turn(self.program, &self.decoded, block, observer.as_deref_mut())?;
         match turn {
             Turn::Ended => {
                 self.spare_registers.push(std::mem::take(&mut warp.registers));
-                self.barriers.release_all_complete(&mut self.warps, self.program);
+                self.barriers.release_all_complete(&mut self.warps, self.program, observer);
             }
-            Turn::Arrived(arrival) => self.barriers.arrive(arrival, index, &mut self.warps, self.program),
+            Turn::Arrived(arrival) => self.barriers.arrive(arrival, index, &mut self.warps, self.program, observer),
             Turn::Polling | Turn::Asleep | Turn::Busy | Turn::Stuck => {}
         }
         Ok(turn)

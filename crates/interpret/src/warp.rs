@@ -3,6 +3,7 @@
 use ptxkit_ir::{BlockId, FunctionId, Program};
 use ptxkit_machine::{Block, Cause, Fault, LaneMask, Lanes};
 
+use crate::Observed;
 use crate::barrier::Arrival;
 use crate::group::{Group, Position, State};
 use crate::patience::Patience;
@@ -74,11 +75,12 @@ impl Warp {
         program: &Program,
         decoded: &Decoded,
         block: &mut Block<'_>,
+        observer: Observed<'_, '_>,
     ) -> Result<Turn, Box<Fault>> {
-        let mut stepper = Stepper::new(program, decoded, block);
+        let mut stepper = Stepper::new(program, decoded, block, observer);
         while let Some(group) = self.take_earliest() {
             stepper.run(self, group)?;
-            self.complete_collectives(program);
+            self.complete_collectives(program, stepper.observer.as_deref_mut());
             if stepper.trips_left == 0 && self.can_run() {
                 return Ok(Turn::Busy);
             }

@@ -303,6 +303,14 @@ impl Op {
         operands!(outputs self, std::slice::from_mut, mut)
     }
 
+    #[inline]
+    pub fn access(&self) -> Option<&Access> {
+        match self {
+            Self::Load { access, .. } | Self::Store { access, .. } | Self::Atomic { access, .. } => Some(access),
+            _ => None,
+        }
+    }
+
     pub fn access_mut(&mut self) -> Option<&mut Access> {
         match self {
             Self::Load { access, .. } | Self::Store { access, .. } | Self::Atomic { access, .. } => Some(access),

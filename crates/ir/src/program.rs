@@ -24,8 +24,9 @@ pub struct Program {
 pub struct KernelInfo {
     pub parameters: Vec<Parameter>,
     pub parameter_bytes: u32,
-    /// Dynamic shared memory starts here.
     pub static_shared_bytes: u32,
+    /// The gaps around the shared variables, in a kernel that is lowered for checking.
+    pub shared_padding: u32,
     pub uses_dynamic_shared: bool,
     /// The stack that the deepest chain of calls needs, not counting recursion and `alloca`.
     pub local_bytes: u32,
@@ -89,6 +90,12 @@ pub enum Terminator {
     Return,
     /// Ends the thread, from any depth of calls.
     Exit,
+}
+
+impl KernelInfo {
+    pub fn dynamic_shared_address(&self) -> u32 {
+        self.static_shared_bytes + self.shared_padding
+    }
 }
 
 impl Default for Frame {

@@ -5,7 +5,9 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use ptxkit_cuapi::Driver;
 use ptxkit_cuapi::boundary::say;
+use ptxkit_cuapi::checking::FOUND;
 
 /// What a shell shows for a process that has aborted.
 const FAILED: c_int = 134;
@@ -22,6 +24,7 @@ pub enum Ending {
 impl Ending {
     /// The caller has flushed the program's output.
     pub fn end_process(self) -> ! {
+        let has_exited = matches!(self, Self::Exit(_));
         let status = match self {
             Self::Exit(status) => status,
             Self::Failure(explanation) => {
@@ -33,6 +36,7 @@ impl Ending {
                 TIMED_OUT
             }
         };
+        let status = if Driver::finish_checking(has_exited) { FOUND.into() } else { status };
         // SAFETY: it has no preconditions. `exit` would tear the driver down under a kernel that is still running.
         unsafe { libc::_exit(status) }
     }

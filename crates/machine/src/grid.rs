@@ -63,8 +63,9 @@ impl Grid<'_> {
         self.size.iter().map(|&length| u64::from(length)).product()
     }
 
+    /// Where the block's shared memory ends.
     pub fn shared_bytes(&self) -> u32 {
-        self.kernel.static_shared_bytes + self.dynamic_shared_bytes
+        self.kernel.dynamic_shared_address() + self.dynamic_shared_bytes
     }
 
     pub fn stack_bytes(&self) -> u32 {
@@ -78,7 +79,7 @@ impl Grid<'_> {
 }
 
 /// Turns a number into coordinates, x running fastest.
-pub(crate) fn coordinates(number: u64, [x, y, _]: [u32; 3]) -> [u32; 3] {
+pub fn coordinates(number: u64, [x, y, _]: [u32; 3]) -> [u32; 3] {
     let (x, y) = (u64::from(x), u64::from(y));
     if number < x {
         [number as u32, 0, 0]

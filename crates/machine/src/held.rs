@@ -24,13 +24,14 @@ pub struct Held {
 #[derive(Clone, Copy)]
 pub struct Extent {
     pub start: u64,
+    pub host_start: u64,
     pub size: u64,
     pub kind: Kind,
 }
 
 impl Extent {
     pub fn of(range: &Range) -> Self {
-        Self { start: range.start(), size: range.size(), kind: range.kind() }
+        Self { start: range.start(), host_start: range.host_start(), size: range.size(), kind: range.kind() }
     }
 }
 

@@ -22,7 +22,7 @@ mod translate;
 pub use block::Block;
 pub use collective::exchange;
 pub use fault::{BadAccess, Cause, Fault};
-pub use grid::{Grid, Limits};
+pub use grid::{Grid, Limits, coordinates};
 pub use lanes::{LaneMask, Lanes, WARP_SIZE};
 pub use single::SingleAccess;
 pub use translate::Remembered;

@@ -239,15 +239,21 @@ impl<'a> AddressSpaces<'a> {
             Space::Local => (origin, self.grid.stack_bytes().into(), self.stacks.address(), false),
             Space::Param => (origin, self.grid.parameters.len() as u64, self.parameters.address(), true),
             Space::Generic | Space::Global => {
-                let Extent { start, size, kind } = match self.held.find(address) {
+                let Extent { start, host_start, size, kind } = match self.held.find(address) {
                     Some((extent, _)) => *extent,
                     None => {
                         Extent::of(unheld.insert(self.grid.memory.find(address).ok_or(Cause::IllegalAddress(access))?))
                     }
                 };
                 is_heap = kind == Kind::Heap;
-                let may_overrun = reads_word && !matches!(kind, Kind::Heap | Kind::Registered);
-                (start, if may_overrun { size.next_multiple_of(8) } else { size }, start, kind == Kind::Constant)
+                let length = match kind {
+                    // An atomic on a byte works on its whole word.
+                    Kind::Heap => size.next_multiple_of(4),
+                    Kind::Registered => size,
+                    _ if reads_word => size.next_multiple_of(8),
+                    _ => size,
+                };
+                (start, length, host_start, kind == Kind::Constant)
             }
         };
         let first = (start + u64::from(size - 1)) & !u64::from(size - 1);

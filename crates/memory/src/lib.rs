@@ -1,11 +1,12 @@
 //! The table of address ranges that the CPU device may touch.
 //!
 //! Device addresses are host addresses. An access is legal exactly when it lies within one range of the table, so
-//! there is no giant reservation and no signal handler.
+//! there is no giant reservation and no signal handler. Only a [watched](MemoryTable::watched) table differs.
 //!
 //! A range is shared by reference count. Whoever holds one, a running kernel or a queued copy, may go on using its
 //! bytes after it has been freed: a free that races with a kernel cannot corrupt the host.
 
+mod arena;
 mod storage;
 pub mod texture;
 
@@ -14,15 +15,26 @@ use std::sync::Arc;
 
 use parking_lot::RwLock;
 
+pub use arena::NARROW_GAP;
 pub use storage::Storage;
+
+use crate::arena::{Arena, OpenPages};
 
 /// Of every range that the table allocates. It is what `cudaMalloc` promises.
 pub const ALIGNMENT: u64 = 256;
 
-#[derive(Debug)]
 pub struct MemoryTable {
     capacity: u64,
     state: RwLock<State>,
+    watcher: Option<&'static dyn Watcher>,
+}
+
+/// Hears of each range's start and end, on the thread that asked and with the table unlocked.
+pub trait Watcher: Sync {
+    fn added(&self, range: &Range);
+    fn freed(&self, range: &Range);
+    /// Nobody freed it, and its owner has gone.
+    fn abandoned(&self, range: &Range);
 }
 
 #[derive(Debug, Default)]
@@ -30,6 +42,7 @@ struct State {
     ranges: BTreeMap<u64, Arc<Range>>,
     /// Bytes in use, by owner and kind.
     used: BTreeMap<(Owner, Kind), u64>,
+    arena: Arena,
 }
 
 #[derive(Debug)]
@@ -38,7 +51,15 @@ pub struct Range {
     size: u64,
     kind: Kind,
     owner: Owner,
-    _storage: Option<Storage>,
+    backing: Backing,
+}
+
+#[derive(Debug)]
+enum Backing {
+    /// The program's own memory.
+    Lent,
+    Storage(Storage),
+    Pages(OpenPages),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -77,7 +98,13 @@ pub enum MemoryError {
 impl MemoryTable {
     /// A table that allocates at most `capacity` bytes in all.
     pub fn new(capacity: u64) -> Self {
-        Self { capacity, state: RwLock::default() }
+        Self { capacity, state: RwLock::default(), watcher: None }
+    }
+
+    /// As [`Self::new`], for checking. Ranges lie far apart, no address comes twice, and the host faults at those that
+    /// are only for the device.
+    pub fn watched(capacity: u64, watcher: &'static dyn Watcher) -> Self {
+        Self { watcher: Some(watcher), ..Self::new(capacity) }
     }
 
     pub fn capacity(&self) -> u64 {
@@ -104,9 +131,11 @@ impl MemoryTable {
         if size > self.capacity - state.allocated() {
             return Err(MemoryError::Exhausted(size));
         }
-        let storage = Storage::zeroed(size as usize, align as usize).ok_or(MemoryError::Exhausted(size))?;
-        storage.prefer_huge_pages();
-        state.insert(Range { start: storage.address(), size, kind, owner, _storage: Some(storage) })
+        let placed = state.place(size, align, kind, self.watcher.is_some());
+        let (start, backing) = placed.ok_or(MemoryError::Exhausted(size))?;
+        let added = state.insert(Range { start, size, kind, owner, backing });
+        drop(state);
+        added.inspect(|range| self.tell(range, Watcher::added))
     }
 
     /// Lets the device touch memory that the program owns.
@@ -118,7 +147,9 @@ impl MemoryTable {
         if start == 0 || size == 0 || start.checked_add(size).is_none() {
             return Err(MemoryError::BadRange);
         }
-        self.state.write().insert(Range { start, size, kind: Kind::Registered, owner, _storage: None })
+        let added =
+            self.state.write().insert(Range { start, size, kind: Kind::Registered, owner, backing: Backing::Lent });
+        added.inspect(|range| self.tell(range, Watcher::added))
     }
 
     /// Removes the range that starts at `start`, if it is of one of these kinds.
@@ -128,13 +159,17 @@ impl MemoryTable {
         let range = range.ok_or(MemoryError::NotAllocated(start))?;
         state.ranges.remove(&start);
         state.used.entry((range.owner, range.kind)).and_modify(|used| *used -= range.size);
+        drop(state);
+        self.tell(&range, Watcher::freed);
         Ok(())
     }
 
     pub fn free_all_of(&self, owner: Owner) {
         let mut state = self.state.write();
-        state.ranges.retain(|_, range| range.owner != owner);
+        let gone: Vec<_> = state.ranges.extract_if(.., |_, range| range.owner == owner).collect();
         state.used.retain(|&(user, _), _| user != owner);
+        drop(state);
+        gone.iter().for_each(|(_, range)| self.tell(range, Watcher::abandoned));
     }
 
     /// The range that holds the byte at `address`.
@@ -146,9 +181,30 @@ impl MemoryTable {
     pub fn last_from(&self, address: u64) -> Option<Arc<Range>> {
         self.state.read().ranges.range(..=address).next_back().map(|(_, range)| Arc::clone(range))
     }
+
+    fn tell(&self, range: &Range, news: fn(&(dyn Watcher + 'static), &Range)) {
+        self.watcher.inspect(|watcher| news(*watcher, range));
+    }
+}
+
+impl Kind {
+    pub fn is_visible_to_host(self) -> bool {
+        matches!(self, Self::Managed | Self::Pinned | Self::Registered)
+    }
 }
 
 impl State {
+    /// The device's address for a new range, and its bytes.
+    fn place(&mut self, size: u64, align: u32, kind: Kind, is_watched: bool) -> Option<(u64, Backing)> {
+        if is_watched && kind.is_visible_to_host() {
+            return self.arena.take_open(size, align.into()).map(|pages| (pages.address(), Backing::Pages(pages)));
+        }
+        let storage = Storage::zeroed(size as usize, align as usize)?;
+        storage.prefer_huge_pages();
+        let start = if is_watched { self.arena.take(size, align.into())? } else { storage.address() };
+        Some((start, Backing::Storage(storage)))
+    }
+
     fn allocated(&self) -> u64 {
         self.used.iter().filter(|((_, kind), _)| *kind != Kind::Registered).map(|(_, used)| used).sum()
     }
@@ -168,6 +224,15 @@ impl State {
 impl Range {
     pub fn start(&self) -> u64 {
         self.start
+    }
+
+    /// Where the host finds the first byte.
+    pub fn host_start(&self) -> u64 {
+        match &self.backing {
+            Backing::Lent => self.start,
+            Backing::Storage(storage) => storage.address(),
+            Backing::Pages(pages) => pages.address(),
+        }
     }
 
     pub fn size(&self) -> u64 {
@@ -213,7 +278,7 @@ impl Range {
     fn pointer_to(&self, offset: u64, size: usize) -> *mut u8 {
         let address = self.start.wrapping_add(offset);
         assert!(self.contains(address, size as u64), "{size} bytes at offset {offset} leave {self:?}");
-        std::ptr::with_exposed_provenance_mut(address as usize)
+        std::ptr::with_exposed_provenance_mut((self.host_start() + offset) as usize)
     }
 }
 

@@ -7,6 +7,7 @@
 #![forbid(unsafe_code)]
 
 mod call;
+mod checking;
 mod crash;
 mod edits;
 mod lexer;
@@ -16,6 +17,7 @@ mod passes;
 mod syntax;
 mod variadic;
 
+pub use checking::{CHECKING_FLAGS, prepare_for_checking};
 pub use crash::explain_back_end_failure;
 pub use passes::refusals::Unsupported;
 pub use variadic::{OPTIMISER_FLAGS, UNOPTIMISED_FLAGS, has_variadic_structures, regroup_variadic_structures};

@@ -18,8 +18,7 @@ pub(crate) struct Location {
 impl Location {
     pub fn of(module: &Module<'_>, global: &Global<'_>, instruction: Option<&Instruction<'_>>) -> Self {
         let location = instruction.and_then(Instruction::location);
-        let parent = |node: &&str| Some(field(module, node, "scope")?.text());
-        let scopes = || std::iter::successors(location, parent).take(module.definitions.len());
+        let scopes = || location.into_iter().flat_map(|location| scopes(module, location));
         let file = scopes().find_map(|node| field(module, field(module, node, "file")?.text(), "filename"));
         let file = file.or_else(|| module.definitions.get("source_filename")?.last());
         // After inlining, the line belongs to another function than the instruction does.
@@ -45,7 +44,13 @@ impl fmt::Display for Location {
     }
 }
 
-fn field<'a>(module: &'a Module<'a>, node: &str, name: &str) -> Option<&'a Token<'a>> {
+/// A node, and then the scopes around it.
+pub(crate) fn scopes<'a>(module: &'a Module<'a>, node: &'a str) -> impl Iterator<Item = &'a str> {
+    let parent = |node: &&str| Some(field(module, node, "scope")?.text());
+    std::iter::successors(Some(node), parent).take(module.definitions.len())
+}
+
+pub(crate) fn field<'a>(module: &'a Module<'a>, node: &str, name: &str) -> Option<&'a Token<'a>> {
     let found = module.definitions.get(node)?.windows(3).find(|words| words[0].is(name) && words[1].is(":"))?;
     Some(&found[2])
 }

@@ -4,6 +4,7 @@
 mod arch;
 mod isa;
 pub mod limits;
+pub mod sources;
 mod triple;
 
 pub use arch::{Arch, UnknownArch, Variant};

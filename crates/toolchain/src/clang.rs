@@ -4,7 +4,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::{Component, Error, LLVM_VERSION, Unpacked, variable};
+use crate::{Chosen, Component, Error, LLVM_VERSION, Unpacked, variable};
 
 /// A clang that exists, and the way to run it.
 #[derive(Clone, Debug)]
@@ -14,35 +14,46 @@ pub struct Clang {
     prefix: PathBuf,
     identity: String,
     unpacked: Unpacked,
+    chosen: Chosen,
 }
 
 impl Clang {
-    /// `PTXKIT_CLANG`, else an installed clang 19, else the one that `ptxkit setup` unpacked.
+    /// `PTXKIT_CLANG`, else the one that `ptxkit setup` was pointed at, else an installed clang 19, else the one that
+    /// `ptxkit setup` unpacked.
     pub fn find() -> Result<Self, Error> {
         Self::find_with(Unpacked::in_data_dir()?)
     }
 
     /// As [`Clang::find`], with another folder of unpacked packages.
     pub fn find_with(unpacked: Unpacked) -> Result<Self, Error> {
-        if let Some(chosen) = variable("PTXKIT_CLANG").map(PathBuf::from) {
-            let is_bare_name = chosen.components().count() == 1;
-            let candidates = if is_bare_name { on_path(&chosen) } else { vec![chosen.clone()] };
-            let found = candidates.into_iter().find_map(|program| Self::at(program, &unpacked));
-            return found.ok_or(Error::BadClangVariable(chosen));
+        Self::find_among(unpacked, Chosen::in_data_dir()?)
+    }
+
+    /// As [`Clang::find_with`], with other choices too.
+    pub fn find_among(unpacked: Unpacked, chosen: Chosen) -> Result<Self, Error> {
+        let first_of = |programs: Vec<PathBuf>| programs.into_iter().find_map(|it| Self::at(it, &unpacked, &chosen));
+        if let Some(named) = variable("PTXKIT_CLANG").map(PathBuf::from) {
+            let is_bare_name = named.components().count() == 1;
+            let candidates = if is_bare_name { on_path(&named) } else { vec![named.clone()] };
+            return first_of(candidates).ok_or(Error::BadClangVariable(named));
         }
-        let mut candidates = on_path(format!("clang-{LLVM_VERSION}"));
+        let mut candidates = Vec::from_iter(chosen.file(Component::Clang)?);
+        candidates.extend(on_path(format!("clang-{LLVM_VERSION}")));
         candidates.push(format!("/usr/lib/llvm-{LLVM_VERSION}/bin/clang").into());
         candidates.push(unpacked.llvm_prefix().join("bin/clang"));
-        let found = candidates.into_iter().find_map(|program| Self::at(program, &unpacked));
-        found.ok_or(Error::Missing(Component::Clang))
+        first_of(candidates).ok_or(Error::Missing(Component::Clang))
     }
 
     /// A command that runs this clang, in which `-fuse-ld=lld` works.
     pub fn command(&self) -> Command {
         let mut command = Command::new(&self.program);
         let lld_folder = self.unpacked.llvm_prefix().join("bin");
-        let uses_unpacked_lld = !self.prefix.join("bin/ld.lld").exists() && lld_folder.join("ld.lld").exists();
-        if uses_unpacked_lld {
+        let has_chosen_lld = self.chosen.link(Component::Lld).exists();
+        let uses_unpacked_lld =
+            !has_chosen_lld && !self.prefix.join("bin/ld.lld").exists() && lld_folder.join("ld.lld").exists();
+        if has_chosen_lld {
+            command.arg("-B").arg(self.chosen.folder());
+        } else if uses_unpacked_lld {
             command.arg("-B").arg(lld_folder);
         }
         if uses_unpacked_lld || self.program.starts_with(self.unpacked.root()) {
@@ -66,14 +77,21 @@ impl Clang {
 
     /// The file that shows where `component` is.
     pub fn locate(&self, component: Component) -> Result<PathBuf, Error> {
-        let in_prefixes = |file| vec![self.prefix.join(file), self.unpacked.llvm_prefix().join(file)];
+        if component != Component::Clang
+            && let Some(file) = self.chosen.file(component)?
+        {
+            return Ok(file);
+        }
+        let name = component.file_name();
+        let in_prefixes =
+            |folder| Vec::from([&self.prefix, &self.unpacked.llvm_prefix()].map(|it| it.join(folder).join(name)));
         let candidates = match component {
             Component::Clang => vec![self.program.clone()],
-            Component::Lld => [in_prefixes("bin/ld.lld"), on_path("ld.lld")].concat(),
-            Component::OpenMpRuntime => in_prefixes("lib/libomptarget-nvptx-sm_80.bc"),
+            Component::Lld => [in_prefixes("bin"), on_path(name)].concat(),
+            Component::OpenMpRuntime => in_prefixes("lib"),
             Component::Libclc => {
                 let prefixes = [self.unpacked.root().join("usr"), self.prefix.clone(), "/usr".into()];
-                let files = ["lib", "lib64", "share"].map(|folder| format!("{folder}/clc/nvptx64--nvidiacl.bc"));
+                let files = ["lib", "lib64", "share"].map(|folder| format!("{folder}/clc/{name}"));
                 let all = prefixes.iter().flat_map(|prefix| files.iter().map(|file| prefix.join(file)));
                 let usable = |file: &PathBuf| match file.starts_with(self.unpacked.root()) {
                     true => file.is_file(),
@@ -85,14 +103,17 @@ impl Clang {
         candidates.into_iter().find(|file| file.is_file()).ok_or(Error::Missing(component))
     }
 
-    fn at(program: PathBuf, unpacked: &Unpacked) -> Option<Self> {
+    fn at(program: PathBuf, unpacked: &Unpacked, chosen: &Chosen) -> Option<Self> {
         let real = fs::canonicalize(&program).ok()?;
         let file = fs::metadata(&real).ok().filter(|file| file.is_file() && file.mode() & 0o111 != 0)?;
+        let links = Component::ALL.into_iter().filter_map(|component| fs::read_link(chosen.link(component)).ok());
+        let links: String = links.map(|file| format!(" {}", file.display())).collect();
         Some(Self {
             program: std::path::absolute(program).ok()?,
             prefix: real.ancestors().nth(2)?.to_owned(),
-            identity: format!("{} {} {}.{}", real.display(), file.len(), file.mtime(), file.mtime_nsec()),
+            identity: format!("{} {} {}.{}{links}", real.display(), file.len(), file.mtime(), file.mtime_nsec()),
             unpacked: unpacked.clone(),
+            chosen: chosen.clone(),
         })
     }
 }
@@ -105,7 +126,7 @@ fn on_path(name: impl AsRef<Path>) -> Vec<PathBuf> {
 /// Every version of libclc installs the same file name, and later ones call NVIDIA's libdevice.
 ///
 /// A bitcode file ends with its string table, in which the producer's version comes just before the triple.
-fn is_bitcode_of_our_llvm(file: &Path) -> bool {
+pub fn is_bitcode_of_our_llvm(file: &Path) -> bool {
     let Ok(bitcode) = fs::read(file) else { return false };
     let triple = b"nvptx64-";
     let Some(end) = bitcode.windows(triple.len()).rposition(|window| window == triple) else { return false };
@@ -130,7 +151,9 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let unpacked = Unpacked::at(folder.path().join("un packed"));
         let lld = install(&unpacked.llvm_prefix().join("bin/ld.lld"));
-        let clang = Clang::at(install(&folder.path().join("system/bin/clang")), &unpacked).unwrap();
+        let clang =
+            Clang::at(install(&folder.path().join("system/bin/clang")), &unpacked, &Chosen::at(folder.path().into()))
+                .unwrap();
 
         let command = clang.command();
         assert_eq!(command.get_args().collect::<Vec<_>>(), [Path::new("-B"), lld.parent().unwrap()]);
@@ -146,7 +169,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let unpacked = Unpacked::at(folder.path().join("unpacked"));
         let program = install(&folder.path().join("bin/clang"));
-        let identity = || Clang::at(program.clone(), &unpacked).unwrap().identity();
+        let identity = || Clang::at(program.clone(), &unpacked, &Chosen::at(folder.path().into())).unwrap().identity();
         let before = identity();
         assert_eq!(identity(), before);
         fs::write(&program, "#!/bin/sh\nexit 1\n").unwrap();

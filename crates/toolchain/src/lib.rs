@@ -4,6 +4,7 @@
 //! the user's program. `ptxkit setup` is what fills the [`Unpacked`] folder.
 #![forbid(unsafe_code)]
 
+mod chosen;
 mod clang;
 mod folders;
 mod logging;
@@ -13,8 +14,9 @@ mod unpacked;
 use std::io;
 use std::path::PathBuf;
 
-pub use clang::Clang;
-pub use folders::{cache_dir, data_dir};
+pub use chosen::Chosen;
+pub use clang::{Clang, is_bitcode_of_our_llvm};
+pub use folders::{CacheFolder, cache_dir, data_dir};
 pub use logging::init_logging;
 pub use thrust::Thrust;
 pub use unpacked::Unpacked;
@@ -26,10 +28,12 @@ pub const LLVM_VERSION: u32 = 19;
 pub enum Error {
     #[error("cannot tell where the {0} folder is; set HOME")]
     NoHome(&'static str),
-    #[error("cannot create the folder {}: {cause}", path.display())]
-    CreateFolder { path: PathBuf, cause: io::Error },
+    #[error("cannot use {} as the cache: {cause}", path.display())]
+    UnfitCache { path: PathBuf, cause: io::Error },
     #[error("PTXKIT_CLANG is `{}`, which is not a program", .0.display())]
     BadClangVariable(PathBuf),
+    #[error("{}, which `ptxkit setup` was pointed at, is gone; point it at another, or run `ptxkit setup --forget`", .0.display())]
+    ChosenIsGone(PathBuf),
     #[error("{0} is not installed; run `ptxkit setup`")]
     Missing(Component),
 }
@@ -45,6 +49,16 @@ pub enum Component {
 
 impl Component {
     pub const ALL: [Self; 4] = [Self::Clang, Self::Lld, Self::Libclc, Self::OpenMpRuntime];
+
+    /// The name of the file that shows where it is.
+    pub fn file_name(self) -> &'static str {
+        match self {
+            Self::Clang => "clang",
+            Self::Lld => "ld.lld",
+            Self::Libclc => "nvptx64--nvidiacl.bc",
+            Self::OpenMpRuntime => "libomptarget-nvptx-sm_80.bc",
+        }
+    }
 }
 
 impl std::fmt::Display for Component {

@@ -115,7 +115,6 @@ fn what_cannot_start_gives_125_and_says_why() {
     let project = Project::new();
     project.ptxkit("exec").fails(125, "COMMAND");
     project.ptxkit("exec -- ./absent").fails(125, "cannot start ./absent");
-    project.ptxkit("exec --check -- true").fails(125, "--check is not supported");
     project.ptxkit("exec --device tpu -- true").fails(125, "`tpu`");
     let with =
         |variables: &[(&str, &str)]| finish(project.ptxkit_command("exec -- true").envs(variables.iter().copied()));

@@ -6,6 +6,8 @@ use ptxkit_toolchain::Component;
 
 use super::{Job, Planner, Work};
 use crate::action::{ActionId, in_working_folder};
+use crate::back_end::{BackEnd, Changes};
+use crate::host_pass::HostPass;
 use crate::invocation::Invocation;
 use crate::options::{Goal, Language, Source};
 use crate::targets::DeviceTarget;
@@ -37,7 +39,7 @@ impl Planner<'_> {
     pub(super) fn preprocess(&self, source: &Source, target: Option<DeviceTarget>, destination: &Path) -> Job {
         let mut command = match target {
             Some(target) if self.options.whole_program => self.whole_program_compiler(source, target),
-            Some(target) if source.language == Language::Cuda => self.device_compiler(source, target, destination),
+            Some(target) if source.language == Language::Cuda => self.cuda_compiler(source, Some(target), destination),
             Some(target) => self.offload_compiler(source, target),
             None => self.host_compiler(source, destination),
         };
@@ -59,7 +61,7 @@ impl Planner<'_> {
         math: Option<ActionId>,
         product: &Path,
     ) -> Job {
-        let mut command = self.device_compiler(source, target, product);
+        let mut command = self.cuda_compiler(source, Some(target), product);
         command.push(["-S", "-fno-lto"]);
         if let Some(math) = math {
             command.link_bitcode(self.output_of(math));
@@ -67,7 +69,19 @@ impl Planner<'_> {
         let depfile = self.list_inputs(&mut command, product, self.temporary(&source.path, "d"));
         let output = self.temporary(&source.path, &format!("{}.ptx", target.arch));
         let task = format!("compiling {} for {}", source.path.display(), target.arch);
-        Job { depfile, ..compile(task, command, source, output) }
+        if self.options.is_for_checking {
+            let (ir, mut clang) = (output.with_extension("ll"), self.compiler_of_ir(target));
+            name_files(command.push(["-emit-llvm"]), source, &ir);
+            clang.push([self.device_optimisation().unwrap_or("-O3"), "-ffp-contract=fast"]).push(self.contraction());
+            let back_end = BackEnd::new(clang, Changes { repairs: None, for_checking: true }, &ir, &output);
+            return Job { depfile, ..Job::new(task, Work::DevicePassForChecking { command, back_end }, output) };
+        }
+        name_files(&mut command, source, &output);
+        let work = match self.prelude(source, Some(target)) {
+            Some(prelude) => Work::DevicePass { command, prelude },
+            None => Work::Run(command),
+        };
+        Job { depfile, ..Job::new(task, work, output) }
     }
 
     pub(super) fn fatbin(&self, source: &Source, modules: &[ActionId], destination: Option<PathBuf>) -> Job {
@@ -96,7 +110,7 @@ impl Planner<'_> {
         command.push([if self.options.goal == Goal::Assembly { "-S" } else { "-c" }]);
         let fatbin = device_code.filter(|_| source.language == Language::Cuda);
         if let Some(fatbin) = fatbin {
-            command.push(["-Xclang", "-fcuda-include-gpubinary", "-Xclang"]).push([self.output_of(fatbin)]);
+            command.embed_fatbin(self.output_of(fatbin));
             // The device link finds its input in a section, which bitcode does not have.
             command.push(self.options.relocatable.then_some("-fno-lto"));
         } else if let Some(bundle) = device_code {
@@ -110,73 +124,35 @@ impl Planner<'_> {
         };
         let task = format!("compiling {} for the host", source.path.display());
         let object_id = fatbin.filter(|_| self.options.relocatable).map(|_| self.compilation_id(source, product));
-        Job { depfile, device_depfiles, object_id, ..compile(task, command, source, output) }
-    }
-
-    fn device_compiler(&self, source: &Source, target: DeviceTarget, product: &Path) -> Invocation {
-        let DeviceTarget { triple, arch, .. } = target;
-        let mut command = self.cuda_compiler(source, product);
-        command.push(["--cuda-device-only", "-fno-verbose-asm", &format!("--offload-arch={arch}")]);
-        // Left to itself, clang gives 64-bit device pointers to an x32 host.
-        command.push(["-Xclang", "-triple", "-Xclang", triple]);
-        // As with nvcc, kernels are optimised unless the user says otherwise.
-        command.use_isa_of(target).push(["-O3", "-gline-directives-only"]);
-        self.with_users_flags(command, source, &self.options.device_flags)
+        name_files(&mut command, source, &output);
+        let work = match fatbin.and_then(|fatbin| Some((self.prelude(source, None)?, self.output_of(fatbin)))) {
+            Some((prelude, fatbin)) => Work::HostPass(HostPass::new(command, prelude, fatbin.to_owned())),
+            None => Work::Run(command),
+        };
+        Job { depfile, device_depfiles, object_id, ..Job::new(task, work, output) }
     }
 
     fn host_compiler(&self, source: &Source, product: &Path) -> Invocation {
         let command = match source.language {
-            Language::Cuda => {
-                let mut command = self.cuda_compiler(source, product);
-                command.push(["--cuda-host-only"]);
-                command
-            }
+            Language::Cuda => return self.cuda_compiler(source, None, product),
             Language::C | Language::Cxx if self.options.openmp => self.openmp_host_compiler(),
             Language::C | Language::Cxx => self.chosen_compiler().unwrap_or_else(|| self.clang()),
         };
         self.with_users_flags(command, source, &self.options.host_flags)
     }
 
-    /// What the two passes have in common.
-    fn cuda_compiler(&self, source: &Source, product: &Path) -> Invocation {
-        let sysroot = &self.environment.sysroot;
-        let mut command = self.clang();
-        if let Some(toolkit) = &self.toolkit {
-            command.push([&format!("--cuda-path={}", toolkit.root.display()), "-Wno-unknown-cuda-version"]);
-            command.push(["--no-cuda-version-check", "-idirafter"]).push([sysroot.toolkit_fillers_dir()]);
-            command.push(["-include"]).push([sysroot.include_dir().join("ptxkit/qualifiers.h")]);
-        } else {
-            // The dead-end path keeps clang from finding a toolkit. The version selects the current way to launch.
-            command.push(["--cuda-path=/dev/null", "-nocudainc", "-nocudalib", "-Xclang", "-target-sdk-version=12.5"]);
-            command.push(["-include", "ptxkit/prelude.h"]);
-            // libcu++ declares variadic device functions, to pick overloads.
-            command.push(["-Xclang", "-fcuda-allow-variadic-functions"]);
-        }
-        if self.options.openmp {
-            // The second makes an error of a target region, which could only run on the host.
-            command.push(["-fopenmp", "-fopenmp-offload-mandatory"]);
-        }
-        // The headers heed this macro, but the kernels' stubs need a flag, which clang passes on only for HIP.
-        if self.options.common_flags.iter().any(|flag| flag.contains("CUDA_API_PER_THREAD_DEFAULT_STREAM")) {
-            command.push(["-Xclang", "-fgpu-default-stream=per-thread"]);
-        }
-        if self.options.relocatable {
-            command.push(["-fgpu-rdc", "--no-offload-new-driver", "-D__CUDACC_RDC__"]);
-            // File-local kernels and variables are told apart by this. clang 19 heeds one spelling in each pass.
-            let id = format!("-cuid={}", self.compilation_id(source, product));
-            command.push([&id, "-Xclang", &id]);
-        }
-        command
-    }
-
     /// The same for both passes, and not for a source of this name in another folder, nor for this with other macros.
-    fn compilation_id(&self, source: &Source, product: &Path) -> String {
+    pub(super) fn compilation_id(&self, source: &Source, product: &Path) -> String {
         let folder = std::env::current_dir().unwrap_or_default();
         key_of([format!("{folder:?} {:?} {product:?} {:?}", source.path, self.options.common_flags)])
     }
 
     pub(super) fn with_users_flags(&self, mut command: Invocation, source: &Source, own_side: &[String]) -> Invocation {
         command.push(self.standard_of(source)).push(&self.options.common_flags).push(own_side);
+        self.with_cuda_headers(command)
+    }
+
+    pub(super) fn with_cuda_headers(&self, mut command: Invocation) -> Invocation {
         let headers: Vec<_> = match &self.toolkit {
             Some(toolkit) => toolkit.include_dirs().collect(),
             None => {

@@ -146,6 +146,7 @@ impl Planner<'_> {
         let mut clang = Invocation::from(self.environment.clang.command());
         clang.push(["-Qunused-arguments", "-Wno-linker-warnings", "-Wno-pass-failed"]);
         clang.push(self.options.common_flags.iter().filter(|flag| flag.starts_with("-Rpass")));
+        clang.push(ptxkit_repair::CHECKING_FLAGS.iter().filter(|_| self.options.is_for_checking));
         // Functions that were compiled with -O0 stay as they are at any level.
         clang.push([self.device_optimisation().unwrap_or("-O3")]);
         clang
@@ -157,6 +158,7 @@ impl Planner<'_> {
             libraries: [libraries.support, libraries.math].map(|library| self.output_of(library).to_owned()).into(),
             runtime_dir: self.openmp_runtime_dir()?,
             scratch: self.temporary(Path::new("openmp"), "device"),
+            is_for_checking: self.options.is_for_checking,
         })
     }
 }

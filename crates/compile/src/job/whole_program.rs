@@ -7,13 +7,13 @@ use ptxkit_repair::{FRONT_END_FLAGS, Kind};
 use super::compile::name_files;
 use super::{Job, Planner, Work};
 use crate::action::{ActionId, Graph};
-use crate::back_end::BackEnd;
+use crate::back_end::{BackEnd, Changes};
 use crate::invocation::{Invocation, answer_of};
 use crate::options::{Language, Source};
 use crate::relocatable::Given;
 use crate::targets::DeviceTarget;
 use crate::whole_program::{CLibrary, ImageLink};
-use crate::{Build, Error};
+use crate::{Build, Error, library};
 
 const NO_C_HEADERS: [&str; 2] = ["-nostdinc", "-nostdlibinc"];
 
@@ -39,7 +39,7 @@ impl Planner<'_> {
             let graph = Graph::of_c_library(&CLibrary::in_sysroot(sysroot), &options, target, &archive);
             Build::of_graph(graph, &options, &Given::default(), self.environment)
         };
-        let build = (!archive.exists()).then(plan).transpose()?;
+        let build = (!library::is_whole(&archive)).then(plan).transpose()?;
         Ok(Job::new(format!("building the device C library for {}", target.arch), Work::BuildOnce(build), archive))
     }
 
@@ -70,10 +70,10 @@ impl Planner<'_> {
         destination: Option<PathBuf>,
     ) -> Job {
         let mut clang = self.compiler_of_ir(target);
-        let mut flags = self.options.common_flags.iter().chain(&self.options.device_flags);
-        clang.push(flags.rfind(|flag| flag.starts_with("-ffp-contract=")));
+        clang.push(self.contraction());
+        let changes = Changes { repairs: Some(Kind::WholeProgram), for_checking: self.options.is_for_checking };
         let output = self.temporary(&source.path, "ptx");
-        let work = Work::BackEnd(BackEnd::new(clang, Kind::WholeProgram, self.output_of(ir), &output));
+        let work = Work::BackEnd(BackEnd::new(clang, changes, self.output_of(ir), &output));
         Job { destination, ..Job::new(format!("making PTX of {}", source.path.display()), work, output) }
     }
 
@@ -97,7 +97,13 @@ impl Planner<'_> {
         Ok(Job { destination: Some(destination.to_owned()), ..job })
     }
 
-    fn compiler_of_ir(&self, target: DeviceTarget) -> Invocation {
+    /// The user's flag for fusing multiplications with additions, which the back end has to hear of too.
+    pub(super) fn contraction(&self) -> Option<&String> {
+        let mut flags = self.options.common_flags.iter().chain(&self.options.device_flags);
+        flags.rfind(|flag| flag.starts_with("-ffp-contract="))
+    }
+
+    pub(super) fn compiler_of_ir(&self, target: DeviceTarget) -> Invocation {
         let mut clang = Invocation::from(self.environment.clang.command());
         clang.push(["-Qunused-arguments"]).compile_for(target).push(self.device_optimisation());
         clang

@@ -9,8 +9,8 @@ use ptxkit_target::{Arch, DEVICE_TRIPLE};
 use super::{Optimiser, Unit, container, marks_in};
 use crate::compiled::{Compiled, common_architectures};
 use crate::device_link::c_string;
-use crate::execute::side_by_side;
 use crate::targets::DeviceTarget;
+use crate::workers::side_by_side;
 use crate::{Error, device_module};
 
 pub(crate) struct OffloadLink {

@@ -8,7 +8,7 @@ use ptxkit_target::Arch;
 
 use super::kernels;
 use crate::Error;
-use crate::back_end::BackEnd;
+use crate::back_end::{BackEnd, Changes};
 use crate::invocation::Invocation;
 use crate::targets::DeviceTarget;
 
@@ -21,6 +21,7 @@ pub(crate) struct Optimiser {
     pub runtime_dir: PathBuf,
     /// How the names of intermediate files start.
     pub scratch: PathBuf,
+    pub is_for_checking: bool,
 }
 
 impl Optimiser {
@@ -61,7 +62,8 @@ impl Optimiser {
         }
         fs::write(&ir, kernels::finish(&read_ir()?))?;
 
-        BackEnd::new(clang, Kind::Offload, &ir, &file("ptx")).run(&task)
+        let changes = Changes { repairs: Some(Kind::Offload), for_checking: self.is_for_checking };
+        BackEnd::new(clang, changes, &ir, &file("ptx")).run(&task)
     }
 
     fn runtime_for(&self, target: Arch) -> Result<PathBuf, Error> {

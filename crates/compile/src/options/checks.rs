@@ -132,7 +132,6 @@ mod tests {
             ("-c -m32 --target=aarch64-linux-gnu k.cu", Mode::Compile, "two hosts"),
             ("-arch= k.cu", Mode::Compile, "is empty"),
             ("-gencode arch=compute_80,code=sm_70 k.cu", Mode::Compile, "code for sm_70 cannot be made"),
-            ("--check=races k.cu", Mode::Run, "--check=races"),
             ("--target=nvptx64-nvidia-cuda -fopenmp a.c", Mode::Compile, "leave it out for CUDA and OpenMP"),
             ("--target=nvptx64 -shared a.c", Mode::Compile, "(-shared)"),
             ("-fsanitize=undefined a.c", Mode::Run, "(-fsanitize=undefined)"),

@@ -6,7 +6,6 @@ pub(super) const OWN_PACKAGING: &str = "clang's own packaging of device code";
 
 /// Flags of clang and nvcc that need something we lack. clang would take some of nvcc's for -o, -l or -g with a value.
 const UNSUPPORTED: &[(&str, &[&str])] = &[
-    ("checking", &["--check", "--check="]),
     ("this kind of output", &["-fsyntax-only", "-emit-llvm", "-cubin", "--cubin", "-lib", "--lib", "-r", "-cuda"]),
     ("this kind of output", &["-optix-ir", "-ltoir", "-gen-opt-lto", "-ewp", "-run", "--run"]),
     ("choosing nvcc's folders", &["-odir", "-odir=", "--output-directory", "--output-directory=", "-ldir", "-ldir="]),

@@ -124,6 +124,7 @@ impl<'a> Parser<'a> {
                 stop_at(Goal::Assembly);
                 options.side = Some(Side::Device);
             }
+            "--check" => options.is_for_checking = true,
             "-fatbin" | "--fatbin" => stop_at(Goal::Fatbin),
             "-c" | "--compile" => stop_at(Goal::Object),
             "-dc" | "--device-c" | "-dw" | "--device-w" => {

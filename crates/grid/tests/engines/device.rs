@@ -55,6 +55,7 @@ impl Program {
             limits: Limits::default(),
             print: &|text| panic!("a test kernel printed {}", text.escape_ascii()),
             cancel: &AtomicBool::new(false),
+            launched_at: None,
         })?;
         let blocks = u64::from(shape.grid.iter().product::<u32>());
         assert_eq!(report.interpreted + report.compiled + report.handed_over, blocks, "{report:?}");

@@ -77,7 +77,13 @@ impl DecodedFunction {
     }
 
     /// Lists the steps of a run, and gives what follows them.
-    fn follow<'a>(&self, function: &'a Function, mut block: BlockId, mut first: u32, steps: &mut Vec<Step<'a>>) -> Next {
+    fn follow<'a>(
+        &self,
+        function: &'a Function,
+        mut block: BlockId,
+        mut first: u32,
+        steps: &mut Vec<Step<'a>>,
+    ) -> Next {
         while steps.len() < ENOUGH_STEPS {
             let code = &function.blocks[block];
             for (index, instruction) in (0..).zip(&code.instructions).skip(std::mem::take(&mut first) as usize) {

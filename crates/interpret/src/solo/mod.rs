@@ -6,7 +6,7 @@
 mod action;
 mod code;
 
-use ptxkit_ir::{Call, Callee, Id, Instruction, Op, OriginId, Special, Terminator, Value};
+use ptxkit_ir::{Call, Callee, Id, Instruction, Op, OriginId, Special, Value};
 use ptxkit_machine::{Cause, Fault, Lanes};
 
 use self::action::{Next, Thread};
@@ -56,7 +56,7 @@ impl Solo {
     }
 }
 
-impl Stepper<'_, '_> {
+impl Stepper<'_, '_, '_> {
     /// As [`Self::run`].
     pub fn run_solo(&mut self, warp: &mut Warp, mut group: Group, mut solo: Solo) -> Result<(), Box<Fault>> {
         let mut here = group.path.pop().expect("a group is always in the kernel, at least");

@@ -9,7 +9,9 @@ use super::instruction::Instruction;
 use super::scope::{Binding, Cells, Scopes};
 use super::{ProgramState, reserve, too_much};
 use crate::symbols::{layout, undefined};
-use crate::{BlockId, Error, FRAME_ALIGN, Function, Op, Origin, Parameter, Reg, Result, Terminator, Width};
+use crate::{
+    BlockId, Error, FRAME_ALIGN, Function, InstructionNote, Op, Origin, Parameter, Reg, Result, Terminator, Width,
+};
 
 pub struct Lowerer<'a, 'p> {
     pub program: &'p mut ProgramState<'a>,
@@ -23,11 +25,12 @@ pub struct Lowerer<'a, 'p> {
     /// Where in the frame the parameters whose address is taken have been copied, by their first cell.
     pub spilled: FxHashMap<Reg, u32>,
     position: Option<SourcePosition>,
+    has_own_line: bool,
 }
 
 pub fn lower<'a>(program: &mut ProgramState<'a>, source: &'a ast::Function) -> Result<Function> {
     let body = source.body.as_ref().ok_or_else(|| undefined(&source.name, source.span))?;
-    let origin = program.origins.push(Origin { span: source.span, position: None });
+    let origin = program.add_origin(Origin { span: source.span, position: None }, InstructionNote::default);
     let mut lowerer = Lowerer {
         program,
         b: Builder::new(&source.name, origin),
@@ -37,6 +40,7 @@ pub fn lower<'a>(program: &mut ProgramState<'a>, source: &'a ast::Function) -> R
         carry: None,
         spilled: FxHashMap::default(),
         position: None,
+        has_own_line: false,
     };
     // The entry block is kept for a prologue, which no branch leads back to.
     lowerer.start_block();
@@ -190,7 +194,10 @@ impl<'a> Lowerer<'a, '_> {
                 Statement::Variable(variable) => self.declare(variable)?,
                 Statement::Block(inner) => self.statements(inner)?,
                 // Line 0 marks code that belongs to no one line. The line before is the best guess.
-                Statement::Location(location) if location.position.line != 0 => self.position = Some(location.position),
+                Statement::Location(location) => {
+                    self.has_own_line = location.position.line != 0;
+                    self.position = self.has_own_line.then_some(location.position).or(self.position);
+                }
                 _ => {}
             }
         }
@@ -222,7 +229,8 @@ impl<'a> Lowerer<'a, '_> {
 
     fn guarded(&mut self, source: &'a ast::Instruction) -> Result<()> {
         self.span = source.span;
-        self.b.origin = self.program.origins.push(Origin { span: source.span, position: self.position });
+        let note = || InstructionNote { opcode: source.opcode.to_string(), has_own_line: self.has_own_line };
+        self.b.origin = self.program.add_origin(Origin { span: source.span, position: self.position }, note);
         let Some(guard) = &source.guard else { return self.instruction(source) };
         let Term { value, .. } = self.read_name(&guard.predicate, Width::Pred)?;
         let condition = value.reg().ok_or_else(|| self.invalid("a guard must be a predicate register"))?;

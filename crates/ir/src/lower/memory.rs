@@ -10,7 +10,7 @@ use super::instruction::{Instruction, ScalarType};
 use super::operand::Location;
 use crate::{
     Access, AtomicOp, FRAME_ALIGN, IntOp, Op, Order, Result, SiteId, SmallFloat, Space, Special, SystemCall, Width,
-    window,
+    alloca_margin, window,
 };
 
 /// Without clusters, a cluster's shared memory is the block's.
@@ -50,15 +50,6 @@ pub fn is_cache_hint(modifier: &str) -> bool {
     matches!(modifier, "ca" | "cs" | "lu" | "wb" | "wt" | "nc" | "mmio")
         || modifier.starts_with("L1::")
         || modifier.starts_with("L2::")
-}
-
-fn window_of(space: Space) -> u64 {
-    match space {
-        Space::Generic | Space::Global => 0,
-        Space::Shared => window::SHARED,
-        Space::Local => window::LOCAL,
-        Space::Param => window::PARAM,
-    }
 }
 
 /// What the modifiers of a memory instruction say.
@@ -165,7 +156,7 @@ impl<'a> Lowerer<'a, '_> {
         let (is_from_generic, space) = (inst.take("to"), inst.require_one(SPACES)?);
         inst.require("u64")?;
         let [d, a] = inst.operands()?;
-        let (address, window) = (self.read_bits(a, Width::B64)?, window_of(self.where_parameters_are(space)));
+        let (address, window) = (self.read_bits(a, Width::B64)?, window::of(self.where_parameters_are(space)));
         let result = self.b.add(address, if is_from_generic { window.wrapping_neg() } else { window });
         self.write(d, result)
     }
@@ -174,7 +165,7 @@ impl<'a> Lowerer<'a, '_> {
         let [d, a] = inst.operands()?;
         let address = self.read_bits(a, Width::B64)?;
         let mut is_in = |space: Space| {
-            let offset = self.b.sub(address, window_of(space));
+            let offset = self.b.sub(address, window::of(space));
             self.b.less(false, offset, if space == Space::Global { window::SHARED } else { window::SIZE })
         };
         let result = match (inst.require_one(SPACES)?, inst.has("const")) {
@@ -214,8 +205,13 @@ impl<'a> Lowerer<'a, '_> {
                     [] => FRAME_ALIGN,
                     _ => return Err(self.invalid("the alignment must be a constant power of two")),
                 };
-                let size = read(self, size)?;
-                (d, self.b.define(Width::B64, |dst| Op::Alloca { dst, size, align: align.max(FRAME_ALIGN) }))
+                let margin = if self.program.notes.is_some() { alloca_margin(align) } else { 0 };
+                let size = Term { value: read(self, size)?, width: Width::B64 };
+                // A size that would wrap round has to overflow the stack all the same.
+                let size = if margin > 0 { self.b.min_unsigned(size, u64::from(u32::MAX)) } else { size };
+                let size = self.b.add(size, 2 * margin).value;
+                let start = self.b.define(Width::B64, |dst| Op::Alloca { dst, size, align: align.max(FRAME_ALIGN) });
+                (d, self.b.add(start, margin))
             }
             _ => return Err(inst.wrong_operand_count()),
         };

@@ -25,6 +25,8 @@ mod sync;
 mod texture;
 mod video;
 
+use std::mem::take;
+
 use petgraph::graph::NodeIndex;
 use ptxkit_ptx::ast::{self, FunctionDirective, Linkage};
 use ptxkit_target::limits;
@@ -33,6 +35,7 @@ use rustc_hash::FxHashMap;
 pub(crate) use instruction::ScalarType;
 
 use self::function::cell_widths;
+use crate::notes::{InstructionNote, Notes, SHARED_GAP, SharedVariable};
 use crate::symbols::layout;
 use crate::{
     Callee, Error, FRAME_ALIGN, Function, FunctionId, Id, IdVec, KernelInfo, Op, Origin, OriginId, Program, Result,
@@ -40,12 +43,14 @@ use crate::{
 };
 
 pub fn lower_kernel(symbols: &Symbols, kernel: &ast::Function) -> Result<Program> {
-    let mut state = ProgramState::new(symbols, kernel);
-    let mut functions = IdVec::default();
-    while let Some(&source) = state.sources.get(functions.len()) {
-        functions.push(function::lower(&mut state, source)?);
-    }
-    state.finish(functions, kernel)
+    ProgramState::new(symbols, kernel).lower(kernel)
+}
+
+/// Leaves gaps around shared variables and around what `alloca` gives, so that an overrun meets nothing.
+pub fn lower_kernel_for_checking(symbols: &Symbols, kernel: &ast::Function) -> Result<(Program, Notes)> {
+    let mut state = ProgramState { notes: Some(Notes::default()), ..ProgramState::new(symbols, kernel) };
+    state.info.shared_padding = SHARED_GAP;
+    Ok((state.lower(kernel)?, state.notes.unwrap_or_default()))
 }
 
 /// What the functions of a program share while they are lowered.
@@ -61,6 +66,8 @@ struct ProgramState<'a> {
     origins: IdVec<OriginId, Origin>,
     site_count: u32,
     info: KernelInfo,
+    /// `None` unless the kernel is lowered for checking.
+    notes: Option<Notes>,
 }
 
 impl<'a> ProgramState<'a> {
@@ -75,7 +82,23 @@ impl<'a> ProgramState<'a> {
             origins: IdVec::default(),
             site_count: 0,
             info: KernelInfo::default(),
+            notes: None,
         }
+    }
+
+    fn lower(&mut self, kernel: &ast::Function) -> Result<Program> {
+        let mut functions = IdVec::default();
+        while let Some(&source) = self.sources.get(functions.len()) {
+            functions.push(function::lower(self, source)?);
+        }
+        self.finish(functions, kernel)
+    }
+
+    fn add_origin(&mut self, origin: Origin, note: impl FnOnce() -> InstructionNote) -> OriginId {
+        if let Some(notes) = &mut self.notes {
+            notes.instructions.push(note());
+        }
+        self.origins.push(origin)
     }
 
     /// Queues a function to be lowered, unless it has been.
@@ -122,16 +145,22 @@ impl<'a> ProgramState<'a> {
         }
         let address = reserve(&mut self.info.static_shared_bytes, (size, align), limits::SHARED_MEMORY_PER_BLOCK)
             .ok_or_else(|| too_much("static shared memory", limits::SHARED_MEMORY_PER_BLOCK, variable.span))?;
+        let address = address + self.info.shared_padding;
+        if let Some(notes) = &mut self.notes {
+            notes.shared_variables.push(SharedVariable { name: variable.name.to_string(), address, size: size as u32 });
+            // Even one byte to each variable must leave the addresses within 32 bits.
+            self.info.shared_padding += if notes.shared_variables.len() < 4096 { SHARED_GAP } else { 0 };
+        }
         self.shared_addresses.insert(variable.span, address);
         Ok(Some(address))
     }
 
-    fn finish(self, mut functions: IdVec<FunctionId, Function>, kernel: &ast::Function) -> Result<Program> {
-        let Self { callable, origins, site_count, mut info, dynamic_shared_align, .. } = self;
-        info.static_shared_bytes = info.static_shared_bytes.next_multiple_of(dynamic_shared_align);
+    fn finish(&mut self, mut functions: IdVec<FunctionId, Function>, kernel: &ast::Function) -> Result<Program> {
+        let (callable, origins, mut info) = (take(&mut self.callable), take(&mut self.origins), take(&mut self.info));
+        info.static_shared_bytes = info.static_shared_bytes.next_multiple_of(self.dynamic_shared_align);
         for op in functions.iter_mut().flat_map(Function::ops_mut) {
             if let Op::Special { special: Special::DynamicSharedAddress, dst } = *op {
-                *op = Op::moving(dst, Value::Const(info.static_shared_bytes.into()), Width::B64);
+                *op = Op::moving(dst, Value::Const(info.dynamic_shared_address().into()), Width::B64);
             }
         }
         for directive in &kernel.signature.directives {
@@ -149,7 +178,7 @@ impl<'a> ProgramState<'a> {
             return Err(too_much("local memory", limits::LOCAL_MEMORY_PER_THREAD, kernel.span));
         }
         (info.local_bytes, info.has_dynamic_stack) = (stack as u32, is_dynamic);
-        Ok(Program { functions, callable, origins, site_count, info })
+        Ok(Program { functions, callable, origins, site_count: self.site_count, info })
     }
 }
 

@@ -24,6 +24,13 @@ unsafe extern "C" fn ptxkitSetFaultListener(listener: FaultListener) -> Status {
     Status::SUCCESS
 }
 
+/// Ends a checked run. It fails like an assertion if the checker has found an error.
+#[unsafe(no_mangle)]
+extern "C" fn ptxkitFinishCheck(ended_well: c_int) -> Status {
+    let has_found = || ptxkit_check::active().is_some_and(|checker| checker.finish(ended_well != 0));
+    call::plain(|| if has_found() { Err(ptxkit_cuapi::Error::ASSERT) } else { Ok(()) })
+}
+
 #[unsafe(no_mangle)]
 extern "C" fn cuInit(flags: c_uint) -> Status {
     call::plain(|| require(flags == 0).and_then(|()| call::initialize()))

@@ -1,0 +1,224 @@
+//! The allocations and variables that exist, and those that did.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use ptxkit_memory::Kind;
+
+use crate::history::History;
+use crate::host::HostCall;
+use crate::report::{Place, counted};
+use crate::written::Written;
+
+/// Beyond this many, the oldest freed allocation is forgotten.
+const MOST_FREED: usize = 1 << 18;
+/// An address further than this from an allocation has nothing to do with it.
+const NEARBY: u64 = 64 << 20;
+/// Registered memory has the host's other data close by.
+const NEARBY_ON_HOST: u64 = 4096;
+
+#[derive(Default)]
+pub struct Objects {
+    slots: Vec<Option<Object>>,
+    vacant: Vec<usize>,
+    /// Both go by where the driver's allocation starts.
+    live: BTreeMap<u64, usize>,
+    freed: BTreeMap<u64, Allocation>,
+    freed_in_order: VecDeque<u64>,
+    /// Those that went with their context.
+    pub abandoned: Vec<Allocation>,
+}
+
+pub struct Object {
+    pub allocation: Allocation,
+    pub written: Written,
+    pub history: Option<Box<History>>,
+    /// The address at which `written` and `history` start.
+    pub origin: u64,
+}
+
+/// What a report says of an object. Addresses are generic.
+#[derive(Clone)]
+pub struct Allocation {
+    pub start: u64,
+    pub end: u64,
+    pub sort: Sort,
+    pub name: Option<String>,
+    pub made_at: Option<Call>,
+    pub freed_at: Option<Call>,
+    pub is_freed: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Sort {
+    Global(Kind),
+    Shared,
+    DynamicShared,
+    Local,
+}
+
+#[derive(Clone)]
+pub enum Call {
+    Host(HostCall),
+    Device(Place),
+    /// The C library wanted it for itself.
+    Library,
+}
+
+impl Objects {
+    pub fn add(&mut self, object: Object) {
+        let slot = self.vacant.pop().unwrap_or_else(|| {
+            self.slots.push(None);
+            self.slots.len() - 1
+        });
+        self.live.insert(object.allocation.start, slot);
+        self.slots[slot] = Some(object);
+    }
+
+    /// `start` is the driver's.
+    pub fn free(&mut self, start: u64, freed_at: Option<Call>) -> Option<&Allocation> {
+        let slot = self.live.remove(&start)?;
+        let allocation = Allocation { freed_at, is_freed: true, ..self.slots[slot].take()?.allocation };
+        self.vacant.push(slot);
+        // The host goes on using its own memory.
+        if allocation.sort == Sort::Global(Kind::Registered) {
+            return None;
+        }
+        if self.freed_in_order.len() == MOST_FREED {
+            self.freed_in_order.pop_front().and_then(|oldest| self.freed.remove(&oldest));
+        }
+        self.freed_in_order.push_back(start);
+        Some(self.freed.entry(start).or_insert(allocation))
+    }
+
+    /// The slot of the live object that has this address. `hint` is tried first.
+    #[inline]
+    pub fn slot_of(&self, address: u64, hint: usize) -> Option<usize> {
+        let has_it = |slot: &usize| matches!(self.slots.get(*slot), Some(Some(it)) if it.allocation.holds(address));
+        Some(hint).filter(has_it).or_else(|| self.slot_before(address).filter(has_it))
+    }
+
+    #[inline]
+    pub fn in_slot(&mut self, slot: usize) -> &mut Object {
+        self.slots[slot].as_mut().expect("a slot is used only while its object lives")
+    }
+
+    pub fn at(&mut self, address: u64) -> Option<&mut Object> {
+        self.slot_of(address, 0).map(|slot| self.in_slot(slot))
+    }
+
+    /// `start` is the driver's.
+    pub fn started_at(&self, start: u64) -> Option<&Allocation> {
+        self.allocation_in(*self.live.get(&start)?)
+    }
+
+    /// The live allocation that a pointer to `address` points into, or just past.
+    pub fn pointed_into(&self, address: u64) -> Option<&Allocation> {
+        self.allocation_in(self.slot_before(address)?).filter(|allocation| address <= allocation.end)
+    }
+
+    /// The allocation, live or freed, that an access at `address` was probably meant for.
+    pub fn nearest(&self, address: u64) -> Option<&Allocation> {
+        let live = [self.live.range(..=address).next_back(), self.live.range(address..).next()];
+        let freed = [self.freed.range(..=address).next_back(), self.freed.range(address..).next()];
+        let live = live.into_iter().flatten().filter_map(|(_, &slot)| self.allocation_in(slot));
+        let all = live.chain(freed.into_iter().flatten().map(|(_, allocation)| allocation));
+        let reach = |it: &Allocation| if it.sort == Sort::Global(Kind::Registered) { NEARBY_ON_HOST } else { NEARBY };
+        all.filter(|it| it.distance_to(address) < reach(it)).min_by_key(|it| it.distance_to(address))
+    }
+
+    pub fn live_allocations(&self) -> impl Iterator<Item = &Allocation> {
+        self.live.values().filter_map(|&slot| self.allocation_in(slot))
+    }
+
+    fn slot_before(&self, address: u64) -> Option<usize> {
+        self.live.range(..=address).next_back().map(|(_, &slot)| slot)
+    }
+
+    fn allocation_in(&self, slot: usize) -> Option<&Allocation> {
+        self.slots[slot].as_ref().map(|object| &object.allocation)
+    }
+}
+
+impl Object {
+    /// All its bytes count as written.
+    pub fn new(allocation: Allocation) -> Self {
+        Self { origin: allocation.start / 64 * 64, allocation, written: Written::default(), history: None }
+    }
+
+    pub fn forget_writes(&mut self) {
+        self.written = Written::none(self.offset_of(self.allocation.start)..self.offset_of(self.allocation.end));
+    }
+
+    #[inline]
+    pub fn offset_of(&self, address: u64) -> usize {
+        (address - self.origin) as usize
+    }
+}
+
+impl Allocation {
+    pub fn new(start: u64, size: u64, sort: Sort) -> Self {
+        Self { start, end: start + size, sort, name: None, made_at: None, freed_at: None, is_freed: false }
+    }
+
+    #[inline]
+    pub fn holds(&self, address: u64) -> bool {
+        (self.start..self.end).contains(&address)
+    }
+
+    pub fn is_visible_to_host(&self) -> bool {
+        matches!(self.sort, Sort::Global(kind) if kind.is_visible_to_host())
+    }
+
+    /// As in "`tile`, 256 bytes of shared memory".
+    pub fn describe(&self) -> String {
+        let memory = match self.sort {
+            Sort::Global(Kind::Device) => "device memory",
+            Sort::Global(Kind::Managed) => "managed memory",
+            Sort::Global(Kind::Pinned) => "pinned host memory",
+            Sort::Global(Kind::Registered) => "registered host memory",
+            Sort::Global(Kind::Heap) => "the device's heap",
+            Sort::Global(Kind::Variable) => "global memory",
+            Sort::Global(Kind::Constant) => "constant memory",
+            Sort::Shared => "shared memory",
+            Sort::DynamicShared => "dynamic shared memory",
+            Sort::Local => "local memory",
+        };
+        let mut text = self.name.as_ref().map_or_else(String::new, |name| format!("`{}`, ", readable(name)));
+        text += &format!("{} of {memory}", counted(self.end - self.start, "byte"));
+        if let Some(place) = self.made_at.as_ref().and_then(Call::place) {
+            text += &format!(", allocated at {place}");
+        }
+        match self.freed_at.as_ref().and_then(Call::place) {
+            Some(place) => format!("{text}, freed at {place}"),
+            None if self.is_freed => format!("{text}, now freed"),
+            None => text,
+        }
+    }
+
+    /// Says where an address lies in relation to this.
+    pub fn locate(&self, address: u64) -> String {
+        let offset = address.wrapping_sub(self.start) as i64;
+        let relation = if self.holds(address) { "in" } else { "from the start of" };
+        format!("it is at offset {offset} {relation} {}", self.describe())
+    }
+
+    pub fn distance_to(&self, address: u64) -> u64 {
+        self.start.saturating_sub(address).max(address.saturating_add(1).saturating_sub(self.end))
+    }
+}
+
+impl Call {
+    pub fn place(&self) -> Option<Place> {
+        match self {
+            Self::Host(call) => call.place(),
+            Self::Device(place) => Some(place.clone()),
+            Self::Library => None,
+        }
+    }
+}
+
+/// A variable's name as it was declared, without its function.
+fn readable(symbol: &str) -> String {
+    let name = ptxkit_ptx::demangle(symbol.split("$in").next().unwrap_or(symbol));
+    name.rsplit(")::").next().and_then(|name| name.rsplit("_$_").next()).unwrap_or(&name).to_owned()
+}

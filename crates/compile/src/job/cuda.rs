@@ -1,0 +1,76 @@
+//! clang's command lines for CUDA. Each is for the device if there is a target, and otherwise for the host.
+
+use std::path::Path;
+
+use super::Planner;
+use crate::invocation::Invocation;
+use crate::options::Source;
+use crate::prelude::{PRELUDE, Prelude};
+use crate::targets::DeviceTarget;
+
+impl Planner<'_> {
+    pub(super) fn cuda_compiler(&self, source: &Source, target: Option<DeviceTarget>, product: &Path) -> Invocation {
+        let mut command = self.cuda_defaults(target);
+        if self.options.relocatable {
+            // File-local kernels and variables are told apart by this. clang 19 heeds one spelling in each pass.
+            let id = format!("-cuid={}", self.compilation_id(source, product));
+            command.push([&id, "-Xclang", &id]);
+        }
+        self.with_users_flags(command, source, self.flags_of_side(target))
+    }
+
+    /// `None` if the flags rule out the short cuts.
+    pub(super) fn prelude(&self, source: &Source, target: Option<DeviceTarget>) -> Option<Prelude> {
+        let flags = self.options.everyday_flags(self.flags_of_side(target))?;
+        let mut command = self.cuda_defaults(target);
+        command.push(self.standard_of(source)).push(&flags.settings);
+        Some(Prelude::new(self.with_cuda_headers(command), flags, &source.path, self.environment))
+    }
+
+    fn flags_of_side(&self, target: Option<DeviceTarget>) -> &[String] {
+        if target.is_some() { &self.options.device_flags } else { &self.options.host_flags }
+    }
+
+    fn cuda_defaults(&self, target: Option<DeviceTarget>) -> Invocation {
+        let mut command = self.for_both_sides();
+        match target {
+            Some(target) => {
+                command.push(["--cuda-device-only", "-fno-verbose-asm", &format!("--offload-arch={}", target.arch)]);
+                // Left to itself, clang gives 64-bit device pointers to an x32 host.
+                command.push(["-Xclang", "-triple", "-Xclang", target.triple]);
+                // As with nvcc, kernels are optimised unless the user says otherwise.
+                command.use_isa_of(target).push(["-O3", "-gline-directives-only"])
+            }
+            None => command.push(["--cuda-host-only"]),
+        };
+        command
+    }
+
+    fn for_both_sides(&self) -> Invocation {
+        let sysroot = &self.environment.sysroot;
+        let mut command = self.clang();
+        if let Some(toolkit) = &self.toolkit {
+            command.push([&format!("--cuda-path={}", toolkit.root.display()), "-Wno-unknown-cuda-version"]);
+            command.push(["--no-cuda-version-check", "-idirafter"]).push([sysroot.toolkit_fillers_dir()]);
+            command.push(["-include"]).push([sysroot.include_dir().join("ptxkit/qualifiers.h")]);
+        } else {
+            // The dead-end path keeps clang from finding a toolkit. The version selects the current way to launch.
+            command.push(["--cuda-path=/dev/null", "-nocudainc", "-nocudalib", "-Xclang", "-target-sdk-version=12.5"]);
+            command.push(["-include", PRELUDE]);
+            // libcu++ declares variadic device functions, to pick overloads.
+            command.push(["-Xclang", "-fcuda-allow-variadic-functions"]);
+        }
+        if self.options.openmp {
+            // The second makes an error of a target region, which could only run on the host.
+            command.push(["-fopenmp", "-fopenmp-offload-mandatory"]);
+        }
+        // The headers heed this macro, but the kernels' stubs need a flag, which clang passes on only for HIP.
+        if self.options.common_flags.iter().any(|flag| flag.contains("CUDA_API_PER_THREAD_DEFAULT_STREAM")) {
+            command.push(["-Xclang", "-fgpu-default-stream=per-thread"]);
+        }
+        if self.options.relocatable {
+            command.push(["-fgpu-rdc", "--no-offload-new-driver", "-D__CUDACC_RDC__"]);
+        }
+        command
+    }
+}

@@ -1,0 +1,90 @@
+//! Gives the checker what ordinary PTX has lost: the user's line for inlined code, and the bounds of local arrays.
+
+use ptxkit_target::sources::{INLINED_LIBRARY_COLUMN, is_library_source};
+use rustc_hash::FxHashMap;
+
+use crate::call::Call;
+use crate::edits::Edits;
+use crate::lexer::{Kind, Token, text};
+use crate::location::{field, scopes};
+use crate::module::{Instruction, Module};
+use crate::syntax::after;
+
+/// For the optimiser. It then makes no access that the source does not, and keeps those of different lines apart.
+#[rustfmt::skip]
+pub const CHECKING_FLAGS: &[&str] = &[
+    "-mllvm", "-force-attribute=sanitize_thread",
+    "-mllvm", "-simplifycfg-sink-common=false",
+    "-mllvm", "-simplifycfg-hoist-common=false",
+];
+
+/// Takes optimised IR.
+pub fn prepare_for_checking(ir: String) -> String {
+    crate::rewrite(
+        ir,
+        &[|module, edits| {
+            blame_callers(module, edits);
+            separate_arrays(module, edits);
+        }],
+    )
+}
+
+fn blame_callers(module: &Module<'_>, edits: &mut Edits) {
+    let mut known = FxHashMap::default();
+    let mut is_librarys = |location: &str| {
+        let Some(file) = scopes(module, location).find_map(|node| field(module, node, "file")) else { return false };
+        *known.entry(file.text()).or_insert_with(|| {
+            let part = |name| field(module, file.text(), name).map(|it| it.unquoted().into_owned()).unwrap_or_default();
+            is_library_source(&std::path::Path::new(&part("directory")).join(part("filename")).to_string_lossy())
+        })
+    };
+    let caller = |location: &&str| Some(field(module, location, "inlinedAt")?.text());
+    for (&name, tokens) in &module.definitions {
+        if caller(&name).is_none() || !is_librarys(name) {
+            continue;
+        }
+        let mut callers = std::iter::successors(caller(&name), caller).take(module.definitions.len());
+        let Some(users) = callers.find(|location| !is_librarys(location)) else { continue };
+        let Some(list) = tokens.iter().position(|token| token.is("(")) else { continue };
+        let value = |name| field(module, users, name).map_or("0", Token::text);
+        let column = value("column").parse().unwrap_or(0) | INLINED_LIBRARY_COLUMN;
+        let outer = caller(&users).map_or_else(String::new, |outer| format!(", inlinedAt: {outer}"));
+        edits.replace(
+            &tokens[list..],
+            format!("(line: {}, column: {column}, scope: {}{outer})", value("line"), value("scope")),
+        );
+    }
+}
+
+/// The back end would pack them all into one variable. PTX's `alloca` keeps each apart.
+fn separate_arrays(module: &Module<'_>, edits: &mut Edits) {
+    for function in &module.globals {
+        let entry = function.body.iter().enumerate().take_while(|(index, it)| *index == 0 || !it.is_label());
+        entry.filter(|(_, it)| it.opcode() == "alloca").for_each(|(_, alloca)| separate(module, alloca, edits));
+        // LLVM takes these only for what it allocates itself.
+        let marks_lifetime = |it: &&Instruction<'_>| {
+            Call::of(it).is_some_and(|call| call.intrinsic().is_some_and(|name| name.starts_with("lifetime")))
+        };
+        function.body.iter().filter(marks_lifetime).for_each(|call| edits.replace(&call.tokens, ""));
+    }
+}
+
+fn separate(module: &Module<'_>, alloca: &Instruction<'_>, edits: &mut Edits) {
+    let operands = alloca.operands();
+    let is_single = operands[1..].iter().all(|operand| operand.first().is_some_and(|it| it.is("align")));
+    if !is_single || !has_array(module, operands[0]) {
+        return;
+    }
+    let align = after(&alloca.tokens, "align").map_or("16", Token::text);
+    let size = format!("i64 ptrtoint (ptr getelementptr ({}, ptr null, i32 1) to i64)", text(operands[0]));
+    let mut code = edits.code_for(alloca);
+    code.result(format!(
+        r#"call ptr asm sideeffect "alloca.u64 $0, $1, {align}; cvta.local.u64 $0, $0;", "=l,n"({size})"#
+    ));
+    code.replace();
+}
+
+fn has_array(module: &Module<'_>, ty: &[Token<'_>]) -> bool {
+    let definition = |token: &Token<'_>| module.definitions.get(token.text()).filter(|_| token.kind == Kind::Local);
+    ty.iter().any(|token| token.is("[") || definition(token).is_some_and(|it| has_array(module, &it[1..])))
+}
