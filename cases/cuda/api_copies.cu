@@ -1,3 +1,4 @@
+// provokes: out-of-bounds use-after-free
 // Copies of every kind, linear and pitched, move just the bytes named, and bad ones are refused.
 #include <stdio.h>
 #include <stdlib.h>

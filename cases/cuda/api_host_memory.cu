@@ -1,3 +1,4 @@
+// provokes: use-after-free
 // Kernels reach pinned, registered and managed memory, and a pointer's attributes say which kind it is.
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+// provokes: out-of-bounds
 // flags: --default-stream per-thread
 // Extended and cooperative launches, 3-D memory, and a null stream that is the thread's own and so can be captured.
 #include <stdio.h>

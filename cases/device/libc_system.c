@@ -51,7 +51,7 @@ static void streams(void) {
 
   // More than one request can carry.
   enum { COUNT = 160000 };
-  long *out = malloc(COUNT * sizeof *out), *in = malloc(COUNT * sizeof *in);
+  long *out = calloc(COUNT, sizeof *out), *in = malloc(COUNT * sizeof *in);
   for (long i = 0; i < COUNT; i += 1000) out[i] = i * i;
   CHECK((file = tmpfile()) && fwrite(out, sizeof *out, COUNT, file) == COUNT && !fseek(file, 0, SEEK_SET));
   CHECK(fread(in, sizeof *in, 1, file) == 1 && fread(in + 1, sizeof *in, COUNT - 1, file) == COUNT - 1);

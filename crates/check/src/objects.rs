@@ -32,6 +32,7 @@ pub struct Object {
     pub allocation: Allocation,
     pub written: Written,
     pub history: Option<Box<History>>,
+    pub can_race: bool,
     /// The address at which `written` and `history` start.
     pub origin: u64,
 }
@@ -142,7 +143,10 @@ impl Objects {
 impl Object {
     /// All its bytes count as written.
     pub fn new(allocation: Allocation) -> Self {
-        Self { origin: allocation.start / 64 * 64, allocation, written: Written::default(), history: None }
+        // OpenMP's runtime keeps its state without synchronising, wherever all threads would write the same.
+        let is_runtimes = allocation.name.as_ref().is_some_and(|name| name.starts_with("_ZN4ompx"));
+        let can_race = !is_runtimes && allocation.sort != Sort::Global(Kind::Constant);
+        Self { origin: allocation.start / 64 * 64, can_race, allocation, written: Written::default(), history: None }
     }
 
     pub fn forget_writes(&mut self) {

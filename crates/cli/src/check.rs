@@ -66,7 +66,7 @@ impl CheckFlags {
 
         let documents = documents_in(folder.path())?;
         if documents.is_empty() && status == 0 {
-            eprintln!("ptxkit: warning: nothing was checked, since no process ended its use of the CPU device");
+            eprintln!("ptxkit: warning: nothing was checked, since no process used the CPU device");
         }
         let findings: Vec<_> = documents.iter().filter_map(|it| it["findings"].as_array()).flatten().collect();
         let outer = inherited.as_ref().and_then(|it| Some(it.folder.as_ref()?.join(folder.path().file_name()?)));

@@ -1,5 +1,6 @@
 //! Real programs, from source to output: the CUDA, OpenMP and whole-program cases. `cases/run` has the format.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::{env, fs};
@@ -12,6 +13,12 @@ const ENGINES: [&str; 2] = ["interpreter", "jit"];
 const LEVELS: [&str; 2] = ["-O0", "-O2"];
 /// How the flags start that a case may have for `run`, each with a value, and that `cc` does not take.
 const LOADER_FLAGS: [&str; 5] = ["--threads", "--blocks", "--stack", "--heap", "--timeout"];
+/// The cases that would be the first to show a false finding. `make all-cases` checks them all.
+#[rustfmt::skip]
+const CHECKED_ALWAYS: &[&str] = &[
+    "cuda/atomics", "cuda/barrier_early_exit", "cuda/grid_sync", "cuda/shuffle_divergent", "cuda/warp_spin_lock",
+    "openmp/generic_mode", "openmp/nowait_depend", "device/malloc_realloc", "device/string_math",
+];
 
 fn main() {
     let cuda_cases = programs_in("cases/cuda");
@@ -32,6 +39,20 @@ fn main() {
         }
         for pointer in ["null", "wild", "stack", "malloc"] {
             trials.push(Trial::test(format!("{engine}::bad_pointer::{pointer}"), move || faults(engine, pointer)));
+        }
+    }
+
+    for case in programs_in("cases/check") {
+        trials.push(Trial::test(format!("checked::{}", case.name), move || case.is_found_out()));
+    }
+    for (group, kind) in [("cuda", &[][..]), ("openmp", &["-fopenmp"]), ("device", &[])] {
+        for (case, level) in
+            programs_in(&format!("cases/{group}")).iter().flat_map(|it| LEVELS.map(|level| (it, level)))
+        {
+            let is_usual = level == "-O2" && CHECKED_ALWAYS.contains(&case.name.as_str());
+            let (name, case) = (format!("checked::{}::{}", &level[1..], case.name), case.clone());
+            let trial = Trial::test(name, move || case.is_clean(&[kind, &[level, "--check"]].concat()));
+            trials.push(trial.with_ignored_flag(!is_usual && !runs_all));
         }
     }
 
@@ -120,6 +141,24 @@ impl Program {
         } else {
             require(String::from_utf8_lossy(&output.stdout).lines().last() == Some("ok"), "a last line `ok`", &output)
         }
+    }
+
+    fn is_found_out(&self) -> Result<(), Failed> {
+        let finding = self.says("finds").unwrap();
+        let (kind, line) = finding.split_once(' ').unwrap();
+        let output = self.command("run").arg("--check").args(&self.sources).output()?;
+        let (report, file) = (String::from_utf8_lossy(&output.stderr), self.main.file_name().unwrap().display());
+        let is_named = report.contains(&format!("error[{kind}]")) && report.contains(&format!("{file}:{line}:"));
+        require(output.status.code() == Some(66) && is_named, &finding, &output)
+    }
+
+    /// A case may say which kinds of fault it `provokes` on purpose.
+    fn is_clean(&self, flags: &[&str]) -> Result<(), Failed> {
+        let Some(provoked) = self.says("provokes") else { return self.passes("auto", flags) };
+        let output = self.command("run").args(flags).args(&self.sources).output()?;
+        let report = String::from_utf8_lossy(&output.stderr);
+        let found: BTreeSet<_> = report.lines().filter_map(|it| it.strip_prefix("error[")?.split(']').next()).collect();
+        require(found == provoked.split(' ').collect() && output.stdout.ends_with(b"ok\n"), &provoked, &output)
     }
 
     fn assembles(&self, flag: &str) -> Result<(), Failed> {

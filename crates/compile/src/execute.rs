@@ -61,8 +61,9 @@ fn run_job(job: &Job) -> Result<(), Error> {
             fs::write(source, parts.iter().map(fs::read).collect::<Result<Vec<_>, _>>()?.concat())?;
             command.run(&job.task)?;
         }
-        Work::Reschedule { ir, command } => {
-            fs::write(ir, reschedule(&String::from_utf8_lossy(&fs::read(ir)?)))?;
+        Work::Reschedule { ir, command, is_for_checking } => {
+            let text = reschedule(&String::from_utf8_lossy(&fs::read(ir)?));
+            fs::write(ir, if *is_for_checking { ptxkit_repair::flag_openmp_calls(text) } else { text })?;
             command.run(&job.task)?;
         }
         Work::PackBundle(modules) => {

@@ -76,6 +76,7 @@ pub(crate) enum Work {
     Reschedule {
         ir: PathBuf,
         command: Invocation,
+        is_for_checking: bool,
     },
     PackBundle(Vec<(PathBuf, DeviceTarget)>),
     OffloadPtx {
@@ -225,7 +226,7 @@ impl fmt::Display for Job {
             | Work::HostPass(HostPass { command, .. }) => write!(f, "{command}")?,
             Work::RunOnce(command) => write!(f, "test -e {output} || {command}")?,
             Work::Register { source, command, .. } => write!(f, "# {} into {}\n{command}", self.task, quoted(source))?,
-            Work::Reschedule { ir, command } => {
+            Work::Reschedule { ir, command, .. } => {
                 write!(f, "# setting the schedule of loops in {}\n{command}", quoted(ir))?
             }
             Work::DevicePassForChecking { command, back_end } => write!(f, "{command}\n{back_end}")?,

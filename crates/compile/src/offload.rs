@@ -5,6 +5,7 @@
 //! the whole of a kernel and the device runtime before it can drop what the kernel does not use.
 
 pub(crate) mod container;
+mod effects;
 mod kernels;
 mod link;
 mod optimiser;

@@ -13,6 +13,15 @@ pub fn demangle(name: &str) -> String {
     readable.unwrap_or_else(|| name.to_owned())
 }
 
+/// clang names an OpenMP kernel `__omp_offloading_DEVICE_INODE_FUNCTION_lLINE`, and its parts by adding to that.
+pub fn target_region(function: &str) -> Option<String> {
+    let place = function.strip_prefix("__omp_offloading_")?.splitn(3, '_').nth(2)?;
+    place.rmatch_indices("_l").find_map(|(at, _)| {
+        let line: u32 = place[at + 2..].split(|letter: char| !letter.is_ascii_digit()).next()?.parse().ok()?;
+        Some(format!("the target region at line {line} of `{}`", demangle(&place[..at])))
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::demangle;

@@ -18,7 +18,7 @@ mod printer;
 mod string;
 mod text;
 
-pub use demangle::demangle;
+pub use demangle::{demangle, target_region};
 pub use diagnostic::Diagnostic;
 pub use exports::exported_names;
 pub use parser::{Bodies, LocationInText, Names, Outline, Piece, outline, parse, skim};

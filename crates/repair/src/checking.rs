@@ -29,6 +29,22 @@ pub fn prepare_for_checking(ir: String) -> String {
     )
 }
 
+/// Takes IR that has yet to meet OpenMP's runtime. That has no line tables, so its code takes the places of the calls.
+pub fn flag_openmp_calls(ir: String) -> String {
+    crate::rewrite(
+        ir,
+        &[|module, edits| {
+            for (_, instruction) in module.instructions() {
+                let callee = Call::of(instruction).and_then(|call| call.direct());
+                let is_runtimes = callee.is_some_and(|name| name.text().starts_with("@__kmpc_"));
+                if let Some(location) = after(&instruction.tokens, "!dbg").filter(|_| is_runtimes) {
+                    edits.replace_one(location, format!("!DILocation{}", flagged(module, location.text())));
+                }
+            }
+        }],
+    )
+}
+
 fn blame_callers(module: &Module<'_>, edits: &mut Edits) {
     let mut known = FxHashMap::default();
     let mut is_librarys = |location: &str| {
@@ -46,14 +62,17 @@ fn blame_callers(module: &Module<'_>, edits: &mut Edits) {
         let mut callers = std::iter::successors(caller(&name), caller).take(module.definitions.len());
         let Some(users) = callers.find(|location| !is_librarys(location)) else { continue };
         let Some(list) = tokens.iter().position(|token| token.is("(")) else { continue };
-        let value = |name| field(module, users, name).map_or("0", Token::text);
-        let column = value("column").parse().unwrap_or(0) | INLINED_LIBRARY_COLUMN;
-        let outer = caller(&users).map_or_else(String::new, |outer| format!(", inlinedAt: {outer}"));
-        edits.replace(
-            &tokens[list..],
-            format!("(line: {}, column: {column}, scope: {}{outer})", value("line"), value("scope")),
-        );
+        edits.replace(&tokens[list..], flagged(module, users));
     }
+}
+
+/// The fields of a location, flagged as one of a library's code.
+fn flagged(module: &Module<'_>, location: &str) -> String {
+    let value = |name| field(module, location, name).map(Token::text);
+    let column = value("column").and_then(|column| column.parse().ok()).unwrap_or(0) | INLINED_LIBRARY_COLUMN;
+    let outer = value("inlinedAt").map_or_else(String::new, |outer| format!(", inlinedAt: {outer}"));
+    let [line, scope] = ["line", "scope"].map(|name| value(name).unwrap_or("0"));
+    format!("(line: {line}, column: {column}, scope: {scope}{outer})")
 }
 
 /// The back end would pack them all into one variable. PTX's `alloca` keeps each apart.
@@ -76,7 +95,7 @@ fn separate(module: &Module<'_>, alloca: &Instruction<'_>, edits: &mut Edits) {
         return;
     }
     let align = after(&alloca.tokens, "align").map_or("16", Token::text);
-    let size = format!("i64 ptrtoint (ptr getelementptr ({}, ptr null, i32 1) to i64)", text(operands[0]));
+    let size = format!("i64 ptrtoint (ptr getelementptr ({}, ptr null, i32 1) to i64)", text(&operands[0][1..]));
     let mut code = edits.code_for(alloca);
     code.result(format!(
         r#"call ptr asm sideeffect "alloca.u64 $0, $1, {align}; cvta.local.u64 $0, $0;", "=l,n"({size})"#

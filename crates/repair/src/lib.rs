@@ -17,7 +17,7 @@ mod passes;
 mod syntax;
 mod variadic;
 
-pub use checking::{CHECKING_FLAGS, prepare_for_checking};
+pub use checking::{CHECKING_FLAGS, flag_openmp_calls, prepare_for_checking};
 pub use crash::explain_back_end_failure;
 pub use passes::refusals::Unsupported;
 pub use variadic::{OPTIMISER_FLAGS, UNOPTIMISED_FLAGS, has_variadic_structures, regroup_variadic_structures};

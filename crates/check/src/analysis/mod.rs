@@ -160,7 +160,12 @@ impl Code<'_> {
         })
     }
 
+    pub(crate) fn is_target_region(&self) -> bool {
+        self.program.functions[FunctionId::KERNEL].name.starts_with("__omp_offloading_")
+    }
+
     pub(crate) fn kernel_name(&self) -> String {
-        ptxkit_ptx::demangle(&self.program.functions[FunctionId::KERNEL].name)
+        let name = &self.program.functions[FunctionId::KERNEL].name;
+        ptxkit_ptx::target_region(name).map_or_else(|| ptxkit_ptx::demangle(name), |region| format!("of {region}"))
     }
 }

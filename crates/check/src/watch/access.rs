@@ -155,7 +155,7 @@ impl Watch<'_, '_> {
             self.launch.probe.see_host_memory();
         }
         if self.launch.kinds.races {
-            self.check_races(used, lanes, home);
+            self.follow_order(used, lanes, home);
         }
         if site.author == Author::User && code.analysis.notes.instructions[site.origin].has_own_line {
             self.block.barriers.note_access(used.threads.warp, lanes, used.id);

@@ -22,11 +22,18 @@ impl Watch<'_, '_> {
     pub(super) fn malloc(&mut self, call: &ptxkit_ir::Call, threads: &Threads<'_>) {
         let (Some(&result), code) = (call.results.first(), self.launch.code) else { return };
         let is_librarys = code.analysis.lines[threads.instruction(code.program).origin].keeps_heap;
-        let made_at = if is_librarys && !self.is_for_user(threads) { Call::Library } else { self.call_of(threads) };
+        let author = code.analysis.lines[self.launch.blame(threads.path)].author;
+        let is_runtimes = code.is_target_region() && author != Author::User;
+        let made_at = if is_runtimes || is_librarys && !self.is_for_user(threads) {
+            Call::Library
+        } else {
+            self.call_of(threads)
+        };
         for lane in threads.lanes.iter().filter(|&lane| threads.read(Value::Reg(result), lane) != 0) {
             let (start, size) = (threads.read(Value::Reg(result), lane), threads.read(call.arguments[0], lane));
             let mut object =
                 Object::new(Allocation { made_at: Some(made_at.clone()), ..Allocation::new(start, size, HEAP) });
+            object.can_race = !is_runtimes;
             if self.launch.kinds.uninitialized {
                 object.forget_writes();
             }
@@ -69,7 +76,7 @@ impl Watch<'_, '_> {
         let (Callee::Direct(callee), code) = (call.callee, self.launch.code) else { return threads.lanes };
         let callee = &code.program.functions[callee];
         let instructions = || callee.blocks.iter().flat_map(|block| &block.instructions);
-        let frees = matches!(&*callee.name, "free" | "realloc")
+        let frees = matches!(callee.name.split("$in").next(), Some("free" | "realloc"))
             && instructions().any(|it| code.analysis.lines[it.origin].keeps_heap);
         let mut lanes = threads.lanes;
         for lane in threads.lanes.iter().filter(|_| frees) {

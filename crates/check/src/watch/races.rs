@@ -3,13 +3,11 @@
 use ptxkit_interpret::Threads;
 use ptxkit_ir::{OriginId, SiteId};
 use ptxkit_machine::LaneMask;
-use ptxkit_memory::Kind as MemoryKind;
 
 use super::access::{Home, Use};
 use super::{LaunchWatch, Watch};
 use crate::analysis::{Author, Scope, Site, Strength, Synchrony};
 use crate::history::{Class, History, Touch};
-use crate::objects::Sort;
 use crate::order::{CONTEXT_BITS, Distance, Stamp, context_of, thread_of};
 use crate::report::{Finding, Kind};
 use crate::signals::StrongAccess;
@@ -49,14 +47,25 @@ impl Watch<'_, '_> {
         }
     }
 
-    pub(super) fn check_races(&mut self, used: &Use<'_>, lanes: LaneMask, home: Home) {
+    pub(super) fn follow_order(&mut self, used: &Use<'_>, lanes: LaneMask, home: Home) {
+        self.check_races(used, lanes, home);
+        let Use { site, addresses, threads, .. } = used;
+        if site.synchrony.strength > Strength::Weak {
+            let scope = if matches!(home, Home::Shared(_)) { Scope::Block } else { site.synchrony.scope };
+            let (synchrony, reads, writes) = (Synchrony { scope, ..site.synchrony }, site.reads, site.writes);
+            let access = StrongAccess { warp: threads.warp, lanes, addresses, synchrony, reads, writes };
+            self.launch.signals.exchange(&access, &mut self.block.order);
+        }
+    }
+
+    fn check_races(&mut self, used: &Use<'_>, lanes: LaneMask, home: Home) {
         let (Use { site, addresses, .. }, warp, analysis) = (used, used.threads.warp, self.launch.code.analysis);
         let (context, is_shared) = (self.launch.context(used), matches!(home, Home::Shared(_)));
         let object = match home {
             Home::Global(slot) => self.state.objects.in_slot(slot),
             Home::Shared(index) => &mut self.block.shared[index],
         };
-        if object.allocation.sort == Sort::Global(MemoryKind::Constant) {
+        if !object.can_race {
             return;
         }
         let is_strong = site.synchrony.strength >= if is_shared { Strength::Atomic } else { Strength::Volatile };
@@ -78,12 +87,6 @@ impl Watch<'_, '_> {
         );
         if !self.launch.conflicts.is_empty() {
             self.judge_conflicts(used, context, is_shared);
-        }
-        if site.synchrony.strength > Strength::Weak {
-            let synchrony =
-                Synchrony { scope: if is_shared { Scope::Block } else { site.synchrony.scope }, ..site.synchrony };
-            let access = StrongAccess { warp, lanes, addresses, synchrony, reads: site.reads, writes: site.writes };
-            self.launch.signals.exchange(&access, &mut self.block.order);
         }
     }
 
@@ -137,6 +140,11 @@ impl Watch<'_, '_> {
 /// Of two accesses that are not ordered, and not both reads.
 fn is_race(sites @ [one, other]: [&Site; 2], is_shared: bool, distance: Distance) -> bool {
     if one.guesses && other.swaps || other.guesses && one.swaps {
+        return false;
+    }
+    // Libraries signal in ways of their own, such as by resetting a counter once all have added to it.
+    let is_signal = sites.iter().any(|site| site.synchrony.strength > Strength::Weak);
+    if is_signal && sites.iter().all(|site| site.author != Author::User) {
         return false;
     }
     match one.synchrony.strength.min(other.synchrony.strength) {

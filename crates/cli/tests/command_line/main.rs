@@ -5,6 +5,7 @@ mod build_systems;
 mod c_library;
 mod cache;
 mod cc;
+mod checking;
 mod exec;
 mod flags;
 mod headers;

@@ -63,7 +63,14 @@ impl Planner<'_> {
         ]);
         let task = format!("optimising {} for {}", source.path.display(), target.arch);
         // It passes on the list of what the front end read.
-        Job { depfile, ..Job::new(task, Work::Reschedule { ir: ir.to_owned(), command }, output) }
+        Job {
+            depfile,
+            ..Job::new(
+                task,
+                Work::Reschedule { ir: ir.to_owned(), command, is_for_checking: self.options.is_for_checking },
+                output,
+            )
+        }
     }
 
     pub(super) fn offload_bundle(&self, source: &Source, modules: &[(ActionId, DeviceTarget)]) -> Job {

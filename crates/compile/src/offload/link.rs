@@ -95,16 +95,8 @@ fn explain(error: &ptxkit_link::Error) -> String {
            -fopenmp; the device has only a small part of the C library, and no code from shared libraries"
 }
 
-/// clang names a kernel `__omp_offloading_DEVICE_INODE_FUNCTION_lLINE`, and its parts by adding to that.
 fn describe(function: &str) -> String {
-    let place = function.strip_prefix("__omp_offloading_").and_then(|rest| rest.splitn(3, '_').nth(2));
-    let region = place.and_then(|place| {
-        place.rmatch_indices("_l").find_map(|(at, _)| {
-            let line: u32 = place[at + 2..].split(|letter: char| !letter.is_ascii_digit()).next()?.parse().ok()?;
-            Some(format!("the target region at line {line} of `{}`", ptxkit_ptx::demangle(&place[..at])))
-        })
-    });
-    region.unwrap_or_else(|| format!("`{}`", ptxkit_ptx::demangle(function)))
+    ptxkit_ptx::target_region(function).unwrap_or_else(|| format!("`{}`", ptxkit_ptx::demangle(function)))
 }
 
 fn with_object<T>(path: &Path, read: impl FnOnce(&object::File) -> T) -> Result<T, Error> {

@@ -6,7 +6,7 @@ use fs_err as fs;
 use ptxkit_repair::Kind;
 use ptxkit_target::Arch;
 
-use super::kernels;
+use super::{effects, kernels};
 use crate::Error;
 use crate::back_end::{BackEnd, Changes};
 use crate::invocation::Invocation;
@@ -36,8 +36,9 @@ impl Optimiser {
         // A kernel's own state machine would call runtime functions that have been dropped by then.
         join.push(["-S", "-emit-llvm", "-mllvm", "-openmp-opt-disable-state-machine-rewrite"]);
         let ir = file("ll");
-        let mut again = join.clone();
-        again.push([&ir, Path::new("-o"), &ir]);
+        let mut optimise = join.clone();
+        optimise.push([&ir, Path::new("-o"), &ir]);
+        join.push(["-Xclang", "-disable-llvm-passes"]);
         for (number, bitcode) in roots.iter().chain(others).enumerate() {
             let module = file(&format!("{number}.bc"));
             fs::write(&module, bitcode)?;
@@ -55,10 +56,15 @@ impl Optimiser {
         let task = format!("linking the OpenMP device code for {}", target.arch);
         join.run(&task)?;
         let read_ir = || fs::read(&ir).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let round = || {
+            fs::write(&ir, effects::forget_argument_memory(&read_ir()?))?;
+            optimise.run(&task)
+        };
+        round()?;
         // With the runtime inlined, a second round drops its code for generic mode. Where a kernel is in that mode,
         // LLVM 19 would lose sight of what the main thread stores for its workers.
         if !kernels::has_generic(&read_ir()?) {
-            again.run(&task)?;
+            round()?;
         }
         fs::write(&ir, kernels::finish(&read_ir()?))?;
 
