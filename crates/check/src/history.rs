@@ -3,10 +3,13 @@
 //! A cell keeps its last plain write. Reads and atomics need not be in order with each other, so of each of those it
 //! keeps the two that are furthest apart. Under barriers alone, an access that is ordered after both is ordered after
 //! all the rest.
+//!
+//! Most reads are settled before anything writes near them. So they are first only listed, and reach their cells if a
+//! write has to know of them.
 
 use ptxkit_machine::{LaneMask, Lanes, WARP_SIZE};
 
-use crate::order::{Distance, Stamp, Time, View};
+use crate::order::{Distance, Stamp, Time, Times, View};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Class {
@@ -24,7 +27,26 @@ pub struct History {
     bytes: usize,
     /// By [`Class`].
     planes: [Plane; 4],
+    /// They come after all that is in the plane of reads.
+    listed_reads: Vec<ListedRead>,
+    room_for_reads: usize,
+    /// Reads are not listed while this is what is settled, since the list has been full.
+    overflowed_at: Option<Time>,
 }
+
+struct ListedRead {
+    offsets: [u32; WARP_SIZE],
+    warp: u32,
+    lanes: LaneMask,
+    size: u32,
+    context: u32,
+    times: Times,
+}
+
+/// A tile in shared memory is read many times over between two barriers, and a block has few of them.
+const SHARED_LIST_BYTES: usize = 256 << 10;
+/// No more than the plane of reads would take.
+const LIST_BYTES_PER_BYTE: usize = 3;
 
 /// The vectors stay empty until they are needed.
 #[derive(Default)]
@@ -52,12 +74,26 @@ pub struct Touch<'a> {
 pub type Conflicts = Vec<(usize, Stamp)>;
 
 impl History {
-    pub fn new(bytes: usize) -> Self {
-        Self { cell_shift: 5, bytes: bytes.next_multiple_of(32), planes: Default::default() }
+    pub fn new(bytes: usize, is_shared: bool) -> Self {
+        let list_bytes = if is_shared { SHARED_LIST_BYTES } else { LIST_BYTES_PER_BYTE * bytes };
+        Self {
+            cell_shift: 5,
+            bytes: bytes.next_multiple_of(32),
+            planes: Default::default(),
+            listed_reads: Vec::new(),
+            room_for_reads: if u32::try_from(bytes).is_ok() { list_bytes / size_of::<ListedRead>() } else { 0 },
+            overflowed_at: None,
+        }
     }
 
     pub fn record(&mut self, touch: &Touch<'_>, view: &View<'_>, conflicts: &mut Conflicts) {
         use Class::*;
+        if self.planes[Read as usize].latest < view.times.settled {
+            self.listed_reads.clear();
+        }
+        if matches!(touch.class, Write | Update) {
+            self.enter_listed_reads();
+        }
         if touch.size.trailing_zeros() < self.cell_shift {
             self.refine(touch.size.trailing_zeros());
         }
@@ -69,16 +105,18 @@ impl History {
             (Update, true) => &[Write, Read, Update, Poll],
         };
         let shift = self.cell_shift;
-        for plane in rivals.iter().map(|&rival| &self.planes[rival as usize]).filter(|it| it.latest >= view.settled) {
+        for plane in
+            rivals.iter().map(|&rival| &self.planes[rival as usize]).filter(|it| it.latest >= view.times.settled)
+        {
             for stamps in [&plane.first, &plane.second].into_iter().filter(|stamps| !stamps.is_empty()) {
                 touch.for_each_cell(shift, |cell, thread| judge(stamps[cell], thread, view, conflicts));
             }
         }
-        let plane = &mut self.planes[touch.class as usize];
-        if plane.first.is_empty() {
-            plane.first = vec![0; self.bytes >> shift];
+        self.planes[touch.class as usize].latest = view.times.now;
+        if touch.class == Read && self.list_read(touch, view) {
+            return;
         }
-        plane.latest = view.now;
+        let plane = self.plane(touch.class);
         if touch.class != Write {
             return plane.keep_furthest(touch, shift, view);
         }
@@ -87,6 +125,42 @@ impl History {
         touch.for_each_cell(shift, |cell, thread| {
             judge(std::mem::replace(&mut stamps[cell], view.stamp(thread, touch.context)), thread, view, conflicts);
         });
+    }
+
+    fn plane(&mut self, class: Class) -> &mut Plane {
+        let plane = &mut self.planes[class as usize];
+        if plane.first.is_empty() {
+            plane.first = vec![0; self.bytes >> self.cell_shift];
+        }
+        plane
+    }
+
+    /// False if the read has to go to its cells now.
+    fn list_read(&mut self, touch: &Touch<'_>, view: &View<'_>) -> bool {
+        if self.listed_reads.len() == self.room_for_reads {
+            self.overflowed_at = Some(view.times.settled);
+            self.enter_listed_reads();
+            self.listed_reads = Vec::new();
+        }
+        let Some(times) = view.detached().filter(|_| self.overflowed_at != Some(view.times.settled)) else {
+            self.enter_listed_reads();
+            return false;
+        };
+        let offsets = std::array::from_fn(|lane| touch.addresses[lane].wrapping_sub(touch.origin) as u32);
+        let Touch { warp, lanes, size, context, .. } = *touch;
+        self.listed_reads.push(ListedRead { offsets, warp, lanes, size, context, times });
+        true
+    }
+
+    fn enter_listed_reads(&mut self) {
+        let (mut listed, shift) = (std::mem::take(&mut self.listed_reads), self.cell_shift);
+        for ListedRead { offsets, warp, lanes, size, context, times } in listed.drain(..) {
+            let addresses = &Lanes::from_fn(|lane| offsets[lane].into());
+            let touch =
+                Touch { class: Class::Read, warp, lanes, addresses, origin: 0, size, context, doubts_scopes: false };
+            self.plane(Class::Read).keep_furthest(&touch, shift, &times.into());
+        }
+        self.listed_reads = listed;
     }
 
     #[cold]

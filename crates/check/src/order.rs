@@ -75,6 +75,13 @@ pub struct Knowledge {
 /// What one warp needs to judge earlier accesses to one kind of memory.
 #[derive(Clone, Copy)]
 pub struct View<'a> {
+    pub times: Times,
+    /// Only for a block that has clocks, or has taken turns with another.
+    details: Option<(&'a Order, &'a Timeline)>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Times {
     /// All before this is ordered.
     pub settled: Time,
     pub now: Time,
@@ -82,9 +89,6 @@ pub struct View<'a> {
     own_from: Time,
     barrier: Time,
     warp_barrier: Time,
-    has_clocks: bool,
-    order: &'a Order,
-    timeline: &'a Timeline,
 }
 
 impl Timeline {
@@ -126,17 +130,9 @@ impl Order {
     #[inline]
     pub fn view<'a>(&'a self, warp: u32, is_shared: bool, timeline: &'a Timeline) -> View<'a> {
         let (settled, own_from) = if is_shared { (self.barrier, 0) } else { (timeline.started, self.resumed) };
-        let (warp_barrier, has_clocks) = (self.warp_barriers[warp as usize], !self.threads.is_empty());
-        View {
-            settled,
-            now: self.now,
-            own_from,
-            barrier: self.barrier,
-            warp_barrier,
-            has_clocks,
-            order: self,
-            timeline,
-        }
+        let details = (self.has_clocks() || own_from > self.started).then_some((self, timeline));
+        let warp_barrier = self.warp_barriers[warp as usize];
+        View { times: Times { settled, now: self.now, own_from, barrier: self.barrier, warp_barrier }, details }
     }
 
     /// A barrier of all the block's threads. Fences on either side of it count for all of them, as they do on a GPU.
@@ -198,9 +194,9 @@ impl Order {
     pub fn acquire(&mut self, warp: u32, lanes: LaneMask, scope: Scope) {
         let through_barriers = self.common.seen.clone();
         self.for_each(warp, lanes, |thread| {
-            for within in 0..=scope as usize {
-                thread.known.join(&take(&mut thread.seen[within]));
-                thread.known.join(&through_barriers[within]);
+            for (own, shared) in thread.seen[..=scope as usize].iter_mut().zip(&through_barriers) {
+                thread.known.join(&take(own));
+                thread.known.join(shared);
             }
         });
     }
@@ -211,6 +207,7 @@ impl Order {
         self.for_each(warp, lanes, |thread| thread.released[..=scope as usize].fill(clock.clone()));
     }
 
+    #[inline]
     pub fn has_clocks(&self) -> bool {
         !self.threads.is_empty()
     }
@@ -239,24 +236,40 @@ impl Order {
     }
 }
 
+impl From<Times> for View<'_> {
+    fn from(times: Times) -> Self {
+        Self { times, details: None }
+    }
+}
+
 impl View<'_> {
     /// For code that has a warp act as one thread.
     pub fn in_lock_step(self) -> Self {
-        Self { warp_barrier: Time::MAX, ..self }
+        Self { times: Times { warp_barrier: Time::MAX, ..self.times }, ..self }
+    }
+
+    /// The times, if they say it all and so will judge alike later on.
+    #[inline]
+    pub fn detached(&self) -> Option<Times> {
+        self.details.is_none().then_some(self.times)
     }
 
     #[inline(always)]
     pub fn stamp(&self, thread: u32, context: u32) -> Stamp {
-        self.now | u64::from(thread) << CONTEXT_BITS | u64::from(context)
+        self.times.now | u64::from(thread) << CONTEXT_BITS | u64::from(context)
     }
 
     #[inline(always)]
     pub fn distance(&self, stamp: Stamp, thread: u32) -> Distance {
         match () {
-            _ if stamp < self.settled => Distance::Ordered,
-            _ if stamp >= self.own_from => self.within_block(stamp, thread),
-            _ if stamp < self.order.started && !self.has_clocks => Distance::OtherBlock,
-            _ => self.of_earlier_run(stamp, thread),
+            _ if stamp < self.times.settled => Distance::Ordered,
+            _ if stamp >= self.times.own_from => self.within_block(stamp, thread),
+            _ => match self.details {
+                Some((order, timeline)) if stamp >= order.started || order.has_clocks() => {
+                    self.of_earlier_run(stamp, thread, order, timeline)
+                }
+                _ => Distance::OtherBlock,
+            },
         }
     }
 
@@ -265,20 +278,25 @@ impl View<'_> {
         let difference = thread_of(stamp) ^ thread;
         let is_of_warp = difference < WARP_SIZE as u32;
         match () {
-            _ if difference == 0 || stamp < self.barrier || is_of_warp && stamp < self.warp_barrier => {
+            _ if difference == 0 || stamp < self.times.barrier || is_of_warp && stamp < self.times.warp_barrier => {
                 Distance::Ordered
             }
-            _ if self.has_clocks && self.order.knows(thread, self.order.block, stamp) => Distance::Ordered,
+            _ if self
+                .details
+                .is_some_and(|(order, _)| order.has_clocks() && order.knows(thread, order.block, stamp)) =>
+            {
+                Distance::Ordered
+            }
             _ if is_of_warp => Distance::OtherLane,
             _ => Distance::OtherWarp,
         }
     }
 
     #[inline(never)]
-    fn of_earlier_run(&self, stamp: Stamp, thread: u32) -> Distance {
-        match self.timeline.block_of(stamp) {
-            Some(block) if block == self.order.block => self.within_block(stamp, thread),
-            Some(block) if !self.order.knows(thread, block, stamp) => Distance::OtherBlock,
+    fn of_earlier_run(&self, stamp: Stamp, thread: u32, order: &Order, timeline: &Timeline) -> Distance {
+        match timeline.block_of(stamp) {
+            Some(block) if block == order.block => self.within_block(stamp, thread),
+            Some(block) if !order.knows(thread, block, stamp) => Distance::OtherBlock,
             _ => Distance::Ordered,
         }
     }

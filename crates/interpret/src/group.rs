@@ -32,15 +32,18 @@ pub enum State {
 }
 
 impl Group {
+    #[inline]
     pub fn here(&self) -> Position {
         self.path[self.path.len() - 1]
     }
 
+    #[inline]
     pub fn here_mut(&mut self) -> &mut Position {
         self.path.last_mut().expect("a group is always in the kernel, at least")
     }
 
     /// The instruction at which the group waits.
+    #[inline]
     pub fn instruction<'a>(&self, program: &'a Program) -> &'a Instruction {
         self.here().instruction(program)
     }

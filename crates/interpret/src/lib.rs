@@ -7,6 +7,7 @@
 
 mod barrier;
 mod call;
+mod decoded;
 mod frame;
 mod gather;
 mod group;
@@ -20,9 +21,9 @@ use ptxkit_ir::{BlockId, FunctionId, Program};
 use ptxkit_machine::{Block, Cause, Fault, LaneMask, Lanes};
 
 use crate::barrier::Barriers;
+use crate::decoded::Decoded;
 pub use crate::group::{Position, State};
 pub use crate::observer::{Observer, Threads};
-use crate::solo::Decoded;
 use crate::warp::{Turn, Warp};
 
 /// Where the threads of one block stand. It serves one block after another.

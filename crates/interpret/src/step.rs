@@ -1,10 +1,10 @@
 //! Runs one group until it splits, waits, ends or may have caught up with another.
 
 use ptxkit_ir::{Id, Instruction, Op, Program, Special, Terminator};
-use ptxkit_machine::{Block, Fault, LaneMask, Lanes};
+use ptxkit_machine::{Block, Fault, LaneMask, Lanes, Step};
 
+use crate::decoded::Decoded;
 use crate::group::{Group, Position, State};
-use crate::solo::Decoded;
 use crate::warp::Warp;
 use crate::{Observed, frame};
 
@@ -17,6 +17,19 @@ pub struct Stepper<'a, 'b, 'o> {
     pub block: &'a mut Block<'b>,
     pub observer: Observed<'a, 'o>,
     pub trips_left: u32,
+}
+
+/// Instructions that follow one another, and their steps.
+#[derive(Clone, Copy)]
+struct Next<'a> {
+    steps: &'a [Option<Step>],
+    instructions: &'a [Instruction],
+}
+
+impl Next<'_> {
+    fn first(self) -> Self {
+        Self { steps: &self.steps[..1], instructions: &self.instructions[..1] }
+    }
 }
 
 impl<'a, 'b, 'o> Stepper<'a, 'b, 'o> {
@@ -41,22 +54,29 @@ impl<'a, 'b, 'o> Stepper<'a, 'b, 'o> {
         loop {
             let here = group.here();
             let code = &program.functions[here.function].blocks[here.block];
-            for (index, instruction) in code.instructions.iter().enumerate().skip(here.index as usize) {
-                let has_run = match instruction.op {
-                    Op::Compute { .. } | Op::Special { .. } => self.run_in_place(instruction, warp, group.lanes, here),
-                    _ if is_observed => self.run_observed(instruction, index as u32, warp, &mut group),
-                    _ => self.run_in_place(instruction, warp, group.lanes, here),
+            let steps = self.decoded.steps(program, here.function, here.block, self.block.grid);
+            let mut index = here.index as usize;
+            while let Some(instruction) = code.instructions.get(index) {
+                let is_watched = is_observed && !matches!(instruction.op, Op::Compute { .. } | Op::Special { .. });
+                let next = Next { steps: &steps[index..], instructions: &code.instructions[index..] };
+                let taken = match () {
+                    _ if is_watched => self.run_observed(next.first(), index as u32, warp, &mut group),
+                    _ if is_observed => self.run_in_place(next.first(), warp, group.lanes, here),
+                    _ => self.run_in_place(next, warp, group.lanes, here),
                 };
-                if !has_run.map_err(|fault| group.trace(fault, program))? {
-                    group.here_mut().index = index as u32;
-                    return self.stop_at(instruction, warp, group);
+                match taken.map_err(|fault| group.trace(fault, program))? {
+                    0 => {
+                        group.here_mut().index = index as u32;
+                        return self.stop_at(instruction, warp, group);
+                    }
+                    taken => index += taken,
                 }
             }
             let target = match code.terminator {
                 Terminator::Jump(target) => target,
                 Terminator::Branch { condition, then, otherwise } => {
                     let condition = &warp.registers[here.first_register as usize + condition.index()];
-                    match group.lanes & LaneMask::from_fn(|lane| condition[lane] != 0) {
+                    match group.lanes & condition.nonzero() {
                         LaneMask::NONE => otherwise,
                         taken if taken == group.lanes => then,
                         taken => {
@@ -97,9 +117,27 @@ impl<'a, 'b, 'o> Stepper<'a, 'b, 'o> {
         }
     }
 
-    /// False, with nothing done, if the instruction makes the group wait or go elsewhere.
+    /// Tells how many instructions it has run: none, if the first makes the group wait or go elsewhere.
     #[inline(always)]
     fn run_in_place(
+        &mut self,
+        next: Next<'_>,
+        warp: &mut Warp,
+        lanes: LaneMask,
+        here: Position,
+    ) -> Result<usize, Box<Fault>> {
+        match (&next.steps[0], &next.instructions[0]) {
+            (Some(_), _) => {
+                let registers = &mut warp.registers[here.first_register as usize..];
+                self.block.take_steps((next.steps, next.instructions), warp.index, lanes, registers)
+            }
+            (None, Instruction { op: Op::Barrier { .. }, .. }) => Ok(0),
+            (None, instruction) => self.run_without_step(instruction, warp, lanes, here).map(usize::from),
+        }
+    }
+
+    #[inline(never)]
+    fn run_without_step(
         &mut self,
         instruction: &Instruction,
         warp: &mut Warp,
@@ -108,7 +146,6 @@ impl<'a, 'b, 'o> Stepper<'a, 'b, 'o> {
     ) -> Result<bool, Box<Fault>> {
         let first_register = here.first_register as usize;
         match &instruction.op {
-            Op::Barrier { .. } => return Ok(false),
             Op::Call(_) if instruction.op.enters_function() => return Ok(false),
             Op::Collective { members, .. } if !warp.has_gathered(lanes, *members, first_register) => return Ok(false),
             Op::Alloca { .. }
@@ -130,30 +167,31 @@ impl<'a, 'b, 'o> Stepper<'a, 'b, 'o> {
     /// As [`Self::run_in_place`], for the instruction with this index in the group's block.
     fn run_observed(
         &mut self,
-        instruction: &Instruction,
+        next: Next<'_>,
         index: u32,
         warp: &mut Warp,
         group: &mut Group,
-    ) -> Result<bool, Box<Fault>> {
+    ) -> Result<usize, Box<Fault>> {
+        let instruction = &next.instructions[0];
         group.here_mut().index = index;
         let (here, threads) = (group.here(), warp.view(group));
         let first_register = here.first_register as usize;
         let observer = self.observer.as_mut().expect("the caller has seen one");
         let lanes = match instruction.op {
-            Op::Barrier { .. } => return Ok(false),
+            Op::Barrier { .. } => return Ok(0),
             Op::Collective { members, .. } if !warp.has_gathered(group.lanes, members, first_register) => {
-                return Ok(false);
+                return Ok(0);
             }
             Op::Collective { .. } => {
                 observer.gathered(&[threads]);
-                return self.run_in_place(instruction, warp, group.lanes, here);
+                return self.run_in_place(next, warp, group.lanes, here);
             }
             _ => observer
                 .before(instruction, &threads)
                 .map_err(|cause| self.block.fault(cause, warp.index, group.lanes.lowest(), instruction.origin))?,
         };
-        if !lanes.is_empty() && !self.run_in_place(instruction, warp, lanes, here)? {
-            return Ok(false);
+        if !lanes.is_empty() && self.run_in_place(next, warp, lanes, here)? == 0 {
+            return Ok(0);
         }
         if lanes != group.lanes {
             for dst in instruction.op.writes() {
@@ -163,7 +201,7 @@ impl<'a, 'b, 'o> Stepper<'a, 'b, 'o> {
         if let Some(observer) = &mut self.observer {
             observer.after(instruction, &warp.view(group));
         }
-        Ok(true)
+        Ok(1)
     }
 
     fn stop_at(&mut self, instruction: &Instruction, warp: &mut Warp, mut group: Group) -> Result<(), Box<Fault>> {

@@ -5,9 +5,10 @@ use ptxkit_machine::{Block, Cause, Fault, LaneMask, Lanes};
 
 use crate::Observed;
 use crate::barrier::Arrival;
+use crate::decoded::Decoded;
 use crate::group::{Group, Position, State};
 use crate::patience::Patience;
-use crate::solo::{Decoded, Solo, WARM_UP};
+use crate::solo::{Solo, WARM_UP};
 use crate::step::Stepper;
 
 pub struct Warp {
@@ -103,7 +104,11 @@ impl Warp {
     }
 
     /// Removes the earliest ready group, merged with all that have caught up with it.
+    #[inline(always)]
     fn take_earliest(&mut self) -> Option<Group> {
+        if let [only] = &self.groups[..] {
+            return if only.state == State::Ready { self.groups.pop() } else { None };
+        }
         let ready = self.groups.iter().enumerate().filter(|(_, group)| group.state == State::Ready);
         let (earliest, _) = ready.min_by(|(_, a), (_, b)| a.path.cmp(&b.path))?;
         let mut group = self.groups.swap_remove(earliest);

@@ -50,26 +50,29 @@ impl Operation {
                 evaluator.cheap(move |a, _, _| (a ^ sign).wrapping_sub(sign) & mask)
             }
             Self::Int(op, width) => int(op, width, evaluator),
-            Self::Bits(op, width) => evaluator.costly(&|a, _, _| match op {
-                BitOp::CountOnes => a.count_ones().into(),
-                BitOp::LeadingZeros => (a.leading_zeros() - (64 - width.bits())).into(),
-                BitOp::Reverse => a.reverse_bits() >> (64 - width.bits()),
-            }),
+            Self::Bits(BitOp::CountOnes, _) => evaluator.cheap(|a, _, _| a.count_ones().into()),
+            Self::Bits(BitOp::LeadingZeros, width) => {
+                let unused = 64 - width.bits();
+                evaluator.cheap(move |a, _, _| a.leading_zeros().wrapping_sub(unused).into())
+            }
+            Self::Bits(BitOp::Reverse, width) => evaluator.costly(&|a, _, _| a.reverse_bits() >> (64 - width.bits())),
             Self::IntCompare(condition, width) => compare_ints(condition, width, evaluator),
             Self::FindNthSet => evaluator.costly(&|mask, base, offset| find_nth_set(mask, base, offset as i32)),
             Self::Float(op, Format::F32, rounding) => single::float(op, rounding, evaluator),
             Self::Float(op, Format::F64, rounding) => double::float(op, rounding, evaluator),
             Self::FloatCompare(condition, Format::F32) => single::compare(condition, evaluator),
             Self::FloatCompare(condition, Format::F64) => double::compare(condition, evaluator),
-            Self::IntToFloat { from, signed, to, rounding } => {
-                evaluator.costly(&|a, _, _| match (rounding, to, signed) {
-                    (Rounding::Nearest, Format::F32, true) => single::bits(sign_extend(a, from) as f32),
-                    (Rounding::Nearest, Format::F32, false) => single::bits(a as f32),
-                    (Rounding::Nearest, Format::F64, true) => double::bits(sign_extend(a, from) as f64),
-                    (Rounding::Nearest, Format::F64, false) => double::bits(a as f64),
-                    (_, _, true) => soft_float::from_int(sign_extend(a, from).into(), to, rounding),
-                    (_, _, false) => soft_float::from_int(a.into(), to, rounding),
-                })
+            Self::IntToFloat { from, signed, to, rounding: Rounding::Nearest } => match (to, signed) {
+                (Format::F32, true) => evaluator.cheap(move |a, _, _| single::bits(sign_extend(a, from) as f32)),
+                (Format::F32, false) => evaluator.cheap(|a, _, _| single::bits(a as f32)),
+                (Format::F64, true) => evaluator.cheap(move |a, _, _| double::bits(sign_extend(a, from) as f64)),
+                (Format::F64, false) => evaluator.cheap(|a, _, _| double::bits(a as f64)),
+            },
+            Self::IntToFloat { from, signed, to, rounding } => evaluator.costly(&|a, _, _| {
+                soft_float::from_int(if signed { sign_extend(a, from).into() } else { a.into() }, to, rounding)
+            }),
+            Self::FloatToInt { from: Format::F32, to: Width::B32, signed: true } => {
+                evaluator.cheap(|a, _, _| (single::number(a) as i32 as u32).into())
             }
             Self::FloatToInt { from, to, signed } => evaluator.costly(&|a, _, _| {
                 let number = if from == Format::F32 { single::number(a).into() } else { double::number(a) };
@@ -127,6 +130,11 @@ fn int<E: Evaluator>(op: IntOp, width: Width, evaluator: E) -> E::Output {
             evaluator.cheap(move |a, b, _| if b < bits { a.wrapping_shr(b as u32) } else { 0 })
         }
         IntOp::Shr { signed: true } => evaluator.cheap(move |a, b, _| (extend(a) >> b.min(63)) as u64 & mask),
+        IntOp::MulHigh { signed } if width < Width::B64 => {
+            let sign = order_bias(signed, width);
+            let widen = move |a: u64| (a ^ sign).wrapping_sub(sign);
+            evaluator.cheap(move |a, b, _| widen(a).wrapping_mul(widen(b)) >> bits & mask)
+        }
         IntOp::MulHigh { signed } => evaluator.costly(&|a, b, _| {
             let product = if signed {
                 (i128::from(extend(a)) * i128::from(extend(b))) as u128
@@ -231,14 +239,12 @@ macro_rules! float_semantics {
                     (FloatOp::Max, _) => evaluator.cheap(|a, b, _| pick(a, b, number(a) > number(b), a & b)),
                     (FloatOp::Neg, _) => evaluator.cheap(|a, _, _| a ^ SIGN),
                     (FloatOp::Abs, _) => evaluator.cheap(|a, _, _| a & !SIGN),
-                    (FloatOp::RoundToIntegral, _) => evaluator.costly(&|a, _, _| {
-                        bits(match rounding {
-                            Rounding::Nearest => number(a).round_ties_even(),
-                            Rounding::Zero => number(a).trunc(),
-                            Rounding::Down => number(a).floor(),
-                            Rounding::Up => number(a).ceil(),
-                        })
-                    }),
+                    (FloatOp::RoundToIntegral, _) => match rounding {
+                        Rounding::Nearest => evaluator.cheap(|a, _, _| bits(number(a).round_ties_even())),
+                        Rounding::Zero => evaluator.cheap(|a, _, _| bits(number(a).trunc())),
+                        Rounding::Down => evaluator.cheap(|a, _, _| bits(number(a).floor())),
+                        Rounding::Up => evaluator.cheap(|a, _, _| bits(number(a).ceil())),
+                    },
                     (FloatOp::Flush, _) => evaluator
                         .cheap(|a, _, _| if a & !SIGN < $format.min_normal() { a & SIGN } else { bits(number(a)) }),
                     (FloatOp::Saturate, _) => {

@@ -5,6 +5,7 @@ use std::ffi::CString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use memchr::memmem;
 use object::elf::{ELFMAG, FileHeader64};
 use object::read::elf::{ElfFile64, FileHeader};
 use object::{Endianness, Object, ObjectSymbol};
@@ -55,8 +56,8 @@ impl Image {
     /// Whether some name has `word` in it.
     pub(crate) fn mentions(&self, word: &str) -> bool {
         match &self.code {
-            Code::Ptx(modules) => modules.iter().any(|text| text.to_string_lossy().contains(word)),
-            Code::Cubin(bytes) => String::from_utf8_lossy(bytes).contains(word),
+            Code::Ptx(modules) => modules.iter().any(|text| memmem::find(text.to_bytes(), word.as_bytes()).is_some()),
+            Code::Cubin(bytes) => memmem::find(bytes, word.as_bytes()).is_some(),
         }
     }
 
@@ -67,9 +68,10 @@ impl Image {
         match &self.code {
             Code::Ptx(modules) => {
                 let is_in_name = |letter: &char| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '$');
-                for text in modules.iter().map(|module| module.to_string_lossy()) {
-                    let name_at = |(start, _)| text[start..].chars().take_while(is_in_name).collect::<String>();
-                    names.extend(text.match_indices(prefix).map(name_at));
+                for text in modules.iter().map(|module| module.to_bytes()) {
+                    let letters_from = |start: usize| text[start..].iter().map(|&byte| char::from(byte));
+                    let name_at = |start| letters_from(start).take_while(is_in_name).collect::<String>();
+                    names.extend(memmem::find_iter(text, prefix).map(name_at));
                 }
             }
             Code::Cubin(bytes) => {
@@ -96,8 +98,8 @@ impl Code {
         let text = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&bytes);
         let modules = text.split(|&byte| byte == 0).filter(|module| !module.trim_ascii().is_empty());
         let modules: Vec<_> = modules.map(CString::new).collect::<Result<_, _>>()?;
-        let first = modules.first().context("it is empty")?.to_string_lossy();
-        let is_ptx = first.contains(".version") && !bytes.starts_with(&object::archive::MAGIC);
+        let first = modules.first().context("it is empty")?.to_bytes();
+        let is_ptx = memmem::find(first, b".version").is_some() && !bytes.starts_with(&object::archive::MAGIC);
         ensure!(is_ptx, "it is neither PTX nor a cubin; {HOW_TO_BUILD}");
         Ok(Self::Ptx(modules))
     }

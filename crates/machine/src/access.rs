@@ -2,14 +2,21 @@
 
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering, fence};
 
-use ptxkit_ir::{Access, Id, Order, Reg, Space, Value, Width};
+use ptxkit_ir::{Access, Id, Order, Reg, Value};
 
 use crate::block::LaneResult;
+use crate::lanes::{ROW, ROWS, Row, lane_numbers};
 use crate::translate::{AddressSpaces, Request};
 use crate::{LaneMask, Lanes};
 
-/// An atomic integer in device memory. Kernels may race, so even plain accesses go through these.
-pub trait Cell {
+/// An atomic integer in device memory. Kernels may race, so even plain accesses go through these, bar whole rows.
+pub trait Cell: Sized + 'static {
+    /// # Safety
+    /// As for [`Self::at`], for a row of cells. A race gives some mix of old and new bytes, which is only data.
+    unsafe fn get_row(address: u64) -> Row;
+    /// # Safety
+    /// As for [`Self::get_row`].
+    unsafe fn set_row(address: u64, row: &Row);
     /// # Safety
     /// `address` is aligned for the type, and its bytes stay alive while the reference is used.
     unsafe fn at<'a>(address: u64) -> &'a Self;
@@ -20,8 +27,25 @@ pub trait Cell {
 }
 
 macro_rules! cells {
-    ($($atomic:ty),*) => {$(
+    ($($atomic:ty: $plain:ty),*) => {$(
         impl Cell for $atomic {
+            #[inline(always)]
+            unsafe fn get_row(address: u64) -> Row {
+                // SAFETY: the caller's promise.
+                let cells = unsafe { std::ptr::with_exposed_provenance::<[$plain; ROW]>(address as usize).read() };
+                let mut row = [0; ROW];
+                row.iter_mut().zip(cells).for_each(|(bits, cell)| *bits = cell.into());
+                row
+            }
+
+            #[inline(always)]
+            unsafe fn set_row(address: u64, row: &Row) {
+                let mut cells = [0; ROW];
+                cells.iter_mut().zip(row).for_each(|(cell, &bits)| *cell = bits as $plain);
+                // SAFETY: the caller's promise.
+                unsafe { std::ptr::with_exposed_provenance_mut::<[$plain; ROW]>(address as usize).write(cells) };
+            }
+
             #[inline(always)]
             unsafe fn at<'a>(address: u64) -> &'a Self {
                 // SAFETY: the caller's promise.
@@ -49,7 +73,7 @@ macro_rules! cells {
     )*};
 }
 
-cells!(AtomicU8, AtomicU16, AtomicU32, AtomicU64);
+cells!(AtomicU8: u8, AtomicU16: u16, AtomicU32: u32, AtomicU64: u64);
 
 /// Evaluates `$body` with `$cell` as the [`Cell`] of a width.
 macro_rules! with_cell {
@@ -83,8 +107,9 @@ pub fn host_addresses(
 }
 
 impl AddressSpaces<'_> {
+    /// `C` is the cell of the access's width.
     #[inline(always)]
-    pub fn load(
+    pub fn load<C: Cell>(
         &mut self,
         access: &Access,
         dsts: &[Reg],
@@ -92,19 +117,11 @@ impl AddressSpaces<'_> {
         active: LaneMask,
         registers: &mut [Lanes],
     ) -> LaneResult<()> {
-        // Parameters are most of what a short kernel loads, and one lane can read them for all.
-        let is_uniform = access.space == Space::Param && access.base.reg().is_none();
-        let readers = if is_uniform { LaneMask(1 << active.lowest()) } else { active };
-        let host = host_addresses(self, access, false, warp, readers, registers)?;
-        for (offset, dst) in access.element_offsets().zip(dsts) {
+        let host = host_addresses(self, access, false, warp, active, registers)?;
+        for (offset, dst) in (0..).step_by(size_of::<C>()).zip(dsts) {
             let dst = &mut registers[dst.index()];
-            with_cell!(access.width, C => readers.for_each(|lane| {
-                // SAFETY: `host_addresses` checked the whole access, and its alignment.
-                dst[lane] = unsafe { C::at(host[lane] + offset) }.get();
-            }));
-            if is_uniform {
-                dst.assign(active, &Lanes::splat(dst[active.lowest()]));
-            }
+            // SAFETY: `host_addresses` checked the whole access, and its alignment.
+            active.for_each(|lane| dst[lane] = unsafe { C::at(host[lane] + offset) }.get());
         }
         if access.order == Order::Synchronizing {
             fence(Ordering::Acquire);
@@ -112,8 +129,9 @@ impl AddressSpaces<'_> {
         Ok(())
     }
 
+    /// As [`Self::load`].
     #[inline(always)]
-    pub fn store(
+    pub fn store<C: Cell>(
         &mut self,
         access: &Access,
         values: &[Value],
@@ -125,13 +143,53 @@ impl AddressSpaces<'_> {
         if access.order == Order::Synchronizing {
             fence(Ordering::Release);
         }
-        for (offset, &value) in access.element_offsets().zip(values) {
+        for (offset, &value) in (0..).step_by(size_of::<C>()).zip(values) {
             let value = Lanes::of(value, registers);
-            with_cell!(access.width, C => active.for_each(|lane| {
-                // SAFETY: `host_addresses` checked the whole access, and its alignment.
-                unsafe { C::at(host[lane] + offset) }.set(value[lane]);
-            }));
+            // SAFETY: `host_addresses` checked the whole access, and its alignment.
+            active.for_each(|lane| unsafe { C::at(host[lane] + offset) }.set(value[lane]));
         }
         Ok(())
+    }
+
+    /// A weak load of one cell in each lane, if each row's are adjacent or all the same. Idle lanes read too.
+    #[inline(always)]
+    pub fn load_rows<C: Cell>(&self, access: &Access, bases: &Lanes) -> Option<Lanes> {
+        let mut loaded = Lanes::default();
+        for index in 0..ROWS {
+            let (host, stride) = self.row_at::<C>(access, bases.row(index))?;
+            // SAFETY: `row_at` checked the cells, and their alignment.
+            *loaded.row_mut(index) = unsafe { if stride == 0 { [C::at(host).get(); ROW] } else { C::get_row(host) } };
+        }
+        Some(loaded)
+    }
+
+    /// A weak store of one cell in each lane, if each row's are adjacent.
+    #[inline(always)]
+    pub fn store_rows<C: Cell>(&self, access: &Access, bases: &Lanes, values: &Lanes) -> Option<()> {
+        let mut hosts = [0; ROWS];
+        for (index, host) in hosts.iter_mut().enumerate() {
+            (*host, _) = self.row_at::<C>(access, bases.row(index)).filter(|&(_, stride)| stride != 0)?;
+        }
+        for (index, host) in hosts.into_iter().enumerate() {
+            // SAFETY: `row_at` checked the cells, and their alignment.
+            unsafe { C::set_row(host, values.row(index)) };
+        }
+        Some(())
+    }
+
+    /// The host address of a row's first cell, and a stride that is 0 or the cell's size. `None` for any other row, and
+    /// for one that the site does not remember.
+    #[inline(always)]
+    fn row_at<C: Cell>(&self, access: &Access, bases: &Row) -> Option<(u64, u64)> {
+        let (size, stride, numbers) = (size_of::<C>() as u64, bases[1].wrapping_sub(bases[0]), lane_numbers());
+        let (mut differences, scale) = (0, if stride == 0 { 0 } else { u64::MAX });
+        for lane in 0..ROW {
+            differences |= bases[lane] ^ bases[0].wrapping_add((numbers[lane] * size) & scale);
+        }
+        let first = bases[0].wrapping_add_signed(access.offset) & access.base_width.mask();
+        let last =
+            first.checked_add((size * (ROW as u64 - 1)) & scale).filter(|&last| last <= access.base_width.mask())?;
+        let host = self.recall_common(access.site, size as u32, [first, last]).filter(|_| differences == 0)?;
+        Some((host, stride))
     }
 }

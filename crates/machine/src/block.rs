@@ -2,12 +2,12 @@
 
 use std::sync::atomic::{Ordering, fence};
 
-use multiversion::multiversion;
-use ptxkit_ir::{Callee, Id, Instruction, Op, OriginId, Special};
+use ptxkit_ir::{Callee, Id, Instruction, Op, OriginId, Special, Width};
 
+use crate::access::with_cell;
 use crate::grid::coordinates;
 use crate::translate::AddressSpaces;
-use crate::{Cause, Fault, Grid, LaneMask, Lanes, Remembered, WARP_SIZE, collective, compute};
+use crate::{Cause, Fault, Grid, LaneMask, Lanes, Remembered, WARP_SIZE, collective, compute, in_widest_vectors};
 
 /// The memory of one block at a time. It serves one block of the grid after another.
 pub struct Block<'a> {
@@ -54,7 +54,7 @@ impl<'a> Block<'a> {
     ///
     /// # Panics
     /// At barriers, at calls other than to the system, and at what concerns the stack. Those are for a scheduler.
-    #[inline]
+    #[inline(never)]
     pub fn execute(
         &mut self,
         instruction: &Instruction,
@@ -62,7 +62,10 @@ impl<'a> Block<'a> {
         active: LaneMask,
         registers: &mut [Lanes],
     ) -> Result<(), Box<Fault>> {
-        execute_in_widest_vectors(self, instruction, warp, active, registers)
+        in_widest_vectors(
+            #[inline(always)]
+            || self.execute_inline(instruction, warp, active, registers),
+        )
     }
 
     #[inline(always)]
@@ -87,8 +90,12 @@ impl<'a> Block<'a> {
                 registers[dst.index()].assign(active, &collective::exchange(*kind, active, &members, &[first, second]));
                 Ok(())
             }
-            Op::Load { access, dsts } => self.spaces.load(access, dsts, warp, active, registers),
-            Op::Store { access, values } => self.spaces.store(access, values, warp, active, registers),
+            Op::Load { access, dsts } => {
+                with_cell!(access.width, C => self.spaces.load::<C>(access, dsts, warp, active, registers))
+            }
+            Op::Store { access, values } => {
+                with_cell!(access.width, C => self.spaces.store::<C>(access, values, warp, active, registers))
+            }
             Op::Atomic { op, access, dst, args } => {
                 self.spaces.update((*op, access, *dst, args), warp, active, registers)
             }
@@ -122,7 +129,7 @@ impl<'a> Block<'a> {
     }
 
     #[inline(always)]
-    fn special(&mut self, special: Special, warp: u32, active: LaneMask) -> Lanes {
+    pub(crate) fn special(&mut self, special: Special, warp: u32, active: LaneMask) -> Lanes {
         let grid = self.grid;
         Lanes::splat(match special {
             Special::ThreadIndex(axis) => return self.thread_indices_of(warp)[usize::from(axis)],
@@ -144,27 +151,21 @@ impl<'a> Block<'a> {
         })
     }
 
+    #[inline(always)]
     fn thread_indices_of(&mut self, warp: u32) -> &[Lanes; 3] {
-        for warp in self.thread_indices.len() as u32..=warp {
-            let threads: [_; WARP_SIZE] = std::array::from_fn(|lane| self.thread_index(warp, lane));
-            self.thread_indices.push([0, 1, 2].map(|axis| Lanes::from_fn(|lane| threads[lane][axis].into())));
+        if self.thread_indices.len() <= warp as usize {
+            self.add_thread_indices(warp);
         }
         &self.thread_indices[warp as usize]
     }
-}
 
-#[multiversion(targets(
-    "x86_64+avx512f+avx512dq+avx512bw+avx512vl+bmi1+bmi2+popcnt",
-    "x86_64+avx2+fma+bmi1+bmi2+popcnt"
-))]
-fn execute_in_widest_vectors<'a>(
-    block: &mut Block<'a>,
-    instruction: &Instruction,
-    warp: u32,
-    active: LaneMask,
-    registers: &mut [Lanes],
-) -> Result<(), Box<Fault>> {
-    block.execute_inline(instruction, warp, active, registers)
+    #[cold]
+    fn add_thread_indices(&mut self, last_warp: u32) {
+        for warp in self.thread_indices.len() as u32..=last_warp {
+            let threads: [_; WARP_SIZE] = std::array::from_fn(|lane| self.thread_index(warp, lane));
+            self.thread_indices.push([0, 1, 2].map(|axis| Lanes::from_fn(|lane| threads[lane][axis].into())));
+        }
+    }
 }
 
 /// A GPU's timer does not start with the program, and some programs count on that.

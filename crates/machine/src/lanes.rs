@@ -1,8 +1,16 @@
+use std::hint::black_box;
 use std::ops::{BitAnd, BitOr, BitOrAssign, Deref, DerefMut};
 
 use ptxkit_ir::{Id, Value};
 
+use crate::in_widest_vectors;
+
 pub const WARP_SIZE: usize = ptxkit_target::limits::WARP_SIZE as usize;
+
+/// Half a warp, since that is a row of the common block that is 16 threads wide.
+pub(crate) const ROW: usize = 16;
+pub(crate) const ROWS: usize = WARP_SIZE / ROW;
+pub(crate) type Row = [u64; ROW];
 
 /// The lanes of one warp. Bit `n` stands for `%laneid == n`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -13,22 +21,47 @@ pub struct LaneMask(pub u32);
 #[repr(C, align(64))]
 pub struct Lanes(pub [u64; WARP_SIZE]);
 
+/// Each lane's bit of a mask. If the compiler knew them, it would treat each lane apart and spoil the vector code.
+#[inline(always)]
+fn lane_bits() -> &'static Lanes {
+    static BITS: Lanes = Lanes::progression(1, 2, 0);
+    black_box(&BITS)
+}
+
+/// Each lane's number, hidden for the same reason.
+#[inline(always)]
+pub(crate) fn lane_numbers() -> &'static Lanes {
+    static NUMBERS: Lanes = Lanes::progression(0, 1, 1);
+    black_box(&NUMBERS)
+}
+
+/// Copies the `active` ones of the first few lanes.
+#[inline(always)]
+pub(crate) fn blend<const COUNT: usize>(old: &mut [u64; COUNT], active: LaneMask, new: &[u64; COUNT]) {
+    let (bits, new, mut blended) = (lane_bits(), *new, *old);
+    for lane in 0..COUNT {
+        blended[lane] ^= (blended[lane] ^ new[lane]) & u64::from(bits[lane] & u64::from(active.0) != 0).wrapping_neg();
+    }
+    *old = blended;
+}
+
 impl LaneMask {
     pub const NONE: Self = Self(0);
     pub const ALL: Self = Self(u32::MAX);
 
     /// The lanes of a warp that has `count` threads left to it.
+    #[inline]
     pub fn first(count: u32) -> Self {
         Self(1u32.checked_shl(count).map_or(u32::MAX, |bit| bit - 1))
     }
 
     #[inline(always)]
     pub fn from_fn(holds: impl Fn(usize) -> bool) -> Self {
-        let mut mask = 0;
+        let (mut mask, bits) = (0, lane_bits());
         for lane in 0..WARP_SIZE {
-            mask |= u32::from(holds(lane)) << lane;
+            mask |= bits[lane] & u64::from(holds(lane)).wrapping_neg();
         }
-        Self(mask)
+        Self(mask as u32)
     }
 
     #[inline(always)]
@@ -36,6 +69,7 @@ impl LaneMask {
         self == Self::NONE
     }
 
+    #[inline]
     pub fn count(self) -> u32 {
         self.0.count_ones()
     }
@@ -53,6 +87,12 @@ impl LaneMask {
     #[inline(always)]
     pub fn without(self, other: Self) -> Self {
         Self(self.0 & !other.0)
+    }
+
+    /// Those of one row, counted from its start.
+    #[inline(always)]
+    pub(crate) fn row(self, index: usize) -> Self {
+        Self(self.0 >> (index * ROW)) & Self::first(ROW as u32)
     }
 
     /// Lane 0, if there is none.
@@ -88,6 +128,7 @@ impl LaneMask {
 impl BitAnd for LaneMask {
     type Output = Self;
 
+    #[inline(always)]
     fn bitand(self, other: Self) -> Self {
         Self(self.0 & other.0)
     }
@@ -96,18 +137,39 @@ impl BitAnd for LaneMask {
 impl BitOr for LaneMask {
     type Output = Self;
 
+    #[inline(always)]
     fn bitor(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
 }
 
 impl BitOrAssign for LaneMask {
+    #[inline(always)]
     fn bitor_assign(&mut self, other: Self) {
         self.0 |= other.0;
     }
 }
 
 impl Lanes {
+    const fn progression(first: u64, factor: u64, step: u64) -> Self {
+        let (mut lanes, mut lane) = ([first; WARP_SIZE], 1);
+        while lane < WARP_SIZE {
+            lanes[lane] = lanes[lane - 1] * factor + step;
+            lane += 1;
+        }
+        Self(lanes)
+    }
+
+    #[inline(always)]
+    pub(crate) fn row(&self, index: usize) -> &Row {
+        &self.as_chunks().0[index]
+    }
+
+    #[inline(always)]
+    pub(crate) fn row_mut(&mut self, index: usize) -> &mut Row {
+        &mut self.as_chunks_mut().0[index]
+    }
+
     #[inline(always)]
     pub fn splat(bits: u64) -> Self {
         Self([bits; WARP_SIZE])
@@ -149,12 +211,21 @@ impl Lanes {
         }
     }
 
+    /// The lanes in which a predicate holds.
+    #[inline]
+    pub fn nonzero(&self) -> LaneMask {
+        in_widest_vectors(
+            #[inline(always)]
+            || LaneMask::from_fn(|lane| self[lane] != 0),
+        )
+    }
+
     #[inline(always)]
     pub fn assign(&mut self, active: LaneMask, new: &Self) {
         if active == LaneMask::ALL {
             *self = *new;
         } else {
-            *self = Self::from_fn(|lane| if active.has(lane) { new[lane] } else { self[lane] });
+            blend(&mut self.0, active, new);
         }
     }
 }

@@ -1,7 +1,8 @@
 //! What one instruction does to a warp of the CPU device, apart from control flow.
 //!
-//! The interpreter runs every such instruction through [`Block::execute`]. Generated code calls it for whatever it
-//! does not do inline, so that a fault, an atomic or a rare operation has one implementation.
+//! [`Block::execute`] carries out any such instruction. The interpreter calls it for those that have no [`Step`], and
+//! generated code for whatever it does not do inline, so that a fault, an atomic or a rare operation has one
+//! implementation.
 
 mod access;
 mod atomic;
@@ -15,9 +16,11 @@ mod lanes;
 mod matrix;
 mod printf;
 mod single;
+mod step;
 mod system;
 mod texture;
 mod translate;
+mod vectors;
 
 pub use block::Block;
 pub use collective::exchange;
@@ -25,4 +28,6 @@ pub use fault::{BadAccess, Cause, Fault};
 pub use grid::{Grid, Limits, coordinates};
 pub use lanes::{LaneMask, Lanes, WARP_SIZE};
 pub use single::SingleAccess;
+pub use step::{Decoder, Step};
 pub use translate::Remembered;
+pub use vectors::in_widest_vectors;

@@ -8,6 +8,7 @@ use ptxkit_memory::{Kind, Range, Storage};
 
 use crate::block::LaneResult;
 use crate::held::{Extent, Held};
+use crate::lanes::lane_numbers;
 use crate::{BadAccess, Cause, Grid, LaneMask, Lanes, WARP_SIZE};
 
 /// All the memory that one block can reach.
@@ -123,7 +124,8 @@ impl<'a> AddressSpaces<'a> {
     ) -> LaneResult<Lanes> {
         let (known, first_thread) = (self.remembered[site.index()], warp * WARP_SIZE as u32);
         if LaneMask::from_fn(|lane| known.covers(addresses[lane], request.size)).contains(active) {
-            return Ok(Lanes::from_fn(|lane| known.host_address(addresses[lane], first_thread + lane as u32)));
+            let numbers = lane_numbers();
+            return Ok(Lanes::from_fn(|lane| known.host_address(addresses[lane], first_thread + numbers[lane] as u32)));
         }
         self.translate_each(site, request, first_thread, active, addresses)
     }
@@ -150,6 +152,14 @@ impl<'a> AddressSpaces<'a> {
     pub fn recall(&self, site: SiteId, size: u32, thread: u32, address: u64) -> Option<u64> {
         let known = &self.remembered[site.index()];
         known.covers(address, size).then(|| known.host_address(address, thread))
+    }
+
+    /// The host address of `first`, if the site remembers all up to `last`, and every thread sees the same bytes there.
+    #[inline(always)]
+    pub fn recall_common(&self, site: SiteId, size: u32, [first, last]: [u64; 2]) -> Option<u64> {
+        let known = &self.remembered[site.index()];
+        (known.common_count != 0 && known.covers(first, size) && known.covers(last, size))
+            .then(|| first.wrapping_add(known.delta))
     }
 
     /// Lets go of the block of the heap that starts at `start`.

@@ -33,7 +33,7 @@ impl Use<'_> {
         format!("{}-byte {}", self.site.size, self.site.noun())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn lanes_within(&self, start: u64, end: u64) -> LaneMask {
         let needed = if self.site.may_overhang { 1 } else { self.site.size.into() };
         let starts = (end - start + 1).saturating_sub(needed);
@@ -53,6 +53,7 @@ impl Site {
 
 impl Watch<'_, '_> {
     /// Gives the lanes that are to go ahead. The machine refuses what is misaligned, or near no object.
+    #[inline(always)]
     pub(super) fn access(&mut self, access: &Access, threads: &Threads<'_>) -> Result<LaneMask, Cause> {
         if access.space == Space::Param {
             return Ok(threads.lanes);
@@ -134,6 +135,7 @@ impl Watch<'_, '_> {
         }
     }
 
+    #[inline(always)]
     fn access_object(&mut self, used: &Use<'_>, lanes: LaneMask, home: Home) {
         let (site, code) = (used.site, self.launch.code);
         if site.writes && code.analysis.lines[site.origin].keeps_heap && self.takes_header(used, lanes) {

@@ -12,7 +12,7 @@ mod races;
 use ptxkit_cuapi::checking::{Kinds, Settings};
 use ptxkit_interpret::{Observer, Threads};
 use ptxkit_ir::{Callee, Instruction, Op, OriginId, SiteId, SystemCall, window};
-use ptxkit_machine::{Cause, Grid, LaneMask};
+use ptxkit_machine::{Cause, Grid, LaneMask, in_widest_vectors};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::barriers::Barriers;
@@ -149,7 +149,10 @@ impl Observer for Watch<'_, '_> {
     fn before(&mut self, instruction: &Instruction, threads: &Threads<'_>) -> Result<LaneMask, Cause> {
         match &instruction.op {
             Op::Load { access, .. } | Op::Store { access, .. } | Op::Atomic { access, .. } => {
-                return self.access(access, threads);
+                return in_widest_vectors(
+                    #[inline(always)]
+                    || self.access(access, threads),
+                );
             }
             Op::Fence => self.fence(instruction.origin, threads),
             Op::Call(call) => match call.callee {

@@ -80,7 +80,7 @@ impl Watch<'_, '_> {
         let touch = Touch { class, warp, lanes, addresses, origin, size: site.size, context, doubts_scopes };
         let view = self.block.order.view(warp, is_shared, &self.launch.timeline);
         let view = if analysis.is_in_lock_step { view.in_lock_step() } else { view };
-        object.history.get_or_insert_with(|| Box::new(History::new(bytes))).record(
+        object.history.get_or_insert_with(|| Box::new(History::new(bytes, is_shared))).record(
             &touch,
             &view,
             &mut self.launch.conflicts,

@@ -32,7 +32,6 @@ fn whatever_keeps_the_program_from_starting_gives_125() {
     project.ptxkit("run bad.cu").fails(125, "bad.cu:1:21: error");
     project.ptxkit("run").fails(125, "Usage: ptxkit run");
     project.ptxkit("run --device tpu k.cu").fails(125, "auto, gpu or cpu, not `tpu`");
-    project.ptxkit("run --check k.cu").fails(125, "not supported yet (--check)");
     project.ptxkit("run -fopenmp a.c --threads 2").fails(125, "are for whole programs");
     project.ptxkit("run a.c --stack=lots").fails(125, "invalid value 'lots' for '--stack");
     finish(project.ptxkit_command("run k.cu").env("PTXKIT_CLANG", "no/clang")).fails(125, "PTXKIT_CLANG is `no/clang`");

@@ -21,6 +21,11 @@ impl Planner<'_> {
 
     /// `None` if the flags rule out the short cuts.
     pub(super) fn prelude(&self, source: &Source, target: Option<DeviceTarget>) -> Option<Prelude> {
+        // From C++20 on, clang reads precompiled headers as a module, and takes a host function and a device function
+        // of one signature for two definitions of the same.
+        if self.standard_of(source).as_ref().is_some_and(|standard| standard.contains("++2")) {
+            return None;
+        }
         let flags = self.options.everyday_flags(self.flags_of_side(target))?;
         let mut command = self.cuda_defaults(target);
         command.push(self.standard_of(source)).push(&flags.settings);

@@ -4,7 +4,7 @@
 
 use std::cell::OnceCell;
 
-use ptxkit_ir::{BlockId, Function, FunctionId, IdVec, Instruction, Program, Reg, Terminator};
+use ptxkit_ir::{BlockId, Function, IdVec, Instruction, Reg, Terminator};
 use ptxkit_machine::Grid;
 
 use super::action::{self, Action, Next};
@@ -14,12 +14,8 @@ const ENOUGH_STEPS: usize = 32;
 /// Where calls in tail position are not jumps, this bounds the host's stack.
 const MOST_STEPS: usize = 256;
 
-/// For one program in one launch.
-#[derive(Default)]
-pub struct Decoded(OnceCell<IdVec<FunctionId, OnceCell<DecodedFunction>>>);
-
 /// A function's instructions are numbered through, and each terminator counts as one.
-pub struct DecodedFunction {
+pub struct SoloFunction {
     first_numbers: IdVec<BlockId, u32>,
     starts: Vec<Start>,
 }
@@ -35,16 +31,8 @@ enum Step<'a> {
     Jump,
 }
 
-impl Decoded {
-    #[inline(always)]
-    pub fn function(&self, program: &Program, id: FunctionId) -> &DecodedFunction {
-        let functions = self.0.get_or_init(|| program.functions.iter().map(|_| OnceCell::new()).collect());
-        functions[id].get_or_init(|| DecodedFunction::new(&program.functions[id]))
-    }
-}
-
-impl DecodedFunction {
-    fn new(function: &Function) -> Self {
+impl SoloFunction {
+    pub fn new(function: &Function) -> Self {
         let (mut first_numbers, mut starts) = (IdVec::default(), Vec::new());
         for (block, code) in function.blocks.entries() {
             first_numbers.push(starts.len() as u32);

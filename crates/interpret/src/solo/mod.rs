@@ -10,7 +10,7 @@ use ptxkit_ir::{Call, Callee, Id, Instruction, Op, OriginId, Special, Value};
 use ptxkit_machine::{Cause, Fault, Lanes};
 
 use self::action::{Next, Thread};
-pub use self::code::Decoded;
+pub use self::code::SoloFunction;
 use crate::frame::{self, CALLERS_STACK_TOP, FRAME_ADDRESS};
 use crate::group::{Group, Position, State};
 use crate::step::Stepper;
@@ -87,7 +87,8 @@ impl Stepper<'_, '_, '_> {
     ) -> Result<Option<State>, Box<Fault>> {
         let (program, decoded) = (self.program, self.decoded);
         let mut thread = Thread::new(self.block, &mut warp.patience, warp.index, solo.lane);
-        let (mut function, mut code) = (&program.functions[here.function], decoded.function(program, here.function));
+        let (mut function, mut code) =
+            (&program.functions[here.function], decoded.for_one_lane(program, here.function));
         while self.trips_left > 0 {
             self.trips_left -= 1;
             let run = code.run_from(function, here.block, here.index, thread.block.grid);
@@ -125,7 +126,7 @@ impl Stepper<'_, '_, '_> {
                 Next::Exit => return Ok(None),
                 Next::Fault => return Err(thread.take_fault()),
             }
-            (function, code) = (&program.functions[here.function], decoded.function(program, here.function));
+            (function, code) = (&program.functions[here.function], decoded.for_one_lane(program, here.function));
         }
         Ok(Some(State::Ready))
     }

@@ -43,7 +43,8 @@ impl<'a> Lowerer<'a, '_> {
     pub fn instruction(&mut self, source: &'a ast::Instruction) -> Result<()> {
         let mut parts = source.opcode.split('.');
         let inst = &mut Instruction { source, mnemonic: parts.next().unwrap_or_default(), modifiers: parts.collect() };
-        let is_allowed = forms::is_allowed(inst.mnemonic, &inst.modifiers);
+        let known = self.program.allowed_opcodes.entry(&source.opcode);
+        let is_allowed = *known.or_insert_with(|| forms::is_allowed(inst.mnemonic, &inst.modifiers));
         let is_float = inst.modifiers.last().is_some_and(|ty| matches!(*ty, "f32" | "f64"));
         let is_small = inst.modifiers.iter().any(|&ty| ty == "tf32" || Packed::named(ty).is_some());
         let oldest_arch = oldest_arch(inst);

@@ -63,6 +63,8 @@ struct ProgramState<'a> {
     /// By where each variable is declared.
     shared_addresses: FxHashMap<ast::Span, u32>,
     dynamic_shared_align: u32,
+    /// Whether PTX has each opcode that has been met.
+    allowed_opcodes: FxHashMap<&'a str, bool>,
     origins: IdVec<OriginId, Origin>,
     site_count: u32,
     info: KernelInfo,
@@ -77,6 +79,7 @@ impl<'a> ProgramState<'a> {
             sources: [kernel].into_iter().collect(),
             function_ids: FxHashMap::default(),
             callable: FxHashMap::default(),
+            allowed_opcodes: FxHashMap::default(),
             shared_addresses: FxHashMap::default(),
             dynamic_shared_align: 1,
             origins: IdVec::default(),
