@@ -57,14 +57,12 @@ impl Driver {
     }
 
     pub(crate) fn function_of(&self, module: &Arc<Module>, name: &str) -> Result<Handle<Function>> {
-        let mut functions = module.functions.lock();
-        if let Some(&function) = functions.get(name) {
+        if let Some(&function) = module.functions.lock().get(name) {
             return Ok(function);
         }
         let kernel = module.kernel(name)?;
-        let function = self.functions.add_with(|handle| Function::new(handle, Arc::clone(module), kernel));
-        functions.insert(name.to_owned(), function);
-        Ok(function)
+        let add = || self.functions.add_with(|handle| Function::new(handle, Arc::clone(module), kernel));
+        Ok(*module.functions.lock().entry(name.to_owned()).or_insert_with(add))
     }
 
     /// The address and size of a `.global` or `.const` variable.

@@ -105,8 +105,7 @@ impl Module {
 
     /// Lowers the kernel on first use, so this is where an unsupported instruction is reported.
     pub fn kernel(&self, name: &str) -> Result<Arc<Kernel>, LoadError> {
-        let mut kernels = self.kernels.lock();
-        if let Some(kernel) = kernels.get(name) {
+        if let Some(kernel) = self.kernels.lock().get(name) {
             return Ok(Arc::clone(kernel));
         }
         let _mode = DefaultFloatMode::enter();
@@ -126,8 +125,8 @@ impl Module {
         let (was_launched, variants) = Default::default();
         let kernel =
             Arc::new(Kernel { image: Arc::clone(&self.image), program, analysis, polls, was_launched, variants });
-        kernels.insert(name.to_owned(), Arc::clone(&kernel));
-        Ok(kernel)
+        // Threads lower side by side, and for one kernel the first to finish wins.
+        Ok(Arc::clone(self.kernels.lock().entry(name.to_owned()).or_insert(kernel)))
     }
 }
 

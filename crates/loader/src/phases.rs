@@ -26,13 +26,9 @@ pub struct Phases {
 
 impl Phases {
     pub fn find(session: &Session<'_>, [begin, main, end]: [&CStr; 3]) -> Result<Self> {
-        Ok(Self {
-            first: None,
-            begin: session.kernel(begin, ONE_THREAD)?,
-            main: session.kernel(main, session.shape)?,
-            end: session.kernel(end, ONE_THREAD)?,
-            last: None,
-        })
+        let others = || Ok((session.kernel(begin, ONE_THREAD)?, session.kernel(end, ONE_THREAD)?));
+        let (main, (begin, end)) = session.kernel_beside(main, session.shape, others)?;
+        Ok(Self { first: None, begin, main, end, last: None })
     }
 
     pub fn run(&self, session: &Session<'_>, arguments: &[OsString], service: &mut impl Service) -> Result<Infallible> {

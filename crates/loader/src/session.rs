@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::ffi::{CStr, OsString, c_void};
 use std::os::unix::ffi::OsStrExt;
+use std::panic::resume_unwind;
 use std::ptr::NonNull;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -17,6 +18,9 @@ use crate::limits::Limits;
 use crate::serving::{Outcome, Service, serve};
 use crate::{Image, Settings};
 
+/// As much as the main thread usually has.
+const COMPILER_STACK: usize = 8 << 20;
+
 /// Nothing in it is ever freed: the process ends with the program.
 pub struct Session<'a> {
     pub driver: &'a Driver,
@@ -24,6 +28,7 @@ pub struct Session<'a> {
     pub shape: LaunchShape,
     pub limits: Limits,
     settings: &'a Settings,
+    context: ptxkit_cuapi::Context,
     module: Module,
     stream: Stream,
     deadline: Cell<Option<Deadline>>,
@@ -48,11 +53,12 @@ impl<'a> Session<'a> {
         driver.set_primary_context_flags(device, context_flag::BLOCKING_SYNC)?;
         // A fault is told after the output that came before it.
         driver.hold_fault_explanations();
-        driver.set_current_context(driver.retain_primary_context(device)?)?;
+        let context = driver.retain_primary_context(device)?;
+        driver.set_current_context(context)?;
         let limits = Limits::apply(settings, shape, driver, device)?;
         let module = image.load(driver, settings.compiler)?;
         let stream = driver.create_stream(stream_flag::NON_BLOCKING, 0)?;
-        Ok(Self { driver, shape, limits, settings, module, stream, deadline: Cell::new(None) })
+        Ok(Self { driver, shape, limits, settings, context, module, stream, deadline: Cell::new(None) })
     }
 
     pub fn has_variable(&self, name: &CStr) -> bool {
@@ -72,8 +78,28 @@ impl<'a> Session<'a> {
 
     /// Look all kernels up before the first runs, so that a program that cannot run has no effect.
     pub fn kernel(&self, name: &CStr, shape: LaunchShape) -> Result<Kernel> {
-        let function =
-            self.driver.function(self.module, name).with_context(|| format!("loading the kernel {name:?}"))?;
+        self.checked_kernel(name, self.driver.function(self.module, name), shape)
+    }
+
+    /// Looks a kernel up while `meanwhile` runs. A driver compiles each then, which is most of a short program's time.
+    pub fn kernel_beside<T>(
+        &self,
+        name: &CStr,
+        shape: LaunchShape,
+        meanwhile: impl FnOnce() -> Result<T>,
+    ) -> Result<(Kernel, T)> {
+        let (driver, context, module) = (self.driver, self.context, self.module);
+        let (found, other) = std::thread::scope(|scope| {
+            let look_up = move || driver.set_current_context(context).and_then(|()| driver.function(module, name));
+            let thread = std::thread::Builder::new().stack_size(COMPILER_STACK).spawn_scoped(scope, look_up)?;
+            let other = meanwhile();
+            anyhow::Ok((thread.join().unwrap_or_else(|panic| resume_unwind(panic)), other?))
+        })?;
+        Ok((self.checked_kernel(name, found, shape)?, other))
+    }
+
+    fn checked_kernel(&self, name: &CStr, found: Result<Function, Error>, shape: LaunchShape) -> Result<Kernel> {
+        let function = found.with_context(|| format!("loading the kernel {name:?}"))?;
         let attribute = |attribute| self.driver.function_attribute(function, attribute);
         let most = attribute(function_attribute::MAX_THREADS_PER_BLOCK)?;
         ensure!(

@@ -1,4 +1,5 @@
 // One conversion of a printf format: enough of it to know what its arguments are, and often how long its text is.
+// What is used twice is out of line, since each start of a program has to load it.
 #pragma once
 #include "private.h"
 
@@ -33,7 +34,7 @@ INLINE int parse_position(const char **text) {
   return number;
 }
 
-INLINE long parse_amount(const char **text, Source *source) {
+OUT_OF_LINE static long parse_amount(const char **text, Source *source) {
   if (**text != '*') return parse_number(text);
   ++*text;
   *source = (Source){true, parse_position(text)};
@@ -51,7 +52,7 @@ INLINE unsigned base_of(char letter) {
 }
 
 // `text` follows the `%`, and is moved past the conversion.
-INLINE Conversion parse_conversion(const char **text) {
+OUT_OF_LINE static Conversion parse_conversion(const char **text) {
   Conversion it = {.value_source.position = parse_position(text), .precision = -1, .size = 4};
   for (;; ++*text) {
     char flag = **text;
@@ -81,7 +82,7 @@ INLINE bool is_wide(const Conversion *it) { return base_of(it->letter) ? it->siz
 // printf has to return the length of its text. Where that is plain to see, it need not wait for the host.
 #define UNKNOWN_LENGTH (-1)
 
-INLINE long digits_in(u64 value, unsigned base) {
+OUT_OF_LINE static long digits_in(u64 value, unsigned base) {
   long digits = 1;
   for (u64 rest = value / base, power = 1; power <= rest; power *= base) digits++;
   return digits;

@@ -42,7 +42,7 @@ impl Barriers {
         self.exited.resize(warps as usize, LaneMask::NONE);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn note_access(&mut self, warp: u32, lanes: LaneMask, site: SiteId) {
         let sites = &mut self.last_sites[warp as usize];
         *sites = std::array::from_fn(|lane| if lanes.has(lane) { site.0 } else { sites[lane] });
