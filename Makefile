@@ -4,7 +4,7 @@ SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 # Installs the Debian package $(2), unless the program $(1) is there.
 require = command -v $(1) >/dev/null || { $(SUDO) apt-get update && $(SUDO) apt-get install -y --no-install-recommends $(2); }
 
-.PHONY: demo test all-cases conformance lint compilers
+.PHONY: demo dist test all-cases conformance lint compilers
 
 # The JIT compiles before the first frame, so that the timing is not partly the interpreter's.
 demo:
@@ -12,6 +12,22 @@ demo:
 	cargo build --release --locked -p ptxkit
 	$(TARGET)/release/ptxkit setup
 	PTXKIT_ENGINE=jit $(TARGET)/release/ptxkit run -O2 examples/mandelbulb.cu -- $(TARGET)/mandelbulb.png
+
+NAME = ptxkit-$(lastword $(shell $(TARGET)/release/ptxkit --version))-$(shell uname -m)-linux
+
+# Prints the archive's path. The name is known only once ptxkit is built, hence the second make.
+dist:
+	cargo build --release --locked -p ptxkit -p ptxkit-loader
+	@$(MAKE) --no-print-directory archive
+
+.PHONY: archive
+archive: FOLDER = $(TARGET)/dist/$(NAME)
+archive:
+	rm -rf $(FOLDER)
+	install -D -s -t $(FOLDER)/bin $(TARGET)/release/ptxkit $(TARGET)/release/ptxkit-loader
+	cp -r README.md LICENSE-APACHE LICENSE-MIT docs examples $(FOLDER)
+	tar -czf $(FOLDER).tar.gz --owner=0 --group=0 -C $(TARGET)/dist $(NAME)
+	@echo $(FOLDER).tar.gz
 
 test: compilers
 	@$(call require,mpicc,libopenmpi-dev)
@@ -42,7 +58,7 @@ PYTHON_SOURCES = $(shell git grep -l '^\#!/usr/bin/env python3' -- ':!Makefile';
 
 lint: $(TARGET)/python-tools/bin/mypy
 	cargo fmt --all --check
-	cargo clippy --locked --workspace --all-targets -- -D warnings
+	cargo clippy --locked --workspace --all-targets --features ptxkit-fuzz/targets -- -D warnings
 	$(TARGET)/python-tools/bin/ruff check --no-cache --line-length 120 $(PYTHON_SOURCES)
 	$(TARGET)/python-tools/bin/mypy --strict --scripts-are-modules --cache-dir $(TARGET)/mypy $(PYTHON_SOURCES)
 

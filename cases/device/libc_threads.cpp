@@ -19,7 +19,7 @@ static int started, finished, initialisations, handlers_run, guarded;
 static long random_sum;
 static std::mutex mutex;
 static std::atomic<Triple> triple;
-static __int128 wide = UINT64_MAX;
+static __int128 wide = UINT64_MAX, twins;
 
 static int initialise() {
   initialisations++;
@@ -57,6 +57,9 @@ int main() {
 
   __atomic_fetch_add(&random_sum, rand(), __ATOMIC_RELAXED);
   __atomic_fetch_add(&wide, 1, __ATOMIC_RELAXED);
+  __atomic_store_n(&twins, (__int128)self << 64 | self, __ATOMIC_RELEASE);
+  __int128 seen = __atomic_load_n(&twins, __ATOMIC_ACQUIRE);
+  CHECK((uint64_t)seen == seen >> 64);
   for (Triple old = triple; !triple.compare_exchange_weak(old, {old.a + 1, old.b + 2, old.c + 3});) {}
   atexit([] { handlers_run++; });
   std::lock_guard<std::mutex>{mutex}, guarded++;

@@ -15,8 +15,8 @@ use ptxkit_toolchain::{Clang, Thrust};
 
 use crate::check::CheckFlags;
 use crate::device::{self, Device};
-use crate::embedded;
 use crate::exec::offer_cpu_driver;
+use crate::{cache, embedded};
 
 const FLAGS_HELP: &str = "\
 Flags are clang's, plus nvcc's everyday spellings:
@@ -198,11 +198,13 @@ fn environment(options: &Options, choice: Choice, native_device: Option<&Device>
         board: native_device.map(Device::arch).transpose()?,
         driver: may_meet_driver.then(nvidia_driver_version).flatten().map(CudaVersion),
     };
+    let cache = cache::folder()?;
+    cache::trim(&cache)?;
     Ok(Environment {
         clang: Clang::find()?,
         sysroot: embedded::sysroot()?,
         thrust: Thrust::in_data_dir()?.include_dir(),
-        cache: ptxkit_toolchain::cache_dir()?,
+        cache,
         machine,
     })
 }

@@ -12,7 +12,7 @@ use ptxkit_cuapi::{Choice, Driver};
 
 use crate::check::CheckFlags;
 use crate::device::{self, Device};
-use crate::{embedded, gcc};
+use crate::{cache, embedded, gcc};
 
 #[derive(Args)]
 #[command(
@@ -49,6 +49,8 @@ pub fn main(arguments: Arguments) -> Result<()> {
             // To GCC's runtime, a driver that does not start is a reason to use the host and say nothing.
             Driver::select(Choice::Cpu, Some(&sysroot.cpu_driver()))?;
             offer_cpu_driver(&mut command, &sysroot)?;
+            // Without a cache the program still runs, on the interpreter.
+            ptxkit_toolchain::cache_dir().iter().try_for_each(|folder| cache::trim(folder))?;
             ("cpu", "no NVIDIA GPU was found; running on the CPU device")
         }
     };

@@ -2,10 +2,13 @@
 #![forbid(unsafe_code)]
 
 mod arch;
+mod bundle;
+mod cache;
 mod check;
 mod cmake;
 mod compile;
 mod device;
+mod doctor;
 mod embedded;
 mod exec;
 mod gcc;
@@ -13,16 +16,27 @@ mod inspect;
 mod ld;
 mod setup;
 
+use std::io::Write;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 
 /// The status of `run` and `exec` when the program could not be built or started, as with `env` and `timeout`.
 const NOT_STARTED: u8 = 125;
 
-/// Builds and runs CUDA programs on any NVIDIA GPU, or on none.
+const EXAMPLES: &str = "\
+Examples:
+  ptxkit setup                     Once: find or fetch clang
+  ptxkit run saxpy.cu              CUDA
+  ptxkit run -fopenmp heat.c       OpenMP offload
+  ptxkit run hello.c               A whole program, with main() on the device
+  ptxkit run --check saxpy.cu      Find memory errors, races and deadlocks
+  ptxkit cc -O2 saxpy.cu -o saxpy  Build as nvcc would";
+
+/// Builds and runs CUDA, OpenMP offload and whole C and C++ programs on any NVIDIA GPU, or on none.
 #[derive(Parser)]
-#[command(name = "ptxkit", version)]
+#[command(name = "ptxkit", version, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -43,11 +57,45 @@ enum Command {
     /// Print the architecture of each GPU, or the best one that a compiler has for it
     Arch(arch::Arguments),
     /// Find clang and its libraries, and fetch what is missing (needs no root)
-    Setup,
+    Setup(setup::Arguments),
+    /// Show the compiler, libraries, driver, boards and cache, and how to mend each problem
+    Doctor,
+    /// Show or clear the cache
+    Cache(cache::Arguments),
+    /// Put built programs and their libraries in a folder that runs on another machine
+    Bundle(bundle::Arguments),
+    /// Print a shell's script for completing ptxkit's commands
+    #[command(after_help = "Example:\n  source <(ptxkit completions bash)")]
+    Completions { shell: Shell },
     /// Print the path of a toolchain file with which CMake builds CUDA projects
     CmakeToolchain,
     /// Print the path of the CPU device's libcuda.so.1
     CpuDriver,
+}
+
+impl Command {
+    fn run(self) -> anyhow::Result<()> {
+        match self {
+            Self::Run(arguments) => compile::run(arguments),
+            Self::Cc(arguments) => compile::cc(arguments),
+            Self::Exec(arguments) => exec::main(arguments),
+            Self::Ld(arguments) => ld::main(arguments),
+            Self::Inspect(arguments) => inspect::main(arguments),
+            Self::Arch(arguments) => arch::main(arguments),
+            Self::Setup(arguments) => setup::main(arguments),
+            Self::Doctor => doctor::main(),
+            Self::Cache(arguments) => cache::main(arguments),
+            Self::Bundle(arguments) => bundle::main(arguments),
+            Self::Completions { shell } => {
+                // Given stdout, the generator would panic at a closed pipe.
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "ptxkit", &mut script);
+                Ok(std::io::stdout().write_all(&script)?)
+            }
+            Self::CmakeToolchain => cmake::main(),
+            Self::CpuDriver => device::print_cpu_driver(),
+        }
+    }
 }
 
 fn main() -> ExitCode {
@@ -55,15 +103,7 @@ fn main() -> ExitCode {
     let runs_program = std::env::args_os().nth(1).is_some_and(|subcommand| subcommand == "run" || subcommand == "exec");
     let failure = if runs_program { ExitCode::from(NOT_STARTED) } else { ExitCode::FAILURE };
     let result = match Cli::try_parse() {
-        Ok(Cli { command: Command::Run(arguments) }) => compile::run(arguments),
-        Ok(Cli { command: Command::Cc(arguments) }) => compile::cc(arguments),
-        Ok(Cli { command: Command::Exec(arguments) }) => exec::main(arguments),
-        Ok(Cli { command: Command::Ld(arguments) }) => ld::main(arguments),
-        Ok(Cli { command: Command::Inspect(arguments) }) => inspect::main(arguments),
-        Ok(Cli { command: Command::Arch(arguments) }) => arch::main(arguments),
-        Ok(Cli { command: Command::Setup }) => setup::main(),
-        Ok(Cli { command: Command::CmakeToolchain }) => cmake::main(),
-        Ok(Cli { command: Command::CpuDriver }) => device::print_cpu_driver(),
+        Ok(Cli { command }) => command.run(),
         Err(usage) => {
             // There is nowhere left to report a failure to print.
             let _ = usage.print();

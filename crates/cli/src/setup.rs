@@ -1,13 +1,74 @@
-//! `ptxkit setup`: the progress display and the summary.
+//! `ptxkit setup`: the flags, the progress display and the summary.
 
+use std::io::Write;
+use std::path::PathBuf;
 use std::time::Duration;
 
+use anyhow::{Result, ensure};
+use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
-use ptxkit_setup::Progress;
+use ptxkit_setup::{Error, Progress, Survey};
+use ptxkit_toolchain::{Component, Thrust, Unpacked};
 
-pub fn main() -> anyhow::Result<()> {
-    let style = ProgressStyle::with_template("{spinner} [{bar:30}] {elapsed:>3} {wide_msg}")?.progress_chars("=> ");
-    let bar = ProgressBar::new(100).with_style(style);
+pub const THRUST: &str = "Thrust and CUB";
+
+#[derive(Args)]
+#[command(after_help = "A PLACE is the file itself, a folder above it, or a program on PATH. ptxkit remembers it.
+
+Examples:
+  ptxkit setup
+  ptxkit setup --clang /opt/llvm-19 --libclc /opt/libclc-19 --no-fetch")]
+pub struct Arguments {
+    /// Use this clang, and the lld and libraries that are installed with it
+    #[arg(long, value_name = "PLACE")]
+    clang: Option<PathBuf>,
+    /// Use this ld.lld
+    #[arg(long, value_name = "PLACE")]
+    lld: Option<PathBuf>,
+    /// Use this libclc (nvptx64--nvidiacl.bc)
+    #[arg(long, value_name = "PLACE")]
+    libclc: Option<PathBuf>,
+    /// Use this OpenMP runtime (libomptarget-nvptx-sm_80.bc, with libomp.so beside it)
+    #[arg(long, value_name = "PLACE")]
+    openmp: Option<PathBuf>,
+    /// Drop the places that were given before
+    #[arg(long, conflicts_with_all = ["clang", "lld", "libclc", "openmp"])]
+    forget: bool,
+    /// Download nothing
+    #[arg(long)]
+    no_fetch: bool,
+}
+
+pub fn main(arguments: Arguments) -> Result<()> {
+    let Arguments { clang, lld, libclc, openmp, forget, no_fetch } = &arguments;
+    if *forget {
+        ptxkit_setup::forget_choices()?;
+    }
+    let places = Component::ALL.into_iter().zip([clang, lld, libclc, openmp]);
+    ptxkit_setup::choose(&Vec::from_iter(places.filter_map(|(part, place)| Some((part, place.as_deref()?)))))?;
+    let fetched = if *no_fetch { Ok(()) } else { fetch() };
+
+    let (survey, mut out) = (Survey::of(&Unpacked::in_data_dir()?)?, std::io::stdout());
+    for (component, path) in &survey.found {
+        writeln!(out, "{:<26}{}", component.to_string(), path.display())?;
+    }
+    if let Some(path) = Thrust::in_data_dir()?.include_dir() {
+        writeln!(out, "{THRUST:<26}{}", path.display())?;
+    }
+    for gap in survey.gaps() {
+        eprintln!("ptxkit: {} is missing. It would add {}. To supply it: {}", gap.name, gap.adds, gap.remedy);
+    }
+    match fetched {
+        Err(Error::NoApt) => eprintln!("ptxkit: {}", Error::NoApt),
+        other => other?,
+    }
+    ensure!(survey.is_usable(), "the toolchain is not complete");
+    Ok(())
+}
+
+fn fetch() -> Result<(), Error> {
+    let style = ProgressStyle::with_template("{spinner} [{bar:30}] {elapsed:>3} {wide_msg}").expect("it is valid");
+    let bar = ProgressBar::new(100).with_style(style.progress_chars("=> "));
     let mut last_step = None;
     let mut show = |progress: Progress| {
         let (step, detail, percent) = match progress {
@@ -26,16 +87,11 @@ pub fn main() -> anyhow::Result<()> {
         bar.set_message(detail.to_owned());
         bar.set_position(percent as u64);
     };
-    let found = ptxkit_setup::setup(&mut show).map(|parts| (parts, ptxkit_setup::setup_thrust(&mut show)));
+    let thrust = ptxkit_setup::setup(&mut show).map(|()| ptxkit_setup::setup_thrust(&mut show));
     bar.finish_and_clear();
-    let (parts, thrust) = found?;
-    for (component, path) in parts {
-        println!("{:<26}{}", component.to_string(), path.display());
-    }
-    match thrust {
-        Ok(path) => println!("{:<26}{}", "Thrust and CUB", path.display()),
-        // The toolchain is whole without them.
-        Err(error) => eprintln!("ptxkit: warning: Thrust and CUB were not fetched: {error}"),
+    // The toolchain is whole without them.
+    if let Err(error) = thrust? {
+        eprintln!("ptxkit: warning: {THRUST} were not fetched, and a program that uses them needs its own -I: {error}");
     }
     Ok(())
 }

@@ -46,8 +46,13 @@ impl Invocation {
     }
 
     pub fn use_isa_of(&mut self, target: DeviceTarget) -> &mut Self {
+        self.hold_diagnostics().push([format!("--cuda-feature={}", target.isa_feature())])
+    }
+
+    /// For clang. Of a crash, only the reason is then shown.
+    pub fn hold_diagnostics(&mut self) -> &mut Self {
         self.is_device_compiler = true;
-        self.push([&format!("--cuda-feature={}", target.isa_feature()), "-fno-crash-diagnostics"])
+        self.push(["-fno-crash-diagnostics"])
     }
 
     /// Takes from `library` what the source uses, and makes it private.

@@ -37,7 +37,7 @@ pub use liveness::live_in;
 pub use lower::{lower_kernel, lower_kernel_for_checking};
 pub use notes::{InstructionNote, Notes, SharedVariable, alloca_margin};
 pub use operation::{BitOp, FloatCondition, FloatOp, Format, IntCondition, IntOp, Operation, Rounding, Width};
-pub use order::order_blocks;
+pub use order::{TooTangled, order_blocks};
 pub use program::*;
 pub use small_float::SmallFloat;
 pub use symbols::{ModuleVariable, Symbols};

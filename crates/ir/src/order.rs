@@ -9,15 +9,22 @@ use rustc_hash::FxHashMap;
 
 use crate::{Block, BlockId, Function, Id, IdVec, Terminator};
 
+/// The most that a function's loops may have of blocks, each counted once for each loop that it is in.
+pub const MOST_BLOCKS_IN_LOOPS: usize = 4_000_000;
+
+/// The function is over [`MOST_BLOCKS_IN_LOOPS`], and is left half ordered.
+#[derive(Debug)]
+pub struct TooTangled;
+
 /// Drops unreachable blocks and sorts the rest: each loop is contiguous and ends in a block that only jumps back to
 /// its head, and every other edge goes forwards.
 ///
 /// Both engines always run the earliest block at which some lanes stand. In this order, that makes lanes wait for
 /// each other wherever their paths join. Irreducible loops need no special care.
-pub fn order_blocks(function: &mut Function) {
+pub fn order_blocks(function: &mut Function) -> Result<(), TooTangled> {
     let blocks = &mut function.blocks;
     skip_empty_blocks(blocks);
-    let mut order = Vec::new();
+    let (mut order, mut budget) = (Vec::new(), MOST_BLOCKS_IN_LOOPS);
     // The groups of blocks still to place, the next one last.
     let mut groups = components(blocks, &reachable(blocks));
     while let Some(group) = groups.pop() {
@@ -26,6 +33,7 @@ pub fn order_blocks(function: &mut Function) {
             order.push(head);
             continue;
         }
+        budget = budget.checked_sub(group.len()).ok_or(TooTangled)?;
         let latch = blocks.push(Block::empty(Terminator::Jump(head)));
         for &block in &group {
             blocks[block].terminator.retarget(|target| if target == head { latch } else { target });
@@ -44,6 +52,7 @@ pub fn order_blocks(function: &mut Function) {
         block
     };
     function.blocks = order.into_iter().map(&mut renumbered).collect();
+    Ok(())
 }
 
 fn skip_empty_blocks(blocks: &mut IdVec<BlockId, Block>) {
@@ -146,7 +155,7 @@ mod tests {
             },
         };
         let mut function = Function { blocks: graph.iter().enumerate().map(block).collect(), ..Function::default() };
-        order_blocks(&mut function);
+        order_blocks(&mut function).unwrap();
         let name =
             |block: &Block| block.instructions.first().map_or("^".to_owned(), |first| first.origin.0.to_string());
         function.blocks.iter().map(name).collect()

@@ -65,6 +65,10 @@ pub enum Declined {
     TooLarge(usize),
     #[error("it has more than {0} accesses that may be to the stack, as code built with -O0 does")]
     OnStack(usize),
+    #[error("it has more than {0} registers once its calls are inlined")]
+    Registers(usize),
+    #[error("its loops nest too deeply")]
+    TooTangled,
     #[error("its calls nest more than {0} deep")]
     TooDeep(usize),
     #[error("GCC's OpenMP runtime calls the region through a pointer, which compiled code would hand over at once")]

@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use std::{fs, slice};
 
 use ptxkit_toolchain::Clang;
+use sha2::{Digest, Sha256};
 
 use crate::emit::ENTRY_NAME;
 use crate::run::Entry;
@@ -24,6 +25,8 @@ pub enum BuildError {
     Io(#[from] io::Error),
     #[error("clang failed: {0}")]
     Clang(String),
+    #[error("the compiled kernel is damaged")]
+    Damaged,
     #[error("cannot load the compiled kernel: {0}")]
     Load(#[from] libloading::Error),
 }
@@ -42,10 +45,12 @@ const FLAGS: &[&str] = &[
     "-fPIC", "-shared", "-nostdlib", "-fuse-ld=lld",
 ];
 
-/// The shell sets the time limit and does the renaming, so that both still happen after the program has exited.
+/// The shell does all this, so that it still happens after the program has exited. The library is followed by its
+/// digest, in hexadecimal, since loading a damaged one would crash the program.
 const BUILD_THEN_RENAME: &str = r#"
     ulimit -t "$1" 2>/dev/null; target=$2 partial=$3; shift 3
-    "$@" -o "$partial" - && mv -f "$partial" "$target" || rm -f "$partial"
+    "$@" -o "$partial" - && digest=$(sha256sum <"$partial") && printf %.64s "$digest" >>"$partial" &&
+        mv -f "$partial" "$target" || rm -f "$partial"
     rm -f "${target%.so}.lock"
 "#;
 
@@ -71,7 +76,10 @@ impl Library {
             let _ = fs::remove_file(path.with_extension("lock"));
             return Ok(library);
         }
-        let partial = tempfile::Builder::new().suffix(".partial").tempfile_in(folder)?.into_temp_path();
+        let _ = fs::remove_file(&path);
+        // Named so that it counts as part of the entry, should it be left behind.
+        let prefix = path.with_extension("partial-").file_name().unwrap_or_default().to_owned();
+        let partial = tempfile::Builder::new().prefix(&prefix).tempfile_in(folder)?.into_temp_path();
         // Files and not pipes, which would break if the program exits first.
         let (mut input, mut messages) = (tempfile::tempfile_in(folder)?, tempfile::tempfile_in(folder)?);
         input.write_all(text.as_bytes())?;
@@ -99,10 +107,15 @@ impl Library {
             messages.read_to_string(&mut text)?;
             return Err(BuildError::Clang(text));
         }
-        Ok(Self::open(&path)?)
+        Self::open(&path)
     }
 
-    fn open(path: &Path) -> Result<Self, libloading::Error> {
+    fn open(path: &Path) -> Result<Self, BuildError> {
+        let bytes = fs::read(path)?;
+        let (code, digest) = bytes.split_last_chunk::<64>().ok_or(BuildError::Damaged)?;
+        if format!("{:x}", Sha256::digest(code)).as_bytes() != digest {
+            return Err(BuildError::Damaged);
+        }
         // SAFETY: the file is our own output, in a folder private to the user, and has no initialisers.
         let library = unsafe { libloading::Library::new(path) }?;
         // SAFETY: `emit` defines the symbol with this type, and `Self` keeps the library loaded.

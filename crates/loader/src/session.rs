@@ -5,6 +5,7 @@ use std::ffi::{CStr, OsString, c_void};
 use std::os::unix::ffi::OsStrExt;
 use std::panic::resume_unwind;
 use std::ptr::NonNull;
+use std::thread::ScopedJoinHandle;
 
 use anyhow::{Context, Result, bail, ensure};
 use ptxkit_cuapi::abi::{
@@ -91,11 +92,13 @@ impl<'a> Session<'a> {
         let (driver, context, module) = (self.driver, self.context, self.module);
         let (found, other) = std::thread::scope(|scope| {
             let look_up = move || driver.set_current_context(context).and_then(|()| driver.function(module, name));
-            let thread = std::thread::Builder::new().stack_size(COMPILER_STACK).spawn_scoped(scope, look_up)?;
+            let thread = std::thread::Builder::new().stack_size(COMPILER_STACK).spawn_scoped(scope, look_up);
             let other = meanwhile();
-            anyhow::Ok((thread.join().unwrap_or_else(|panic| resume_unwind(panic)), other?))
-        })?;
-        Ok((self.checked_kernel(name, found, shape)?, other))
+            let join = |thread: ScopedJoinHandle<'_, _>| thread.join().unwrap_or_else(|panic| resume_unwind(panic));
+            // With no room for another thread, this one does both.
+            (thread.map_or_else(|_| look_up(), join), other)
+        });
+        Ok((self.checked_kernel(name, found, shape)?, other?))
     }
 
     fn checked_kernel(&self, name: &CStr, found: Result<Function, Error>, shape: LaunchShape) -> Result<Kernel> {

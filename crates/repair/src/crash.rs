@@ -5,6 +5,9 @@ use ptxkit_ptx::demangle;
 /// The cause and the function, without the stack dump and the plea for a bug report.
 pub fn explain_back_end_failure(stderr: &str) -> String {
     let cause = stderr.lines().find_map(|line| line.split_once("error: ")).map(|(_, cause)| cause);
+    if let Some(reason) = cause.and_then(|cause| Some(cause.split_once("IO failure on output stream: ")?.1)) {
+        return format!("clang cannot write its output: {reason}");
+    }
     let cause = cause.filter(|cause| !cause.contains("frontend command failed")).unwrap_or("it crashed");
     // The rest of such a line is a dump of the instruction selector's graph.
     let cause = match cause.trim_start_matches("error in backend: ") {

@@ -11,7 +11,7 @@ use fs_err as fs;
 use ptxkit_toolchain::{Component, LLVM_VERSION};
 
 use crate::survey::Survey;
-use crate::{Error, cannot_start, output_of, run};
+use crate::{Error, Progress, cannot_start, output_of, run};
 
 /// The system's hooks and extra indexes serve the system's own lists, not ours.
 const CONFIGURATION: &str = r#"
@@ -38,7 +38,11 @@ pub(crate) struct Apt {
 
 impl Apt {
     /// Fetches fresh package lists into `folder`. One broken source among several does no harm.
-    pub fn update(folder: &Path) -> Result<Self, Error> {
+    pub fn update(folder: &Path, progress: &mut dyn FnMut(Progress)) -> Result<Self, Error> {
+        if !ptxkit_toolchain::on_path("apt-get").iter().any(|program| program.is_file()) {
+            return Err(Error::NoApt);
+        }
+        progress(Progress::ReadingPackageLists);
         for part in ["lists/partial", "cache/archives/partial", "packages"] {
             fs::create_dir_all(folder.join(part))?;
         }

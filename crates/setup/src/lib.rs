@@ -5,19 +5,20 @@
 #![forbid(unsafe_code)]
 
 mod apt;
+mod choose;
 mod survey;
 mod thrust;
 
-use std::fmt::Display;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 use fs_err as fs;
-use ptxkit_toolchain::{Clang, Component, LLVM_VERSION, Unpacked};
+use ptxkit_toolchain::{Clang, Component, Unpacked};
 
 use crate::apt::Apt;
-use crate::survey::Survey;
+pub use crate::choose::{choose, forget_choices};
+pub use crate::survey::{Gap, Survey, build_trial_program};
 pub use crate::thrust::setup_thrust;
 
 #[derive(Debug, thiserror::Error)]
@@ -26,12 +27,10 @@ pub enum Error {
     Toolchain(#[from] ptxkit_toolchain::Error),
     #[error(transparent)]
     Io(#[from] io::Error),
-    #[error(
-        "packages can be fetched only on Debian, Ubuntu and their relatives, and this is {distribution}.\n\
-         Install these with its package manager: {missing}.\n\
-         If clang is not on PATH as clang-{LLVM_VERSION}, set PTXKIT_CLANG to it."
-    )]
-    UnknownDistribution { distribution: String, missing: String },
+    #[error("nothing can be fetched here, since this machine has no apt-get")]
+    NoApt,
+    #[error("cannot take {} as {component}: {reason}", place.display())]
+    Unfit { place: PathBuf, component: Component, reason: String },
     #[error("cannot start {program}: {cause}")]
     Start { program: String, cause: io::Error },
     #[error("cannot {task}:\n{}", messages.trim_end())]
@@ -49,8 +48,8 @@ pub enum Progress<'a> {
     Unpacking { package: &'a str, done: usize, total: usize },
 }
 
-/// Makes the toolchain complete, and tells where each part of it is.
-pub fn setup(progress: &mut dyn FnMut(Progress)) -> Result<Vec<(Component, PathBuf)>, Error> {
+/// Makes the toolchain complete.
+pub fn setup(progress: &mut dyn FnMut(Progress)) -> Result<(), Error> {
     let home = Unpacked::in_data_dir()?;
     if !Survey::of(&home)?.is_complete() {
         with_work_folder(home.root(), progress, |work, progress| match Survey::of(&home)?.is_complete() {
@@ -58,8 +57,7 @@ pub fn setup(progress: &mut dyn FnMut(Progress)) -> Result<Vec<(Component, PathB
             false => fetch(&home, work, progress),
         })?;
     }
-    let clang = Clang::find_with(home)?;
-    Component::ALL.into_iter().map(|component| Ok((component, clang.locate(component)?))).collect()
+    Ok(())
 }
 
 /// Runs `task` under the lock of `home`, with the name of a folder beside it that is absent before and after.
@@ -81,10 +79,7 @@ fn fetch(home: &Unpacked, work: &Path, progress: &mut dyn FnMut(Progress)) -> Re
     let staged = Unpacked::at(work.join("root"));
     fs::create_dir_all(staged.root())?;
     let lacking = Survey::of(&staged)?;
-    require_apt(&fs::read_to_string("/etc/os-release").unwrap_or_default(), &lacking)?;
-
-    progress(Progress::ReadingPackageLists);
-    let apt = Apt::update(&work.join("apt"))?;
+    let apt = Apt::update(&work.join("apt"), progress)?;
     download_and_unpack(&apt, &apt.packages_for(&lacking)?, staged.root(), progress)?;
     point_gcc_links_at_system(&staged)?;
 
@@ -92,7 +87,7 @@ fn fetch(home: &Unpacked, work: &Path, progress: &mut dyn FnMut(Progress)) -> Re
     if !result.is_complete() {
         return Err(Error::Incomplete(result.to_string()));
     }
-    survey::build_trial_program(&Clang::find_with(staged.clone())?, work)?;
+    build_trial_program(&Clang::find_with(staged.clone())?, work)?;
     if home.root().exists() {
         fs::rename(home.root(), work.join("replaced"))?;
     }
@@ -126,19 +121,6 @@ fn lock(home: &Path, progress: &mut dyn FnMut(Progress)) -> io::Result<fs::File>
         file.file().lock()?;
     }
     Ok(file)
-}
-
-fn require_apt(os_release: &str, lacking: &dyn Display) -> Result<(), Error> {
-    let field = |name: &str| {
-        let value = os_release.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix('='));
-        value.map(|value| value.trim().trim_matches(['"', '\'']))
-    };
-    let mut family = ["ID", "ID_LIKE"].into_iter().filter_map(field).flat_map(str::split_whitespace);
-    if family.any(|id| id == "debian" || id == "ubuntu") {
-        return Ok(());
-    }
-    let distribution = field("PRETTY_NAME").unwrap_or("another distribution").to_owned();
-    Err(Error::UnknownDistribution { distribution, missing: lacking.to_string() })
 }
 
 /// GCC's `libstdc++.so` and its like are links to libraries that the system has and we did not fetch. Left
@@ -182,16 +164,6 @@ fn cannot_start(command: &Command, cause: io::Error) -> Error {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn an_unknown_distribution_is_told_what_to_install() {
-        let lacking = Survey { missing: vec![Component::Lld, Component::Libclc], has_cxx_headers: false };
-        assert!(require_apt("ID=debian\n", &lacking).is_ok());
-        assert!(require_apt("ID=linuxmint\nID_LIKE=\"ubuntu debian\"\n", &lacking).is_ok());
-        let message = require_apt("PRETTY_NAME=\"Rocky Linux 9\"\nID=rocky\n", &lacking).unwrap_err().to_string();
-        assert!(message.contains("this is Rocky Linux 9"), "{message}");
-        assert!(message.contains("lld 19, libclc 19, the C++ standard headers (g++)"), "{message}");
-    }
 
     #[test]
     fn dangling_gcc_links_lead_to_the_system_libraries() {

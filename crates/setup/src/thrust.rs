@@ -7,7 +7,7 @@ use fs_err as fs;
 use ptxkit_toolchain::Thrust;
 
 use crate::apt::Apt;
-use crate::{Error, Progress, download_and_unpack, remove_folder, require_apt, with_work_folder};
+use crate::{Error, Progress, download_and_unpack, remove_folder, with_work_folder};
 
 const NAME: &str = "Thrust and CUB";
 const PACKAGES: [&str; 3] = ["libthrust-dev", "libcub-dev", "libcu++-dev"];
@@ -25,11 +25,9 @@ pub fn setup_thrust(progress: &mut dyn FnMut(Progress)) -> Result<PathBuf, Error
 }
 
 fn fetch(home: &Thrust, work: &Path, progress: &mut dyn FnMut(Progress)) -> Result<(), Error> {
-    require_apt(&fs::read_to_string("/etc/os-release").unwrap_or_default(), &NAME)?;
     let staged = Thrust::at(work.join("root"));
     fs::create_dir_all(staged.root())?;
-    progress(Progress::ReadingPackageLists);
-    let apt = Apt::update(&work.join("apt"))?;
+    let apt = Apt::update(&work.join("apt"), progress)?;
     download_and_unpack(&apt, &PACKAGES.map(String::from), staged.root(), progress)?;
     mend_optional(&staged.include_dir().ok_or_else(|| Error::Incomplete(NAME.into()))?)?;
     remove_folder(home.root())?;

@@ -26,11 +26,7 @@ impl Clang {
 
     /// As [`Clang::find`], with another folder of unpacked packages.
     pub fn find_with(unpacked: Unpacked) -> Result<Self, Error> {
-        Self::find_among(unpacked, Chosen::in_data_dir()?)
-    }
-
-    /// As [`Clang::find_with`], with other choices too.
-    pub fn find_among(unpacked: Unpacked, chosen: Chosen) -> Result<Self, Error> {
+        let chosen = Chosen::in_data_dir()?;
         let first_of = |programs: Vec<PathBuf>| programs.into_iter().find_map(|it| Self::at(it, &unpacked, &chosen));
         if let Some(named) = variable("PTXKIT_CLANG").map(PathBuf::from) {
             let is_bare_name = named.components().count() == 1;
@@ -118,7 +114,8 @@ impl Clang {
     }
 }
 
-fn on_path(name: impl AsRef<Path>) -> Vec<PathBuf> {
+/// Where a program of this name could be.
+pub fn on_path(name: impl AsRef<Path>) -> Vec<PathBuf> {
     let folders = variable("PATH").unwrap_or_default();
     std::env::split_paths(&folders).filter(|folder| folder.is_absolute()).map(|folder| folder.join(&name)).collect()
 }

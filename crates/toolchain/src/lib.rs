@@ -15,7 +15,7 @@ use std::io;
 use std::path::PathBuf;
 
 pub use chosen::Chosen;
-pub use clang::{Clang, is_bitcode_of_our_llvm};
+pub use clang::{Clang, is_bitcode_of_our_llvm, on_path};
 pub use folders::{CacheFolder, cache_dir, data_dir};
 pub use logging::init_logging;
 pub use thrust::Thrust;

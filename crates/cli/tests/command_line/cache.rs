@@ -1,5 +1,8 @@
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use crate::{Finished, KERNEL_PROGRAM, Project, finish};
 
@@ -80,7 +83,7 @@ fn runs_at_once_on_an_empty_cache_build_once_and_damage_is_mended() {
         command.env("PTXKIT_CACHE", project.path("cache")).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     };
-    let children: Vec<_> = (0..8).map(|_| run().spawn().unwrap()).collect();
+    let children: Vec<_> = (0..20).map(|_| run().spawn().unwrap()).collect();
     let runs: Vec<Finished> = children.into_iter().map(|child| child.wait_with_output().unwrap().into()).collect();
     assert!(runs.iter().all(|run| run.succeeds() == "21\n"));
     assert_eq!(runs.iter().filter(|run| has_built(run)).count(), 1);
@@ -91,5 +94,74 @@ fn runs_at_once_on_an_empty_cache_build_once_and_damage_is_mended() {
         fs::File::options().write(true).open(entry.join(damaged)).unwrap().set_len(100).unwrap();
         let finished = finish(&mut run());
         assert_eq!((finished.succeeds(), has_built(&finished)), ("21\n", BUILT), "{damaged}");
+    }
+}
+
+/// An entry of 1,000 bytes that was last used so many days ago.
+fn add_entry(project: &Project, kind: &str, days: u64) -> PathBuf {
+    let name = format!("cache/{kind}/{days:032x}/file");
+    project.write(&name, &"x".repeat(1000));
+    let time = SystemTime::now() - Duration::from_secs(days * 24 * 60 * 60);
+    let times = fs::FileTimes::new().set_accessed(time).set_modified(time);
+    fs::File::open(project.path(&name)).unwrap().set_times(times).unwrap();
+    project.path(&name)
+}
+
+#[test]
+fn the_oldest_entries_go_first_and_only_entries_ever_go() {
+    let project = Project::new();
+    project.write("a.c", "").write("cache/programs/thesis.txt", "mine").write("cache/notes", "mine");
+    let entries = [("programs", 9), ("libc", 8), ("kernels", 7), ("programs", 3), ("libc", 1)];
+    let entries = entries.map(|(kind, days)| add_entry(&project, kind, days));
+    let in_use = fs::File::create(entries[0].parent().unwrap().with_extension("lock")).unwrap();
+    in_use.set_times(fs::FileTimes::new().set_accessed(UNIX_EPOCH).set_modified(UNIX_EPOCH)).unwrap();
+    in_use.lock().unwrap();
+    let ptxkit = |line: &str, limit: &str| {
+        finish(project.ptxkit_command(line).env("PTXKIT_CACHE", project.path("cache")).env("PTXKIT_CACHE_LIMIT", limit))
+    };
+
+    ptxkit("cc -c a.c", "lots").fails(1, "PTXKIT_CACHE_LIMIT is `lots`");
+    ptxkit("cc -c a.c", "3kB").succeeds();
+    assert_eq!(entries.each_ref().map(|entry| entry.exists()), [true, false, false, true, true]);
+    let size = ptxkit("cache", "1MiB");
+    assert!(size.succeeds().contains("2.9 KiB of 1.0 MiB"), "{}", size.stdout);
+
+    in_use.unlock().unwrap();
+    assert!(ptxkit("cache clear", "").succeeds().starts_with("removed 2.9 KiB"));
+    assert!(entries.iter().all(|entry| !entry.exists()));
+    assert_eq!([project.read("cache/programs/thesis.txt"), project.read("cache/notes")], ["mine"; 2]);
+}
+
+#[test]
+fn a_cache_that_others_can_write_to_is_not_used() {
+    let project = Project::new();
+    project.write("a.c", "").write("open/notes", "").write("temporary/notes", "");
+    fs::set_permissions(project.path("open"), PermissionsExt::from_mode(0o777)).unwrap();
+    let mut command = project.ptxkit_command("cc -c a.c");
+    let finished = finish(command.env("PTXKIT_CACHE", project.path("open")).env("TMPDIR", project.path("temporary")));
+    finished.succeeds();
+    assert!(finished.stderr.contains("other users can write to it; using"), "{}", finished.stderr);
+    assert_eq!(fs::read_dir(project.path("open")).unwrap().count(), 1);
+}
+
+#[test]
+fn a_damaged_compiled_kernel_is_compiled_again() {
+    let project = Project::new();
+    project.write("k.cu", KERNEL_PROGRAM).ptxkit("cc -DVALUE=2 k.cu").succeeds();
+    let run = || {
+        let mut command = project.command(project.path("a.out"));
+        assert_eq!(
+            finish(command.env("PTXKIT_CACHE", project.path("cache")).env("PTXKIT_ENGINE", "jit")).succeeds(),
+            "6\n"
+        );
+    };
+    run();
+    let library = fs::read_dir(project.path("cache/kernels")).unwrap().next().unwrap().unwrap().path();
+    let whole = fs::read(&library).unwrap();
+    let overwritten = [&whole[..1024], &vec![0xcc; whole.len() - 1024]].concat();
+    for damaged in [&whole[..1024], &overwritten, &[]] {
+        fs::write(&library, damaged).unwrap();
+        run();
+        assert_eq!(fs::read(&library).unwrap(), whole);
     }
 }

@@ -2,15 +2,19 @@
 
 mod arch;
 mod build_systems;
+mod bundle;
 mod c_library;
 mod cache;
 mod cc;
 mod checking;
+mod doctor;
 mod exec;
 mod flags;
 mod headers;
 mod linking;
 mod loading;
+mod manual;
+mod mishaps;
 mod mpi;
 mod openmp;
 mod openmp_runtime;

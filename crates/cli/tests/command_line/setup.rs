@@ -1,6 +1,5 @@
 //! `setup` against stand-ins for clang and the package tools. `make test` begins by running the real thing.
 
-use std::path::Path;
 use std::process::{Command, Stdio};
 
 use crate::{Finished, Project, finish};
@@ -10,7 +9,7 @@ const TOOLCHAIN: &str = "data/ptxkit/toolchain/llvm-19";
 /// A machine whose clang lacks lld and the OpenMP runtime.
 fn machine() -> Project {
     let project = Project::new();
-    project.write_script("llvm/bin/clang", "exit 0");
+    project.write_script("llvm/bin/clang", "echo clang version 19.1.7");
     project.write_script(
         "tools/apt-get",
         r#"case "$*" in
@@ -51,9 +50,6 @@ fn setup_survives_failure_leftovers_and_company_and_then_fetches_nothing() {
     finish(&mut on(&machine, "cc a.c")).fails(1, "lld 19 is not installed; run `ptxkit setup`");
 
     let failed = finish(&mut on(&machine, "setup"));
-    if !Path::new("/etc/debian_version").exists() {
-        return failed.fails(1, "Install these with its package manager: lld 19");
-    }
     failed.fails(1, "cannot download the toolchain's packages:\nW: the mirror is down\nE: Failed to fetch");
     assert!(!machine.path(TOOLCHAIN).exists());
 
@@ -73,9 +69,6 @@ fn setup_survives_failure_leftovers_and_company_and_then_fetches_nothing() {
 
 #[test]
 fn a_toolchain_without_thrust_works_and_gains_it_later() {
-    if !Path::new("/etc/debian_version").exists() {
-        return;
-    }
     let machine = machine();
     machine.write("no-thrust", "");
     let output = on(&machine, "setup").output().unwrap();
@@ -87,4 +80,31 @@ fn a_toolchain_without_thrust_works_and_gains_it_later() {
     assert!(finish(&mut on(&machine, "setup")).succeeds().contains("toolchain/thrust/usr/include"));
     assert!(machine.read("data/ptxkit/toolchain/thrust/usr/include/thrust/optional.h").contains("return value();"));
     assert_eq!(machine.read("downloads"), "fetched\nthrust\n");
+}
+
+#[test]
+fn without_apt_setup_takes_what_it_is_pointed_at_and_says_what_the_rest_would_add() {
+    let machine = machine();
+    std::fs::remove_file(machine.path("tools/apt-get")).unwrap();
+    machine.write_script("modules/old/bin/clang", "echo clang version 14.0.6");
+    machine.write_script("modules/new/bin/clang", "echo clang version 19.1.0");
+    machine.write_script("modules/linker/bin/ld.lld", "echo LLD 19.1.0");
+    machine.write("modules/clc/share/clc/nvptx64--nvidiacl.bc", "19.1.0nvptx64-");
+    machine.write("modules/omp/lib/libomptarget-nvptx-sm_80.bc", "");
+    let ptxkit = |line: &str| finish(on(&machine, line).env_remove("PTXKIT_CLANG"));
+
+    ptxkit("setup --clang modules/old").fails(1, "it says `clang version 14.0.6`");
+    ptxkit("setup --clang modules/new --openmp modules/omp").fails(1, "libomp.so is not beside it");
+    ptxkit("setup --lld modules/new").fails(1, "no ld.lld is there");
+    assert!(!machine.path("data/ptxkit/toolchain/chosen").exists());
+
+    ptxkit("setup --clang modules/new").fails(1, "lld 19 is missing. It would add linking CUDA and OpenMP programs");
+    let usable = ptxkit("setup --lld modules/linker --libclc modules/clc");
+    assert!(usable.succeeds().contains("modules/new/bin/clang") && usable.stdout.contains("linker/bin/ld.lld"));
+    assert!(usable.stderr.contains("It would add OpenMP offload") && usable.stderr.contains("no apt-get"));
+
+    std::fs::remove_dir_all(machine.path("modules/new")).unwrap();
+    ptxkit("cc -c a.c").fails(1, "modules/new/bin/clang, which `ptxkit setup` was pointed at, is gone");
+    assert!(!ptxkit("setup --forget").stdout.contains("modules"));
+    assert!(machine.path("modules/linker/bin/ld.lld").exists());
 }

@@ -30,6 +30,7 @@ impl Planner<'_> {
     /// Compiles the `library.c` of `folder` into the cache.
     pub(super) fn bitcode_library(&self, name: &str, mut command: Invocation, folder: &Path) -> Result<Job, Error> {
         let Environment { clang, cache, .. } = self.environment;
+        command.hold_diagnostics();
         let key = key_of([digest_of_folder(folder)?, clang.identity(), command.to_string()]);
         let output = cache.join(name).join(key).with_extension("bc");
         command.push([&folder.join("library.c"), Path::new("-o"), &output]);

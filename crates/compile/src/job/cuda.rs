@@ -62,6 +62,8 @@ impl Planner<'_> {
             // The dead-end path keeps clang from finding a toolkit. The version selects the current way to launch.
             command.push(["--cuda-path=/dev/null", "-nocudainc", "-nocudalib", "-Xclang", "-target-sdk-version=12.5"]);
             command.push(["-include", PRELUDE]);
+            // clang 22 would give each pass a list of its own, and CUB has the list in the names of its kernels.
+            command.push(["-U__CUDA_ARCH_LIST__"]);
             // libcu++ declares variadic device functions, to pick overloads.
             command.push(["-Xclang", "-fcuda-allow-variadic-functions"]);
         }

@@ -34,7 +34,8 @@ fn expand_nested(arguments: &[String], depth: usize) -> Result<Vec<String>, Erro
 }
 
 fn words_in(bytes: Vec<u8>) -> io::Result<Vec<String>> {
-    let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
+    let text = String::from_utf8(bytes).ok();
+    let text = text.as_deref().map(|text| text.trim_end_matches('\0')).filter(|text| !text.contains('\0'));
     let text = text.ok_or_else(|| io::Error::other("a response file must be UTF-8 text, and not UTF-16"))?;
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
     shlex::split(&text).ok_or_else(|| io::Error::other("a quotation in the response file does not end"))

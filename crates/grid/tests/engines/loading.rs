@@ -225,3 +225,21 @@ fn an_indirect_call_needs_no_stack_for_a_function_that_it_cannot_reach() {
         }}"
     ));
 }
+
+#[test]
+fn what_is_over_a_limit_is_refused_by_name() {
+    let levels = 0..3000;
+    let heads: String = levels.clone().map(|level| format!("L{level}: add.u32 %r0, %r0, 1;\n")).collect();
+    let latches: String = levels.rev().map(|level| format!("@%p0 bra L{level};\n")).collect();
+    for (declarations, body, named) in [
+        ("", "{".repeat(200) + &"}".repeat(200), "128 levels"),
+        ("", "{ .param .b8 p[400000]; }".repeat(25), "1000000 registers"),
+        ("", heads + &latches, "4000000 blocks"),
+        ("", ".local .b8 stack[600000];".into(), "524288 bytes of local memory"),
+        (".const .b8 table[70000];", String::new(), "65536 bytes of constants"),
+        (".global .b8 vast[1000000000000000];", String::new(), "cannot allocate"),
+    ] {
+        let message = refusal(&module(declarations, &body)).to_string();
+        assert!(message.contains(named), "{named}: {message:.300}");
+    }
+}

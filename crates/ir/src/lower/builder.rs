@@ -1,9 +1,13 @@
 //! Appends to a function, folding constants as it goes.
 
+use crate::order::MOST_BLOCKS_IN_LOOPS;
 use crate::{
     Access, Block, BlockId, Call, Callee, FloatOp, Format, Function, Id, Instruction, IntCondition, IntOp, Op,
     Operation, OriginId, Reg, Rounding, Special, SystemCall, Terminator, Value, Width,
 };
+
+/// Liveness takes a bit for each.
+const MOST_REGISTERS_TIMES_BLOCKS: u64 = 8_000_000_000;
 
 pub struct Builder {
     pub function: Function,
@@ -238,7 +242,8 @@ impl Builder {
         if wanted { self.float(op, format, Rounding::Nearest, &[a]) } else { a }
     }
 
-    pub fn finish(mut self) -> Function {
+    /// Fails with what the function has too much of.
+    pub fn finish(mut self) -> Result<Function, String> {
         let (reads, writes) = (self.function.read_counts(), self.function.write_counts());
         // An op can write straight to the register into which its result was only going to be moved.
         for block in self.function.blocks.iter_mut() {
@@ -259,11 +264,15 @@ impl Builder {
                 *dst = dst.filter(|&reg| reads[reg] > 0);
             }
         }
-        crate::order_blocks(&mut self.function);
+        crate::order_blocks(&mut self.function)
+            .map_err(|_| format!("loops that hold over {MOST_BLOCKS_IN_LOOPS} blocks between them"))?;
+        if self.function.blocks.len() as u64 * self.function.registers.len() as u64 > MOST_REGISTERS_TIMES_BLOCKS {
+            return Err(format!("functions whose registers times their blocks are over {MOST_REGISTERS_TIMES_BLOCKS}"));
+        }
         let unwritten = &crate::live_in(&self.function)[BlockId::ENTRY];
         self.function.zeroed =
             unwritten.ones().map(Reg::new).filter(|reg| !self.function.parameters.contains(reg)).collect();
         self.function.waiting_latches = crate::waiting_latches(&self.function);
-        self.function
+        Ok(self.function)
     }
 }

@@ -13,6 +13,9 @@ use crate::{
     BlockId, Error, FRAME_ALIGN, Function, InstructionNote, Op, Origin, Parameter, Reg, Result, Terminator, Width,
 };
 
+/// Each takes 256 bytes in each warp.
+const MOST_REGISTERS: usize = 1_000_000;
+
 pub struct Lowerer<'a, 'p> {
     pub program: &'p mut ProgramState<'a>,
     pub b: Builder,
@@ -47,7 +50,7 @@ pub fn lower<'a>(program: &mut ProgramState<'a>, source: &'a ast::Function) -> R
     lowerer.scopes.enter();
     lowerer.signature(&source.signature)?;
     lowerer.statements(body)?;
-    let mut function = lowerer.b.finish();
+    let mut function = lowerer.b.finish().map_err(|excess| Error::unsupported(excess, source.span))?;
     function.frame.size = function.frame.size.next_multiple_of(FRAME_ALIGN);
     debug_assert_eq!(crate::verify(&function), Ok(()));
     Ok(function)
@@ -200,6 +203,7 @@ impl<'a> Lowerer<'a, '_> {
                 }
                 _ => {}
             }
+            require_few_registers(&self.b, self.span)?;
         }
         self.scopes.leave();
         Ok(())
@@ -262,7 +266,15 @@ pub fn has_open_length(variable: &ast::Variable) -> bool {
     variable.dimensions.contains(&None)
 }
 
+fn require_few_registers(builder: &Builder, span: ast::Span) -> Result<()> {
+    match builder.function.registers.len() {
+        ..=MOST_REGISTERS => Ok(()),
+        _ => Err(Error::unsupported(format_args!("functions that use over {MOST_REGISTERS} registers"), span)),
+    }
+}
+
 fn cells(builder: &mut Builder, variable: &ast::Variable) -> Result<Cells> {
+    require_few_registers(builder, variable.span)?;
     let registers = cell_widths(variable)?.into_iter().map(|width| builder.register(width)).collect();
     Ok(Cells { registers, align: layout(variable).map_or(1, |(_, align)| align) })
 }

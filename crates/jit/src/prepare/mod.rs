@@ -11,12 +11,17 @@ use crate::Declined;
 use crate::analysis::Analysis;
 use crate::rows::Rows;
 
+const MOST_REGISTERS: usize = 250_000;
+
 pub fn prepare(original: &Program, rows: Rows) -> Result<Program, Declined> {
     let mut program = original.clone();
     let mut kernel = inline::run(original, &mut program.site_count)?;
+    if kernel.registers.len() > MOST_REGISTERS {
+        return Err(Declined::Registers(MOST_REGISTERS));
+    }
     simplify::fold_constants(&mut kernel, rows.block_size);
     simplify::remove_dead_code(&mut kernel);
-    order_blocks(&mut kernel);
+    order_blocks(&mut kernel).map_err(|_| Declined::TooTangled)?;
     split::run(&mut kernel);
     kernel.waiting_latches = ptxkit_ir::waiting_latches(&kernel);
     if kernel.ops().any(|op| matches!(op, ptxkit_ir::Op::Barrier { .. })) {

@@ -1,0 +1,1 @@
+KERNEL nothing(GLOBAL int *unused) {}
