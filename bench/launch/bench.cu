@@ -8,7 +8,7 @@
 int main() {
   auto cell = upload(std::vector<int>{7});
   auto run = [&] {
-    for (int launch = 0; launch < 1000; launch++) LAUNCH(nothing, Dim{1}, Dim{32}, cell), finish();
+    for (int done = 0; done < 1000; done++) LAUNCH(nothing, Dim{1}, Dim{32}, cell), finish();
   };
   measure("empty_launch", run, [&] { return download<int>(cell, 1)[0] == 7; });
 }

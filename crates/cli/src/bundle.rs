@@ -1,13 +1,14 @@
 //! `ptxkit bundle`: a folder with built programs and their libraries, for a machine that has no ptxkit.
 
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use fs_err as fs;
-use ptxkit_compile::is_image;
+use object::elf::{DT_RPATH, DT_RUNPATH};
+use object::{File, Object, ObjectSection};
+use ptxkit_compile::{is_image, write_output};
 
 use crate::embedded;
 
@@ -62,22 +63,36 @@ pub fn main(Arguments { programs, output }: Arguments) -> Result<()> {
 fn add(program: &Path, root: &Path) -> Result<()> {
     let name = program.file_name().context("it is not a file")?;
     ensure!(!root.join(name).exists(), "the bundle has something of that name already");
-    fs::copy(program, root.join("programs").join(name))?;
+    copy_code(program, &root.join("programs").join(name))?;
     let script = if is_image(program) {
         fs::copy(std::env::current_exe()?, root.join("lib/ptxkit"))?;
         START_IMAGE
     } else {
         for (name, file) in libraries_of(program)? {
-            // A copy of a read-only file cannot be written over.
-            if !root.join("lib").join(&name).exists() {
-                fs::copy(file, root.join("lib").join(name))?;
-            }
+            copy_code(&file, &root.join("lib").join(name))?;
         }
         fs::copy(embedded::sysroot()?.cpu_driver(), root.join("lib/cpu/libcuda.so.1"))?;
         START_PROGRAM
     };
-    fs::write(root.join(name), script)?;
-    Ok(fs::set_permissions(root.join(name), PermissionsExt::from_mode(0o755))?)
+    write_program(&root.join(name), script.as_bytes())
+}
+
+/// An ELF file's RPATH becomes a RUNPATH, so that the bundle's libraries come before this machine's folders. In those,
+/// the other machine may have LLVM's own libomptarget, which would run every region on the host.
+fn copy_code(from: &Path, to: &Path) -> Result<()> {
+    let mut bytes = fs::read(from)?;
+    let table = File::parse(&*bytes).ok().and_then(|file| file.section_by_name(".dynamic")?.file_range());
+    let table = table.and_then(|(start, size)| bytes.get_mut(start as usize..)?.get_mut(..size as usize));
+    for [tag, _] in table.unwrap_or_default().as_chunks_mut::<8>().0.as_chunks_mut::<2>().0 {
+        if u64::from_ne_bytes(*tag) == u64::from(DT_RPATH) {
+            *tag = u64::from(DT_RUNPATH).to_ne_bytes();
+        }
+    }
+    write_program(to, &bytes)
+}
+
+fn write_program(file: &Path, bytes: &[u8]) -> Result<()> {
+    Ok(write_output(file, bytes, 0o777)?)
 }
 
 /// Each name that the program or one of its libraries asks for, and the file that it finds here.

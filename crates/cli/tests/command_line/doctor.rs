@@ -25,6 +25,6 @@ fn each_problem_comes_with_its_remedy() {
 fn bash_completes_the_commands() {
     let project = Project::new();
     project.write("script", project.ptxkit("completions bash").succeeds());
-    let complete = "source script; COMP_WORDS=(ptxkit doc) COMP_CWORD=1; _ptxkit ptxkit doc ptxkit; echo $COMPREPLY";
+    let complete = "source ./script; COMP_WORDS=(ptxkit doc) COMP_CWORD=1; _ptxkit ptxkit doc ptxkit; echo $COMPREPLY";
     assert_eq!(finish(project.command("bash").args(["-c", complete])).succeeds(), "doctor\n");
 }

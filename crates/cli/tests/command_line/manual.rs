@@ -11,21 +11,25 @@ fn pages() -> impl Iterator<Item = (PathBuf, String)> {
     docs.chain([Path::new(ROOT).join("README.md")]).map(|page| (page.clone(), std::fs::read_to_string(page).unwrap()))
 }
 
-/// A block whose fence says `sh test` runs as it stands, in a folder that has `examples` and all that is in that.
-#[test]
-fn the_marked_blocks_run() {
-    let project = Project::new();
+/// A folder that has `examples`, and all that is in that.
+fn among_examples() -> Project {
+    let (project, examples) = (Project::new(), Path::new(ROOT).join("examples"));
     let link = |from: &Path, to: PathBuf| std::os::unix::fs::symlink(from, to).unwrap();
-    let examples = Path::new(ROOT).join("examples");
     link(&examples, project.path("examples"));
     examples.read_dir().unwrap().flatten().for_each(|file| link(&file.path(), project.path("").join(file.file_name())));
+    project
+}
+
+/// A block whose fence says `sh test` runs as it stands.
+#[test]
+fn the_marked_blocks_run() {
     let programs = Path::new(env!("CARGO_BIN_EXE_ptxkit")).parent().unwrap();
     let path = format!("{}:{}", programs.display(), std::env::var("PATH").unwrap());
 
     let mut count = 0;
     for (page, text) in pages() {
         for block in text.split("```sh test\n").skip(1).map(|rest| rest.split_once("```").unwrap().0) {
-            let finished = finish(project.command("sh").args(["-ec", block]).env("PATH", &path));
+            let finished = finish(among_examples().command("sh").args(["-ec", block]).env("PATH", &path));
             assert_eq!(finished.status, Some(0), "{}:\n{block}\n{}", page.display(), finished.stderr);
             count += 1;
         }
