@@ -5,7 +5,7 @@ use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use ptxkit_ir::{BlockId, FunctionId, Id};
-use ptxkit_machine::{Block, Fault, LaneMask, Lanes, Remembered};
+use ptxkit_machine::{Block, Fault, LaneMask, Lanes, Remembered, coordinates};
 use ptxkit_memory::Storage;
 
 use crate::frame::{FIRST_STOP, Stop, element, mask_offset};
@@ -30,6 +30,8 @@ pub struct Context {
     pub variables: *const u64,
     pub remembered: *const Remembered,
     pub scratch: u64,
+    /// For each site and warp, the address of its last store.
+    pub trails: u64,
     pub server: *mut c_void,
     /// Gives 0 after a fault.
     pub slow_step: unsafe extern "C" fn(server: *mut c_void, step: u32, warp: u32, active: u32) -> u32,
@@ -40,6 +42,7 @@ pub struct Runner<'a> {
     compiled: &'a Compiled,
     frames: Storage,
     scratch: Storage,
+    trails: Storage,
     registers: Vec<Lanes>,
 }
 
@@ -73,7 +76,14 @@ impl<'a> Runner<'a> {
         let plan = &compiled.plan;
         let frames = Storage::zeroed(plan.frame.size as usize * plan.rows.warps() as usize, 1)?;
         let scratch_bytes = plan.slow_steps.iter().map(|step| step.scratch_bytes).max().unwrap_or(0);
-        Some(Self { compiled, frames, scratch: Storage::zeroed(scratch_bytes as usize, 1)?, registers: Vec::new() })
+        let trails = Storage::zeroed(size_of::<u64>() * (plan.program.site_count * plan.rows.warps()) as usize, 1)?;
+        Some(Self {
+            compiled,
+            frames,
+            scratch: Storage::zeroed(scratch_bytes as usize, 1)?,
+            trails,
+            registers: Vec::new(),
+        })
     }
 
     /// Runs the block with this number. The grid must be one of the kernel and block size that were compiled.
@@ -83,7 +93,7 @@ impl<'a> Runner<'a> {
         assert!(plan.program.functions[FunctionId::KERNEL].frame.size <= grid.stack_bytes());
         block.start(number, plan.program.site_count);
         let (block_index, [shared, stacks, parameters], remembered) =
-            (block.index, block.host_addresses(), block.remembered());
+            (coordinates(number, grid.size), block.host_addresses(), block.remembered());
         let scratch = self.scratch.address();
         let mut server =
             Server { plan, block, scratch: &mut self.scratch, registers: &mut self.registers, failure: None };
@@ -97,6 +107,7 @@ impl<'a> Runner<'a> {
             variables: grid.variables.as_ptr(),
             remembered,
             scratch,
+            trails: self.trails.address(),
             server: (&raw mut server).cast(),
             slow_step,
         };

@@ -35,17 +35,20 @@ impl<'a> Block<'a> {
     }
 
     /// Becomes the block with this number, ready for a program with this many memory instructions.
+    #[inline]
     pub fn start(&mut self, number: u64, site_count: u32) {
         self.index = coordinates(number, self.grid.size);
         self.spaces.reserve_sites(site_count);
     }
 
     /// The host addresses of shared memory, of the first thread's stack, and of the parameters.
+    #[inline]
     pub fn host_addresses(&self) -> [u64; 3] {
         self.spaces.host_addresses()
     }
 
     /// The range that each site last touched. The table stays in place until the next [`Self::start`].
+    #[inline]
     pub fn remembered(&mut self) -> *const Remembered {
         self.spaces.remembered()
     }

@@ -68,17 +68,20 @@ impl Grid<'_> {
         self.kernel.dynamic_shared_address() + self.dynamic_shared_bytes
     }
 
+    #[inline]
     pub fn stack_bytes(&self) -> u32 {
         let dynamic = if self.kernel.has_dynamic_stack { self.limits.stack_bytes.max(MIN_DYNAMIC_STACK) } else { 0 };
         (self.kernel.local_bytes + dynamic).next_multiple_of(FRAME_ALIGN)
     }
 
+    #[inline]
     pub fn should_stop(&self) -> bool {
         self.failed.load(Ordering::Relaxed) || self.cancelled.load(Ordering::Relaxed)
     }
 }
 
 /// Turns a number into coordinates, x running fastest.
+#[inline]
 pub fn coordinates(number: u64, [x, y, _]: [u32; 3]) -> [u32; 3] {
     let (x, y) = (u64::from(x), u64::from(y));
     if number < x {

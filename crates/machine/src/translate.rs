@@ -91,6 +91,7 @@ impl<'a> AddressSpaces<'a> {
         })
     }
 
+    #[inline]
     pub fn reserve_sites(&mut self, count: u32) {
         if self.remembered.len() < count as usize {
             self.remembered.resize(count as usize, Remembered::default());
@@ -98,10 +99,12 @@ impl<'a> AddressSpaces<'a> {
         }
     }
 
+    #[inline]
     pub fn host_addresses(&self) -> [u64; 3] {
         [&self.shared, &self.stacks, &self.parameters].map(Storage::address)
     }
 
+    #[inline]
     pub fn remembered(&mut self) -> *const Remembered {
         self.remembered.as_mut_ptr()
     }

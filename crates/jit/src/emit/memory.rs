@@ -17,8 +17,6 @@ use crate::run::Context;
 
 /// Up to this many elements from lane to lane, one wide access and a shuffle beat a gather.
 const MAX_INTERLEAVE: i64 = 4;
-const CACHE_LINE: usize = 64;
-const PREFETCH_DISTANCE: u32 = 256;
 
 /// Where the lanes of an access are on the host.
 enum Places {
@@ -78,32 +76,13 @@ impl Emitter<'_> {
         }
         let places = self.places(addresses, region, access);
         if let (Places::Rows(starts, step), Space::Global | Space::Generic) = (&places, access.space) {
-            self.prefetch_after(starts, self.rows.length * step * access.width.bytes(), access);
+            self.prefetch_for(op, access, starts, self.rows.length * step * access.width.bytes());
         }
         let Op::Store { values, .. } = op else {
             return self.load(&places, access, self.written_shape(op).is_uniform());
         };
         self.store(&places, values, access);
         Vec::new()
-    }
-
-    /// The bytes after a row are for a warp or block that runs soon. The host's prefetcher misses that where a warp
-    /// walks down a tile or round a grid-stride loop, touching many pages in between.
-    fn prefetch_after(&mut self, rows: &[Val], row_bytes: u32, access: &Access) {
-        let place = access.base.reg().map(|reg| (reg, access.offset));
-        if self.last_prefetch.zip(place).is_some_and(|(a, b)| a.0 == b.0 && a.1.abs_diff(b.1) < CACHE_LINE as u64) {
-            return;
-        }
-        self.last_prefetch = place;
-        for (row, offset) in rows.iter().flat_map(|row| (0..row_bytes).step_by(CACHE_LINE).map(move |at| (row, at))) {
-            self.prefetch(row, (row_bytes.max(PREFETCH_DISTANCE) + offset).into());
-        }
-    }
-
-    pub fn prefetch(&mut self, pointer: &Val, offset: u64) {
-        let [for_reading, into_second_level, as_data] = [0, 2, 1].map(|choice| Type::I32.constant(choice));
-        let place = self.text.offset_by(pointer, offset);
-        self.text.intrinsic("prefetch", &[place.ty], None, &[&place, &for_reading, &into_second_level, &as_data]);
     }
 
     /// An index that went through a division or a clamp has no known stride, and yet its lanes are mostly adjacent.

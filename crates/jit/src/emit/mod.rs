@@ -13,6 +13,7 @@ mod matrix;
 mod memory;
 mod operation;
 mod patience;
+mod prefetch;
 mod scalar;
 mod scattered;
 mod text;

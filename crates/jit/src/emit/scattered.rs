@@ -1,9 +1,9 @@
 //! Accesses whose lanes lie anywhere. Each kind is a function of its own, with scalar loads and stores.
 //!
 //! That keeps large kernels quick to compile. It also beats the host's gathers wherever those are slow, as on AMD's
-//! processors and on Intel's with the microcode against Downfall, and costs little elsewhere.
+//! processors and on Intel's with the microcode against Downfall. Later ones of Intel's use their own gathers.
 
-use ptxkit_ir::Access;
+use ptxkit_ir::{Access, Width};
 
 use super::Emitter;
 use super::bounds::Region;
@@ -39,6 +39,19 @@ impl Indexing {
     }
 }
 
+/// AVX-VNNI came with the first of Intel's cores that Downfall does not affect.
+fn has_fast_gathers() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    {
+        // A virtual machine takes long over the question.
+        static IS_INTEL: std::sync::LazyLock<bool> =
+            std::sync::LazyLock::new(|| std::arch::x86_64::__cpuid(0).ebx.to_le_bytes() == *b"Genu");
+        is_x86_feature_detected!("avxvnni") && *IS_INTEL
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    false
+}
+
 impl Emitter<'_> {
     /// Turns checked addresses into the host's.
     pub fn on_host(&mut self, address: Indexed, region: &Region) -> Indexed {
@@ -59,6 +72,9 @@ impl Emitter<'_> {
 
     /// Gives a vector for each element. Idle lanes read what an active one does.
     pub fn gather(&mut self, places: &Indexed, access: &Access) -> Vec<Val> {
+        if access.count == 1 && access.width >= Width::B32 && has_fast_gathers() {
+            return vec![self.host_gather(places, access.width)];
+        }
         let ((indexing, [origin, indices]), ty) = (self.pass_places(places), Type::of(access.width));
         if !self.has_all_lanes {
             let lane = self.text.lowest_bit(&self.active);
@@ -79,6 +95,16 @@ impl Emitter<'_> {
             Some(text.pick(&by_lane, (0..LANES * count).map(|index| index % LANES * count + index / LANES)))
         });
         (0..count).map(|element| self.text.pick(&all, element * LANES..(element + 1) * LANES)).collect()
+    }
+
+    fn host_gather(&mut self, places: &Indexed, width: Width) -> Val {
+        self.count_gather();
+        let origin = self.text.cast("inttoptr", &places.base, Type::POINTER);
+        let indices = self.text.resize(&places.indices, 64, places.signed);
+        let offsets = self.text.binary_with("shl", &indices, places.shift.into());
+        let (pointers, active) = (self.text.offset(&origin, &offsets), self.active_lanes());
+        let (ty, align) = (Type::of(width).per_lane(), Type::I32.constant(width.bytes().into()));
+        self.text.intrinsic("masked.gather", &[ty, pointers.ty], Some(ty), &[&pointers, &align, &active, &ty.zero()])
     }
 
     /// Takes a vector for each element.

@@ -81,7 +81,7 @@ fn a_counter_that_outlives_such_a_loop_is_varying() {
         "mov.u32 %r0, 0; again: add.s32 %r0, %r0, 1; setp.lt.s32 %p, %r0, %i; @%p bra again; {}",
         square("%r0")
     );
-    expect(&body, LINE, &["@gather", "add <32 x i32>"], &[]);
+    expect(&body, LINE, &["gather", "add <32 x i32>"], &[]);
 }
 
 #[test]
