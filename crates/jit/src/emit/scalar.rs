@@ -19,7 +19,7 @@ use crate::rows::LANES;
 /// The furthest apart that accesses are checked together.
 const NEIGHBOURHOOD: u64 = 1024;
 /// A lane that walks through an array is likely to be followed by the next lane.
-const PREFETCH_DISTANCE: u64 = 1024;
+const PREFETCH_DISTANCE: u64 = 4096;
 
 /// The lane that is running alone.
 pub struct Lane<'a> {
