@@ -59,7 +59,9 @@ int main() {
   __atomic_fetch_add(&wide, 1, __ATOMIC_RELAXED);
   __atomic_store_n(&twins, (__int128)self << 64 | self, __ATOMIC_RELEASE);
   __int128 seen = __atomic_load_n(&twins, __ATOMIC_ACQUIRE);
-  CHECK((uint64_t)seen == seen >> 64);
+  while (!__atomic_compare_exchange_n(&twins, &seen, ~seen, true, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED)) {}
+  __int128 replaced = __atomic_exchange_n(&twins, seen, __ATOMIC_ACQ_REL);
+  CHECK((int64_t)seen == seen >> 64 && (int64_t)replaced == replaced >> 64);
   for (Triple old = triple; !triple.compare_exchange_weak(old, {old.a + 1, old.b + 2, old.c + 3});) {}
   atexit([] { handlers_run++; });
   std::lock_guard<std::mutex>{mutex}, guarded++;

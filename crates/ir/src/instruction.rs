@@ -344,6 +344,12 @@ impl Op {
 }
 
 impl Special {
+    /// Whether it is among those that a thread can ask for at any time, alone, and always get the same.
+    pub fn is_fixed(self) -> bool {
+        use Special::*;
+        matches!(self, ThreadIndex(_) | BlockIndex(_) | GridSize(_) | Lane | Warp | Address(_))
+    }
+
     pub fn width(self) -> Width {
         match self {
             Self::GridId | Self::Nanoseconds | Self::Address(_) => Width::B64,

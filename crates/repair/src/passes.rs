@@ -17,6 +17,7 @@ mod unreachable;
 mod variables;
 mod weak;
 mod wide;
+mod wide_atomics;
 
 use crate::Kind;
 use crate::edits::Edits;

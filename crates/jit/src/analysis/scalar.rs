@@ -6,8 +6,7 @@
 use std::collections::BTreeSet;
 
 use ptxkit_ir::{
-    AtomicOp, Block, BlockId, Function, Id, IdVec, IntOp, Op, Operation, Order, Reg, Space, Special, Terminator, Value,
-    Width,
+    AtomicOp, Block, BlockId, Function, Id, IdVec, IntOp, Op, Operation, Order, Reg, Space, Terminator, Value, Width,
 };
 
 use super::{Analysis, Gate, Shape, access_of};
@@ -122,15 +121,7 @@ impl<'a> Body<'a> {
     fn needs_no_other_lane(&self, op: &Op) -> bool {
         match op {
             Op::Compute { .. } => true,
-            Op::Special { special, .. } => matches!(
-                special,
-                Special::ThreadIndex(_)
-                    | Special::BlockIndex(_)
-                    | Special::GridSize(_)
-                    | Special::Lane
-                    | Special::Warp
-                    | Special::Address(_)
-            ),
+            Op::Special { special, .. } => special.is_fixed(),
             Op::Load { access, .. } | Op::Store { access, .. } => access.order == Order::Weak,
             Op::Atomic { op: kind, .. } => {
                 is_inline_atomic(*kind) && (!op.polls() || self.kernel.waiting_latches.is_empty())

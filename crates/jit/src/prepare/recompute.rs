@@ -3,7 +3,7 @@
 //! That shrinks what a warp saves. Above all it lets LLVM see that an index comes from `%tid`, and so drop the bounds
 //! checks of most accesses to shared memory.
 
-use ptxkit_ir::{Function, IdVec, Instruction, IntOp, Op, Operation, Reg, Special, Width};
+use ptxkit_ir::{Function, IdVec, Instruction, IntOp, Op, Operation, Reg, Width};
 use rustc_hash::FxHashMap;
 
 use super::simplify::reads_named_parameter;
@@ -67,15 +67,7 @@ fn is_cheap_and_repeatable(op: &Op) -> bool {
                     _
                 )
         ),
-        Op::Special { special, .. } => matches!(
-            special,
-            Special::ThreadIndex(_)
-                | Special::BlockIndex(_)
-                | Special::GridSize(_)
-                | Special::Lane
-                | Special::Warp
-                | Special::Address(_)
-        ),
+        Op::Special { special, .. } => special.is_fixed(),
         _ => reads_named_parameter(op),
     }
 }

@@ -2,6 +2,7 @@
 //! read-modify-write.
 
 use super::barriers::COMPILER_BARRIER;
+use super::wide_atomics;
 use crate::edits::{Code, Edits};
 use crate::lexer::text;
 use crate::module::{Instruction, Module};
@@ -13,15 +14,7 @@ const ORDERINGS: [&str; 6] = ["unordered", "monotonic", "acquire", "release", "a
 pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
     for (_, instruction) in module.instructions() {
         let operation = instruction.operation();
-        if is_too_wide(instruction) {
-            // The back end leaves a misaligned atomic to the C library, which has a lock for it. An aligned one it would
-            // refuse, from LLVM 22 on.
-            let operand =
-                |whole: Tokens<'_>| if whole[0].is("align") { "align 8".into() } else { text(whole).to_owned() };
-            let misaligned = instruction.operands().into_iter().map(operand).collect::<Vec<_>>().join(", ");
-            let mut code = edits.code_for(instruction);
-            code.result(misaligned);
-            code.replace();
+        if wide_atomics::replace(module, edits, instruction) {
             continue;
         }
         let replacement = match instruction.opcode() {
@@ -39,13 +32,6 @@ pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
         }
         code.replace();
     }
-}
-
-fn is_too_wide(instruction: &Instruction<'_>) -> bool {
-    let has = |word| find(instruction.operation(), word).is_some();
-    matches!(instruction.opcode(), "atomicrmw" | "cmpxchg" | "load" | "store")
-        && has("i128")
-        && ORDERINGS.into_iter().any(has)
 }
 
 pub(super) fn before_ordering(operand: Tokens<'_>) -> Tokens<'_> {
