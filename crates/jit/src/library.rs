@@ -31,18 +31,23 @@ pub enum BuildError {
     Load(#[from] libloading::Error),
 }
 
-/// Intel's Skylake family decodes a jump slowly if it crosses such a boundary, and checks are many jumps. On Arm,
-/// clang would have atomics call a library that generated code is not linked with.
-const HOST_FLAGS: [&str; 2] = match cfg!(target_arch = "x86_64") {
-    true => ["-march=native", "-mbranches-within-32B-boundaries"],
-    false => ["-mcpu=native", "-mno-outline-atomics"],
+const HOST_FLAGS: &[&str] = match cfg!(target_arch = "x86_64") {
+    true => &[
+        "-march=native",
+        // Intel's Skylake family decodes a jump slowly if it crosses such a boundary, and checks are many jumps.
+        "-mbranches-within-32B-boundaries",
+        // LLVM 19 swaps the operands of a masked comparison of halves, and leaves its condition as it was.
+        "-mno-avx512fp16",
+    ],
+    // clang would have atomics call a library that generated code is not linked with.
+    false => &["-mcpu=native", "-mno-outline-atomics"],
 };
 
 /// The code is vector code already, and the front end has unrolled what gains by it.
 #[rustfmt::skip]
 const FLAGS: &[&str] = &[
-    "-x", "ir", "-O2", HOST_FLAGS[0], HOST_FLAGS[1], "-fno-vectorize", "-fno-slp-vectorize", "-fno-unroll-loops", "-w",
-    "-fPIC", "-shared", "-nostdlib", "-fuse-ld=lld",
+    "-x", "ir", "-O2", "-fno-vectorize", "-fno-slp-vectorize", "-fno-unroll-loops", "-w", "-fPIC", "-shared",
+    "-nostdlib", "-fuse-ld=lld",
 ];
 
 /// The shell does all this, so that it still happens after the program has exited. The library is followed by its
@@ -92,6 +97,7 @@ impl Library {
             .arg(&partial)
             .arg(clang.get_program())
             .args(clang.get_args())
+            .args(HOST_FLAGS)
             .args(FLAGS);
         shell.envs(clang.get_envs().filter_map(|(name, value)| Some((name, value?))));
         log::info!("running clang for {}", path.display());
@@ -127,7 +133,7 @@ impl Library {
 /// The text says all that matters about the kernel and about ptxkit's version, and any clang gives it one meaning.
 fn cache_path(text: &str) -> Result<PathBuf, ptxkit_toolchain::Error> {
     let mut hasher = blake3::Hasher::new();
-    for part in [FLAGS, slice::from_ref(&CPU_IDENTITY.as_str()), &[text]].concat() {
+    for part in [HOST_FLAGS, FLAGS, slice::from_ref(&CPU_IDENTITY.as_str()), &[text]].concat() {
         hasher.update(part.as_bytes()).update(b"\0");
     }
     Ok(ptxkit_toolchain::cache_dir()?.join("kernels").join(format!("{}.so", &hasher.finalize().to_hex()[..32])))

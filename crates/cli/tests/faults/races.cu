@@ -79,6 +79,17 @@ KERNEL bytes_of_a_word(int *word) {
   if (!fixed && threadIdx.x == 0) word[1] = word[0];
 }
 
+// The checker lists reads until the list is full, so the first read has to outlast both a few others and many.
+KERNEL early_read(int *table, int *out, int reads) {
+  if (blockIdx.x == 1) {
+    table[fixed ? 32 + threadIdx.x : threadIdx.x] = 1;
+    return;
+  }
+  int sum = table[threadIdx.x];
+  for (int read = 0; read < reads; read++) sum += table[64 + read + threadIdx.x];
+  out[threadIdx.x] = sum;
+}
+
 MAIN {
   ZEROS(int, cells, 64);
   ZEROS(int, flag, 1);
@@ -92,5 +103,8 @@ MAIN {
   SCENARIO(write_after_arrival) LAUNCH(named_barriers, 1, 64, cells);
   SCENARIO(fence_for_one_block) LAUNCH(last_block_sums, 4, 32, cells, (unsigned *)flag);
   SCENARIO(mixed_sizes) LAUNCH(bytes_of_a_word, 1, 4, cells);
+  ZEROS(int, table, 4096);
+  SCENARIO(write_after_few_reads) LAUNCH(early_read, 2, 32, table, cells, 2);
+  SCENARIO(write_after_many_reads) LAUNCH(early_read, 2, 32, table, cells, 2000);
   cudaDeviceSynchronize();
 }
