@@ -98,7 +98,9 @@ impl Watch<'_, '_> {
             let view = self.block.order.view(used.threads.warp, is_shared, &self.launch.timeline);
             let distance = view.distance(earlier, used.threads.thread(lane));
             let other = self.launch.code.analysis.site(self.launch.resolve(context_of(earlier)).0);
-            if !reported.has(lane) && is_race([used.site, other], is_shared, distance) {
+            let is_runtimes =
+                [used.site, other].iter().any(|site| self.launch.code.analysis.lines[site.origin].is_in_libgomp);
+            if !reported.has(lane) && !is_runtimes && is_race([used.site, other], is_shared, distance) {
                 reported |= LaneMask(1 << lane);
                 self.report_race(used, context, (lane, earlier), distance);
             }

@@ -72,6 +72,7 @@ fn an_openmp_program_runs_on_the_device_and_keeps_its_status() {
     assert_eq!(project.ptxkit("exec -- ./a.out").succeeds(), "500500 10 41\n");
     let finished = project.ptxkit("exec ./a.out --device gpu");
     assert_eq!((finished.status, &*finished.stdout, &*finished.stderr), (Some(7), "500500 10 43\n", ""));
+    assert_eq!(project.ptxkit("exec --check -- ./a.out").succeeds(), "500500 10 41\n");
 
     let listing = project.ptxkit("inspect a.out");
     assert!(listing.succeeds().contains("GCC offload code"), "{}", listing.stdout);
@@ -132,4 +133,12 @@ fn only_on_the_cpu_device_does_the_library_path_change() {
     assert!(path(1, "--device cpu").succeeds().ends_with("/lib/cpu:.\n"));
     assert!(path(0, "").succeeds().ends_with("/lib/cpu:.\n"));
     path(0, "--device gpu").fails(125, "finds no board");
+}
+
+#[test]
+fn the_checker_finds_a_race_in_the_users_code_and_none_in_libgomp() {
+    let source = OPENMP.replace(" reduction(+ : sum)", "");
+    let finished = built("gcc", "-g -fopenmp -foffload=nvptx-none", "a.c", &source).ptxkit("exec --check -- ./a.out");
+    finished.fails(66, "error[race]");
+    assert!(finished.stderr.contains("a.c:11") && !finished.stderr.contains("libgomp"), "{}", finished.stderr);
 }
