@@ -6,12 +6,11 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 use ptxkit_cuapi::{Choice, Driver, SelectError, survey_nvidia};
-use ptxkit_setup::Survey;
+use ptxkit_setup::{Survey, THRUST};
 use ptxkit_target::CudaVersion;
 use ptxkit_toolchain::{CacheFolder, Clang, Thrust, Unpacked};
 
 use crate::device::Device;
-use crate::setup::THRUST;
 use crate::{cache, embedded};
 
 #[derive(Default)]

@@ -7,10 +7,8 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
-use ptxkit_setup::{Error, Progress, Survey};
+use ptxkit_setup::{Error, Progress, Survey, THRUST};
 use ptxkit_toolchain::{Component, Thrust, Unpacked};
-
-pub const THRUST: &str = "Thrust and CUB";
 
 #[derive(Args)]
 #[command(after_help = "A PLACE is the file itself, a folder above it, or a program on PATH. ptxkit remembers it.

@@ -360,6 +360,13 @@ impl Special {
 }
 
 impl Access {
+    /// Where it lies among so many bytes of parameters, if it is sure to be a good access to them.
+    pub fn parameter_offset(&self, parameter_bytes: u64) -> Option<u64> {
+        let offset = self.base.constant().filter(|_| self.space == Space::Param)?.checked_add_signed(self.offset)?;
+        let size = u64::from(self.size());
+        (offset.is_multiple_of(size) && offset.checked_add(size)? <= parameter_bytes).then_some(offset)
+    }
+
     #[inline]
     pub fn size(&self) -> u32 {
         self.width.bytes() * u32::from(self.count)

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use ptxkit_ir::{Access, Evaluator, Id, Instruction, Op, Order, Reg, Space, Special, Value, Width};
+use ptxkit_ir::{Access, Evaluator, Id, Instruction, Op, Order, Reg, Special, Value, Width};
 use rustc_hash::FxHashMap;
 
 use crate::access::{Cell, with_cell};
@@ -118,9 +118,8 @@ impl Decoder {
 
 /// What a load gives, if it is a sound one of a single parameter.
 fn parameter(access: &Access, grid: &Grid<'_>) -> Option<u64> {
-    let base = access.base.constant().filter(|_| access.space == Space::Param && access.count == 1)?;
-    let (start, size) = (usize::try_from(base.checked_add_signed(access.offset)?).ok()?, access.size() as usize);
-    let bytes = grid.parameters.get(start..)?.get(..size).filter(|_| start % size == 0)?;
+    let start = access.parameter_offset(grid.parameters.len() as u64).filter(|_| access.count == 1)?;
+    let bytes = &grid.parameters[start as usize..][..access.size() as usize];
     Some(bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte)))
 }
 

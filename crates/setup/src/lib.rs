@@ -19,7 +19,7 @@ use ptxkit_toolchain::{Clang, Component, Unpacked};
 use crate::apt::Apt;
 pub use crate::choose::{choose, forget_choices};
 pub use crate::survey::{Gap, Survey, build_trial_program};
-pub use crate::thrust::setup_thrust;
+pub use crate::thrust::{THRUST, setup_thrust};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

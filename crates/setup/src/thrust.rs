@@ -9,7 +9,7 @@ use ptxkit_toolchain::Thrust;
 use crate::apt::Apt;
 use crate::{Error, Progress, download_and_unpack, remove_folder, with_work_folder};
 
-const NAME: &str = "Thrust and CUB";
+pub const THRUST: &str = "Thrust and CUB";
 const PACKAGES: [&str; 3] = ["libthrust-dev", "libcub-dev", "libcu++-dev"];
 
 /// Fetches the headers unless they are there, and returns their folder.
@@ -21,7 +21,7 @@ pub fn setup_thrust(progress: &mut dyn FnMut(Progress)) -> Result<PathBuf, Error
             None => fetch(&home, work, progress),
         })?;
     }
-    home.include_dir().ok_or_else(|| Error::Incomplete(NAME.into()))
+    home.include_dir().ok_or_else(|| Error::Incomplete(THRUST.into()))
 }
 
 fn fetch(home: &Thrust, work: &Path, progress: &mut dyn FnMut(Progress)) -> Result<(), Error> {
@@ -29,7 +29,7 @@ fn fetch(home: &Thrust, work: &Path, progress: &mut dyn FnMut(Progress)) -> Resu
     fs::create_dir_all(staged.root())?;
     let apt = Apt::update(&work.join("apt"), progress)?;
     download_and_unpack(&apt, &PACKAGES.map(String::from), staged.root(), progress)?;
-    mend_optional(&staged.include_dir().ok_or_else(|| Error::Incomplete(NAME.into()))?)?;
+    mend_optional(&staged.include_dir().ok_or_else(|| Error::Incomplete(THRUST.into()))?)?;
     remove_folder(home.root())?;
     Ok(fs::rename(staged.root(), home.root())?)
 }

@@ -129,13 +129,7 @@ impl Emitter<'_> {
 
     /// Where an access that is sure to be good lies among the kernel's parameters.
     pub fn parameter_offset(&self, access: &Access) -> Option<u64> {
-        let offset =
-            access.base.constant().filter(|_| access.space == Space::Param)?.checked_add_signed(access.offset)?;
-        let size = u64::from(access.size());
-        (offset.is_multiple_of(size)
-            && offset < self.info.parameter_bytes.into()
-            && offset + size <= self.info.parameter_bytes.into())
-        .then_some(offset)
+        access.parameter_offset(self.info.parameter_bytes.into())
     }
 
     /// Keeps LLVM from moving or merging an access that is not weak, and the host too if it synchronises.
