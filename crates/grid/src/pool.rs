@@ -4,8 +4,11 @@
 //! pay for waking a thread, and a kernel that spins cannot hold up one in another stream.
 
 use std::sync::{Arc, Once};
+use std::time::{Duration, Instant};
 
-use parking_lot::{Condvar, Mutex};
+use parking_lot::{Condvar, Mutex, MutexGuard};
+
+const POLL_TIME: Duration = Duration::from_micros(50);
 
 pub struct Pool {
     shared: Arc<Shared>,
@@ -57,6 +60,7 @@ impl Pool {
         work(0);
         let mut state = self.shared.state.lock();
         state.job(id).vacancies = 0;
+        poll_while(&mut state, |state| state.job(id).helpers_at_work > 0);
         self.shared.helper_left.wait_while(&mut state, |state| state.job(id).helpers_at_work > 0);
         state.jobs.retain(|job| job.id != id);
     }
@@ -91,12 +95,20 @@ impl Shared {
             job.vacancies -= 1;
             job.helpers_at_work += 1;
             let (id, work) = (job.id, job.work);
-            parking_lot::MutexGuard::unlocked(&mut state, || work(core));
+            MutexGuard::unlocked(&mut state, || work(core));
             let job = state.job(id);
             job.vacancies = 0;
             job.helpers_at_work -= 1;
             self.helper_left.notify_all();
         }
+    }
+}
+
+/// The others mostly end within a block's time, and to be woken takes longer than that.
+fn poll_while(state: &mut MutexGuard<'_, State>, condition: impl Fn(&mut State) -> bool) {
+    let start = Instant::now();
+    while condition(state) && start.elapsed() < POLL_TIME {
+        MutexGuard::unlocked(state, std::thread::yield_now);
     }
 }
 

@@ -154,22 +154,19 @@ impl<'a> Worker<'a> {
             Some(runner) => runner,
             none => none.insert(Runner::new(compiled).ok_or(LaunchError::OutOfMemory)?),
         };
-        match runner.run(&mut resident.block, number) {
-            Ok(Ending::Finished) => {
-                self.report.compiled += 1;
-                self.vacant = Some(resident);
-                Ok(())
-            }
-            Ok(Ending::HandedOver) => {
-                resident.interpreter.clear(compiled.program(), &resident.block);
-                for warp in runner.stopped_warps() {
-                    warp.restore(resident.interpreter.restore_warp(warp.index, warp.places()));
-                }
-                resident.was_handed_over = true;
-                self.interpret(resident)
-            }
-            Err(fault) => Err(self.failure(&fault)),
+        let outcome = runner.run(&mut resident.block, number, &mut self.batch);
+        let (finished, ending) = outcome.map_err(|fault| LaunchError::of_fault(&fault, self.kernel, self.grid))?;
+        self.report.compiled += finished;
+        if ending == Ending::Finished {
+            self.vacant = Some(resident);
+            return Ok(());
         }
+        resident.interpreter.clear(compiled.program(), &resident.block);
+        for warp in runner.stopped_warps() {
+            warp.restore(resident.interpreter.restore_warp(warp.index, warp.places()));
+        }
+        resident.was_handed_over = true;
+        self.interpret(resident)
     }
 
     fn interpret(&mut self, mut resident: Box<Resident<'a>>) -> Result<(), LaunchError> {

@@ -131,6 +131,17 @@ impl Function {
         marked
     }
 
+    /// How many loops each block is in, once the blocks are in order.
+    pub fn loop_depths(&self) -> IdVec<BlockId, u32> {
+        let mut depths = self.blocks.table(0);
+        for (latch, block) in self.blocks.entries() {
+            for head in block.terminator.successors() {
+                (head.0..=latch.0).for_each(|inside| depths[BlockId(inside)] += 1);
+            }
+        }
+        depths
+    }
+
     /// How often each register is read, the results counting once.
     pub fn read_counts(&self) -> IdVec<Reg, u32> {
         let mut counts = self.registers.table(0);

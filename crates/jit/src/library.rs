@@ -31,17 +31,23 @@ pub enum BuildError {
     Load(#[from] libloading::Error),
 }
 
-const HOST_FLAGS: &[&str] = match cfg!(target_arch = "x86_64") {
-    true => &[
-        "-march=native",
-        // Intel's Skylake family decodes a jump slowly if it crosses such a boundary, and checks are many jumps.
-        "-mbranches-within-32B-boundaries",
-        // LLVM 19 swaps the operands of a masked comparison of halves, and leaves its condition as it was.
-        "-mno-avx512fp16",
-    ],
+fn host_flags() -> &'static [&'static str] {
+    #[cfg(target_arch = "x86_64")]
+    {
+        const FLAGS: [&str; 3] = [
+            "-march=native",
+            // LLVM 19 swaps the operands of a masked comparison of halves, and leaves its condition as it was.
+            "-mno-avx512fp16",
+            // Intel's Skylake family decodes a jump slowly if it crosses such a boundary, and checks are many jumps.
+            "-mbranches-within-32B-boundaries",
+        ];
+        // Later processors have these instructions.
+        if is_x86_feature_detected!("sha") { &FLAGS[..2] } else { &FLAGS }
+    }
     // clang would have atomics call a library that generated code is not linked with.
-    false => &["-mcpu=native", "-mno-outline-atomics"],
-};
+    #[cfg(not(target_arch = "x86_64"))]
+    &["-mcpu=native", "-mno-outline-atomics"]
+}
 
 /// The code is vector code already, and the front end has unrolled what gains by it.
 #[rustfmt::skip]
@@ -97,7 +103,7 @@ impl Library {
             .arg(&partial)
             .arg(clang.get_program())
             .args(clang.get_args())
-            .args(HOST_FLAGS)
+            .args(host_flags())
             .args(FLAGS);
         shell.envs(clang.get_envs().filter_map(|(name, value)| Some((name, value?))));
         log::info!("running clang for {}", path.display());
@@ -133,7 +139,7 @@ impl Library {
 /// The text says all that matters about the kernel and about ptxkit's version, and any clang gives it one meaning.
 fn cache_path(text: &str) -> Result<PathBuf, ptxkit_toolchain::Error> {
     let mut hasher = blake3::Hasher::new();
-    for part in [HOST_FLAGS, FLAGS, slice::from_ref(&CPU_IDENTITY.as_str()), &[text]].concat() {
+    for part in [host_flags(), FLAGS, slice::from_ref(&CPU_IDENTITY.as_str()), &[text]].concat() {
         hasher.update(part.as_bytes()).update(b"\0");
     }
     Ok(ptxkit_toolchain::cache_dir()?.join("kernels").join(format!("{}.so", &hasher.finalize().to_hex()[..32])))

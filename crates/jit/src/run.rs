@@ -1,11 +1,12 @@
-//! Calls generated code for one block at a time, and serves its calls back.
+//! Calls generated code for one block after another, and serves its calls back.
 
 use std::any::Any;
 use std::ffi::c_void;
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use ptxkit_ir::{BlockId, FunctionId, Id};
-use ptxkit_machine::{Block, Fault, LaneMask, Lanes, Remembered, coordinates};
+use ptxkit_machine::{Block, Fault, LaneMask, Lanes, Remembered};
 use ptxkit_memory::Storage;
 
 use crate::frame::{FIRST_STOP, Stop, element, mask_offset};
@@ -30,7 +31,7 @@ pub struct Context {
     pub variables: *const u64,
     pub remembered: *const Remembered,
     pub scratch: u64,
-    /// For each site and warp, the address of its last store.
+    /// For each site and warp, the address of its last access.
     pub trails: u64,
     pub server: *mut c_void,
     /// Gives 0 after a fault.
@@ -86,19 +87,22 @@ impl<'a> Runner<'a> {
         })
     }
 
-    /// Runs the block with this number. The grid must be one of the kernel and block size that were compiled.
-    pub fn run(&mut self, block: &mut Block<'_>, number: u64) -> Result<Ending, Box<Fault>> {
+    /// Runs the block with this number, and those of `later`, which follow it, up to a hand-over. Tells how many have finished.
+    ///
+    /// The grid must be one of the kernel and block size that were compiled.
+    pub fn run(
+        &mut self,
+        block: &mut Block<'_>,
+        number: u64,
+        later: &mut Range<u64>,
+    ) -> Result<(u64, Ending), Box<Fault>> {
         let (plan, grid) = (&self.compiled.plan, block.grid);
         assert_eq!(grid.block_size, plan.rows.block_size);
         assert!(plan.program.functions[FunctionId::KERNEL].frame.size <= grid.stack_bytes());
         block.start(number, plan.program.site_count);
-        let (block_index, [shared, stacks, parameters], remembered) =
-            (coordinates(number, grid.size), block.host_addresses(), block.remembered());
-        let scratch = self.scratch.address();
-        let mut server =
-            Server { plan, block, scratch: &mut self.scratch, registers: &mut self.registers, failure: None };
-        let context = Context {
-            block_index,
+        let ([shared, stacks, parameters], remembered) = (block.host_addresses(), block.remembered());
+        let mut context = Context {
+            block_index: block.index,
             grid_size: grid.size,
             stack_bytes: grid.stack_bytes(),
             shared,
@@ -106,18 +110,28 @@ impl<'a> Runner<'a> {
             parameters,
             variables: grid.variables.as_ptr(),
             remembered,
-            scratch,
+            scratch: self.scratch.address(),
             trails: self.trails.address(),
-            server: (&raw mut server).cast(),
+            server: std::ptr::null_mut(),
             slow_step,
         };
-        // SAFETY: the code was generated from `plan`, for which the frames and sites are sized. It checks each access
-        // against the kernel's own sizes or a remembered range, which `block` keeps alive.
-        let code = unsafe { (self.compiled.library.entry)(&context, self.frames.bytes_mut().as_mut_ptr()) };
-        match server.failure {
-            Some(failure) => Err(failure.unwrap_or_else(|panic| resume_unwind(panic))),
-            None if code == HANDED_OVER => Ok(Ending::HandedOver),
-            None => Ok(Ending::Finished),
+        let mut server =
+            Server { plan, block, scratch: &mut self.scratch, registers: &mut self.registers, failure: None };
+        let mut finished = 0;
+        loop {
+            (context.block_index, context.server) = (server.block.index, (&raw mut server).cast());
+            // SAFETY: the code was generated from `plan`, for which the frames and sites are sized. It checks each
+            // access against the kernel's own sizes or a remembered range, which `block` keeps alive.
+            let code = unsafe { (self.compiled.library.entry)(&context, self.frames.bytes_mut().as_mut_ptr()) };
+            match server.failure {
+                Some(failure) => return Err(failure.unwrap_or_else(|panic| resume_unwind(panic))),
+                None if code == HANDED_OVER => return Ok((finished, Ending::HandedOver)),
+                None => finished += 1,
+            }
+            if grid.should_stop() || later.next().is_none() {
+                return Ok((finished, Ending::Finished));
+            }
+            server.block.advance();
         }
     }
 

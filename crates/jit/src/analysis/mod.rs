@@ -12,12 +12,13 @@ mod taint;
 mod transfer;
 
 use fixedbitset::FixedBitSet;
-use ptxkit_ir::{Access, BlockId, Collective, Function, Id, IdVec, Op, Reg, Space, Special, Value};
+use ptxkit_ir::{BlockId, Collective, Function, Id, IdVec, Op, Reg, Space, Special, Value};
 
 pub use flow::{Entry, Flow, Route};
 pub use gate::{Gate, may_hand_over, may_stop};
 pub use scalar::{GATHER_COST, ScalarLoop, is_inline_atomic};
 pub use shape::{Linear, Shape, Wrap};
+pub use taint::shows_nan_itself;
 pub use transfer::{Argument, result_shape};
 
 use crate::rows::Rows;
@@ -120,13 +121,6 @@ impl Analysis {
                 }
             }
         }
-    }
-}
-
-pub fn access_of(op: &Op) -> Option<&Access> {
-    match op {
-        Op::Load { access, .. } | Op::Store { access, .. } | Op::Atomic { access, .. } => Some(access),
-        _ => None,
     }
 }
 

@@ -9,7 +9,7 @@ use ptxkit_ir::{
     AtomicOp, Block, BlockId, Function, Id, IdVec, IntOp, Op, Operation, Order, Reg, Space, Terminator, Value, Width,
 };
 
-use super::{Analysis, Gate, Shape, access_of};
+use super::{Analysis, Gate, Shape};
 use crate::rows::LANES;
 
 /// Costs are in host instructions. This one is of a gather, a scatter or an atomic, with its checks.
@@ -139,7 +139,7 @@ impl<'a> Body<'a> {
     }
 
     fn may_gather(&self, op: &Op) -> bool {
-        access_of(op).is_some_and(|access| {
+        op.access().is_some_and(|access| {
             let address = self.analysis.argument(access.base).shape.linear();
             let is_far_apart = |stride: i64| stride < 0 || stride > 4 * i64::from(access.size());
             let is_local =
@@ -160,7 +160,7 @@ impl<'a> Body<'a> {
 
     fn lane_cost(&self) -> u32 {
         let chased = self.chased();
-        let op_cost = |op: &Op| match (op, access_of(op)) {
+        let op_cost = |op: &Op| match (op, op.access()) {
             (_, Some(access)) => {
                 let is_chased = matches!(op, Op::Load { .. }) && access.base.reg().is_some_and(|reg| chased[reg]);
                 let is_coalesced =

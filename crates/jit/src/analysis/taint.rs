@@ -6,21 +6,23 @@ use ptxkit_ir::{FloatOp, Function, IdVec, IntOp, Op, Operation, Reg, Value, wind
 pub fn shows_nan(kernel: &Function) -> IdVec<Reg, bool> {
     kernel.spread(kernel.ops().rev(), |op, shown| {
         let shows = match op {
-            Op::Compute { operation, dst, .. } => match operation {
-                Operation::Move(_) | Operation::Select(_) | Operation::Float(FloatOp::Neg | FloatOp::Abs, ..) => {
-                    shown[*dst]
-                }
-                Operation::Float(..)
-                | Operation::FloatCompare(..)
-                | Operation::FloatToInt { .. }
-                | Operation::FloatToFloat { .. }
-                | Operation::Narrow(..) => false,
-                _ => true,
-            },
-            _ => true,
+            Op::Compute { operation, dst, .. } if passes_nan_on(*operation) => shown[*dst],
+            _ => shows_nan_itself(op),
         };
         op.reads().filter(|_| shows).collect()
     })
+}
+
+/// Whether an op tells one NaN from another, whatever becomes of its result.
+pub fn shows_nan_itself(op: &Op) -> bool {
+    use Operation::{Float, FloatCompare, FloatToFloat, FloatToInt, Narrow};
+    let Op::Compute { operation, .. } = *op else { return true };
+    !passes_nan_on(operation)
+        && !matches!(operation, Float(..) | FloatCompare(..) | FloatToInt { .. } | FloatToFloat { .. } | Narrow(..))
+}
+
+fn passes_nan_on(operation: Operation) -> bool {
+    matches!(operation, Operation::Move(_) | Operation::Select(_) | Operation::Float(FloatOp::Neg | FloatOp::Abs, ..))
 }
 
 pub fn points_to_local(kernel: &Function) -> IdVec<Reg, bool> {

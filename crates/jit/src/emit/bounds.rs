@@ -88,7 +88,7 @@ impl Emitter<'_> {
         }
     }
 
-    /// Goes to `otherwise` if a narrow index wraps, and so breaks the stride.
+    /// Strided addresses come checked: the code goes to `otherwise` if they fail, or if a narrow index wraps.
     pub fn addresses(&mut self, access: &Access, otherwise: &str) -> (Addresses, Region) {
         let ((address, region), size) = (self.locate(access), access.size());
         let is_regular = |stride: i64| stride % i64::from(size) == 0 && stride.unsigned_abs() < MAX_STRIDE;
@@ -97,6 +97,16 @@ impl Emitter<'_> {
             return (Addresses::Each(indexed.unwrap_or_else(|| Indexed::whole(self.vector(&address)))), region);
         };
         let mut bases: Vec<Val> = (0..address.base_count()).map(|row| address.base(row).clone()).collect();
+        // Rows that are read as scalars would have to be stood in for where they have no threads.
+        let is_masked = linear.stride != 0 || self.rows.threads().is_multiple_of(LANES);
+        let shortcut = self.is_vouched_for(access).filter(|_| is_masked).map(|is_vouched_for| {
+            let [unsure, good] = ["unsure", "good"].map(|stem| self.text.fresh(stem));
+            self.text.expect(&is_vouched_for, &unsure);
+            let unchecked = self.text.label.clone();
+            self.text.jump(&good);
+            self.text.begin(&unsure);
+            (unchecked, good, bases.clone())
+        });
         if let Some(wrap) = linear.wrap {
             let (ends, mut all) = (self.row_ends(), Type::BOOL.constant(1));
             for (base, narrow) in bases.iter_mut().zip((0..).map_while(|row| address.narrow(row))) {
@@ -108,10 +118,19 @@ impl Emitter<'_> {
         if linear.stride == 0 {
             self.fill_idle_rows(&mut bases);
         }
+        self.check(&Addresses::Strided { bases: bases.clone(), stride: linear.stride }, &region, size, otherwise);
+        if let Some((unchecked, good, plain)) = shortcut {
+            let checked = self.text.label.clone();
+            self.text.jump(&good);
+            self.text.begin(&good);
+            for (base, plain) in bases.iter_mut().zip(&plain) {
+                *base = self.text.phi([(unchecked.as_str(), plain), (&checked, base)].into_iter());
+            }
+        }
         (Addresses::Strided { bases, stride: linear.stride }, region)
     }
 
-    fn is_generic_local(&self, access: &Access) -> bool {
+    pub fn is_generic_local(&self, access: &Access) -> bool {
         (access.space, access.base_width) == (Space::Generic, Width::B64)
             && match access.base {
                 Value::Reg(reg) => self.analysis.points_to_local[reg],
@@ -243,7 +262,7 @@ impl Emitter<'_> {
     }
 
     /// For a scalar address or a vector of them.
-    fn covers(&mut self, region: &Region, address: &Val, size: u32) -> Val {
+    pub fn covers(&mut self, region: &Region, address: &Val, size: u32) -> Val {
         match region {
             // This form is the one that LLVM can decide from the range of an index.
             Region::Fixed { size: limit, .. } => {

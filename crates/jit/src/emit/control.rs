@@ -8,6 +8,7 @@ use super::Emitter;
 use super::held::{Held, stored_type};
 use super::scattered::{LANE_INDICES, LANE_VALUES, WIDEST_ACCESS};
 use super::text::{Type, Val};
+use super::vouch::VOUCHED;
 use crate::analysis::{Entry, Gate, Route};
 use crate::frame::{ENDED, FIRST_STOP, NOT_STARTED, mask_offset};
 use crate::rows::LANES;
@@ -29,6 +30,7 @@ fn mask_variable(block: BlockId) -> String {
 impl<'a> Emitter<'a> {
     pub fn function(&mut self) {
         self.declare_variables();
+        self.vouch_for_block();
         self.start_round();
         for (block, entry) in self.analysis.flow.entries.entries() {
             if let Some(entry) = entry {
@@ -40,7 +42,7 @@ impl<'a> Emitter<'a> {
 
     fn declare_variables(&mut self) {
         self.text.begin("entry");
-        let own = [NEXT_WARP, ANY_AT_BARRIER, ANY_HANDED_OVER, VOTES, LAST_VOTES].map(str::to_owned);
+        let own = [NEXT_WARP, ANY_AT_BARRIER, ANY_HANDED_OVER, VOTES, LAST_VOTES, VOUCHED].map(str::to_owned);
         let masks = self.kernel.blocks.ids().map(mask_variable);
         for variable in
             own.into_iter().chain(masks).chain(self.patience_variables()).chain(self.scalar_loop_variables())

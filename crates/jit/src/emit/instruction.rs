@@ -11,7 +11,7 @@ use super::held::Held;
 use super::matrix::is_inline_product;
 use super::operation::is_inline;
 use super::text::{Type, Val};
-use crate::analysis::{Shape, access_of, is_inline_atomic};
+use crate::analysis::{Shape, is_inline_atomic};
 use crate::frame::{Slot, SlowStep};
 use crate::rows::LANES;
 use crate::run::Context;
@@ -22,7 +22,7 @@ pub fn is_call_for_miss(op: &Op) -> bool {
 }
 
 fn inline_access(op: &Op) -> Option<&Access> {
-    access_of(op).filter(|_| !matches!(op, Op::Atomic { op, .. } if !is_inline_atomic(*op)))
+    op.access().filter(|_| !matches!(op, Op::Atomic { op, .. } if !is_inline_atomic(*op)))
 }
 
 fn inline_product(op: &Op) -> Option<&MatrixProduct> {
@@ -97,6 +97,7 @@ impl Emitter<'_> {
             .value(Type::I32, format_args!("call i32 {}({server}, i32 {step}, {warp}, {active})", function.name));
         let went_well = self.text.compare_with("ne", &status, 0);
         self.text.expect(&went_well, FAULT_LABEL);
+        self.withdraw_vouching();
         let results = slots[input_count..].iter().map(|&slot| self.restore(slot, &scratch)).collect();
         self.slow_steps.push(SlowStep { instruction, slots, input_count, scratch_bytes: end });
         results
@@ -110,7 +111,7 @@ impl Emitter<'_> {
     }
 
     /// `None` for the registers that are seldom read.
-    fn special(&mut self, special: Special, shape: Shape) -> Option<Held> {
+    pub fn special(&mut self, special: Special, shape: Shape) -> Option<Held> {
         let row_starts =
             |count: usize| (0..count as u64).map(|row| row * u64::from(self.rows.length)).collect::<Vec<_>>();
         let row_starts = row_starts(shape.linear().map_or(0, |linear| linear.base_count(self.rows)));

@@ -30,11 +30,10 @@ enum Places {
 impl Emitter<'_> {
     /// Gives what has been read.
     pub fn access(&mut self, instruction: &Instruction, access: &Access) -> Vec<Held> {
-        if let (Op::Load { .. }, Some(offset)) = (&instruction.op, self.parameter_offset(access)) {
-            let parameters = self.context(Type::POINTER, offset_of!(Context, parameters));
-            let load =
-                |element| Held::single(self.text.load_invariant(Type::of(access.width), &parameters, offset + element));
-            return access.element_offsets().map(load).collect();
+        if let Op::Load { .. } = instruction.op
+            && let Some(elements) = self.load_parameter(access)
+        {
+            return elements;
         }
         // Both paths need the operands, so they are fetched before the paths part.
         instruction.op.reads().for_each(|reg| drop(self.read_register(reg)));
@@ -55,7 +54,9 @@ impl Emitter<'_> {
             end_path(self, results);
             self.text.begin(&scattered);
         }
-        self.check(&addresses, &region, access.size(), &slow);
+        if let Addresses::Each(_) = addresses {
+            self.check(&addresses, &region, access.size(), &slow);
+        }
         let results = self.transfer(&instruction.op, access, &addresses, &region);
         end_path(self, results);
         self.text.begin(&slow);
@@ -125,6 +126,14 @@ impl Emitter<'_> {
         self.text.branch(&all_agree, &adjacent, otherwise);
         self.text.begin(&adjacent);
         Some(Addresses::Strided { bases, stride: size as i64 })
+    }
+
+    /// `None` unless the load is sure to be a good one of the kernel's parameters.
+    pub fn load_parameter(&mut self, access: &Access) -> Option<Vec<Held>> {
+        let offset = self.parameter_offset(access)?;
+        let parameters = self.context(Type::POINTER, offset_of!(Context, parameters));
+        let load = |element| Held::single(self.text.load_invariant(Type::of(access.width), &parameters, offset + element));
+        Some(access.element_offsets().map(load).collect())
     }
 
     /// Where an access that is sure to be good lies among the kernel's parameters.

@@ -17,8 +17,9 @@ mod prefetch;
 mod scalar;
 mod scattered;
 mod text;
+mod vouch;
 
-use ptxkit_ir::{BlockId, Function, FunctionId, IdVec, KernelInfo, Program, Reg};
+use ptxkit_ir::{BlockId, Function, FunctionId, IdVec, KernelInfo, Program, Reg, SiteId};
 use rustc_hash::FxHashMap;
 
 use self::held::Held;
@@ -40,8 +41,11 @@ struct Emitter<'a> {
     layout: &'a FrameLayout,
     rows: Rows,
     outlives_block: IdVec<Reg, bool>,
+    loop_depths: IdVec<BlockId, u32>,
     text: Text,
     slow_steps: Vec<SlowStep>,
+    /// The sites that are checked for the whole block, each with its bit.
+    vouched: FxHashMap<SiteId, u64>,
     /// The number of the running warp, and its frame.
     warp: Val,
     frame: Val,
@@ -69,8 +73,10 @@ pub fn emit(program: &Program, analysis: &Analysis, layout: &FrameLayout) -> (St
         layout,
         rows: analysis.rows,
         outlives_block,
+        loop_depths: kernel.loop_depths(),
         text: Text::default(),
         slow_steps: Vec::new(),
+        vouched: FxHashMap::default(),
         warp: Type::I32.zero(),
         frame: Type::POINTER.zero(),
         block: BlockId::ENTRY,

@@ -10,35 +10,45 @@ use super::text::{Type, Val};
 use crate::run::Context;
 
 const CACHE_LINE: usize = 64;
-const BYTES_AHEAD: u32 = 256;
-const STRIDES_AHEAD: u64 = 4;
+const BYTES_AHEAD: u32 = 128;
+const STRIDES_AHEAD: u64 = 2;
+
+/// The numbers are LLVM's.
+#[derive(Clone, Copy)]
+pub enum CacheLevel {
+    First = 3,
+    Second = 2,
+}
 
 impl Emitter<'_> {
-    /// Loads mostly go on with the bytes after a row. Stores often do not, as in a transpose, and a miss holds up all
-    /// later ones. So they go by how far the warp's last store at this site was.
+    /// Later warps mostly load the bytes after a row. Stores often go elsewhere, as in a transpose, and so does a loop's
+    /// next trip. Those go by how far the warp's last access at this site was.
     pub fn prefetch_for(&mut self, op: &Op, access: &Access, rows: &[Val], row_bytes: u32) {
         let place = access.base.reg().map(|reg| (reg, access.offset));
         if self.last_prefetch.zip(place).is_some_and(|(a, b)| a.0 == b.0 && a.1.abs_diff(b.1) < CACHE_LINE as u64) {
             return;
         }
         self.last_prefetch = place;
-        let lead = match op {
-            Op::Store { .. } => {
-                let stride = self.stride_since_last(access, &rows[0]);
-                self.text.binary_with("mul", &stride, STRIDES_AHEAD)
-            }
-            _ => Type::I64.constant(row_bytes.max(BYTES_AHEAD).into()),
-        };
-        for row in rows {
-            let ahead = self.text.offset(row, &lead);
-            (0..row_bytes.into()).step_by(CACHE_LINE).for_each(|offset| self.prefetch(&ahead, offset));
+        let (is_load, mut leads) = (matches!(op, Op::Load { .. }), Vec::new());
+        if !is_load || self.loop_depths[self.block] > 0 {
+            let stride = self.stride_since_last(access, &rows[0]);
+            let level = if is_load { CacheLevel::First } else { CacheLevel::Second };
+            leads.push((self.text.binary_with("mul", &stride, STRIDES_AHEAD), level));
+        }
+        if is_load {
+            let bytes = if leads.is_empty() { 2 * BYTES_AHEAD } else { BYTES_AHEAD };
+            leads.push((Type::I64.constant(row_bytes.max(bytes).into()), CacheLevel::Second));
+        }
+        for (row, (lead, level)) in rows.iter().flat_map(|row| leads.iter().map(move |lead| (row, lead))) {
+            let ahead = self.text.offset(row, lead);
+            (0..row_bytes.into()).step_by(CACHE_LINE).for_each(|offset| self.prefetch(&ahead, offset, *level));
         }
     }
 
-    pub fn prefetch(&mut self, pointer: &Val, offset: u64) {
-        let [for_reading, into_second_level, as_data] = [0, 2, 1].map(|choice| Type::I32.constant(choice));
+    pub fn prefetch(&mut self, pointer: &Val, offset: u64, level: CacheLevel) {
+        let [for_reading, level, as_data] = [0, level as u64, 1].map(|choice| Type::I32.constant(choice));
         let place = self.text.offset_by(pointer, offset);
-        self.text.intrinsic("prefetch", &[place.ty], None, &[&place, &for_reading, &into_second_level, &as_data]);
+        self.text.intrinsic("prefetch", &[place.ty], None, &[&place, &for_reading, &level, &as_data]);
     }
 
     fn stride_since_last(&mut self, access: &Access, pointer: &Val) -> Val {

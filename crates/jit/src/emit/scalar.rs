@@ -1,8 +1,8 @@
 //! Runs the rest of a loop one lane at a time, when that is cheaper than its last vector trip was.
 //!
 //! The loop is written twice more, with every register a scalar. The hasty copy makes no calls, so that LLVM can hoist
-//! the ranges, and it checks neighbouring accesses together. A lane that fails such a check goes on in the careful
-//! copy from the same instruction, and there each access is checked alone and may call Rust.
+//! the ranges, and it checks neighbouring accesses together. A lane that fails such a check goes back to its last
+//! store and on in the careful copy, where each access is checked alone and may call Rust.
 
 use std::collections::BTreeSet;
 
@@ -12,8 +12,9 @@ use rustc_hash::FxHashMap;
 use super::Emitter;
 use super::bounds::{Addresses, Region};
 use super::held::Held;
+use super::prefetch::CacheLevel;
 use super::text::{Type, Val};
-use crate::analysis::{GATHER_COST, ScalarLoop, access_of};
+use crate::analysis::{GATHER_COST, ScalarLoop};
 use crate::rows::LANES;
 
 /// The furthest apart that accesses are checked together.
@@ -123,7 +124,7 @@ impl<'a> Emitter<'a> {
 
         self.text.begin(&reload);
         let instructions = code.blocks().flat_map(|block| &self.kernel.blocks[block].instructions);
-        let accesses: Vec<_> = instructions.filter_map(|instruction| access_of(&instruction.op)).collect();
+        let accesses: Vec<_> = instructions.filter_map(|instruction| instruction.op.access()).collect();
         let ranges = accesses.into_iter().map(|access| (access.site, self.remembered(access))).collect();
         self.text.jump(&next);
 
@@ -165,18 +166,21 @@ impl<'a> Emitter<'a> {
         self.forget_registers();
         let (kernel, mut checked) = (self.kernel, FxHashMap::default());
         let instructions = &kernel.blocks[block].instructions;
-        for (index, instruction) in instructions.iter().enumerate() {
-            let careful = format!("{}.{index}", label(false, block));
-            match access_of(&instruction.op).filter(|access| self.parameter_offset(access).is_none()) {
-                Some(access) if is_hasty => self.hasty_access(&instructions[index..], access, &mut checked, &careful),
-                Some(_) => {
-                    self.text.jump(&careful);
-                    self.text.begin(&careful);
-                    self.forget_registers();
-                    self.instruction(instruction);
-                }
-                None => self.instruction(instruction),
+        let has_effect = |it: &Instruction| matches!(it.op, Op::Store { .. } | Op::Atomic { .. });
+        let mut start = 0;
+        for stretch in instructions.split_inclusive(has_effect) {
+            let careful = format!("{}.{start}", label(false, block));
+            if is_hasty {
+                let retry = self.retry_from_here(stretch, &careful);
+                (start..start + stretch.len())
+                    .for_each(|index| self.hasty_instruction(&instructions[index..], &mut checked, &retry));
+            } else {
+                self.text.jump(&careful);
+                self.text.begin(&careful);
+                self.forget_registers();
+                stretch.iter().for_each(|instruction| self.instruction(instruction));
             }
+            start += stretch.len();
         }
         let code = self.lane.as_ref().expect("a lane is running").code;
         let target = |next: BlockId| match code.contains(next) {
@@ -193,15 +197,31 @@ impl<'a> Emitter<'a> {
         }
     }
 
+    /// A label that undoes what `stretch` has written, and goes to `careful`. If the careful copy went on from the failed
+    /// check, each loaded value and each address would need a register of the host until then.
+    fn retry_from_here(&mut self, stretch: &[Instruction], careful: &str) -> String {
+        let mut written = BTreeSet::new();
+        let mut inputs = BTreeSet::new();
+        for Instruction { op, .. } in stretch {
+            inputs.extend(op.reads().filter(|reg| !written.contains(reg)));
+            written.extend(op.writes().iter().copied());
+        }
+        let before = Vec::from_iter(inputs.intersection(&written).map(|&reg| (reg, self.read_register(reg))));
+        let [retry, onwards] = ["retry", "onwards"].map(|stem| self.text.fresh(stem));
+        self.text.jump(&onwards);
+        self.text.begin(&retry);
+        before.into_iter().for_each(|(reg, held)| self.overwrite(reg, held));
+        self.text.jump(careful);
+        self.text.begin(&onwards);
+        retry
+    }
+
     /// Carries out the first of `rest`. `checked` has the later accesses for which an earlier check has vouched.
-    fn hasty_access(
-        &mut self,
-        rest: &[Instruction],
-        access: &Access,
-        checked: &mut FxHashMap<SiteId, Region>,
-        otherwise: &str,
-    ) {
+    fn hasty_instruction(&mut self, rest: &[Instruction], checked: &mut FxHashMap<SiteId, Region>, otherwise: &str) {
         let op = &rest[0].op;
+        let Some(access) = op.access().filter(|access| self.parameter_offset(access).is_none()) else {
+            return self.instruction(&rest[0]);
+        };
         let (address, mut region) = self.locate(access);
         let address = address.base(0);
         if let Some(leaders) = checked.remove(&access.site) {
@@ -224,7 +244,7 @@ impl<'a> Emitter<'a> {
             let walks = access.base.reg().is_some_and(|reg| code.inputs.contains(&reg) && code.written.contains(&reg));
             if walks && matches!(region, Region::Remembered { .. }) {
                 let pointer = self.pointer(&region, address);
-                self.prefetch(&pointer, PREFETCH_DISTANCE);
+                self.prefetch(&pointer, PREFETCH_DISTANCE, CacheLevel::Second);
             }
         }
         self.order(access);
@@ -276,7 +296,7 @@ fn neighbours<'a>(rest: &'a [Instruction], first: &Access) -> Vec<&'a Access> {
     };
     let mut group = Vec::new();
     for Instruction { op, .. } in rest {
-        group.extend(access_of(op).filter(|other| kind(op, other) == kind(&rest[0].op, first) && is_near(other)));
+        group.extend(op.access().filter(|other| kind(op, other) == kind(&rest[0].op, first) && is_near(other)));
         // A sum of 32 bits could wrap between two of them.
         if first.base_width != Width::B64 || first.base.reg().is_none_or(|base| op.writes().contains(&base)) {
             break;

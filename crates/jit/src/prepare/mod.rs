@@ -1,6 +1,7 @@
 //! Rewrites a kernel into the form that is compiled. The result is still a program that the interpreter can run.
 
 mod inline;
+mod nan;
 mod recompute;
 mod simplify;
 mod split;
@@ -22,6 +23,7 @@ pub fn prepare(original: &Program, rows: Rows) -> Result<Program, Declined> {
     simplify::fold_constants(&mut kernel, rows.block_size);
     simplify::remove_dead_code(&mut kernel);
     order_blocks(&mut kernel).map_err(|_| Declined::TooTangled)?;
+    nan::run(&mut kernel);
     split::run(&mut kernel);
     kernel.waiting_latches = ptxkit_ir::waiting_latches(&kernel);
     if kernel.ops().any(|op| matches!(op, ptxkit_ir::Op::Barrier { .. })) {

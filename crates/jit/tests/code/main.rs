@@ -100,3 +100,13 @@ fn a_kernel_that_lives_on_its_stack_is_declined() {
     assert!(storing(400).is_ok());
     assert!(matches!(storing(401), Err(Declined::OnStack(_))));
 }
+
+#[test]
+fn a_sum_s_nan_is_made_canonical_once_after_its_loop() {
+    let body = "mov.f32 %f0, 0.0; mov.u32 %r0, 0; cvt.rn.f32.u32 %f1, %i;
+        again: add.f32 %f0, %f0, %f1; add.s32 %r0, %r0, 1; setp.lt.s32 %p, %r0, %n; @%p bra again;
+        st.global.f32 [%array], %f0;";
+    let source = generate("", body, LINE).unwrap();
+    let after = |part| source.llvm_ir().split_once(part).unwrap().1;
+    assert_eq!([after("fadd"), after("fmul")].map(|rest| rest.matches("fcmp uno").count()), [1, 1]);
+}
