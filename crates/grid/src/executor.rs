@@ -1,7 +1,7 @@
 //! Spreads a launch over the cores.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use parking_lot::Mutex;
@@ -66,9 +66,9 @@ impl Executor {
         }
         let variant = guarded(kernel, || self.variant(launch))?;
         let queue = BlockQueue::new(&grid, kernel.polls);
-        let outcome = Mutex::new(Ok(Report::default()));
+        let (specialised, outcome) = (OnceLock::new(), Mutex::new(Ok(Report::default())));
         self.pool.share(grid.block_count().saturating_sub(1), &|core| {
-            let result = guarded(kernel, || Worker::new(kernel, variant.as_ref(), &grid, &queue, core).run());
+            let result = guarded(kernel, || Worker::new(kernel, variant.as_ref(), &specialised, &grid, &queue, core).run());
             match (&mut *outcome.lock(), result) {
                 (Ok(total), Ok(report)) => *total += report,
                 (first @ Ok(_), Err(error)) => {

@@ -2,11 +2,12 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use ptxkit_interpret::{Interpreter, Progress};
+use ptxkit_ir::{Function, FunctionId, Program};
 use ptxkit_jit::{Compiled, Ending, Runner};
 use ptxkit_machine::{Block, Fault, Grid};
 
@@ -20,6 +21,9 @@ pub const RESIDENT_BLOCKS_PER_CORE: u32 = 32;
 const ROUNDS_AWAKE: u32 = 64;
 const NAP_STEP: Duration = Duration::from_micros(2);
 const LONGEST_NAP: Duration = Duration::from_millis(2);
+
+/// Specialising an instruction takes as long as it saves when this many warps run it.
+const WARPS_TO_SPECIALISE: u64 = 16;
 
 /// The blocks that no core has taken yet.
 pub struct BlockQueue {
@@ -35,6 +39,7 @@ pub struct Worker<'a> {
     /// `None` if the JIT is not to be used.
     variant: Option<&'a Arc<Variant>>,
     runner: Option<Runner<'a>>,
+    specialised: &'a OnceLock<Option<Program>>,
     grid: &'a Grid<'a>,
     queue: &'a BlockQueue,
     core: u32,
@@ -75,6 +80,7 @@ impl<'a> Worker<'a> {
     pub fn new(
         kernel: &'a Kernel,
         variant: Option<&'a Arc<Variant>>,
+        specialised: &'a OnceLock<Option<Program>>,
         grid: &'a Grid<'a>,
         queue: &'a BlockQueue,
         core: u32,
@@ -83,6 +89,7 @@ impl<'a> Worker<'a> {
             kernel,
             variant,
             runner: None,
+            specialised,
             grid,
             queue,
             core,
@@ -138,6 +145,7 @@ impl<'a> Worker<'a> {
         if let Some(compiled) = self.variant.and_then(|variant| variant.compiled()) {
             return self.run_compiled(compiled, resident, number);
         }
+        let program = self.specialised.get_or_init(|| specialised(program, self.grid)).as_ref().unwrap_or(program);
         resident.block.start(number, program.site_count);
         resident.interpreter.start(program, &resident.block);
         resident.was_handed_over = false;
@@ -198,4 +206,14 @@ impl<'a> Worker<'a> {
     fn failure(&self, fault: &Fault) -> LaunchError {
         LaunchError::of_fault(fault, self.kernel, self.grid)
     }
+}
+
+/// `None` if that might not pay. Only the kernel's own instructions count as sure to run.
+fn specialised(program: &Program, grid: &Grid<'_>) -> Option<Program> {
+    let size = |function: &Function| function.blocks.iter().map(|block| block.instructions.len() as u64).sum::<u64>();
+    let warps = grid.block_count().saturating_mul(grid.warps_per_block().into());
+    let pays = warps >= WARPS_TO_SPECIALISE
+        && warps.saturating_mul(size(&program.functions[FunctionId::KERNEL]))
+            >= WARPS_TO_SPECIALISE * program.functions.iter().map(size).sum::<u64>();
+    pays.then(|| ptxkit_ir::specialise(program, |op| grid.known_result(op)))
 }

@@ -11,7 +11,11 @@ use crate::group::State;
 use crate::warp::Warp;
 
 #[derive(Default)]
-pub struct Barriers([Barrier; BARRIERS_PER_BLOCK as usize]);
+pub struct Barriers {
+    all: [Barrier; BARRIERS_PER_BLOCK as usize],
+    /// No warp has come to any but the first so many.
+    used: usize,
+}
 
 #[derive(Clone, Copy, Default)]
 struct Barrier {
@@ -29,6 +33,11 @@ pub struct Arrival {
 }
 
 impl Barriers {
+    pub fn clear(&mut self) {
+        self.all[..std::mem::take(&mut self.used)].fill(Barrier::default());
+    }
+
+    #[inline(always)]
     pub fn arrive(
         &mut self,
         arrival: Arrival,
@@ -41,13 +50,16 @@ impl Barriers {
             let warp = &warps[index];
             observer.arrived(arrival.id, &Vec::from_iter(warp.groups.iter().map(|group| warp.view(group))));
         }
-        let barrier = &mut self.0[arrival.id];
+        self.used = self.used.max(arrival.id + 1);
+        let barrier = &mut self.all[arrival.id];
         barrier.arrived_threads += u64::from(WARP_SIZE);
         barrier.true_predicates += arrival.true_predicates;
         for group in &mut warps[index].groups {
-            match group.instruction(program).op {
-                Op::Barrier { kind: BarrierKind::Arrive, .. } => group.release(),
-                _ => barrier.waiting_warps |= 1 << index,
+            let goes_on = |op: &Op| matches!(op, Op::Barrier { kind: BarrierKind::Arrive, .. });
+            if !group.is_at_plain_barrier && goes_on(&group.instruction(program).op) {
+                group.release();
+            } else {
+                barrier.waiting_warps |= 1 << index;
             }
         }
         if arrival.threads.is_some_and(|threads| barrier.arrived_threads >= threads) || barrier.holds_all(warps) {
@@ -57,7 +69,7 @@ impl Barriers {
 
     /// PTX ISA, "exit": a barrier that waits only for threads that have exited is released.
     pub fn release_all_complete(&mut self, warps: &mut [Warp], program: &Program, mut observer: Observed<'_, '_>) {
-        for (id, barrier) in self.0.iter_mut().enumerate() {
+        for (id, barrier) in self.all.iter_mut().enumerate().take(self.used) {
             if barrier.holds_all(warps) {
                 barrier.release(id, warps, program, observer.as_deref_mut());
             }
@@ -79,8 +91,8 @@ impl Barrier {
             observer.released(id, self.waiting_warps);
         }
         for warp in warps.iter_mut().filter(|warp| self.holds(warp)) {
-            for group in warp.groups.iter_mut().filter(|group| group.state == State::AtBarrier) {
-                for dst in group.instruction(program).op.writes() {
+            for group in warp.groups.iter_mut().filter(|group| matches!(group.state, State::AtBarrier)) {
+                for dst in if group.is_at_plain_barrier { &[] } else { group.instruction(program).op.writes() } {
                     let count = Lanes::splat(self.true_predicates.into());
                     warp.registers[group.here().first_register as usize + dst.index()].assign(group.lanes, &count);
                 }
@@ -93,7 +105,16 @@ impl Barrier {
 
 impl Warp {
     /// `None` unless every live lane is at one and the same barrier.
+    #[inline(always)]
     pub fn arrival(&self, program: &Program, block: &Block<'_>) -> Result<Option<Arrival>, Box<Fault>> {
+        if self.groups.iter().all(|group| matches!(group.state, State::AtBarrier) && group.is_at_plain_barrier) {
+            return Ok(Some(Arrival { id: 0, threads: None, true_predicates: 0 }));
+        }
+        self.any_arrival(program, block)
+    }
+
+    #[inline(never)]
+    fn any_arrival(&self, program: &Program, block: &Block<'_>) -> Result<Option<Arrival>, Box<Fault>> {
         let mut arrival: Option<Arrival> = None;
         for group in &self.groups {
             let instruction = group.instruction(program);

@@ -1,7 +1,7 @@
 //! Calls, returns and the threads' stacks.
 
 use ptxkit_ir::{Call, Callee, Function, Id, Instruction, Op, OriginId, Special};
-use ptxkit_machine::{Fault, LaneMask, Lanes};
+use ptxkit_machine::{Fault, LaneMask, Lanes, in_widest_vectors};
 
 use crate::frame::{self, CALLERS_STACK_TOP, EXTRA_ROWS, FRAME_ADDRESS};
 use crate::group::{Group, Position};
@@ -11,15 +11,23 @@ use crate::warp::Warp;
 impl Warp {
     pub fn enter_kernel(&mut self, kernel: &Function, spare_registers: &mut Vec<Vec<Lanes>>) {
         self.registers = spare_registers.pop().unwrap_or_default();
-        self.registers.resize(self.registers.len().max(kernel.registers.len() + EXTRA_ROWS), Lanes::default());
-        self.registers[kernel.registers.len() + FRAME_ADDRESS] = Lanes::splat(0);
-        kernel.zeroed.iter().for_each(|reg| self.registers[reg.index()] = Lanes::splat(0));
-        self.stack_top = Lanes::splat(kernel.frame.size.into());
+        if self.registers.len() < kernel.registers.len() + EXTRA_ROWS {
+            self.registers.resize_with(kernel.registers.len() + EXTRA_ROWS, Lanes::default);
+        }
+        in_widest_vectors(
+            #[inline(always)]
+            || {
+                self.registers[kernel.registers.len() + FRAME_ADDRESS] = Lanes::splat(0);
+                kernel.zeroed.iter().for_each(|reg| self.registers[reg.index()] = Lanes::splat(0));
+                self.stack_top = Lanes::splat(kernel.frame.size.into());
+            },
+        );
     }
 }
 
 impl Stepper<'_, '_, '_> {
     /// Takes the group into the callee. Lanes that call another function go back to the warp.
+    #[inline(never)]
     pub fn call(&self, call: &Call, origin: OriginId, warp: &mut Warp, group: &mut Group) -> Result<(), Box<Fault>> {
         let (program, caller, lane, index) = (self.program, group.here(), group.lanes.lowest(), warp.index);
         let fault = |cause| self.block.fault(cause, index, lane, origin);
@@ -30,7 +38,7 @@ impl Stepper<'_, '_, '_> {
                 let addresses = Lanes::of(address, &warp.registers[callers_registers..]);
                 let others = group.lanes & LaneMask::from_fn(|other| addresses[other] != addresses[lane]);
                 if !others.is_empty() {
-                    warp.groups.push(group.split_off(others));
+                    warp.groups.push(warp.spare.split(group, others, caller));
                 }
                 frame::callable(program, addresses[lane], call).map_err(fault)?
             }
@@ -53,7 +61,8 @@ impl Stepper<'_, '_, '_> {
         Ok(())
     }
 
-    pub fn return_from(&mut self, warp: &mut Warp, mut group: Group) {
+    #[inline(never)]
+    pub fn return_from(&mut self, warp: &mut Warp, mut group: Box<Group>) {
         let callee = group.here();
         group.path.pop();
         let extra = frame::extra_rows(self.program, callee);

@@ -2,7 +2,7 @@
 
 use std::cell::{OnceCell, RefCell};
 
-use ptxkit_ir::{BlockId, FunctionId, IdVec, Program};
+use ptxkit_ir::{Block, BlockId, FunctionId, IdVec, Program};
 use ptxkit_machine::{Decoder, Grid, Step};
 
 use crate::solo::SoloFunction;
@@ -14,22 +14,27 @@ pub struct Decoded {
     decoder: RefCell<Decoder>,
 }
 
+type Steps = OnceCell<Vec<Option<Step>>>;
+
 #[derive(Default)]
 struct Forms {
-    for_warps: OnceCell<IdVec<BlockId, OnceCell<Vec<Option<Step>>>>>,
+    for_warps: OnceCell<IdVec<BlockId, Steps>>,
     for_one_lane: OnceCell<SoloFunction>,
 }
 
 impl Decoded {
-    /// One for each instruction of the block.
     #[inline(always)]
-    pub fn steps(&self, program: &Program, function: FunctionId, block: BlockId, grid: &Grid<'_>) -> &[Option<Step>] {
+    pub fn for_warps(&self, program: &Program, function: FunctionId) -> &IdVec<BlockId, Steps> {
         let blocks = &program.functions[function].blocks;
-        let steps =
-            self.forms(program, function).for_warps.get_or_init(|| blocks.iter().map(|_| OnceCell::new()).collect());
-        steps[block].get_or_init(|| {
+        self.forms(program, function).for_warps.get_or_init(|| blocks.iter().map(|_| Steps::default()).collect())
+    }
+
+    /// One for each instruction of the block, whose place in [`Self::for_warps`] is `steps`.
+    #[inline(always)]
+    pub fn steps<'a>(&self, steps: &'a Steps, block: &Block, grid: &Grid<'_>) -> &'a [Option<Step>] {
+        steps.get_or_init(|| {
             let mut decoder = self.decoder.borrow_mut();
-            blocks[block].instructions.iter().map(|instruction| decoder.decode(&instruction.op, grid)).collect()
+            block.instructions.iter().map(|instruction| decoder.decode(&instruction.op, grid)).collect()
         })
     }
 

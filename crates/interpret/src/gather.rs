@@ -16,13 +16,16 @@ impl Warp {
     }
 
     /// Lanes that name different members take part in different collectives.
-    pub fn start_gathering(&mut self, mut group: Group, kind: Collective, members: Value) {
+    pub fn start_gathering(&mut self, mut group: Box<Group>, kind: Collective, members: Value) {
         let members = Lanes::of(members, &self.registers[group.here().first_register as usize..]);
         while !group.lanes.is_empty() {
             let named = members[group.lanes.lowest()];
-            let alike = group.split_off(group.lanes & LaneMask::from_fn(|lane| members[lane] == named));
-            self.groups.push(Group { state: State::Gathering(kind, LaneMask(named as u32)), ..alike });
+            let (lanes, here) = (group.lanes & LaneMask::from_fn(|lane| members[lane] == named), group.here());
+            let mut alike = self.spare.split(&mut group, lanes, here);
+            alike.state = State::Gathering(kind, LaneMask(named as u32));
+            self.groups.push(alike);
         }
+        self.spare.keep(group);
     }
 
     pub fn complete_collectives(&mut self, program: &Program, mut observer: Observed<'_, '_>) {

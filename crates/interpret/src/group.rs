@@ -1,16 +1,23 @@
 //! Lanes that stand at the same place.
 
-use ptxkit_ir::{BlockId, Collective, FunctionId, Instruction, Program};
+use ptxkit_ir::{BarrierKind, BlockId, Collective, FunctionId, Instruction, Op, Program, Value};
 use ptxkit_machine::{Fault, LaneMask};
 use smallvec::SmallVec;
 
-#[derive(Clone)]
+/// Always boxed. Moving one whose fields have just been written would stall the host.
 pub struct Group {
     pub lanes: LaneMask,
     /// The calls under way, from the kernel inwards, and last the next instruction. Earlier paths compare as less.
     pub path: SmallVec<[Position; 4]>,
     pub state: State,
+    /// Whether the last barrier that it came to is a [plain one](is_plain_barrier).
+    pub is_at_plain_barrier: bool,
 }
+
+/// Boxes that groups have left behind.
+#[derive(Default)]
+#[expect(clippy::vec_box)]
+pub struct SpareGroups(Vec<Box<Group>>);
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Position {
@@ -32,6 +39,11 @@ pub enum State {
 }
 
 impl Group {
+    #[inline]
+    pub fn is_ready(&self) -> bool {
+        matches!(self.state, State::Ready)
+    }
+
     #[inline]
     pub fn here(&self) -> Position {
         self.path[self.path.len() - 1]
@@ -55,15 +67,43 @@ impl Group {
         fault
     }
 
+    #[inline]
+    pub fn wait_at_barrier(&mut self, barrier: &Op) {
+        self.state = State::AtBarrier;
+        self.is_at_plain_barrier = is_plain_barrier(barrier);
+    }
+
     /// Moves past the instruction at which the group waits.
+    #[inline]
     pub fn release(&mut self) {
         self.here_mut().index += 1;
         self.state = State::Ready;
     }
+}
 
-    pub fn split_off(&mut self, lanes: LaneMask) -> Self {
-        self.lanes = self.lanes.without(lanes);
-        Self { lanes, ..self.clone() }
+impl SpareGroups {
+    /// A group that is ready.
+    #[inline(always)]
+    pub fn make(&mut self, lanes: LaneMask, callers: &[Position], here: Position) -> Box<Group> {
+        let fresh = || Box::new(Group { lanes, path: SmallVec::new(), state: State::Ready, is_at_plain_barrier: false });
+        let mut group = self.0.pop().unwrap_or_else(fresh);
+        (group.lanes, group.state) = (lanes, State::Ready);
+        group.path.clear();
+        callers.iter().for_each(|&caller| group.path.push(caller));
+        group.path.push(here);
+        group
+    }
+
+    /// Takes some lanes from a group, and puts them `here` in the same call.
+    #[inline(always)]
+    pub fn split(&mut self, group: &mut Group, lanes: LaneMask, here: Position) -> Box<Group> {
+        group.lanes = group.lanes.without(lanes);
+        self.make(lanes, &group.path[..group.path.len() - 1], here)
+    }
+
+    #[inline(always)]
+    pub fn keep(&mut self, group: Box<Group>) {
+        self.0.push(group);
     }
 }
 
@@ -73,7 +113,14 @@ impl Position {
         &program.functions[self.function].blocks[self.block].instructions[self.index as usize]
     }
 
+    #[inline]
     pub fn go_to(&mut self, block: BlockId) {
         (self.block, self.index) = (block, 0);
     }
+}
+
+/// The everyday one: number 0, for all threads, with no result.
+#[inline]
+pub fn is_plain_barrier(op: &Op) -> bool {
+    matches!(op, Op::Barrier { kind: BarrierKind::Wait, id: Value::ZERO, threads: None })
 }

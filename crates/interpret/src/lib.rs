@@ -1,12 +1,15 @@
 //! Runs any kernel, 32 lanes at a time, with independent thread scheduling.
 //!
-//! The lanes of a warp that stand at the same place form a group. The earliest group always runs, so that lanes which
+//! A block starts as one convoy, which is fastest, and mostly ends as one.
+//!
+//! Otherwise the lanes of a warp that stand at the same place form a group. The earliest group always runs, so that lanes which
 //! have diverged meet again where their paths join. A group that keeps polling steps back for the others, a warp in
 //! which all do so steps back for the other warps, and a block for other blocks.
 #![forbid(unsafe_code)]
 
 mod barrier;
 mod call;
+mod convoy;
 mod decoded;
 mod frame;
 mod gather;
@@ -21,6 +24,7 @@ use ptxkit_ir::{BlockId, FunctionId, Program};
 use ptxkit_machine::{Block, Cause, Fault, LaneMask, Lanes};
 
 use crate::barrier::Barriers;
+use crate::convoy::{Convoy, Outcome};
 use crate::decoded::Decoded;
 pub use crate::group::{Position, State};
 pub use crate::observer::{Observer, Threads};
@@ -30,6 +34,8 @@ use crate::warp::{Turn, Warp};
 pub struct Interpreter<'a> {
     program: &'a Program,
     decoded: Decoded,
+    /// While it is under way, the warps have only their registers.
+    convoy: Convoy,
     warps: Vec<Warp>,
     barriers: Barriers,
     polling_rounds: u32,
@@ -62,6 +68,7 @@ impl<'a> Interpreter<'a> {
         Self {
             program,
             decoded: Decoded::default(),
+            convoy: Convoy::default(),
             warps: Vec::new(),
             barriers: Barriers::default(),
             polling_rounds: 0,
@@ -73,9 +80,7 @@ impl<'a> Interpreter<'a> {
     /// Puts every thread of the block at the start of `program`.
     pub fn start(&mut self, program: &'a Program, block: &Block<'_>) {
         self.clear(program, block);
-        for warp in &mut self.warps {
-            warp.place(BlockId::ENTRY, block.grid.lanes_of(warp.index));
-        }
+        self.convoy.start(block);
     }
 
     /// Leaves the block with no threads, for [`Self::restore_warp`] to fill.
@@ -83,7 +88,8 @@ impl<'a> Interpreter<'a> {
         if !std::ptr::eq(self.program, program) {
             (self.program, self.decoded) = (program, Decoded::default());
         }
-        (self.barriers, self.polling_rounds) = (Barriers::default(), 0);
+        self.barriers.clear();
+        self.polling_rounds = 0;
         if self.warps.is_empty() {
             self.warps.extend((0..block.grid.warps_per_block()).map(Warp::new));
         }
@@ -93,13 +99,28 @@ impl<'a> Interpreter<'a> {
     pub fn restore_warp(&mut self, warp: u32, places: impl Iterator<Item = (BlockId, LaneMask)>) -> &mut [Lanes] {
         let warp = &mut self.warps[warp as usize];
         for (block, lanes) in places.filter(|(_, lanes)| !lanes.is_empty()) {
-            warp.place(block, lanes);
+            warp.place(block, 0, lanes);
         }
         warp.enter_kernel(&self.program.functions[FunctionId::KERNEL], &mut self.spare_registers);
         &mut warp.registers
     }
 
     pub fn run(&mut self, block: &mut Block<'_>) -> Result<Progress, Box<Fault>> {
+        if self.convoy.is_under_way() && block.grid.threads_per_block() > 1 {
+            for warp in self.warps.iter_mut().filter(|warp| warp.registers.is_empty()) {
+                warp.enter_kernel(&self.program.functions[FunctionId::KERNEL], &mut self.spare_registers);
+            }
+            let outcome = self.convoy.run((self.program, &self.decoded), &mut self.warps, block)?;
+            if let Outcome::Busy = outcome {
+                return Ok(Progress::Busy);
+            }
+            for warp in self.warps.iter_mut().rev().filter(|warp| warp.has_ended()) {
+                self.spare_registers.push(std::mem::take(&mut warp.registers));
+            }
+            if let Outcome::Finished = outcome {
+                return Ok(Progress::Finished);
+            }
+        }
         self.run_observed(block, None)
     }
 
@@ -115,6 +136,7 @@ impl<'a> Interpreter<'a> {
         block: &mut Block<'_>,
         mut observer: Observed<'_, '_>,
     ) -> Result<Progress, Box<Fault>> {
+        self.convoy.break_up(&mut self.warps, 0);
         let mut has_only_slept = true;
         while self.polling_rounds < PATIENT_ROUNDS && !block.grid.should_stop() {
             let (mut has_moved, mut is_polling, mut is_busy, mut is_asleep) = (false, false, false, true);
@@ -124,8 +146,8 @@ impl<'a> Interpreter<'a> {
                     let turn = self.give_turn(index, block, observer.as_deref_mut())?;
                     has_moved = true;
                     is_polling |= matches!(turn, Turn::Polling | Turn::Asleep);
-                    is_asleep &= turn == Turn::Asleep;
-                    is_busy |= turn == Turn::Busy;
+                    is_asleep &= matches!(turn, Turn::Asleep);
+                    is_busy |= matches!(turn, Turn::Busy);
                 }
             }
             has_only_slept &= is_asleep;
@@ -144,6 +166,7 @@ impl<'a> Interpreter<'a> {
         Ok(if has_only_slept { Progress::Asleep } else { Progress::Stalled })
     }
 
+    #[inline(always)]
     fn give_turn(
         &mut self,
         index: usize,

@@ -1,7 +1,7 @@
 //! Runs one group until it splits, waits, ends or may have caught up with another.
 
 use ptxkit_ir::{Id, Instruction, Op, Program, Special, Terminator};
-use ptxkit_machine::{Block, Fault, LaneMask, Lanes, Step};
+use ptxkit_machine::{Active, Block, Fault, LaneMask, Lanes, Step};
 
 use crate::decoded::Decoded;
 use crate::group::{Group, Position, State};
@@ -9,7 +9,7 @@ use crate::warp::Warp;
 use crate::{Observed, frame};
 
 /// Calls and trips round loops after which a turn ends anyway. That changes nothing within the warp.
-const TRIPS_PER_TURN: u32 = 4096;
+pub const TRIPS_PER_TURN: u32 = 4096;
 
 pub struct Stepper<'a, 'b, 'o> {
     pub program: &'a Program,
@@ -43,25 +43,40 @@ impl<'a, 'b, 'o> Stepper<'a, 'b, 'o> {
     }
 
     /// Gives the group's lanes back to the warp, unless they exit.
-    pub fn run(&mut self, warp: &mut Warp, mut group: Group) -> Result<(), Box<Fault>> {
-        let program = self.program;
-        let is_observed = self.observer.is_some();
-        if !is_observed && let Some(solo) = warp.goes_solo(&group, frame::rows_used(program, group.here())) {
+    #[inline(always)]
+    pub fn run(&mut self, warp: &mut Warp, group: Box<Group>) -> Result<(), Box<Fault>> {
+        if self.observer.is_some() {
+            return self.run_group_observed(warp, group);
+        }
+        if warp.live.is_single()
+            && let Some(solo) = warp.goes_solo(&group, frame::rows_used(self.program, group.here()))
+        {
             return self.run_solo(warp, group, solo);
         }
+        self.run_group::<false>(warp, group)
+    }
+
+    #[inline(never)]
+    fn run_group_observed(&mut self, warp: &mut Warp, group: Box<Group>) -> Result<(), Box<Fault>> {
+        self.run_group::<true>(warp, group)
+    }
+
+    #[inline(always)]
+    fn run_group<const IS_OBSERVED: bool>(&mut self, warp: &mut Warp, mut group: Box<Group>) -> Result<(), Box<Fault>> {
+        let (program, mut here) = (self.program, group.here());
+        let (function, decoded) = (&program.functions[here.function], self.decoded.for_warps(program, here.function));
         // A warp's last lane comes back after each block, and so gets its chance to go solo.
-        let runs_on = !warp.can_run() && (warp.live.count() > 1 || is_observed);
+        let runs_on = !warp.can_run() && (!warp.live.is_single() || IS_OBSERVED);
         loop {
-            let here = group.here();
-            let code = &program.functions[here.function].blocks[here.block];
-            let steps = self.decoded.steps(program, here.function, here.block, self.block.grid);
+            let code = &function.blocks[here.block];
+            let steps = self.decoded.steps(&decoded[here.block], code, self.block.grid);
             let mut index = here.index as usize;
             while let Some(instruction) = code.instructions.get(index) {
-                let is_watched = is_observed && !matches!(instruction.op, Op::Compute { .. } | Op::Special { .. });
+                let is_watched = IS_OBSERVED && !matches!(instruction.op, Op::Compute { .. } | Op::Special { .. });
                 let next = Next { steps: &steps[index..], instructions: &code.instructions[index..] };
                 let taken = match () {
                     _ if is_watched => self.run_observed(next.first(), index as u32, warp, &mut group),
-                    _ if is_observed => self.run_in_place(next.first(), warp, group.lanes, here),
+                    _ if IS_OBSERVED => self.run_in_place(next.first(), warp, group.lanes, here),
                     _ => self.run_in_place(next, warp, group.lanes, here),
                 };
                 match taken.map_err(|fault| group.trace(fault, program))? {
@@ -80,10 +95,10 @@ impl<'a, 'b, 'o> Stepper<'a, 'b, 'o> {
                         LaneMask::NONE => otherwise,
                         taken if taken == group.lanes => then,
                         taken => {
-                            let mut other = group.split_off(taken);
-                            other.here_mut().go_to(then);
+                            let other = warp.spare.split(&mut group, taken, Position { block: then, index: 0, ..here });
                             group.here_mut().go_to(otherwise);
-                            warp.groups.extend([group, other]);
+                            warp.groups.push(group);
+                            warp.groups.push(other);
                             return Ok(());
                         }
                     }
@@ -97,20 +112,23 @@ impl<'a, 'b, 'o> Stepper<'a, 'b, 'o> {
                     if let Some(observer) = &mut self.observer {
                         observer.exited(warp.index, group.lanes);
                     }
+                    warp.spare.keep(group);
                     return Ok(());
                 }
             };
             group.here_mut().go_to(target);
             if target <= here.block {
                 self.trips_left -= 1;
-                if program.functions[here.function].waiting_latches.contains(&here.block) && warp.patience.is_lost() {
+                if function.waiting_latches.contains(&here.block) && warp.patience.is_lost() {
                     group.state = State::Yielded;
                     if let Some(observer) = self.observer.as_mut().filter(|_| warp.can_run()) {
                         observer.overtaken(&warp.view(&group));
                     }
                 }
             }
-            if !runs_on || group.state == State::Yielded || self.trips_left == 0 {
+            here.go_to(target);
+            let is_still_first = runs_on || (!warp.live.is_single() && warp.is_before_all_ready(&group));
+            if !is_still_first || !group.is_ready() || self.trips_left == 0 {
                 warp.groups.push(group);
                 return Ok(());
             }
@@ -129,7 +147,7 @@ impl<'a, 'b, 'o> Stepper<'a, 'b, 'o> {
         match (&next.steps[0], &next.instructions[0]) {
             (Some(_), _) => {
                 let registers = &mut warp.registers[here.first_register as usize..];
-                self.block.take_steps((next.steps, next.instructions), warp.index, lanes, registers)
+                self.block.take_steps((next.steps, next.instructions), &mut [Active { warp: warp.index, lanes, registers }])
             }
             (None, Instruction { op: Op::Barrier { .. }, .. }) => Ok(0),
             (None, instruction) => self.run_without_step(instruction, warp, lanes, here).map(usize::from),
@@ -165,6 +183,7 @@ impl<'a, 'b, 'o> Stepper<'a, 'b, 'o> {
     }
 
     /// As [`Self::run_in_place`], for the instruction with this index in the group's block.
+    #[inline(always)]
     fn run_observed(
         &mut self,
         next: Next<'_>,
@@ -204,7 +223,8 @@ impl<'a, 'b, 'o> Stepper<'a, 'b, 'o> {
         Ok(1)
     }
 
-    fn stop_at(&mut self, instruction: &Instruction, warp: &mut Warp, mut group: Group) -> Result<(), Box<Fault>> {
+    #[inline(always)]
+    fn stop_at(&mut self, instruction: &Instruction, warp: &mut Warp, mut group: Box<Group>) -> Result<(), Box<Fault>> {
         match &instruction.op {
             Op::Call(call) => {
                 let called = self.call(call, instruction.origin, warp, &mut group);
@@ -213,7 +233,10 @@ impl<'a, 'b, 'o> Stepper<'a, 'b, 'o> {
                 warp.groups.push(group);
             }
             Op::Collective { kind, members, .. } => warp.start_gathering(group, *kind, *members),
-            _ => warp.groups.push(Group { state: State::AtBarrier, ..group }),
+            barrier => {
+                group.wait_at_barrier(barrier);
+                warp.groups.push(group);
+            }
         }
         Ok(())
     }

@@ -1,12 +1,14 @@
 //! Decides which lanes of a warp run next.
 
+use std::cmp::Ordering;
+
 use ptxkit_ir::{BlockId, FunctionId, Program};
 use ptxkit_machine::{Block, Cause, Fault, LaneMask, Lanes};
 
 use crate::Observed;
 use crate::barrier::Arrival;
 use crate::decoded::Decoded;
-use crate::group::{Group, Position, State};
+use crate::group::{Group, Position, SpareGroups, State};
 use crate::patience::Patience;
 use crate::solo::{Solo, WARM_UP};
 use crate::step::Stepper;
@@ -15,7 +17,9 @@ pub struct Warp {
     pub index: u32,
     /// The lanes that have not exited.
     pub live: LaneMask,
-    pub groups: Vec<Group>,
+    #[expect(clippy::vec_box)]
+    pub groups: Vec<Box<Group>>,
+    pub spare: SpareGroups,
     /// Empty until the warp first runs.
     pub registers: Vec<Lanes>,
     /// The local address at which each lane's free stack starts.
@@ -47,6 +51,7 @@ impl Warp {
             index,
             live: LaneMask::NONE,
             groups: Vec::new(),
+            spare: SpareGroups::default(),
             registers: Vec::new(),
             stack_top: Lanes::default(),
             patience: Patience::default(),
@@ -55,12 +60,12 @@ impl Warp {
         }
     }
 
-    pub fn place(&mut self, block: BlockId, lanes: LaneMask) {
-        let position = Position { function: FunctionId::KERNEL, block, index: 0, first_register: 0 };
-        self.groups.push(Group { lanes, path: smallvec::smallvec![position], state: State::Ready });
+    pub fn place(&mut self, block: BlockId, index: u32, lanes: LaneMask) {
+        let position = Position { function: FunctionId::KERNEL, block, index, first_register: 0 };
+        self.groups.push(self.spare.make(lanes, &[], position));
         self.live |= lanes;
         self.patience = Patience::default();
-        self.warm_up = if self.live.count() == 1 { 0 } else { WARM_UP };
+        self.warm_up = if self.live.is_single() { 0 } else { WARM_UP };
     }
 
     pub fn has_ended(&self) -> bool {
@@ -68,9 +73,16 @@ impl Warp {
     }
 
     pub fn can_run(&self) -> bool {
-        self.groups.iter().any(|group| group.state == State::Ready)
+        self.groups.iter().any(|group| group.is_ready())
     }
 
+    /// For a group that has been taken from the warp.
+    #[inline(always)]
+    pub fn is_before_all_ready(&self, group: &Group) -> bool {
+        self.groups.iter().all(|other| !other.is_ready() || group.path < other.path)
+    }
+
+    #[inline(always)]
     pub fn take_turn(
         &mut self,
         program: &Program,
@@ -81,13 +93,15 @@ impl Warp {
         let mut stepper = Stepper::new(program, decoded, block, observer);
         while let Some(group) = self.take_earliest() {
             stepper.run(self, group)?;
-            self.complete_collectives(program, stepper.observer.as_deref_mut());
+            if self.groups.iter().any(|group| matches!(group.state, State::Gathering(..))) {
+                self.complete_collectives(program, stepper.observer.as_deref_mut());
+            }
             if stepper.trips_left == 0 && self.can_run() {
                 return Ok(Turn::Busy);
             }
         }
         let mut is_polling = false;
-        for group in self.groups.iter_mut().filter(|group| group.state == State::Yielded) {
+        for group in self.groups.iter_mut().filter(|group| matches!(group.state, State::Yielded)) {
             (group.state, is_polling) = (State::Ready, true);
         }
         Ok(match () {
@@ -105,20 +119,22 @@ impl Warp {
 
     /// Removes the earliest ready group, merged with all that have caught up with it.
     #[inline(always)]
-    fn take_earliest(&mut self) -> Option<Group> {
-        if let [only] = &self.groups[..] {
-            return if only.state == State::Ready { self.groups.pop() } else { None };
-        }
-        let ready = self.groups.iter().enumerate().filter(|(_, group)| group.state == State::Ready);
-        let (earliest, _) = ready.min_by(|(_, a), (_, b)| a.path.cmp(&b.path))?;
-        let mut group = self.groups.swap_remove(earliest);
-        self.groups.retain(|other| {
-            let joins = other.state == State::Ready && other.path == group.path;
-            if joins {
-                group.lanes |= other.lanes;
+    fn take_earliest(&mut self) -> Option<Box<Group>> {
+        let mut earliest = self.groups.iter().position(|group| group.is_ready())?;
+        let mut index = earliest + 1;
+        while let Some(other) = self.groups.get(index) {
+            match other.is_ready().then(|| other.path.cmp(&self.groups[earliest].path)) {
+                Some(Ordering::Equal) => {
+                    let other = self.groups.swap_remove(index);
+                    self.groups[earliest].lanes |= other.lanes;
+                    self.spare.keep(other);
+                    continue;
+                }
+                Some(Ordering::Less) => earliest = index,
+                _ => {}
             }
-            !joins
-        });
-        Some(group)
+            index += 1;
+        }
+        Some(self.groups.swap_remove(earliest))
     }
 }

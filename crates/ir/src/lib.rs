@@ -21,8 +21,10 @@ mod operation;
 mod order;
 mod print;
 mod program;
+pub mod simplify;
 mod small_float;
 mod soft_float;
+mod specialise;
 mod symbols;
 pub mod texture;
 mod verify;
@@ -40,6 +42,7 @@ pub use operation::{BitOp, FloatCondition, FloatOp, Format, IntCondition, IntOp,
 pub use order::{TooTangled, order_blocks};
 pub use program::*;
 pub use small_float::SmallFloat;
+pub use specialise::specialise;
 pub use symbols::{ModuleVariable, Symbols};
 pub use verify::verify;
 pub use wait::waiting_latches;

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering, fen
 use ptxkit_ir::{Access, Id, Order, Reg, Value};
 
 use crate::block::LaneResult;
-use crate::lanes::{ROW, ROWS, Row, lane_numbers};
+use crate::lanes::{ROW, Row};
 use crate::translate::{AddressSpaces, Request};
 use crate::{LaneMask, Lanes};
 
@@ -149,47 +149,5 @@ impl AddressSpaces<'_> {
             active.for_each(|lane| unsafe { C::at(host[lane] + offset) }.set(value[lane]));
         }
         Ok(())
-    }
-
-    /// A weak load of one cell in each lane, if each row's are adjacent or all the same. Idle lanes read too.
-    #[inline(always)]
-    pub fn load_rows<C: Cell>(&self, access: &Access, bases: &Lanes) -> Option<Lanes> {
-        let mut loaded = Lanes::default();
-        for index in 0..ROWS {
-            let (host, stride) = self.row_at::<C>(access, bases.row(index))?;
-            // SAFETY: `row_at` checked the cells, and their alignment.
-            *loaded.row_mut(index) = unsafe { if stride == 0 { [C::at(host).get(); ROW] } else { C::get_row(host) } };
-        }
-        Some(loaded)
-    }
-
-    /// A weak store of one cell in each lane, if each row's are adjacent.
-    #[inline(always)]
-    pub fn store_rows<C: Cell>(&self, access: &Access, bases: &Lanes, values: &Lanes) -> Option<()> {
-        let mut hosts = [0; ROWS];
-        for (index, host) in hosts.iter_mut().enumerate() {
-            (*host, _) = self.row_at::<C>(access, bases.row(index)).filter(|&(_, stride)| stride != 0)?;
-        }
-        for (index, host) in hosts.into_iter().enumerate() {
-            // SAFETY: `row_at` checked the cells, and their alignment.
-            unsafe { C::set_row(host, values.row(index)) };
-        }
-        Some(())
-    }
-
-    /// The host address of a row's first cell, and a stride that is 0 or the cell's size. `None` for any other row, and
-    /// for one that the site does not remember.
-    #[inline(always)]
-    fn row_at<C: Cell>(&self, access: &Access, bases: &Row) -> Option<(u64, u64)> {
-        let (size, stride, numbers) = (size_of::<C>() as u64, bases[1].wrapping_sub(bases[0]), lane_numbers());
-        let (mut differences, scale) = (0, if stride == 0 { 0 } else { u64::MAX });
-        for lane in 0..ROW {
-            differences |= bases[lane] ^ bases[0].wrapping_add((numbers[lane] * size) & scale);
-        }
-        let first = bases[0].wrapping_add_signed(access.offset) & access.base_width.mask();
-        let last =
-            first.checked_add((size * (ROW as u64 - 1)) & scale).filter(|&last| last <= access.base_width.mask())?;
-        let host = self.recall_common(access.site, size as u32, [first, last]).filter(|_| differences == 0)?;
-        Some((host, stride))
     }
 }

@@ -166,7 +166,7 @@ impl<'a> Block<'a> {
     }
 
     #[inline(always)]
-    fn thread_indices_of(&mut self, warp: u32) -> &[Lanes; 3] {
+    pub(crate) fn thread_indices_of(&mut self, warp: u32) -> &[Lanes; 3] {
         if self.thread_indices.len() <= warp as usize {
             self.add_thread_indices(warp);
         }

@@ -2,7 +2,8 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use ptxkit_ir::{FRAME_ALIGN, IdVec, KernelInfo, VariableId};
+use ptxkit_ir::simplify::known_from_block_size;
+use ptxkit_ir::{FRAME_ALIGN, IdVec, KernelInfo, Op, Order, Special, VariableId};
 use ptxkit_memory::{MemoryTable, Owner};
 
 use crate::{LaneMask, WARP_SIZE};
@@ -72,6 +73,20 @@ impl Grid<'_> {
     pub fn stack_bytes(&self) -> u32 {
         let dynamic = if self.kernel.has_dynamic_stack { self.limits.stack_bytes.max(MIN_DYNAMIC_STACK) } else { 0 };
         (self.kernel.local_bytes + dynamic).next_multiple_of(FRAME_ALIGN)
+    }
+
+    /// The result of an op, if it is the same throughout the launch.
+    pub fn known_result(&self, op: &Op) -> Option<u64> {
+        match *op {
+            Op::Special { special: Special::GridSize(axis), .. } => Some(self.size[usize::from(axis)].into()),
+            Op::Special { special: Special::Address(variable), .. } => Some(self.variables[variable]),
+            Op::Load { access, .. } if access.order == Order::Weak && access.count == 1 => {
+                let start = access.parameter_offset(self.parameters.len() as u64)?;
+                let bytes = &self.parameters[start as usize..][..access.size() as usize];
+                Some(bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte)))
+            }
+            _ => known_from_block_size(op, self.block_size),
+        }
     }
 
     #[inline]

@@ -37,12 +37,18 @@ pub(crate) fn lane_numbers() -> &'static Lanes {
 
 /// Copies the `active` ones of the first few lanes.
 #[inline(always)]
-pub(crate) fn blend<const COUNT: usize>(old: &mut [u64; COUNT], active: LaneMask, new: &[u64; COUNT]) {
+fn blend<const COUNT: usize>(old: &mut [u64; COUNT], active: LaneMask, new: &[u64; COUNT]) {
     let (bits, new, mut blended) = (lane_bits(), *new, *old);
     for lane in 0..COUNT {
         blended[lane] ^= (blended[lane] ^ new[lane]) & u64::from(bits[lane] & u64::from(active.0) != 0).wrapping_neg();
     }
     *old = blended;
+}
+
+/// `row` is the one with this index in a register of the `active` lanes' warp.
+#[inline(always)]
+pub(crate) fn assign_row(row: &mut Row, active: LaneMask, index: usize, new: &Row) {
+    if active == LaneMask::ALL { *row = *new } else { blend(row, active.row(index), new) }
 }
 
 impl LaneMask {
@@ -72,6 +78,11 @@ impl LaneMask {
     #[inline]
     pub fn count(self) -> u32 {
         self.0.count_ones()
+    }
+
+    #[inline(always)]
+    pub fn is_single(self) -> bool {
+        self.0.is_power_of_two()
     }
 
     #[inline(always)]

@@ -2,21 +2,36 @@
 
 use std::rc::Rc;
 
-use ptxkit_ir::{Access, Evaluator, Id, Instruction, Op, Order, Reg, Special, Value, Width};
+use ptxkit_ir::{Access, Evaluator, Id, Instruction, IntOp, Op, Operation, Order, Reg, Special, Value, Width};
 use rustc_hash::FxHashMap;
 
 use crate::access::{Cell, with_cell};
-use crate::block::LaneResult;
-use crate::lanes::{ROW, ROWS, blend};
+use crate::lanes::{ROW, ROWS, assign_row};
+use crate::rows::Place;
 use crate::vectors::for_each_vector_width;
-use crate::{Block, Fault, Grid, LaneMask, Lanes};
+use crate::{Block, Cause, Fault, Grid, LaneMask, Lanes};
 
 /// Does what [`Block::execute`] would, sooner. It serves one launch.
 pub struct Step(Box<dyn Work>);
 
-trait Work: Fn(&mut Block<'_>, u32, LaneMask, &mut [Lanes]) -> LaneResult<()> {}
+/// Some lanes of a warp, and the registers of the call that they are in.
+pub struct Active<'a> {
+    pub warp: u32,
+    pub lanes: LaneMask,
+    pub registers: &'a mut [Lanes],
+}
 
-impl<F: Fn(&mut Block<'_>, u32, LaneMask, &mut [Lanes]) -> LaneResult<()>> Work for F {}
+/// The warp and the lane at fault, and what it did.
+type StepResult = Result<(), Box<(u32, usize, Cause)>>;
+
+trait Work: Fn(&mut Block<'_>, &mut [Active<'_>]) -> StepResult {}
+
+impl<F: Fn(&mut Block<'_>, &mut [Active<'_>]) -> StepResult> Work for F {}
+
+/// What a step does for one warp.
+trait Share: Fn(&mut Block<'_>, &mut Active<'_>) -> StepResult {}
+
+impl<F: Fn(&mut Block<'_>, &mut Active<'_>) -> StepResult> Share for F {}
 
 /// Makes steps, which share their constants.
 #[derive(Default)]
@@ -41,39 +56,48 @@ macro_rules! step {
     (|$block:pat_param, $warp:pat_param, $active:pat_param, $registers:pat_param| $body:expr) => {
         Step::new(
             #[inline(always)]
-            move |$block, $warp, $active, $registers| $body,
+            move |$block, active| {
+                let ($warp, $active, $registers) = (active.warp, active.lanes, &mut *active.registers);
+                $body
+            },
         )
     };
 }
 
-for_each_vector_width! {
-    fn perform<F: Work>(work: &F, block: &mut Block<'_>, warp: u32, active: LaneMask, registers: &mut [Lanes]) -> LaneResult<()> {
-        work(block, warp, active, registers)
+impl Step {
+    fn new(share: impl Fn(&mut Block<'_>, &mut Active<'_>) -> StepResult + 'static) -> Self {
+        Self(compiled_for_this_host(share))
+    }
+
+    #[inline(always)]
+    fn take(&self, block: &mut Block<'_>, warp: u32, lanes: LaneMask, registers: &mut [Lanes]) -> StepResult {
+        self.0(block, &mut [Active { warp, lanes, registers }])
     }
 }
 
-impl Step {
-    fn new(work: impl Fn(&mut Block<'_>, u32, LaneMask, &mut [Lanes]) -> LaneResult<()> + 'static) -> Self {
-        Self(Box::new(move |block: &mut Block<'_>, warp, active, registers: &mut [Lanes]| {
-            perform(&work, block, warp, active, registers)
-        }))
+for_each_vector_width! {
+    fn compiled_for_this_host[F: Share + 'static](share: F) -> Box<dyn Work> {
+        Box::new(move |block: &mut Block<'_>, warps: &mut [Active<'_>]| {
+            for warp in warps {
+                share(block, warp)?;
+            }
+            Ok(())
+        })
     }
 }
 
 impl Block<'_> {
     /// Takes steps up to the first that is missing, and tells how many it took. `instructions` are theirs.
-    #[inline(never)]
+    #[inline(always)]
     pub fn take_steps(
         &mut self,
         (steps, instructions): (&[Option<Step>], &[Instruction]),
-        warp: u32,
-        active: LaneMask,
-        registers: &mut [Lanes],
+        warps: &mut [Active<'_>],
     ) -> Result<usize, Box<Fault>> {
         for (index, step) in steps.iter().enumerate() {
             let Some(step) = step else { return Ok(index) };
-            if let Err(fault) = step.0(self, warp, active, registers) {
-                return Err(self.fault(fault.1, warp, fault.0, instructions[index].origin));
+            if let Err(fault) = step.0(self, warps) {
+                return Err(self.fault(fault.2, fault.0, fault.1, instructions[index].origin));
             }
         }
         Ok(steps.len())
@@ -84,21 +108,35 @@ impl Decoder {
     /// `None` for what is rare, polls or needs a scheduler.
     pub fn decode(&mut self, op: &Op, grid: &Grid<'_>) -> Option<Step> {
         match *op {
+            _ if let Some(bits) = grid.known_result(op) => Some(setting(op.writes()[0], bits)),
+            Op::Compute { operation: Operation::Int(IntOp::Mul, width), dst, args: [a, Value::Const(factor), c] }
+                if factor.is_power_of_two() =>
+            {
+                let args = [a, Value::Const(factor.trailing_zeros().into()), c];
+                self.decode(&Op::Compute { operation: Operation::Int(IntOp::Shl, width), dst, args }, grid)
+            }
             Op::Compute { operation, dst, args } => {
                 operation.evaluate_with(Compute { dst, args: args.map(|value| self.operand(value)) })
             }
             Op::Special { special: Special::FrameAddress | Special::StackTop, .. } => None,
+            Op::Special { special: Special::ThreadIndex(axis), dst } => Some(step!(|block, warp, active, registers| {
+                registers[dst.index()].assign(active, &block.thread_indices_of(warp)[usize::from(axis)]);
+                Ok(())
+            })),
+            Op::Special { special: Special::BlockIndex(axis), dst } => Some(step!(|block, _, active, registers| {
+                registers[dst.index()].assign(active, &Lanes::splat(block.index[usize::from(axis)].into()));
+                Ok(())
+            })),
             Op::Special { special, dst } => Some(step!(|block, warp, active, registers| {
                 registers[dst.index()].assign(active, &block.special(special, warp, active));
                 Ok(())
             })),
             Op::Load { access, ref dsts } if access.order == Order::Weak => {
-                Some(match (parameter(&access, grid), &dsts[..]) {
-                    (Some(bits), _) => setting(dsts[0], bits),
-                    (None, &[dst]) => {
+                Some(match dsts[..] {
+                    [dst] => {
                         with_cell!(access.width, C => loading_one::<C>(access, self.operand(access.base), dst))
                     }
-                    (None, _) => with_cell!(access.width, C => loading::<C>(access, dsts.to_vec())),
+                    _ => with_cell!(access.width, C => loading::<C>(access, dsts.to_vec())),
                 })
             }
             Op::Store { access, ref values } if access.order == Order::Weak && values.len() == 1 => {
@@ -116,11 +154,9 @@ impl Decoder {
     }
 }
 
-/// What a load gives, if it is a sound one of a single parameter.
-fn parameter(access: &Access, grid: &Grid<'_>) -> Option<u64> {
-    let start = access.parameter_offset(grid.parameters.len() as u64).filter(|_| access.count == 1)?;
-    let bytes = &grid.parameters[start as usize..][..access.size() as usize];
-    Some(bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte)))
+#[cold]
+fn in_warp(warp: u32, (lane, cause): (usize, Cause)) -> Box<(u32, usize, Cause)> {
+    Box::new((warp, lane, cause))
 }
 
 fn setting(dst: Reg, bits: u64) -> Step {
@@ -131,30 +167,30 @@ fn setting(dst: Reg, bits: u64) -> Step {
 }
 
 fn loading<C: Cell>(access: Access, dsts: Vec<Reg>) -> Step {
-    step!(|block, warp, active, registers| block.spaces.load::<C>(&access, &dsts, warp, active, registers))
+    step!(|block, warp, active, registers| block.spaces.load::<C>(&access, &dsts, warp, active, registers).map_err(|fault| in_warp(warp, *fault)))
 }
 
 fn loading_one<C: Cell>(access: Access, base: Operand, dst: Reg) -> Step {
-    let scattered = loading::<C>(access, vec![dst]);
+    let (place, scattered) = (Place::of(&access), loading::<C>(access, vec![dst]));
     step!(|block, warp, active, registers| {
-        let Some(loaded) = block.spaces.load_rows::<C>(&access, base.of(registers)) else {
-            return scattered.0(block, warp, active, registers);
+        let Some(rows) = block.spaces.rows::<C>(place, base.of(registers)) else {
+            return scattered.take(block, warp, active, registers);
         };
-        registers[dst.index()].assign(active, &loaded);
+        rows.load(active, &mut registers[dst.index()]);
         Ok(())
     })
 }
 
 fn storing_one<C: Cell>(access: Access, [base, operand]: [Operand; 2], value: Value) -> Step {
     let scattered =
-        step!(|block, warp, active, registers| block.spaces.store::<C>(&access, &[value], warp, active, registers));
+        step!(|block, warp, active, registers| block.spaces.store::<C>(&access, &[value], warp, active, registers).map_err(|fault| in_warp(warp, *fault)));
+    let place = Place::of(&access);
     step!(|block, warp, active, registers| {
-        if active == LaneMask::ALL
-            && block.spaces.store_rows::<C>(&access, base.of(registers), operand.of(registers)).is_some()
-        {
-            return Ok(());
-        }
-        scattered.0(block, warp, active, registers)
+        let Some(rows) = block.spaces.rows::<C>(place, base.of(registers)) else {
+            return scattered.take(block, warp, active, registers);
+        };
+        rows.store(active, operand.of(registers));
+        Ok(())
     })
 }
 
@@ -176,8 +212,7 @@ impl Evaluator for Compute {
                 for lane in 0..ROW {
                     results[lane] = function(a[lane], b[lane], c[lane]);
                 }
-                let row = registers[dst.index()].row_mut(index);
-                if active == LaneMask::ALL { *row = results } else { blend(row, active.row(index), &results) }
+                assign_row(registers[dst.index()].row_mut(index), active, index, &results);
             }
             Ok(())
         }))

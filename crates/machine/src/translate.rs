@@ -157,12 +157,10 @@ impl<'a> AddressSpaces<'a> {
         known.covers(address, size).then(|| known.host_address(address, thread))
     }
 
-    /// The host address of `first`, if the site remembers all up to `last`, and every thread sees the same bytes there.
+    /// What the site last touched.
     #[inline(always)]
-    pub fn recall_common(&self, site: SiteId, size: u32, [first, last]: [u64; 2]) -> Option<u64> {
-        let known = &self.remembered[site.index()];
-        (known.common_count != 0 && known.covers(first, size) && known.covers(last, size))
-            .then(|| first.wrapping_add(known.delta))
+    pub fn remembered_by(&self, site: SiteId) -> &Remembered {
+        &self.remembered[site.index()]
     }
 
     /// Lets go of the block of the heap that starts at `start`.

@@ -26,9 +26,10 @@ pub struct Solo {
 }
 
 impl Warp {
-    /// Packs the registers if `group` is all that is left of the warp, and has been for a while.
+    /// For a `group` that is the last lane of the warp. Packs the registers if it has been so for a while.
+    #[inline(never)]
     pub fn goes_solo(&mut self, group: &Group, rows: usize) -> Option<Solo> {
-        if self.solo.is_some() || self.live.count() != 1 {
+        if self.solo.is_some() {
             return self.solo.take();
         }
         if self.warm_up > 0 {
@@ -58,7 +59,8 @@ impl Solo {
 
 impl Stepper<'_, '_, '_> {
     /// As [`Self::run`].
-    pub fn run_solo(&mut self, warp: &mut Warp, mut group: Group, mut solo: Solo) -> Result<(), Box<Fault>> {
+    #[inline(never)]
+    pub fn run_solo(&mut self, warp: &mut Warp, mut group: Box<Group>, mut solo: Solo) -> Result<(), Box<Fault>> {
         let mut here = group.path.pop().expect("a group is always in the kernel, at least");
         let outcome = self.run_until_pause(warp, &mut group, &mut solo, &mut here);
         group.path.push(here);
@@ -69,7 +71,7 @@ impl Stepper<'_, '_, '_> {
             }
             Some(State::AtBarrier) => {
                 solo.spread(warp, frame::rows_used(self.program, here));
-                group.state = State::AtBarrier;
+                group.wait_at_barrier(&here.instruction(self.program).op);
             }
             Some(state) => (group.state, warp.solo) = (state, Some(solo)),
         }

@@ -3,10 +3,9 @@
 mod inline;
 mod nan;
 mod recompute;
-mod simplify;
 mod split;
 
-use ptxkit_ir::{FunctionId, Program, order_blocks, verify};
+use ptxkit_ir::{FunctionId, Program, order_blocks, simplify, verify};
 
 use crate::Declined;
 use crate::analysis::Analysis;
@@ -20,7 +19,8 @@ pub fn prepare(original: &Program, rows: Rows) -> Result<Program, Declined> {
     if kernel.registers.len() > MOST_REGISTERS {
         return Err(Declined::Registers(MOST_REGISTERS));
     }
-    simplify::fold_constants(&mut kernel, rows.block_size);
+    // Just enough for the analysis to see constant strides and no false uses. LLVM does the rest.
+    simplify::fold_constants(&mut kernel, |op| simplify::known_from_block_size(op, rows.block_size));
     simplify::remove_dead_code(&mut kernel);
     order_blocks(&mut kernel).map_err(|_| Declined::TooTangled)?;
     nan::run(&mut kernel);

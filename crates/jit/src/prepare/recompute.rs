@@ -3,10 +3,10 @@
 //! That shrinks what a warp saves. Above all it lets LLVM see that an index comes from `%tid`, and so drop the bounds
 //! checks of most accesses to shared memory.
 
+use ptxkit_ir::simplify::reads_named_parameter;
 use ptxkit_ir::{Function, IdVec, Instruction, IntOp, Op, Operation, Reg, Width};
 use rustc_hash::FxHashMap;
 
-use super::simplify::reads_named_parameter;
 use crate::analysis::{Analysis, Gate, may_stop};
 
 /// The most instructions that are repeated for one register.

@@ -1,0 +1,97 @@
+//! Weak accesses of one cell in each lane, where the cells of each half of the warp are adjacent or all the same.
+
+use std::hint::black_box;
+use std::marker::PhantomData;
+
+use ptxkit_ir::{Access, SiteId};
+
+use crate::access::Cell;
+use crate::lanes::{ROW, ROWS, Row, assign_row, lane_numbers};
+use crate::translate::AddressSpaces;
+use crate::{LaneMask, Lanes};
+
+static ZEROS: Row = [0; ROW];
+
+/// What a step keeps of its [`Access`].
+#[derive(Clone, Copy)]
+pub struct Place {
+    site: SiteId,
+    offset: u64,
+    highest_address: u64,
+}
+
+/// The first cell of each row on the host. All of them have been checked, those of idle lanes too.
+pub struct Rows<'a, C> {
+    starts: [u64; ROWS],
+    are_flat: bool,
+    cells: PhantomData<&'a C>,
+}
+
+impl Place {
+    pub fn of(access: &Access) -> Self {
+        Self { site: access.site, offset: access.offset as u64, highest_address: access.base_width.mask() }
+    }
+}
+
+impl AddressSpaces<'_> {
+    /// `None` for other patterns, and for what the site does not remember. `C` is the cell of the site's width.
+    #[inline(always)]
+    pub fn rows<C: Cell>(&self, place: Place, bases: &Lanes) -> Option<Rows<'_, C>> {
+        let (size, known) = (size_of::<C>() as u64, self.remembered_by(place.site));
+        // If the compiler saw that these are among the lanes, it would spoil the vector code.
+        let firsts = black_box(bases);
+        let are_flat = firsts[0] == firsts[1];
+        let (numbers, further) = if are_flat { (&ZEROS, 0) } else { (lane_numbers().row(0), ROW as u64 - 1) };
+        let (numbers, mut differences) = (black_box(numbers), 0);
+        for index in 0..ROWS {
+            for (base, number) in bases.row(index).iter().zip(numbers) {
+                differences |= base ^ firsts.row(index)[0].wrapping_add(number * size);
+            }
+        }
+        if differences != 0 {
+            return None;
+        }
+        let mut starts = [0; ROWS];
+        for (index, start) in starts.iter_mut().enumerate() {
+            let first = firsts.row(index)[0].wrapping_add(place.offset) & place.highest_address;
+            // A misaligned address has low bits, which the rotation turns into a huge index.
+            let element = first.wrapping_sub(known.first).rotate_right(size.trailing_zeros());
+            if element >= known.common_count.saturating_sub(further) || first > place.highest_address - further * size {
+                return None;
+            }
+            *start = first.wrapping_add(known.delta);
+        }
+        Some(Rows { starts, are_flat, cells: PhantomData })
+    }
+}
+
+impl<C: Cell> Rows<'_, C> {
+    #[inline(always)]
+    pub fn load(self, active: LaneMask, register: &mut Lanes) {
+        for (index, start) in self.starts.into_iter().enumerate() {
+            let row = register.row_mut(index);
+            if self.are_flat {
+                // SAFETY: the cell has been checked, and its alignment.
+                assign_row(row, active, index, &[unsafe { C::at(start) }.get(); ROW]);
+            } else {
+                // SAFETY: as above, for the row.
+                assign_row(row, active, index, &unsafe { C::get_row(start) });
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn store(self, active: LaneMask, values: &Lanes) {
+        let stride = if self.are_flat { 0 } else { size_of::<C>() as u64 };
+        for (index, start) in self.starts.into_iter().enumerate() {
+            let (values, active) = (values.row(index), active.row(index));
+            if !self.are_flat && active == LaneMask::ALL.row(0) {
+                // SAFETY: the cells have been checked, and their alignment.
+                unsafe { C::set_row(start, values) };
+            } else {
+                // SAFETY: as above.
+                active.iter().for_each(|lane| unsafe { C::at(start + lane as u64 * stride) }.set(values[lane % ROW]));
+            }
+        }
+    }
+}
