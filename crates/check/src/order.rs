@@ -236,6 +236,25 @@ impl Order {
     }
 }
 
+impl Times {
+    /// As [`View::distance`] with no details, in arithmetic that vectorises.
+    #[inline(always)]
+    pub fn distance(&self, stamp: Stamp, thread: u64) -> u64 {
+        let difference = u64::from(thread_of(stamp)) ^ thread;
+        let is_of_warp = difference < WARP_SIZE as u64;
+        let is_ordered = (difference == 0) | (stamp < self.barrier) | is_of_warp & (stamp < self.warp_barrier);
+        let in_block = if is_of_warp { Distance::OtherLane as u64 } else { Distance::OtherWarp as u64 };
+        let in_block = if is_ordered { Distance::Ordered as u64 } else { in_block };
+        let unsettled = if stamp >= self.own_from { in_block } else { Distance::OtherBlock as u64 };
+        if stamp < self.settled { Distance::Ordered as u64 } else { unsettled }
+    }
+
+    #[inline(always)]
+    pub fn stamp(&self, thread: u64, context: u32) -> Stamp {
+        self.now | thread << CONTEXT_BITS | u64::from(context)
+    }
+}
+
 impl From<Times> for View<'_> {
     fn from(times: Times) -> Self {
         Self { times, details: None }
@@ -256,7 +275,7 @@ impl View<'_> {
 
     #[inline(always)]
     pub fn stamp(&self, thread: u32, context: u32) -> Stamp {
-        self.times.now | u64::from(thread) << CONTEXT_BITS | u64::from(context)
+        self.times.stamp(thread.into(), context)
     }
 
     #[inline(always)]

@@ -46,13 +46,19 @@ impl Written {
         self.is_complete() || !self.bits[offset / WORD] & mask(offset, size) == 0
     }
 
+    /// Of those that are the object's.
+    #[inline]
+    pub fn has_all(&self, range: Range<usize>) -> bool {
+        self.is_complete() || self.words(range).all(|(word, mask)| !self.bits[word] & mask == 0)
+    }
+
     pub fn has_any(&self, range: Range<usize>) -> bool {
         self.is_complete() || self.words(range).any(|(word, mask)| self.bits[word] & mask != 0)
     }
 
     /// The stretches of `range` that have been written.
     pub fn stretches(&self, range: Range<usize>) -> Vec<Range<usize>> {
-        if self.is_complete() || self.words(range.clone()).all(|(word, mask)| !self.bits[word] & mask == 0) {
+        if self.has_all(range.clone()) {
             return vec![range];
         }
         let mut stretches: Vec<Range<usize>> = Vec::new();

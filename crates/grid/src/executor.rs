@@ -1,8 +1,8 @@
 //! Spreads a launch over the cores.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, OnceLock};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use ptxkit_check::{Analysis, Checker, Code, Stop};
@@ -68,7 +68,8 @@ impl Executor {
         let queue = BlockQueue::new(&grid, kernel.polls);
         let (specialised, outcome) = (OnceLock::new(), Mutex::new(Ok(Report::default())));
         self.pool.share(grid.block_count().saturating_sub(1), &|core| {
-            let result = guarded(kernel, || Worker::new(kernel, variant.as_ref(), &specialised, &grid, &queue, core).run());
+            let result =
+                guarded(kernel, || Worker::new(kernel, variant.as_ref(), &specialised, &grid, &queue, core).run());
             match (&mut *outcome.lock(), result) {
                 (Ok(total), Ok(report)) => *total += report,
                 (first @ Ok(_), Err(error)) => {

@@ -119,8 +119,9 @@ impl Module {
             }
             None => ptxkit_ir::lower_kernel(symbols, entry).map(|program| (program, None)),
         };
-        let (program, notes) = lowered.map_err(|error| source.explain(error))?;
+        let (mut program, notes) = lowered.map_err(|error| source.explain(error))?;
         let analysis = notes.map(|notes| Analysis::new(&program, notes, symbols));
+        analysis.iter().for_each(|analysis| analysis.reuse_registers(&mut program));
         let polls = program.functions.iter().flat_map(Function::ops).any(Op::polls);
         let (was_launched, variants) = Default::default();
         let kernel =

@@ -48,7 +48,10 @@ impl Barriers {
     ) {
         if let Some(observer) = &mut observer {
             let warp = &warps[index];
-            observer.arrived(arrival.id, &Vec::from_iter(warp.groups.iter().map(|group| warp.view(group))));
+            match &warp.groups[..] {
+                [only] => observer.arrived(arrival.id, &[warp.view(only)]),
+                groups => observer.arrived(arrival.id, &Vec::from_iter(groups.iter().map(|group| warp.view(group)))),
+            }
         }
         self.used = self.used.max(arrival.id + 1);
         let barrier = &mut self.all[arrival.id];

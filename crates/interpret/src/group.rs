@@ -85,7 +85,8 @@ impl SpareGroups {
     /// A group that is ready.
     #[inline(always)]
     pub fn make(&mut self, lanes: LaneMask, callers: &[Position], here: Position) -> Box<Group> {
-        let fresh = || Box::new(Group { lanes, path: SmallVec::new(), state: State::Ready, is_at_plain_barrier: false });
+        let fresh =
+            || Box::new(Group { lanes, path: SmallVec::new(), state: State::Ready, is_at_plain_barrier: false });
         let mut group = self.0.pop().unwrap_or_else(fresh);
         (group.lanes, group.state) = (lanes, State::Ready);
         group.path.clear();

@@ -6,7 +6,7 @@ use ptxkit_machine::{Cause, LaneMask, Lanes, WARP_SIZE};
 use crate::group::{Group, Position, State};
 use crate::warp::Warp;
 
-/// Is told of all that the threads of one block do, apart from arithmetic.
+/// Is told of all that the threads of one block do, apart from arithmetic and reading parameters.
 pub trait Observer {
     /// The warp that has this place in a round of turns.
     fn warp_at(&mut self, place: usize) -> usize;
@@ -41,11 +41,13 @@ pub struct Threads<'a> {
 }
 
 impl Threads<'_> {
+    #[inline]
     pub fn here(&self) -> Position {
         self.path[self.path.len() - 1]
     }
 
     /// Not for lanes that are ready to run, which may stand at the end of a block.
+    #[inline]
     pub fn instruction<'p>(&self, program: &'p Program) -> &'p Instruction {
         self.here().instruction(program)
     }
@@ -63,6 +65,7 @@ impl Threads<'_> {
 }
 
 impl Warp {
+    #[inline(always)]
     pub fn view<'a>(&'a self, group: &'a Group) -> Threads<'a> {
         Threads {
             warp: self.index,

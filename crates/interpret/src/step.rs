@@ -1,5 +1,6 @@
 //! Runs one group until it splits, waits, ends or may have caught up with another.
 
+use ptxkit_ir::simplify::reads_named_parameter;
 use ptxkit_ir::{Id, Instruction, Op, Program, Special, Terminator};
 use ptxkit_machine::{Active, Block, Fault, LaneMask, Lanes, Step};
 
@@ -27,9 +28,15 @@ struct Next<'a> {
 }
 
 impl Next<'_> {
-    fn first(self) -> Self {
-        Self { steps: &self.steps[..1], instructions: &self.instructions[..1] }
+    #[inline(always)]
+    fn first(self, count: usize) -> Self {
+        Self { steps: &self.steps[..count], instructions: &self.instructions[..count] }
     }
+}
+
+#[inline(always)]
+fn is_watched(instruction: &Instruction) -> bool {
+    !matches!(instruction.op, Op::Compute { .. } | Op::Special { .. }) && !reads_named_parameter(&instruction.op)
 }
 
 impl<'a, 'b, 'o> Stepper<'a, 'b, 'o> {
@@ -72,11 +79,16 @@ impl<'a, 'b, 'o> Stepper<'a, 'b, 'o> {
             let steps = self.decoded.steps(&decoded[here.block], code, self.block.grid);
             let mut index = here.index as usize;
             while let Some(instruction) = code.instructions.get(index) {
-                let is_watched = IS_OBSERVED && !matches!(instruction.op, Op::Compute { .. } | Op::Special { .. });
                 let next = Next { steps: &steps[index..], instructions: &code.instructions[index..] };
                 let taken = match () {
-                    _ if is_watched => self.run_observed(next.first(), index as u32, warp, &mut group),
-                    _ if IS_OBSERVED => self.run_in_place(next.first(), warp, group.lanes, here),
+                    _ if IS_OBSERVED && is_watched(instruction) => {
+                        group.here_mut().index = index as u32;
+                        self.run_observed(next.first(1), warp, &group, here)
+                    }
+                    _ if IS_OBSERVED => {
+                        let unwatched = next.instructions.iter().take_while(|it| !is_watched(it)).count();
+                        self.run_in_place(next.first(unwatched), warp, group.lanes, here)
+                    }
                     _ => self.run_in_place(next, warp, group.lanes, here),
                 };
                 match taken.map_err(|fault| group.trace(fault, program))? {
@@ -147,7 +159,8 @@ impl<'a, 'b, 'o> Stepper<'a, 'b, 'o> {
         match (&next.steps[0], &next.instructions[0]) {
             (Some(_), _) => {
                 let registers = &mut warp.registers[here.first_register as usize..];
-                self.block.take_steps((next.steps, next.instructions), &mut [Active { warp: warp.index, lanes, registers }])
+                self.block
+                    .take_steps((next.steps, next.instructions), &mut [Active { warp: warp.index, lanes, registers }])
             }
             (None, Instruction { op: Op::Barrier { .. }, .. }) => Ok(0),
             (None, instruction) => self.run_without_step(instruction, warp, lanes, here).map(usize::from),
@@ -182,18 +195,17 @@ impl<'a, 'b, 'o> Stepper<'a, 'b, 'o> {
         Ok(true)
     }
 
-    /// As [`Self::run_in_place`], for the instruction with this index in the group's block.
+    /// As [`Self::run_in_place`], for the instruction at which the group stands.
     #[inline(always)]
     fn run_observed(
         &mut self,
         next: Next<'_>,
-        index: u32,
         warp: &mut Warp,
-        group: &mut Group,
+        group: &Group,
+        here: Position,
     ) -> Result<usize, Box<Fault>> {
         let instruction = &next.instructions[0];
-        group.here_mut().index = index;
-        let (here, threads) = (group.here(), warp.view(group));
+        let threads = warp.view(group);
         let first_register = here.first_register as usize;
         let observer = self.observer.as_mut().expect("the caller has seen one");
         let lanes = match instruction.op {

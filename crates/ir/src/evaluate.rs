@@ -114,7 +114,9 @@ fn int<E: Evaluator>(op: IntOp, width: Width, evaluator: E) -> E::Output {
         IntOp::Add => evaluator.cheap(move |a, b, _| a.wrapping_add(b) & mask),
         IntOp::Sub => evaluator.cheap(move |a, b, _| a.wrapping_sub(b) & mask),
         // Hosts multiply vectors of whole words slowly.
-        IntOp::Mul if width < Width::B64 => evaluator.cheap(move |a, b, _| (u64::from(a as u32) * u64::from(b as u32)) & mask),
+        IntOp::Mul if width < Width::B64 => {
+            evaluator.cheap(move |a, b, _| (u64::from(a as u32) * u64::from(b as u32)) & mask)
+        }
         IntOp::Mul => evaluator.cheap(move |a, b, _| a.wrapping_mul(b) & mask),
         IntOp::And => evaluator.cheap(|a, b, _| a & b),
         IntOp::Or => evaluator.cheap(|a, b, _| a | b),

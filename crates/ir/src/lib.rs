@@ -42,7 +42,7 @@ pub use operation::{BitOp, FloatCondition, FloatOp, Format, IntCondition, IntOp,
 pub use order::{TooTangled, order_blocks};
 pub use program::*;
 pub use small_float::SmallFloat;
-pub use specialise::specialise;
+pub use specialise::{reuse_registers, specialise};
 pub use symbols::{ModuleVariable, Symbols};
 pub use verify::verify;
 pub use wait::waiting_latches;

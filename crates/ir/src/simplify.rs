@@ -14,7 +14,9 @@ pub fn fold_constants(function: &mut Function, known: impl Fn(&Op) -> Option<u64
             for input in op.inputs_mut() {
                 *input = input.reg().and_then(|reg| constants[reg]).map_or(*input, Value::Const);
             }
-            let (Some(value), &[dst]) = (known(op).map(Value::Const).or_else(|| folded(op)), op.writes()) else { continue };
+            let (Some(value), &[dst]) = (known(op).map(Value::Const).or_else(|| folded(op)), op.writes()) else {
+                continue;
+            };
             *op = Op::moving(dst, value, function.registers[dst]);
             constants[dst] = value.constant().filter(|_| writes[dst] == 1);
         }
@@ -71,6 +73,7 @@ fn has_no_effect(op: &Op) -> bool {
     matches!(op, Op::Compute { .. } | Op::Special { .. }) || reads_named_parameter(op)
 }
 
+#[inline]
 pub fn reads_named_parameter(op: &Op) -> bool {
     matches!(op, Op::Load { access, .. } if access.space == Space::Param && access.order == Order::Weak && access.base.reg().is_none())
 }

@@ -9,16 +9,17 @@ pub fn specialise(program: &Program, known: impl Fn(&Op) -> Option<u64>) -> Prog
     for function in program.functions.iter_mut() {
         fold_constants(function, &known);
         remove_dead_code(function);
-        reuse_registers(function);
+        reuse_registers(function, []);
         debug_assert_eq!(crate::verify(function), Ok(()));
     }
     program
 }
 
 /// Compilers give each value a register of its own, and a block's warps have more of those than the host's first cache
-/// holds. So a value that stays within its basic block takes the register of an earlier one.
-fn reuse_registers(function: &mut Function) {
+/// holds. So a value that stays within its basic block takes the register of an earlier one, unless it is `pinned`.
+pub fn reuse_registers(function: &mut Function, pinned: impl IntoIterator<Item = Reg>) {
     let mut mentions = local_mentions(function);
+    pinned.into_iter().for_each(|reg| mentions[reg] = None);
     let mut names: IdVec<Reg, Option<Reg>> = function.registers.table(None);
     let mut free: [Vec<Reg>; Width::B64 as usize + 1] = Default::default();
     for block in function.blocks.iter_mut() {

@@ -8,8 +8,8 @@ use crate::in_widest_vectors;
 pub const WARP_SIZE: usize = ptxkit_target::limits::WARP_SIZE as usize;
 
 /// Half a warp, since that is a row of the common block that is 16 threads wide.
-pub(crate) const ROW: usize = 16;
-pub(crate) const ROWS: usize = WARP_SIZE / ROW;
+pub const ROW: usize = 16;
+pub const ROWS: usize = WARP_SIZE / ROW;
 pub(crate) type Row = [u64; ROW];
 
 /// The lanes of one warp. Bit `n` stands for `%laneid == n`.
@@ -30,7 +30,7 @@ fn lane_bits() -> &'static Lanes {
 
 /// Each lane's number, hidden for the same reason.
 #[inline(always)]
-pub(crate) fn lane_numbers() -> &'static Lanes {
+pub fn lane_numbers() -> &'static Lanes {
     static NUMBERS: Lanes = Lanes::progression(0, 1, 1);
     black_box(&NUMBERS)
 }
@@ -102,7 +102,7 @@ impl LaneMask {
 
     /// Those of one row, counted from its start.
     #[inline(always)]
-    pub(crate) fn row(self, index: usize) -> Self {
+    pub fn row(self, index: usize) -> Self {
         Self(self.0 >> (index * ROW)) & Self::first(ROW as u32)
     }
 

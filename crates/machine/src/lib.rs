@@ -27,7 +27,7 @@ pub use block::Block;
 pub use collective::exchange;
 pub use fault::{BadAccess, Cause, Fault};
 pub use grid::{Grid, Limits, coordinates};
-pub use lanes::{LaneMask, Lanes, WARP_SIZE};
+pub use lanes::{LaneMask, Lanes, ROW, ROWS, WARP_SIZE, lane_numbers};
 pub use single::SingleAccess;
 pub use step::{Active, Decoder, Step};
 pub use translate::Remembered;

@@ -33,27 +33,33 @@ impl Place {
     }
 }
 
+impl Lanes {
+    /// The step from lane to lane within each row of addresses, if it is 0 or `size`, which is a power of two.
+    #[inline(always)]
+    pub fn row_stride(&self, size: u64) -> Option<u64> {
+        // If the compiler saw that these are among the lanes, it would spoil the vector code.
+        let firsts = black_box(self);
+        let (numbers, stride) = if firsts[0] == firsts[1] { (&ZEROS, 0) } else { (lane_numbers().row(0), size) };
+        let (numbers, mut differences) = (black_box(numbers), 0);
+        for index in 0..ROWS {
+            for (address, number) in self.row(index).iter().zip(numbers) {
+                differences |= address ^ firsts.row(index)[0].wrapping_add(number << size.trailing_zeros());
+            }
+        }
+        (differences == 0).then_some(stride)
+    }
+}
+
 impl AddressSpaces<'_> {
     /// `None` for other patterns, and for what the site does not remember. `C` is the cell of the site's width.
     #[inline(always)]
     pub fn rows<C: Cell>(&self, place: Place, bases: &Lanes) -> Option<Rows<'_, C>> {
         let (size, known) = (size_of::<C>() as u64, self.remembered_by(place.site));
-        // If the compiler saw that these are among the lanes, it would spoil the vector code.
-        let firsts = black_box(bases);
-        let are_flat = firsts[0] == firsts[1];
-        let (numbers, further) = if are_flat { (&ZEROS, 0) } else { (lane_numbers().row(0), ROW as u64 - 1) };
-        let (numbers, mut differences) = (black_box(numbers), 0);
-        for index in 0..ROWS {
-            for (base, number) in bases.row(index).iter().zip(numbers) {
-                differences |= base ^ firsts.row(index)[0].wrapping_add(number * size);
-            }
-        }
-        if differences != 0 {
-            return None;
-        }
+        let are_flat = bases.row_stride(size)? == 0;
+        let further = if are_flat { 0 } else { ROW as u64 - 1 };
         let mut starts = [0; ROWS];
         for (index, start) in starts.iter_mut().enumerate() {
-            let first = firsts.row(index)[0].wrapping_add(place.offset) & place.highest_address;
+            let first = bases.row(index)[0].wrapping_add(place.offset) & place.highest_address;
             // A misaligned address has low bits, which the rotation turns into a huge index.
             let element = first.wrapping_sub(known.first).rotate_right(size.trailing_zeros());
             if element >= known.common_count.saturating_sub(further) || first > place.highest_address - further * size {

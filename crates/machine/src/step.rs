@@ -15,10 +15,12 @@ use crate::{Block, Cause, Fault, Grid, LaneMask, Lanes};
 pub struct Step(Box<dyn Work>);
 
 /// Some lanes of a warp, and the registers of the call that they are in.
+/// The numbers lie apart, or the host would store them one by one and stall to load them as one.
+#[repr(C)]
 pub struct Active<'a> {
     pub warp: u32,
-    pub lanes: LaneMask,
     pub registers: &'a mut [Lanes],
+    pub lanes: LaneMask,
 }
 
 /// The warp and the lane at fault, and what it did.
@@ -119,10 +121,12 @@ impl Decoder {
                 operation.evaluate_with(Compute { dst, args: args.map(|value| self.operand(value)) })
             }
             Op::Special { special: Special::FrameAddress | Special::StackTop, .. } => None,
-            Op::Special { special: Special::ThreadIndex(axis), dst } => Some(step!(|block, warp, active, registers| {
-                registers[dst.index()].assign(active, &block.thread_indices_of(warp)[usize::from(axis)]);
-                Ok(())
-            })),
+            Op::Special { special: Special::ThreadIndex(axis), dst } => {
+                Some(step!(|block, warp, active, registers| {
+                    registers[dst.index()].assign(active, &block.thread_indices_of(warp)[usize::from(axis)]);
+                    Ok(())
+                }))
+            }
             Op::Special { special: Special::BlockIndex(axis), dst } => Some(step!(|block, _, active, registers| {
                 registers[dst.index()].assign(active, &Lanes::splat(block.index[usize::from(axis)].into()));
                 Ok(())
@@ -131,14 +135,12 @@ impl Decoder {
                 registers[dst.index()].assign(active, &block.special(special, warp, active));
                 Ok(())
             })),
-            Op::Load { access, ref dsts } if access.order == Order::Weak => {
-                Some(match dsts[..] {
-                    [dst] => {
-                        with_cell!(access.width, C => loading_one::<C>(access, self.operand(access.base), dst))
-                    }
-                    _ => with_cell!(access.width, C => loading::<C>(access, dsts.to_vec())),
-                })
-            }
+            Op::Load { access, ref dsts } if access.order == Order::Weak => Some(match dsts[..] {
+                [dst] => {
+                    with_cell!(access.width, C => loading_one::<C>(access, self.operand(access.base), dst))
+                }
+                _ => with_cell!(access.width, C => loading::<C>(access, dsts.to_vec())),
+            }),
             Op::Store { access, ref values } if access.order == Order::Weak && values.len() == 1 => {
                 let operands = [access.base, values[0]].map(|value| self.operand(value));
                 Some(with_cell!(access.width, C => storing_one::<C>(access, operands, values[0])))
@@ -167,7 +169,10 @@ fn setting(dst: Reg, bits: u64) -> Step {
 }
 
 fn loading<C: Cell>(access: Access, dsts: Vec<Reg>) -> Step {
-    step!(|block, warp, active, registers| block.spaces.load::<C>(&access, &dsts, warp, active, registers).map_err(|fault| in_warp(warp, *fault)))
+    step!(|block, warp, active, registers| block
+        .spaces
+        .load::<C>(&access, &dsts, warp, active, registers)
+        .map_err(|fault| in_warp(warp, *fault)))
 }
 
 fn loading_one<C: Cell>(access: Access, base: Operand, dst: Reg) -> Step {
@@ -182,8 +187,10 @@ fn loading_one<C: Cell>(access: Access, base: Operand, dst: Reg) -> Step {
 }
 
 fn storing_one<C: Cell>(access: Access, [base, operand]: [Operand; 2], value: Value) -> Step {
-    let scattered =
-        step!(|block, warp, active, registers| block.spaces.store::<C>(&access, &[value], warp, active, registers).map_err(|fault| in_warp(warp, *fault)));
+    let scattered = step!(|block, warp, active, registers| block
+        .spaces
+        .store::<C>(&access, &[value], warp, active, registers)
+        .map_err(|fault| in_warp(warp, *fault)));
     let place = Place::of(&access);
     step!(|block, warp, active, registers| {
         let Some(rows) = block.spaces.rows::<C>(place, base.of(registers)) else {

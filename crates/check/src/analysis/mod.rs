@@ -89,6 +89,17 @@ impl Analysis {
         analysis
     }
 
+    /// Makes the program faster, and leaves alone the registers that the checker looks at.
+    pub fn reuse_registers(&self, program: &mut Program) {
+        let mut pinned = self.steering.clone();
+        for site in self.sites.iter().flatten() {
+            site.roots.iter().for_each(|&root| pinned[site.function][root] = true);
+        }
+        for (function, pinned) in program.functions.iter_mut().zip(pinned.iter()) {
+            ptxkit_ir::reuse_registers(function, pinned.ids().filter(|&reg| pinned[reg]));
+        }
+    }
+
     /// What stands for the program's `limit`, now that each array on the stack has margins.
     pub fn stack_bytes(&self, limit: u32) -> u32 {
         let room = |bytes: u64| u64::from(limit) + (7 * u64::from(limit.max(16 << 10)) + bytes).min(256 << 20);

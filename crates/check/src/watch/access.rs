@@ -2,7 +2,7 @@
 
 use ptxkit_interpret::Threads;
 use ptxkit_ir::{Access, Id, SiteId, Space, Value, window};
-use ptxkit_machine::{BadAccess, Cause, LaneMask, Lanes};
+use ptxkit_machine::{BadAccess, Cause, LaneMask, Lanes, ROW, ROWS, WARP_SIZE};
 
 use super::Watch;
 use crate::analysis::{Author, Site, Strength};
@@ -18,7 +18,9 @@ pub struct Use<'a> {
     pub site: &'a Site,
     pub threads: &'a Threads<'a>,
     /// Generic.
-    pub addresses: Lanes,
+    pub addresses: &'a Lanes,
+    /// See [`Lanes::row_stride`].
+    pub stride: Option<u64>,
 }
 
 #[derive(Clone, Copy)]
@@ -37,7 +39,12 @@ impl Use<'_> {
     pub fn lanes_within(&self, start: u64, end: u64) -> LaneMask {
         let needed = if self.site.may_overhang { 1 } else { self.site.size.into() };
         let starts = (end - start + 1).saturating_sub(needed);
-        LaneMask::from_fn(|lane| self.addresses[lane].wrapping_sub(start) < starts)
+        let is_within = |lane: usize| self.addresses[lane].wrapping_sub(start) < starts;
+        let mut are_all_within = true;
+        for lane in 0..WARP_SIZE {
+            are_all_within &= is_within(lane);
+        }
+        if are_all_within { LaneMask::ALL } else { LaneMask::from_fn(is_within) }
     }
 }
 
@@ -62,10 +69,12 @@ impl Watch<'_, '_> {
         let (base, mask) = (Lanes::borrow(access.base, threads.registers, &mut spare), access.base_width.mask());
         let (offset, window) = (access.offset as u64, window::of(access.space));
         let addresses = Lanes::from_fn(|lane| (base[lane].wrapping_add(offset) & mask).wrapping_add(window));
-        if !LaneMask::from_fn(|lane| addresses[lane] & u64::from(site.size - 1) == 0).contains(threads.lanes) {
+        let (low_bits, stride) = (u64::from(site.size - 1), addresses.row_stride(site.size.into()));
+        let are_rows_aligned = stride.is_some() && (addresses[0] | addresses[ROW]) & low_bits == 0;
+        if !are_rows_aligned && !LaneMask::from_fn(|lane| addresses[lane] & low_bits == 0).contains(threads.lanes) {
             return Ok(threads.lanes);
         }
-        let used = Use { id: access.site, site, threads, addresses };
+        let used = Use { id: access.site, site, threads, addresses: &addresses, stride };
         let (mut rest, mut strays) = (threads.lanes, LaneMask::NONE);
         while !rest.is_empty() {
             let (lane, address) = (rest.lowest(), used.addresses[rest.lowest()]);
@@ -78,10 +87,11 @@ impl Watch<'_, '_> {
                 continue;
             }
             let home = self.home_of(address, used.id);
-            let lanes = home.map_or(LaneMask::NONE, |home| {
+            let mut lanes = LaneMask::NONE;
+            if let Some(home) = home {
                 let Allocation { start, end, .. } = self.object(home).allocation;
-                rest & used.lanes_within(start, end)
-            });
+                lanes = rest & used.lanes_within(start, end);
+            }
             match home.filter(|_| lanes.has(lane)) {
                 Some(home) if self.has_left_its_root(&used, lanes, home) => strays |= lanes,
                 Some(home) => self.access_object(&used, lanes, home),
@@ -146,7 +156,7 @@ impl Watch<'_, '_> {
         if !object.written.is_complete() {
             let unwritten = unwritten_lanes(used, lanes, object, home);
             if site.writes {
-                lanes.for_each(|lane| object.written.mark(object.offset_of(used.addresses[lane]), site.size as usize));
+                mark_written(used, lanes, object);
             }
             if !unwritten.is_empty() {
                 let message = format!("{} of memory that nothing has written", used.describe());
@@ -222,6 +232,18 @@ impl Watch<'_, '_> {
     }
 }
 
+fn mark_written(used: &Use<'_>, lanes: LaneMask, object: &mut Object) {
+    let size = used.site.size as usize;
+    if lanes == LaneMask::ALL && used.stride == Some(size as u64) {
+        for row in 0..ROWS {
+            let start = object.offset_of(used.addresses[row * ROW]);
+            object.written.mark_all(start..start + ROW * size);
+        }
+    } else {
+        lanes.for_each(|lane| object.written.mark(object.offset_of(used.addresses[lane]), size));
+    }
+}
+
 /// Libraries such as CUB work on whole tiles, and throw away what they made of the unwritten part.
 fn unwritten_lanes(used: &Use<'_>, lanes: LaneMask, object: &Object, home: Home) -> LaneMask {
     let (site, is_users) = (used.site, used.site.author == Author::User);
@@ -234,7 +256,14 @@ fn unwritten_lanes(used: &Use<'_>, lanes: LaneMask, object: &Object, home: Home)
         let mut elements = (0..size / element).filter(|index| inspected >> index & 1 != 0);
         elements.any(|index| !object.written.has(offset + index * element, element)) || !object.written.has_any(around)
     };
+    let has_row = |first: usize| {
+        let start = object.offset_of(used.addresses[first]);
+        object.written.has_all(start..start + ROW * size)
+    };
     let mut unwritten = LaneMask::NONE;
+    if lanes == LaneMask::ALL && used.stride == Some(size as u64) && has_row(0) && has_row(ROW) {
+        return unwritten;
+    }
     lanes.for_each(|lane| {
         let offset = object.offset_of(used.addresses[lane]);
         if !object.written.has(offset, size) && lacks_bytes(offset) {

@@ -45,7 +45,7 @@ impl Barriers {
     #[inline(always)]
     pub fn note_access(&mut self, warp: u32, lanes: LaneMask, site: SiteId) {
         let sites = &mut self.last_sites[warp as usize];
-        *sites = std::array::from_fn(|lane| if lanes.has(lane) { site.0 } else { sites[lane] });
+        lanes.for_each(|lane| sites[lane] = site.0);
     }
 
     pub fn note_exit(&mut self, warp: u32, lanes: LaneMask) {

@@ -45,7 +45,7 @@ impl Watch<'_, '_> {
         let polls = &mut self.block.polls[used.threads.warp as usize];
         polls.waiters.take_if(|waiters| !(waiters.0 & lanes).is_empty());
         if used.site.reads {
-            polls.last = Some((self.launch.blame(used.threads.path), used.addresses));
+            polls.last = Some((self.launch.blame(used.threads.path), *used.addresses));
         }
         let ends_wait = used.site.writes && !used.site.spins;
         let Some(&(waiters, origin, ref addresses)) = polls.waiters.as_deref().filter(|_| ends_wait) else { return };

@@ -13,6 +13,7 @@ use crate::report::{Finding, Kind};
 use crate::signals::StrongAccess;
 
 impl LaunchWatch<'_> {
+    #[inline]
     fn context(&mut self, used: &Use<'_>) -> u32 {
         const LAST: u32 = (1 << CONTEXT_BITS) - 1;
         let next = self.code.program.site_count + self.contexts.len() as u32;
@@ -47,6 +48,7 @@ impl Watch<'_, '_> {
         }
     }
 
+    #[inline(always)]
     pub(super) fn follow_order(&mut self, used: &Use<'_>, lanes: LaneMask, home: Home) {
         self.check_races(used, lanes, home);
         let Use { site, addresses, threads, .. } = used;
@@ -58,6 +60,7 @@ impl Watch<'_, '_> {
         }
     }
 
+    #[inline(always)]
     fn check_races(&mut self, used: &Use<'_>, lanes: LaneMask, home: Home) {
         let (Use { site, addresses, .. }, warp, analysis) = (used, used.threads.warp, self.launch.code.analysis);
         let (context, is_shared) = (self.launch.context(used), matches!(home, Home::Shared(_)));
@@ -77,14 +80,21 @@ impl Watch<'_, '_> {
         };
         let (origin, bytes) = (object.origin, object.offset_of(object.allocation.end));
         let doubts_scopes = analysis.has_narrow_scopes && !is_shared;
-        let touch = Touch { class, warp, lanes, addresses, origin, size: site.size, context, doubts_scopes };
+        let touch = Touch {
+            class,
+            warp,
+            lanes,
+            addresses,
+            stride: used.stride,
+            origin,
+            size: site.size,
+            context,
+            doubts_scopes,
+        };
         let view = self.block.order.view(warp, is_shared, &self.launch.timeline);
         let view = if analysis.is_in_lock_step { view.in_lock_step() } else { view };
-        object.history.get_or_insert_with(|| Box::new(History::new(bytes, is_shared))).record(
-            &touch,
-            &view,
-            &mut self.launch.conflicts,
-        );
+        let history = object.history.get_or_insert_with(|| Box::new(History::new(bytes, is_shared)));
+        history.record(&touch, &view, &mut self.launch.conflicts);
         if !self.launch.conflicts.is_empty() {
             self.judge_conflicts(used, context, is_shared);
         }

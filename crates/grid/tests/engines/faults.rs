@@ -204,15 +204,35 @@ fn one_corner_of_a_late_block_is_enough_to_fault() {
     for (index, scale, kind) in [
         ("add.s32 %r1, %id, %r0", "mul.wide.s32 %l0, %r1, 4", IllegalAddress),
         ("sub.s32 %r2, 16383, %id; sub.s32 %r1, %r2, %r0", "mul.wide.s32 %l0, %r1, 4", IllegalAddress),
-        ("mov.u32 %r2, %tid.z; mul.lo.s32 %r3, %r2, %r0; add.s32 %r1, %id, %r3", "mul.wide.u32 %l0, %r1, 4", IllegalAddress),
+        (
+            "mov.u32 %r2, %tid.z; mul.lo.s32 %r3, %r2, %r0; add.s32 %r1, %id, %r3",
+            "mul.wide.u32 %l0, %r1, 4",
+            IllegalAddress,
+        ),
         ("mov.u32 %r2, %tid.y; mul.lo.s32 %r1, %r2, %r0", "mul.wide.s32 %l0, %r1, -4", IllegalAddress),
         // The corners are aligned, and some rows between them are not.
-        ("mov.u32 %r2, %tid.z; mov.u32 %r3, %tid.y; add.s32 %r4, %r2, %r3; mul.lo.s32 %r1, %r4, %r0", "mul.wide.u32 %l0, %r1, 1", MisalignedAddress),
+        (
+            "mov.u32 %r2, %tid.z; mov.u32 %r3, %tid.y; add.s32 %r4, %r2, %r3; mul.lo.s32 %r1, %r4, %r0",
+            "mul.wide.u32 %l0, %r1, 1",
+            MisalignedAddress,
+        ),
         // Had the index not wrapped, all would be inside.
-        ("mad.lo.s32 %r1, %r0, 0x7fffff80, %thread", "mul.wide.s32 %l1, %r1, 4; mul.wide.s32 %l2, %r0, 0x7fffff80; mad.lo.s64 %l0, %l2, -4, %l1", IllegalAddress),
-        ("mad.lo.s32 %r1, %r0, -128, %thread", "mul.wide.u32 %l1, %r1, 4; mul.wide.u32 %l2, %r0, -128; mad.lo.s64 %l0, %l2, -4, %l1", IllegalAddress),
+        (
+            "mad.lo.s32 %r1, %r0, 0x7fffff80, %thread",
+            "mul.wide.s32 %l1, %r1, 4; mul.wide.s32 %l2, %r0, 0x7fffff80; mad.lo.s64 %l0, %l2, -4, %l1",
+            IllegalAddress,
+        ),
+        (
+            "mad.lo.s32 %r1, %r0, -128, %thread",
+            "mul.wide.u32 %l1, %r1, 4; mul.wide.u32 %l2, %r0, -128; mad.lo.s64 %l0, %l2, -4, %l1",
+            IllegalAddress,
+        ),
         // Seven such steps come round to 4.
-        ("mov.u32 %r2, %tid.y; mul.lo.s32 %r1, %r2, %r0", "cvt.u64.u32 %l1, %r1; mul.lo.u64 %l0, %l1, 0xb6db6db6db6db6dc", IllegalAddress),
+        (
+            "mov.u32 %r2, %tid.y; mul.lo.s32 %r1, %r2, %r0",
+            "cvt.u64.u32 %l1, %r1; mul.lo.u64 %l0, %l1, 0xb6db6db6db6db6dc",
+            IllegalAddress,
+        ),
     ] {
         let load = "ld.param.u64 %l3, [output]; add.s64 %l4, %l3, %l0; ld.global.u32 %result, [%l4];";
         let in_block = |last| format!("mov.u32 %r7, %ctaid.x; div.u32 %r0, %r7, {last}; {index}; {scale}; {load}");

@@ -371,3 +371,38 @@ fn a_register_that_is_not_written_reads_as_zero() {
     let body = "setp.eq.u32 %p0, %id, 99; @%p0 mov.u32 %r0, %laneid; @%p0 mov.u32 %r1, 7; add.u32 %result, %r0, %r1;";
     check(Shape::linear(2, 32), "", body, |_| 0);
 }
+
+/// The interpreter rewrites a kernel for a launch as large as this, and starts each block as a convoy.
+const LARGE: Shape = Shape::linear(8, 128);
+
+#[test]
+fn a_constant_that_only_some_threads_write_is_not_folded_for_the_others() {
+    let body =
+        "and.b32 %r1, %id, 1; setp.eq.u32 %p0, %r1, 0; @%p0 bra SKIP; mov.u32 %r0, 7; SKIP: add.u32 %result, %r0, 1;";
+    check(LARGE, "", body, |id| if id % 2 == 0 { 1 } else { 8 });
+}
+
+#[test]
+fn loops_that_outlast_a_turn_keep_their_threads_places() {
+    for trips in ["mov.u32 %r1, 9000", "mul.lo.u32 %r1, %thread, 70"] {
+        let body = format!(
+            "{trips}; mov.u32 %r0, 0;
+            AGAIN: add.u32 %result, %result, %id; add.u32 %r0, %r0, 1; setp.le.u32 %p0, %r0, %r1; @%p0 bra AGAIN;
+            bar.sync 0;"
+        );
+        check(LARGE, "", &body, |id| id * (1 + if trips.contains("9000") { 9000 } else { id % 128 * 70 }));
+    }
+}
+
+#[test]
+fn a_sum_s_nan_is_canonical_unless_the_loop_never_ran() {
+    for (start, untouched) in [("0f7f800000", 0x7f80_0000), ("0f7fa00001", 0x7fa0_0001)] {
+        let body = format!(
+            ".reg .f32 %sum; mov.f32 %sum, {start}; and.b32 %r0, %id, 3;
+            AGAIN: setp.eq.u32 %p0, %r0, 0; @%p0 bra DONE;
+            add.f32 %sum, %sum, 0fff800000; sub.u32 %r0, %r0, 1; bra AGAIN;
+            DONE: mov.b32 %result, %sum;"
+        );
+        check(LARGE, "", &body, |id| if id % 4 == 0 { untouched } else { 0x7fff_ffff });
+    }
+}

@@ -132,7 +132,8 @@ impl Emitter<'_> {
     pub fn load_parameter(&mut self, access: &Access) -> Option<Vec<Held>> {
         let offset = self.parameter_offset(access)?;
         let parameters = self.context(Type::POINTER, offset_of!(Context, parameters));
-        let load = |element| Held::single(self.text.load_invariant(Type::of(access.width), &parameters, offset + element));
+        let load =
+            |element| Held::single(self.text.load_invariant(Type::of(access.width), &parameters, offset + element));
         Some(access.element_offsets().map(load).collect())
     }
 

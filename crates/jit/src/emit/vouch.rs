@@ -138,9 +138,10 @@ impl Emitter<'_> {
                 form.steps[usize::from(axis)] = Some(Type::I32.constant(1));
                 Some(form)
             }
-            Op::Special { special: special @ (Special::BlockIndex(_) | Special::GridSize(_) | Special::Address(_)), .. } => {
-                Some(Affine::uniform(self.special(special, Shape::UNIFORM)?.base(0).clone()))
-            }
+            Op::Special {
+                special: special @ (Special::BlockIndex(_) | Special::GridSize(_) | Special::Address(_)),
+                ..
+            } => Some(Affine::uniform(self.special(special, Shape::UNIFORM)?.base(0).clone())),
             Op::Load { ref access, ref dsts } => {
                 let element = dsts.iter().position(|&dst| dst == reg)?;
                 Some(Affine::uniform(self.load_parameter(access)?[element].base(0).clone()))

@@ -1,8 +1,6 @@
 //! Makes a sum's NaN canonical after its loop, instead of on every trip, where that would lengthen the critical path.
 
-use ptxkit_ir::{
-    BlockId, FloatOp, Format, Function, IdVec, Instruction, Op, Operation, Reg, Rounding, Value, Width,
-};
+use ptxkit_ir::{BlockId, FloatOp, Format, Function, IdVec, Instruction, Op, Operation, Reg, Rounding, Value, Width};
 
 use crate::analysis::shows_nan_itself;
 
