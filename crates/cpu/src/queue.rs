@@ -7,15 +7,14 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use ptxkit_cuapi::{Error, Result};
+use ptxkit_grid::poll;
 
 use crate::handle::Id;
 
-/// How long either side polls before it sleeps. To wake a thread costs far more than to run an empty kernel.
-const POLL_TIME: Duration = Duration::from_micros(50);
 /// A host that gets this far ahead waits, as it does for a GPU, so that the queue's memory is bounded.
 const MAX_PENDING: u64 = 4096;
 /// Host functions run on the queue's thread, and expect a stack like the main thread's.
@@ -146,18 +145,6 @@ impl Mark {
         self.queue.has_progressed.wait_while_for(&mut self.queue.state.lock(), must_sleep, timeout);
         self.is_reached()
     }
-}
-
-/// Returns whether `condition` came true soon. It yields, since the other side may need this very core.
-fn poll(condition: impl Fn() -> bool) -> bool {
-    let start = Instant::now();
-    while !condition() {
-        if start.elapsed() > POLL_TIME {
-            return false;
-        }
-        thread::yield_now();
-    }
-    true
 }
 
 #[cfg(test)]

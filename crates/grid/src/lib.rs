@@ -4,6 +4,7 @@ mod backtrace;
 mod executor;
 mod float_mode;
 mod module;
+mod poll;
 mod pool;
 mod report;
 mod variant;
@@ -14,6 +15,7 @@ use std::sync::atomic::AtomicBool;
 
 pub use executor::Executor;
 pub use module::{Kernel, LoadError, Module};
+pub use poll::poll;
 pub use ptxkit_ir::{KernelInfo, Parameter};
 pub use ptxkit_machine::Limits;
 pub use report::{FaultKind, LaunchError, Report};

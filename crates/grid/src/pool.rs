@@ -4,11 +4,10 @@
 //! pay for waking a thread, and a kernel that spins cannot hold up one in another stream.
 
 use std::sync::{Arc, Once};
-use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
-const POLL_TIME: Duration = Duration::from_micros(50);
+use crate::poll;
 
 pub struct Pool {
     shared: Arc<Shared>,
@@ -58,9 +57,9 @@ impl Pool {
         let id = self.shared.state.lock().post(lent, vacancies);
         self.shared.job_posted.notify_all();
         work(0);
+        self.shared.state.lock().job(id).vacancies = 0;
+        poll(|| self.shared.state.lock().job(id).helpers_at_work == 0);
         let mut state = self.shared.state.lock();
-        state.job(id).vacancies = 0;
-        poll_while(&mut state, |state| state.job(id).helpers_at_work > 0);
         self.shared.helper_left.wait_while(&mut state, |state| state.job(id).helpers_at_work > 0);
         state.jobs.retain(|job| job.id != id);
     }
@@ -101,14 +100,6 @@ impl Shared {
             job.helpers_at_work -= 1;
             self.helper_left.notify_all();
         }
-    }
-}
-
-/// The others mostly end within a block's time, and to be woken takes longer than that.
-fn poll_while(state: &mut MutexGuard<'_, State>, condition: impl Fn(&mut State) -> bool) {
-    let start = Instant::now();
-    while condition(state) && start.elapsed() < POLL_TIME {
-        MutexGuard::unlocked(state, std::thread::yield_now);
     }
 }
 

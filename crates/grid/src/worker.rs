@@ -162,9 +162,10 @@ impl<'a> Worker<'a> {
             Some(runner) => runner,
             none => none.insert(Runner::new(compiled).ok_or(LaunchError::OutOfMemory)?),
         };
-        let outcome = runner.run(&mut resident.block, number, &mut self.batch);
+        let outcome = runner.run(&mut resident.block, number..self.batch.end);
         let (finished, ending) = outcome.map_err(|fault| LaunchError::of_fault(&fault, self.kernel, self.grid))?;
         self.report.compiled += finished;
+        self.batch.start = number + finished + u64::from(ending == Ending::HandedOver);
         if ending == Ending::Finished {
             self.vacant = Some(resident);
             return Ok(());

@@ -5,7 +5,7 @@
 //! 3. [`frame`] lays out what a warp saves when it stops.
 //! 4. [`emit`] writes LLVM IR as text.
 //! 5. [`library`] has clang compile that, and caches the result on disk.
-//! 6. [`run`] calls it for one block at a time.
+//! 6. [`run`] calls it for a run of blocks at a time.
 //!
 //! Generated code keeps a warp together, always running the earliest block at which some lanes stand. Where that is
 //! not enough, it saves the block's state and the interpreter finishes the block. So only the common cases need code

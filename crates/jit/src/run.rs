@@ -1,6 +1,7 @@
-//! Calls generated code for one block after another, and serves its calls back.
+//! Calls generated code for a run of blocks at a time, and serves its calls back.
 
 use std::any::Any;
+use std::cell::Cell;
 use std::ffi::c_void;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -19,10 +20,16 @@ pub const FINISHED: u32 = 0;
 pub const HANDED_OVER: u32 = 1;
 pub const FAILED: u32 = 2;
 
-/// What generated code is told about a block. It reads the fields by their offsets.
+/// The most blocks in one call.
+const LONGEST_RUN: u32 = 256;
+
+/// What generated code is told about a run of blocks along x. It reads the fields by their offsets.
 #[repr(C)]
 pub struct Context {
-    pub block_index: [u32; 3],
+    pub first_block: [u32; 3],
+    pub last_block_x: u32,
+    /// Generated code keeps it up to date.
+    pub block_x: *mut u32,
     pub grid_size: [u32; 3],
     pub stack_bytes: u32,
     pub shared: u64,
@@ -67,6 +74,7 @@ struct Server<'a, 'b> {
     block: &'a mut Block<'b>,
     scratch: &'a mut Storage,
     registers: &'a mut Vec<Lanes>,
+    block_x: &'a Cell<u32>,
     /// A fault, or a panic on its way round the generated code.
     failure: Option<Result<Box<Fault>, Box<dyn Any + Send>>>,
 }
@@ -87,22 +95,25 @@ impl<'a> Runner<'a> {
         })
     }
 
-    /// Runs the block with this number, and those of `later`, which follow it, up to a hand-over. Tells how many have finished.
+    /// Runs the first of `numbers`, and those after it in the same row of the grid, up to a hand-over. Tells how many
+    /// have finished.
     ///
     /// The grid must be one of the kernel and block size that were compiled.
-    pub fn run(
-        &mut self,
-        block: &mut Block<'_>,
-        number: u64,
-        later: &mut Range<u64>,
-    ) -> Result<(u64, Ending), Box<Fault>> {
+    pub fn run(&mut self, block: &mut Block<'_>, numbers: Range<u64>) -> Result<(u64, Ending), Box<Fault>> {
         let (plan, grid) = (&self.compiled.plan, block.grid);
         assert_eq!(grid.block_size, plan.rows.block_size);
         assert!(plan.program.functions[FunctionId::KERNEL].frame.size <= grid.stack_bytes());
-        block.start(number, plan.program.site_count);
-        let ([shared, stacks, parameters], remembered) = (block.host_addresses(), block.remembered());
-        let mut context = Context {
-            block_index: block.index,
+        block.start(numbers.start, plan.program.site_count);
+        let (first_block @ [first_x, ..], [shared, stacks, parameters], remembered) =
+            (block.index, block.host_addresses(), block.remembered());
+        let count = (numbers.end - numbers.start).min(LONGEST_RUN.min(grid.size[0] - first_x).into()) as u32;
+        let (scratch, block_x) = (self.scratch.address(), &Cell::new(first_x));
+        let mut server =
+            Server { plan, block, scratch: &mut self.scratch, registers: &mut self.registers, block_x, failure: None };
+        let context = Context {
+            first_block,
+            last_block_x: first_x + count - 1,
+            block_x: block_x.as_ptr(),
             grid_size: grid.size,
             stack_bytes: grid.stack_bytes(),
             shared,
@@ -110,28 +121,19 @@ impl<'a> Runner<'a> {
             parameters,
             variables: grid.variables.as_ptr(),
             remembered,
-            scratch: self.scratch.address(),
+            scratch,
             trails: self.trails.address(),
-            server: std::ptr::null_mut(),
+            server: (&raw mut server).cast(),
             slow_step,
         };
-        let mut server =
-            Server { plan, block, scratch: &mut self.scratch, registers: &mut self.registers, failure: None };
-        let mut finished = 0;
-        loop {
-            (context.block_index, context.server) = (server.block.index, (&raw mut server).cast());
-            // SAFETY: the code was generated from `plan`, for which the frames and sites are sized. It checks each
-            // access against the kernel's own sizes or a remembered range, which `block` keeps alive.
-            let code = unsafe { (self.compiled.library.entry)(&context, self.frames.bytes_mut().as_mut_ptr()) };
-            match server.failure {
-                Some(failure) => return Err(failure.unwrap_or_else(|panic| resume_unwind(panic))),
-                None if code == HANDED_OVER => return Ok((finished, Ending::HandedOver)),
-                None => finished += 1,
-            }
-            if grid.should_stop() || later.next().is_none() {
-                return Ok((finished, Ending::Finished));
-            }
-            server.block.advance();
+        // SAFETY: the code was generated from `plan`, for which the frames and sites are sized. It checks each access
+        // against the kernel's own sizes or a remembered range, which `block` keeps alive.
+        let code = unsafe { (self.compiled.library.entry)(&context, self.frames.bytes_mut().as_mut_ptr()) };
+        server.block.index[0] = block_x.get();
+        match server.failure {
+            Some(failure) => Err(failure.unwrap_or_else(|panic| resume_unwind(panic))),
+            None if code == HANDED_OVER => Ok(((block_x.get() - first_x).into(), Ending::HandedOver)),
+            None => Ok((count.into(), Ending::Finished)),
         }
     }
 
@@ -183,6 +185,7 @@ impl Server<'_, '_> {
         for (register, slot) in self.registers.iter_mut().zip(&step.slots[..step.input_count]) {
             *register = slot.read(scratch, self.plan.rows);
         }
+        self.block.index[0] = self.block_x.get();
         self.block.execute(&step.instruction, warp, active, self.registers)?;
         for (register, slot) in self.registers.iter().zip(&step.slots).skip(step.input_count) {
             slot.write(scratch, register, active);

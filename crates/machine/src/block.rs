@@ -41,17 +41,6 @@ impl<'a> Block<'a> {
         self.spaces.reserve_sites(site_count);
     }
 
-    /// Becomes the next block of the grid.
-    #[inline]
-    pub fn advance(&mut self) {
-        let ([x, y, z], [width, height, _]) = (self.index, self.grid.size);
-        self.index = match () {
-            _ if x + 1 < width => [x + 1, y, z],
-            _ if y + 1 < height => [0, y + 1, z],
-            _ => [0, 0, z + 1],
-        };
-    }
-
     /// The host addresses of shared memory, of the first thread's stack, and of the parameters.
     #[inline]
     pub fn host_addresses(&self) -> [u64; 3] {

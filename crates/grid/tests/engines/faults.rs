@@ -199,13 +199,13 @@ fn a_matrix_instruction_needs_a_whole_warp_and_aligned_rows() {
 #[test]
 fn one_corner_of_a_late_block_is_enough_to_fault() {
     use FaultKind::{IllegalAddress, MisalignedAddress};
-    let shape = Shape::new([64, 1, 1], [16, 8, 2]);
-    // Each runs in every block, with `%r0` as 1 in the last and else 0. The buffer has 65536 bytes.
+    let shape = Shape::new([1, 64, 1], [16, 8, 2]);
+    // Each runs in every block, with `%r0` as 1 in the last and else 0, and `%r6` for `%id`. The buffer has 65536 bytes.
     for (index, scale, kind) in [
-        ("add.s32 %r1, %id, %r0", "mul.wide.s32 %l0, %r1, 4", IllegalAddress),
-        ("sub.s32 %r2, 16383, %id; sub.s32 %r1, %r2, %r0", "mul.wide.s32 %l0, %r1, 4", IllegalAddress),
+        ("add.s32 %r1, %r6, %r0", "mul.wide.s32 %l0, %r1, 4", IllegalAddress),
+        ("sub.s32 %r2, 16383, %r6; sub.s32 %r1, %r2, %r0", "mul.wide.s32 %l0, %r1, 4", IllegalAddress),
         (
-            "mov.u32 %r2, %tid.z; mul.lo.s32 %r3, %r2, %r0; add.s32 %r1, %id, %r3",
+            "mov.u32 %r2, %tid.z; mul.lo.s32 %r3, %r2, %r0; add.s32 %r1, %r6, %r3",
             "mul.wide.u32 %l0, %r1, 4",
             IllegalAddress,
         ),
@@ -235,11 +235,24 @@ fn one_corner_of_a_late_block_is_enough_to_fault() {
         ),
     ] {
         let load = "ld.param.u64 %l3, [output]; add.s64 %l4, %l3, %l0; ld.global.u32 %result, [%l4];";
-        let in_block = |last| format!("mov.u32 %r7, %ctaid.x; div.u32 %r0, %r7, {last}; {index}; {scale}; {load}");
+        let in_block = |last| {
+            format!(
+                "mov.u32 %r7, %ctaid.y; mad.lo.s32 %r6, %r7, 256, %thread; div.u32 %r0, %r7, {last}; {index}; {scale}; {load}"
+            )
+        };
         for engine in ENGINES {
             answers(&module("", &in_block(64)), engine, shape).unwrap();
             let result = answers(&module("", &in_block(63)), engine, shape).map(drop);
             assert!(matches!(&result, Err(LaunchError::Fault { kind: it, .. }) if *it == kind), "{index}: {result:?}");
         }
     }
+}
+
+#[test]
+fn the_last_block_of_a_run_is_enough_to_fault_and_is_named() {
+    let ptx = module("", "ld.param.u64 %l0, [output]; mad.wide.s32 %l1, %id, 4, %l0; ld.global.u32 %result, [%l1+4];");
+    let [interpreted, compiled] =
+        ENGINES.map(|engine| answers(&ptx, engine, Shape::linear(700, 128)).unwrap_err().to_string());
+    assert!(interpreted.contains("699") && interpreted.contains("127"), "{interpreted}");
+    assert!(compiled.contains("699") && compiled.contains("127"), "{compiled}");
 }

@@ -1,6 +1,7 @@
 //! The round over the warps, and the way from block to block within one.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::mem::offset_of;
 
 use ptxkit_ir::{BarrierKind, BlockId, Op, Terminator, Value, Width};
 
@@ -12,9 +13,10 @@ use super::vouch::VOUCHED;
 use crate::analysis::{Entry, Gate, Route};
 use crate::frame::{ENDED, FIRST_STOP, NOT_STARTED, mask_offset};
 use crate::rows::LANES;
-use crate::run::{FAILED, FINISHED, HANDED_OVER};
+use crate::run::{Context, FAILED, FINISHED, HANDED_OVER};
 
 /// The function's own `i32` variables.
+pub const BLOCK_X: &str = "%block_x";
 const NEXT_WARP: &str = "%next_warp";
 const ANY_AT_BARRIER: &str = "%any_at_barrier";
 const ANY_HANDED_OVER: &str = "%any_handed_over";
@@ -30,7 +32,7 @@ fn mask_variable(block: BlockId) -> String {
 impl<'a> Emitter<'a> {
     pub fn function(&mut self) {
         self.declare_variables();
-        self.vouch_for_block();
+        self.start_block();
         self.start_round();
         for (block, entry) in self.analysis.flow.entries.entries() {
             if let Some(entry) = entry {
@@ -42,7 +44,7 @@ impl<'a> Emitter<'a> {
 
     fn declare_variables(&mut self) {
         self.text.begin("entry");
-        let own = [NEXT_WARP, ANY_AT_BARRIER, ANY_HANDED_OVER, VOTES, LAST_VOTES, VOUCHED].map(str::to_owned);
+        let own = [BLOCK_X, NEXT_WARP, ANY_AT_BARRIER, ANY_HANDED_OVER, VOTES, LAST_VOTES, VOUCHED].map(str::to_owned);
         let masks = self.kernel.blocks.ids().map(mask_variable);
         for variable in
             own.into_iter().chain(masks).chain(self.patience_variables()).chain(self.scalar_loop_variables())
@@ -57,6 +59,17 @@ impl<'a> Emitter<'a> {
         for (ty, variable) in self.register_variables() {
             self.text.line(format_args!("{} = alloca {}", variable.name, stored_type(ty)));
         }
+    }
+
+    fn start_block(&mut self) {
+        let first = self.context(Type::I32, offset_of!(Context, first_block));
+        self.set(BLOCK_X, &first);
+        self.text.jump("new_block");
+        self.text.begin("new_block");
+        let (x, shown) = (self.get(BLOCK_X), self.context(Type::POINTER, offset_of!(Context, block_x)));
+        self.text.store(&x, &shown);
+        self.patience_variables().iter().for_each(|variable| self.set(variable, &Type::I32.zero()));
+        self.vouch_for_blocks();
     }
 
     fn start_round(&mut self) {
@@ -121,7 +134,12 @@ impl<'a> Emitter<'a> {
         }
         self.text.branch(&handed_over, "hand_over", "keep");
         self.text.begin("keep");
-        self.text.branch(&at_barrier, "warp", "finish");
+        self.text.branch(&at_barrier, "warp", "block_over");
+        self.text.begin("block_over");
+        let (next, last) =
+            (self.add_to(BLOCK_X, &Type::I32.constant(1)), self.context(Type::I32, offset_of!(Context, last_block_x)));
+        let has_more = self.text.compare("ule", &next, &last);
+        self.text.branch(&has_more, "new_block", "finish");
         for (label, code) in [("finish", FINISHED), ("hand_over", HANDED_OVER), (FAULT_LABEL, FAILED)] {
             self.text.begin(label);
             self.text.line(format_args!("ret i32 {code}"));

@@ -6,7 +6,7 @@ use ptxkit_ir::matrix::MatrixProduct;
 use ptxkit_ir::{Access, Callee, Collective, Id, Instruction, Op, Reg, Special, SystemCall, Value, Width};
 
 use super::Emitter;
-use super::control::FAULT_LABEL;
+use super::control::{BLOCK_X, FAULT_LABEL};
 use super::held::Held;
 use super::matrix::is_inline_product;
 use super::operation::is_inline;
@@ -131,8 +131,9 @@ impl Emitter<'_> {
             Special::Lane => row_starts.into_iter().map(|start| Type::I32.constant(start)).collect(),
             Special::Warp => vec![self.warp.clone()],
             Special::ActiveMask => vec![self.active.clone()],
+            Special::BlockIndex(0) => vec![self.get(BLOCK_X)],
             Special::BlockIndex(axis) => {
-                vec![self.context(Type::I32, offset_of!(Context, block_index) + 4 * usize::from(axis))]
+                vec![self.context(Type::I32, offset_of!(Context, first_block) + 4 * usize::from(axis))]
             }
             Special::GridSize(axis) => {
                 vec![self.context(Type::I32, offset_of!(Context, grid_size) + 4 * usize::from(axis))]

@@ -1,6 +1,6 @@
-//! Writes the LLVM function that runs one block.
+//! Writes the LLVM function that runs some blocks in a row of the grid.
 //!
-//! The function goes round the block's warps, and runs each from where it stopped to its next barrier or its end.
+//! For each it goes round the block's warps, and runs each from where it stopped to its next barrier or its end.
 //! Registers and masks are `alloca`s, which LLVM turns into SSA form.
 
 mod atomic;
@@ -32,7 +32,7 @@ use crate::frame::{FrameLayout, SlowStep};
 use crate::rows::Rows;
 use crate::run::Context;
 
-pub const ENTRY_NAME: &str = "run_block";
+pub const ENTRY_NAME: &str = "run_blocks";
 
 struct Emitter<'a> {
     kernel: &'a Function,

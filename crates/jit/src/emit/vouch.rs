@@ -1,15 +1,19 @@
-//! Checks an access once for the whole block, where its address follows from the thread's index and the parameters.
+//! Checks an access once for a whole run of blocks, where its address follows from the indices and the parameters.
 //!
-//! Such an address is `base + x * a + y * b + z * c`, so the block's corners vouch for every thread. Where they do not,
-//! as at the edge of an array, each warp makes its own check.
+//! Such an address is a base plus a multiple of each of the thread's indices and of the block's x, so the corners vouch
+//! for every thread. Where they do not, as at the edge of an array, each warp makes its own check.
+
+use std::mem::offset_of;
 
 use ptxkit_ir::{Access, IdVec, IntOp, Op, Operation, Reg, Space, Special, Value, Width};
 use rustc_hash::FxHashMap;
 
 use super::Emitter;
+use super::control::BLOCK_X;
 use super::operation::is_inline;
 use super::text::{Type, Val};
 use crate::analysis::Shape;
+use crate::run::Context;
 
 /// An `i32` variable, with a bit for each site that needs no check.
 pub const VOUCHED: &str = "%vouched";
@@ -17,16 +21,16 @@ pub const VOUCHED: &str = "%vouched";
 /// With fewer warps, their own checks cost less.
 const FEWEST_WARPS: u32 = 4;
 const MAX_DEPTH: u32 = 32;
-/// Steps with no more bits than this cannot take a block round the address space.
+/// Steps with no more bits than this cannot take a run round the address space.
 const STEP_BITS: u32 = 40;
 
-/// A register's value throughout the block. The sum wraps at the register's width.
+/// A register's value throughout the run. The sum wraps at the register's width.
 #[derive(Clone)]
 struct Affine {
     base: Val,
-    /// `None` for an axis that makes no difference.
-    steps: [Option<Val>; 3],
-    /// False if an index wraps somewhere in the block before it is extended.
+    /// For the thread's indices, and then the block's x. `None` for one that makes no difference.
+    steps: [Option<Val>; 4],
+    /// False if an index wraps somewhere in the run before it is extended.
     holds: Val,
 }
 
@@ -38,7 +42,13 @@ struct Forms<'a> {
 
 impl Affine {
     fn uniform(base: Val) -> Self {
-        Self { base, steps: [None, None, None], holds: Type::BOOL.constant(1) }
+        Self { base, steps: Default::default(), holds: Type::BOOL.constant(1) }
+    }
+
+    fn counting(base: Val, axis: u8) -> Self {
+        let mut form = Self::uniform(base);
+        form.steps[usize::from(axis)] = Some(Type::I32.constant(1));
+        form
     }
 
     fn is_uniform(&self) -> bool {
@@ -47,8 +57,11 @@ impl Affine {
 }
 
 impl Emitter<'_> {
-    /// At the start of the function.
-    pub fn vouch_for_block(&mut self) {
+    /// At the start of each block. It tries again for as long as some site is not vouched for.
+    pub fn vouch_for_blocks(&mut self) {
+        let [decide, attempt, done] = ["decide", "vouch", "vouched"].map(|stem| self.text.fresh(stem));
+        self.text.jump(&decide);
+        self.text.begin(&attempt);
         let (kernel, writes) = (self.kernel, self.kernel.write_counts());
         let mut forms = Forms { definitions: kernel.registers.table(None), known: FxHashMap::default() };
         for op in kernel.ops() {
@@ -59,13 +72,20 @@ impl Emitter<'_> {
             if self.may_vouch_for(access)
                 && let Some(address) = self.affine(&mut forms, access.base, Width::B64, MAX_DEPTH)
             {
-                let (is_good, bit) = (self.covers_block(access, &address), 1 << self.vouched.len());
+                let (is_good, bit) = (self.covers_corners(access, &address), 1 << self.vouched.len());
                 let own = self.text.select(&is_good, &Type::I32.constant(bit), &Type::I32.zero());
                 mask = self.text.binary("or", &mask, &own);
                 self.vouched.insert(access.site, bit);
             }
         }
         self.set(VOUCHED, &mask);
+        self.text.jump(&done);
+        self.text.begin(&decide);
+        let mask = self.get(VOUCHED);
+        let has_all = self.text.compare_with("eq", &mask, self.vouched.values().sum());
+        self.text.expect(&has_all, &attempt);
+        self.text.jump(&done);
+        self.text.begin(&done);
     }
 
     /// Whether the access needs no check. `None` if it always does.
@@ -88,7 +108,7 @@ impl Emitter<'_> {
             && !self.is_generic_local(access)
     }
 
-    fn covers_block(&mut self, access: &Access, address: &Affine) -> Val {
+    fn covers_corners(&mut self, access: &Access, address: &Affine) -> Val {
         let (region, size, mut holds) = (self.remembered(access), access.size(), address.holds.clone());
         for step in address.steps.iter().flatten() {
             let raised = self.text.binary_with("add", step, 1 << (STEP_BITS - 1));
@@ -104,18 +124,20 @@ impl Emitter<'_> {
         holds
     }
 
-    /// The least and the greatest value in the block, for a form of 64 bits whose steps are modest.
+    /// The least and the greatest value in the run, for a form of 64 bits whose steps are modest.
     fn extremes(&mut self, form: &Affine) -> [Val; 2] {
+        let (now, last) = (self.get(BLOCK_X), self.context(Type::I32, offset_of!(Context, last_block_x)));
+        let further_blocks = self.text.binary("sub", &last, &now);
+        let [x, y, z] = self.rows.block_size.map(|length| Type::I64.constant((length - 1).into()));
+        let furthest = [x, y, z, self.text.resize(&further_blocks, 64, false)];
         ["smin", "smax"].map(|side| {
-            let axes = form.steps.iter().zip(self.rows.block_size);
-            axes.filter_map(|(step, length)| Some((step.as_ref()?, length))).fold(
-                form.base.clone(),
-                |sum, (step, length)| {
-                    let whole = self.text.binary_with("mul", step, (length - 1).into());
-                    let reach = self.text.call(side, &[&whole, &Type::I64.zero()]);
-                    self.text.binary("add", &sum, &reach)
-                },
-            )
+            let mut sum = form.base.clone();
+            for (step, index) in form.steps.iter().zip(&furthest).filter_map(|(step, it)| Some((step.as_ref()?, it))) {
+                let whole = self.text.binary("mul", step, index);
+                let reach = self.text.call(side, &[&whole, &Type::I64.zero()]);
+                sum = self.text.binary("add", &sum, &reach);
+            }
+            sum
         })
     }
 
@@ -133,11 +155,8 @@ impl Emitter<'_> {
 
     fn define(&mut self, forms: &mut Forms<'_>, reg: Reg, depth: u32) -> Option<Affine> {
         match *forms.definitions[reg]? {
-            Op::Special { special: Special::ThreadIndex(axis), .. } => {
-                let mut form = Affine::uniform(Type::I32.zero());
-                form.steps[usize::from(axis)] = Some(Type::I32.constant(1));
-                Some(form)
-            }
+            Op::Special { special: Special::ThreadIndex(axis), .. } => Some(Affine::counting(Type::I32.zero(), axis)),
+            Op::Special { special: Special::BlockIndex(0), .. } => Some(Affine::counting(self.get(BLOCK_X), 3)),
             Op::Special {
                 special: special @ (Special::BlockIndex(_) | Special::GridSize(_) | Special::Address(_)),
                 ..
@@ -162,7 +181,7 @@ impl Emitter<'_> {
             form.steps.clone().map(|step| step.map(|step| apply(&[step, by.base.clone()])))
         };
         let steps = match operation {
-            _ if args.iter().all(Affine::is_uniform) => [None, None, None],
+            _ if args.iter().all(Affine::is_uniform) => Default::default(),
             Operation::Move(_) => a.steps.clone(),
             Operation::Int(IntOp::Mul | IntOp::Shl, _) if b.is_uniform() => scale(a, b),
             Operation::Int(IntOp::Mul, _) if a.is_uniform() => scale(b, a),
