@@ -69,6 +69,7 @@ functions! {
     safe cuDeviceGet(device: &mut Device, ordinal: c_int);
     unsafe cuDeviceGetName(name: *mut c_char, capacity: c_int, device: Device);
     safe cuDeviceGetUuid(uuid: &mut Uuid, device: Device);
+    safe cuDeviceGetUuid_v2(uuid: &mut Uuid, device: Device);
     safe cuDeviceTotalMem_v2(bytes: &mut usize, device: Device);
     safe cuDeviceGetAttribute(value: &mut c_int, attribute: c_uint, device: Device);
 

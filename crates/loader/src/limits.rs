@@ -40,7 +40,8 @@ impl Limits {
                 .set_limit(limit, bytes)
                 .with_context(|| format!("the device refuses a {name} of {bytes} bytes; --{name} sets another size"))?;
         }
-        Ok(Self { stack_bytes, heap_bytes })
+        // A driver may clamp or round what it is asked for.
+        Ok(Self { stack_bytes: driver.limit(limit::STACK_SIZE)?, heap_bytes })
     }
 
     /// What to tell someone whose stack has overflowed.

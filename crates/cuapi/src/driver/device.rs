@@ -31,8 +31,12 @@ impl Driver {
         Ok(text_in(&name))
     }
 
+    /// The older form gives a whole board's for each of its MIG instances.
     pub fn device_uuid(&self, device: Device) -> Result<Uuid> {
-        returned(|uuid| self.symbols.cuDeviceGetUuid(uuid, device))
+        match self.symbols.has("cuDeviceGetUuid_v2") {
+            true => returned(|uuid| self.symbols.cuDeviceGetUuid_v2(uuid, device)),
+            false => returned(|uuid| self.symbols.cuDeviceGetUuid(uuid, device)),
+        }
     }
 
     pub fn device_memory(&self, device: Device) -> Result<usize> {

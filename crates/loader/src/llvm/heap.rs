@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 use ptxkit_cuapi::abi::{Address, stream_flag};
-use ptxkit_cuapi::{Driver, Stream};
+use ptxkit_cuapi::{Driver, Error, Stream};
 
 use crate::ending::Ending;
 use crate::session::Session;
@@ -29,14 +29,23 @@ impl<'a> Heap<'a> {
         })
     }
 
-    pub fn allocate(&self, size: usize) -> Option<Address> {
+    /// Null if there is no room.
+    pub fn allocate(&self, size: usize) -> Result<Address, Ending> {
         let size = size.max(1);
-        let room = self.room.get().checked_sub(size)?;
-        let address = self.driver.allocate_in_turn(size, self.stream).ok()?;
-        self.driver.synchronize_stream(self.stream).ok()?;
-        self.room.set(room);
-        self.sizes.borrow_mut().insert(address, size);
-        Some(address)
+        let Some(room) = self.room.get().checked_sub(size) else { return Ok(0) };
+        let allocated = self.driver.allocate_in_turn(size, self.stream);
+        match allocated.and_then(|address| self.driver.synchronize_stream(self.stream).map(|()| address)) {
+            Ok(address) => {
+                self.room.set(room);
+                self.sizes.borrow_mut().insert(address, size);
+                Ok(address)
+            }
+            Err(error @ (Error::NOT_SUPPORTED | Error::CALL_REQUIRES_NEWER_DRIVER)) => {
+                Err(Ending::Failure(format!("malloc needs a device and a driver with memory pools: {error}")))
+            }
+            // A fault is reported by itself.
+            Err(_) => Ok(0),
+        }
     }
 
     pub fn free(&self, address: Address) -> Result<(), Ending> {

@@ -69,7 +69,13 @@ impl<'a> Host<'a> {
                     _ => Ending::Failure("the program aborted".to_owned()),
                 });
             }
-            MALLOC => exchange.reply(|packet| self.heap.allocate(packet[0] as usize).unwrap_or(0) as i64).await,
+            MALLOC => {
+                let mut failure = None;
+                let mut allocate =
+                    |size| self.heap.allocate(size).map_err(|ending| failure = Some(ending)).unwrap_or(0);
+                exchange.reply(|packet| allocate(packet[0] as usize) as i64).await;
+                failure.map_or(Ok(()), Err)?
+            }
             FREE => exchange.receive().await.iter().try_for_each(|packet| self.heap.free(packet[0]))?,
 
             WRITE_TO_STDOUT..=WRITE_LINE => {
