@@ -7,6 +7,7 @@ use std::process::Command;
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
 use fs_err as fs;
+use ptxkit_compile::Scratch;
 use ptxkit_cuapi::checking::{
     self, FOLDER_VARIABLE, FORMAT_VERSION, FOUND, JSON_VARIABLE, KINDS_VARIABLE, Kinds, SEED_VARIABLE, Settings,
 };
@@ -55,7 +56,7 @@ impl CheckFlags {
         // A file that cannot be written is better known before a long run, and an old one must not stand for this run.
         json.iter().try_for_each(|file| fs::write(file, ""))?;
 
-        let folder = tempfile::Builder::new().prefix("ptxkit-check").tempdir()?;
+        let folder = Scratch::new()?;
         let mut command = Command::new(std::env::current_exe()?);
         command.args(std::env::args_os().skip(1)).env(SUPERVISOR_VARIABLE, std::process::id().to_string());
         command.env(FOLDER_VARIABLE, folder.path()).env_remove(JSON_VARIABLE);

@@ -9,8 +9,8 @@ use ptxkit_link::{Mark, fatbin};
 
 use crate::device_module::for_nvidia;
 use crate::invocation::report;
-use crate::job::{Job, Work};
-use crate::offload::{container, reschedule};
+use crate::job::{Job, Renaming, Work};
+use crate::offload::{container, make_local_regions_unique, reschedule};
 use crate::whole_program::{CLibrary, with_probes_spelled_out};
 use crate::{Error, depfile, device_module, front_end, library, relocatable, workers, write_output};
 
@@ -101,8 +101,10 @@ fn run_job(job: &Job) -> Result<(), Error> {
             fs::write(&job.output, link.run()?)?;
         }
     }
-    if let Some(id) = job.object_id.as_ref().filter(|_| job.output.is_file()) {
-        relocatable::rename_hook(&job.output, id)?;
+    match job.renaming.as_ref().filter(|_| job.output.is_file()) {
+        Some(Renaming::RelocatableHook(id)) => relocatable::rename_hook(&job.output, id)?,
+        Some(Renaming::LocalRegions(id)) => make_local_regions_unique(&job.output, id)?,
+        None => {}
     }
     if let Some(file) = job.depfile.as_ref().filter(|_| !job.device_depfiles.is_empty()) {
         // Only a compiler has written rules of its own. Anything else there is from an earlier build.

@@ -37,8 +37,13 @@ pub(crate) struct Job {
     pub depfile: Option<PathBuf>,
     /// Device passes' lists, to be added to `depfile` where they have more.
     pub device_depfiles: Vec<PathBuf>,
-    /// What to name the hook of the relocatable object that it writes.
-    pub object_id: Option<String>,
+    pub renaming: Option<Renaming>,
+}
+
+/// Names in a job's output that clang does not make unique enough, and the compilation's id.
+pub(crate) enum Renaming {
+    RelocatableHook(String),
+    LocalRegions(String),
 }
 
 pub(crate) enum Work {
@@ -211,7 +216,7 @@ impl Job {
             destination: None,
             depfile: None,
             device_depfiles: Vec::new(),
-            object_id: None,
+            renaming: None,
         }
     }
 }

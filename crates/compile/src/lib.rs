@@ -29,6 +29,7 @@ mod options;
 mod output;
 mod prelude;
 mod relocatable;
+mod scratch;
 mod sysroot;
 mod targets;
 mod toolkit;
@@ -41,7 +42,6 @@ use std::process::ExitStatus;
 
 use ptxkit_target::{Arch, UnknownArch, UnknownHost};
 use ptxkit_toolchain::Clang;
-use tempfile::TempDir;
 
 use crate::relocatable::Given;
 pub use cache::CachedProgram;
@@ -49,6 +49,7 @@ pub use capabilities::Capabilities;
 pub use offload::describe_openmp_object;
 pub use options::{Mode, Options};
 pub use output::write_output;
+pub use scratch::Scratch;
 pub use sysroot::Sysroot;
 pub use targets::Machine;
 pub use whole_program::is_image;
@@ -107,7 +108,7 @@ pub struct Build {
     graph: action::Graph,
     jobs: Vec<job::Job>,
     /// Holds the intermediate files, unless the user keeps them.
-    scratch: TempDir,
+    scratch: Scratch,
 }
 
 impl Build {
@@ -128,7 +129,7 @@ impl Build {
         given: &Given,
         environment: &Environment,
     ) -> Result<Self, Error> {
-        let scratch = tempfile::Builder::new().prefix("ptxkit-").tempdir()?;
+        let scratch = Scratch::new()?;
         let kept_in = options.kept_in();
         let jobs = job::jobs_for(&graph, options, given, environment, kept_in.as_deref().unwrap_or(scratch.path()))?;
         Ok(Self { graph, jobs, scratch })

@@ -8,6 +8,7 @@ pub(crate) mod container;
 mod effects;
 mod kernels;
 mod link;
+mod names;
 mod optimiser;
 mod schedule;
 mod threads;
@@ -15,6 +16,7 @@ mod threads;
 use object::{File, Object, ObjectSection};
 
 pub(crate) use self::link::OffloadLink;
+pub(crate) use self::names::make_local_regions_unique;
 pub(crate) use self::optimiser::Optimiser;
 use crate::Error;
 use crate::compiled::Variant;

@@ -1,8 +1,10 @@
 //! Files as people save them, signals, tight limits and long runs.
 
+use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::Stdio;
+use std::time::UNIX_EPOCH;
 
 use rustix::process::{Pid, Signal, kill_process_group};
 
@@ -54,18 +56,23 @@ fn a_build_that_is_killed_or_whose_compiler_crashes_is_done_again() {
         r#"case "$*" in *"$(cat mishap)"*) eval "$(cat action)" ;; esac
         LD_LIBRARY_PATH=$REAL_LIBRARIES exec "$REAL_CLANG" "$@""#,
     );
-    project.write("k.cu", KERNEL_PROGRAM);
+    project.write("k.cu", KERNEL_PROGRAM).write("temporary/not-ours", "");
+    let temporaries = || Vec::from_iter(project.path("temporary").read_dir().unwrap().map(|it| it.unwrap().path()));
     let run = |mishap: &str, action: &str| {
         project.write("mishap", mishap).write("action", action);
         let mut command = project.ptxkit_command("run -DVALUE=3 k.cu");
+        command.env("TMPDIR", project.path("temporary"));
         command.env("REAL_CLANG", clang.get_program()).env("REAL_LIBRARIES", library_path);
         finish(command.env("PTXKIT_CLANG", project.path("bin/clang")).env("PTXKIT_CACHE", project.path("cache")))
     };
     assert_eq!(run("library.c", "kill -KILL $PPID; exit").status, None);
+    assert_eq!(temporaries().len(), 2);
+    temporaries().iter().for_each(|left| File::open(left).unwrap().set_modified(UNIX_EPOCH).unwrap());
     let full = "echo 'fatal error: error in backend: IO failure on output stream: No space left on device' >&2; exit 1";
     run("library.c", full).fails(125, "clang cannot write its output: No space left on device");
     run("-fuse-ld", "kill -SEGV $$").fails(125, "linking failed (signal: 11 (SIGSEGV)");
     assert_eq!(run("nothing", "").succeeds(), "9\n");
+    assert_eq!(temporaries(), [project.path("temporary/not-ours")]);
 }
 
 #[test]

@@ -111,3 +111,15 @@ fn a_clang_with_no_device_runtime_is_named() {
     let finished = finish(project.ptxkit_command("run -fopenmp a.c").env("PTXKIT_CLANG", "./clang"));
     finished.fails(125, "there is no OpenMP device runtime for clang 22.1.8");
 }
+
+#[test]
+fn a_source_that_is_compiled_twice_has_a_kernel_for_each_copy_of_a_static_function() {
+    let project = Project::new();
+    let function = offloading("local", "VALUE").replace("int local", "static int local");
+    project.write("part.cpp", &format!("{function}int NAME() {{ return local(); }}"));
+    project.write("main.cpp", "#include <cstdio>\nint one(), two();\nint main() { printf(\"%d %d\", one(), two()); }");
+    project.ptxkit("cc -fopenmp -c -DNAME=one -DVALUE=1 part.cpp -o one.o").succeeds();
+    project.ptxkit("cc -fopenmp -c -DNAME=two -DVALUE=2 part.cpp -o two.o").succeeds();
+    project.ptxkit("cc main.cpp one.o two.o").succeeds();
+    assert_eq!(project.start("a.out").succeeds(), "1 2");
+}

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use ptxkit_toolchain::Component;
 
-use super::{Job, Planner, Work};
+use super::{Job, Planner, Renaming, Work};
 use crate::action::{ActionId, in_working_folder};
 use crate::back_end::{BackEnd, Changes};
 use crate::host_pass::HostPass;
@@ -124,13 +124,18 @@ impl Planner<'_> {
             _ => product.to_owned(),
         };
         let task = format!("compiling {} for the host", source.path.display());
-        let object_id = fatbin.filter(|_| self.options.relocatable).map(|_| self.compilation_id(source, product));
+        let renaming = match fatbin {
+            Some(_) => {
+                self.options.relocatable.then(|| Renaming::RelocatableHook(self.compilation_id(source, product)))
+            }
+            None => device_code.map(|_| Renaming::LocalRegions(self.compilation_id(source, product))),
+        };
         name_files(&mut command, source, &output);
         let work = match fatbin.and_then(|fatbin| Some((self.prelude(source, None)?, self.output_of(fatbin)))) {
             Some((prelude, fatbin)) => Work::HostPass(HostPass::new(command, prelude, fatbin.to_owned())),
             None => Work::Run(command),
         };
-        Job { depfile, device_depfiles, object_id, ..Job::new(task, work, output) }
+        Job { depfile, device_depfiles, renaming, ..Job::new(task, work, output) }
     }
 
     fn host_compiler(&self, source: &Source, product: &Path) -> Invocation {

@@ -6,7 +6,7 @@ use ptxkit_target::DEVICE_TRIPLE;
 use ptxkit_toolchain::{Component, LLVM_VERSION};
 
 use super::compile::compile;
-use super::{Job, Planner, Work};
+use super::{Job, Planner, Renaming, Work};
 use crate::Error;
 use crate::action::{ActionId, OffloadLibraries};
 use crate::invocation::{Invocation, answer_of};
@@ -49,7 +49,8 @@ impl Planner<'_> {
         let depfile = self.list_inputs(&mut command, product, self.temporary(&source.path, "d"));
         let output = self.temporary(&source.path, &format!("{}.ll", target.arch));
         let task = format!("compiling {} for {}", source.path.display(), target.arch);
-        Job { depfile, ..compile(task, command, source, output) }
+        let renaming = Some(Renaming::LocalRegions(self.compilation_id(source, product)));
+        Job { depfile, renaming, ..compile(task, command, source, output) }
     }
 
     pub(super) fn offload_bitcode(&self, source: &Source, ir: ActionId, target: DeviceTarget) -> Job {
