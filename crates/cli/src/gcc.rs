@@ -1,7 +1,6 @@
 //! What GCC leaves in a program that it builds for offloading.
 
 use std::ffi::OsStr;
-use std::path::PathBuf;
 use std::process::Command;
 
 use object::{File, Object, ObjectSection, ReadCache};
@@ -20,7 +19,7 @@ pub fn modules(elf: &[u8]) -> Vec<&[u8]> {
 
 /// Why a program that has offload regions cannot reach any device. libgomp would not say.
 pub fn why_host_only(program: &OsStr) -> Option<String> {
-    let path = find_program(program)?;
+    let path = which::which(program).ok()?;
     let contents = ReadCache::new(std::fs::File::open(&path).ok()?);
     let imports = File::parse(&contents).ok()?.imports().ok()?;
     let calls = |name: &str| imports.iter().any(|import| import.name() == name.as_bytes());
@@ -34,11 +33,4 @@ pub fn why_host_only(program: &OsStr) -> Option<String> {
     let listing = Command::new(path).env("LD_TRACE_LOADED_OBJECTS", "1").env("LD_PRELOAD", PLUGIN).output().ok()?;
     let is_found = String::from_utf8_lossy(&listing.stdout).contains(PLUGIN);
     (!is_found).then(|| format!("{PLUGIN} is not installed; on Debian it is in libgomp-plugin-nvptx1"))
-}
-
-fn find_program(name: &OsStr) -> Option<PathBuf> {
-    if name.as_encoded_bytes().contains(&b'/') {
-        return Some(name.into());
-    }
-    std::env::split_paths(&std::env::var_os("PATH")?).map(|folder| folder.join(name)).find(|path| path.is_file())
 }

@@ -4,9 +4,9 @@
 mod arch;
 mod bundle;
 mod cache;
+mod cc;
 mod check;
 mod cmake;
-mod compile;
 mod device;
 mod doctor;
 mod embedded;
@@ -14,6 +14,7 @@ mod exec;
 mod gcc;
 mod inspect;
 mod ld;
+mod run;
 mod setup;
 
 use std::io::Write;
@@ -45,9 +46,9 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Build a program if it has changed, then run it
-    Run(compile::RunArguments),
+    Run(run::Arguments),
     /// Compile and link
-    Cc(compile::CcArguments),
+    Cc(cc::Arguments),
     /// Run a program that another toolchain built, such as GCC's OpenMP and OpenACC offload programs
     Exec(exec::Arguments),
     /// Link PTX files and archives of them into one module
@@ -76,8 +77,8 @@ enum Command {
 impl Command {
     fn run(self) -> anyhow::Result<()> {
         match self {
-            Self::Run(arguments) => compile::run(arguments),
-            Self::Cc(arguments) => compile::cc(arguments),
+            Self::Run(arguments) => run::main(arguments),
+            Self::Cc(arguments) => cc::main(arguments),
             Self::Exec(arguments) => exec::main(arguments),
             Self::Ld(arguments) => ld::main(arguments),
             Self::Inspect(arguments) => inspect::main(arguments),

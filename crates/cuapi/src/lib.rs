@@ -10,8 +10,10 @@ mod driver;
 pub mod entry_point;
 mod error;
 mod select;
+mod survey;
 mod symbols;
 
 pub use driver::{CompilerOptions, Context, Device, Driver, Event, Function, LoadFailure, Module, PointerInfo, Stream};
 pub use error::{Error, Result, Status, require};
-pub use select::{Board, Choice, SelectError, Survey, nvidia_driver_version, survey_nvidia};
+pub use select::{Choice, SelectError};
+pub use survey::{Board, Survey, nvidia_driver_version, survey_nvidia};

@@ -9,14 +9,13 @@ use std::str::FromStr;
 use std::sync::OnceLock;
 
 use libloading::os::unix::Library;
-use ptxkit_target::Arch;
 
 use crate::abi::CPU_DRIVER_MARK;
 use crate::boundary::say;
 use crate::symbols::Symbols;
 use crate::{Driver, Error, checking};
 
-const SONAME: &str = "libcuda.so.1";
+pub(crate) const SONAME: &str = "libcuda.so.1";
 /// Beside the runtimes, in a folder of its own: on their search path it would hide NVIDIA's.
 const CPU_DRIVER_FOLDER: &str = "cpu";
 
@@ -50,23 +49,8 @@ pub enum SelectError {
     CpuFailed(Error),
 }
 
-/// What NVIDIA hardware and software this machine has.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Survey {
-    /// As [`Driver::version`] gives it. `None` if there is no driver.
-    pub driver_version: Option<c_int>,
-    /// Those that `CUDA_VISIBLE_DEVICES` lets through.
-    pub boards: Vec<Board>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Board {
-    pub name: String,
-    pub arch: Arch,
-}
-
 /// What the dynamic loader finds under the driver's name.
-enum Installed {
+pub(crate) enum Installed {
     Nothing,
     /// ptxkit's own, which the program is linked to or has on its search path.
     Cpu,
@@ -74,30 +58,7 @@ enum Installed {
     Gpu(Driver),
 }
 
-/// Asks NVIDIA's driver for its boards, whatever `PTXKIT_DEVICE` says. Only a driver that fails is an error.
-pub fn survey_nvidia() -> Result<Survey, SelectError> {
-    let survey = match Installed::find()? {
-        Installed::Nothing | Installed::Cpu => Ok(Survey::default()),
-        Installed::NoBoard(driver) => {
-            driver.version().map(|version| Survey { driver_version: Some(version), boards: Vec::new() })
-        }
-        Installed::Gpu(driver) => driver.survey(),
-    };
-    survey.map_err(SelectError::GpuFailed)
-}
-
-/// The version of NVIDIA's driver, if there is one that tells. Unlike a survey, this wakes no board.
-pub fn nvidia_driver_version() -> Option<c_int> {
-    Driver::open(SONAME.as_ref(), 0).ok().filter(|driver| !driver.is_ours())?.version().ok()
-}
-
 impl Driver {
-    /// Needs only functions that the oldest drivers have.
-    pub fn survey(&self) -> Result<Survey, Error> {
-        let boards = (0..self.device_count()?).map(|ordinal| board(self, ordinal)).collect::<Result<_, _>>()?;
-        Ok(Survey { driver_version: Some(self.version()?), boards })
-    }
-
     /// The process's driver, chosen by `PTXKIT_DEVICE` on the first call.
     ///
     /// ptxkit's own is `cpu/libcuda.so.1` beside the real file of the library or program that holds this crate.
@@ -155,7 +116,7 @@ impl Driver {
         self.symbols.has(CPU_DRIVER_MARK)
     }
 
-    fn open(name: &OsStr, more_flags: c_int) -> Result<Self, String> {
+    pub(crate) fn open(name: &OsStr, more_flags: c_int) -> Result<Self, String> {
         // A driver starts threads, so it must never be unmapped.
         let flags = libc::RTLD_NOW | libc::RTLD_LOCAL | libc::RTLD_NODELETE | more_flags;
         // SAFETY: a CUDA driver's initialisers may run at any time, on any thread.
@@ -165,7 +126,7 @@ impl Driver {
 }
 
 impl Installed {
-    fn find() -> Result<Self, SelectError> {
+    pub(crate) fn find() -> Result<Self, SelectError> {
         let driver = match Driver::open(SONAME.as_ref(), 0) {
             Ok(driver) => driver,
             // In every locale, the loader's message starts with the bare name only if it found no such file. If it
@@ -229,11 +190,6 @@ impl SelectError {
             | Self::CpuFailed(_) => Error::NOT_INITIALIZED,
         }
     }
-}
-
-fn board(driver: &Driver, ordinal: c_int) -> Result<Board, Error> {
-    let device = driver.device(ordinal)?;
-    Ok(Board { name: driver.device_name(device)?, arch: driver.device_arch(device)? })
 }
 
 fn usual_cpu_driver() -> Result<PathBuf, SelectError> {

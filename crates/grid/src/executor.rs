@@ -10,8 +10,9 @@ use ptxkit_machine::{Grid, Limits};
 
 use crate::float_mode::DefaultFloatMode;
 use crate::pool::Pool;
+use crate::queue::BlockQueue;
 use crate::variant::Variant;
-use crate::worker::{BlockQueue, Worker};
+use crate::worker::Worker;
 use crate::{Engine, FaultKind, Kernel, Launch, LaunchError, RESIDENT_BLOCKS_PER_CORE, Report};
 
 /// Several threads may run launches at once.

@@ -6,6 +6,7 @@ mod float_mode;
 mod module;
 mod poll;
 mod pool;
+mod queue;
 mod report;
 mod variant;
 mod worker;

@@ -2,7 +2,6 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -11,6 +10,7 @@ use ptxkit_ir::{Function, FunctionId, Program};
 use ptxkit_jit::{Compiled, Ending, Runner};
 use ptxkit_machine::{Block, Fault, Grid};
 
+use crate::queue::BlockQueue;
 use crate::variant::Variant;
 use crate::{Kernel, LaunchError, Report};
 
@@ -24,15 +24,6 @@ const LONGEST_NAP: Duration = Duration::from_millis(2);
 
 /// Specialising an instruction takes as long as it saves when this many warps run it.
 const WARPS_TO_SPECIALISE: u64 = 16;
-
-/// The blocks that no core has taken yet.
-pub struct BlockQueue {
-    next: AtomicU64,
-    end: u64,
-    /// A core takes this fraction of what is left, so that the batches shrink towards the end.
-    shares: u64,
-    longest_batch: u64,
-}
 
 pub struct Worker<'a> {
     kernel: &'a Kernel,
@@ -56,24 +47,6 @@ struct Resident<'a> {
     block: Block<'a>,
     interpreter: Interpreter<'a>,
     was_handed_over: bool,
-}
-
-impl BlockQueue {
-    pub fn new(grid: &Grid<'_>, may_wait: bool) -> Self {
-        // A block that waits for its predecessor must not find it at the end of another core's batch.
-        let (shares, longest_batch) = (8 * u64::from(grid.multiprocessors), if may_wait { 1 } else { 256 });
-        Self { next: AtomicU64::new(0), end: grid.block_count(), shares, longest_batch }
-    }
-
-    fn take(&self) -> Range<u64> {
-        let left = self.end.saturating_sub(self.next.load(Ordering::Relaxed));
-        if left == 0 {
-            return 0..0;
-        }
-        let length = (left / self.shares).clamp(1, self.longest_batch);
-        let first = self.next.fetch_add(length, Ordering::Relaxed);
-        first..self.end.min(first + length)
-    }
 }
 
 impl<'a> Worker<'a> {

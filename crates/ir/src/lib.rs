@@ -17,6 +17,7 @@ mod lower;
 pub mod matrix;
 pub mod mbarrier;
 mod notes;
+mod operands;
 mod operation;
 mod order;
 mod print;

@@ -11,6 +11,7 @@ macro_rules! versioned {
 mod construct;
 mod copy;
 mod memory;
+mod movement;
 mod process;
 
 use std::ffi::c_int;

@@ -250,7 +250,7 @@ impl<'a> AddressSpaces<'a> {
             Space::Local => (origin, self.grid.stack_bytes().into(), self.stacks.address(), false),
             Space::Param => (origin, self.grid.parameters.len() as u64, self.parameters.address(), true),
             Space::Generic | Space::Global => {
-                let Extent { start, host_start, size, kind } = match self.held.find(address) {
+                let Extent { start, host_start, size: bytes, kind } = match self.held.find(address) {
                     Some((extent, _)) => *extent,
                     None => {
                         Extent::of(unheld.insert(self.grid.memory.find(address).ok_or(Cause::IllegalAddress(access))?))
@@ -259,10 +259,10 @@ impl<'a> AddressSpaces<'a> {
                 is_heap = kind == Kind::Heap;
                 let length = match kind {
                     // An atomic on a byte works on its whole word.
-                    Kind::Heap => size.next_multiple_of(4),
-                    Kind::Registered => size,
-                    _ if reads_word => size.next_multiple_of(8),
-                    _ => size,
+                    Kind::Heap if size == 4 => bytes.next_multiple_of(4),
+                    Kind::Heap | Kind::Registered => bytes,
+                    _ if reads_word => bytes.next_multiple_of(8),
+                    _ => bytes,
                 };
                 (start, length, host_start, kind == Kind::Constant)
             }

@@ -7,6 +7,7 @@
 //! bytes after it has been freed: a free that races with a kernel cannot corrupt the host.
 
 mod arena;
+mod range;
 mod storage;
 pub mod texture;
 
@@ -16,9 +17,11 @@ use std::sync::Arc;
 use parking_lot::RwLock;
 
 pub use arena::NARROW_GAP;
+pub use range::{Kind, Owner, Range};
 pub use storage::Storage;
 
-use crate::arena::{Arena, OpenPages};
+use crate::arena::Arena;
+use crate::range::Backing;
 
 /// Of every range that the table allocates. It is what `cudaMalloc` promises.
 pub const ALIGNMENT: u64 = 256;
@@ -44,44 +47,6 @@ struct State {
     used: BTreeMap<(Owner, Kind), u64>,
     arena: Arena,
 }
-
-#[derive(Debug)]
-pub struct Range {
-    start: u64,
-    size: u64,
-    kind: Kind,
-    owner: Owner,
-    backing: Backing,
-}
-
-#[derive(Debug)]
-enum Backing {
-    /// The program's own memory.
-    Lent,
-    Storage(Storage),
-    Pages(OpenPages),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
-    /// From `cuMemAlloc`.
-    Device,
-    Managed,
-    /// Host memory from `cuMemHostAlloc`.
-    Pinned,
-    /// The program's own memory, lent by `cuMemHostRegister`.
-    Registered,
-    /// From `malloc` in a kernel.
-    Heap,
-    /// A module's `.global` variable.
-    Variable,
-    /// A module's `.const` variable, which only the host may write.
-    Constant,
-}
-
-/// Whose destruction releases a range. The driver gives each context a number of its own.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Owner(pub u64);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum MemoryError {
@@ -187,12 +152,6 @@ impl MemoryTable {
     }
 }
 
-impl Kind {
-    pub fn is_visible_to_host(self) -> bool {
-        matches!(self, Self::Managed | Self::Pinned | Self::Registered)
-    }
-}
-
 impl State {
     /// The device's address for a new range, and its bytes.
     fn place(&mut self, size: u64, align: u32, kind: Kind, is_watched: bool) -> Option<(u64, Backing)> {
@@ -218,67 +177,6 @@ impl State {
         let range = Arc::new(range);
         self.ranges.insert(range.start, Arc::clone(&range));
         Ok(range)
-    }
-}
-
-impl Range {
-    pub fn start(&self) -> u64 {
-        self.start
-    }
-
-    /// Where the host finds the first byte.
-    pub fn host_start(&self) -> u64 {
-        match &self.backing {
-            Backing::Lent => self.start,
-            Backing::Storage(storage) => storage.address(),
-            Backing::Pages(pages) => pages.address(),
-        }
-    }
-
-    pub fn size(&self) -> u64 {
-        self.size
-    }
-
-    pub fn end(&self) -> u64 {
-        self.start + self.size
-    }
-
-    pub fn kind(&self) -> Kind {
-        self.kind
-    }
-
-    pub fn owner(&self) -> Owner {
-        self.owner
-    }
-
-    pub fn contains(&self, address: u64, size: u64) -> bool {
-        (self.start..=self.end()).contains(&address) && size <= self.end() - address
-    }
-
-    /// Copies `bytes` to `offset`.
-    ///
-    /// # Panics
-    /// If they do not fit.
-    pub fn write(&self, offset: u64, bytes: &[u8]) {
-        let destination = self.pointer_to(offset, bytes.len());
-        // SAFETY: the range keeps its bytes alive, and `pointer_to` checked the bounds.
-        unsafe { destination.copy_from(bytes.as_ptr(), bytes.len()) };
-    }
-
-    /// Fills `bytes` from `offset`.
-    ///
-    /// # Panics
-    /// If the range ends too soon.
-    pub fn read(&self, offset: u64, bytes: &mut [u8]) {
-        let source = self.pointer_to(offset, bytes.len());
-        // SAFETY: the range keeps its bytes alive, and `pointer_to` checked the bounds.
-        unsafe { source.copy_to(bytes.as_mut_ptr(), bytes.len()) };
-    }
-
-    fn pointer_to(&self, offset: u64, size: usize) -> *mut u8 {
-        let address = self.start.wrapping_add(offset);
-        assert!(self.contains(address, size as u64), "{size} bytes at offset {offset} leave {self:?}");
-        std::ptr::with_exposed_provenance_mut((self.host_start() + offset) as usize)
     }
 }
 

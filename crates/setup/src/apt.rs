@@ -39,7 +39,7 @@ pub(crate) struct Apt {
 impl Apt {
     /// Fetches fresh package lists into `folder`. One broken source among several does no harm.
     pub fn update(folder: &Path, progress: &mut dyn FnMut(Progress)) -> Result<Self, Error> {
-        if !ptxkit_toolchain::on_path("apt-get").iter().any(|program| program.is_file()) {
+        if ptxkit_toolchain::on_path("apt-get").is_empty() {
             return Err(Error::NoApt);
         }
         progress(Progress::ReadingPackageLists);

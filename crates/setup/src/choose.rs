@@ -44,7 +44,7 @@ fn find(component: Component, place: &Path) -> Option<PathBuf> {
     let inside = WalkDir::new(place).max_depth(SEARCH_DEPTH).sort_by_file_name().into_iter().flatten();
     let inside = inside.filter(|entry| entry.file_name() == component.file_name() && entry.path().is_file());
     let nearest = inside.min_by_key(walkdir::DirEntry::depth).map(walkdir::DirEntry::into_path);
-    nearest.or_else(|| ptxkit_toolchain::on_path(place).into_iter().find(|program| program.is_file()))
+    nearest.or_else(|| ptxkit_toolchain::on_path(place).into_iter().next())
 }
 
 fn objection(component: Component, file: &Path) -> Result<Option<String>, Error> {

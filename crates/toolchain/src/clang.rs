@@ -1,4 +1,4 @@
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -114,10 +114,9 @@ impl Clang {
     }
 }
 
-/// Where a program of this name could be.
-pub fn on_path(name: impl AsRef<Path>) -> Vec<PathBuf> {
-    let folders = variable("PATH").unwrap_or_default();
-    std::env::split_paths(&folders).filter(|folder| folder.is_absolute()).map(|folder| folder.join(&name)).collect()
+/// The programs of this name, apart from those that depend on the working folder.
+pub fn on_path(name: impl AsRef<OsStr>) -> Vec<PathBuf> {
+    which::which_all_global(name).into_iter().flatten().filter(|program| program.is_absolute()).collect()
 }
 
 /// Every version of libclc installs the same file name, and later ones call NVIDIA's libdevice.

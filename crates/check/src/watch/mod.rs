@@ -8,6 +8,7 @@ mod heap;
 mod locals;
 mod lock_step;
 mod races;
+mod unwritten;
 
 use ptxkit_cuapi::checking::{Kinds, Settings};
 use ptxkit_interpret::{Observer, Threads};

@@ -58,6 +58,11 @@ impl Project {
         Self(tempfile::Builder::new().prefix("it's a $projéct #").tempdir().unwrap())
     }
 
+    /// CMake cannot build in a folder with a `#` in its name.
+    fn plain() -> Self {
+        Self(tempfile::Builder::new().prefix("a project").tempdir().unwrap())
+    }
+
     fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }

@@ -6,6 +6,13 @@ use crate::{Project, finish};
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 
+/// As root, and on few cores.
+const MPI_ANYWHERE: [(&str, &str); 3] = [
+    ("OMPI_ALLOW_RUN_AS_ROOT", "1"),
+    ("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"),
+    ("OMPI_MCA_rmaps_base_oversubscribe", "1"),
+];
+
 fn pages() -> impl Iterator<Item = (PathBuf, String)> {
     let docs = std::fs::read_dir(Path::new(ROOT).join("docs")).unwrap().map(|entry| entry.unwrap().path());
     docs.chain([Path::new(ROOT).join("README.md")]).map(|page| (page.clone(), std::fs::read_to_string(page).unwrap()))
@@ -13,14 +20,14 @@ fn pages() -> impl Iterator<Item = (PathBuf, String)> {
 
 /// A folder that has `examples`, and all that is in that.
 fn among_examples() -> Project {
-    let (project, examples) = (Project::new(), Path::new(ROOT).join("examples"));
-    let link = |from: &Path, to: PathBuf| std::os::unix::fs::symlink(from, to).unwrap();
-    link(&examples, project.path("examples"));
-    examples.read_dir().unwrap().flatten().for_each(|file| link(&file.path(), project.path("").join(file.file_name())));
+    let (project, examples) = (Project::plain(), Path::new(ROOT).join("examples"));
+    for (from, to) in [(examples.clone(), "examples"), (examples.join("."), ".")] {
+        finish(project.command("cp").arg("-r").arg(from).arg(to)).succeeds();
+    }
     project
 }
 
-/// A block whose fence says `sh test` runs as it stands.
+/// A block whose fence says `sh test` runs as it stands, in the folder that the page's earlier blocks have left.
 #[test]
 fn the_marked_blocks_run() {
     let programs = Path::new(env!("CARGO_BIN_EXE_ptxkit")).parent().unwrap();
@@ -28,13 +35,16 @@ fn the_marked_blocks_run() {
 
     let mut count = 0;
     for (page, text) in pages() {
+        let project = among_examples();
         for block in text.split("```sh test\n").skip(1).map(|rest| rest.split_once("```").unwrap().0) {
-            let finished = finish(among_examples().command("sh").args(["-ec", block]).env("PATH", &path));
+            // `-e` overlooks a failure before `&&`.
+            let script = block.replace(" && ", "; ");
+            let finished = finish(project.command("sh").args(["-ec", &script]).env("PATH", &path).envs(MPI_ANYWHERE));
             assert_eq!(finished.status, Some(0), "{}:\n{block}\n{}", page.display(), finished.stderr);
             count += 1;
         }
     }
-    assert!(count >= 8, "only {count} blocks are marked");
+    assert!(count >= 16, "only {count} blocks are marked");
 }
 
 #[test]

@@ -69,6 +69,16 @@ fn the_word_that_ends_a_string_may_be_read_whole() {
 }
 
 #[test]
+fn the_heap_allows_no_byte_past_a_block_but_the_word_that_holds_its_last() {
+    let malloc = ".extern .func (.param .b64 block) malloc(.param .b64 size);";
+    let block = "{ .param .b64 size; .param .b64 block; st.param.b64 [size], 21; call (block), malloc, (size);
+        ld.param.b64 %l0, [block]; }";
+    check(SHAPE, malloc, &format!("{block} st.u8 [%l0+20], 1; atom.or.b32 %r0, [%l0+20], 2;"), |_| 0);
+    fault(malloc, &format!("{block} st.u8 [%l0+21], 1;"), FaultKind::IllegalAddress);
+    fault(malloc, &format!("{block} ld.u16 %r0, [%l0+20];"), FaultKind::IllegalAddress);
+}
+
+#[test]
 fn a_vector_access_cannot_straddle_the_end() {
     let body = "ld.global.v4.u32 {%r0, %r1, %r2, %result}, [three];";
     fault(".global .align 16 .u32 three[3];", body, FaultKind::IllegalAddress);

@@ -4,7 +4,8 @@ use ptxkit_ir::{Access, AtomicOp, FloatOp, Format, IntOp, Operation, Rounding, S
 
 use super::Emitter;
 use super::bounds::{Addresses, Region};
-use super::text::{Text, Type, Val};
+use super::text::Text;
+use super::value::{Type, Val};
 
 /// Where the lanes' values lie among the vectors that are passed.
 const OPERANDS: u32 = 0;

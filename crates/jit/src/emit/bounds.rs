@@ -8,7 +8,7 @@ use ptxkit_machine::Remembered;
 use super::Emitter;
 use super::held::Held;
 use super::indexed::Indexed;
-use super::text::{Type, Val};
+use super::value::{Type, Val};
 use crate::analysis::Wrap;
 use crate::rows::LANES;
 use crate::run::Context;

@@ -3,7 +3,7 @@
 use ptxkit_ir::{Op, Operation, Reg, Value, Width};
 
 use super::Emitter;
-use super::text::{Type, Val};
+use super::value::{Type, Val};
 use crate::analysis::{Argument, Linear, Shape, result_shape};
 use crate::frame::Slot;
 use crate::rows::LANES;

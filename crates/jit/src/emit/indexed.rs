@@ -7,7 +7,7 @@ use ptxkit_ir::{Access, IntOp, Operation, Reg, Value, Width};
 use super::Emitter;
 use super::bounds::Region;
 use super::held::Held;
-use super::text::{Type, Val};
+use super::value::{Type, Val};
 
 const MAX_SHIFT: u64 = 16;
 

@@ -1,19 +1,18 @@
-//! The instructions that do not touch memory, and the call into Rust for what is not done inline.
+//! Picks the inline code for an instruction, or else calls Rust for it.
 
 use std::mem::offset_of;
 
 use ptxkit_ir::matrix::MatrixProduct;
-use ptxkit_ir::{Access, Callee, Collective, Id, Instruction, Op, Reg, Special, SystemCall, Value, Width};
+use ptxkit_ir::{Access, Callee, Collective, Id, Instruction, Op, Reg, SystemCall};
 
 use super::Emitter;
-use super::control::{BLOCK_X, FAULT_LABEL};
 use super::held::Held;
 use super::matrix::is_inline_product;
 use super::operation::is_inline;
-use super::text::{Type, Val};
-use crate::analysis::{Shape, is_inline_atomic};
+use super::round::FAULT_LABEL;
+use super::value::Type;
+use crate::analysis::is_inline_atomic;
 use crate::frame::{Slot, SlowStep};
-use crate::rows::LANES;
 use crate::run::Context;
 
 /// Whether generated code carries out the op itself, and calls Rust only if a check fails.
@@ -101,94 +100,5 @@ impl Emitter<'_> {
         let results = slots[input_count..].iter().map(|&slot| self.restore(slot, &scratch)).collect();
         self.slow_steps.push(SlowStep { instruction, slots, input_count, scratch_bytes: end });
         results
-    }
-
-    /// The number within its block of the thread in each lane.
-    pub fn thread_numbers(&mut self) -> Val {
-        let first = self.text.binary_with("mul", &self.warp, LANES.into());
-        let firsts = self.text.splat(&first, LANES);
-        self.text.binary("add", &firsts, &Type::I32.list(0..LANES.into()))
-    }
-
-    /// `None` for the registers that are seldom read.
-    pub fn special(&mut self, special: Special, shape: Shape) -> Option<Held> {
-        let row_starts =
-            |count: usize| (0..count as u64).map(|row| row * u64::from(self.rows.length)).collect::<Vec<_>>();
-        let row_starts = row_starts(shape.linear().map_or(0, |linear| linear.base_count(self.rows)));
-        let parts = match special {
-            Special::ThreadIndex(axis) if let Some(thread) = self.lone_thread() => vec![self.coordinate(&thread, axis)],
-            Special::Lane if let Some(lane) = &self.lane => vec![lane.number.clone()],
-            Special::ThreadIndex(axis) if shape == Shape::Varying => {
-                let threads = self.thread_numbers();
-                vec![self.coordinate(&threads, axis)]
-            }
-            Special::ThreadIndex(axis) => {
-                let first = self.text.binary_with("mul", &self.warp, LANES.into());
-                let threads: Vec<Val> =
-                    row_starts.into_iter().map(|start| self.text.binary_with("add", &first, start)).collect();
-                threads.iter().map(|thread| self.coordinate(thread, axis)).collect()
-            }
-            Special::Lane => row_starts.into_iter().map(|start| Type::I32.constant(start)).collect(),
-            Special::Warp => vec![self.warp.clone()],
-            Special::ActiveMask => vec![self.active.clone()],
-            Special::BlockIndex(0) => vec![self.get(BLOCK_X)],
-            Special::BlockIndex(axis) => {
-                vec![self.context(Type::I32, offset_of!(Context, first_block) + 4 * usize::from(axis))]
-            }
-            Special::GridSize(axis) => {
-                vec![self.context(Type::I32, offset_of!(Context, grid_size) + 4 * usize::from(axis))]
-            }
-            Special::Address(variable) => {
-                let addresses = self.context(Type::POINTER, offset_of!(Context, variables));
-                vec![self.text.load_invariant(Type::I64, &addresses, 8 * u64::from(variable.0))]
-            }
-            _ => return None,
-        };
-        Some(Held::new(shape, parts))
-    }
-
-    fn coordinate(&mut self, thread: &Val, axis: u8) -> Val {
-        let (inner, outer) = self.rows.block_size.split_at(axis.into());
-        let steps = self.text.binary_with("udiv", thread, inner.iter().product::<u32>().into());
-        let is_outermost = outer[1..].iter().all(|&length| length == 1);
-        if is_outermost { steps } else { self.text.binary_with("urem", &steps, outer[0].into()) }
-    }
-
-    fn ballot(&mut self, members: Value, predicate: Value) -> Held {
-        let (members, predicate) = (self.read(members, Width::B32), self.read(predicate, Width::Pred));
-        let holds = self.mask_of(&predicate);
-        let votes = self.text.binary("and", &holds, &self.active);
-        let (votes, members) = match members.shape.is_uniform() {
-            true => (votes, members.base(0).clone()),
-            false => (self.text.splat(&votes, LANES), self.vector(&members)),
-        };
-        Held::single(self.text.binary("and", &votes, &members))
-    }
-
-    fn shuffle(&mut self, value: Value, source: Value) -> Held {
-        let (value, source) = (self.read(value, Width::B32), self.read(source, Width::B32));
-        let values = self.vector(&value);
-        let sources = if source.shape.is_uniform() { source.base(0).clone() } else { self.vector(&source) };
-        let sources = self.text.binary_with("and", &sources, (LANES - 1).into());
-        let taken = if source.shape.is_uniform() {
-            self.text.extract(&values, &sources)
-        } else {
-            self.permute(&values, &sources)
-        };
-        // Idle sources are zeroed afterwards. Permuting a masked constant can send LLVM 19 into an endless loop.
-        let active = self.text.splat_like(&self.active, &sources);
-        let from_source = self.text.binary("lshr", &active, &sources);
-        let is_active = self.text.resize(&from_source, 1, false);
-        Held::single(self.text.select(&is_active, &taken, &taken.ty.zero()))
-    }
-
-    /// The sources are mostly constants, and LLVM then makes one instruction of all this.
-    fn permute(&mut self, values: &Val, sources: &Val) -> Val {
-        let take = |lane| {
-            let source = self.text.extract(sources, &Type::I32.constant(lane));
-            self.text.extract(values, &source)
-        };
-        let taken: Vec<Val> = (0..LANES.into()).map(take).collect();
-        self.text.gather_scalars(&taken)
     }
 }

@@ -10,7 +10,8 @@ use rustc_hash::FxHashMap;
 use super::Emitter;
 use super::held::Held;
 use super::operation::is_inline;
-use super::text::{Text, Type, Val};
+use super::text::Text;
+use super::value::{Type, Val};
 use crate::rows::LANES;
 
 pub fn is_inline_product(product: &MatrixProduct) -> bool {

@@ -11,7 +11,7 @@ use super::Emitter;
 use super::bounds::{Addresses, Region};
 use super::held::Held;
 use super::indexed::Indexed;
-use super::text::{Type, Val};
+use super::value::{Type, Val};
 use crate::rows::LANES;
 use crate::run::Context;
 

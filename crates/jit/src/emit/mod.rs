@@ -5,7 +5,9 @@
 
 mod atomic;
 mod bounds;
+mod collective;
 mod control;
+mod gate;
 mod held;
 mod indexed;
 mod instruction;
@@ -14,9 +16,12 @@ mod memory;
 mod operation;
 mod patience;
 mod prefetch;
+mod round;
 mod scalar;
 mod scattered;
+mod special;
 mod text;
+mod value;
 mod vouch;
 
 use ptxkit_ir::{BlockId, Function, FunctionId, IdVec, KernelInfo, Program, Reg, SiteId};
@@ -26,7 +31,8 @@ use self::held::Held;
 use self::indexed::Indexed;
 pub use self::instruction::is_call_for_miss;
 use self::scalar::Lane;
-use self::text::{ATTRIBUTES, METADATA, Text, Type, Val};
+use self::text::{ATTRIBUTES, METADATA, Text};
+use self::value::{Type, Val};
 use crate::analysis::Analysis;
 use crate::frame::{FrameLayout, SlowStep};
 use crate::rows::Rows;

@@ -4,7 +4,8 @@
 
 use ptxkit_ir::{BitOp, FloatCondition, FloatOp, Format, IntCondition, IntOp, Operation, Rounding, SmallFloat, Width};
 
-use super::text::{Element, Text, Type, Val};
+use super::text::Text;
+use super::value::{Element, Type, Val};
 
 /// Without F16C, LLVM converts halves by calling a library that generated code is not linked with.
 pub fn is_inline(operation: Operation) -> bool {

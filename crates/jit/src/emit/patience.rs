@@ -6,7 +6,7 @@ use ptxkit_ir::BlockId;
 
 use super::Emitter;
 use super::held::Held;
-use super::text::{Type, Val};
+use super::value::{Type, Val};
 use crate::analysis::Gate;
 
 const BUDGET: u64 = 1 << 20;

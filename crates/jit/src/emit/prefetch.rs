@@ -6,7 +6,7 @@ use std::mem::offset_of;
 use ptxkit_ir::{Access, Op};
 
 use super::Emitter;
-use super::text::{Type, Val};
+use super::value::{Type, Val};
 use crate::run::Context;
 
 const CACHE_LINE: usize = 64;

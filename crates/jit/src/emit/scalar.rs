@@ -13,7 +13,7 @@ use super::Emitter;
 use super::bounds::{Addresses, Region};
 use super::held::Held;
 use super::prefetch::CacheLevel;
-use super::text::{Type, Val};
+use super::value::{Type, Val};
 use crate::analysis::{GATHER_COST, ScalarLoop};
 use crate::rows::LANES;
 

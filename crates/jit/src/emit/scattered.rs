@@ -8,7 +8,8 @@ use ptxkit_ir::{Access, Width};
 use super::Emitter;
 use super::bounds::Region;
 use super::indexed::Indexed;
-use super::text::{Text, Type, Val};
+use super::text::Text;
+use super::value::{Type, Val};
 use crate::rows::LANES;
 
 /// Variables of the function, through which it passes each lane's index and values.

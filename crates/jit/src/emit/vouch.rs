@@ -9,9 +9,9 @@ use ptxkit_ir::{Access, IdVec, IntOp, Op, Operation, Reg, Space, Special, Value,
 use rustc_hash::FxHashMap;
 
 use super::Emitter;
-use super::control::BLOCK_X;
 use super::operation::is_inline;
-use super::text::{Type, Val};
+use super::round::BLOCK_X;
+use super::value::{Type, Val};
 use crate::analysis::Shape;
 use crate::run::Context;
 

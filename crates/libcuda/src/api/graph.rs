@@ -2,7 +2,7 @@
 
 use std::ffi::{OsStr, c_char, c_uint};
 use std::os::unix::ffi::OsStrExt;
-use std::ptr::{null, null_mut};
+use std::ptr::null_mut;
 
 use ptxkit_cpu::{Edge, Graph, Handle, Node};
 use ptxkit_cuapi::boundary::{Out, say};
@@ -66,16 +66,6 @@ unsafe extern "C" fn cuGraphGetRootNodes(
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn cuGraphNodeGetDependencies(
-    node: Handle<Node>,
-    nodes: *mut Handle<Node>,
-    count: Option<&mut usize>,
-) -> Status {
-    // SAFETY: the two have one contract.
-    unsafe { cuGraphNodeGetDependencies_v2(node, nodes, null_mut(), count) }
-}
-
-#[unsafe(no_mangle)]
 unsafe extern "C" fn cuGraphNodeGetDependencies_v2(
     node: Handle<Node>,
     nodes: *mut Handle<Node>,
@@ -87,16 +77,6 @@ unsafe extern "C" fn cuGraphNodeGetDependencies_v2(
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn cuGraphNodeGetDependentNodes(
-    node: Handle<Node>,
-    nodes: *mut Handle<Node>,
-    count: Option<&mut usize>,
-) -> Status {
-    // SAFETY: the two have one contract.
-    unsafe { cuGraphNodeGetDependentNodes_v2(node, nodes, null_mut(), count) }
-}
-
-#[unsafe(no_mangle)]
 unsafe extern "C" fn cuGraphNodeGetDependentNodes_v2(
     node: Handle<Node>,
     nodes: *mut Handle<Node>,
@@ -105,17 +85,6 @@ unsafe extern "C" fn cuGraphNodeGetDependentNodes_v2(
 ) -> Status {
     // SAFETY: the caller's arrays have that capacity.
     with_driver(|driver| unsafe { give_nodes(&driver.dependents_of(node)?, nodes, data, given(count)?) })
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cuGraphGetEdges(
-    graph: Handle<Graph>,
-    from: *mut Handle<Node>,
-    to: *mut Handle<Node>,
-    count: Option<&mut usize>,
-) -> Status {
-    // SAFETY: the two have one contract.
-    unsafe { cuGraphGetEdges_v2(graph, from, to, null_mut(), count) }
 }
 
 #[unsafe(no_mangle)]
@@ -138,17 +107,6 @@ unsafe extern "C" fn cuGraphGetEdges_v2(
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn cuGraphAddDependencies(
-    graph: Handle<Graph>,
-    from: *const Handle<Node>,
-    to: *const Handle<Node>,
-    count: usize,
-) -> Status {
-    // SAFETY: the two have one contract.
-    unsafe { cuGraphAddDependencies_v2(graph, from, to, null(), count) }
-}
-
-#[unsafe(no_mangle)]
 unsafe extern "C" fn cuGraphAddDependencies_v2(
     graph: Handle<Graph>,
     from: *const Handle<Node>,
@@ -161,17 +119,6 @@ unsafe extern "C" fn cuGraphAddDependencies_v2(
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn cuGraphRemoveDependencies(
-    graph: Handle<Graph>,
-    from: *const Handle<Node>,
-    to: *const Handle<Node>,
-    count: usize,
-) -> Status {
-    // SAFETY: the two have one contract.
-    unsafe { cuGraphRemoveDependencies_v2(graph, from, to, null(), count) }
-}
-
-#[unsafe(no_mangle)]
 unsafe extern "C" fn cuGraphRemoveDependencies_v2(
     graph: Handle<Graph>,
     from: *const Handle<Node>,
@@ -181,6 +128,30 @@ unsafe extern "C" fn cuGraphRemoveDependencies_v2(
 ) -> Status {
     // SAFETY: the caller's arrays have that many items.
     with_driver(|driver| driver.remove_edges(graph, &unsafe { edges(from, to, data, count) }?))
+}
+
+/// Defines the older forms, which lack the edges' data before their last parameter.
+macro_rules! without_edge_data {
+    ($($old:ident = $new:ident($($parameter:ident: $type:ty),*; $count:ty);)*) => {$(
+        #[unsafe(no_mangle)]
+        unsafe extern "C" fn $old($($parameter: $type,)* count: $count) -> Status {
+            // SAFETY: the two have one contract.
+            unsafe { $new($($parameter,)* null_mut(), count) }
+        }
+    )*};
+}
+
+without_edge_data! {
+    cuGraphNodeGetDependencies =
+        cuGraphNodeGetDependencies_v2(node: Handle<Node>, nodes: *mut Handle<Node>; Option<&mut usize>);
+    cuGraphNodeGetDependentNodes =
+        cuGraphNodeGetDependentNodes_v2(node: Handle<Node>, nodes: *mut Handle<Node>; Option<&mut usize>);
+    cuGraphGetEdges =
+        cuGraphGetEdges_v2(graph: Handle<Graph>, from: *mut Handle<Node>, to: *mut Handle<Node>; Option<&mut usize>);
+    cuGraphAddDependencies =
+        cuGraphAddDependencies_v2(graph: Handle<Graph>, from: *const Handle<Node>, to: *const Handle<Node>; usize);
+    cuGraphRemoveDependencies =
+        cuGraphRemoveDependencies_v2(graph: Handle<Graph>, from: *const Handle<Node>, to: *const Handle<Node>; usize);
 }
 
 /// The flags ask for details of the nodes, which are left out.

@@ -1,51 +1,19 @@
-//! `ptxkit cc` and `ptxkit run`.
+//! `ptxkit run`.
 
+use crate::cc::{FLAGS_HELP, environment, show};
+use crate::check::CheckFlags;
+use crate::device::{self, Device};
+use crate::embedded;
+use crate::exec::offer_cpu_driver;
+use anyhow::{Context, Result, anyhow, ensure};
+use clap::{Arg, Args, CommandFactory, Parser};
+use ptxkit_compile::{CachedProgram, Mode, Options, is_image};
+use ptxkit_cuapi::{Choice, Driver};
+use ptxkit_loader::{Image, Settings};
 use std::ffi::OsString;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-
-use anyhow::{Context, Result, anyhow, ensure};
-use clap::{Arg, Args, CommandFactory, Parser};
-use ptxkit_compile::{Build, CachedProgram, Environment, Machine, Mode, Options, is_image};
-use ptxkit_cuapi::{Choice, Driver, nvidia_driver_version};
-use ptxkit_loader::{Image, Settings};
-use ptxkit_target::CudaVersion;
-use ptxkit_toolchain::{Clang, Thrust};
-
-use crate::check::CheckFlags;
-use crate::device::{self, Device};
-use crate::exec::offer_cpu_driver;
-use crate::{cache, embedded};
-
-const FLAGS_HELP: &str = "\
-Flags are clang's, plus nvcc's everyday spellings:
-  -arch=sm_XY       The oldest GPU to run on, or a list such as '61;70;75' [default: native]
-  -fopenmp          Run the target regions of C and C++ sources on the device
-  -rdc=true         Link device code across files
-  -O0 ... -O3       Optimisation [default: -O3 for kernels, -O0 for the host and whole programs]
-  -D, -I, -L, -l, -std=, -g, -Xcompiler, --use_fast_math, ...
-  -###              Print the jobs and run none";
-
-#[derive(Args)]
-#[command(override_usage = "ptxkit cc [FLAGS] FILE... [-o OUT]", after_help = format!("{FLAGS_HELP}
-  --target=nvptx64-nvidia-cuda
-                    Build a whole C or C++ program for the device
-  -c                Make objects, and do not link
-  -dc, -dlink       Make relocatable objects; link their device code for another linker
-  --check           Build for `ptxkit exec --check`, which then sees more and names more lines
-  -ptx, -S          Write the device code as PTX
-
-Examples:
-  ptxkit cc -O2 -arch=sm_75 main.cu util.cpp -o app
-  ptxkit cc -fopenmp --offload-arch=sm_61,sm_75 heat.c -o heat
-  ptxkit cc --target=nvptx64-nvidia-cuda hello.c -o hello
-  ptxkit cc -ptx saxpy.cu -o -"))]
-pub struct CcArguments {
-    /// Flags and files: .cu, .c, .cpp, .ptx, .o, .a and .so
-    #[arg(value_name = "FILE", required = true, allow_hyphen_values = true, trailing_var_arg = true)]
-    words: Vec<String>,
-}
 
 #[derive(Args)]
 #[command(override_usage = "ptxkit run [--device D] [--check] [FLAGS] FILE... [-- ARGS]", after_help = format!("{FLAGS_HELP}
@@ -62,7 +30,7 @@ Examples:
   ptxkit run -fopenmp heat.c
   ptxkit run --threads 32 hello.c
   ptxkit run --device cpu -O2 main.cu util.cpp -- input.txt"))]
-pub struct RunArguments {
+pub struct Arguments {
     #[command(flatten)]
     own: OwnFlags,
     /// Flags and files, then after `--` the program's own arguments
@@ -70,29 +38,8 @@ pub struct RunArguments {
     words: Vec<OsString>,
 }
 
-pub fn cc(arguments: CcArguments) -> Result<()> {
-    if arguments.words.iter().any(|word| is_question(word)) {
-        return Err(Clang::find()?.command().args(&arguments.words).exec()).context("cannot start clang");
-    }
-    let options = Options::parse(&arguments.words, Mode::Compile)?;
-    let choice = Choice::from_environment()?;
-    let device = options.needs_native_board().then(|| Device::find(choice)).transpose();
-    let device = device.context("cannot find the native architecture; name one with -arch")?;
-    let build = Build::plan(&options, &environment(&options, choice, device.as_ref())?)?;
-    show(&build, &options);
-    if !options.only_prints() {
-        build.run()?;
-    }
-    Ok(())
-}
-
-/// Whether `flag` is one by which build systems ask a compiler about itself.
-fn is_question(flag: &str) -> bool {
-    ["--version", "-dumpversion", "-dumpmachine"].contains(&flag) || flag.starts_with("-print-")
-}
-
 /// Returns only on failure or under `-###`: this process becomes the program, so signals and statuses are its own.
-pub fn run(arguments: RunArguments) -> Result<()> {
+pub fn main(arguments: Arguments) -> Result<()> {
     let mut request = RunRequest::new(arguments)?;
     let is_checked = request.own.checking.supervise()?;
     let choice = device::choice(request.own.device.as_deref())?;
@@ -166,7 +113,7 @@ struct RunRequest {
 
 impl RunRequest {
     /// clap stops at the first of clang's flags, so it leaves `--` and any later flag of our own among them.
-    fn new(arguments: RunArguments) -> Result<Self> {
+    fn new(arguments: Arguments) -> Result<Self> {
         let known = OwnFlags::command();
         let names = known.get_arguments().filter_map(Arg::get_long_and_visible_aliases).flatten();
         let names: Vec<_> = names.map(|name| format!("--{name}")).collect();
@@ -189,30 +136,5 @@ impl RunRequest {
             anyhow!("{}", message.lines().next().unwrap_or_default().trim_start_matches("error: "))
         })?;
         Ok(Self { own, flags, program_arguments: words.collect() })
-    }
-}
-
-fn environment(options: &Options, choice: Choice, native_device: Option<&Device>) -> Result<Environment> {
-    let may_meet_driver = options.compiles_device_code() && choice != Choice::Cpu;
-    let machine = Machine {
-        board: native_device.map(Device::arch).transpose()?,
-        driver: may_meet_driver.then(nvidia_driver_version).flatten().map(CudaVersion),
-    };
-    let cache = cache::folder()?;
-    cache::trim(&cache)?;
-    Ok(Environment {
-        clang: Clang::find()?,
-        sysroot: embedded::sysroot()?,
-        thrust: Thrust::in_data_dir()?.include_dir(),
-        cache,
-        machine,
-    })
-}
-
-fn show(build: &Build, options: &Options) {
-    if options.only_print_phases {
-        build.phases().for_each(|phase| eprintln!("{phase}"));
-    } else if options.only_print_jobs || options.verbose {
-        build.describe().for_each(|job| eprintln!("{job}"));
     }
 }

@@ -1,3 +1,4 @@
+// A project that knows only nvcc, with device code that links across files.
 #include <cuda_runtime.h>
 #include <stdio.h>
 

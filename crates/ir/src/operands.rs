@@ -1,0 +1,81 @@
+//! The registers that an op reads and writes.
+
+use smallvec::SmallVec;
+
+use crate::{Access, BarrierKind, Call, Callee, Op, Reg, Value};
+
+/// Lists an op's inputs or outputs, by shared or by mutable reference.
+macro_rules! operands {
+    (inputs $op:expr, $($mutability:tt)?) => {{
+        let mut inputs: SmallVec<[& $($mutability)? Value; 6]> = SmallVec::new();
+        match $op {
+            Op::Compute { args, .. } => inputs.extend(args),
+            Op::Load { access, .. } => inputs.push(& $($mutability)? access.base),
+            Op::Store { access, values } => {
+                inputs.push(& $($mutability)? access.base);
+                inputs.extend(values);
+            }
+            Op::Atomic { access: Access { base: first, .. }, args, .. } | Op::Collective { members: first, args, .. } => {
+                inputs.push(first);
+                inputs.extend(args);
+            }
+            Op::Barrier { kind, id, threads } => {
+                inputs.push(id);
+                inputs.extend(threads);
+                if let BarrierKind::Count { predicate, .. } = kind {
+                    inputs.push(predicate);
+                }
+            }
+            Op::Call(call) => {
+                let Call { callee, arguments, .. } = & $($mutability)? **call;
+                inputs.extend(arguments);
+                if let Callee::Indirect(address) = callee {
+                    inputs.push(address);
+                }
+            }
+            Op::Alloca { size: value, .. } | Op::RestoreStack { top: value } => inputs.push(value),
+            Op::Special { .. } | Op::Fence | Op::Sleep | Op::Trap => {}
+        }
+        inputs
+    }};
+    (outputs $op:expr, $one:path, $($mutability:tt)?) => {
+        match $op {
+            Op::Compute { dst, .. }
+            | Op::Special { dst, .. }
+            | Op::Atomic { dst: Some(dst), .. }
+            | Op::Collective { dst, .. }
+            | Op::Barrier { kind: BarrierKind::Count { dst, .. }, .. }
+            | Op::Alloca { dst, .. } => $one(dst),
+            Op::Load { dsts, .. } => dsts,
+            Op::Call(call) => & $($mutability)? call.results,
+            _ => & $($mutability)? [],
+        }
+    };
+}
+
+impl Op {
+    pub fn reads(&self) -> impl Iterator<Item = Reg> {
+        operands!(inputs self,).into_iter().filter_map(|value| value.reg())
+    }
+
+    pub fn inputs_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        operands!(inputs self, mut).into_iter()
+    }
+
+    pub fn rename_reads(&mut self, mut renamed: impl FnMut(Reg) -> Reg) {
+        for input in self.inputs_mut() {
+            if let Value::Reg(reg) = input {
+                *reg = renamed(*reg);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn writes(&self) -> &[Reg] {
+        operands!(outputs self, std::slice::from_ref,)
+    }
+
+    pub fn writes_mut(&mut self) -> &mut [Reg] {
+        operands!(outputs self, std::slice::from_mut, mut)
+    }
+}

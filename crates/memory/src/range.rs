@@ -1,0 +1,109 @@
+//! One stretch of memory that the device may touch.
+
+use crate::Storage;
+use crate::arena::OpenPages;
+
+#[derive(Debug)]
+pub struct Range {
+    pub(crate) start: u64,
+    pub(crate) size: u64,
+    pub(crate) kind: Kind,
+    pub(crate) owner: Owner,
+    pub(crate) backing: Backing,
+}
+
+#[derive(Debug)]
+pub(crate) enum Backing {
+    /// The program's own memory.
+    Lent,
+    Storage(Storage),
+    Pages(OpenPages),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    /// From `cuMemAlloc`.
+    Device,
+    Managed,
+    /// Host memory from `cuMemHostAlloc`.
+    Pinned,
+    /// The program's own memory, lent by `cuMemHostRegister`.
+    Registered,
+    /// From `malloc` in a kernel.
+    Heap,
+    /// A module's `.global` variable.
+    Variable,
+    /// A module's `.const` variable, which only the host may write.
+    Constant,
+}
+
+/// Whose destruction releases a range. The driver gives each context a number of its own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Owner(pub u64);
+
+impl Kind {
+    pub fn is_visible_to_host(self) -> bool {
+        matches!(self, Self::Managed | Self::Pinned | Self::Registered)
+    }
+}
+
+impl Range {
+    pub fn start(&self) -> u64 {
+        self.start
+    }
+
+    /// Where the host finds the first byte.
+    pub fn host_start(&self) -> u64 {
+        match &self.backing {
+            Backing::Lent => self.start,
+            Backing::Storage(storage) => storage.address(),
+            Backing::Pages(pages) => pages.address(),
+        }
+    }
+
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
+    pub fn end(&self) -> u64 {
+        self.start + self.size
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    pub fn owner(&self) -> Owner {
+        self.owner
+    }
+
+    pub fn contains(&self, address: u64, size: u64) -> bool {
+        (self.start..=self.end()).contains(&address) && size <= self.end() - address
+    }
+
+    /// Copies `bytes` to `offset`.
+    ///
+    /// # Panics
+    /// If they do not fit.
+    pub fn write(&self, offset: u64, bytes: &[u8]) {
+        let destination = self.pointer_to(offset, bytes.len());
+        // SAFETY: the range keeps its bytes alive, and `pointer_to` checked the bounds.
+        unsafe { destination.copy_from(bytes.as_ptr(), bytes.len()) };
+    }
+
+    /// Fills `bytes` from `offset`.
+    ///
+    /// # Panics
+    /// If the range ends too soon.
+    pub fn read(&self, offset: u64, bytes: &mut [u8]) {
+        let source = self.pointer_to(offset, bytes.len());
+        // SAFETY: the range keeps its bytes alive, and `pointer_to` checked the bounds.
+        unsafe { source.copy_to(bytes.as_mut_ptr(), bytes.len()) };
+    }
+
+    fn pointer_to(&self, offset: u64, size: usize) -> *mut u8 {
+        let address = self.start.wrapping_add(offset);
+        assert!(self.contains(address, size as u64), "{size} bytes at offset {offset} leave {self:?}");
+        std::ptr::with_exposed_provenance_mut((self.host_start() + offset) as usize)
+    }
+}
