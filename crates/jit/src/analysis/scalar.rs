@@ -23,13 +23,21 @@ const STALL_COST: u32 = 20;
 const FEWEST_LANES: u32 = 6;
 /// The most instructions in all of a kernel's scalar loops.
 const BUDGET: usize = 1000;
+/// What compilers put around an unrolled loop is no more than this.
+const MOST_BLOCKS_BEFORE: usize = 4;
+const MOST_OPS_BETWEEN: usize = 48;
 
-/// An innermost loop in which no lane needs another.
+/// An innermost loop in which no lane needs another, or all of an unrolled one and the loop for its odd trips.
 pub struct ScalarLoop {
     pub head: BlockId,
+    /// The head of the loop that has these costs, and whose gathers are counted.
+    pub main_head: BlockId,
     pub latch: BlockId,
     pub exits: Vec<BlockId>,
     pub written: BTreeSet<Reg>,
+    /// Those of them that are written on each trip, and those of these that the next trip reads.
+    pub changing: BTreeSet<Reg>,
+    pub carried: BTreeSet<Reg>,
     /// What a lane brings to the loop, and what it takes away. The latter are all varying.
     pub inputs: Vec<Reg>,
     pub outputs: Vec<Reg>,
@@ -39,6 +47,10 @@ pub struct ScalarLoop {
 }
 
 impl ScalarLoop {
+    pub fn is_main(&self) -> bool {
+        self.head == self.main_head
+    }
+
     pub fn blocks(&self) -> impl Iterator<Item = BlockId> + Clone + use<> {
         (self.head.0..=self.latch.0).map(BlockId)
     }
@@ -63,9 +75,49 @@ pub fn find(kernel: &Function, analysis: &Analysis) -> Vec<ScalarLoop> {
             loops.push(found);
         }
     }
+    let mut index = 1;
+    while index < loops.len() {
+        let earliest = index.checked_sub(2).map_or(BlockId::ENTRY, |before| BlockId(loops[before].latch.0 + 1));
+        if let Some(pair) = joined([&loops[index - 1], &loops[index]], earliest, kernel, analysis) {
+            let odd_trips = if pair.main_head == loops[index].head { index - 1 } else { index };
+            loops[odd_trips] = pair;
+            index += 1;
+        }
+        index += 1;
+    }
     loops
 }
 
+/// A lane that goes straight from one loop to the next finds its data at hand, and its branches are guessed better.
+fn joined(
+    pair @ [first, second]: [&ScalarLoop; 2],
+    earliest: BlockId,
+    kernel: &Function,
+    analysis: &Analysis,
+) -> Option<ScalarLoop> {
+    let main = if first.lane_cost > second.lane_cost { first } else { second };
+    let heads = (earliest.0..first.head.0).rev().take(MOST_BLOCKS_BEFORE).map(BlockId);
+    let body = heads.map(|head| Body { kernel, analysis, head, latch: second.latch }).find(Body::has_one_entry)?;
+    let is_plain = |(id, block): (u32, &Block)| {
+        let is_latch = pair.iter().any(|code| code.latch.0 == id);
+        let goes_on = block.terminator.successors().map(|target| target.0 > id || is_latch).reduce(|a, b| a && b);
+        goes_on == Some(true) && analysis.gates[BlockId(id)] == Gate::Open
+    };
+    let inside: usize = pair.iter().map(|code| Body { head: code.head, latch: code.latch, ..body }.ops().count()).sum();
+    if !(body.head.0..).zip(body.blocks()).all(is_plain) || body.ops().count() > inside + MOST_OPS_BETWEEN {
+        return None;
+    }
+    Some(ScalarLoop {
+        main_head: main.head,
+        changing: &first.changing | &second.changing,
+        carried: &first.carried | &second.carried,
+        vector_cost: main.vector_cost,
+        lane_cost: main.lane_cost,
+        ..body.for_one_lane()?
+    })
+}
+
+#[derive(Clone, Copy)]
 struct Body<'a> {
     kernel: &'a Function,
     analysis: &'a Analysis,
@@ -76,10 +128,20 @@ struct Body<'a> {
 impl<'a> Body<'a> {
     fn as_scalar_loop(&self) -> Option<ScalarLoop> {
         let Self { analysis, head, latch, .. } = *self;
-        analysis.flow.entries[head].as_ref()?;
-        let is_open = analysis.gates[latch] == Gate::Open;
         let gathers = self.ops().filter(|op| self.may_gather(op)).count() as u32;
-        if !is_open || gathers == 0 || !self.ops().all(|op| self.needs_no_other_lane(op)) {
+        if analysis.gates[latch] != Gate::Open || gathers == 0 {
+            return None;
+        }
+        let code = self.for_one_lane()?;
+        let has_idle_lanes = self.may_thin_out() || !analysis.flow.waiting_during(head, &analysis.gates).is_empty();
+        let needed_lanes = if has_idle_lanes { FEWEST_LANES } else { LANES };
+        (code.vector_cost + gathers * GATHER_COST > needed_lanes * code.lane_cost).then_some(code)
+    }
+
+    /// `None` if a lane cannot run it alone, or if vector code elsewhere would be the worse for that.
+    fn for_one_lane(&self) -> Option<ScalarLoop> {
+        let Self { analysis, head, latch, .. } = *self;
+        if analysis.flow.entries[head].is_none() || !self.ops().all(|op| self.needs_no_other_lane(op)) {
             return None;
         }
         let targets = self.blocks().iter().flat_map(|block| block.terminator.successors());
@@ -89,25 +151,30 @@ impl<'a> Body<'a> {
         let read: BTreeSet<Reg> = self.ops().flat_map(Op::reads).chain(conditions).collect();
         let live_after: BTreeSet<Reg> = exits.iter().flat_map(|&exit| analysis.live_in(exit)).collect();
         let outputs: Vec<Reg> = live_after.intersection(&written).copied().collect();
-        let (vector_cost, lane_cost) = (self.ops().map(|op| self.vector_cost(op)).sum(), self.lane_cost());
-
-        let may_thin_out = self.blocks().iter().any(|block| self.diverges(block) && self.has_exit(block));
-        let has_idle_lanes = may_thin_out || !analysis.flow.waiting_during(head, &analysis.gates).is_empty();
-        let needed_lanes = if has_idle_lanes { FEWEST_LANES } else { LANES };
-        let may_gain = vector_cost + gathers * GATHER_COST > needed_lanes * lane_cost;
-        // Vector code elsewhere must not be the worse for it.
-        let keeps_shapes =
-            outputs.iter().all(|&reg| analysis.shapes[reg] == Shape::Varying) && (may_thin_out || exits.len() == 1);
-        (may_gain && keeps_shapes).then(|| ScalarLoop {
+        let keeps_shapes = outputs.iter().all(|&reg| analysis.shapes[reg] == Shape::Varying)
+            && (self.may_thin_out() || exits.len() == 1);
+        keeps_shapes.then(|| ScalarLoop {
             head,
+            main_head: head,
             latch,
             exits: Vec::from_iter(exits),
             inputs: analysis.live_in(head).filter(|reg| read.contains(reg) || written.contains(reg)).collect(),
+            carried: analysis.live_in(head).filter(|reg| written.contains(reg)).collect(),
+            changing: written.clone(),
             written,
             outputs,
-            vector_cost,
-            lane_cost,
+            vector_cost: self.ops().map(|op| self.vector_cost(op)).sum(),
+            lane_cost: self.lane_cost(),
         })
+    }
+
+    fn may_thin_out(&self) -> bool {
+        self.blocks().iter().any(|block| self.diverges(block) && self.has_exit(block))
+    }
+
+    fn has_one_entry(&self) -> bool {
+        let mut before = self.kernel.blocks.iter().take(self.head.index()).flat_map(|it| it.terminator.successors());
+        before.all(|target| target <= self.head || target > self.latch)
     }
 
     fn blocks(&self) -> &'a [Block] {

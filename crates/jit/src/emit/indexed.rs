@@ -60,7 +60,7 @@ impl Emitter<'_> {
     /// For a lone lane, the bounds are only worth working out if that can be done outside its loop.
     fn is_common(&self, reg: Reg) -> bool {
         self.analysis.shapes[reg].is_uniform()
-            && self.lane.as_ref().is_none_or(|lane| !lane.code.written.contains(&reg))
+            && self.lane.as_ref().is_none_or(|lane| !lane.code.changing.contains(&reg))
     }
 
     /// The address that [`Self::locate`] gives, in this form. Lanes are a whole number of elements apart.

@@ -32,7 +32,7 @@ pub struct Lane<'a> {
 
 /// How many gathers the loop's last vector trip made.
 fn gather_count(code: &ScalarLoop) -> String {
-    format!("%gathers{}", code.head.0)
+    format!("%gathers{}", code.main_head.0)
 }
 
 fn waiting_lanes(code: &ScalarLoop) -> String {
@@ -43,15 +43,19 @@ fn exit_mask(code: &ScalarLoop, exit: BlockId) -> String {
     format!("%exit{}.{}", code.head.0, exit.0)
 }
 
-fn label(is_hasty: bool, block: BlockId) -> String {
-    format!("{}{}", if is_hasty { "hasty" } else { "careful" }, block.0)
+fn label(code: &ScalarLoop, is_hasty: bool, block: BlockId) -> String {
+    format!("{}{}.{}", if is_hasty { "hasty" } else { "careful" }, code.head.0, block.0)
 }
 
 impl<'a> Emitter<'a> {
     /// The `i32` variables.
     pub fn scalar_loop_variables(&self) -> Vec<String> {
         let of_loop = |code: &'a ScalarLoop| {
-            code.exits.iter().map(|&exit| exit_mask(code, exit)).chain([gather_count(code), waiting_lanes(code)])
+            code.exits
+                .iter()
+                .map(|&exit| exit_mask(code, exit))
+                .chain([waiting_lanes(code)])
+                .chain(code.is_main().then(|| gather_count(code)))
         };
         self.analysis.scalar_loops.iter().flat_map(of_loop).collect()
     }
@@ -70,7 +74,7 @@ impl<'a> Emitter<'a> {
 
     /// Notes that the vector code takes a gather's time here.
     pub fn count_gather(&mut self) {
-        if let Some(code) = self.analysis.scalar_loops.iter().find(|code| code.contains(self.block)) {
+        if let Some(code) = self.analysis.scalar_loops.iter().find(|code| code.is_main() && code.contains(self.block)) {
             self.add_to(&gather_count(code), &Type::I32.constant(1));
         }
     }
@@ -102,7 +106,9 @@ impl<'a> Emitter<'a> {
 
         self.text.begin(&vector);
         self.forget_registers();
-        self.set(&gather_count(code), &Type::I32.zero());
+        if code.is_main() {
+            self.set(&gather_count(code), &Type::I32.zero());
+        }
     }
 
     fn run_each_lane(&mut self, code: &'a ScalarLoop) {
@@ -143,12 +149,12 @@ impl<'a> Emitter<'a> {
             });
             self.overwrite(reg, held);
         }
-        self.text.jump(&label(true, code.head));
+        self.text.jump(&label(code, true, code.head));
 
         for (is_hasty, again) in [(true, &next), (false, &reload)] {
             code.blocks().for_each(|block| self.scalar_block(block, is_hasty));
             for &exit in &code.exits {
-                self.text.begin(&format!("{}.to{}", label(is_hasty, code.head), exit.0));
+                self.text.begin(&format!("{}.to{}", label(code, is_hasty, code.head), exit.0));
                 self.leave_scalar_loop(code, exit);
                 let has_more = self.text.compare_with("ne", &rest, 0);
                 self.text.branch(&has_more, again, &done);
@@ -161,7 +167,8 @@ impl<'a> Emitter<'a> {
     }
 
     fn scalar_block(&mut self, block: BlockId, is_hasty: bool) {
-        self.text.begin(&label(is_hasty, block));
+        let code = self.lane.as_ref().expect("a lane is running").code;
+        self.text.begin(&label(code, is_hasty, block));
         self.block = block;
         self.forget_registers();
         let (kernel, mut checked) = (self.kernel, FxHashMap::default());
@@ -169,7 +176,7 @@ impl<'a> Emitter<'a> {
         let has_effect = |it: &Instruction| matches!(it.op, Op::Store { .. } | Op::Atomic { .. });
         let mut start = 0;
         for stretch in instructions.split_inclusive(has_effect) {
-            let careful = format!("{}.{start}", label(false, block));
+            let careful = format!("{}.{start}", label(code, false, block));
             if is_hasty {
                 let retry = self.retry_from_here(stretch, &careful);
                 (start..start + stretch.len())
@@ -182,10 +189,9 @@ impl<'a> Emitter<'a> {
             }
             start += stretch.len();
         }
-        let code = self.lane.as_ref().expect("a lane is running").code;
         let target = |next: BlockId| match code.contains(next) {
-            true => label(is_hasty, next),
-            false => format!("{}.to{}", label(is_hasty, code.head), next.0),
+            true => label(code, is_hasty, next),
+            false => format!("{}.to{}", label(code, is_hasty, code.head), next.0),
         };
         match kernel.blocks[block].terminator {
             Terminator::Jump(next) => self.text.jump(&target(next)),
@@ -241,7 +247,7 @@ impl<'a> Emitter<'a> {
             self.text.expect(&is_good, otherwise);
             checked.extend(group.iter().skip(1).map(|other| (other.site, region.clone())));
             let code = self.lane.as_ref().expect("a lane is running").code;
-            let walks = access.base.reg().is_some_and(|reg| code.inputs.contains(&reg) && code.written.contains(&reg));
+            let walks = access.base.reg().is_some_and(|reg| code.carried.contains(&reg));
             if walks && matches!(region, Region::Remembered { .. }) {
                 let pointer = self.pointer(&region, address);
                 self.prefetch(&pointer, PREFETCH_DISTANCE, CacheLevel::Second);
