@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use ptxkit_check::{Analysis, Checker, Code, Stop};
+use ptxkit_jit::Vectors;
 use ptxkit_machine::{Grid, Limits};
 
 use crate::float_mode::DefaultFloatMode;
@@ -18,6 +19,7 @@ use crate::{Engine, FaultKind, Kernel, Launch, LaunchError, RESIDENT_BLOCKS_PER_
 /// Several threads may run launches at once.
 pub struct Executor {
     engine: Engine,
+    vectors: Vectors,
     cores: u32,
     pool: Pool,
     launches: AtomicU64,
@@ -25,8 +27,13 @@ pub struct Executor {
 
 impl Executor {
     pub fn new(engine: Engine) -> Self {
+        Self::with_vectors(engine, Vectors::of_host())
+    }
+
+    /// The JIT writes its code as for a host with these.
+    pub fn with_vectors(engine: Engine, vectors: Vectors) -> Self {
         let cores = std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32);
-        Self { engine, cores, pool: Pool::new(cores - 1), launches: AtomicU64::new(0) }
+        Self { engine, vectors, cores, pool: Pool::new(cores - 1), launches: AtomicU64::new(0) }
     }
 
     /// The cores that the process may use, which are the device's multiprocessors.
@@ -121,7 +128,7 @@ impl Executor {
             Engine::Auto => !is_first || [launch.grid, launch.block] != [[1; 3]; 2],
             Engine::Jit => true,
         };
-        let variant = wants_jit.then(|| launch.kernel.variant(launch.block));
+        let variant = wants_jit.then(|| launch.kernel.variant(launch.block, self.vectors));
         if let (Some(variant), Engine::Jit) = (&variant, self.engine) {
             let name = || launch.kernel.readable_name();
             variant

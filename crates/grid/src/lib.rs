@@ -18,6 +18,7 @@ pub use executor::Executor;
 pub use module::{Kernel, LoadError, Module};
 pub use poll::poll;
 pub use ptxkit_ir::{KernelInfo, Parameter};
+pub use ptxkit_jit::Vectors;
 pub use ptxkit_machine::Limits;
 pub use report::{FaultKind, LaunchError, Report};
 pub use worker::RESIDENT_BLOCKS_PER_CORE;

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use parking_lot::Mutex;
 use ptxkit_check::Analysis;
 use ptxkit_ir::{Function, IdVec, KernelInfo, Op, Program, Symbols, VariableId, window};
+use ptxkit_jit::Vectors;
 use ptxkit_memory::{Kind, MemoryError, MemoryTable, Owner, Range};
 use ptxkit_ptx::Diagnostic;
 use ptxkit_ptx::ast::{self, StateSpace};
@@ -29,7 +30,7 @@ pub struct Kernel {
     /// Whether a block could wait for another.
     pub(crate) polls: bool,
     pub(crate) was_launched: AtomicBool,
-    variants: Mutex<FxHashMap<[u32; 3], Arc<Variant>>>,
+    variants: Mutex<FxHashMap<([u32; 3], Vectors), Arc<Variant>>>,
 }
 
 /// What a module's kernels share.
@@ -140,8 +141,9 @@ impl Kernel {
         &self.program.info
     }
 
-    pub(crate) fn variant(&self, block_size: [u32; 3]) -> Arc<Variant> {
-        Arc::clone(self.variants.lock().entry(block_size).or_insert_with(|| Arc::new(Variant::new(self, block_size))))
+    pub(crate) fn variant(&self, block_size: [u32; 3], vectors: Vectors) -> Arc<Variant> {
+        let new = || Arc::new(Variant::new(self, block_size, vectors));
+        Arc::clone(self.variants.lock().entry((block_size, vectors)).or_insert_with(new))
     }
 
     /// The name as the programmer wrote it.

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use ptxkit_jit::{Compiled, Source};
+use ptxkit_jit::{Compiled, Source, Vectors};
 
 use crate::Kernel;
 
@@ -30,10 +30,10 @@ pub struct Variant {
 
 impl Variant {
     /// Takes the compiled code from the cache if it is there.
-    pub fn new(kernel: &Kernel, block_size @ [x, y, z]: [u32; 3]) -> Self {
+    pub fn new(kernel: &Kernel, block_size @ [x, y, z]: [u32; 3], vectors: Vectors) -> Self {
         let label = format!("kernel {}, in blocks of {x}x{y}x{z}", kernel.readable_name());
         let (mut compiled, mut source) = (OnceLock::new(), None);
-        match Source::generate(&kernel.program, block_size).map(Source::load_cached) {
+        match Source::generate(&kernel.program, block_size, vectors).map(Source::load_cached) {
             Ok(Ok(cached)) => {
                 log::info!("{label}: the JIT's code is in the cache");
                 compiled = cached.into();

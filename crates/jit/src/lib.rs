@@ -14,6 +14,7 @@
 mod analysis;
 mod emit;
 mod frame;
+mod host;
 mod library;
 mod prepare;
 mod rows;
@@ -21,6 +22,7 @@ mod run;
 
 use ptxkit_ir::{FunctionId, Program};
 
+pub use host::Vectors;
 pub use library::BuildError;
 pub use run::{Ending, Runner};
 
@@ -76,14 +78,14 @@ pub enum Declined {
 }
 
 impl Source {
-    pub fn generate(program: &Program, block_size: [u32; 3]) -> Result<Self, Declined> {
+    pub fn generate(program: &Program, block_size: [u32; 3], vectors: Vectors) -> Result<Self, Declined> {
         if program.functions.iter().any(|function| function.name == "gomp_nvptx_main") {
             return Err(Declined::GccOpenMp);
         }
         let rows = rows::Rows::new(block_size);
-        let program = prepare::prepare(program, rows)?;
+        let program = prepare::prepare(program, rows, vectors)?;
         let kernel = &program.functions[FunctionId::KERNEL];
-        let analysis = analysis::Analysis::of(kernel, rows);
+        let analysis = analysis::Analysis::of(kernel, rows, vectors);
         let frame = FrameLayout::new(kernel, &analysis);
         let (text, slow_steps) = emit::emit(&program, &analysis, &frame);
         log::trace!("{kernel}\n{text}");

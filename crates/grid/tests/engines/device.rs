@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, LazyLock};
 
-use ptxkit_grid::{Engine, Executor, Kernel, Launch, LaunchError, Limits, LoadError, Module, Report};
+use ptxkit_grid::{Engine, Executor, Kernel, Launch, LaunchError, Limits, LoadError, Module, Report, Vectors};
 use ptxkit_memory::{Kind, MemoryTable, Owner, Range};
 use ptxkit_target::Arch;
 
@@ -14,6 +14,8 @@ pub const ENGINES: [Engine; 2] = [Engine::Interpreter, Engine::Jit];
 pub struct Program {
     pub memory: Arc<MemoryTable>,
     pub module: Module,
+    /// What the JIT writes its code for.
+    pub vectors: Vectors,
     kernel: Arc<Kernel>,
 }
 
@@ -25,7 +27,7 @@ impl Program {
     pub fn try_load_on(board: Arch, ptx: &str) -> Result<Self, LoadError> {
         let memory = Arc::new(MemoryTable::new(1 << 30));
         let module = Module::load(ptx, "test.ptx", board, &memory, Owner::default())?;
-        Ok(Self { kernel: module.kernel("test")?, module, memory })
+        Ok(Self { kernel: module.kernel("test")?, module, memory, vectors: Vectors::of_host() })
     }
 
     #[track_caller]
@@ -42,10 +44,11 @@ impl Program {
     /// The parameters are the addresses of `buffers`, and then `rest`.
     pub fn launch(&self, engine: Engine, shape: Shape, buffers: &[&Range], rest: &[u8]) -> Result<Report, LaunchError> {
         static INTERPRETER: LazyLock<Executor> = LazyLock::new(|| Executor::new(Engine::Interpreter));
-        static JIT: LazyLock<Executor> = LazyLock::new(|| Executor::new(Engine::Jit));
+        static JIT: LazyLock<[Executor; 3]> =
+            LazyLock::new(|| Vectors::ALL.map(|it| Executor::with_vectors(Engine::Jit, it)));
 
         let addresses = buffers.iter().flat_map(|buffer| buffer.start().to_le_bytes());
-        let report = if engine == Engine::Jit { &JIT } else { &INTERPRETER }.run(&Launch {
+        let report = if engine == Engine::Jit { &JIT[self.vectors as usize] } else { &*INTERPRETER }.run(&Launch {
             is_cooperative: false,
             kernel: &self.kernel,
             grid: shape.grid,
@@ -129,7 +132,11 @@ pub fn module(declarations: &str, body: &str) -> String {
 
 /// The answers of a [`module`]. A thread that exits early has 0.
 pub fn answers(ptx: &str, engine: Engine, shape: Shape) -> Result<Vec<u32>, LaunchError> {
-    let program = Program::load(ptx);
+    answers_for(Vectors::of_host(), ptx, engine, shape)
+}
+
+pub fn answers_for(vectors: Vectors, ptx: &str, engine: Engine, shape: Shape) -> Result<Vec<u32>, LaunchError> {
+    let program = Program { vectors, ..Program::load(ptx) };
     let output = program.upload(&vec![0; shape.threads() as usize * 4]);
     program.launch(engine, shape, &[&output], &[])?;
     Ok(download(&output).as_chunks().0.iter().copied().map(u32::from_le_bytes).collect())

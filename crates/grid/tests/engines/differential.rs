@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::{env, fs, thread};
 
-use ptxkit_grid::Report;
+use ptxkit_grid::{Report, Vectors};
 
 use crate::device::{ENGINES, Program, download};
 use crate::generator::{Kernel, generate};
@@ -36,16 +36,22 @@ fn the_jit_gives_the_interpreters_bits() {
 /// With AVX2 or AVX-512, LLVM 19 never finishes this kernel if its shuffles mask their values before permuting them.
 #[test]
 fn a_shuffle_of_constants_in_a_partial_warp_compiles() {
-    try_seed(1142).unwrap();
+    for vectors in Vectors::ALL {
+        compare(&generate(1142, &BTreeSet::new()), vectors).unwrap();
+    }
 }
 
 fn setting(name: &str, default: u64) -> u64 {
     env::var(name).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} is not a number: {text}")))
 }
 
+fn vectors_for(seed: u64) -> Vectors {
+    Vectors::ALL[seed as usize % Vectors::ALL.len()]
+}
+
 fn try_seed(seed: u64) -> Result<Report, String> {
     let kernel = generate(seed, &BTreeSet::new());
-    compare(&kernel).map_err(|problem| {
+    compare(&kernel, vectors_for(seed)).map_err(|problem| {
         let kernel = if setting("PTXKIT_TEST_SHRINK", 0) == 0 { kernel } else { shrink(seed, kernel) };
         let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("seed-{seed}.ptx"));
         fs::write(&path, kernel.ptx).unwrap();
@@ -60,7 +66,7 @@ fn shrink(seed: u64, mut smallest: Kernel) -> Kernel {
         for start in (0..smallest.statements).step_by(run) {
             let fewer = omitted.iter().copied().chain(start..start + run).collect();
             let candidate = generate(seed, &fewer);
-            if candidate.ptx != smallest.ptx && compare(&candidate).is_err() {
+            if candidate.ptx != smallest.ptx && compare(&candidate, vectors_for(seed)).is_err() {
                 (omitted, smallest) = (fewer, candidate);
             }
         }
@@ -69,8 +75,9 @@ fn shrink(seed: u64, mut smallest: Kernel) -> Kernel {
 }
 
 /// Returns the JIT's report.
-fn compare(kernel: &Kernel) -> Result<Report, String> {
-    let program = Program::try_load(&kernel.ptx).map_err(|error| error.to_string())?;
+fn compare(kernel: &Kernel, vectors: Vectors) -> Result<Report, String> {
+    let mut program = Program::try_load(&kernel.ptx).map_err(|error| error.to_string())?;
+    program.vectors = vectors;
     let input = program.upload(&kernel.input);
     let initial: Vec<u8> = kernel.input.iter().rev().copied().cycle().take(kernel.output_size).collect();
     let [interpreted, compiled] = ENGINES.map(|engine| {

@@ -13,4 +13,5 @@ mod progress;
 mod scheduling;
 mod solo;
 mod textures;
+mod vectors;
 mod warps;

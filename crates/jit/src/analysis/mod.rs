@@ -6,13 +6,15 @@
 
 mod flow;
 mod gate;
+mod origin;
 mod scalar;
 mod shape;
 mod taint;
 mod transfer;
 
 use fixedbitset::FixedBitSet;
-use ptxkit_ir::{BlockId, Collective, Function, Id, IdVec, Op, Reg, Space, Special, Value};
+use ptxkit_ir::{BlockId, Collective, Function, Id, IdVec, Op, Reg, SiteId, Space, Special, Value};
+use rustc_hash::FxHashMap;
 
 pub use flow::{Entry, Flow, Route};
 pub use gate::{Gate, may_hand_over, may_stop};
@@ -21,10 +23,12 @@ pub use shape::{Linear, Shape, Wrap};
 pub use taint::shows_nan_itself;
 pub use transfer::{Argument, result_shape};
 
+use crate::host::Vectors;
 use crate::rows::Rows;
 
 pub struct Analysis {
     pub rows: Rows,
+    pub vectors: Vectors,
     pub gates: IdVec<BlockId, Gate>,
     pub flow: Flow,
     pub shapes: IdVec<Reg, Shape>,
@@ -33,20 +37,23 @@ pub struct Analysis {
     /// Whether the register probably holds a generic address of local memory. A wrong guess only costs time.
     pub points_to_local: IdVec<Reg, bool>,
     pub scalar_loops: Vec<ScalarLoop>,
+    range_holders: FxHashMap<SiteId, SiteId>,
     live_in: IdVec<BlockId, FixedBitSet>,
 }
 
 impl Analysis {
-    pub fn of(kernel: &Function, rows: Rows) -> Self {
+    pub fn of(kernel: &Function, rows: Rows, vectors: Vectors) -> Self {
         let gates = gate::find(kernel);
         let mut analysis = Self {
             rows,
+            vectors,
             flow: Flow::at_start(kernel, rows),
             gates,
             shapes: kernel.registers.table(Shape::Unknown),
             shows_nan: taint::shows_nan(kernel),
             points_to_local: taint::points_to_local(kernel),
             scalar_loops: Vec::new(),
+            range_holders: origin::range_holders(kernel),
             live_in: ptxkit_ir::live_in(kernel),
         };
         analysis.settle(kernel);
@@ -59,6 +66,11 @@ impl Analysis {
 
     pub fn scalar_loop_at(&self, head: BlockId) -> Option<&ScalarLoop> {
         self.scalar_loops.iter().find(|code| code.head == head)
+    }
+
+    /// The site whose remembered range this one uses.
+    pub fn range_holder(&self, site: SiteId) -> SiteId {
+        self.range_holders.get(&site).copied().unwrap_or(site)
     }
 
     pub fn live_in(&self, block: BlockId) -> impl Iterator<Item = Reg> {

@@ -103,8 +103,12 @@ fn joined(
         let goes_on = block.terminator.successors().map(|target| target.0 > id || is_latch).reduce(|a, b| a && b);
         goes_on == Some(true) && analysis.gates[BlockId(id)] == Gate::Open
     };
-    let inside: usize = pair.iter().map(|code| Body { head: code.head, latch: code.latch, ..body }.ops().count()).sum();
-    if !(body.head.0..).zip(body.blocks()).all(is_plain) || body.ops().count() > inside + MOST_OPS_BETWEEN {
+    let inner = pair.map(|code| Body { head: code.head, latch: code.latch, ..body });
+    let inside: usize = inner.iter().map(|body| body.ops().count()).sum();
+    if !inner.iter().all(Body::has_one_entry)
+        || !(body.head.0..).zip(body.blocks()).all(is_plain)
+        || body.ops().count() > inside + MOST_OPS_BETWEEN
+    {
         return None;
     }
     Some(ScalarLoop {
@@ -218,7 +222,7 @@ impl<'a> Body<'a> {
     fn vector_cost(&self, op: &Op) -> u32 {
         match op {
             Op::Compute { dst, .. } if self.analysis.shapes[*dst] == Shape::Varying => {
-                if self.kernel.registers[*dst] == Width::B64 { 4 } else { 2 }
+                LANES * self.kernel.registers[*dst].max(Width::B32).bits() / self.analysis.vectors.bits()
             }
             Op::Compute { .. } | Op::Special { .. } => 1,
             _ => 10,

@@ -55,11 +55,10 @@ impl Emitter<'_> {
         let (bases, stride) = match addresses {
             Addresses::Strided { bases, stride } => (bases, *stride),
             Addresses::Each(address) => {
-                let is_good = match address.indices.ty.bits() {
+                let are_all_good = match address.indices.ty.bits() {
                     32 => self.covers_indices(region, address, size),
-                    _ => self.covers(region, &address.indices, size),
+                    _ => self.covers_lanes(region, &address.indices, size),
                 };
-                let are_all_good = self.holds_in_active_lanes(is_good);
                 return self.text.expect(&are_all_good, otherwise);
             }
         };
@@ -181,8 +180,9 @@ impl Emitter<'_> {
         let table = self.context(Type::POINTER, offset_of!(Context, remembered));
         let fields =
             [offset_of!(Remembered, first), offset_of!(Remembered, common_count), offset_of!(Remembered, delta)];
+        let holder = self.analysis.range_holder(access.site);
         let [first, count, delta] = fields.map(|field| {
-            let place = self.text.offset_by(&table, (access.site.0 as usize * size_of::<Remembered>() + field) as u64);
+            let place = self.text.offset_by(&table, (holder.0 as usize * size_of::<Remembered>() + field) as u64);
             self.text.load(Type::I64, &place)
         });
         Region::Remembered { first, count, delta: if access.space == Space::Global { Type::I64.zero() } else { delta } }
@@ -207,8 +207,7 @@ impl Emitter<'_> {
     }
 
     fn is_row_busy(&mut self, row: u32) -> Val {
-        let length = self.rows.length;
-        let lanes = self.text.binary_with("and", &self.active, ((1 << length) - 1) << (row * length));
+        let lanes = self.active_in_row(row);
         self.text.compare_with("ne", &lanes, 0)
     }
 
@@ -259,6 +258,25 @@ impl Emitter<'_> {
         let last = self.text.binary("add", start, &bytes);
         let [first, last] = [start, &last].map(|end| self.covers(region, end, size));
         self.text.binary("and", &first, &last)
+    }
+
+    /// Whether the region has every active lane's address.
+    fn covers_lanes(&mut self, region: &Region, addresses: &Val, size: u32) -> Val {
+        if self.analysis.vectors.has_mask_registers() {
+            let is_good = self.covers(region, addresses, size);
+            return self.holds_in_active_lanes(is_good);
+        }
+        // Other hosts neither rotate nor compare unsigned numbers. Neither distance from an end may be negative.
+        let (first, count) = region.elements(size);
+        let further = self.text.binary_with("sub", &count, 1);
+        let span = self.text.binary_with("mul", &further, size.into());
+        let [first, span] = [first, span].map(|bound| self.text.splat(&bound, LANES));
+        let after_first = self.text.binary("sub", addresses, &first);
+        let before_last = self.text.binary("sub", &span, &after_first);
+        let either = self.text.binary("or", &after_first, &before_last);
+        let any = self.reduce_active("or", &either);
+        let stray = self.text.binary_with("and", &any, Width::B64.sign_bit() | u64::from(size - 1));
+        self.text.compare_with("eq", &stray, 0)
     }
 
     /// For a scalar address or a vector of them.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ptxkit_ir::{BlockId, Terminator};
+use ptxkit_ir::{BlockId, Op, Terminator};
 
 use super::Emitter;
 use super::value::{Type, Val};
@@ -37,7 +37,33 @@ impl<'a> Emitter<'a> {
         if let Some(code) = self.analysis.scalar_loop_at(block) {
             self.consider_scalar_loop(code, waiting);
         }
-        let code = &self.kernel.blocks[block];
+        if !self.has_all_lanes && self.gains_by_whole_copy(block) {
+            let [whole, partial] = ["whole", "partial"].map(|stem| self.text.fresh(stem));
+            let is_whole = self.text.compare_with("eq", &self.active, u64::MAX);
+            self.text.branch(&is_whole, &whole, &partial);
+            self.text.begin(&whole);
+            let active = std::mem::replace(&mut self.active, Type::I32.constant(u64::MAX));
+            self.has_all_lanes = true;
+            self.body(waiting);
+            (self.active, self.has_all_lanes) = (active, false);
+            self.text.begin(&partial);
+            self.forget_registers();
+        }
+        self.body(waiting);
+    }
+
+    /// Lanes mostly agree, and without mask registers a mask costs more than what it guards.
+    fn gains_by_whole_copy(&self, block: BlockId) -> bool {
+        let needs_mask = |op: &Op| {
+            op.access().is_some_and(|access| self.parameter_offset(access).is_none())
+                || self.loop_depths[block] > 0 && op.writes().iter().any(|&reg| self.analysis.must_blend(reg, block))
+        };
+        self.has_whole_copies
+            && self.kernel.blocks[block].instructions.iter().any(|instruction| needs_mask(&instruction.op))
+    }
+
+    fn body(&mut self, waiting: &BTreeSet<BlockId>) {
+        let code = &self.kernel.blocks[self.block];
         code.instructions.iter().for_each(|instruction| self.instruction(instruction));
         self.terminator(code.terminator, waiting);
     }

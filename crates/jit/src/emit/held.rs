@@ -85,7 +85,7 @@ impl Emitter<'_> {
     /// Writes the active lanes of a register.
     pub fn write(&mut self, reg: Reg, held: &Held) {
         let mut held = self.reshape(held, self.shape(reg));
-        if self.lane.is_none() && self.analysis.must_blend(reg, self.block) {
+        if self.lane.is_none() && !self.has_all_lanes && self.analysis.must_blend(reg, self.block) {
             let (old, active) = (self.read_register(reg), Held::single(self.active_lanes()));
             held = self.apply(Operation::Select(self.kernel.registers[reg]), &[active, held, old], false);
         }
@@ -123,8 +123,8 @@ impl Emitter<'_> {
         };
         let shape = result_shape(operation, std::array::from_fn(argument), self.rows);
         let Some(linear) = shape.linear() else {
-            if let Some(mask) = self.combine_masks(operation, args) {
-                return Held::single(self.text.cast("bitcast", &mask, Type::BOOL.per_lane()));
+            if let Some(mask) = self.mask_of_result(operation, args) {
+                return Held::single(self.lanes_of(&mask));
             }
             let vectors: Vec<Val> = args.iter().map(|arg| self.vector(arg)).collect();
             return Held::single(self.text.operation(operation, &vectors, shows_nan));
@@ -143,16 +143,6 @@ impl Emitter<'_> {
         Held::new(shape, parts)
     }
 
-    /// Logic on predicates is done on their masks. On vectors of `i1` it can send LLVM 19 into an endless loop.
-    fn combine_masks(&mut self, operation: Operation, args: &[Held]) -> Option<Val> {
-        let (Operation::Int(_, Width::Pred) | Operation::Select(Width::Pred)) = operation else { return None };
-        let masks: Vec<Val> = args.iter().map(|arg| self.mask_of(arg)).collect();
-        let [condition, a, b] = &masks[..] else { return Some(self.text.operation(operation, &masks, false)) };
-        let difference = self.text.binary("xor", a, b);
-        let chosen = self.text.binary("and", condition, &difference);
-        Some(self.text.binary("xor", b, &chosen))
-    }
-
     /// Every lane's value.
     pub fn vector(&mut self, held: &Held) -> Val {
         let Some(linear) = held.shape.linear() else { return held.parts[0].clone() };
@@ -169,36 +159,11 @@ impl Emitter<'_> {
         self.text.binary("add", &bases, &offsets)
     }
 
-    /// The lanes in which a predicate holds, as an `i32`.
-    pub fn mask_of(&mut self, predicate: &Held) -> Val {
-        if predicate.shape == Shape::Varying {
-            return self.text.cast("bitcast", &predicate.parts[0], Type::I32);
-        }
-        let length = LANES / predicate.parts.len() as u32;
-        let add_row = |mask: Val, (row, holds): (u32, &Val)| {
-            let lanes =
-                self.text.select(holds, &Type::I32.constant(((1 << length) - 1) << (row * length)), &Type::I32.zero());
-            self.text.binary("or", &mask, &lanes)
-        };
-        (0..).zip(&predicate.parts).fold(Type::I32.zero(), add_row)
-    }
-
-    pub fn holds_in_active_lanes(&mut self, predicate: Val) -> Val {
-        let holds = self.mask_of(&Held::single(predicate));
-        let holds_and_is_active = self.text.binary("and", &holds, &self.active);
-        self.text.compare("eq", &holds_and_is_active, &self.active)
-    }
-
     /// `op` is one to which zero makes no difference.
     pub fn reduce_active(&mut self, op: &str, vector: &Val) -> Val {
         let active = self.active_lanes();
         let of_active = self.text.select(&active, vector, &vector.ty.zero());
         self.text.intrinsic(&format!("vector.reduce.{op}"), &[vector.ty], Some(vector.ty.scalar()), &[&of_active])
-    }
-
-    /// The active lanes as a vector of `i1`.
-    pub fn active_lanes(&mut self) -> Val {
-        self.text.cast("bitcast", &self.active.clone(), Type::BOOL.per_lane())
     }
 
     pub fn save(&mut self, held: &Held, slot: Slot, memory: &Val) {
@@ -252,11 +217,12 @@ impl Emitter<'_> {
 
     fn load_part(&mut self, ty: Type, place: &Val) -> Val {
         let stored = self.text.load(stored_type(ty), place);
-        self.text.cast("bitcast", &stored, ty)
+        if stored.ty == ty { stored } else { self.lanes_of(&stored) }
     }
 
     fn store_part(&mut self, part: &Val, place: &Val) {
-        let stored = self.text.cast("bitcast", part, stored_type(part.ty));
+        let stored =
+            if stored_type(part.ty) == part.ty { part.clone() } else { self.mask_of(&Held::single(part.clone())) };
         self.text.store(&stored, place);
     }
 }

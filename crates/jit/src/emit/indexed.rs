@@ -70,17 +70,15 @@ impl Emitter<'_> {
         (!region.is_per_thread()).then(|| Indexed { base: self.text.binary_with("add", &form.base, offset), ..form })
     }
 
-    /// Which lanes are in the region. The indices have 32 bits.
+    /// Whether every active lane is in the region. The indices have 32 bits.
     pub fn covers_indices(&mut self, region: &Region, address: &Indexed, size: u32) -> Val {
         let [lowest, end] = self.index_bounds(region, address, size);
         let length = self.text.binary("sub", &end, &lowest);
         let length = self.text.call("smax", &[&length, &length.ty.zero()]);
-        let [lowest, length] = [lowest, length].map(|bound| {
-            let narrow = self.text.resize(&bound, 32, false);
-            self.text.splat_like(&narrow, &address.indices)
-        });
+        let [lowest, length] = [lowest, length].map(|bound| self.text.resize(&bound, 32, false));
+        let lowest = self.text.splat_like(&lowest, &address.indices);
         let distances = self.text.binary("sub", &address.indices, &lowest);
-        self.text.compare("ult", &distances, &length)
+        self.active_are_below(&distances, &length)
     }
 
     /// As [`Self::covers_indices`] in one comparison, but false if the index is negative or the base is outside.

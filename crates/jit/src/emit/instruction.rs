@@ -83,6 +83,9 @@ impl Emitter<'_> {
             self.save(&held, slots[slots.len() - 1], &scratch);
             Reg::new(slots.len() - 1)
         });
+        if let Some(access) = instruction.op.access_mut() {
+            access.site = self.analysis.range_holder(access.site);
+        }
         let input_count = slots.len();
         for reg in instruction.op.writes_mut() {
             slots.push(Slot::at(&mut end, self.kernel.registers[*reg], result_shape, self.rows));

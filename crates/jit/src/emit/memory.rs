@@ -12,11 +12,9 @@ use super::bounds::{Addresses, Region};
 use super::held::Held;
 use super::indexed::Indexed;
 use super::value::{Type, Val};
+use crate::host::has_fast_gathers;
 use crate::rows::LANES;
 use crate::run::Context;
-
-/// Up to this many elements from lane to lane, one wide access and a shuffle beat a gather.
-const MAX_INTERLEAVE: i64 = 4;
 
 /// Where the lanes of an access are on the host.
 enum Places {
@@ -24,6 +22,8 @@ enum Places {
     Flat(Vec<Val>),
     /// The first lane of each row, and the elements from one lane to the next.
     Rows(Vec<Val>, u32),
+    /// The first lane of a whole warp, and the bytes from one lane to the next.
+    Spaced(Val, i64),
     Scattered(Indexed),
 }
 
@@ -75,7 +75,7 @@ impl Emitter<'_> {
         if let Op::Atomic { op, args, dst, .. } = op {
             return self.update((*op, access, args, dst.is_some()), addresses, region);
         }
-        let places = self.places(addresses, region, access);
+        let places = self.places(op, access, addresses, region);
         if let (Places::Rows(starts, step), Space::Global | Space::Generic) = (&places, access.space) {
             self.prefetch_for(op, access, starts, self.rows.length * step * access.width.bytes());
         }
@@ -151,15 +151,18 @@ impl Emitter<'_> {
         }
     }
 
-    fn places(&mut self, addresses: &Addresses, region: &Region, access: &Access) -> Places {
+    fn places(&mut self, op: &Op, access: &Access, addresses: &Addresses, region: &Region) -> Places {
         if let (Addresses::Strided { bases, stride }, false) = (addresses, region.is_per_thread()) {
             let step = stride / i64::from(access.width.bytes());
             if step == 0 {
                 return Places::Flat(bases.iter().map(|base| self.pointer(region, base)).collect());
             }
-            if (1..=MAX_INTERLEAVE.max(access.count.into())).contains(&step) {
+            if self.suits_rows(op, access, step) {
                 let rows = bases.iter().cycle().take(self.rows.count() as usize);
                 return Places::Rows(rows.map(|base| self.pointer(region, base)).collect(), step as u32);
+            }
+            if self.has_all_lanes && self.rows.count() == 1 && !has_fast_gathers() {
+                return Places::Spaced(self.pointer(region, &bases[0]), *stride);
             }
         }
         Places::Scattered(self.scattered_places(addresses, region))
@@ -185,95 +188,76 @@ impl Emitter<'_> {
     }
 
     fn load(&mut self, places: &Places, access: &Access, is_uniform: bool) -> Vec<Val> {
-        let (ty, align) = (Type::of(access.width), Type::I32.constant(access.width.bytes().into()));
-        let (starts, step) = match places {
-            Places::Flat(rows) => {
-                let element = |offset| {
-                    let scalars: Vec<Val> = rows.iter().map(|row| self.text.offset_by(row, offset)).collect();
-                    let scalars: Vec<Val> = scalars.iter().map(|place| self.text.load(ty, place)).collect();
-                    if is_uniform { scalars[0].clone() } else { self.counting(&scalars, 0) }
-                };
-                return access.element_offsets().map(element).collect();
-            }
-            Places::Scattered(places) => {
-                let vectors = self.gather(places, access);
-                return if is_uniform {
-                    vectors.iter().map(|lanes| self.last_active(lanes)).collect()
-                } else {
-                    vectors
-                };
-            }
-            Places::Rows(starts, step) => (starts, step),
-        };
-        let mut rows = Vec::new();
-        for (row, start) in (0..).zip(starts) {
-            let (mask, ty) = (self.row_mask(row, *step, access.count), ty.times(self.rows.length * step));
-            rows.push(self.text.intrinsic(
-                "masked.load",
-                &[ty, start.ty],
-                Some(ty),
-                &[start, &align, &mask, &ty.zero()],
-            ));
-        }
-        let all = self.text.concatenate(&rows);
-        (0..access.count.into())
-            .map(|element: u32| self.text.pick(&all, (0..LANES).map(|lane| lane * step + element)))
-            .collect()
-    }
-
-    fn store(&mut self, places: &Places, values: &[Value], access: &Access) {
-        let align = Type::I32.constant(access.width.bytes().into());
-        let values: Vec<Held> = values.iter().map(|&value| self.read(value, access.width)).collect();
-        if let Places::Flat(rows) = places
-            && let [place] = &rows[..]
-        {
-            for (offset, value) in access.element_offsets().zip(&values) {
-                let winner = if value.shape.is_uniform() { value.base(0).clone() } else { self.vector(value) };
-                let (winner, place) = (self.last_active(&winner), self.text.offset_by(place, offset));
-                self.text.store(&winner, &place);
-            }
-            return;
-        }
-        let vectors: Vec<Val> = values.iter().map(|value| self.vector(value)).collect();
         match places {
             Places::Flat(rows) => {
-                let rows: Vec<Val> = rows.iter().map(|row| self.text.cast("ptrtoint", row, Type::I64)).collect();
-                let addresses = self.counting(&rows, 0);
-                self.scatter(&Indexed::whole(addresses), &vectors);
+                let element = |offset| {
+                    let places: Vec<Val> = rows.iter().map(|row| self.text.offset_by(row, offset)).collect();
+                    let scalars: Vec<Val> =
+                        places.iter().map(|it| self.text.load(Type::of(access.width), it)).collect();
+                    if is_uniform { scalars[0].clone() } else { self.counting(&scalars, 0) }
+                };
+                access.element_offsets().map(element).collect()
             }
-            Places::Scattered(places) => self.scatter(places, &vectors),
-            Places::Rows(starts, step) => {
-                let (all, length, last) =
-                    (self.text.concatenate(&vectors), self.rows.length, u32::from(access.count) - 1);
-                for (row, start) in (0..).zip(starts) {
-                    let sources =
-                        (0..length * step).map(|index| (index % step).min(last) * LANES + row * length + index / step);
-                    let (elements, mask) = (self.text.pick(&all, sources), self.row_mask(row, *step, access.count));
-                    self.text.intrinsic(
-                        "masked.store",
-                        &[elements.ty, start.ty],
-                        None,
-                        &[&elements, start, &align, &mask],
-                    );
+            Places::Rows(starts, step) => self.load_rows(starts, *step, access),
+            Places::Spaced(first, stride) => self.gather_spaced(first, *stride, access),
+            Places::Scattered(places) => {
+                let vectors = self.gather(places, access);
+                if is_uniform {
+                    vectors.iter().map(|it| self.last_of(it, &self.active.clone())).collect()
+                } else {
+                    vectors
                 }
             }
         }
     }
 
-    /// Which of a row's elements are accessed: the first `count` of every `step`, for the active lanes.
-    fn row_mask(&mut self, row: u32, step: u32, count: u8) -> Val {
-        let (active, length) = (self.active_lanes(), self.rows.length);
-        let lanes = (0..length * step)
-            .map(|index| if index % step < count.into() { row * length + index / step } else { LANES });
-        self.text.shuffle(&active, &active.ty.zero(), lanes)
+    fn store(&mut self, places: &Places, values: &[Value], access: &Access) {
+        let values: Vec<Held> = values.iter().map(|&value| self.read(value, access.width)).collect();
+        let vectors = |this: &mut Self| Vec::from_iter(values.iter().map(|value| this.vector(value)));
+        match places {
+            Places::Flat(rows) if rows.len() == 1 => self.store_last(&rows[0], &values, &self.active.clone(), access),
+            Places::Flat(rows) => {
+                for (row, place) in (0..).zip(rows) {
+                    let [busy, done] = ["busy", "stored"].map(|stem| self.text.fresh(stem));
+                    let lanes = self.active_in_row(row);
+                    let is_busy = self.text.compare_with("ne", &lanes, 0);
+                    self.text.branch(&is_busy, &busy, &done);
+                    self.text.begin(&busy);
+                    self.store_last(place, &values, &lanes, access);
+                    self.text.jump(&done);
+                    self.text.begin(&done);
+                }
+            }
+            Places::Rows(starts, step) => {
+                let vectors = vectors(self);
+                self.store_rows(starts, *step, &vectors, access);
+            }
+            Places::Spaced(first, stride) => {
+                let vectors = vectors(self);
+                self.scatter_spaced(first, *stride, &vectors);
+            }
+            Places::Scattered(places) => {
+                let vectors = vectors(self);
+                self.scatter(places, &vectors);
+            }
+        }
     }
 
-    /// What the highest active lane holds. A scalar is that already.
-    fn last_active(&mut self, value: &Val) -> Val {
+    /// Of lanes that store to one place, the highest wins.
+    fn store_last(&mut self, place: &Val, values: &[Held], lanes: &Val, access: &Access) {
+        for (offset, value) in access.element_offsets().zip(values) {
+            let each = if value.shape.is_uniform() { value.base(0).clone() } else { self.vector(value) };
+            let (winner, place) = (self.last_of(&each, lanes), self.text.offset_by(place, offset));
+            self.text.store(&winner, &place);
+        }
+    }
+
+    /// What the highest of some lanes holds. A scalar is that already.
+    fn last_of(&mut self, value: &Val, lanes: &Val) -> Val {
         if value.ty.lanes.is_none() {
             return value.clone();
         }
-        let idle_above = self.text.count_zeros("ctlz", &self.active.clone());
+        let idle_above = self.text.count_zeros("ctlz", lanes);
         let lane = self.text.binary_with("xor", &idle_above, (LANES - 1).into());
         self.text.extract(value, &lane)
     }

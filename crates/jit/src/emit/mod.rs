@@ -8,9 +8,12 @@ mod bounds;
 mod collective;
 mod control;
 mod gate;
+mod hasty;
 mod held;
 mod indexed;
 mod instruction;
+mod interleaved;
+mod mask;
 mod matrix;
 mod memory;
 mod operation;
@@ -40,6 +43,9 @@ use crate::run::Context;
 
 pub const ENTRY_NAME: &str = "run_blocks";
 
+/// A larger kernel takes clang seconds as it is.
+const MOST_OPS_TO_COPY: usize = 4000;
+
 struct Emitter<'a> {
     kernel: &'a Function,
     info: &'a KernelInfo,
@@ -48,10 +54,14 @@ struct Emitter<'a> {
     rows: Rows,
     outlives_block: IdVec<Reg, bool>,
     loop_depths: IdVec<BlockId, u32>,
+    /// Whether blocks may be written a second time, for when all lanes are active.
+    has_whole_copies: bool,
     text: Text,
     slow_steps: Vec<SlowStep>,
     /// The sites that are checked for the whole block, each with its bit.
     vouched: FxHashMap<SiteId, u64>,
+    /// For each vector of predicates that was made from a mask, that mask.
+    masks: FxHashMap<String, Val>,
     /// The number of the running warp, and its frame.
     warp: Val,
     frame: Val,
@@ -80,9 +90,11 @@ pub fn emit(program: &Program, analysis: &Analysis, layout: &FrameLayout) -> (St
         rows: analysis.rows,
         outlives_block,
         loop_depths: kernel.loop_depths(),
+        has_whole_copies: !analysis.vectors.has_mask_registers() && kernel.ops().count() <= MOST_OPS_TO_COPY,
         text: Text::default(),
         slow_steps: Vec::new(),
         vouched: FxHashMap::default(),
+        masks: FxHashMap::default(),
         warp: Type::I32.zero(),
         frame: Type::POINTER.zero(),
         block: BlockId::ENTRY,

@@ -119,6 +119,9 @@ impl Text {
 
     /// Anything, where `b` is zero.
     fn quotient(&mut self, a: &Val, b: &Val, signed: bool) -> Val {
+        if a.ty.lanes.is_some() && a.ty.bits() <= 32 && b.name.starts_with('%') {
+            return self.quotient_by_reciprocal(a, b, signed);
+        }
         let mut would_trap = self.compare_with("eq", b, 0);
         if signed {
             let (is_min, is_minus_one) =
@@ -127,10 +130,13 @@ impl Text {
             would_trap = self.binary("or", &would_trap, &overflows);
         }
         let divisor = self.select(&would_trap, &b.ty.constant(1), b);
-        if a.ty.lanes.is_none() || a.ty.bits() > 32 || !b.name.starts_with('%') {
-            return self.binary(&with_sign(signed, "div"), a, &divisor);
-        }
-        // No host divides vectors of integers, but a double holds such a quotient exactly enough to truncate it.
+        self.binary(&with_sign(signed, "div"), a, &divisor)
+    }
+
+    /// No host divides vectors of integers, but a double holds such a quotient exactly enough to truncate it.
+    fn quotient_by_reciprocal(&mut self, a: &Val, b: &Val, signed: bool) -> Val {
+        let is_zero = self.compare_with("eq", b, 0);
+        let divisor = self.select(&is_zero, &b.ty.constant(1), b);
         let [a_exact, b_exact] = [a, &divisor]
             .map(|side| self.cast(&with_sign(signed, "itofp"), side, a.ty.with(Element::Float(Format::F64))));
         // Going by the reciprocal lets the division leave a loop, or be done once for all lanes. It is too large by one
@@ -139,7 +145,13 @@ impl Text {
         let over_one = self.as_float(&over_one, Format::F64);
         let reciprocal = self.binary("fdiv", &over_one, &b_exact);
         let quotient = self.binary("fmul", &a_exact, &reciprocal);
-        self.cast(if signed { "fptosi" } else { "fptoui" }, &quotient, a.ty)
+        let quotient = self.cast(if signed { "fptosi" } else { "fptoui" }, &quotient, a.ty);
+        if !signed {
+            return quotient;
+        }
+        // The least number over -1 does not fit. Mending that afterwards keeps the reciprocal independent of `a`.
+        let (is_minus_one, negated) = (self.compare_with("eq", b, u64::MAX), self.binary("sub", &a.ty.zero(), a));
+        self.select(&is_minus_one, &negated, &quotient)
     }
 
     fn float(&mut self, op: FloatOp, format: Format, rounding: Rounding, args: &[Val]) -> Val {

@@ -1,26 +1,20 @@
 //! Runs the rest of a loop one lane at a time, when that is cheaper than its last vector trip was.
 //!
-//! The loop is written twice more, with every register a scalar. The hasty copy makes no calls, so that LLVM can hoist
-//! the ranges, and it checks neighbouring accesses together. A lane that fails such a check goes back to its last
-//! store and on in the careful copy, where each access is checked alone and may call Rust.
+//! The loop is written twice more, with every register a scalar: a [hasty](super::hasty) copy, and a careful one in
+//! which each access is checked alone and may call Rust.
 
 use std::collections::BTreeSet;
 
-use ptxkit_ir::{Access, BlockId, Instruction, Op, Reg, SiteId, Terminator, Width};
+use ptxkit_ir::{BlockId, Instruction, Op, Reg, SiteId, Terminator, Width};
 use rustc_hash::FxHashMap;
 
 use super::Emitter;
-use super::bounds::{Addresses, Region};
+use super::bounds::Region;
+use super::hasty::Checked;
 use super::held::Held;
-use super::prefetch::CacheLevel;
 use super::value::{Type, Val};
 use crate::analysis::{GATHER_COST, ScalarLoop};
 use crate::rows::LANES;
-
-/// The furthest apart that accesses are checked together.
-const NEIGHBOURHOOD: u64 = 1024;
-/// A lane that walks through an array is likely to be followed by the next lane.
-const PREFETCH_DISTANCE: u64 = 4096;
 
 /// The lane that is running alone.
 pub struct Lane<'a> {
@@ -171,16 +165,25 @@ impl<'a> Emitter<'a> {
         self.text.begin(&label(code, is_hasty, block));
         self.block = block;
         self.forget_registers();
-        let (kernel, mut checked) = (self.kernel, FxHashMap::default());
+        let (kernel, mut checked) = (self.kernel, Checked::default());
+        let again = |head| format!("{}.again", label(code, is_hasty, head));
+        let leads_back =
+            |&other: &BlockId| other >= block && kernel.blocks[other].terminator.successors().any(|it| it == block);
+        if let Some(latch) = code.blocks().filter(leads_back).last() {
+            if is_hasty {
+                checked = self.check_walks(block, latch, &label(code, false, block));
+            }
+            self.text.jump(&again(block));
+            self.text.begin(&again(block));
+            self.forget_registers();
+        }
         let instructions = &kernel.blocks[block].instructions;
         let has_effect = |it: &Instruction| matches!(it.op, Op::Store { .. } | Op::Atomic { .. });
         let mut start = 0;
         for stretch in instructions.split_inclusive(has_effect) {
             let careful = format!("{}.{start}", label(code, false, block));
             if is_hasty {
-                let retry = self.retry_from_here(stretch, &careful);
-                (start..start + stretch.len())
-                    .for_each(|index| self.hasty_instruction(&instructions[index..], &mut checked, &retry));
+                self.hasty_stretch(&instructions[start..], stretch.len(), &mut checked, &careful);
             } else {
                 self.text.jump(&careful);
                 self.text.begin(&careful);
@@ -190,6 +193,7 @@ impl<'a> Emitter<'a> {
             start += stretch.len();
         }
         let target = |next: BlockId| match code.contains(next) {
+            true if next <= block => again(next),
             true => label(code, is_hasty, next),
             false => format!("{}.to{}", label(code, is_hasty, code.head), next.0),
         };
@@ -201,63 +205,6 @@ impl<'a> Emitter<'a> {
             }
             Terminator::Return | Terminator::Exit => unreachable!("each block of a loop leads to its latch"),
         }
-    }
-
-    /// A label that undoes what `stretch` has written, and goes to `careful`. If the careful copy went on from the failed
-    /// check, each loaded value and each address would need a register of the host until then.
-    fn retry_from_here(&mut self, stretch: &[Instruction], careful: &str) -> String {
-        let mut written = BTreeSet::new();
-        let mut inputs = BTreeSet::new();
-        for Instruction { op, .. } in stretch {
-            inputs.extend(op.reads().filter(|reg| !written.contains(reg)));
-            written.extend(op.writes().iter().copied());
-        }
-        let before = Vec::from_iter(inputs.intersection(&written).map(|&reg| (reg, self.read_register(reg))));
-        let [retry, onwards] = ["retry", "onwards"].map(|stem| self.text.fresh(stem));
-        self.text.jump(&onwards);
-        self.text.begin(&retry);
-        before.into_iter().for_each(|(reg, held)| self.overwrite(reg, held));
-        self.text.jump(careful);
-        self.text.begin(&onwards);
-        retry
-    }
-
-    /// Carries out the first of `rest`. `checked` has the later accesses for which an earlier check has vouched.
-    fn hasty_instruction(&mut self, rest: &[Instruction], checked: &mut FxHashMap<SiteId, Region>, otherwise: &str) {
-        let op = &rest[0].op;
-        let Some(access) = op.access().filter(|access| self.parameter_offset(access).is_none()) else {
-            return self.instruction(&rest[0]);
-        };
-        let (address, mut region) = self.locate(access);
-        let address = address.base(0);
-        if let Some(leaders) = checked.remove(&access.site) {
-            region = leaders;
-        } else {
-            let group = neighbours(rest, access);
-            let distances = group.iter().map(|other| other.offset.wrapping_sub(access.offset));
-            let (lowest, highest) = (distances.clone().min().unwrap_or(0), distances.max().unwrap_or(0));
-            let is_good = match self.indexed_address(access, &region).filter(|_| lowest == highest) {
-                Some(indexed) => self.covers_from_zero(&region, &indexed, access.size()),
-                None => {
-                    let first = self.text.binary_with("add", address, lowest as u64);
-                    let further = Type::I64.constant((highest - lowest) as u64 / u64::from(access.size()));
-                    self.covers_run(&region, &first, &further, access.size())
-                }
-            };
-            self.text.expect(&is_good, otherwise);
-            checked.extend(group.iter().skip(1).map(|other| (other.site, region.clone())));
-            let code = self.lane.as_ref().expect("a lane is running").code;
-            let walks = access.base.reg().is_some_and(|reg| code.carried.contains(&reg));
-            if walks && matches!(region, Region::Remembered { .. }) {
-                let pointer = self.pointer(&region, address);
-                self.prefetch(&pointer, PREFETCH_DISTANCE, CacheLevel::Second);
-            }
-        }
-        self.order(access);
-        let results =
-            self.transfer(op, access, &Addresses::Strided { bases: vec![address.clone()], stride: 0 }, &region);
-        self.order(access);
-        op.writes().iter().zip(results).for_each(|(&dst, result)| self.write(dst, &Held::single(result)));
     }
 
     fn leave_scalar_loop(&mut self, code: &ScalarLoop, exit: BlockId) {
@@ -291,22 +238,4 @@ impl<'a> Emitter<'a> {
 /// An array with each lane's value of a register.
 fn cells_of(reg: Reg) -> Val {
     Type::POINTER.named(format!("%each{}", reg.0))
-}
-
-/// The first access of `rest`, and those like it that are a whole number of elements away.
-fn neighbours<'a>(rest: &'a [Instruction], first: &Access) -> Vec<&'a Access> {
-    let kind = |op: &Op, access: &Access| (std::mem::discriminant(op), access.space, access.base, access.size());
-    let is_near = |other: &Access| {
-        let distance = other.offset.abs_diff(first.offset);
-        distance < NEIGHBOURHOOD && distance.is_multiple_of(first.size().into())
-    };
-    let mut group = Vec::new();
-    for Instruction { op, .. } in rest {
-        group.extend(op.access().filter(|other| kind(op, other) == kind(&rest[0].op, first) && is_near(other)));
-        // A sum of 32 bits could wrap between two of them.
-        if first.base_width != Width::B64 || first.base.reg().is_none_or(|base| op.writes().contains(&base)) {
-            break;
-        }
-    }
-    group
 }

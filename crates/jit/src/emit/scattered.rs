@@ -10,6 +10,7 @@ use super::bounds::Region;
 use super::indexed::Indexed;
 use super::text::Text;
 use super::value::{Type, Val};
+use crate::host::has_fast_gathers;
 use crate::rows::LANES;
 
 /// Variables of the function, through which it passes each lane's index and values.
@@ -40,19 +41,6 @@ impl Indexing {
     }
 }
 
-/// AVX-VNNI came with the first of Intel's cores that Downfall does not affect.
-fn has_fast_gathers() -> bool {
-    #[cfg(target_arch = "x86_64")]
-    {
-        // A virtual machine takes long over the question.
-        static IS_INTEL: std::sync::LazyLock<bool> =
-            std::sync::LazyLock::new(|| std::arch::x86_64::__cpuid(0).ebx.to_le_bytes() == *b"Genu");
-        is_x86_feature_detected!("avxvnni") && *IS_INTEL
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    false
-}
-
 impl Emitter<'_> {
     /// Turns checked addresses into the host's.
     pub fn on_host(&mut self, address: Indexed, region: &Region) -> Indexed {
@@ -76,7 +64,7 @@ impl Emitter<'_> {
         if access.count == 1 && access.width >= Width::B32 && has_fast_gathers() {
             return vec![self.host_gather(places, access.width)];
         }
-        let ((indexing, [origin, indices]), ty) = (self.pass_places(places), Type::of(access.width));
+        let (indexing, [origin, indices]) = self.pass_places(places);
         if !self.has_all_lanes {
             let lane = self.text.lowest_bit(&self.active);
             let (stand_in, active) = (self.text.load_element(&indices, indexing.ty, &lane), self.active_lanes());
@@ -84,11 +72,31 @@ impl Emitter<'_> {
             let safe = self.text.select(&active, &places.indices, &stand_ins);
             self.text.store(&safe, &indices);
         }
-        let count = u32::from(access.count);
-        let name = format!("gather.{}.{}", ty.times(count).suffix(), indexing.name());
-        let all = self.text.call_own(&name, Some(ty.times(LANES * count)), &[&origin, &indices], |text, parameters| {
+        self.call_gather(&indexing.name(), &[&origin, &indices], access, |text, parameters, lane| {
+            indexing.place(text, [&parameters[0], &parameters[1]], &Type::I32.constant(lane))
+        })
+    }
+
+    /// For a whole warp whose lanes are `stride` bytes apart, which needs no indices.
+    pub fn gather_spaced(&mut self, first: &Val, stride: i64, access: &Access) -> Vec<Val> {
+        self.count_gather();
+        self.call_gather(&format!("every{stride}"), &[first], access, |text, parameters, lane| {
+            text.offset_by(&parameters[0], lane.wrapping_mul(stride as u64))
+        })
+    }
+
+    fn call_gather(
+        &mut self,
+        kind: &str,
+        arguments: &[&Val],
+        access: &Access,
+        place_of: impl Fn(&mut Text, &[Val], u64) -> Val,
+    ) -> Vec<Val> {
+        let (ty, count) = (Type::of(access.width), u32::from(access.count));
+        let name = format!("gather.{}.{kind}", ty.times(count).suffix());
+        let all = self.text.call_own(&name, Some(ty.times(LANES * count)), arguments, |text, parameters| {
             let load = |lane| {
-                let place = indexing.place(text, [&parameters[0], &parameters[1]], &Type::I32.constant(lane));
+                let place = place_of(text, parameters, lane);
                 text.load(if count == 1 { ty } else { ty.times(count) }, &place)
             };
             let lanes: Vec<Val> = (0..LANES.into()).map(load).collect();
@@ -117,14 +125,28 @@ impl Emitter<'_> {
             let [origin, indices, values, active] = parameters else { unreachable!("there are four arguments") };
             text.for_each_lane_unrolled(active, |text, lane| {
                 let place = indexing.place(text, [origin, indices], lane);
-                for element in 0..count {
-                    let value = text.load_lane(values, ty, element, lane);
-                    let place = text.offset_by(&place, (element * ty.bits() / 8).into());
-                    text.store(&value, &place);
-                }
+                text.copy_lane(values, ty.times(count), lane, &place);
             });
             None
         });
+    }
+
+    /// The counterpart of [`Self::gather_spaced`].
+    pub fn scatter_spaced(&mut self, first: &Val, stride: i64, vectors: &[Val]) {
+        self.count_gather();
+        let (values, ty) = (self.pass_values(vectors), vectors[0].ty.times(vectors.len() as u32));
+        self.text.call_own(
+            &format!("scatter.{}.every{stride}", ty.suffix()),
+            None,
+            &[first, &values],
+            |text, parameters| {
+                for lane in 0..u64::from(LANES) {
+                    let place = text.offset_by(&parameters[0], lane.wrapping_mul(stride as u64));
+                    text.copy_lane(&parameters[1], ty, &Type::I32.constant(lane), &place);
+                }
+                None
+            },
+        );
     }
 
     /// Gives the arguments for [`Indexing::place`].
@@ -157,6 +179,15 @@ impl Text {
     pub fn load_lane(&mut self, values: &Val, ty: Type, vector: u32, lane: &Val) -> Val {
         let place = self.lane_place(values, ty, vector, lane);
         self.load(ty, &place)
+    }
+
+    /// Stores a lane's elements side by side at `place`, where they make up a `ty`.
+    fn copy_lane(&mut self, values: &Val, ty: Type, lane: &Val, place: &Val) {
+        for element in 0..ty.lanes.unwrap_or(1) {
+            let value = self.load_lane(values, ty.scalar(), element, lane);
+            let place = self.offset_by(place, (element * ty.bits() / 8).into());
+            self.store(&value, &place);
+        }
     }
 
     /// A loop over the set bits of a mask that has some, from the lowest.

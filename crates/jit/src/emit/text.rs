@@ -15,7 +15,8 @@ pub struct Text {
     names: u32,
 }
 
-pub const ATTRIBUTES: &str = r#"nounwind "prefer-vector-width"="512""#;
+/// The way back to a barrier is guessed better as a few branches than as a jump through a table.
+pub const ATTRIBUTES: &str = r#"nounwind "prefer-vector-width"="512" "no-jump-tables"="true""#;
 
 /// The metadata that `emit` defines after the function.
 pub const LIKELY: &str = "!prof !0";

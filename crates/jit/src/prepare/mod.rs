@@ -9,11 +9,12 @@ use ptxkit_ir::{FunctionId, Program, order_blocks, simplify, verify};
 
 use crate::Declined;
 use crate::analysis::Analysis;
+use crate::host::Vectors;
 use crate::rows::Rows;
 
 const MOST_REGISTERS: usize = 250_000;
 
-pub fn prepare(original: &Program, rows: Rows) -> Result<Program, Declined> {
+pub fn prepare(original: &Program, rows: Rows, vectors: Vectors) -> Result<Program, Declined> {
     let mut program = original.clone();
     let mut kernel = inline::run(original, &mut program.site_count)?;
     if kernel.registers.len() > MOST_REGISTERS {
@@ -27,7 +28,7 @@ pub fn prepare(original: &Program, rows: Rows) -> Result<Program, Declined> {
     split::run(&mut kernel);
     kernel.waiting_latches = ptxkit_ir::waiting_latches(&kernel);
     if kernel.ops().any(|op| matches!(op, ptxkit_ir::Op::Barrier { .. })) {
-        let analysis = Analysis::of(&kernel, rows);
+        let analysis = Analysis::of(&kernel, rows, vectors);
         recompute::run(&mut kernel, &analysis);
         simplify::remove_dead_code(&mut kernel);
     }

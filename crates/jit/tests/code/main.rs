@@ -3,13 +3,17 @@
 mod table;
 
 use ptxkit_ir::{Symbols, lower_kernel, window};
-use ptxkit_jit::{Declined, Source};
+use ptxkit_jit::{Declined, Source, Vectors};
 
 const LINE: [u32; 3] = [256, 1, 1];
 const SQUARE: [u32; 3] = [16, 16, 1];
 
 /// In `body`, `%i` is the thread's index along x in the grid, `%array` a global address and `%n` a parameter.
 fn generate(functions: &str, body: &str, block_size: [u32; 3]) -> Result<Source, Declined> {
+    generate_for(Vectors::Avx512, functions, body, block_size)
+}
+
+fn generate_for(vectors: Vectors, functions: &str, body: &str, block_size: [u32; 3]) -> Result<Source, Declined> {
     let text = format!(
         ".version 8.0\n.target sm_80\n.address_size 64\n{functions}
         .entry kernel(.param .u64 array, .param .u32 n) {{
@@ -25,12 +29,17 @@ fn generate(functions: &str, body: &str, block_size: [u32; 3]) -> Result<Source,
         }}"
     );
     let symbols = Symbols::new(ptxkit_ptx::parse(&text).unwrap(), window::FUNCTIONS).unwrap();
-    Source::generate(&lower_kernel(&symbols, symbols.kernel("kernel").unwrap()).unwrap(), block_size)
+    Source::generate(&lower_kernel(&symbols, symbols.kernel("kernel").unwrap()).unwrap(), block_size, vectors)
 }
 
 #[track_caller]
 fn expect(body: &str, block_size: [u32; 3], present: &[&str], absent: &[&str]) {
-    let source = generate("", body, block_size).unwrap();
+    expect_for(Vectors::Avx512, body, block_size, present, absent);
+}
+
+#[track_caller]
+fn expect_for(vectors: Vectors, body: &str, block_size: [u32; 3], present: &[&str], absent: &[&str]) {
+    let source = generate_for(vectors, "", body, block_size).unwrap();
     let code = source.llvm_ir();
     present.iter().for_each(|part| assert!(code.contains(part), "no `{part}` in\n{code}"));
     absent.iter().for_each(|part| assert!(!code.contains(part), "`{part}` in\n{code}"));
@@ -109,4 +118,12 @@ fn a_sum_s_nan_is_made_canonical_once_after_its_loop() {
     let source = generate("", body, LINE).unwrap();
     let after = |part| source.llvm_ir().split_once(part).unwrap().1;
     assert_eq!([after("fadd"), after("fmul")].map(|rest| rest.matches("fcmp uno").count()), [1, 1]);
+}
+
+#[test]
+fn without_mask_registers_a_guarded_access_has_a_plain_form_and_its_guard_no_vector() {
+    let body = format!("setp.ge.s32 %p, %i, %n; @%p bra done; {} done:", square("%i"));
+    let present = ["= load <32 x i32>, ptr %v", "masked.load.v32i32"];
+    expect_for(Vectors::Avx2, &body, LINE, &present, &["to <32 x i1>", "icmp sle <32", "icmp slt <32"]);
+    expect_for(Vectors::Narrow, &body, LINE, &[present[0], "gather"], &[present[1]]);
 }
