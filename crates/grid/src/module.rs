@@ -16,6 +16,8 @@ use rustc_hash::FxHashMap;
 use crate::float_mode::DefaultFloatMode;
 use crate::variant::Variant;
 
+type BlockSizeAndVectors = ([u32; 3], Vectors);
+
 /// Its variables are freed once it and its kernels have been dropped.
 pub struct Module {
     image: Arc<Image>,
@@ -30,7 +32,7 @@ pub struct Kernel {
     /// Whether a block could wait for another.
     pub(crate) polls: bool,
     pub(crate) was_launched: AtomicBool,
-    variants: Mutex<FxHashMap<([u32; 3], Vectors), Arc<Variant>>>,
+    variants: Mutex<FxHashMap<BlockSizeAndVectors, Arc<Variant>>>,
 }
 
 /// What a module's kernels share.

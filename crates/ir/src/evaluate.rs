@@ -203,7 +203,8 @@ macro_rules! float_semantics {
 
             #[inline(always)]
             pub fn bits(number: $float) -> u64 {
-                if number.is_nan() { $format.nan() } else { number.to_bits().into() }
+                // Choosing before widening halves the vector code. Between floats, LLVM would take one NaN for another.
+                (if number.is_nan() { $format.nan() as _ } else { number.to_bits() }).into()
             }
 
             /// `tie` picks between zeros of different signs.

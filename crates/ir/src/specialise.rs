@@ -1,18 +1,42 @@
 //! Rewrites a program for one launch, so that an interpreter has fewer instructions to run and fewer rows to touch.
 
 use crate::simplify::{fold_constants, remove_dead_code};
-use crate::{BlockId, Function, IdVec, Op, Program, Reg, Terminator, Width};
+use crate::{Block, BlockId, Function, IdVec, IntOp, Op, Operation, Program, Reg, Terminator, Value, Width};
+
+/// How many sums [`fold_offsets`] keeps in mind.
+const RECENT_SUMS: usize = 8;
 
 /// `known` gives the result of an op, where the launch decides it.
 pub fn specialise(program: &Program, known: impl Fn(&Op) -> Option<u64>) -> Program {
     let mut program = program.clone();
     for function in program.functions.iter_mut() {
         fold_constants(function, &known);
+        function.blocks.iter_mut().for_each(fold_offsets);
         remove_dead_code(function);
         reuse_registers(function, []);
         debug_assert_eq!(crate::verify(function), Ok(()));
     }
     program
+}
+
+/// An array's address is a constant now, and so can be the offset of the accesses that added it to their index.
+fn fold_offsets(block: &mut Block) {
+    let mut sums: Vec<(Reg, Reg, u64)> = Vec::new();
+    for op in block.instructions.iter_mut().map(|instruction| &mut instruction.op) {
+        if let Some(access) = op.access_mut()
+            && let Some(&(_, index, constant)) = sums.iter().find(|(sum, ..)| access.base == Value::Reg(*sum))
+        {
+            (access.base, access.offset) = (Value::Reg(index), access.offset.wrapping_add_unsigned(constant));
+        }
+        sums.retain(|(sum, index, _)| !op.writes().contains(sum) && !op.writes().contains(index));
+        if let Op::Compute { operation: Operation::Int(IntOp::Add, _), dst, args: [a, b, _] } = *op
+            && let (Value::Reg(index), Value::Const(constant)) | (Value::Const(constant), Value::Reg(index)) = (a, b)
+            && index != dst
+        {
+            sums.truncate(RECENT_SUMS - 1);
+            sums.insert(0, (dst, index, constant));
+        }
+    }
 }
 
 /// Compilers give each value a register of its own, and a block's warps have more of those than the host's first cache

@@ -36,7 +36,8 @@ pub fn lane_numbers() -> &'static Lanes {
 /// Copies the `active` ones of the first few lanes.
 #[inline(always)]
 fn blend<const COUNT: usize>(old: &mut [u64; COUNT], active: LaneMask, new: &[u64; COUNT]) {
-    let (bits, new, mut blended) = (lane_bits(), *new, *old);
+    // If the compiler saw that idle lanes keep their values, it would use masked stores, which are slow on AMD's cores.
+    let (bits, new, mut blended) = (lane_bits(), *new, *black_box(&*old));
     for lane in 0..COUNT {
         blended[lane] ^= (blended[lane] ^ new[lane]) & u64::from(bits[lane] & u64::from(active.0) != 0).wrapping_neg();
     }

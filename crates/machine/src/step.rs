@@ -111,11 +111,11 @@ impl Decoder {
     pub fn decode(&mut self, op: &Op, grid: &Grid<'_>) -> Option<Step> {
         match *op {
             _ if let Some(bits) = grid.known_result(op) => Some(setting(op.writes()[0], bits)),
-            Op::Compute { operation: Operation::Int(IntOp::Mul, width), dst, args: [a, Value::Const(factor), c] }
-                if factor.is_power_of_two() =>
+            Op::Compute { operation: Operation::Int(op, width), dst, args: args @ [_, Value::Const(by), _] }
+                if let Some(shift) = as_left_shift(op, by) =>
             {
-                let args = [a, Value::Const(factor.trailing_zeros().into()), c];
-                self.decode(&Op::Compute { operation: Operation::Int(IntOp::Shl, width), dst, args }, grid)
+                let (args, mask) = (args.map(|value| self.operand(value)), width.mask());
+                Compute { dst, args }.cheap(move |a, _, _| a << shift & mask)
             }
             Op::Compute { operation, dst, args } => {
                 operation.evaluate_with(Compute { dst, args: args.map(|value| self.operand(value)) })
@@ -153,6 +153,14 @@ impl Decoder {
         let bits = value.constant().unwrap_or(0);
         let constant = Rc::clone(self.constants.entry(bits).or_insert_with(|| Rc::new(Lanes::splat(bits))));
         Operand { register: value.reg().map_or(usize::MAX, Id::index), constant }
+    }
+}
+
+fn as_left_shift(op: IntOp, constant: u64) -> Option<u32> {
+    match op {
+        IntOp::Mul if constant.is_power_of_two() => Some(constant.ilog2()),
+        IntOp::Shl if constant < u64::BITS.into() => Some(constant as u32),
+        _ => None,
     }
 }
 

@@ -48,7 +48,7 @@ impl Program {
             LazyLock::new(|| Vectors::ALL.map(|it| Executor::with_vectors(Engine::Jit, it)));
 
         let addresses = buffers.iter().flat_map(|buffer| buffer.start().to_le_bytes());
-        let report = if engine == Engine::Jit { &JIT[self.vectors as usize] } else { &*INTERPRETER }.run(&Launch {
+        let report = if engine == Engine::Jit { &JIT[self.vectors as usize] } else { &INTERPRETER }.run(&Launch {
             is_cooperative: false,
             kernel: &self.kernel,
             grid: shape.grid,
