@@ -1,19 +1,21 @@
 //! `ptxkit run`.
 
-use crate::cc::{FLAGS_HELP, environment, show};
-use crate::check::CheckFlags;
-use crate::device::{self, Device};
-use crate::embedded;
-use crate::exec::offer_cpu_driver;
+use std::ffi::OsString;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::{Arg, Args, CommandFactory, Parser};
 use ptxkit_compile::{CachedProgram, Mode, Options, is_image};
 use ptxkit_cuapi::{Choice, Driver};
 use ptxkit_loader::{Image, Settings};
-use std::ffi::OsString;
-use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+
+use crate::cc::{FLAGS_HELP, environment, show};
+use crate::check::CheckFlags;
+use crate::device::{self, Device};
+use crate::embedded;
+use crate::exec::offer_cpu_driver;
 
 #[derive(Args)]
 #[command(override_usage = "ptxkit run [--device D] [--check] [FLAGS] FILE... [-- ARGS]", after_help = format!("{FLAGS_HELP}

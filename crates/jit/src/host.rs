@@ -16,13 +16,11 @@ impl Vectors {
     pub const ALL: [Self; 3] = [Self::Narrow, Self::Avx2, Self::Avx512];
 
     pub fn of_host() -> Self {
-        #[cfg(target_arch = "x86_64")]
-        match () {
-            _ if is_x86_feature_detected!("avx512bw") => return Self::Avx512,
-            _ if is_x86_feature_detected!("avx2") => return Self::Avx2,
-            _ => {}
+        match *ptxkit_machine::HOST_VECTOR_BITS {
+            512 => Self::Avx512,
+            256 => Self::Avx2,
+            _ => Self::Narrow,
         }
-        Self::Narrow
     }
 
     pub fn bits(self) -> u32 {

@@ -33,4 +33,4 @@ pub use mask::LaneMask;
 pub use single::SingleAccess;
 pub use step::{Active, Decoder, Step};
 pub use translate::Remembered;
-pub use vectors::in_widest_vectors;
+pub use vectors::{HOST_VECTOR_BITS, in_widest_vectors};

@@ -30,6 +30,8 @@ macro_rules! for_each_vector_width {
 }
 pub(crate) use for_each_vector_width;
 
+#[cfg(not(target_arch = "x86_64"))]
+pub static HOST_VECTOR_BITS: &u32 = &128;
 #[cfg(target_arch = "x86_64")]
 pub static HOST_VECTOR_BITS: std::sync::LazyLock<u32> = std::sync::LazyLock::new(|| {
     macro_rules! has {

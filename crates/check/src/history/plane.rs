@@ -74,14 +74,7 @@ impl Plane {
             shift,
             view,
             #[inline(always)]
-            |run| {
-                let is_in_order = run.follows_all(stamps);
-                if is_in_order {
-                    let cells = run.cells_mut(stamps);
-                    (0..ROW).for_each(|lane| cells[lane] = run.times.stamp(run.thread(lane), touch.context));
-                }
-                is_in_order
-            },
+            |run| run.supersedes(stamps, touch.context),
         );
         touch.for_each_cell(rest, shift, |cell, thread| {
             judge(std::mem::replace(&mut stamps[cell], view.stamp(thread, touch.context)), thread, view, conflicts);
@@ -95,9 +88,7 @@ impl Plane {
             view,
             #[inline(always)]
             |run| {
-                if run.follows_all(first) {
-                    let cells = run.cells_mut(first);
-                    (0..ROW).for_each(|lane| cells[lane] = run.times.stamp(run.thread(lane), touch.context));
+                if run.supersedes(first, touch.context) {
                     return true;
                 }
                 if second.is_empty() {
@@ -192,6 +183,17 @@ impl Run<'_> {
             furthest |= self.times.distance(stamp, self.thread(lane));
         }
         furthest == ORDERED
+    }
+
+    /// Stamps the cells, if the run follows all that they hold.
+    #[inline(always)]
+    fn supersedes(&self, stamps: &mut [Stamp], context: u32) -> bool {
+        let is_in_order = self.follows_all(stamps);
+        if is_in_order {
+            let cells = self.cells_mut(stamps);
+            (0..ROW).for_each(|lane| cells[lane] = self.times.stamp(self.thread(lane), context));
+        }
+        is_in_order
     }
 
     #[inline(always)]

@@ -1,9 +1,10 @@
 //! Notes what accesses write, and finds those that read what nothing has written.
 
+use ptxkit_machine::{LaneMask, ROW, ROWS};
+
 use super::access::{Home, Use};
 use crate::analysis::Author;
 use crate::objects::Object;
-use ptxkit_machine::{LaneMask, ROW, ROWS};
 
 pub fn mark_written(used: &Use<'_>, lanes: LaneMask, object: &mut Object) {
     let size = used.site.size as usize;

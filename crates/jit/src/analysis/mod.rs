@@ -13,11 +13,11 @@ mod taint;
 mod transfer;
 
 use fixedbitset::FixedBitSet;
-use ptxkit_ir::{BlockId, Collective, Function, Id, IdVec, Op, Reg, SiteId, Space, Special, Value};
-use rustc_hash::FxHashMap;
+use ptxkit_ir::{BlockId, Collective, Function, Id, IdVec, Op, Reg, Space, Special, Value};
 
 pub use flow::{Entry, Flow, Route};
 pub use gate::{Gate, may_hand_over, may_stop};
+pub use origin::range_holders;
 pub use scalar::{GATHER_COST, ScalarLoop, is_inline_atomic};
 pub use shape::{Linear, Shape, Wrap};
 pub use taint::shows_nan_itself;
@@ -37,7 +37,6 @@ pub struct Analysis {
     /// Whether the register probably holds a generic address of local memory. A wrong guess only costs time.
     pub points_to_local: IdVec<Reg, bool>,
     pub scalar_loops: Vec<ScalarLoop>,
-    range_holders: FxHashMap<SiteId, SiteId>,
     live_in: IdVec<BlockId, FixedBitSet>,
 }
 
@@ -53,7 +52,6 @@ impl Analysis {
             shows_nan: taint::shows_nan(kernel),
             points_to_local: taint::points_to_local(kernel),
             scalar_loops: Vec::new(),
-            range_holders: origin::range_holders(kernel),
             live_in: ptxkit_ir::live_in(kernel),
         };
         analysis.settle(kernel);
@@ -66,11 +64,6 @@ impl Analysis {
 
     pub fn scalar_loop_at(&self, head: BlockId) -> Option<&ScalarLoop> {
         self.scalar_loops.iter().find(|code| code.head == head)
-    }
-
-    /// The site whose remembered range this one uses.
-    pub fn range_holder(&self, site: SiteId) -> SiteId {
-        self.range_holders.get(&site).copied().unwrap_or(site)
     }
 
     pub fn live_in(&self, block: BlockId) -> impl Iterator<Item = Reg> {

@@ -2,7 +2,7 @@
 
 use std::mem::offset_of;
 
-use ptxkit_ir::{Access, IntOp, Operation, Space, Value, Width, window};
+use ptxkit_ir::{Access, IntOp, Operation, SiteId, Space, Value, Width, window};
 use ptxkit_machine::Remembered;
 
 use super::Emitter;
@@ -173,6 +173,11 @@ impl Emitter<'_> {
         self.text.binary("mul", threads, &bytes)
     }
 
+    /// The site whose remembered range this one uses.
+    pub fn range_holder(&self, site: SiteId) -> SiteId {
+        self.range_holders.get(&site).copied().unwrap_or(site)
+    }
+
     pub fn remembered(&mut self, access: &Access) -> Region {
         if let Some(ranges) = self.lane.as_ref().and_then(|lane| lane.ranges.as_ref()) {
             return ranges[&access.site].clone();
@@ -180,7 +185,7 @@ impl Emitter<'_> {
         let table = self.context(Type::POINTER, offset_of!(Context, remembered));
         let fields =
             [offset_of!(Remembered, first), offset_of!(Remembered, common_count), offset_of!(Remembered, delta)];
-        let holder = self.analysis.range_holder(access.site);
+        let holder = self.range_holder(access.site);
         let [first, count, delta] = fields.map(|field| {
             let place = self.text.offset_by(&table, (holder.0 as usize * size_of::<Remembered>() + field) as u64);
             self.text.load(Type::I64, &place)

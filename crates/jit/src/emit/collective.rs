@@ -1,10 +1,11 @@
 //! Votes and shuffles among the active lanes.
 
+use ptxkit_ir::{Value, Width};
+
 use super::Emitter;
 use super::held::Held;
 use super::value::{Type, Val};
 use crate::rows::LANES;
-use ptxkit_ir::{Value, Width};
 
 impl Emitter<'_> {
     pub fn ballot(&mut self, members: Value, predicate: Value) -> Held {

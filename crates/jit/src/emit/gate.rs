@@ -1,5 +1,7 @@
 //! Where a warp may stop: it saves itself at a barrier, or for the interpreter.
 
+use ptxkit_ir::{BarrierKind, Op, Value, Width};
+
 use super::Emitter;
 use super::control::mask_variable;
 use super::held::Held;
@@ -7,7 +9,6 @@ use super::round::{ANY_AT_BARRIER, ANY_HANDED_OVER, LAST_VOTES, VOTES};
 use super::value::{Type, Val};
 use crate::analysis::{Entry, Gate};
 use crate::frame::mask_offset;
-use ptxkit_ir::{BarrierKind, Op, Value, Width};
 
 impl Emitter<'_> {
     /// False if no way leads past the gate.

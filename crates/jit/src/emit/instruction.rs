@@ -84,7 +84,7 @@ impl Emitter<'_> {
             Reg::new(slots.len() - 1)
         });
         if let Some(access) = instruction.op.access_mut() {
-            access.site = self.analysis.range_holder(access.site);
+            access.site = self.range_holder(access.site);
         }
         let input_count = slots.len();
         for reg in instruction.op.writes_mut() {

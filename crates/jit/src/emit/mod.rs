@@ -36,7 +36,7 @@ pub use self::instruction::is_call_for_miss;
 use self::scalar::Lane;
 use self::text::{ATTRIBUTES, METADATA, Text};
 use self::value::{Type, Val};
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, range_holders};
 use crate::frame::{FrameLayout, SlowStep};
 use crate::rows::Rows;
 use crate::run::Context;
@@ -58,6 +58,7 @@ struct Emitter<'a> {
     has_whole_copies: bool,
     text: Text,
     slow_steps: Vec<SlowStep>,
+    range_holders: FxHashMap<SiteId, SiteId>,
     /// The sites that are checked for the whole block, each with its bit.
     vouched: FxHashMap<SiteId, u64>,
     /// For each vector of predicates that was made from a mask, that mask.
@@ -93,6 +94,7 @@ pub fn emit(program: &Program, analysis: &Analysis, layout: &FrameLayout) -> (St
         has_whole_copies: !analysis.vectors.has_mask_registers() && kernel.ops().count() <= MOST_OPS_TO_COPY,
         text: Text::default(),
         slow_steps: Vec::new(),
+        range_holders: range_holders(kernel),
         vouched: FxHashMap::default(),
         masks: FxHashMap::default(),
         warp: Type::I32.zero(),

@@ -1,5 +1,9 @@
 //! The function's skeleton: it takes one block after another, and goes round the warps of each.
 
+use std::mem::offset_of;
+
+use ptxkit_ir::BlockId;
+
 use super::Emitter;
 use super::control::mask_variable;
 use super::held::stored_type;
@@ -9,8 +13,6 @@ use super::vouch::VOUCHED;
 use crate::frame::{ENDED, FIRST_STOP, NOT_STARTED};
 use crate::rows::LANES;
 use crate::run::{Context, FAILED, FINISHED, HANDED_OVER};
-use ptxkit_ir::BlockId;
-use std::mem::offset_of;
 
 /// The function's own `i32` variables.
 pub const BLOCK_X: &str = "%block_x";

@@ -1,5 +1,9 @@
 //! What a thread can ask about itself.
 
+use std::mem::offset_of;
+
+use ptxkit_ir::Special;
+
 use super::Emitter;
 use super::held::Held;
 use super::round::BLOCK_X;
@@ -7,8 +11,6 @@ use super::value::{Type, Val};
 use crate::analysis::Shape;
 use crate::rows::LANES;
 use crate::run::Context;
-use ptxkit_ir::Special;
-use std::mem::offset_of;
 
 impl Emitter<'_> {
     /// The number within its block of the thread in each lane.

@@ -1,11 +1,13 @@
 //! Copies and fills in which either side may be the host or any device.
 
+use std::ffi::c_int;
+
+use anyhow::{Context, Result, ensure};
+use ptxkit_cuapi::abi::{Address, Direction};
+
 use super::open;
 use crate::section::{Axis, offsets};
 use crate::transfer;
-use anyhow::{Context, Result, ensure};
-use ptxkit_cuapi::abi::{Address, Direction};
-use std::ffi::c_int;
 
 /// Runs of `width` bytes, laid out on each side by its own axes.
 pub struct Transfer {
