@@ -1,5 +1,7 @@
 TARGET := $(or $(CARGO_TARGET_DIR),target)
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+PTXAS_HOME := $(abspath $(TARGET))/ptxas
+WITH_PTXAS := PTXAS="$${PTXAS:-$(PTXAS_HOME)/ptxas}"
 
 # Installs the Debian package $(2), unless the program $(1) is there.
 require = command -v $(1) >/dev/null || { $(SUDO) apt-get update && $(SUDO) apt-get install -y --no-install-recommends $(2); }
@@ -29,12 +31,19 @@ archive:
 	tar -czf $(FOLDER).tar.gz --owner=0 --group=0 -C $(TARGET)/dist $(NAME)
 	@echo $(FOLDER).tar.gz
 
-test: compilers
+test: compilers $(PTXAS_HOME)/ptxas
 	@$(call require,mpicc,libopenmpi-dev)
 	@$(call require,cmake,cmake)
+	@$(call require,ccache,ccache)
 	cargo build --locked --workspace --all-targets
 	$(TARGET)/debug/ptxkit setup
-	PTXKIT_CACHE=$(abspath $(TARGET))/tmp/cache cargo test --locked --workspace
+	PTXKIT_CACHE=$(abspath $(TARGET))/tmp/cache $(WITH_PTXAS) cargo test --locked --workspace
+
+# NVIDIA's assembler judges our PTX in the tests. It is in no program that we build.
+$(PTXAS_HOME)/ptxas:
+	python3 -m venv $(PTXAS_HOME)
+	$(PTXAS_HOME)/bin/pip install --quiet --disable-pip-version-check nvidia-cuda-nvcc-cu12==12.9.86
+	ln -sf $(PTXAS_HOME)/lib/*/site-packages/nvidia/cuda_nvcc/bin/ptxas $@
 
 # The tests and the outside suites run what GCC builds, and compile our headers with g++ as well.
 compilers:
@@ -51,8 +60,8 @@ conformance: compilers
 	@status=0; for suite in $(SUITES); do conformance/$$suite || status=1; done; exit $$status
 
 # With the trials that `make test` leaves out for their length.
-all-cases:
-	PTXKIT_TEST_ALL=1 cargo test --locked --workspace --test cases
+all-cases: $(PTXAS_HOME)/ptxas
+	PTXKIT_TEST_ALL=1 $(WITH_PTXAS) cargo test --locked --workspace --test cases
 
 PYTHON_SOURCES = $(shell git grep -l '^\#!/usr/bin/env python3' -- ':!Makefile'; git ls-files '*.py')
 

@@ -14,9 +14,26 @@ typedef enum __nv_fp8_interpretation_t { __NV_E4M3, __NV_E5M2 } __nv_fp8_interpr
 #ifdef __cplusplus
 extern "C++" {
 
+// From sm_89 on, one instruction converts a pair, if it saturates.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 890
+#define __PTXKIT_RETURN_CONVERTED(condition, Result, letter, before, after, operands, ...)              \
+  if (condition) {                                                                                      \
+    Result __result;                                                                                    \
+    if (__kind == __NV_E4M3) asm(before "e4m3x2" after " " operands ";" : letter(__result) : __VA_ARGS__); \
+    else asm(before "e5m2x2" after " " operands ";" : letter(__result) : __VA_ARGS__);                  \
+    return __result;                                                                                    \
+  }
+#else
+#define __PTXKIT_RETURN_CONVERTED(...)
+#endif
+#define __PTXKIT_RETURN_FP8X2(low, high)                                                                      \
+  __PTXKIT_RETURN_CONVERTED(__saturation == __NV_SATFINITE, unsigned short, "=h", "cvt.rn.satfinite.", ".f32", \
+                            "%0, %1, %2", "f"(high), "f"(low))
+
 // E4M3 has no infinity. Its one NaN, 0x7f, comes right after its largest value.
 __host__ __device__ inline __nv_fp8_storage_t __nv_cvt_float_to_fp8(float __x, __nv_saturation_t __saturation,
                                                                     __nv_fp8_interpretation_t __kind) {
+  __PTXKIT_RETURN_FP8X2(__x, 0.0f)
   unsigned __bits = __ptxkit::__bit_cast<unsigned>(__x);
   if ((__bits & 0x7fffffff) > 0x7f800000) return 0x7f;
   unsigned __size = __kind == __NV_E4M3 ? __ptxkit::__format<4, 3>::__magnitude(__x, true, false)
@@ -25,39 +42,53 @@ __host__ __device__ inline __nv_fp8_storage_t __nv_cvt_float_to_fp8(float __x, _
   return (__nv_fp8_storage_t)(__bits >> 31 << 7 | (__size < __limit ? __size : __limit));
 }
 
-__host__ __device__ inline __half_raw __nv_cvt_fp8_to_halfraw(__nv_fp8_storage_t __x,
-                                                              __nv_fp8_interpretation_t __kind) {
-  if ((__x & 0x7f) > (__kind == __NV_E4M3 ? 0x7e : 0x7c)) return CUDART_NAN_FP16;
-  if (__kind == __NV_E5M2) return {(unsigned short)(__x << 8)};
-  return __float2half(__ptxkit::__format<4, 3>::__finite(__x));
+__host__ __device__ inline unsigned __ptxkit_fp8x2_to_half_bits(unsigned short __x, __nv_fp8_interpretation_t __kind) {
+  __PTXKIT_RETURN_CONVERTED(true, unsigned, "=r", "cvt.rn.f16x2.", "", "%0, %1", "h"(__x))
+  unsigned __pair = 0;
+  for (int __half_index = 0; __half_index < 2; __half_index++, __x >>= 8) {
+    unsigned char __one = (unsigned char)__x;
+    __half_raw __wide = {(unsigned short)(__one << 8)};
+    if ((__one & 0x7f) > (__kind == __NV_E4M3 ? 0x7e : 0x7c)) __wide = CUDART_NAN_FP16;
+    else if (__kind == __NV_E4M3) __wide = __float2half(__ptxkit::__format<4, 3>::__finite(__one));
+    __pair |= (unsigned)__wide.x << 16 * __half_index;
+  }
+  return __pair;
+}
+
+__PTXKIT_BOTH __half_raw __nv_cvt_fp8_to_halfraw(__nv_fp8_storage_t __x, __nv_fp8_interpretation_t __kind) {
+  return {(unsigned short)__ptxkit_fp8x2_to_half_bits(__x, __kind)};
 }
 
 __PTXKIT_BOTH __half2_raw __nv_cvt_fp8x2_to_halfraw2(__nv_fp8x2_storage_t __x, __nv_fp8_interpretation_t __kind) {
-  return {__nv_cvt_fp8_to_halfraw((__nv_fp8_storage_t)__x, __kind).x,
-          __nv_cvt_fp8_to_halfraw((__nv_fp8_storage_t)(__x >> 8), __kind).x};
+  unsigned __pair = __ptxkit_fp8x2_to_half_bits(__x, __kind);
+  return {(unsigned short)__pair, (unsigned short)(__pair >> 16)};
 }
 
 #define __PTXKIT_SCALAR(stem, T, as_float)                                                         \
   __PTXKIT_BOTH __nv_fp8_storage_t __nv_cvt_##stem##_to_fp8(T __x, __nv_saturation_t __saturation, \
                                                             __nv_fp8_interpretation_t __kind) {    \
-    return __nv_cvt_float_to_fp8(as_float, __saturation, __kind);                                  \
+    return __nv_cvt_float_to_fp8(as_float(__x), __saturation, __kind);                             \
   }
-__PTXKIT_SCALAR(double, double, __ptxkit::__odd_float(__x))
-__PTXKIT_SCALAR(halfraw, __half_raw, __half2float(__x))
-__PTXKIT_SCALAR(bfloat16raw, __nv_bfloat16_raw, __bfloat162float(__x))
+__PTXKIT_SCALAR(double, double, __ptxkit::__odd_float)
+__PTXKIT_SCALAR(halfraw, __half_raw, __half2float)
+__PTXKIT_SCALAR(bfloat16raw, __nv_bfloat16_raw, __bfloat162float)
 #undef __PTXKIT_SCALAR
 
-#define __PTXKIT_PAIR(stem, T, Element)                                                                 \
+#define __PTXKIT_PAIR(stem, T, Element, as_float)                                                       \
   __PTXKIT_BOTH __nv_fp8x2_storage_t __nv_cvt_##stem##2_to_fp8x2(T __x, __nv_saturation_t __saturation, \
                                                                  __nv_fp8_interpretation_t __kind) {    \
-    return (__nv_fp8x2_storage_t)(__nv_cvt_##stem##_to_fp8(Element{__x.x}, __saturation, __kind) |      \
-                                  __nv_cvt_##stem##_to_fp8(Element{__x.y}, __saturation, __kind) << 8); \
+    float __low = as_float(Element{__x.x}), __high = as_float(Element{__x.y});                          \
+    __PTXKIT_RETURN_FP8X2(__low, __high)                                                                \
+    return (__nv_fp8x2_storage_t)(__nv_cvt_float_to_fp8(__low, __saturation, __kind) |                  \
+                                  __nv_cvt_float_to_fp8(__high, __saturation, __kind) << 8);            \
   }
-__PTXKIT_PAIR(float, float2, float)
-__PTXKIT_PAIR(double, double2, double)
-__PTXKIT_PAIR(halfraw, __half2_raw, __half_raw)
-__PTXKIT_PAIR(bfloat16raw, __nv_bfloat162_raw, __nv_bfloat16_raw)
+__PTXKIT_PAIR(float, float2, float, )
+__PTXKIT_PAIR(double, double2, double, __ptxkit::__odd_float)
+__PTXKIT_PAIR(halfraw, __half2_raw, __half_raw, __half2float)
+__PTXKIT_PAIR(bfloat16raw, __nv_bfloat162_raw, __nv_bfloat16_raw, __bfloat162float)
 #undef __PTXKIT_PAIR
+#undef __PTXKIT_RETURN_FP8X2
+#undef __PTXKIT_RETURN_CONVERTED
 
 #ifdef __CUDA_NO_FP8_CONVERSIONS__
 #define __PTXKIT_CONSTRUCTORS(...)

@@ -19,6 +19,7 @@
 #define __constant__
 #define __grid_constant__
 #define __launch_bounds__(...)
+#define __maxnreg__(count)
 #endif
 
 #define __forceinline__ __inline__ __attribute__((always_inline))
@@ -27,8 +28,6 @@
 #define __device_builtin__
 #define __cudart_builtin__
 #define __inline_hint__ __inline__
-// Registers are the driver's to allot, so a limit on them is only a hint.
-#define __maxnreg__(count)
 
 // A calling convention, which matters only on Windows.
 #define CUDARTAPI

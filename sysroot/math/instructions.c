@@ -24,8 +24,8 @@ BINARY(double, fdim, double, x <= y ? 0 : x - y)
 UNARY(float, saturatef, float, __nvvm_saturate_f(x))
 UNARY(long long, llrintf, float, __nvvm_f2ll_rn(x))
 UNARY(long long, llrint, double, __nvvm_d2ll_rn(x))
-UNARY(long long, llroundf, float, __nvvm_f2ll_rz(__builtin_roundf(x)))
-UNARY(long long, llround, double, __nvvm_d2ll_rz(__builtin_round(x)))
+UNARY(long long, llroundf, float, __builtin_roundf(x))
+UNARY(long long, llround, double, __builtin_round(x))
 
 // Classes and bits.
 UNARY(int, finitef, float, __builtin_isfinite(x))
@@ -55,6 +55,17 @@ BINARY(double, hiloint2double, int, __nv_longlong_as_double((u64)x << 32 | (unsi
     __asm__(instruction " %0, %1;" : out(result) : in(x));   \
     return result;                                           \
   }
+// It also turns its conversions to integers that round towards zero into ones that do not clamp. A cast does.
+#define TO_INTEGER_rz(conversion, x) x
+#define TO_INTEGER_rn(conversion, x) __nvvm_##conversion##_rn(x)
+#define TO_INTEGER_rp(conversion, x) __nvvm_##conversion##_rp(x)
+#define TO_INTEGER_rm(conversion, x) __nvvm_##conversion##_rm(x)
+// These keep subnormal numbers even under --ftz=true, which changes the built-in functions.
+#define UNFLUSHED_FMA(name, instruction)                                          \
+  float __nv_##name(float x, float y, float z) {                                  \
+    __asm__(instruction " %0, %1, %2, %3;" : "=f"(x) : "f"(x), "f"(y), "f"(z));   \
+    return x;                                                                     \
+  }
 #define ROUNDED(mode, ptx)                                                                              \
   BINARY(float, fadd_##mode, float, __nvvm_add_##ptx##_f(x, y))                                         \
   BINARY(float, fsub_##mode, float, __nvvm_add_##ptx##_f(x, -y))                                        \
@@ -69,17 +80,17 @@ BINARY(double, hiloint2double, int, __nv_longlong_as_double((u64)x << 32 | (unsi
   UNARY(double, drcp_##mode, double, __nvvm_rcp_##ptx##_d(x))                                           \
   UNARY(double, dsqrt_##mode, double, __nvvm_sqrt_##ptx##_d(x))                                         \
   float __nv_fmaf_##mode(float x, float y, float z) { return __nvvm_fma_##ptx##_f(x, y, z); }           \
-  float __nv_fmaf_ieee_##mode(float x, float y, float z) { return __nvvm_fma_##ptx##_f(x, y, z); }      \
+  UNFLUSHED_FMA(fmaf_ieee_##mode, "fma." #ptx ".f32")                                                   \
   double __nv_fma_##mode(double x, double y, double z) { return __nvvm_fma_##ptx##_d(x, y, z); }        \
   UNARY(float, double2float_##mode, double, __nvvm_d2f_##ptx(x))                                        \
-  UNARY(int, double2int_##mode, double, __nvvm_d2i_##ptx(x))                                            \
-  UNARY(unsigned, double2uint_##mode, double, __nvvm_d2ui_##ptx(x))                                     \
-  UNARY(long long, double2ll_##mode, double, __nvvm_d2ll_##ptx(x))                                      \
-  UNARY(u64, double2ull_##mode, double, __nvvm_d2ull_##ptx(x))                                          \
-  UNARY(int, float2int_##mode, float, __nvvm_f2i_##ptx(x))                                              \
-  UNARY(unsigned, float2uint_##mode, float, __nvvm_f2ui_##ptx(x))                                       \
-  UNARY(long long, float2ll_##mode, float, __nvvm_f2ll_##ptx(x))                                        \
-  UNARY(u64, float2ull_##mode, float, __nvvm_f2ull_##ptx(x))                                            \
+  UNARY(int, double2int_##mode, double, TO_INTEGER_##ptx(d2i, x))                                       \
+  UNARY(unsigned, double2uint_##mode, double, TO_INTEGER_##ptx(d2ui, x))                                \
+  UNARY(long long, double2ll_##mode, double, TO_INTEGER_##ptx(d2ll, x))                                 \
+  UNARY(u64, double2ull_##mode, double, TO_INTEGER_##ptx(d2ull, x))                                     \
+  UNARY(int, float2int_##mode, float, TO_INTEGER_##ptx(f2i, x))                                         \
+  UNARY(unsigned, float2uint_##mode, float, TO_INTEGER_##ptx(f2ui, x))                                  \
+  UNARY(long long, float2ll_##mode, float, TO_INTEGER_##ptx(f2ll, x))                                   \
+  UNARY(u64, float2ull_##mode, float, TO_INTEGER_##ptx(f2ull, x))                                       \
   FROM_INTEGER(float, int2float_##mode, int, "cvt." #ptx ".f32.s32", "=f", "r")                         \
   FROM_INTEGER(float, uint2float_##mode, unsigned, "cvt." #ptx ".f32.u32", "=f", "r")                   \
   FROM_INTEGER(float, ll2float_##mode, long long, "cvt." #ptx ".f32.s64", "=f", "l")                    \

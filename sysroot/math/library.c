@@ -29,6 +29,8 @@
 #define DIGITS 53
 #define MAX_EXPONENT 1023
 #include "exact.c"
+
+#include "c_names.c"
 #pragma clang attribute pop
 
 // The vtable of an abstract class refers to these. Here they reach only the programs that need them.

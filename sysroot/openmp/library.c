@@ -6,9 +6,10 @@
 #include <stdint.h>
 
 #include "c_library.c"
+#include "complex.c"
 #include "dispatch.c"
 #include "distribute.c"
+#include "lastprivate.c"
 #include "locks.c"
-#include "math.c"
 #include "memory.c"
 #include "team.c"

@@ -165,9 +165,14 @@ impl Program {
         let scratch = tempfile::tempdir()?;
         let (ptx, cubin) = (scratch.path().join("device.ptx"), scratch.path().join("device.cubin"));
         // Relocatable code may name symbols that another file defines.
-        let unlinked = self.says("flags").is_some_and(|flags| flags.contains("-rdc")).then_some("--compile-only");
+        let (relocatable, unlinked) = (self.sources.len() > 1).then_some(("-rdc=true", "--compile-only")).unzip();
         for source in self.sources.iter().filter(|source| source.extension().unwrap() == "cu") {
-            let output = self.command("cc").args(["-ptx", "-arch=sm_80", flag, "-o"]).args([&ptx, source]).output()?;
+            let output = self
+                .command("cc")
+                .args(relocatable)
+                .args(["-ptx", "-arch=sm_80", flag, "-o"])
+                .args([&ptx, source])
+                .output()?;
             require(output.status.success(), "PTX", &output)?;
             let output = ptxas().args(unlinked).args(["-arch=sm_80", "-o"]).args([&cubin, &ptx]).output()?;
             require(output.status.success(), "that ptxas accepts the PTX", &output)?;

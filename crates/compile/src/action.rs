@@ -26,18 +26,40 @@ pub(crate) enum Action {
     CLibrary {
         target: DeviceTarget,
     },
-    /// For the host, unless there is a target.
+    /// For the host, unless there is a target. It takes in the source's other sides.
     Preprocess {
         source: Source,
         target: Option<DeviceTarget>,
+        device_sides: Vec<(ActionId, DeviceTarget)>,
         output: PathBuf,
     },
-    /// CUDA to PTX, on the way to the file `product`. A toolkit brings its own math.
-    DevicePass {
+    /// The device's side of a source, preprocessed for another action to read.
+    PreprocessAside {
         source: Source,
         target: DeviceTarget,
-        math: Option<ActionId>,
         product: PathBuf,
+    },
+    /// A source's device code to unoptimised LLVM IR, on the way to the file `product`.
+    FrontEnd {
+        source: Source,
+        target: DeviceTarget,
+        product: PathBuf,
+    },
+    /// That IR, prepared, to optimised IR. For OpenMP, whose `directives` are looked at too, it gives bitcode.
+    Optimise {
+        source: Source,
+        target: DeviceTarget,
+        ir: ActionId,
+        math: Option<ActionId>,
+        directives: Option<ActionId>,
+    },
+    /// That IR, repaired, to PTX.
+    BackEnd {
+        source: Source,
+        target: DeviceTarget,
+        ir: ActionId,
+        math: Option<ActionId>,
+        output: Option<PathBuf>,
     },
     /// One source's PTX, for each architecture, in a fatbin.
     Fatbin {
@@ -50,18 +72,6 @@ pub(crate) enum Action {
         source: Source,
         module: ActionId,
         output: PathBuf,
-    },
-    /// The device's side of an OpenMP source to unoptimised IR, on the way to the file `product`.
-    OffloadPass {
-        source: Source,
-        target: DeviceTarget,
-        product: PathBuf,
-    },
-    /// That IR, with our schedule for loops, to bitcode.
-    OffloadBitcode {
-        source: Source,
-        ir: ActionId,
-        target: DeviceTarget,
     },
     /// One source's bitcode, for each architecture, in clang's containers.
     OffloadBundle {
@@ -106,20 +116,6 @@ pub(crate) enum Action {
         inputs: Vec<LinkInput>,
         output: PathBuf,
     },
-    /// A whole program's source to LLVM IR, on the way to the file `product`.
-    FrontEnd {
-        source: Source,
-        target: DeviceTarget,
-        math: Option<ActionId>,
-        product: PathBuf,
-    },
-    /// That IR, repaired, to a PTX object.
-    BackEnd {
-        source: Source,
-        ir: ActionId,
-        target: DeviceTarget,
-        output: Option<PathBuf>,
-    },
     Archive {
         members: Vec<(ActionId, Source)>,
         output: PathBuf,
@@ -151,16 +147,16 @@ impl Action {
             Self::MathLibrary { .. }
             | Self::OpenMpLibrary
             | Self::CLibrary { .. }
-            | Self::Preprocess { .. }
-            | Self::OffloadPass { .. } => Vec::new(),
-            Self::Ptx { module: input, .. }
-            | Self::BackEnd { ir: input, .. }
-            | Self::OffloadBitcode { ir: input, .. } => vec![*input],
+            | Self::PreprocessAside { .. }
+            | Self::FrontEnd { .. } => Vec::new(),
+            Self::Optimise { ir, math, directives, .. } => [*ir].into_iter().chain(*math).chain(*directives).collect(),
+            Self::BackEnd { ir, math, .. } => [*ir].into_iter().chain(*math).collect(),
+            Self::Ptx { module, .. } => vec![*module],
             Self::Fatbin { modules: inputs, .. } | Self::Registration { links: inputs, .. } => inputs.clone(),
-            Self::DevicePass { math: input, .. }
-            | Self::FrontEnd { math: input, .. }
-            | Self::HostPass { device_code: input, .. } => Vec::from_iter(*input),
-            Self::OffloadBundle { modules, .. } => ids_of(modules).collect(),
+            Self::HostPass { device_code, .. } => Vec::from_iter(*device_code),
+            Self::OffloadBundle { modules: inputs, .. } | Self::Preprocess { device_sides: inputs, .. } => {
+                ids_of(inputs).collect()
+            }
             Self::OffloadPtx { module, libraries, .. } => vec![*module, libraries.support, libraries.math],
             Self::DeviceLink { objects, trial } => ids_of(objects).chain(*trial).collect(),
             Self::OffloadLink { objects, trial, libraries } => {
@@ -190,14 +186,12 @@ impl fmt::Display for Action {
             Self::OpenMpLibrary => write!(f, "OpenMP support library"),
             Self::CLibrary { target } => write!(f, "C library ({target})"),
             Self::Preprocess { source, target: None, .. } => write!(f, "preprocessor, {:?} (host)", source.path),
-            Self::Preprocess { source, target: Some(target), .. } => {
+            Self::Preprocess { source, target: Some(target), .. } | Self::PreprocessAside { source, target, .. } => {
                 write!(f, "preprocessor, {:?} ({target})", source.path)
             }
-            Self::DevicePass { source, target, .. }
-            | Self::OffloadPass { source, target, .. }
-            | Self::FrontEnd { source, target, .. } => write!(f, "compiler, {:?} ({target})", source.path),
+            Self::FrontEnd { source, target, .. } => write!(f, "compiler, {:?} ({target})", source.path),
+            Self::Optimise { source, .. } => write!(f, "optimiser, {:?}", source.path),
             Self::BackEnd { source, .. } => write!(f, "back end, {:?}", source.path),
-            Self::OffloadBitcode { source, .. } => write!(f, "optimiser, {:?}", source.path),
             Self::OffloadBundle { source, .. } => write!(f, "offload bundle, {:?}", source.path),
             Self::Fatbin { source, .. } => write!(f, "fatbin, {:?}", source.path),
             Self::Ptx { output, .. } | Self::OffloadPtx { output, .. } => write!(f, "ptx, {output:?}"),

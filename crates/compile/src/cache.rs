@@ -3,17 +3,24 @@
 //! An entry is named by everything known before the build: flags, folder, compiler and runtime. It holds the program
 //! and a manifest of the files that went into it.
 
+mod unlisted;
+
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use fs_err as fs;
 
+use self::unlisted::Sources;
+use crate::capabilities::remembered;
 use crate::depfile::{self, as_listed};
+use crate::invocation::answer_of;
 use crate::job::Work;
 use crate::manifest::Manifest;
+use crate::prelude::include_folders;
 use crate::{Build, Environment, Error, Options, key_of, lock};
 
 /// The variables by which clang and the linker find files.
@@ -27,6 +34,10 @@ pub struct CachedProgram {
     cache: PathBuf,
     /// Where a file that does not exist yet could come to hide one that the build used.
     search_dirs: BTreeSet<PathBuf>,
+    /// The folders that clang searches unasked. Known only if there is a build.
+    system_dirs: Vec<PathBuf>,
+    /// The `-D` flags, as a source would have them.
+    macros: String,
     /// The files on the command line. No tool reads, and so lists, those that are PTX.
     named_inputs: BTreeSet<PathBuf>,
     /// `None` if the program is up to date.
@@ -47,9 +58,25 @@ impl CachedProgram {
             Some(Build::plan(&Options { output: Some(program.clone()), ..options.clone() }, environment)?)
         };
         let beside_sources = options.sources().filter_map(|source| source.path.parent()).map(Path::to_owned);
-        let search_dirs = options.search_dirs.iter().cloned().chain(beside_sources).map(as_listed).collect();
+        let from_variables = SEARCH_VARIABLES
+            .iter()
+            .filter_map(std::env::var_os)
+            .flat_map(|list| Vec::from_iter(std::env::split_paths(&list)));
+        let search_dirs =
+            options.search_dirs.iter().cloned().chain(beside_sources).chain(from_variables).map(as_listed).collect();
+        let system_dirs = build.as_ref().map_or(Ok(Vec::new()), |_| system_include_dirs(environment))?;
         let named_inputs = options.files().map(as_listed).collect();
-        Ok(Self { program, manifest, cache: environment.cache.clone(), search_dirs, named_inputs, build, _lock: lock })
+        Ok(Self {
+            program,
+            manifest,
+            cache: environment.cache.clone(),
+            search_dirs,
+            system_dirs,
+            macros: options.macros(),
+            named_inputs,
+            build,
+            _lock: lock,
+        })
     }
 
     /// What [`CachedProgram::update`] is going to run.
@@ -71,10 +98,18 @@ impl CachedProgram {
     }
 
     fn record(&self, build: &Build, mut manifest: Manifest) -> io::Result<()> {
-        let mut inputs = self.named_inputs.clone();
-        for depfile in build.jobs.iter().filter_map(|job| job.depfile.as_ref()) {
-            inputs.extend(depfile::prerequisites(&fs::read(depfile)?));
+        let (mut inputs, mut texts) = (self.named_inputs.clone(), BTreeSet::new());
+        for (job, depfile) in build.jobs.iter().filter_map(|job| Some((job, job.depfile.as_ref()?))) {
+            let is_link = job.destination.as_ref() == Some(&self.program);
+            let files = if is_link { &mut inputs } else { &mut texts };
+            files.extend(depfile::prerequisites(&fs::read(depfile)?));
         }
+        texts.retain(|text| !text.starts_with(build.scratch()) && !text.starts_with(&self.cache));
+        let sources = Sources::read(&texts, self.macros.clone())?;
+        let probed = sources.probed(&self.search_dirs.iter().chain(&self.system_dirs).cloned().collect())?;
+        let (embedded, absent): (Vec<_>, Vec<_>) =
+            sources.embedded(build, &self.search_dirs)?.into_iter().partition(|it| it.is_file());
+        inputs.extend(texts.iter().cloned().chain(embedded));
         for job in &build.jobs {
             if let Work::LinkImage(link) = &job.work {
                 inputs.extend(link.files().filter(|file| !file.starts_with(&self.cache)).map(as_listed));
@@ -82,7 +117,9 @@ impl CachedProgram {
         }
         inputs.retain(|input| !input.starts_with(build.scratch()));
         inputs.iter().try_for_each(|input| manifest.add_input(input))?;
-        self.absent_rivals(&inputs).iter().for_each(|rival| manifest.add_untouched(rival));
+        let mut watched = self.absent_rivals(&inputs);
+        watched.extend(probed.into_iter().chain(absent).map(as_listed).filter(|place| !inputs.contains(place)));
+        watched.iter().for_each(|place| manifest.add_untouched(place));
         manifest.add_product(&self.program)?;
         manifest.finish()
     }
@@ -99,6 +136,18 @@ impl CachedProgram {
         let rivals = spellings.flat_map(|name| self.search_dirs.iter().map(move |folder| folder.join(&name)));
         rivals.filter(|rival| !rival.exists()).collect()
     }
+}
+
+fn system_include_dirs(environment: &Environment) -> Result<Vec<PathBuf>, Error> {
+    let ask = |mut clang: Command| {
+        SEARCH_VARIABLES.iter().for_each(|name| _ = clang.env_remove(name));
+        answer_of(clang.args(["-E", "-v", "-x", "c++", "/dev/null"]))
+    };
+    let read = |said: &str| match include_folders(said) {
+        folders if folders.is_empty() => Err(io::Error::other("clang lists no include folders").into()),
+        folders => Ok(folders.into_iter().map(PathBuf::from).collect()),
+    };
+    remembered("include folders", environment, ask, read)
 }
 
 fn entry_name(options: &Options, environment: &Environment) -> io::Result<String> {

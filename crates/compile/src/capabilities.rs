@@ -40,20 +40,8 @@ impl Capabilities {
         }
     }
 
-    /// Asks each clang only once, since the question takes as long as compiling a small source.
     pub(crate) fn of_our_clang(environment: &Environment) -> Result<Self, Error> {
-        let file = environment.cache.join("clang").join(key_of([environment.clang.identity()]));
-        if let Ok(known) =
-            std::fs::read_to_string(&file).map_err(Error::Io).and_then(|text| Self::in_clangs_list(&text))
-        {
-            return Ok(known);
-        }
-        let list = list_of_clang(environment.clang.command())?;
-        let remember = || {
-            fs_err::create_dir_all(file.with_file_name("")).and_then(|()| write_output(&file, list.as_bytes(), 0o666))
-        };
-        remember().unwrap_or_else(|reason| log::warn!("the next build will ask clang again: {reason}"));
-        Self::in_clangs_list(&list)
+        remembered("targets", environment, list_of_clang, Self::in_clangs_list)
     }
 
     fn of_clang(clang: Command) -> Result<Self, Error> {
@@ -108,6 +96,25 @@ impl Capabilities {
         let known: Vec<_> = self.architectures.iter().map(Arch::to_string).collect();
         Error::Usage(format!("`{}` has {what}; it has {}", self.tool, known.join(", ")))
     }
+}
+
+/// Asks each clang a question only once, since that takes as long as compiling a small source. An answer in the cache
+/// that `read` refuses is asked for again.
+pub(crate) fn remembered<T>(
+    question: &str,
+    environment: &Environment,
+    ask: fn(Command) -> Result<String, Error>,
+    read: fn(&str) -> Result<T, Error>,
+) -> Result<T, Error> {
+    let file = environment.cache.join("clang").join(key_of([question, &environment.clang.identity()]));
+    if let Ok(known) = std::fs::read_to_string(&file).map_err(Error::Io).and_then(|text| read(&text)) {
+        return Ok(known);
+    }
+    let answer = ask(environment.clang.command())?;
+    let remember =
+        || fs_err::create_dir_all(file.with_file_name("")).and_then(|()| write_output(&file, answer.as_bytes(), 0o666));
+    remember().unwrap_or_else(|reason| log::warn!("the next build will ask clang again: {reason}"));
+    read(&answer)
 }
 
 fn list_of_clang(mut clang: Command) -> Result<String, Error> {

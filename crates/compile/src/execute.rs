@@ -1,18 +1,19 @@
 //! Runs jobs, side by side where none waits for another.
 
-use std::io;
+use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use fs_err as fs;
-use ptxkit_link::{Mark, fatbin};
+use ptxkit_link::fatbin;
+use ptxkit_repair::flags::{VARIABLE_LENGTH_ARRAYS, lacks_variable_length_arrays};
 
 use crate::device_module::for_nvidia;
 use crate::invocation::report;
 use crate::job::{Job, Renaming, Work};
-use crate::offload::{container, make_local_regions_unique, reschedule};
+use crate::offload::{container, make_local_regions_unique};
 use crate::whole_program::{CLibrary, with_probes_spelled_out};
-use crate::{Error, depfile, device_module, front_end, library, relocatable, workers, write_output};
+use crate::{Error, constructor, depfile, device_module, library, relocatable, workers, write_output};
 
 pub(crate) fn run(jobs: &[Job]) -> Result<(), Error> {
     // A step is a job, or the part of a host pass that waits for nothing.
@@ -38,13 +39,14 @@ fn run_job(job: &Job) -> Result<(), Error> {
     match &job.work {
         Work::Run(command) => command.run(&job.task)?,
         Work::RunOnce(command) => library::make_once(&job.output, &[], || command.run(&job.task))?,
-        Work::DevicePass { command, prelude } => {
+        Work::RunAfterPrelude { command, prelude } => {
             report(&prelude.compile(command, job.depfile.as_deref(), &job.task)?, &job.task)?
         }
-        Work::DevicePassForChecking { command, back_end } => {
-            command.run(&job.task)?;
-            back_end.run(&job.task)?;
+        Work::WholeProgramFrontEnd(command) => {
+            command.run_or_retry(&job.task, lacks_variable_length_arrays, VARIABLE_LENGTH_ARRAYS)?
         }
+        Work::Optimise(step) => step.run(&job.task)?,
+        Work::BackEnd(step) => fs::write(&job.output, for_nvidia(&with_probes_spelled_out(step.run(&job.task)?)))?,
         Work::HostPass(pass) => pass.finish(job)?,
         Work::PackFatbin { source, modules, relocatable } => {
             let images = modules.iter().map(|module| device_module::load(module, source, *relocatable));
@@ -61,21 +63,12 @@ fn run_job(job: &Job) -> Result<(), Error> {
             fs::write(source, parts.iter().map(fs::read).collect::<Result<Vec<_>, _>>()?.concat())?;
             command.run(&job.task)?;
         }
-        Work::Reschedule { ir, command, is_for_checking } => {
-            let text = reschedule(&String::from_utf8_lossy(&fs::read(ir)?));
-            fs::write(ir, if *is_for_checking { ptxkit_repair::flag_openmp_calls(text) } else { text })?;
-            command.run(&job.task)?;
-        }
         Work::PackBundle(modules) => {
             let containers = modules.iter().map(|(bitcode, target)| Ok(container::write(&fs::read(bitcode)?, *target)));
             fs::write(&job.output, containers.collect::<io::Result<Vec<_>>>()?.concat())?;
         }
         Work::OffloadPtx { bitcode, target, optimiser } => {
-            let ptx = optimiser.compile(&[&fs::read(bitcode)?], &[], *target)?;
-            // No link follows to drop this, and NVIDIA's compiler would warn of it.
-            let mark = Mark::Marked.to_string();
-            let ptx: String = ptx.split_inclusive('\n').filter(|line| !line.contains(&mark)).collect();
-            fs::write(&job.output, for_nvidia(&ptx))?;
+            fs::write(&job.output, for_nvidia(&optimiser.compile(&[&fs::read(bitcode)?], &[], *target)?))?;
         }
         Work::LinkOffload(link) => fs::write(&job.output, link.run()?)?,
         Work::BuildOnce(None) => {}
@@ -84,10 +77,6 @@ fn run_job(job: &Job) -> Result<(), Error> {
                 log::info!("{}", job.task);
                 build.run()
             })?
-        }
-        Work::FrontEnd { command, optimiser } => front_end::run(command, optimiser, &job.output, &job.task)?,
-        Work::BackEnd(back_end) => {
-            fs::write(&job.output, for_nvidia(&with_probes_spelled_out(back_end.run(&job.task)?)))?
         }
         Work::Archive(members) => {
             let mut archive = ar::Builder::new(fs::File::create(&job.output)?);
@@ -105,6 +94,14 @@ fn run_job(job: &Job) -> Result<(), Error> {
         Some(Renaming::RelocatableHook(id)) => relocatable::rename_hook(&job.output, id)?,
         Some(Renaming::LocalRegions(id)) => make_local_regions_unique(&job.output, id)?,
         None => {}
+    }
+    if job.registers_kernels && job.output.is_file() {
+        constructor::register_first(&job.output)?;
+    }
+    for (text, target) in &job.device_texts {
+        // A compiler that is given the result skips this, and a cache that goes by it does not.
+        let side = [format!("#if 0 /* for {target} */\n").as_bytes(), &fs::read(text)?, b"\n#endif\n"].concat();
+        fs::OpenOptions::new().append(true).open(&job.output)?.write_all(&side)?;
     }
     if let Some(file) = job.depfile.as_ref().filter(|_| !job.device_depfiles.is_empty()) {
         // Only a compiler has written rules of its own. Anything else there is from an earlier build.

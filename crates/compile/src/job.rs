@@ -2,21 +2,23 @@
 
 mod compile;
 mod cuda;
+mod device;
 mod link;
 mod openmp;
+mod preprocess;
 mod whole_program;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use crate::action::{Action, ActionId, Graph};
-use crate::back_end::BackEnd;
 use crate::device_link::DeviceLink;
 use crate::host_compiler::HostCompiler;
 use crate::host_pass::HostPass;
 use crate::invocation::{Invocation, quoted};
 use crate::offload::{OffloadLink, Optimiser};
 use crate::options::{Mode, Options};
+use crate::pipeline::{BackEnd, Optimise};
 use crate::prelude::Prelude;
 use crate::relocatable::Given;
 use crate::targets::DeviceTarget;
@@ -37,7 +39,13 @@ pub(crate) struct Job {
     pub depfile: Option<PathBuf>,
     /// Device passes' lists, to be added to `depfile` where they have more.
     pub device_depfiles: Vec<PathBuf>,
+    /// The device's sides of a preprocessed source, to be added to the output.
+    pub device_texts: Vec<(PathBuf, DeviceTarget)>,
+    /// For a host pass under `run`: with another `-o`, this writes text that has the source's inline assembly as the assembler gets it.
+    pub shows_assembly: Option<Invocation>,
     pub renaming: Option<Renaming>,
+    /// Whether the output is a CUDA object, which has a constructor that registers its device code.
+    pub registers_kernels: bool,
 }
 
 /// Names in a job's output that clang does not make unique enough, and the compilation's id.
@@ -51,15 +59,15 @@ pub(crate) enum Work {
     /// Makes a file in the cache that all builds share, unless it is there.
     RunOnce(Invocation),
     /// The two passes of a CUDA source, where the flags allow the short cuts.
-    DevicePass {
+    RunAfterPrelude {
         command: Invocation,
         prelude: Prelude,
     },
     HostPass(HostPass),
-    DevicePassForChecking {
-        command: Invocation,
-        back_end: BackEnd,
-    },
+    /// It runs a second time if the source has variable-length arrays.
+    WholeProgramFrontEnd(Invocation),
+    Optimise(Optimise),
+    BackEnd(BackEnd),
     PackFatbin {
         source: PathBuf,
         modules: Vec<PathBuf>,
@@ -77,12 +85,6 @@ pub(crate) enum Work {
         source: PathBuf,
         command: Invocation,
     },
-    /// Edits the IR in place, and then compiles it.
-    Reschedule {
-        ir: PathBuf,
-        command: Invocation,
-        is_for_checking: bool,
-    },
     PackBundle(Vec<(PathBuf, DeviceTarget)>),
     OffloadPtx {
         bitcode: PathBuf,
@@ -92,11 +94,6 @@ pub(crate) enum Work {
     LinkOffload(OffloadLink),
     /// As `RunOnce`, for a file that takes many jobs. There are none if it was there when the build was planned.
     BuildOnce(Option<Build>),
-    FrontEnd {
-        command: Invocation,
-        optimiser: Invocation,
-    },
-    BackEnd(BackEnd),
     /// Each member's name and file.
     Archive(Vec<(String, PathBuf)>),
     LinkImage(ImageLink),
@@ -113,6 +110,7 @@ pub(crate) fn jobs_for(
     let host_compiler = options.host_compiler.as_deref().map(HostCompiler::find).transpose()?;
     let mut planner = Planner {
         options,
+        targets: &graph.targets,
         given,
         environment,
         toolkit,
@@ -128,14 +126,19 @@ pub(crate) fn jobs_for(
             Action::MathLibrary { triple } => planner.math_library(triple)?,
             Action::OpenMpLibrary => planner.openmp_library()?,
             Action::CLibrary { target } => planner.c_library(*target)?,
-            Action::Preprocess { source, target, output } => planner.preprocess(source, *target, output),
-            Action::DevicePass { source, target, math, product } => {
-                planner.device_pass(source, *target, *math, product)
+            Action::Preprocess { source, target, device_sides, output } => {
+                planner.preprocess(source, *target, device_sides, output)
+            }
+            Action::PreprocessAside { source, target, product } => planner.preprocess_aside(source, *target, product),
+            Action::FrontEnd { source, target, product } => planner.front_end(source, *target, product),
+            Action::Optimise { source, target, ir, math, directives } => {
+                planner.optimise(source, *target, *ir, *math, *directives)
+            }
+            Action::BackEnd { source, target, ir, math, output } => {
+                planner.back_end(source, *target, *ir, *math, output.clone())
             }
             Action::Fatbin { source, modules, output } => planner.fatbin(source, modules, output.clone()),
             Action::Ptx { source, module, output } => planner.ptx(source, *module, output),
-            Action::OffloadPass { source, target, product } => planner.offload_pass(source, *target, product),
-            Action::OffloadBitcode { source, ir, target } => planner.offload_bitcode(source, *ir, *target),
             Action::OffloadBundle { source, modules } => planner.offload_bundle(source, modules),
             Action::OffloadPtx { source, module, target, libraries, output } => {
                 planner.offload_ptx(source, *module, *target, *libraries, output)?
@@ -146,8 +149,6 @@ pub(crate) fn jobs_for(
             Action::OffloadLink { objects, trial, libraries } => planner.offload_link(objects, *trial, *libraries)?,
             Action::Registration { links, output } => planner.registration(links, output.clone()),
             Action::Link { inputs, output } => planner.link(inputs, output)?,
-            Action::FrontEnd { source, target, math, product } => planner.front_end(source, *target, *math, product),
-            Action::BackEnd { source, ir, target, output } => planner.back_end(source, *ir, *target, output.clone()),
             Action::Archive { members, output } => planner.archive(members, output),
             Action::Image { objects, library, output } => planner.image(objects, *library, output)?,
         };
@@ -158,6 +159,7 @@ pub(crate) fn jobs_for(
 
 struct Planner<'a> {
     options: &'a Options,
+    targets: &'a [DeviceTarget],
     given: &'a Given,
     environment: &'a Environment,
     toolkit: Option<Toolkit>,
@@ -188,12 +190,6 @@ impl Planner<'_> {
         &self.jobs[action.0].output
     }
 
-    /// The last of the user's `-O` flags that reach device code.
-    fn device_optimisation(&self) -> Option<&str> {
-        let flags = self.options.common_flags.iter().chain(&self.options.device_flags);
-        flags.map(String::as_str).rfind(|flag| flag.starts_with("-O"))
-    }
-
     /// A scratch file for the next job. The number keeps apart sources of the same name from different folders.
     fn temporary(&self, named_after: &Path, extension: &str) -> PathBuf {
         let stem = named_after.file_stem().unwrap_or_default().display();
@@ -216,7 +212,10 @@ impl Job {
             destination: None,
             depfile: None,
             device_depfiles: Vec::new(),
+            device_texts: Vec::new(),
+            shows_assembly: None,
             renaming: None,
+            registers_kernels: false,
         }
     }
 }
@@ -226,15 +225,12 @@ impl fmt::Display for Job {
         let output = quoted(&self.output);
         match &self.work {
             Work::Run(command)
-            | Work::FrontEnd { command, .. }
-            | Work::DevicePass { command, .. }
+            | Work::WholeProgramFrontEnd(command)
+            | Work::RunAfterPrelude { command, .. }
             | Work::HostPass(HostPass { command, .. }) => write!(f, "{command}")?,
             Work::RunOnce(command) => write!(f, "test -e {output} || {command}")?,
             Work::Register { source, command, .. } => write!(f, "# {} into {}\n{command}", self.task, quoted(source))?,
-            Work::Reschedule { ir, command, .. } => {
-                write!(f, "# setting the schedule of loops in {}\n{command}", quoted(ir))?
-            }
-            Work::DevicePassForChecking { command, back_end } => write!(f, "{command}\n{back_end}")?,
+            Work::Optimise(step) => write!(f, "{step}")?,
             Work::BackEnd(back_end) => write!(f, "{back_end}")?,
             Work::BuildOnce(_) => write!(f, "# {} into {output}, unless it is there", self.task)?,
             _ => write!(f, "# {} into {output}", self.task)?,

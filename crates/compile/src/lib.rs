@@ -9,15 +9,14 @@
 #![forbid(unsafe_code)]
 
 mod action;
-mod back_end;
 mod cache;
 mod capabilities;
 mod compiled;
+mod constructor;
 mod depfile;
 mod device_link;
 mod device_module;
 mod execute;
-mod front_end;
 mod host_compiler;
 mod host_pass;
 mod invocation;
@@ -27,7 +26,9 @@ mod manifest;
 mod offload;
 mod options;
 mod output;
+mod pipeline;
 mod prelude;
+mod probes;
 mod relocatable;
 mod scratch;
 mod sysroot;

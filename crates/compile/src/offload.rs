@@ -5,13 +5,9 @@
 //! the whole of a kernel and the device runtime before it can drop what the kernel does not use.
 
 pub(crate) mod container;
-mod effects;
-mod kernels;
 mod link;
 mod names;
 mod optimiser;
-mod schedule;
-mod threads;
 
 use object::{File, Object, ObjectSection};
 
@@ -58,11 +54,6 @@ pub fn describe_openmp_object(name: &str, object: &[u8]) -> Result<Vec<String>, 
         None => format!("OpenMP machine code for {}", variant.arch),
     };
     Ok(variants.into_iter().map(describe).collect())
-}
-
-/// Sends to our library the loops and regions that LLVM's runtime serves badly. `ir` is not yet optimised.
-pub(crate) fn reschedule(ir: &str) -> String {
-    threads::round_team_sizes(&threads::use_our_dispatch(&schedule::use_large_chunks(ir)))
 }
 
 fn marks_in<'a>(file: &File<'a>) -> &'a [u8] {

@@ -4,6 +4,7 @@ mod architectures;
 mod checks;
 mod everyday;
 mod flags;
+mod ir;
 mod parser;
 mod response;
 
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 pub(crate) use architectures::ArchRequest;
 pub(crate) use everyday::EverydayFlags;
 pub(crate) use flags::unsupported;
+pub(crate) use ir::FLUSH_SUBNORMALS;
 
 use crate::{Error, whole_program};
 
@@ -95,6 +97,8 @@ pub struct Options {
     pub(crate) side: Option<Side>,
     /// `--check`
     pub(crate) is_for_checking: bool,
+    /// `-maxrregcount`
+    pub(crate) max_registers: Option<u32>,
     /// `-rdc`
     pub(crate) relocatable: bool,
     /// Whether all of the code is for the device, `main` included.
@@ -135,7 +139,6 @@ impl Options {
         if options.is_for_checking {
             // Reports name the host's lines too.
             options.host_flags.insert(0, "-g1".into());
-            options.device_flags.extend(ptxkit_repair::CHECKING_FLAGS.iter().map(|&flag| flag.into()));
         }
         if let Some(message) = options.contradiction() {
             return Err(Error::Usage(message));
@@ -153,10 +156,23 @@ impl Options {
         self.whole_program
     }
 
+    /// Whether the build depends on the architectures. The host's side of a CUDA source does, for `__CUDA_ARCH_LIST__`.
     pub fn compiles_device_code(&self) -> bool {
-        let mut offloading = self.sources().filter(|source| self.openmp || source.language == Language::Cuda);
-        self.whole_program
-            || offloading.any(|source| self.goal > Goal::Assembly || self.side_of(source) == Side::Device)
+        let has_device_side = |source| {
+            self.goal > Goal::Assembly || self.side_of(source) == Side::Device || self.preprocesses_both_sides(source)
+        };
+        self.whole_program || self.has_cuda_source() || self.openmp && self.sources().any(has_device_side)
+    }
+
+    pub(crate) fn is_only_preprocessing(&self) -> bool {
+        self.goal == Goal::Preprocessed
+    }
+
+    /// A compiler cache goes by the output of `-E`, so that has to show all that the object depends on. A list of
+    /// macros is for one side.
+    pub(crate) fn preprocesses_both_sides(&self, source: &Source) -> bool {
+        let has_two = self.openmp || source.language == Language::Cuda;
+        has_two && self.is_only_preprocessing() && self.side.is_none() && !self.has_any(&["-dM"])
     }
 
     /// Whether the build depends on the boards of this machine.
@@ -172,6 +188,17 @@ impl Options {
     /// Whether one of `flags` is among those that go to clang as they are.
     pub(crate) fn has_any(&self, flags: &[&str]) -> bool {
         self.common_flags.iter().any(|flag| flags.contains(&flag.as_str()))
+    }
+
+    /// The `-D` flags, as lines of a source.
+    pub(crate) fn macros(&self) -> String {
+        let mut words = self.common_flags.iter().chain(&self.host_flags).chain(&self.device_flags);
+        let mut lines = String::new();
+        while let Some(flag) = words.next() {
+            let definition = if flag == "-D" { words.next().map(String::as_str) } else { flag.strip_prefix("-D") };
+            lines.extend(definition.map(|definition| format!("#define {}\n", definition.replacen('=', " ", 1))));
+        }
+        lines
     }
 
     /// Where `-l` looks for device code. As with nvcc, that is not in the system's own folders.
@@ -200,7 +227,8 @@ impl Options {
     }
 
     pub(crate) fn has_room_for_one_architecture(&self) -> bool {
-        self.goal == Goal::Preprocessed || self.goal == Goal::Assembly && self.output.is_some()
+        let is_one_file = self.goal == Goal::Preprocessed || self.goal == Goal::Assembly && self.output.is_some();
+        is_one_file && self.sources().any(|source| self.side_of(source) == Side::Device)
     }
 
     /// The folder in which intermediate files stay after the build.
@@ -244,6 +272,11 @@ impl Dependencies {
     /// Whether rules are written as a side effect of compiling.
     pub fn are_wanted(&self) -> bool {
         self.flags.iter().any(|flag| flag == "-MD" || flag == "-MMD")
+    }
+
+    /// Whether rules take the place of the preprocessor's text.
+    pub fn are_the_output(&self) -> bool {
+        self.flags.iter().any(|flag| flag == "-M" || flag == "-MM")
     }
 
     pub fn name_a_target(&self) -> bool {
@@ -313,7 +346,7 @@ pub(crate) mod tests {
 
     #[test]
     fn flags_that_change_no_result_reach_no_tool() {
-        let line = "-lineinfo -Xptxas -v,-O3 -maxrregcount 64 -t4 --threads 0 -cudart shared --default-stream legacy \
+        let line = "-lineinfo -Xptxas -v,-O3 -maxrregcount 0 -t4 --threads 0 -cudart shared --default-stream legacy \
                     -prec-div=true -lcudart,cudadevrt -dlto -Xcudafe --diag_suppress=177 -rdc=false k.cu";
         let described = |line| format!("{:?}", parse(line, Mode::Compile).unwrap());
         assert_eq!(described(line), described("k.cu"));

@@ -15,6 +15,7 @@ use std::process::Output;
 use fs_err as fs;
 
 use self::search::Search;
+pub(crate) use self::search::include_folders;
 use crate::invocation::{Invocation, has_crashed};
 use crate::manifest::Manifest;
 use crate::options::EverydayFlags;
@@ -125,6 +126,8 @@ impl Prelude {
         let mut command = self.compiler.clone();
         // An empty stdin is the source, since a file would be listed in every user's rules for Make.
         command.push(["-v", "-S", "-Xclang", "-emit-pch", "-MD", "-MT", "prelude", "-x", "cuda", "-"]);
+        // Or else each source would instantiate <cmath>'s special functions again, which is half of a small one's time.
+        command.push(["-fpch-instantiate-templates"]);
         command.push([Path::new("-MF"), &rules, Path::new("-o"), &precompiled]);
         let output = command.held("precompiling the CUDA headers").map_err(io::Error::other)?;
         if !output.status.success() {

@@ -86,7 +86,9 @@ pub(crate) fn resolve(options: &Options, machine: Machine, clang: &Capabilities)
         ));
     }
     if limits.len() > 1 && options.has_room_for_one_architecture() {
-        return Err(Error::Usage("-E and -o name one file, which can be for only one architecture".into()));
+        return Err(Error::Usage(
+            "one file of device code can be for only one architecture; name one, or leave out -o".into(),
+        ));
     }
     Ok(limits.into_iter().map(target).collect())
 }

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use crate::Error;
 
+const LIBDEVICE: &str = "nvvm/libdevice/libdevice.10.bc";
+
 pub(crate) struct Toolkit {
     pub root: PathBuf,
 }
@@ -12,7 +14,7 @@ impl Toolkit {
     pub fn at(root: &Path) -> Result<Self, Error> {
         let toolkit = Self { root: std::path::absolute(root)? };
         // clang asks for these, and without one of them says only that it finds no toolkit.
-        let needed = ["include/cuda_runtime.h", "nvvm/libdevice/libdevice.10.bc", "bin"];
+        let needed = ["include/cuda_runtime.h", LIBDEVICE, "bin"];
         match needed.iter().find(|part| !root.join(part).exists()) {
             Some(part) => Err(toolkit.lacks(part)),
             None => Ok(toolkit),
@@ -22,6 +24,10 @@ impl Toolkit {
     pub fn include_dirs(&self) -> impl Iterator<Item = PathBuf> {
         // CUDA 13 has moved Thrust and CUB to the second.
         ["include", "include/cccl"].into_iter().map(|folder| self.root.join(folder)).filter(|folder| folder.is_dir())
+    }
+
+    pub fn libdevice(&self) -> PathBuf {
+        self.root.join(LIBDEVICE)
     }
 
     /// The shared runtime. Wheels have it only under its versioned name.

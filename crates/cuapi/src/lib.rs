@@ -15,5 +15,5 @@ mod symbols;
 
 pub use driver::{CompilerOptions, Context, Device, Driver, Event, Function, LoadFailure, Module, PointerInfo, Stream};
 pub use error::{Error, Result, Status, require};
-pub use select::{Choice, SelectError};
+pub use select::{Choice, SelectError, loads_eagerly};
 pub use survey::{Board, Survey, nvidia_driver_version, survey_nvidia};

@@ -205,3 +205,9 @@ fn usual_cpu_driver() -> Result<PathBuf, SelectError> {
         .map_err(|error| SelectError::CpuDriverMissing(format!("{}: {error}", own_file.display())))?;
     Ok(real_file.with_file_name(CPU_DRIVER_FOLDER).join(SONAME))
 }
+
+/// Whether `CUDA_MODULE_LOADING` asks for all device code to be loaded before any of it runs.
+pub fn loads_eagerly() -> bool {
+    static IS_EAGER: OnceLock<bool> = OnceLock::new();
+    *IS_EAGER.get_or_init(|| std::env::var_os("CUDA_MODULE_LOADING").is_some_and(|mode| mode == "EAGER"))
+}

@@ -8,7 +8,7 @@ use std::ffi::{c_char, c_int, c_uint, c_void};
 
 use libloading::os::unix::Library;
 
-use crate::abi::{Address, Copy2d, FaultListener, HostFunction, StreamCallback, Uuid};
+use crate::abi::{Address, Copy2d, Copy3d, FaultListener, HostFunction, StreamCallback, Uuid};
 use crate::entry_point::EntryPoint;
 use crate::{Context, Device, Event, Function, Module, Result, Status, Stream};
 
@@ -142,7 +142,7 @@ functions! {
     unsafe cuMemcpyDtoHAsync_v2(to: Address, from: Address, size: usize, stream: Stream);
     unsafe cuMemcpyDtoDAsync_v2(to: Address, from: Address, size: usize, stream: Stream);
     unsafe cuMemcpy2DUnaligned_v2(copy: &Copy2d);
-    unsafe cuMemcpy2DAsync_v2(copy: &Copy2d, stream: Stream);
+    unsafe cuMemcpy3DAsync_v2(copy: &Copy3d, stream: Stream);
     unsafe cuMemsetD8_v2(to: Address, byte: u8, size: usize);
     unsafe cuMemsetD8Async(to: Address, byte: u8, size: usize, stream: Stream);
     unsafe cuMemsetD2D8_v2(to: Address, pitch: usize, byte: u8, width: usize, height: usize);

@@ -27,6 +27,7 @@ struct State {
     /// The fatbin's address, until it is unregistered. The lock keeps it mapped while a module loads from it.
     image: Option<usize>,
     managed: Shadows,
+    is_registered: bool,
     /// What `image` points to, if there were managed variables.
     rewritten: Vec<u8>,
     /// Failures are kept too, so that each is explained once.
@@ -56,6 +57,7 @@ impl Binary {
     /// Gives managed variables their values, which the host may read before it makes any call.
     pub fn finish_registration(&self) {
         let mut state = self.state.lock();
+        state.is_registered = true;
         let Some(image) = state.image.filter(|_| !state.managed.is_empty()) else { return };
         let start = std::ptr::with_exposed_provenance::<u8>(image);
         // SAFETY: the contracts of `new` and `add_managed`. A fatbin is as long as its header says.
@@ -82,7 +84,14 @@ impl Binary {
         self.state.lock().modules.values().flatten().any(|loaded| loaded.functions.get(name) == Some(&Ok(function)))
     }
 
-    /// `context` is the current one, here and in [`Self::variable`].
+    /// `context` is the current one, here and below. A failure is reported when a symbol is used.
+    pub fn load(&self, driver: &Driver, context: ContextKey) {
+        let mut state = self.state.lock();
+        if state.is_registered {
+            let _ = state.load(driver, context);
+        }
+    }
+
     pub fn function(&self, driver: &Driver, context: ContextKey, name: &CStr) -> Result<Function> {
         let mut state = self.state.lock();
         let loaded = state.load(driver, context)?;

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use parking_lot::RwLock;
 use ptxkit_cuapi::{Context, Device, Driver, Error, Result};
 
-use crate::managed;
+use crate::{managed, registry};
 
 static PRIMARIES: RwLock<Primaries> = RwLock::new(Primaries { retained: BTreeMap::new(), reset: BTreeMap::new() });
 
@@ -31,12 +31,19 @@ pub fn bind(driver: &Driver) -> Result<Context> {
         Some(current) => device_if_reset(current).map_or(Ok(current), |device| activate(driver, device)),
         None => activate(driver, driver.device(0)?),
     }?;
-    managed::map_if_needed(driver).map(|()| context)
+    managed::map_if_needed(driver)?;
+    if ptxkit_cuapi::loads_eagerly() {
+        registry::load_all(driver, key_of(driver, context)?);
+    }
+    Ok(context)
 }
 
 /// As [`bind`], for a caller that keeps something per context.
 pub fn bind_keyed(driver: &Driver) -> Result<ContextKey> {
-    let context = bind(driver)?;
+    key_of(driver, bind(driver)?)
+}
+
+fn key_of(driver: &Driver, context: Context) -> Result<ContextKey> {
     match driver.context_id(context) {
         Ok(id) => Ok(ContextKey { context, id: Some(id) }),
         Err(Error::CALL_REQUIRES_NEWER_DRIVER) => Ok(ContextKey { context, id: None }),

@@ -14,14 +14,17 @@ use ptxkit_cuapi::boundary::say;
 use ptxkit_cuapi::{Context, Driver, Error, Function, Result};
 
 use crate::binary::{self, Binary};
-use crate::context;
+use crate::context::{self, ContextKey};
 
-static REGISTRY: RwLock<Registry> = RwLock::new(Registry { binaries: BTreeMap::new(), symbols: BTreeMap::new() });
+static REGISTRY: RwLock<Registry> =
+    RwLock::new(Registry { binaries: BTreeMap::new(), symbols: BTreeMap::new(), loaded_in: Vec::new() });
 
 struct Registry {
     binaries: BTreeMap<BinaryHandle, Arc<Binary>>,
     /// A template that several files instantiate has one host address, and a symbol in each file's binary.
     symbols: BTreeMap<(Kind, usize), Vec<Arc<Symbol>>>,
+    /// The contexts in which [`load_all`] has loaded every binary.
+    loaded_in: Vec<ContextKey>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -69,9 +72,28 @@ pub fn remove_binary(handle: BinaryHandle) -> Result<()> {
     Ok(())
 }
 
+/// Lets [`load_all`] take a binary, now that it has all its symbols.
+pub fn finish_binary(handle: BinaryHandle) -> Result<()> {
+    binary(handle)?.finish_registration();
+    REGISTRY.write().loaded_in.clear();
+    Ok(())
+}
+
+/// Loads every binary in the current context. A load may wait for running kernels, so with lazy loading, a kernel that
+/// waits for one that has yet to be launched can wait for ever.
+pub fn load_all(driver: &Driver, context: ContextKey) {
+    if REGISTRY.read().loaded_in.contains(&context) {
+        return;
+    }
+    let mut registry = REGISTRY.write();
+    registry.binaries.values().for_each(|binary| binary.load(driver, context));
+    registry.loaded_in.push(context);
+}
+
 /// Forgets the modules that went with a destroyed context.
 pub fn forget_context(context: Context) {
     REGISTRY.read().binaries.values().for_each(|binary| binary.forget(context));
+    REGISTRY.write().loaded_in.retain(|key| key.context != context);
     binary::forget_orphans(context);
 }
 

@@ -13,6 +13,7 @@ use ptxkit_cuapi::{Context, Driver, Stream};
 
 use crate::image;
 use crate::module::Module;
+use crate::release::Releaser;
 use crate::report::debug;
 use crate::session::Session;
 use crate::settings::settings;
@@ -26,6 +27,7 @@ pub struct Device {
     pub context: Context,
     pub capacity: Capacity,
     pub idle_streams: Mutex<Vec<Stream>>,
+    pub releaser: Releaser,
     /// The one that started the device. A child of `fork` has none of the driver's threads.
     process: u32,
     state: Mutex<State>,
@@ -99,9 +101,10 @@ impl Device {
             let Some(bytes) = bytes else { continue };
             driver.set_limit(limit, bytes).with_context(|| format!("it refuses {name}={bytes}"))?;
         }
+        let releaser = Releaser::new(driver.memory_info()?.1);
         displaced.map(|context| driver.set_current_context(context)).transpose()?;
         let (idle_streams, state) = Default::default();
-        Ok(Self { number, context, capacity, idle_streams, process: process::id(), state })
+        Ok(Self { number, context, capacity, idle_streams, releaser, process: process::id(), state })
     }
 
     /// As it is, whatever has been registered since.

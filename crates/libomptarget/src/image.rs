@@ -112,7 +112,7 @@ impl Image {
                 image.requirements |= data;
             } else if host != 0 {
                 // SAFETY: the contract above.
-                let name = unsafe { CStr::from_ptr(name) }.to_owned();
+                let name = ptxkit_ptx::c_spelling(unsafe { CStr::from_ptr(name) });
                 match size {
                     0 => drop(image.kernels.insert(host, name)),
                     _ if flags & OffloadEntry::INDIRECT != 0 => {

@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use ptxkit_cuapi::abi::Address;
 
 use crate::abi::{Clauses, MapType, Mapper};
+use crate::reference;
 use crate::source::{Label, Place};
 use crate::table::Count;
 
@@ -74,6 +75,13 @@ impl<'a> Item<'a> {
         unsafe { std::ptr::with_exposed_provenance::<Address>(self.base as usize).read_unaligned() }
     }
 
+    /// Copies of this item, each with another pointer-sized place in `parent`'s storage as its base.
+    pub fn attached_within(self, parent: &Self) -> Result<impl Iterator<Item = Self> + use<'a>> {
+        let Range { start, end } = parent.host()?;
+        let places = start.next_multiple_of(POINTER_BYTES)..end.saturating_sub(POINTER_BYTES - 1);
+        Ok(places.step_by(POINTER_BYTES as usize).map(move |base| Self { base, ..self }))
+    }
+
     /// The pointer through which this item is reached. It needs a place on the device to be attached in.
     fn pointer(&self) -> Option<Self> {
         // By the end of the region, the base of a returned item has been replaced.
@@ -101,8 +109,10 @@ impl<'a> Item<'a> {
 }
 
 /// All the storage that `items` map: mappers are run, and each pointee comes after its pointer.
-pub fn storage<'a>(items: &[Item<'a>]) -> Vec<Item<'a>> {
-    let components = items.iter().filter(|item| item.is_mapped()).flat_map(Item::components);
+pub fn storage<'a>(items: &[Item<'a>]) -> Result<Vec<Item<'a>>> {
+    let mapped = items.iter().filter(|item| item.is_mapped()).map(|item| reference::with_true_base(item, items));
+    let mapped = mapped.collect::<Result<Vec<_>>>()?;
+    let components = mapped.iter().flatten().flat_map(Item::components);
     let mut storage: Vec<_> = components.flat_map(|item| item.pointer().into_iter().chain([item])).collect();
     // An item that spans the members of a structure may have no name of its own.
     for index in (1..storage.len()).rev() {
@@ -110,7 +120,7 @@ pub fn storage<'a>(items: &[Item<'a>]) -> Vec<Item<'a>> {
             storage[index - 1].label = storage[index - 1].label.or(storage[index].label);
         }
     }
-    storage
+    Ok(storage)
 }
 
 /// The lines of `LIBOMPTARGET_INFO=1`.

@@ -10,8 +10,9 @@ use rustc_hash::FxHashSet;
 
 use crate::abi::MapType;
 use crate::item::{Item, POINTER_BYTES};
+use crate::release::Allocation;
 use crate::report::{Hex, debug, info};
-use crate::session::{self, Session};
+use crate::session::Session;
 use crate::table::{Count, Entry, Origin, Table};
 use crate::{section, transfer};
 
@@ -71,8 +72,8 @@ pub fn enter(session: &Session, table: &mut Table, storage: &[Item]) -> Result<(
     Ok(())
 }
 
-/// Returns the allocations to free. That waits for running kernels, so it is best done without the table's lock.
-pub fn exit(session: &Session, table: &mut Table, storage: &[Item]) -> Result<Vec<Address>> {
+/// Returns the allocations to release. That may wait for running kernels, so it is best done without the table's lock.
+pub fn exit(session: &Session, table: &mut Table, storage: &[Item]) -> Result<Vec<Allocation>> {
     let mut counted = FxHashSet::default();
     let mut found = Vec::new();
     for item in storage.iter().rev() {
@@ -112,15 +113,10 @@ pub fn exit(session: &Session, table: &mut Table, storage: &[Item]) -> Result<Ve
             "Removing map entry with HstPtrBegin={host}, TgtPtrBegin={device}, Size={size}, Name={name}"
         );
         if let Some(Entry { origin: Origin::Clause { allocation }, .. }) = table.remove(start) {
-            allocations.push(allocation);
+            allocations.push(Allocation { address: allocation, size: size as usize });
         }
     }
     Ok(allocations)
-}
-
-pub fn free(session: &Session, allocations: Vec<Address>) -> Result<()> {
-    // SAFETY: the host never touches mapped storage.
-    Ok(allocations.into_iter().try_for_each(|allocation| unsafe { session.driver.free(allocation) })?)
 }
 
 pub fn update(session: &Session, table: &mut Table, storage: &[Item]) -> Result<()> {
@@ -202,7 +198,7 @@ fn create(session: &Session, item: &Item, spans_members: bool) -> Result<Entry> 
     // Part of a structure must be aligned as it would be within the whole, which is at most as its base is.
     let alignment = if spans_members { 1 << (base | DEVICE_ALIGNMENT).trailing_zeros() } else { 1 };
     let padding = host.start % alignment;
-    let allocation = session::allocate(session.driver, (padding + item.size as u64) as usize);
+    let allocation = session.allocate((padding + item.size as u64) as usize);
     let allocation = allocation.with_context(|| format!("cannot map {source} ({} bytes)", item.size))?;
     let mut entry = Entry::new(host, allocation + padding, Origin::Clause { allocation }, source);
     entry.base = base;

@@ -29,7 +29,7 @@ struct Arguments<'a> {
 }
 
 pub fn run<'a>(session: &'a Session, region: Address, request: &KernelArguments, items: &[Item<'a>]) -> Result<()> {
-    let mut storage = item::storage(items);
+    let mut storage = item::storage(items)?;
     let mut state = session.lock()?;
     let kernel = find_kernel(session, &mut state, region)?;
     mapping::enter(session, &mut state.table, &storage)?;
@@ -51,7 +51,7 @@ pub fn run<'a>(session: &'a Session, region: Address, request: &KernelArguments,
         .map_err(|error| arguments.explain(error, shape))?;
 
     let allocations = mapping::exit(session, &mut session.lock()?.table, &storage)?;
-    mapping::free(session, allocations)
+    Ok(session.release(&allocations)?)
 }
 
 fn find_kernel(session: &Session, state: &mut State, region: Address) -> Result<Arc<Kernel>> {

@@ -5,9 +5,10 @@ use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
 use ptxkit_cuapi::abi::{Address, Direction, LaunchShape, stream_flag};
-use ptxkit_cuapi::{Context, Driver, Function, Result, Stream};
+use ptxkit_cuapi::{Context, Driver, Error, Function, Result, Stream};
 
 use crate::device::Device;
+use crate::release::Allocation;
 
 pub struct Session {
     pub device: &'static Device,
@@ -20,6 +21,7 @@ pub struct Session {
 /// Device memory that is freed with this value.
 pub struct Buffer<'a> {
     pub address: Address,
+    size: usize,
     session: &'a Session,
 }
 
@@ -43,7 +45,21 @@ impl Session {
     }
 
     pub fn buffer(&self, size: usize) -> Result<Buffer<'_>> {
-        Ok(Buffer { address: allocate(self.driver, size)?, session: self })
+        Ok(Buffer { address: self.allocate(size)?, size, session: self })
+    }
+
+    /// For memory that goes back through [`Self::release`].
+    pub fn allocate(&self, size: usize) -> Result<Address> {
+        match allocate(self.driver, size) {
+            Err(Error::OUT_OF_MEMORY) => {
+                self.device.releaser.release_now(self.driver).and_then(|()| allocate(self.driver, size))
+            }
+            outcome => outcome,
+        }
+    }
+
+    pub fn release(&self, allocations: &[Allocation]) -> Result<()> {
+        self.device.releaser.release(self.driver, allocations)
     }
 
     /// # Safety
@@ -82,9 +98,11 @@ impl Session {
         let idle = self.device.idle_streams.lock().pop();
         let stream = idle.map_or_else(|| self.driver.create_stream(stream_flag::NON_BLOCKING, 0), Ok)?;
         let pointers: Vec<*const c_void> = arguments.iter().map(|value| std::ptr::from_ref(value).cast()).collect();
-        // SAFETY: the contract above.
-        let launched = unsafe { self.driver.launch(function, shape, stream, pointers.as_ptr()) };
-        let finished = launched.and_then(|()| self.driver.synchronize_stream(stream));
+        let finished = self.device.releaser.during(|| {
+            // SAFETY: the contract above.
+            unsafe { self.driver.launch(function, shape, stream, pointers.as_ptr()) }?;
+            self.driver.synchronize_stream(stream)
+        });
         self.device.idle_streams.lock().push(stream);
         finished
     }
@@ -101,7 +119,7 @@ impl Drop for Session {
 
 impl Drop for Buffer<'_> {
     fn drop(&mut self) {
-        // SAFETY: the host never touches it. Only a failed context refuses, and the next call reports that.
-        let _ = unsafe { self.session.driver.free(self.address) };
+        // Only a failed context refuses, and the next call reports that.
+        let _ = self.session.release(&[Allocation { address: self.address, size: self.size }]);
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use ptxkit_ptx::ast::{Item, Linkage, Name, StateSpace};
+use ptxkit_ptx::demangle;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::adapter::Prototype;
@@ -187,7 +188,17 @@ impl Search {
             function.name = name;
             function.linkage = linkage(function.linkage);
         } else if let Item::Variable(variable) = &mut item {
-            variable.initializer.iter_mut().for_each(|value| references::in_initializer(value, object, &mut bind));
+            let bound = variable
+                .initializer
+                .iter_mut()
+                .try_for_each(|value| references::in_initializer(value, object, &mut bind));
+            bound.map_err(|unknown| {
+                let (variable, unknown) = (demangle(&variable.name), demangle(&unknown));
+                Error::invalid(
+                    &object.file,
+                    format_args!("the initializer of `{variable}` names `{unknown}`, which is not declared"),
+                )
+            })?;
             variable.name = name;
             variable.linkage = linkage(variable.linkage);
         }

@@ -19,11 +19,12 @@ pub(crate) enum Usage {
     Call,
 }
 
+/// Fails with a name that the object does not declare, which would otherwise come to mean another object's symbol.
 pub(crate) fn in_initializer(
     value: &mut Initializer,
     object: &Object,
     bind: &mut impl FnMut(usize, Usage) -> Option<(Name, i64)>,
-) {
+) -> Result<(), Name> {
     match value {
         Initializer::Address(address) | Initializer::AddressByte(address, _) => {
             match object.find(&address.name).map(|symbol| bind(symbol, Usage::Address)) {
@@ -31,12 +32,15 @@ pub(crate) fn in_initializer(
                     (address.name, address.offset) = (name, address.offset.wrapping_add(offset))
                 }
                 Some(None) => *value = Initializer::Literal(Literal::Integer(0)),
-                None => {}
+                None => return Err(address.name.clone()),
             }
         }
-        Initializer::List(elements) => elements.iter_mut().for_each(|element| in_initializer(element, object, bind)),
+        Initializer::List(elements) => {
+            elements.iter_mut().try_for_each(|element| in_initializer(element, object, bind))?
+        }
         Initializer::Literal(_) | Initializer::Fields(_) => {}
     }
+    Ok(())
 }
 
 pub(crate) fn in_function(

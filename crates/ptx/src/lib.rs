@@ -15,10 +15,14 @@ mod layout;
 mod lexer;
 mod parser;
 mod printer;
+mod spelling;
 mod string;
 mod text;
+mod version;
 
-pub use demangle::{demangle, target_region};
+pub use demangle::{demangle, place_of_region, target_region};
 pub use diagnostic::Diagnostic;
 pub use exports::exported_names;
 pub use parser::{Bodies, LocationInText, Names, Outline, Piece, outline, parse, skim};
+pub use spelling::{c_spelling, spelling};
+pub use version::needed_version;

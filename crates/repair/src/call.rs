@@ -51,6 +51,16 @@ impl<'a> Call<'a> {
         self.direct()?.text().strip_prefix("@llvm.")?.split('.').next()
     }
 
+    /// The name of the callee of a direct call, with its `@`. It is empty for another call.
+    pub fn name(&self) -> &'a str {
+        self.direct().map_or("", Token::text)
+    }
+
+    /// The value of an argument, without its type and attributes.
+    pub fn value(&self, index: usize) -> Option<&'a str> {
+        Some(typed_value(self.arguments.get(index)?)?.1)
+    }
+
     pub fn is_assembly(&self) -> bool {
         find(self.callee, "asm").is_some()
     }

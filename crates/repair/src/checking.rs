@@ -10,39 +10,20 @@ use crate::location::{field, scopes};
 use crate::module::{Instruction, Module};
 use crate::syntax::after;
 
-/// For the optimiser. It then makes no access that the source does not, and keeps those of different lines apart.
-#[rustfmt::skip]
-pub const CHECKING_FLAGS: &[&str] = &[
-    "-mllvm", "-force-attribute=sanitize_thread",
-    "-mllvm", "-simplifycfg-sink-common=false",
-    "-mllvm", "-simplifycfg-hoist-common=false",
-];
-
 /// Takes optimised IR.
-pub fn prepare_for_checking(ir: String) -> String {
-    crate::rewrite(
-        ir,
-        &[|module, edits| {
-            blame_callers(module, edits);
-            separate_arrays(module, edits);
-        }],
-    )
+pub(crate) fn run(module: &Module<'_>, edits: &mut Edits) {
+    blame_callers(module, edits);
+    separate_arrays(module, edits);
 }
 
 /// Takes IR that has yet to meet OpenMP's runtime. That has no line tables, so its code takes the places of the calls.
-pub fn flag_openmp_calls(ir: String) -> String {
-    crate::rewrite(
-        ir,
-        &[|module, edits| {
-            for (_, instruction) in module.instructions() {
-                let callee = Call::of(instruction).and_then(|call| call.direct());
-                let is_runtimes = callee.is_some_and(|name| name.text().starts_with("@__kmpc_"));
-                if let Some(location) = after(&instruction.tokens, "!dbg").filter(|_| is_runtimes) {
-                    edits.replace_one(location, format!("!DILocation{}", flagged(module, location.text())));
-                }
-            }
-        }],
-    )
+pub(crate) fn flag_openmp_calls(module: &Module<'_>, edits: &mut Edits) {
+    for (_, instruction) in module.instructions() {
+        let is_runtimes = Call::of(instruction).is_some_and(|call| call.name().starts_with("@__kmpc_"));
+        if let Some(location) = after(&instruction.tokens, "!dbg").filter(|_| is_runtimes) {
+            edits.replace_one(location, format!("!DILocation{}", flagged(module, location.text())));
+        }
+    }
 }
 
 fn blame_callers(module: &Module<'_>, edits: &mut Edits) {
@@ -78,8 +59,7 @@ fn flagged(module: &Module<'_>, location: &str) -> String {
 /// The back end would pack them all into one variable. PTX's `alloca` keeps each apart.
 fn separate_arrays(module: &Module<'_>, edits: &mut Edits) {
     for function in &module.globals {
-        let entry = function.body.iter().enumerate().take_while(|(index, it)| *index == 0 || !it.is_label());
-        entry.filter(|(_, it)| it.opcode() == "alloca").for_each(|(_, alloca)| separate(module, alloca, edits));
+        function.entry_block().iter().for_each(|instruction| separate(module, instruction, edits));
         // LLVM takes these only for what it allocates itself.
         let marks_lifetime = |it: &&Instruction<'_>| {
             Call::of(it).is_some_and(|call| call.intrinsic().is_some_and(|name| name.starts_with("lifetime")))
@@ -89,13 +69,9 @@ fn separate_arrays(module: &Module<'_>, edits: &mut Edits) {
 }
 
 fn separate(module: &Module<'_>, alloca: &Instruction<'_>, edits: &mut Edits) {
-    let operands = alloca.operands();
-    let is_single = operands[1..].iter().all(|operand| operand.first().is_some_and(|it| it.is("align")));
-    if !is_single || !has_array(module, operands[0]) {
-        return;
-    }
+    let Some(ty) = alloca.allocated_type().filter(|ty| has_array(module, ty)) else { return };
     let align = after(&alloca.tokens, "align").map_or("16", Token::text);
-    let size = format!("i64 ptrtoint (ptr getelementptr ({}, ptr null, i32 1) to i64)", text(&operands[0][1..]));
+    let size = format!("i64 ptrtoint (ptr getelementptr ({}, ptr null, i32 1) to i64)", text(ty));
     let mut code = edits.code_for(alloca);
     code.result(format!(
         r#"call ptr asm sideeffect "alloca.u64 $0, $1, {align}; cvta.local.u64 $0, $0;", "=l,n"({size})"#

@@ -44,13 +44,16 @@ impl<'a> Token<'a> {
 
     /// What a string or a name spells, without its sigil, quotes and escapes.
     pub fn unquoted(&self) -> Cow<'a, str> {
-        let text = if self.kind == Kind::String { self.text() } else { self.text().get(1..).unwrap_or_default() };
-        let mut parts = text.trim_matches('"').split('\\');
-        let first = parts.next().unwrap_or_default();
-        if !text.contains('\\') {
-            return first.into();
+        match self.spelling() {
+            plain if !plain.contains('\\') => plain.into(),
+            _ => String::from_utf8_lossy(&self.unescaped()).into_owned().into(),
         }
-        let mut bytes = first.as_bytes().to_vec();
+    }
+
+    /// The same, as bytes.
+    pub fn unescaped(&self) -> Vec<u8> {
+        let mut parts = self.spelling().split('\\');
+        let mut bytes = parts.next().unwrap_or_default().as_bytes().to_vec();
         while let Some(part) = parts.next() {
             let (byte, rest) = match part.split_at_checked(2) {
                 Some((digits, rest)) => (u8::from_str_radix(digits, 16).unwrap_or(b'?'), rest),
@@ -59,7 +62,11 @@ impl<'a> Token<'a> {
             bytes.push(byte);
             bytes.extend(rest.bytes());
         }
-        String::from_utf8_lossy(&bytes).into_owned().into()
+        bytes
+    }
+
+    fn spelling(&self) -> &'a str {
+        if self.kind == Kind::String { self.text() } else { self.text().get(1..).unwrap_or_default() }.trim_matches('"')
     }
 }
 
@@ -73,23 +80,44 @@ pub(crate) fn text<'a>(tokens: &[Token<'a>]) -> &'a str {
 }
 
 /// A statement ends with the first line that closes its brackets. The braces of a function do not count.
-pub(crate) fn statements(source: &str) -> Vec<Vec<Token<'_>>> {
-    let (mut all, mut current) = (Vec::new(), Vec::<Token<'_>>::new());
-    let mut depth = 0usize;
-    for (kind, span) in Kind::lexer(source).spanned() {
-        let kind = kind.unwrap_or(Kind::Punctuation);
-        match kind {
-            Kind::Open => depth += 1,
-            Kind::Close => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        if kind != Kind::Newline {
-            current.push(Token { kind, source, start: span.start, end: span.end });
-        } else if current.first().is_some_and(|first| depth == 0 || first.is("define")) {
-            all.push(std::mem::take(&mut current));
-            depth = 0;
-        }
+pub(crate) struct Statements<'a> {
+    lexer: logos::Lexer<'a, Kind>,
+    /// Kept between statements, so that each is allocated once.
+    buffer: Vec<Token<'a>>,
+}
+
+impl<'a> Statements<'a> {
+    pub fn of(source: &'a str) -> Self {
+        Self { lexer: Kind::lexer(source), buffer: Vec::new() }
     }
-    all.extend((!current.is_empty()).then_some(current));
-    all
+
+    /// After a function's first line, goes on to its closing brace, which LLVM puts at the start of a line.
+    pub fn skip_body(&mut self) {
+        let rest = self.lexer.remainder();
+        self.lexer.bump(if rest.starts_with('}') { 0 } else { rest.find("\n}").unwrap_or(rest.len()) });
+    }
+}
+
+impl<'a> Iterator for Statements<'a> {
+    type Item = Vec<Token<'a>>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.buffer.clear();
+        let mut depth = 0usize;
+        while let Some(kind) = self.lexer.next() {
+            let kind = kind.unwrap_or(Kind::Punctuation);
+            match kind {
+                Kind::Open => depth += 1,
+                Kind::Close => depth = depth.saturating_sub(1),
+                _ => {}
+            }
+            if kind != Kind::Newline {
+                let Range { start, end } = self.lexer.span();
+                self.buffer.push(Token { kind, source: self.lexer.source(), start, end });
+            } else if self.buffer.first().is_some_and(|first| depth == 0 || first.is("define")) {
+                break;
+            }
+        }
+        (!self.buffer.is_empty()).then(|| self.buffer.clone())
+    }
 }

@@ -1,17 +1,22 @@
 //! A module's statements, sorted by what they define.
 
+use std::cell::RefCell;
+
 use rustc_hash::FxHashMap;
 
 use crate::call::Prototype;
-use crate::lexer::{self, Kind, Token, text};
+use crate::layout::Layout;
+use crate::lexer::{Kind, Statements, Token, text};
 use crate::syntax::{Tokens, after, attribute, find, inside, integer_width, outermost, split_commas, split_type};
 
 #[derive(Default)]
 pub(crate) struct Module<'a> {
     /// Variables, aliases and functions, in their order.
     pub globals: Vec<Global<'a>>,
-    /// Named types, metadata and comdats, by name with its sigil.
+    /// Named types, metadata and comdats, by name with its sigil; groups of attributes, as `#3`; and `datalayout`.
     pub definitions: FxHashMap<&'a str, Vec<Token<'a>>>,
+    /// Those of the named types that have been asked for.
+    pub layouts: RefCell<FxHashMap<String, Layout>>,
     by_name: FxHashMap<&'a str, usize>,
 }
 
@@ -38,8 +43,17 @@ pub(crate) struct Instruction<'a> {
 
 impl<'a> Module<'a> {
     pub fn parse(source: &'a str) -> Self {
+        Self::read(source, true)
+    }
+
+    /// Leaves every function's body empty, which is several times as fast.
+    pub fn parse_without_bodies(source: &'a str) -> Self {
+        Self::read(source, false)
+    }
+
+    fn read(source: &'a str, has_bodies: bool) -> Self {
         let mut module = Self::default();
-        let mut statements = lexer::statements(source).into_iter();
+        let mut statements = Statements::of(source);
         while let Some(head) = statements.next() {
             let has = |keyword| find(&head, keyword).is_some();
             let sort = match head[0].kind {
@@ -48,13 +62,17 @@ impl<'a> Module<'a> {
                 Kind::Global => Sort::Variable,
                 _ if head[0].is("define") || head[0].is("declare") => Sort::Function,
                 _ => {
-                    module.definitions.insert(head[0].text(), head);
+                    let name = head.get(usize::from(head[0].is("attributes") || head[0].is("target")));
+                    module.definitions.insert(name.map_or("", Token::text), head);
                     continue;
                 }
             };
             let Some(&name) = head.iter().find(|token| token.kind == Kind::Global) else { continue };
             let mut body = Vec::new();
             if head[0].is("define") {
+                if !has_bodies {
+                    statements.skip_body();
+                }
                 let lines = statements.by_ref().take_while(|line| !line[0].is("}"));
                 body.extend(lines.map(|tokens| Instruction { tokens }));
             }
@@ -89,6 +107,16 @@ impl<'a> Module<'a> {
 
     pub fn tokens(&self) -> impl Iterator<Item = &Token<'a>> {
         self.statements().flatten()
+    }
+
+    /// The attributes of a function that are not on its first line, without their braces.
+    pub fn attributes(&self, function: &Global<'_>) -> Tokens<'_> {
+        let group = function.head.iter().rfind(|token| token.text().starts_with('#'));
+        group.and_then(|group| self.definitions.get(group.text())).map_or(&[], |group| inside(group, 3))
+    }
+
+    pub fn has_attribute(&self, function: &Global<'_>, name: &str) -> bool {
+        self.attributes(function).iter().any(|token| token.is(name))
     }
 
     /// In bytes, and only roughly: for telling the empty and the very large from the rest.
@@ -143,6 +171,17 @@ impl<'a> Global<'a> {
         split_type(split_commas(&self.head).first()?)
     }
 
+    /// The instructions before the second label, or the first if the entry block has none.
+    pub fn entry_block(&self) -> &[Instruction<'a>] {
+        let end = self.body.iter().skip(1).position(Instruction::is_label);
+        &self.body[..end.map_or(self.body.len(), |length| length + 1)]
+    }
+
+    /// The instructions that have a result, by its name.
+    pub fn values(&self) -> FxHashMap<&'a str, &Instruction<'a>> {
+        self.body.iter().filter_map(|line| Some((line.result()?, line))).collect()
+    }
+
     pub fn first_instruction(&self) -> Option<&Instruction<'a>> {
         self.body.iter().find(|line| !line.is_label() && !line.opcode().starts_with('#'))
     }
@@ -173,8 +212,9 @@ impl<'a> Instruction<'a> {
         &self.tokens[if self.result().is_some() { 2 } else { 0 }..]
     }
 
+    /// It is empty for a label, which may be named like one.
     pub fn opcode(&self) -> &str {
-        self.operation().first().map_or("", Token::text)
+        self.operation().first().filter(|_| !self.is_label()).map_or("", Token::text)
     }
 
     /// What the commas separate, without the metadata at the end. The first has the opcode and its flags.
@@ -182,6 +222,13 @@ impl<'a> Instruction<'a> {
         let mut operands = split_commas(self.operation());
         operands.retain(|operand| operand[0].kind != Kind::Metadata);
         operands
+    }
+
+    /// The type that an `alloca` has room for, unless it has a count too.
+    pub fn allocated_type(&self) -> Option<Tokens<'_>> {
+        let operands = (self.opcode() == "alloca").then(|| self.operands())?;
+        let is_single = operands[1..].iter().all(|operand| operand[0].is("align"));
+        Some(split_type(operands[0]).filter(|_| is_single)?.0)
     }
 
     /// The name of its `DILocation`.

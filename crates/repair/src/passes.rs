@@ -1,41 +1,71 @@
-//! One module for each kind of repair.
+//! The repairs of optimised IR, with one module for each kind.
 
 mod aliases;
 mod atomics;
 mod barriers;
 mod calls;
-mod constructors;
-pub(crate) mod invokes;
+pub(crate) mod constructors;
+mod flush;
+mod invokes;
 mod labels;
 mod local_atomics;
-mod math;
+pub(crate) mod math;
 mod names;
-pub(crate) mod refusals;
+mod refusals;
+mod registers;
 mod stack;
 mod structures;
 mod unreachable;
 mod variables;
+pub(crate) mod vectors;
 mod weak;
 mod wide;
 mod wide_atomics;
 
-use crate::Kind;
 use crate::edits::Edits;
+use crate::meaning::{conversions, operands, restrict};
 use crate::module::Module;
+use crate::{Kind, Pass, Settings, Unsupported, checking, rewrite};
 
-pub(crate) type Pass = fn(&Module<'_>, &mut Edits);
-
-/// In their order. Names come first, since marks spell them; calls come after all that adds one.
-pub(crate) fn list(kind: Kind) -> Vec<Pass> {
-    let mut passes: Vec<Pass> = vec![names::run, labels::run, aliases::run, weak::run];
-    if kind == Kind::WholeProgram {
-        passes.extend::<[Pass; _]>([constructors::run, unreachable::run, local_atomics::run]);
-    }
-    passes.extend::<[Pass; _]>([math::run, wide::run, atomics::run, stack::run, barriers::run]);
-    passes.extend::<[Pass; _]>([structures::run, calls::redeclare_mismatched]);
-    if kind == Kind::WholeProgram {
-        passes.push(calls::dispatch_indirect);
-    }
-    passes.extend::<[Pass; _]>([calls::mark_variadic, variables::break_cycles, variables::wrap_odd_integers]);
-    passes
+/// Names come early, since marks spell them; calls come after all that adds one.
+pub(crate) fn run(ir: String, settings: Settings) -> Result<String, Unsupported> {
+    let Settings { kind, is_for_checking, max_registers } = settings;
+    let only_if = |holds: bool, pass: fn(&Module<'_>, &mut Edits)| {
+        move |module: &Module<'_>, edits: &mut Edits| holds.then(|| pass(module, edits)).unwrap_or_default()
+    };
+    let is_whole = kind == Kind::WholeProgram;
+    let passes: &[Pass<'_>] = &[
+        &|module, edits| {
+            invokes::run(module, edits);
+            restrict::finish(module, edits);
+            operands::finish(module, edits);
+            conversions::finish(module, edits);
+            vectors::run(module, edits);
+            flush::run(module, edits);
+            registers::run(module, edits, max_registers);
+        },
+        &refusals::run,
+        &|module, edits| names::run(module, edits, kind),
+        &labels::run,
+        &aliases::run,
+        &weak::run,
+        &only_if(is_whole, constructors::run),
+        &constructors::refuse_others,
+        &unreachable::run,
+        // In CUDA such an atomic is the program's own fault, and a test before each would slow the rest.
+        &only_if(is_whole, local_atomics::run),
+        &math::run,
+        &wide::run,
+        &atomics::run,
+        &stack::run,
+        &barriers::run,
+        &|module, edits| structures::run(module, edits, kind),
+        &calls::redeclare_mismatched,
+        &only_if(is_whole, calls::dispatch_indirect),
+        &variables::break_cycles,
+        &|module, edits| calls::mark_variadic(module, edits, kind),
+        &variables::wrap_odd_integers,
+        &only_if(is_for_checking, checking::run),
+    ];
+    rewrite(ir, passes)
 }

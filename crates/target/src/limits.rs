@@ -14,7 +14,15 @@ pub const LOCAL_MEMORY_PER_THREAD: u32 = 512 * 1024;
 /// The most that any architecture allows for a kernel's parameters.
 pub const PARAMETER_BYTES: u32 = 32764;
 
-/// Bytes of shared memory that a block may opt in to, which is the one limit that differs between boards.
+/// Bytes of parameters that a kernel may have before PTX 8.1, and before sm_70.
+pub const SMALL_PARAMETER_BYTES: u32 = 4352;
+
+/// Bytes of parameters that a kernel for this architecture may have.
+pub const fn parameter_bytes(arch: Arch) -> u32 {
+    if arch.number() >= 70 { PARAMETER_BYTES } else { SMALL_PARAMETER_BYTES }
+}
+
+/// Bytes of shared memory that a block may opt in to.
 pub const fn opt_in_shared_memory(board: Arch) -> u32 {
     match board.number() {
         ..70 => SHARED_MEMORY_PER_BLOCK,

@@ -45,19 +45,29 @@ __PTXKIT_BITWISE(atomicXor, "xor", xor)
 __PTXKIT_ORDERED(atomicMin, "min", min)
 __PTXKIT_ORDERED(atomicMax, "max", max)
 
-// Each element is added atomically, not the whole. They are templates so that a program's own take precedence.
+// For global memory. Each element is added atomically, not the whole. They are templates so that a program's own take
+// precedence.
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 900
-#define __PTXKIT_ADD_VECTORS(name)                                                          \
-  template <class = void> __PTXKIT_DEVICE float2 name(float2 *__address, float2 __value) {  \
-    return {name(&__address->x, __value.x), name(&__address->y, __value.y)};                \
-  }                                                                                         \
-  template <class = void> __PTXKIT_DEVICE float4 name(float4 *__address, float4 __value) {  \
-    return {name(&__address->x, __value.x), name(&__address->y, __value.y),                 \
-            name(&__address->z, __value.z), name(&__address->w, __value.w)};                \
+#define __PTXKIT_ADD_VECTORS(name, instruction)                                                         \
+  template <class = void> __PTXKIT_DEVICE float2 name(float2 *__address, float2 __value) {              \
+    float2 __old;                                                                                       \
+    asm volatile(instruction ".v2.f32 {%0, %1}, [%2], {%3, %4};"                                        \
+                 : "=f"(__old.x), "=f"(__old.y)                                                         \
+                 : "l"(__address), "f"(__value.x), "f"(__value.y)                                       \
+                 : "memory");                                                                           \
+    return __old;                                                                                       \
+  }                                                                                                     \
+  template <class = void> __PTXKIT_DEVICE float4 name(float4 *__address, float4 __value) {              \
+    float4 __old;                                                                                       \
+    asm volatile(instruction ".v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"                        \
+                 : "=f"(__old.x), "=f"(__old.y), "=f"(__old.z), "=f"(__old.w)                           \
+                 : "l"(__address), "f"(__value.x), "f"(__value.y), "f"(__value.z), "f"(__value.w)       \
+                 : "memory");                                                                           \
+    return __old;                                                                                       \
   }
-__PTXKIT_ADD_VECTORS(atomicAdd)
-__PTXKIT_ADD_VECTORS(atomicAdd_block)
-__PTXKIT_ADD_VECTORS(atomicAdd_system)
+__PTXKIT_ADD_VECTORS(atomicAdd, "atom.add")
+__PTXKIT_ADD_VECTORS(atomicAdd_block, "atom.cta.add")
+__PTXKIT_ADD_VECTORS(atomicAdd_system, "atom.sys.add")
 #undef __PTXKIT_ADD_VECTORS
 #endif
 

@@ -1,8 +1,28 @@
 // Loads and stores that say how caches are to keep the data, for any type that can be copied as bytes.
 #pragma once
 
-// The read-only cache changes nothing that a valid program can see, and the optimiser knows a plain load best.
-template <class __T> __PTXKIT_DEVICE __T __ldg(const __T *__address) { return *__address; }
+// Reads global memory through the read-only cache, in the widest pieces that the value's alignment allows.
+#define __PTXKIT_READ_ONLY(Piece, builtin)                                                      \
+  {                                                                                             \
+    Piece __piece = __nvvm_ldg_##builtin((const Piece *)((const char *)__address + __at));      \
+    __builtin_memcpy(__bytes + __at, &__piece, __width);                                        \
+  }
+template <class __T> __PTXKIT_DEVICE __T __ldg(const __T *__address) {
+  typedef unsigned __words __attribute__((ext_vector_type(4)));
+  constexpr unsigned __width = alignof(__T) < 16 ? alignof(__T) : 16;
+  char __bytes[sizeof(__T)];
+  for (unsigned __at = 0; __at < sizeof(__T); __at += __width) {
+    if constexpr (__is_same(__T, float)) __PTXKIT_READ_ONLY(float, f)
+    else if constexpr (__is_same(__T, double)) __PTXKIT_READ_ONLY(double, d)
+    else if constexpr (__width == 1) __PTXKIT_READ_ONLY(unsigned char, uc)
+    else if constexpr (__width == 2) __PTXKIT_READ_ONLY(unsigned short, us)
+    else if constexpr (__width == 4) __PTXKIT_READ_ONLY(unsigned, ui)
+    else if constexpr (__width == 8) __PTXKIT_READ_ONLY(unsigned long long, ull)
+    else __PTXKIT_READ_ONLY(__words, ui4)
+  }
+  return __builtin_bit_cast(__T, __bytes);
+}
+#undef __PTXKIT_READ_ONLY
 
 // A value moves in the widest pieces that its alignment allows. PTX lets a register be wider than the piece.
 #define __PTXKIT_EACH_PIECE(move, instruction)                        \

@@ -11,6 +11,14 @@
 #define __global__ __attribute__((global, section("ptxkit_stubs")))
 #endif
 
+// clang has no attribute for a kernel's limit on registers. ptxkit turns this annotation into one.
+#undef __maxnreg__
+#ifdef __CUDA_ARCH__
+#define __maxnreg__(count) __attribute__((annotate("ptxkit.maxnreg", count)))
+#else
+#define __maxnreg__(count)
+#endif
+
 // clang would ignore the qualifier, and the host and the device would each see a variable of their own. The runtime
 // knows the host's copies by their section, and has device code use them.
 #undef __managed__
@@ -27,7 +35,7 @@ int __ptxkit_print_to(int file, const char *format, ...) __asm__("dprintf");
 }
 
 // This runs before any device code is registered.
-__attribute__((constructor(101), nodebug)) static void __ptxkit_announce_managed() {
+__attribute__((constructor(99), nodebug)) static void __ptxkit_announce_managed() {
   // Where there is no such section, gold gives both ends the program's base address, not null.
   if (+__start_ptxkit_managed == +__stop_ptxkit_managed) return;
   if (!__ptxkitRegisterManagedSection) {
@@ -36,4 +44,9 @@ __attribute__((constructor(101), nodebug)) static void __ptxkit_announce_managed
   }
   __ptxkitRegisterManagedSection(__start_ptxkit_managed, __stop_ptxkit_managed);
 }
+
+// ptxkit puts the function that registers the file's device code in this one's place in the list of constructors. That
+// is before all that a program can have, whose priorities start at 101.
+static void __ptxkit_registration_slot() __asm__("__ptxkit_registration_slot");
+__attribute__((constructor(100), nodebug)) static void __ptxkit_registration_slot() { __asm__ volatile(""); }
 #endif

@@ -53,6 +53,44 @@ fn a_run_rebuilds_exactly_when_a_source_header_or_flag_changes() {
 }
 
 #[test]
+fn a_run_notices_what_has_include_finds() {
+    let project = Project::new();
+    let source = "#include <stdio.h>\n#include \"lib/probe.h\"\n#define HAS(name) __has_include(name)\nint main(void) {\n\
+                  #if HAS(<on/path.h>)\nprintf(\"path \");\n#endif\n#if __has_include(NAMED)\nprintf(\"named \");\n#endif\n\
+                  printf(\"%d\", BESIDE);\n}\n";
+    project
+        .write("lib/probe.h", "#if __has_include(\"beside.h\")\n#define BESIDE 1\n#else\n#define BESIDE 0\n#endif\n");
+    let line = "run -Iinclude -DNAMED=\"named.h\" a.c";
+    expect(project.write("a.c", source), line, "0", BUILT);
+    expect(&project, line, "0", CACHED);
+    expect(project.write("lib/beside.h", ""), line, "1", BUILT);
+    expect(project.write("include/on/path.h", ""), line, "path 1", BUILT);
+    expect(project.write("named.h", ""), line, "path named 1", BUILT);
+    expect(&project, line, "path named 1", CACHED);
+    fs::remove_file(project.path("lib/beside.h")).unwrap();
+    expect(&project, line, "path named 0", BUILT);
+
+    // Where only the preprocessor could tell the name, each run builds.
+    let computed = "#define TEXT(name) #name\n#if __has_include(TEXT(late.h))\n#error found\n#endif\nint main(void) {}";
+    expect(project.write("b.c", computed), "run b.c", "", BUILT);
+    project.write("late.h", "").ptxkit("run b.c").fails(125, "found");
+}
+
+#[test]
+fn a_run_notices_a_file_that_the_assembler_embeds() {
+    let project = Project::new();
+    let source = r#"#define EMBED(name, file) extern "C" const char name[]; \
+                      asm(".pushsection .rodata\n" #name ": .incbin \"" #file "\"\n.byte 0\n.popsection");
+                    EMBED(text, words.txt)
+                    int main() { puts(text); }"#;
+    project.write("k.cu", source).write("data/words.txt", "one");
+    expect(&project, "run -Idata k.cu", "one", BUILT);
+    expect(&project, "run -Idata k.cu", "one", CACHED);
+    expect(project.write("data/words.txt", "two"), "run -Idata k.cu", "two", BUILT);
+    expect(project.write("words.txt", "nearer"), "run -Idata k.cu", "nearer", BUILT);
+}
+
+#[test]
 fn a_changed_library_is_linked_again() {
     let project = Project::new();
     project.write("main.cu", "extern \"C\" int value();\nint main() { printf(\"%d\", value()); }");

@@ -60,8 +60,18 @@ fn printed_jobs_are_not_run_and_work_in_a_shell() {
     project.write("k.cu", "int main() {}").write("a.c", "int main(void) { return 7; }");
     let finished = project.ptxkit("cc -### k.cu -o k");
     finished.succeeds();
-    let steps =
-        ["library.c", "--cuda-device-only", "# packing the PTX of k.cu", "--cuda-host-only", "-fuse-ld=lld", "cp "];
+    let steps = [
+        "library.c",
+        "--cuda-device-only",
+        "# preparing",
+        "-emit-llvm",
+        "# repairing",
+        "-disable-llvm-passes",
+        "# packing the PTX of k.cu",
+        "--cuda-host-only",
+        "-fuse-ld=lld",
+        "cp ",
+    ];
     assert_eq!(finished.stderr.lines().count(), steps.len(), "{}", finished.stderr);
     assert!(finished.stderr.lines().zip(steps).all(|(line, step)| line.contains(step)), "{}", finished.stderr);
     assert!(!project.path("k").exists());

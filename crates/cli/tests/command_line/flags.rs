@@ -17,7 +17,7 @@ fn the_runtime_picks_the_best_image_for_the_board() {
         assert_eq!(on(board).succeeds(), expected, "{board}");
     }
     assert!(on("sm_52").stderr.contains("holds PTX for sm_61, sm_75, sm_90a"));
-    assert!(project.read("k-2.sm_75.ptx").contains(".target sm_75"));
+    assert!(project.read("k-6.sm_75.ptx").contains(".target sm_75"));
 }
 
 #[test]
@@ -55,7 +55,7 @@ fn preprocessing_and_dependency_rules_know_both_sides() {
     project.write("device.h", "int on_device;").write("host.h", "int on_host;");
     assert!(project.ptxkit("cc -E k.cu").succeeds().contains("int on_host;"));
     assert!(project.ptxkit("cc -E --cuda-device-only k.cu").succeeds().contains("int on_device;"));
-    assert_eq!(project.ptxkit("cc -MM k.cu").succeeds(), "k.o: k.cu host.h\n");
+    assert_eq!(project.ptxkit("cc -MM k.cu").succeeds(), "k.o: k.cu host.h\nk.o: k.cu device.h\n");
     project.ptxkit("cc -MMD -c k.cu").succeeds();
     assert_eq!(project.read("k.d"), "k.o: k.cu host.h\nk.o: k.cu device.h\n");
     project.ptxkit("cc -MMD -MF k.d -ptx k.cu").succeeds();

@@ -7,6 +7,7 @@ mod c_library;
 mod cache;
 mod cc;
 mod checking;
+mod device_code;
 mod doctor;
 mod exec;
 mod flags;

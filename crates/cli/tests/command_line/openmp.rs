@@ -123,3 +123,45 @@ fn a_source_that_is_compiled_twice_has_a_kernel_for_each_copy_of_a_static_functi
     project.ptxkit("cc main.cpp one.o two.o").succeeds();
     assert_eq!(project.start("a.out").succeeds(), "1 2");
 }
+
+#[test]
+fn what_clang_would_compile_to_a_wrong_value_is_refused_with_its_line() {
+    let project = Project::new();
+    let each = "for (int i = 0; i < 9; i++)";
+    let scan = format!(
+        "map(x)\n#pragma omp parallel for reduction(inscan, + : x)\n{each} {{ x += i;\n#pragma omp scan inclusive(x)\n}}"
+    );
+    let shared = format!("map(x)\n{{ int t;\n#pragma omp allocate(t)\n#pragma omp parallel\nt = 1; x = t; }}");
+    for (construct, line, message) in [
+        (format!("teams distribute parallel for lastprivate(x)\n{each} x = i;"), 4, "`lastprivate(x)` on a combined"),
+        (format!("simd linear(x : 2)\n{each} x += 2;"), 4, "`linear(x)` on a combined"),
+        (
+            format!("parallel for lastprivate(conditional : x) map(x)\n{each} if (i == 3) x = i;"),
+            4,
+            "`lastprivate(conditional:)`",
+        ),
+        (
+            format!("parallel for collapse(2) lastprivate(x) map(x)\n{each} for (int j = i; j < 9; j++) x = j;"),
+            5,
+            "not rectangular",
+        ),
+        ("defaultmap(present : scalar)\nx++;".into(), 4, "`defaultmap(present)` for the scalar `x`"),
+        (scan, 5, "`reduction(inscan)`"),
+        (shared, 6, "`allocate` of `t`"),
+        (
+            format!(
+                "parallel for private(x) allocate(omp_large_cap_mem_alloc : x) uses_allocators(omp_large_cap_mem_alloc)\n{each} x = i;"
+            ),
+            4,
+            "`allocate` of the local `x`",
+        ),
+    ] {
+        project.write(
+            "a.c",
+            &format!("#include <omp.h>\nint main(void) {{\n  int x = 0;\n#pragma omp target {construct}\n}}\n"),
+        );
+        let finished = project.ptxkit("cc -fopenmp -c a.c");
+        finished.fails(1, message);
+        finished.fails(1, &format!("a.c:{line}: "));
+    }
+}

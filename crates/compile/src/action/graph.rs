@@ -11,6 +11,7 @@ use crate::targets::DeviceTarget;
 
 #[derive(Debug)]
 pub(crate) struct Graph {
+    pub targets: Vec<DeviceTarget>,
     pub actions: Vec<Action>,
 }
 
@@ -33,7 +34,7 @@ impl Graph {
             }
             _ => options.sources().for_each(|source| builder.compile_only(source)),
         }
-        Self { actions: builder.actions }
+        Self { targets: targets.to_vec(), actions: builder.actions }
     }
 
     /// A line for each action, with the numbers of those that it reads.
@@ -51,7 +52,11 @@ impl Builder<'_> {
         let actions = match (self.options.goal, self.options.side_of(source)) {
             (Goal::Preprocessed, side) => {
                 let target = self.targets.first().copied().filter(|_| side == Side::Device);
-                vec![Action::Preprocess { source: source.clone(), target, output: self.output_or("-") }]
+                let output = self.output_or("-");
+                let others = self.targets.iter().filter(|_| self.options.preprocesses_both_sides(source));
+                let device_sides =
+                    others.map(|&other| (self.preprocess_aside(source, other, &output), other)).collect();
+                vec![Action::Preprocess { source: source.clone(), target, device_sides, output }]
             }
             (Goal::Assembly, Side::Host) => {
                 vec![Action::HostPass { source: source.clone(), device_code: None, product: named("s") }]
@@ -129,8 +134,27 @@ impl Builder<'_> {
     }
 
     fn device_pass(&mut self, source: &Source, target: DeviceTarget, product: &Path) -> ActionId {
+        // A toolkit brings its own math.
         let math = self.options.toolkit.is_none().then(|| self.add_once(Action::MathLibrary { triple: target.triple }));
-        self.add(Action::DevicePass { source: source.clone(), target, math, product: product.to_owned() })
+        let ir = self.optimised(source, target, math, None, product);
+        self.add(Action::BackEnd { source: source.clone(), target, ir, math, output: None })
+    }
+
+    /// The steps that all device code starts with.
+    pub fn optimised(
+        &mut self,
+        source: &Source,
+        target: DeviceTarget,
+        math: Option<ActionId>,
+        directives: Option<ActionId>,
+        product: &Path,
+    ) -> ActionId {
+        let ir = self.add(Action::FrontEnd { source: source.clone(), target, product: product.to_owned() });
+        self.add(Action::Optimise { source: source.clone(), target, ir, math, directives })
+    }
+
+    fn preprocess_aside(&mut self, source: &Source, target: DeviceTarget, product: &Path) -> ActionId {
+        self.add(Action::PreprocessAside { source: source.clone(), target, product: product.to_owned() })
     }
 
     fn bundle(&mut self, source: &Source, product: &Path) -> Action {
@@ -139,8 +163,8 @@ impl Builder<'_> {
     }
 
     fn offload_pass(&mut self, source: &Source, target: DeviceTarget, product: &Path) -> ActionId {
-        let ir = self.add(Action::OffloadPass { source: source.clone(), target, product: product.to_owned() });
-        self.add(Action::OffloadBitcode { source: source.clone(), ir, target })
+        let directives = self.preprocess_aside(source, target, product);
+        self.optimised(source, target, None, Some(directives), product)
     }
 
     fn offload_link(&mut self, objects: Vec<(ActionId, Source)>, trial: Option<ActionId>) -> ActionId {
@@ -182,29 +206,37 @@ mod tests {
     fn each_cuda_source_gets_a_fatbin_and_only_those_join_the_device_link() {
         let expected = [
             r#"0: math library (nvptx64-nvidia-cuda), {}"#,
-            r#"1: compiler, "a.cu" (nvptx64-nvidia-cuda, sm_80, PTX 8.0), {0}"#,
-            r#"2: fatbin, "a.cu", {1}"#,
-            r#"3: compiler, "a.cu" (host), {2}"#,
-            r#"4: compiler, "b.c" (host), {}"#,
-            r#"5: compiler, "c.cu" (nvptx64-nvidia-cuda, sm_80, PTX 8.0), {0}"#,
-            r#"6: fatbin, "c.cu", {5}"#,
-            r#"7: compiler, "c.cu" (host), {6}"#,
-            r#"8: device linker, {3, 7}"#,
-            r#"9: registration, {8}"#,
-            r#"10: linker, "a.out", {9, 3, 4, 7}"#,
+            r#"1: compiler, "a.cu" (nvptx64-nvidia-cuda, sm_80, PTX 8.0), {}"#,
+            r#"2: optimiser, "a.cu", {1, 0}"#,
+            r#"3: back end, "a.cu", {2, 0}"#,
+            r#"4: fatbin, "a.cu", {3}"#,
+            r#"5: compiler, "a.cu" (host), {4}"#,
+            r#"6: compiler, "b.c" (host), {}"#,
+            r#"7: compiler, "c.cu" (nvptx64-nvidia-cuda, sm_80, PTX 8.0), {}"#,
+            r#"8: optimiser, "c.cu", {7, 0}"#,
+            r#"9: back end, "c.cu", {8, 0}"#,
+            r#"10: fatbin, "c.cu", {9}"#,
+            r#"11: compiler, "c.cu" (host), {10}"#,
+            r#"12: device linker, {5, 11}"#,
+            r#"13: registration, {12}"#,
+            r#"14: linker, "a.out", {13, 5, 6, 11}"#,
         ];
         assert_eq!(phases("-rdc=true a.cu b.c c.cu d.o"), expected);
-        assert_eq!(phases("a.cu b.c c.cu d.o")[8..], [r#"8: linker, "a.out", {3, 4, 7}"#]);
+        assert_eq!(phases("a.cu b.c c.cu d.o")[12..], [r#"12: linker, "a.out", {5, 6, 11}"#]);
     }
 
     #[test]
     fn repeated_architectures_go_into_one_fatbin_and_the_triple_follows_the_host() {
         let expected = [
             r#"0: math library (nvptx-nvidia-cuda), {}"#,
-            r#"1: compiler, "k.cu" (nvptx-nvidia-cuda, sm_70, PTX 8.0), {0}"#,
-            r#"2: compiler, "k.cu" (nvptx-nvidia-cuda, sm_80, PTX 8.0), {0}"#,
-            r#"3: fatbin, "k.cu", {1, 2}"#,
-            r#"4: compiler, "k.cu" (host), {3}"#,
+            r#"1: compiler, "k.cu" (nvptx-nvidia-cuda, sm_70, PTX 8.0), {}"#,
+            r#"2: optimiser, "k.cu", {1, 0}"#,
+            r#"3: back end, "k.cu", {2, 0}"#,
+            r#"4: compiler, "k.cu" (nvptx-nvidia-cuda, sm_80, PTX 8.0), {}"#,
+            r#"5: optimiser, "k.cu", {4, 0}"#,
+            r#"6: back end, "k.cu", {5, 0}"#,
+            r#"7: fatbin, "k.cu", {3, 6}"#,
+            r#"8: compiler, "k.cu" (host), {7}"#,
         ];
         assert_eq!(phases("-c -arch=native -arch=sm_70 -arch=sm_80 --target=armv7-linux-gnueabihf k.cu"), expected);
     }
@@ -212,17 +244,19 @@ mod tests {
     #[test]
     fn openmp_objects_carry_bitcode_that_is_linked_with_the_program() {
         let expected = [
-            r#"0: compiler, "a.c" (nvptx64-nvidia-cuda, sm_61, PTX 8.0), {}"#,
-            r#"1: optimiser, "a.c", {0}"#,
-            r#"2: compiler, "a.c" (nvptx64-nvidia-cuda, sm_70, PTX 8.0), {}"#,
-            r#"3: optimiser, "a.c", {2}"#,
-            r#"4: offload bundle, "a.c", {1, 3}"#,
-            r#"5: compiler, "a.c" (host), {4}"#,
-            r#"6: math library (nvptx64-nvidia-cuda), {}"#,
-            r#"7: OpenMP support library, {}"#,
-            r#"8: offload linker, {5, 7, 6}"#,
-            r#"9: registration, {8}"#,
-            r#"10: linker, "a.out", {9, 5}"#,
+            r#"0: preprocessor, "a.c" (nvptx64-nvidia-cuda, sm_61, PTX 8.0), {}"#,
+            r#"1: compiler, "a.c" (nvptx64-nvidia-cuda, sm_61, PTX 8.0), {}"#,
+            r#"2: optimiser, "a.c", {1, 0}"#,
+            r#"3: preprocessor, "a.c" (nvptx64-nvidia-cuda, sm_70, PTX 8.0), {}"#,
+            r#"4: compiler, "a.c" (nvptx64-nvidia-cuda, sm_70, PTX 8.0), {}"#,
+            r#"5: optimiser, "a.c", {4, 3}"#,
+            r#"6: offload bundle, "a.c", {2, 5}"#,
+            r#"7: compiler, "a.c" (host), {6}"#,
+            r#"8: math library (nvptx64-nvidia-cuda), {}"#,
+            r#"9: OpenMP support library, {}"#,
+            r#"10: offload linker, {7, 9, 8}"#,
+            r#"11: registration, {10}"#,
+            r#"12: linker, "a.out", {11, 7}"#,
         ];
         assert_eq!(phases("-fopenmp --offload-arch=sm_61,sm_70 a.c"), expected);
     }
@@ -232,17 +266,18 @@ mod tests {
         let expected = [
             r#"0: C library (nvptx64-nvidia-cuda, sm_80, PTX 8.0), {}"#,
             r#"1: compiler, "a.c" (nvptx64-nvidia-cuda, sm_80, PTX 8.0), {}"#,
-            r#"2: back end, "a.c", {1}"#,
-            r#"3: linker, "a.out", {2, 0}"#,
+            r#"2: optimiser, "a.c", {1}"#,
+            r#"3: back end, "a.c", {2}"#,
+            r#"4: linker, "a.out", {3, 0}"#,
         ];
         assert_eq!(phases("--target=nvptx64-nvidia-cuda a.c"), expected);
-        assert_eq!(phases("--target=nvptx64-nvidia-cuda -c a.c").len(), 2);
-        assert_eq!(phases("--target=nvptx64-nvidia-cuda -nostdlib a.c").len(), 3);
+        assert_eq!(phases("--target=nvptx64-nvidia-cuda -c a.c").len(), 3);
+        assert_eq!(phases("--target=nvptx64-nvidia-cuda -nostdlib a.c").len(), 4);
     }
 
     #[test]
     fn ptx_for_several_architectures_goes_to_several_files() {
-        let expected = [r#"3: ptx, "k.v2.sm_61.ptx", {1}"#, r#"4: ptx, "k.v2.sm_70.ptx", {2}"#];
-        assert_eq!(phases("-ptx -arch=61;70 src/k.v2.cu")[3..], expected);
+        let expected = [r#"7: ptx, "k.v2.sm_61.ptx", {3}"#, r#"8: ptx, "k.v2.sm_70.ptx", {6}"#];
+        assert_eq!(phases("-ptx -arch=61;70 src/k.v2.cu")[7..], expected);
     }
 }

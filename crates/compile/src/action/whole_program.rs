@@ -20,7 +20,7 @@ impl Graph {
         let members = sources.map(|(source, math)| (builder.ptx_object(source, math, archive, false), source.clone()));
         let members = members.collect();
         builder.add(Action::Archive { members, output: archive.to_owned() });
-        Self { actions: builder.actions }
+        Self { targets: vec![target], actions: builder.actions }
     }
 }
 
@@ -38,7 +38,12 @@ impl Builder<'_> {
             let extension = match self.options.goal {
                 Goal::Preprocessed => {
                     let output = self.output_or("-");
-                    self.add(Action::Preprocess { source: source.clone(), target: Some(target), output });
+                    self.add(Action::Preprocess {
+                        source: source.clone(),
+                        target: Some(target),
+                        device_sides: Vec::new(),
+                        output,
+                    });
                     continue;
                 }
                 Goal::Assembly if self.options.side.is_some() => "ptx",
@@ -52,7 +57,13 @@ impl Builder<'_> {
     /// Unless the object `is_product`, it is only on the way there.
     fn ptx_object(&mut self, source: &Source, math: Option<ActionId>, product: &Path, is_product: bool) -> ActionId {
         let (target, product) = (self.targets[0], PathBuf::from(product));
-        let ir = self.add(Action::FrontEnd { source: source.clone(), target, math, product: product.clone() });
-        self.add(Action::BackEnd { source: source.clone(), ir, target, output: is_product.then_some(product) })
+        let ir = self.optimised(source, target, math, None, &product);
+        self.add(Action::BackEnd {
+            source: source.clone(),
+            target,
+            ir,
+            math: None,
+            output: is_product.then_some(product),
+        })
     }
 }

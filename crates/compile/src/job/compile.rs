@@ -6,11 +6,9 @@ use ptxkit_toolchain::Component;
 
 use super::{Job, Planner, Renaming, Work};
 use crate::action::{ActionId, in_working_folder};
-use crate::back_end::{BackEnd, Changes};
 use crate::host_pass::HostPass;
 use crate::invocation::Invocation;
-use crate::options::{Goal, Language, Source};
-use crate::targets::DeviceTarget;
+use crate::options::{Goal, Language, Mode, Source};
 use crate::{Environment, Error, digest_of_folder, key_of};
 
 impl Planner<'_> {
@@ -20,7 +18,7 @@ impl Planner<'_> {
         let Environment { clang, sysroot, .. } = self.environment;
         let mut command = Invocation::from(clang.command());
         command.push([&format!("--target={triple}"), "-march=sm_50", "--cuda-feature=+ptx60", "-nostdlibinc"]);
-        command.push(["-O2", "-fno-math-errno", "-ffp-contract=off", "-w", "-emit-llvm", "-c"]);
+        command.push(["-O2", "-fno-math-errno", "-ffp-contract=off", "-w", "-c"]);
         let processor = triple.split('-').next().unwrap_or_default();
         let libclc = clang.locate(Component::Libclc)?.with_file_name(format!("{processor}--nvidiacl.bc"));
         command.link_bitcode(&libclc);
@@ -30,59 +28,13 @@ impl Planner<'_> {
     /// Compiles the `library.c` of `folder` into the cache.
     pub(super) fn bitcode_library(&self, name: &str, mut command: Invocation, folder: &Path) -> Result<Job, Error> {
         let Environment { clang, cache, .. } = self.environment;
-        command.hold_diagnostics();
+        // Its functions get unset arguments from the user's code, which `ptxkit_repair::prepare` allows.
+        command.hold_diagnostics().push(ptxkit_repair::flags::MEANING).push(["-Xclang", "-no-enable-noundef-analysis"]);
+        command.push(ptxkit_repair::flags::OPTIMISER);
         let key = key_of([digest_of_folder(folder)?, clang.identity(), command.to_string()]);
         let output = cache.join(name).join(key).with_extension("bc");
         command.push([&folder.join("library.c"), Path::new("-o"), &output]);
         Ok(Job::new(format!("building the device {name} library"), Work::RunOnce(command), output))
-    }
-
-    pub(super) fn preprocess(&self, source: &Source, target: Option<DeviceTarget>, destination: &Path) -> Job {
-        let mut command = match target {
-            Some(target) if self.options.whole_program => self.whole_program_compiler(source, target),
-            Some(target) if source.language == Language::Cuda => self.cuda_compiler(source, Some(target), destination),
-            Some(target) => self.offload_compiler(source, target),
-            None => self.host_compiler(source, destination),
-        };
-        let dependencies = &self.options.dependencies;
-        command.push(["-E"]).push(&dependencies.flags);
-        let default = dependencies.are_wanted().then(|| in_working_folder(&source.path, "d"));
-        command.push(dependencies.file.iter().chain(&default).take(1).flat_map(|file| [Path::new("-MF"), file]));
-        let output = self.temporary(&source.path, "ii");
-        // `-M` writes nothing but its rules, which `-MF` sends elsewhere.
-        let writes_output = dependencies.file.is_none() || dependencies.are_wanted();
-        let job = compile(format!("preprocessing {}", source.path.display()), command, source, output);
-        Job { destination: writes_output.then(|| destination.to_owned()), ..job }
-    }
-
-    pub(super) fn device_pass(
-        &self,
-        source: &Source,
-        target: DeviceTarget,
-        math: Option<ActionId>,
-        product: &Path,
-    ) -> Job {
-        let mut command = self.cuda_compiler(source, Some(target), product);
-        command.push(["-S", "-fno-lto"]);
-        if let Some(math) = math {
-            command.link_bitcode(self.output_of(math));
-        }
-        let depfile = self.list_inputs(&mut command, product, self.temporary(&source.path, "d"));
-        let output = self.temporary(&source.path, &format!("{}.ptx", target.arch));
-        let task = format!("compiling {} for {}", source.path.display(), target.arch);
-        if self.options.is_for_checking {
-            let (ir, mut clang) = (output.with_extension("ll"), self.compiler_of_ir(target));
-            name_files(command.push(["-emit-llvm"]), source, &ir);
-            clang.push([self.device_optimisation().unwrap_or("-O3"), "-ffp-contract=fast"]).push(self.contraction());
-            let back_end = BackEnd::new(clang, Changes { repairs: None, for_checking: true }, &ir, &output);
-            return Job { depfile, ..Job::new(task, Work::DevicePassForChecking { command, back_end }, output) };
-        }
-        name_files(&mut command, source, &output);
-        let work = match self.prelude(source, Some(target)) {
-            Some(prelude) => Work::DevicePass { command, prelude },
-            None => Work::Run(command),
-        };
-        Job { depfile, ..Job::new(task, work, output) }
     }
 
     pub(super) fn fatbin(&self, source: &Source, modules: &[ActionId], destination: Option<PathBuf>) -> Job {
@@ -112,8 +64,8 @@ impl Planner<'_> {
         let fatbin = device_code.filter(|_| source.language == Language::Cuda);
         if let Some(fatbin) = fatbin {
             command.embed_fatbin(self.output_of(fatbin));
-            // The device link finds its input in a section, which bitcode does not have.
-            command.push(self.options.relocatable.then_some("-fno-lto"));
+            // ptxkit edits the object's sections, and the device link reads them. Bitcode has none.
+            command.push(["-fno-lto"]);
         } else if let Some(bundle) = device_code {
             self.embed_bundle(&mut command, bundle, &self.compilation_id(source, product));
         }
@@ -131,14 +83,34 @@ impl Planner<'_> {
             None => device_code.map(|_| Renaming::LocalRegions(self.compilation_id(source, product))),
         };
         name_files(&mut command, source, &output);
+        let shows_assembly = (self.options.mode == Mode::Run).then(|| self.showing_assembly(source, product));
         let work = match fatbin.and_then(|fatbin| Some((self.prelude(source, None)?, self.output_of(fatbin)))) {
             Some((prelude, fatbin)) => Work::HostPass(HostPass::new(command, prelude, fatbin.to_owned())),
             None => Work::Run(command),
         };
-        Job { depfile, device_depfiles, renaming, ..Job::new(task, work, output) }
+        Job {
+            depfile,
+            device_depfiles,
+            shows_assembly,
+            renaming,
+            registers_kernels: fatbin.is_some(),
+            ..Job::new(task, work, output)
+        }
     }
 
-    fn host_compiler(&self, source: &Source, product: &Path) -> Invocation {
+    /// It writes LLVM IR, since clang's own assembly has the contents of an embedded file in place of its name.
+    fn showing_assembly(&self, source: &Source, product: &Path) -> Invocation {
+        let mut command = match self.host_compiler {
+            Some(_) if source.language != Language::Cuda => {
+                self.with_users_flags(self.clang(), source, &self.options.host_flags)
+            }
+            _ => self.host_compiler(source, product),
+        };
+        name_files(command.push(["-w"]).push(ptxkit_repair::flags::FRONT_END), source, Path::new("/dev/null"));
+        command
+    }
+
+    pub(super) fn host_compiler(&self, source: &Source, product: &Path) -> Invocation {
         let command = match source.language {
             Language::Cuda => return self.cuda_compiler(source, None, product),
             Language::C | Language::Cxx if self.options.openmp => self.openmp_host_compiler(),

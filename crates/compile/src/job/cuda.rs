@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use ptxkit_repair::flags::{CUDA_FRONT_END, MEANING};
+
 use super::Planner;
 use crate::invocation::Invocation;
 use crate::options::Source;
@@ -44,9 +46,10 @@ impl Planner<'_> {
                 // Left to itself, clang gives 64-bit device pointers to an x32 host.
                 command.push(["-Xclang", "-triple", "-Xclang", target.triple]);
                 // As with nvcc, kernels are optimised unless the user says otherwise.
-                command.use_isa_of(target).push(["-O3", "-gline-directives-only"])
+                command.use_isa_of(target).push(["-O3", "-gline-directives-only"]).push(MEANING).push(CUDA_FRONT_END)
             }
-            None => command.push(["--cuda-host-only"]),
+            // nvcc's host compiler is GCC, with which a function that lacks its `return` returns unless it is optimised.
+            None => command.push(["--cuda-host-only", "-fno-strict-return"]),
         };
         command
     }
@@ -62,11 +65,13 @@ impl Planner<'_> {
             // The dead-end path keeps clang from finding a toolkit. The version selects the current way to launch.
             command.push(["--cuda-path=/dev/null", "-nocudainc", "-nocudalib", "-Xclang", "-target-sdk-version=12.5"]);
             command.push(["-include", PRELUDE]);
-            // clang 22 would give each pass a list of its own, and CUB has the list in the names of its kernels.
-            command.push(["-U__CUDA_ARCH_LIST__"]);
             // libcu++ declares variadic device functions, to pick overloads.
             command.push(["-Xclang", "-fcuda-allow-variadic-functions"]);
         }
+        // clang 22 would give each pass a list of its own, and CUB has the list in the names of its kernels.
+        let mut numbers = Vec::from_iter(self.targets.iter().map(|target| format!("{}0", target.arch.number())));
+        numbers.dedup();
+        command.push(["-U__CUDA_ARCH_LIST__", &format!("-D__CUDA_ARCH_LIST__={}", numbers.join(","))]);
         if self.options.openmp {
             // The second makes an error of a target region, which could only run on the host.
             command.push(["-fopenmp", "-fopenmp-offload-mandatory"]);

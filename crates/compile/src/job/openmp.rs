@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use ptxkit_repair::{Kind, flags};
 use ptxkit_target::DEVICE_TRIPLE;
 use ptxkit_toolchain::{Component, LLVM_VERSION};
 
-use super::compile::compile;
-use super::{Job, Planner, Renaming, Work};
+use super::{Job, Planner, Work};
 use crate::Error;
 use crate::action::{ActionId, OffloadLibraries};
 use crate::invocation::{Invocation, answer_of};
@@ -39,39 +39,8 @@ impl Planner<'_> {
     pub(super) fn openmp_library(&self) -> Result<Job, Error> {
         let mut command = Invocation::from(self.environment.clang.command());
         command.push([&format!("--target={DEVICE_TRIPLE}"), "-march=sm_50", "--cuda-feature=+ptx63", "-nostdlibinc"]);
-        command.push(["-O2", "-w", "-emit-llvm", "-c"]);
+        command.push(["-O2", "-w", "-c"]);
         self.bitcode_library("openmp", command, &self.environment.sysroot.openmp_dir())
-    }
-
-    pub(super) fn offload_pass(&self, source: &Source, target: DeviceTarget, product: &Path) -> Job {
-        let mut command = self.offload_compiler(source, target);
-        command.push(["-foffload-lto", "-emit-llvm", "-S", "-Xclang", "-disable-llvm-passes"]);
-        let depfile = self.list_inputs(&mut command, product, self.temporary(&source.path, "d"));
-        let output = self.temporary(&source.path, &format!("{}.ll", target.arch));
-        let task = format!("compiling {} for {}", source.path.display(), target.arch);
-        let renaming = Some(Renaming::LocalRegions(self.compilation_id(source, product)));
-        Job { depfile, renaming, ..compile(task, command, source, output) }
-    }
-
-    pub(super) fn offload_bitcode(&self, source: &Source, ir: ActionId, target: DeviceTarget) -> Job {
-        let depfile = self.jobs[ir.0].depfile.clone();
-        let (ir, output) = (self.output_of(ir), self.temporary(&source.path, &format!("{}.bc", target.arch)));
-        let mut command = self.bitcode_compiler();
-        command.compile_for(target).push(["-flto", "-emit-llvm", "-c", "-x", "ir"]).push([
-            ir,
-            Path::new("-o"),
-            &output,
-        ]);
-        let task = format!("optimising {} for {}", source.path.display(), target.arch);
-        // It passes on the list of what the front end read.
-        Job {
-            depfile,
-            ..Job::new(
-                task,
-                Work::Reschedule { ir: ir.to_owned(), command, is_for_checking: self.options.is_for_checking },
-                output,
-            )
-        }
     }
 
     pub(super) fn offload_bundle(&self, source: &Source, modules: &[(ActionId, DeviceTarget)]) -> Job {
@@ -117,7 +86,7 @@ impl Planner<'_> {
         command.push(["--offload-device-only", &format!("--offload-arch={}", target.arch)]).use_isa_of(target);
         command.push(["-isystem"]).push([self.environment.sysroot.openmp_dir().join("include")]);
         // Math functions stay calls, which our library serves. LLVM's own `fmod` is inexact, and it has no `sin`.
-        command.push(["-O3", "-gline-directives-only", "-fmath-errno"]);
+        command.push(["-O3", "-gline-directives-only", "-fmath-errno"]).push(flags::MEANING);
         let mut command = self.with_users_flags(command, source, &self.options.device_flags);
         // The host pass gives the warnings. Here each would come again, with pages of notes on clang's own headers.
         command.push(["-w"]);
@@ -150,23 +119,11 @@ impl Planner<'_> {
         command
     }
 
-    fn bitcode_compiler(&self) -> Invocation {
-        let mut clang = Invocation::from(self.environment.clang.command());
-        clang.push(["-Qunused-arguments", "-Wno-linker-warnings", "-Wno-pass-failed"]);
-        clang.push(self.options.common_flags.iter().filter(|flag| flag.starts_with("-Rpass")));
-        clang.push(ptxkit_repair::CHECKING_FLAGS.iter().filter(|_| self.options.is_for_checking));
-        // Functions that were compiled with -O0 stay as they are at any level.
-        clang.push([self.device_optimisation().unwrap_or("-O3")]);
-        clang
-    }
-
     fn optimiser(&self, libraries: OffloadLibraries) -> Result<Optimiser, Error> {
         Ok(Optimiser {
-            clang: self.bitcode_compiler(),
-            libraries: [libraries.support, libraries.math].map(|library| self.output_of(library).to_owned()).into(),
+            pipeline: self.pipeline(Kind::OpenMp, [libraries.support, libraries.math]),
             runtime_dir: self.openmp_runtime_dir()?,
             scratch: self.temporary(Path::new("openmp"), "device"),
-            is_for_checking: self.options.is_for_checking,
         })
     }
 }

@@ -2,12 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use ptxkit_repair::{FRONT_END_FLAGS, Kind};
+use ptxkit_repair::flags;
 
-use super::compile::name_files;
 use super::{Job, Planner, Work};
 use crate::action::{ActionId, Graph};
-use crate::back_end::{BackEnd, Changes};
 use crate::invocation::{Invocation, answer_of};
 use crate::options::{Language, Source};
 use crate::relocatable::Given;
@@ -32,49 +30,16 @@ impl Planner<'_> {
     }
 
     pub(super) fn c_library(&self, target: DeviceTarget) -> Result<Job, Error> {
-        let archive = CLibrary::archive(target, self.environment)?;
+        let flushes_subnormals = self.options.flushes_subnormals();
+        let archive = CLibrary::archive(target, flushes_subnormals, self.environment)?;
         let plan = || {
             let sysroot = &self.environment.sysroot;
-            let options = CLibrary::options(sysroot);
+            let options = CLibrary::options(sysroot, flushes_subnormals);
             let graph = Graph::of_c_library(&CLibrary::in_sysroot(sysroot), &options, target, &archive);
             Build::of_graph(graph, &options, &Given::default(), self.environment)
         };
         let build = (!library::is_whole(&archive)).then(plan).transpose()?;
         Ok(Job::new(format!("building the device C library for {}", target.arch), Work::BuildOnce(build), archive))
-    }
-
-    pub(super) fn front_end(
-        &self,
-        source: &Source,
-        target: DeviceTarget,
-        math: Option<ActionId>,
-        product: &Path,
-    ) -> Job {
-        let mut command = self.whole_program_compiler(source, target);
-        command.push(["-fno-lto"]);
-        if let Some(math) = math {
-            command.link_bitcode(self.output_of(math));
-        }
-        let depfile = self.list_inputs(&mut command, product, self.users_depfile(source, product));
-        let task = format!("compiling {} for {}", source.path.display(), target.arch);
-        let output = self.temporary(&source.path, "ll");
-        name_files(&mut command, source, &output);
-        Job { depfile, ..Job::new(task, Work::FrontEnd { command, optimiser: self.compiler_of_ir(target) }, output) }
-    }
-
-    pub(super) fn back_end(
-        &self,
-        source: &Source,
-        ir: ActionId,
-        target: DeviceTarget,
-        destination: Option<PathBuf>,
-    ) -> Job {
-        let mut clang = self.compiler_of_ir(target);
-        clang.push(self.contraction());
-        let changes = Changes { repairs: Some(Kind::WholeProgram), for_checking: self.options.is_for_checking };
-        let output = self.temporary(&source.path, "ptx");
-        let work = Work::BackEnd(BackEnd::new(clang, changes, self.output_of(ir), &output));
-        Job { destination, ..Job::new(format!("making PTX of {}", source.path.display()), work, output) }
     }
 
     pub(super) fn archive(&self, members: &[(ActionId, Source)], destination: &Path) -> Job {
@@ -97,23 +62,11 @@ impl Planner<'_> {
         Ok(Job { destination: Some(destination.to_owned()), ..job })
     }
 
-    /// The user's flag for fusing multiplications with additions, which the back end has to hear of too.
-    pub(super) fn contraction(&self) -> Option<&String> {
-        let mut flags = self.options.common_flags.iter().chain(&self.options.device_flags);
-        flags.rfind(|flag| flag.starts_with("-ffp-contract="))
-    }
-
-    pub(super) fn compiler_of_ir(&self, target: DeviceTarget) -> Invocation {
-        let mut clang = Invocation::from(self.environment.clang.command());
-        clang.push(["-Qunused-arguments"]).compile_for(target).push(self.device_optimisation());
-        clang
-    }
-
     pub(super) fn whole_program_compiler(&self, source: &Source, target: DeviceTarget) -> Invocation {
         let options = self.options;
         let mut command = Invocation::from(self.environment.clang.command());
-        command.push(["-Qunused-arguments"]).compile_for(target).push(FRONT_END_FLAGS);
-        command.push(["-gline-directives-only", "-nostdlibinc"]);
+        command.push(["-Qunused-arguments"]).compile_for(target).push(flags::MEANING);
+        command.push(["-fmath-errno", "-fno-builtin-printf", "-gline-directives-only", "-nostdlibinc"]);
         let is_cxx = source.language == Language::Cxx;
         // Libraries then do without exceptions, and a `throw` of the user's own is refused with the reason.
         command.push(

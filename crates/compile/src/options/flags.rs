@@ -44,18 +44,12 @@ pub(super) const IMPLIED: &[&str] = &[
     "--no-offload-new-driver",
 ];
 
-/// As [`IMPLIED`], with a value. The driver allocates registers, and ptxkit uses every core and compresses nothing.
-pub(super) const IMPLIED_WITH_VALUE: &[&str] = &[
-    "-maxrregcount=",
-    "--maxrregcount=",
-    "-t=",
-    "--threads=",
-    "-diag-suppress=",
-    "--diag-suppress=",
-    "-Xfatbin=",
-    "-compress-mode=",
-    "--compress-mode=",
-];
+/// As [`IMPLIED`], with a value. ptxkit uses every core and compresses nothing.
+pub(super) const IMPLIED_WITH_VALUE: &[&str] =
+    &["-t=", "--threads=", "-diag-suppress=", "--diag-suppress=", "-Xfatbin=", "-compress-mode=", "--compress-mode="];
+
+/// nvcc and ptxas spell it alike.
+pub(super) const MAX_REGISTERS: &[&str] = &["-maxrregcount=", "--maxrregcount="];
 
 /// The runtime is always linked, and always as a shared library.
 pub(super) const IMPLIED_LIBRARIES: &[&str] = &["cudart", "cudart_static", "cudadevrt"];
@@ -72,7 +66,7 @@ pub(super) const IMPLIED_SETTINGS: &[(&str, &[&str], &[&str])] = &[
 pub(super) const TOOL_OPTIONS: &[(&[&str], &[&str])] = &[
     (
         &["-Xptxas=", "--ptxas-options=", "-Xcuda-ptxas="],
-        &["-v", "--verbose", "-O", "--opt-level=", "-warn-", "--warn-", "-maxrregcount=", "--maxrregcount="],
+        &["-v", "--verbose", "-O", "--opt-level=", "-warn-", "--warn-"],
     ),
     (&["-Xcudafe="], &["--diag_suppress=", "--display_error_number"]),
     (&["-Xnvlink=", "--nvlink-options="], &["-v", "--verbose", "--suppress-"]),

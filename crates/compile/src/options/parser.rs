@@ -10,11 +10,10 @@ use ptxkit_target::Arch;
 use self::words::items_of;
 use super::architectures::{self, ArchRequest};
 use super::flags::{self, refuse_unsupported, unsupported};
+use super::ir::{FLUSH_SUBNORMALS, KEEP_SUBNORMALS};
 use super::{Goal, Input, Language, Mode, Options, Side, Source, is_linkable, language_of};
 use crate::Error;
 use crate::targets::is_device_triple;
-
-const FLUSH_SUBNORMALS: &str = "-fgpu-flush-denormals-to-zero";
 
 pub(super) fn parse(arguments: &[String], mode: Mode) -> Result<Options, Error> {
     let options = Options { mode, ..Options::default() };
@@ -92,13 +91,16 @@ impl<'a> Parser<'a> {
         }
         for (spellings, harmless) in flags::TOOL_OPTIONS {
             let Some((name, list)) = self.named_value(flag, spellings)? else { continue };
-            let is_harmless = |option: &String| harmless.iter().any(|start| option.starts_with(start));
-            return match items_of(list, &[',', ' ']).iter().find(|option| !is_harmless(option)) {
-                Some(option) => Err(Error::Usage(format!(
-                    "`{name}{option}` is for a tool that ptxkit does not run, and leaving it out could change results"
-                ))),
-                None => Ok(true),
-            };
+            for option in items_of(list, &[',', ' ']) {
+                if let Some(count) = flags::MAX_REGISTERS.iter().find_map(|start| option.strip_prefix(start)) {
+                    self.options.max_registers = register_limit(count)?;
+                } else if !harmless.iter().any(|start| option.starts_with(start)) {
+                    return Err(Error::Usage(format!(
+                        "`{name}{option}` is for a tool that ptxkit does not run, and leaving it out could change results"
+                    )));
+                }
+            }
+            return Ok(true);
         }
         let is_thread_count = flag.strip_prefix("-t").is_some_and(|count| count.parse::<u32>().is_ok());
         Ok(is_thread_count || flags::IMPLIED.contains(&flag) || self.value(flag, flags::IMPLIED_WITH_VALUE)?.is_some())
@@ -208,10 +210,13 @@ impl<'a> Parser<'a> {
                 _ => return Err(Error::Usage(format!("the default stream is legacy or per-thread, not `{stream}`"))),
             }
             &[]
+        } else if let Some(count) = self.value(flag, flags::MAX_REGISTERS)? {
+            self.options.max_registers = register_limit(count)?;
+            &[]
         } else if let Some(is_on) = self.switch(flag, &["-fmad=", "--fmad="])? {
             if is_on { &["-ffp-contract=fast"] } else { &["-ffp-contract=off"] }
         } else if let Some(is_on) = self.switch(flag, &["-ftz=", "--ftz="])? {
-            if is_on { &[FLUSH_SUBNORMALS] } else { &["-fno-gpu-flush-denormals-to-zero"] }
+            if is_on { &[FLUSH_SUBNORMALS] } else { &[KEEP_SUBNORMALS] }
         } else {
             match flag {
                 "-fgpu-rdc" | "-fcuda-rdc" | "-fno-gpu-rdc" | "-fno-cuda-rdc" => {
@@ -312,6 +317,8 @@ impl<'a> Parser<'a> {
             match ["-D", "-U", "-I", "-isystem", "-include"].iter().find(|start| flag.starts_with(**start)) {
                 Some(start) => {
                     let value = if flag == *start { words.next() } else { None };
+                    let folder = value.as_deref().unwrap_or(&flag[start.len()..]);
+                    self.options.search_dirs.extend(["-I", "-isystem"].contains(start).then(|| folder.into()));
                     self.options.common_flags.extend([flag].into_iter().chain(value));
                 }
                 None if self.take_openmp_switch(&flag)? => {}
@@ -319,6 +326,14 @@ impl<'a> Parser<'a> {
             }
         }
         Ok(())
+    }
+}
+
+/// Build systems pass 0 for no limit. No board gives a thread more than 255 registers.
+fn register_limit(count: &str) -> Result<Option<u32>, Error> {
+    match count.parse() {
+        Ok(registers) => Ok(Some(registers).filter(|registers| (1..=255).contains(registers))),
+        Err(_) => Err(Error::Usage(format!("`-maxrregcount` is a number of registers, not `{count}`"))),
     }
 }
 

@@ -4,6 +4,9 @@ use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::pipeline::read_text;
+use crate::probes::Probes;
+
 pub(super) struct Search {
     /// Each name that may have been looked up in the include folders.
     pub names: BTreeSet<PathBuf>,
@@ -15,9 +18,7 @@ impl Search {
     /// `said` is what clang printed under `-v` when it read `headers`.
     pub fn of(said: &str, headers: &[PathBuf]) -> io::Result<Self> {
         let after = |start: &'static str| said.lines().filter_map(move |line| line.strip_prefix(start));
-        let listed = said.lines().skip_while(|line| !line.starts_with("#include "));
-        let missing = after("ignoring nonexistent directory ").map(|folder| folder.trim_matches('"'));
-        let folders: Vec<_> = listed.filter_map(|line| line.strip_prefix(' ')).chain(missing).map(Path::new).collect();
+        let folders = include_folders(said);
         if let Some(folder) = folders.iter().find(|folder| folder.is_relative()) {
             return Err(io::Error::other(format!("clang searches {}, which is relative", folder.display())));
         }
@@ -28,10 +29,10 @@ impl Search {
             if spellings.is_empty() {
                 return Err(io::Error::other(format!("{} is in no include folder", header.display())));
             }
-            let text = fs_err::read(header)?;
             names.extend(spellings.into_iter().map(PathBuf::from));
-            names.extend(asked_about(&String::from_utf8_lossy(&text)).map(PathBuf::from));
         }
+        let texts = headers.iter().map(|header| read_text(header)).collect::<io::Result<Vec<_>>>()?;
+        names.extend(Probes::of(&texts).names.into_iter().map(|(_, name)| PathBuf::from(name)));
 
         let subfolders: BTreeSet<_> = names.iter().filter_map(|name| name.parent()).collect();
         let within = folders.iter().flat_map(|folder| subfolders.iter().map(|subfolder| folder.join(subfolder)));
@@ -41,12 +42,12 @@ impl Search {
     }
 }
 
-/// The operands of `__has_include`, which no list of inputs has if they were not found.
-fn asked_about(header: &str) -> impl Iterator<Item = &str> {
-    header.split("__has_include").skip(1).filter_map(|rest| {
-        let operand = rest.trim_start_matches("_next").trim_start().strip_prefix('(')?.trim_start();
-        Some(operand.strip_prefix(['<', '"'])?.split_once(['>', '"'])?.0)
-    })
+/// The folders that clang says under `-v` that it searches, or would if they were there.
+pub(crate) fn include_folders(said: &str) -> Vec<&Path> {
+    let listed =
+        said.lines().skip_while(|line| !line.starts_with("#include ")).filter_map(|line| line.strip_prefix(' '));
+    let missing = said.lines().filter_map(|line| line.strip_prefix("ignoring nonexistent directory "));
+    listed.chain(missing.map(|folder| folder.trim_matches('"'))).map(Path::new).collect()
 }
 
 #[cfg(test)]

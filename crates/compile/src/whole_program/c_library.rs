@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use crate::options::{Language, Mode, Options, Source, language_of};
+use crate::options::{FLUSH_SUBNORMALS, Language, Mode, Options, Source, language_of};
 use crate::targets::DeviceTarget;
 use crate::{Environment, Error, Sysroot, digest_of_folder, key_of};
 
 /// Without `-fno-builtin`, the optimiser would turn the body of `memset` into a call of `memset`.
-const FLAGS: [&str; 6] = ["-O2", "-fno-builtin", "-ffp-contract=off", "-fno-strict-aliasing", "-fno-exceptions", "-w"];
+const FLAGS: [&str; 5] = ["-O2", "-fno-builtin", "-ffp-contract=off", "-fno-exceptions", "-w"];
 
 /// The sources.
 pub(crate) struct CLibrary {
@@ -29,11 +29,16 @@ impl CLibrary {
     }
 
     /// Where the archive is, or is going to be.
-    pub fn archive(target: DeviceTarget, environment: &Environment) -> Result<PathBuf, Error> {
+    pub fn archive(
+        target: DeviceTarget,
+        flushes_subnormals: bool,
+        environment: &Environment,
+    ) -> Result<PathBuf, Error> {
         let Environment { clang, sysroot, cache, .. } = environment;
         let sources = [digest_of_folder(&sysroot.c_library_dir())?, digest_of_folder(&sysroot.math_dir())?];
         let tools = [clang.identity(), env!("CARGO_PKG_VERSION").into(), env!("REPAIR_DIGEST").into()];
-        let key = key_of(sources.into_iter().chain(tools).chain([target.to_string(), FLAGS.join(" ")]));
+        let key =
+            key_of(sources.into_iter().chain(tools).chain([target.to_string(), flags(flushes_subnormals).join(" ")]));
         Ok(cache.join("libc").join(key).join("libc.a"))
     }
 
@@ -41,13 +46,17 @@ impl CLibrary {
         archive.with_file_name("start.o")
     }
 
-    pub fn options(sysroot: &Sysroot) -> Options {
+    pub fn options(sysroot: &Sysroot, flushes_subnormals: bool) -> Options {
         // The library outlives the folder that its sources are in, so line tables name them without it.
         let names = format!("-ffile-prefix-map={}=ptxkit", sysroot.root.display());
         let places = [names, "-fdebug-compilation-dir=.".into(), "-nostdinc++".into()];
-        let common_flags = FLAGS.map(String::from).into_iter().chain(places).collect();
+        let common_flags = flags(flushes_subnormals).into_iter().map(String::from).chain(places).collect();
         Options { mode: Mode::Compile, whole_program: true, common_flags, ..Options::default() }
     }
+}
+
+fn flags(flushes_subnormals: bool) -> Vec<&'static str> {
+    FLAGS.into_iter().chain(flushes_subnormals.then_some(FLUSH_SUBNORMALS)).collect()
 }
 
 fn sources_in(folder: &Path) -> Vec<Source> {

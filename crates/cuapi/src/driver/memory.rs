@@ -147,7 +147,8 @@ impl Driver {
         unsafe {
             match stream {
                 None => self.symbols.cuMemcpy2DUnaligned_v2(copy),
-                Some(stream) => self.symbols.cuMemcpy2DAsync_v2(copy, stream),
+                // Within a device, cuMemcpy2DAsync may refuse a pitch that cuMemAllocPitch did not give.
+                Some(stream) => self.symbols.cuMemcpy3DAsync_v2(&(*copy).into(), stream),
             }
         }
     }

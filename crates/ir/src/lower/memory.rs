@@ -116,7 +116,9 @@ impl<'a> Lowerer<'a, '_> {
         let form @ Form { ty, .. } = Form::take(inst)?;
         let signed = ty.is_signed();
         let op = match ty.format() {
-            _ if form.count > 1 || inst.take("async") => return Err(inst.unsupported()),
+            _ if inst.take("async") => return Err(inst.unsupported()),
+            Some(_) if form.count > 1 && ty.width == Width::B32 => return self.add_vector_atomically(inst, form),
+            _ if form.count > 1 => return Err(inst.unsupported()),
             _ if inst.has("noftz") => {
                 let format = if inst.has("f16") || inst.has("f16x2") { SmallFloat::F16 } else { SmallFloat::Bf16 };
                 inst.require_one(&[("add", AtomicOp::HalfAdd(format))])?
@@ -150,6 +152,30 @@ impl<'a> Lowerer<'a, '_> {
         let dst = (*d != Operand::Sink).then(|| self.b.register(ty.width));
         self.b.push(Op::Atomic { op, access, dst, args });
         dst.map_or(Ok(()), |dst| self.write(d, self.b.term(dst)))
+    }
+
+    /// PTX ISA, "atom": each element is added atomically, and not the whole.
+    fn add_vector_atomically(&mut self, inst: &mut Instruction<'a>, form: Form) -> Result<()> {
+        inst.require("add")?;
+        let (d, address, operand) = match (inst.mnemonic, inst.all_operands()) {
+            ("atom", [d, address, operand] | [d, address, operand, _]) => (Some(d), address, operand),
+            ("red", [address, operand] | [address, operand, _]) => (None, address, operand),
+            _ => return Err(inst.wrong_operand_count()),
+        };
+        let (address, form) = (self.address(address)?, Form { order: form.order.max(Order::Relaxed), ..form });
+        let addends = self.read_vector(operand, form.count.into(), form.ty)?;
+        // The whole vector must be aligned and in bounds, which a load of it checks.
+        let whole = self.access(address, form)?;
+        self.b.load(whole);
+        let mut old = SmallVec::<[Term; 4]>::new();
+        for (index, addend) in (0..).zip(addends) {
+            let mut access = self.access(address, Form { count: 1, ..form })?;
+            access.offset = access.offset.wrapping_add(index * size_of::<f32>() as i64);
+            let (dst, args) = (self.b.register(form.ty.width), [addend.value, Term::constant(0, form.ty.width).value]);
+            self.b.push(Op::Atomic { op: AtomicOp::FloatAdd, access, dst: Some(dst), args });
+            old.push(self.b.term(dst));
+        }
+        d.map_or(Ok(()), |d| self.write_vector(d, &old, form.ty))
     }
 
     pub fn cvta(&mut self, inst: &mut Instruction<'a>) -> Result<()> {

@@ -10,6 +10,7 @@ pub fn oldest_arch(inst: &Instruction<'_>) -> u16 {
     let is_brain = || has("bf16|bf16x2");
     match inst.mnemonic {
         "stmatrix" | "elect" | "griddepcontrol" => 90,
+        "atom" | "red" if has("v2|v4|v8") => 90,
         "mbarrier" if has("try_wait") => 90,
         "mbarrier" | "cp" | "redux" | "discard" | "applypriority" | "createpolicy" => 80,
         "ldmatrix" | "movmatrix" => 75,

@@ -67,11 +67,12 @@ unsafe extern "C" fn cuModuleGetGlobal_v2(
     with_driver(|driver| unsafe { give_variable(driver, address, size, module, name) })
 }
 
-/// A kernel is lowered when it is first asked for.
+/// In either mode a kernel is lowered when it is first asked for, which never waits for another.
 #[unsafe(no_mangle)]
 extern "C" fn cuModuleGetLoadingMode(mode: Out<c_uint>) -> Status {
+    const EAGER: c_uint = 1;
     const LAZY: c_uint = 2;
-    plain(|| mode.fill(|| Ok(LAZY)))
+    plain(|| mode.fill(|| Ok(if ptxkit_cuapi::loads_eagerly() { EAGER } else { LAZY })))
 }
 
 /// # Safety

@@ -6,6 +6,7 @@ use std::ffi::{CStr, c_char, c_int};
 
 use ptxkit_cuapi::abi::Address;
 use ptxkit_cuapi::boundary::say;
+use ptxkit_ptx::c_spelling;
 
 use crate::binary::Binary;
 use crate::registry::{self, BinaryHandle, Kind};
@@ -33,7 +34,7 @@ unsafe extern "C" fn __cudaRegisterFatBinary(wrapper: Option<&FatbinWrapper>) ->
 
 #[unsafe(no_mangle)]
 extern "C" fn __cudaRegisterFatBinaryEnd(binary: BinaryHandle) {
-    call::plain(|| registry::binary(binary).map(|binary| binary.finish_registration()));
+    call::plain(|| registry::finish_binary(binary));
 }
 
 /// Our header calls this before any binary of the same executable or library is registered.
@@ -62,7 +63,7 @@ unsafe extern "C" fn __cudaRegisterFunction(
     _warp_size: usize,
 ) {
     // SAFETY: the compiler passes a C string.
-    call::plain(|| registry::add_symbol(binary, Kind::Kernel, stub, unsafe { CStr::from_ptr(name) }));
+    call::plain(|| registry::add_symbol(binary, Kind::Kernel, stub, &c_spelling(unsafe { CStr::from_ptr(name) })));
 }
 
 #[unsafe(no_mangle)]
@@ -78,7 +79,7 @@ unsafe extern "C" fn __cudaRegisterVar(
 ) {
     call::plain(|| {
         // SAFETY: the compiler passes a C string.
-        let (name, start) = (unsafe { CStr::from_ptr(name) }, shadow as Address);
+        let (name, start) = (&c_spelling(unsafe { CStr::from_ptr(name) }), shadow as Address);
         if managed::contains(start) {
             // SAFETY: the compiler passes the shadow and its size, before the program's own code runs.
             unsafe { registry::binary(binary)?.add_managed(name, start..start + size as Address) };

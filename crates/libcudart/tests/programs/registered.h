@@ -13,9 +13,10 @@ void __cudaUnregisterFatBinary(void **binary);
 
 class Binary {
   struct { unsigned magic, version; const char *image; void *unused; } wrapper;
-  void **handle;
 
 public:
+  void **handle;
+
   explicit Binary(const char *image) : wrapper{0x466243B1, 1, image, nullptr} {
     handle = __cudaRegisterFatBinary(&wrapper);
   }

@@ -32,6 +32,15 @@ fn folded_stubs_and_broken_binaries_are_each_explained_once() {
 }
 
 #[test]
+fn eager_loading_takes_each_binary_once_it_is_registered() {
+    let install = build("loading_mode.cpp", &[RUNTIME]);
+    for (mode, expected) in [("LAZY", "not loaded, then not loaded\n"), ("EAGER", "not loaded, then loaded\n")] {
+        let mut command = install.command("program", &["."]);
+        assert_eq!(run(command.env("PTXKIT_DEVICE", "cpu").env("CUDA_MODULE_LOADING", mode)).stdout, expected);
+    }
+}
+
+#[test]
 fn static_destructors_may_use_the_device_and_exit_does_not_wait_for_it() {
     let Printed { stdout, stderr } = printed_on_the_cpu("exit.cpp");
     assert_eq!((&*stdout, &*stderr), ("destructor saw 5\n", ""));

@@ -72,7 +72,7 @@ pub unsafe extern "C" fn __tgt_target_kernel(
 }
 
 fn begin(session: &Session, items: &[Item], bases: *mut Address) -> Result<()> {
-    let storage = item::storage(items);
+    let storage = item::storage(items)?;
     let table = &mut session.lock()?.table;
     mapping::enter(session, table, &storage)?;
     for (index, item) in items.iter().enumerate().filter(|(_, item)| item.is(MapType::RETURNED)) {
@@ -84,13 +84,13 @@ fn begin(session: &Session, items: &[Item], bases: *mut Address) -> Result<()> {
 }
 
 fn end(session: &Session, items: &[Item], _bases: *mut Address) -> Result<()> {
-    let storage = item::storage(items);
+    let storage = item::storage(items)?;
     let allocations = mapping::exit(session, &mut session.lock()?.table, &storage)?;
-    mapping::free(session, allocations)
+    Ok(session.release(&allocations)?)
 }
 
 fn update(session: &Session, items: &[Item], _bases: *mut Address) -> Result<()> {
-    let storage = item::storage(items);
+    let storage = item::storage(items)?;
     mapping::update(session, &mut session.lock()?.table, &storage)
 }
 

@@ -12,7 +12,10 @@ use crate::syntax::{Tokens, split_commas};
 pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
     let mut replacements = FxHashMap::default();
     for alias in module.all(Sort::Alias) {
-        let Some((value, target)) = resolve(module, alias) else { continue };
+        let Some((value, target)) = resolve(module, alias) else {
+            edits.give_up(module, alias, None, "alias");
+            continue;
+        };
         let name = alias.name.unquoted();
         let is_exact = value[0].is("ptr");
         let replacement = if is_exact && !alias.is_replaceable() && !target.is_replaceable() {
@@ -58,6 +61,8 @@ fn resolve<'a>(module: &'a Module<'a>, mut alias: &'a Global<'a>) -> Option<(Tok
         if target.sort != Sort::Alias {
             return Some((value, target));
         }
+        // An offset into another alias would be lost.
+        value.first().filter(|first| first.is("ptr"))?;
         alias = target;
     }
     None

@@ -20,8 +20,9 @@ pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
             && template.trim().is_empty()
         {
             let mut code = edits.code_for(instruction);
-            if pass_through(function, &call, &constraints, &mut code).is_some() {
-                code.replace();
+            match pass_through(function, &call, &constraints, &mut code) {
+                Some(()) => code.replace(),
+                None => edits.give_up(module, function, Some(instruction), "empty `asm` statement"),
             }
         }
     }
@@ -67,7 +68,7 @@ fn convert(function: &Global<'_>, code: &mut Code<'_>, (from, value): (&str, &st
     if from == to {
         return value.to_owned();
     }
-    let slot = super::stack::reserve(function, code.edits, &format!("{{ {from}, {to} }}"));
+    let slot = code.edits.reserve(function, &format!("{{ {from}, {to} }}"));
     code.line(format!("store {to} zeroinitializer, ptr {slot}"));
     code.line(format!("store {from} {value}, ptr {slot}"));
     code.value(format!("load {to}, ptr {slot}"))

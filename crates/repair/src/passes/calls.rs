@@ -3,6 +3,7 @@
 use ptxkit_link::Mark;
 use rustc_hash::FxHashMap;
 
+use crate::Kind;
 use crate::call::{Call, Prototype};
 use crate::edits::Edits;
 use crate::lexer::text;
@@ -49,8 +50,12 @@ pub(super) fn dispatch_indirect(module: &Module<'_>, edits: &mut Edits) {
     }
 }
 
-/// In PTX the further arguments are one pointer, like any other parameter.
-pub(super) fn mark_variadic(module: &Module<'_>, edits: &mut Edits) {
+/// In PTX the further arguments are one pointer, like any other parameter. Offloaded code that has no other mark gets
+/// none here, and stays plain PTX that needs no link.
+pub(super) fn mark_variadic(module: &Module<'_>, edits: &mut Edits, kind: Kind) {
+    if kind != Kind::WholeProgram && !module.globals.iter().any(|it| Mark::parse(&it.name.unquoted()).is_some()) {
+        return;
+    }
     edits.mark(module, Mark::Marked);
     for function in module.all(Sort::Function).filter(|function| !function.is_llvms_own()) {
         if function.prototype().is_some_and(|prototype| prototype.is_variadic) {

@@ -17,7 +17,10 @@ pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
     }
 
     for (function, jump) in module.instructions().filter(|(_, instruction)| instruction.opcode() == "indirectbr") {
-        let [pointer, labels] = jump.operands()[..] else { continue };
+        let [pointer, labels] = jump.operands()[..] else {
+            edits.give_up(module, function, Some(jump), "computed goto");
+            continue;
+        };
         // A label that is listed twice needs two cases, because its phis count the edges.
         let mut unlisted = numbers.clone();
         let mut cases = String::new();

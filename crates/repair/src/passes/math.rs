@@ -17,9 +17,13 @@ const OTHERS: [&str; 10] =
 /// A type and a value.
 type Operand<'a> = (&'a str, &'a str);
 
-pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
+pub(crate) fn run(module: &Module<'_>, edits: &mut Edits) {
     for (function, instruction) in module.instructions() {
-        let Some((name, result, operands)) = operation(instruction) else { continue };
+        let Some(name) = name_in_c(instruction) else { continue };
+        let Some((result, operands)) = operation(instruction) else {
+            edits.give_up(module, function, Some(instruction), &format!("`{name}`"));
+            continue;
+        };
         // The library's own function must not call itself.
         if function.name.unquoted().strip_prefix(name).is_some_and(|suffix| suffix.is_empty() || suffix == "f") {
             continue;
@@ -34,17 +38,23 @@ pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
     }
 }
 
-/// The name, the type of the result, and the operands.
-fn operation<'a>(instruction: &'a Instruction<'a>) -> Option<(&'a str, &'a str, Vec<Operand<'a>>)> {
+fn name_in_c<'a>(instruction: &'a Instruction<'a>) -> Option<&'a str> {
+    if instruction.opcode() == "frem" {
+        return Some("fmod");
+    }
+    Call::of(instruction)?.intrinsic().filter(|name| SAME_NAME_IN_C.contains(name) || OTHERS.contains(name))
+}
+
+/// The type of the result, and the operands.
+fn operation<'a>(instruction: &'a Instruction<'a>) -> Option<(&'a str, Vec<Operand<'a>>)> {
     if instruction.opcode() == "frem" {
         let [first, second] = instruction.operands()[..] else { return None };
         let (ty, dividend) = typed_value(first)?;
-        return Some(("fmod", ty, vec![(ty, dividend), (ty, text(second))]));
+        return Some((ty, vec![(ty, dividend), (ty, text(second))]));
     }
     let call = Call::of(instruction)?;
-    let name = call.intrinsic().filter(|name| SAME_NAME_IN_C.contains(name) || OTHERS.contains(name))?;
     let operands = call.arguments.iter().map(|argument| typed_value(argument)).collect::<Option<Vec<_>>>()?;
-    (!operands.is_empty()).then(|| (name, text(call.result), operands))
+    (!operands.is_empty()).then(|| (text(call.result), operands))
 }
 
 /// The 4 and the `float` of `<4 x float>`.
@@ -100,7 +110,7 @@ impl Math<'_> {
             }
             "frexp" | "modf" => {
                 let second = if self.name == "frexp" { "i32" } else { ty };
-                let slot = super::stack::reserve(self.function, self.code.edits, second);
+                let slot = self.code.edits.reserve(self.function, second);
                 let first = self.call(ty, &c_name(self.name), &[(ty, value), ("ptr", &slot)]);
                 let stored = self.code.value(format!("load {second}, ptr {slot}"));
                 self.pair(result, (ty, &first), (second, &stored))

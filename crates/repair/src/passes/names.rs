@@ -1,39 +1,37 @@
 //! Respells the names that PTX cannot spell, reserves, or would confuse with those that the back end makes up. A name
-//! alone decides its new spelling, so that all files agree.
+//! alone decides its new spelling, so that all files agree, and so that the host's runtime finds it.
+
+use std::borrow::Cow;
+
+use ptxkit_ptx::spelling;
 
 use crate::edits::Edits;
-use crate::lexer::Kind;
+use crate::lexer::{Kind, Token};
 use crate::module::Module;
 
-/// What ptxas refuses, and the back end's names inside functions.
-const RESERVED: [&str; 7] = ["WARP_SZ", "function_name", "inlined_at", "A7", "_", "$", "temp_param_reg"];
-const RESERVED_BEFORE_A_NUMBER: [&str; 5] = ["param", "retval", "func_retval", "prototype_", "__local_depot"];
+/// The back end's names inside functions.
+const MADE_UP: &str = "temp_param_reg";
+const MADE_UP_BEFORE_A_NUMBER: [&str; 5] = ["param", "retval", "func_retval", "prototype_", "__local_depot"];
 
-pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
+pub(super) fn run(module: &Module<'_>, edits: &mut Edits, kind: crate::Kind) {
+    // Any client of the driver may ask for these by name.
+    let is_for_the_host = |name: &Token<'_>| {
+        let global = || module.global(&format!("@{}", &name.text()[1..]));
+        kind != crate::Kind::WholeProgram && global().is_some_and(|it| !it.has("internal") && !it.has("private"))
+    };
     for token in module.tokens().filter(|token| matches!(token.kind, Kind::Global | Kind::Comdat)) {
-        if let Some(name) = respelled(&token.unquoted()) {
-            edits.replace_one(token, format!("{}{name}", &token.text()[..1]));
-        }
+        let name = token.unquoted();
+        let respelled = match spelling(&name) {
+            _ if name.starts_with("llvm.") => continue,
+            Cow::Owned(respelled) => respelled,
+            _ if is_made_up(&name) && !is_for_the_host(token) => format!("{name}$0"),
+            _ => continue,
+        };
+        edits.replace_one(token, format!("{}{respelled}", &token.text()[..1]));
     }
 }
 
-fn respelled(name: &str) -> Option<String> {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$';
+fn is_made_up(name: &str) -> bool {
     let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
-    let is_reserved = RESERVED.contains(&name)
-        || (stem != name && (RESERVED_BEFORE_A_NUMBER.contains(&stem) || stem.ends_with("_param_")));
-    let starts_well = name.starts_with(|c: char| !c.is_ascii_digit());
-    if name.starts_with("llvm.") || (starts_well && !is_reserved && name.bytes().all(is_plain)) {
-        return None;
-    }
-    let mut spelled = String::from(if starts_well { "" } else { "$" });
-    // LLVM puts this byte before a name that is to get no prefix, and PTX has none.
-    for byte in name.trim_start_matches('\u{1}').bytes() {
-        match byte {
-            b'.' => spelled += "_$_",
-            _ if is_plain(byte) => spelled.push(byte.into()),
-            _ => spelled += &format!("${byte:02x}"),
-        }
-    }
-    Some(if is_reserved { spelled + "$0" } else { spelled })
+    name == MADE_UP || stem != name && (MADE_UP_BEFORE_A_NUMBER.contains(&stem) || stem.ends_with("_param_"))
 }

@@ -1,36 +1,19 @@
 //! Finds what PTX cannot express, and what the back end would drop without a word.
 
-use std::fmt;
-
 use crate::call::Call;
+use crate::edits::Edits;
 use crate::lexer::{Kind, Token, text};
-use crate::location::Location;
 use crate::module::{Global, Instruction, Module, Sort};
 use crate::syntax::{integer_width, split_type};
 
-/// The program is valid, but cannot run on the device. It prints as a line for each place.
-#[derive(Debug, PartialEq, Eq)]
-pub struct Unsupported(Vec<String>);
-
-pub(crate) fn run(module: &Module<'_>) -> Result<(), Unsupported> {
-    let mut found = Vec::new();
+pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
     for global in &module.globals {
         let own = in_head(module, global).map(|problem| (None, problem));
         let inner = global.body.iter().filter_map(|line| Some((Some(line), in_instruction(module, global, line)?)));
         for (instruction, problem) in own.into_iter().chain(inner) {
-            found.push((Location::of(module, global, instruction), problem));
+            edits.refuse(module, global, instruction, problem);
         }
     }
-    // Optimising copies code, and some copies lose their lines.
-    let has_line = |problem| found.iter().any(|(location, other)| other == problem && location.line.is_some());
-    let mut lines = Vec::new();
-    for (location, problem) in &found {
-        let line = format!("{location}: {problem}");
-        if (location.line.is_some() || !has_line(problem)) && !lines.contains(&line) {
-            lines.push(line);
-        }
-    }
-    if lines.is_empty() { Ok(()) } else { Err(Unsupported(lines)) }
 }
 
 fn in_head(module: &Module<'_>, global: &Global<'_>) -> Option<String> {
@@ -76,11 +59,3 @@ fn in_instruction(module: &Module<'_>, function: &Global<'_>, instruction: &Inst
         _ => return None,
     })
 }
-
-impl fmt::Display for Unsupported {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.join("\n"))
-    }
-}
-
-impl std::error::Error for Unsupported {}

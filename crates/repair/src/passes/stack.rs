@@ -43,7 +43,7 @@ fn intrinsic(function: &Global<'_>, instruction: &Instruction<'_>, call: &Call<'
         }
         // The back end gives null, which is allowed only for the frames of callers.
         Some("frameaddress") if text(call.list) == "(i32 0)" => {
-            format!("freeze ptr {}", reserve(function, edits, "i64"))
+            format!("freeze ptr {}", edits.reserve(function, "i64"))
         }
         // Code cannot be written to.
         Some("clear_cache") => return edits.replace(&instruction.tokens, ""),
@@ -52,13 +52,4 @@ fn intrinsic(function: &Global<'_>, instruction: &Instruction<'_>, call: &Call<'
     let mut code = edits.code_for(instruction);
     code.result(operation);
     code.replace();
-}
-
-/// Adds a variable to a function's frame, and names its address.
-pub(super) fn reserve(function: &Global<'_>, edits: &mut Edits, ty: &str) -> String {
-    let name = format!("%repair.{}", edits.number());
-    if let Some(first) = function.first_instruction() {
-        edits.insert_before(&first.tokens, format!("{name} = alloca {ty}\n  "));
-    }
-    name
 }

@@ -11,6 +11,9 @@ use crate::syntax::{find, integer_width};
 /// The back end dies on initializers that form a cycle, and overflows its stack on a long chain. So each reference to
 /// a variable that is not yet defined goes to a stand-in, and the linker puts the variables in order.
 pub(super) fn break_cycles(module: &Module<'_>, edits: &mut Edits) {
+    if !has_cycle_or_long_chain(module) {
+        return;
+    }
     let mut redeclared = FxHashSet::default();
     for (position, variable) in module.globals.iter().enumerate() {
         if variable.sort != Sort::Variable || variable.is_llvms_own() {
@@ -30,6 +33,30 @@ pub(super) fn break_cycles(module: &Module<'_>, edits: &mut Edits) {
             }
         }
     }
+}
+
+/// Takes away the variables that refer to none that is left, a layer at a time.
+fn has_cycle_or_long_chain(module: &Module<'_>) -> bool {
+    const MOST_LINKS: usize = 100;
+    let is_variable = |at: &usize| module.globals[*at].sort == Sort::Variable;
+    let mut users = vec![Vec::new(); module.globals.len()];
+    let mut waits_for = vec![0; module.globals.len()];
+    for user in (0..module.globals.len()).filter(is_variable) {
+        let mentions = module.globals[user].head[1..].iter().filter(|token| token.kind == Kind::Global);
+        for target in mentions.filter_map(|mention| module.position(mention.text())).filter(is_variable) {
+            users[target].push(user);
+            waits_for[user] += 1;
+        }
+    }
+    let mut layer = Vec::from_iter((0..waits_for.len()).filter(|&at| waits_for[at] == 0));
+    for _ in 0..MOST_LINKS {
+        let freed = layer.iter().flat_map(|&target| &users[target]).copied().filter(|&user| {
+            waits_for[user] -= 1;
+            waits_for[user] == 0
+        });
+        layer = freed.collect();
+    }
+    waits_for.iter().any(|&count| count > 0)
 }
 
 /// The back end would declare a `.u24`. In a structure the same integer is written as bytes.

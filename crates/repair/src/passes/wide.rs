@@ -2,20 +2,21 @@
 
 use crate::edits::{Code, Edits};
 use crate::lexer::text;
-use crate::module::Module;
+use crate::module::{Instruction, Module};
 use crate::syntax::{find, integer_width, split_type};
 
 const TWO_TO_THE_64: &str = "0x43F0000000000000";
 
 pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
-    for (_, instruction) in module.instructions() {
+    for (function, instruction) in module.instructions() {
         let opcode @ ("sitofp" | "uitofp" | "fptosi" | "fptoui") = instruction.opcode() else { continue };
-        let Some((from, rest)) = split_type(instruction.operands()[0]) else { continue };
-        let Some(keyword) = find(rest, "to") else { continue };
-        let (from, value, to) = (text(from), text(&rest[..keyword]), text(&rest[keyword + 1..]));
-        if ![from, to].into_iter().filter_map(integer_width).any(|width| (65..=128).contains(&width)) {
+        if !instruction.operation().iter().filter_map(|token| integer_width(token.text())).any(|width| width > 64) {
             continue;
         }
+        let Some((from, value, to)) = scalar_conversion(instruction) else {
+            edits.give_up(module, function, Some(instruction), "conversion of a wide integer");
+            continue;
+        };
         let mut code = edits.code_for(instruction);
         let last = match opcode {
             "sitofp" | "uitofp" => to_float(module, &mut code, opcode == "sitofp", (from, value), to),
@@ -24,6 +25,14 @@ pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
         code.result(last);
         code.replace();
     }
+}
+
+/// The types and the operand, unless they are vectors or wider than 128 bits.
+fn scalar_conversion<'a>(instruction: &'a Instruction<'a>) -> Option<(&'a str, &'a str, &'a str)> {
+    let (from, rest) = split_type(instruction.operands()[0])?;
+    let keyword = find(rest, "to")?;
+    let (from, value, to) = (text(from), text(&rest[..keyword]), text(&rest[keyword + 1..]));
+    [from, to].into_iter().filter_map(integer_width).any(|width| width <= 128).then_some((from, value, to))
 }
 
 /// Converts the top 64 bits and scales them. Their lowest bit also stands for all below it, so there is one rounding.

@@ -1,6 +1,8 @@
 //! Structures among variadic arguments. clang passes each field as an argument of its own, and the back end aligns
 //! each by itself, while `va_arg` expects the structure's layout. Only unoptimised IR shows which go together.
 
+use std::cell::LazyCell;
+
 use rustc_hash::FxHashMap;
 
 use crate::call::{Call, typed_value};
@@ -9,36 +11,22 @@ use crate::lexer::text;
 use crate::module::{Instruction, Module, Sort};
 use crate::syntax::{Tokens, after, find, inside, split_commas, split_type};
 
-/// For a run of the front end whose IR goes to [`regroup_variadic_structures`].
-pub const UNOPTIMISED_FLAGS: &[&str] = &["-w", "-Xclang", "-disable-llvm-passes"];
-
-/// For the run that optimises what that gives. The source may have had variable-length arrays.
-pub const OPTIMISER_FLAGS: &[&str] = &["-S", "-emit-llvm", "-mllvm", "-force-remove-attribute=norecurse", "-x", "ir"];
-
-/// Whether this IR must be made again, unoptimised, for [`regroup_variadic_structures`].
-pub fn has_variadic_structures(ir: &str) -> bool {
-    let module = Module::parse(ir);
-    let mut calls = module.instructions().filter_map(|(_, instruction)| Call::of(instruction));
-    calls.any(|call| call.intrinsic().is_none() && call.variadic_arguments().iter().any(|argument| is_field(argument)))
-}
-
-pub fn regroup_variadic_structures(unoptimised_ir: &str) -> String {
-    crate::rewrite(unoptimised_ir.to_owned(), &[regroup])
-}
-
 /// clang says of every scalar argument that it is defined, but a field may be padding.
 fn is_field(argument: Tokens<'_>) -> bool {
     find(argument, "noundef").or(find(argument, "byval")).is_none()
 }
 
-fn regroup(module: &Module<'_>, edits: &mut Edits) {
-    let alignments = least_alignments(module);
+pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
+    let alignments = LazyCell::new(|| least_alignments(module));
     for function in &module.globals {
-        let values = Values(function.body.iter().filter_map(|line| Some((line.result()?, line))).collect());
+        let values = LazyCell::new(|| Values(function.values()));
         for call in function.body.iter().filter_map(Call::of) {
             let mut rest = call.variadic_arguments();
-            while let [others @ .., _] = rest {
-                rest = regroup_last(module, &alignments, &values, rest, edits).unwrap_or(others);
+            while let [others @ .., last] = rest {
+                rest = match call.intrinsic().is_none() && is_field(last) {
+                    true => regroup_last(module, &alignments, &values, rest, edits).unwrap_or(others),
+                    false => others,
+                };
             }
         }
     }

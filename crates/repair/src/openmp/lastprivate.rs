@@ -1,0 +1,109 @@
+//! Which thread copies a `lastprivate` variable out. The functions are in `openmp/lastprivate.c`.
+//!
+//! LLVM 19's runtime picks the wrong one for a static loop with chunks that does not start at zero or is unsigned, so
+//! the flag is worked out again from the chunks that it deals.
+//!
+//! `distribute parallel for` in an SPMD kernel needs more. The thread with the last iteration of the inner loop copies its value to the team's variable, and then the team with
+//! the last chunk copies that out. But in this mode each thread has a "team's variable" of its own, so the second copy
+//! must be made by the thread that made the first. The inner loop notes which that is.
+
+use std::cell::LazyCell;
+
+use rustc_hash::FxHashSet;
+
+use super::loops::{STOCK_DISPATCH, STOCK_DISTRIBUTE};
+use super::{PARALLEL, SPMD_MODE, kernels_in_mode};
+use crate::call::Call;
+use crate::edits::Edits;
+use crate::lexer::text;
+use crate::module::{Global, Instruction, Module};
+
+const STOCK_FOR: &str = "@__kmpc_for_static_init_";
+/// Of the arguments that start a static loop, the flag for its last iteration. The bounds and the stride follow.
+const FLAG_ARGUMENT: usize = 3;
+const FLAG_LAST_CHUNK: &str = "@__ptxkit1_flag_last_chunk_";
+
+const LAST_THREAD: &str = "@__ptxkit_last_thread";
+const NOTE: &str = "@__ptxkit1_note_last_thread";
+const IS_LAST: &str = "@__ptxkit1_is_last_thread";
+/// Of the arguments of [`PARALLEL`], the one that is the region's function.
+const REGION_ARGUMENT: usize = 5;
+
+pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
+    module.globals.iter().for_each(|function| flag_last_chunks(module, function, edits));
+    pass_on_last_thread(module, edits);
+}
+
+fn flag_last_chunks(module: &Module<'_>, function: &Global<'_>, edits: &mut Edits) {
+    let loaded = LazyCell::new(|| FxHashSet::from_iter(function.body.iter().filter_map(address_loaded)));
+    for (instruction, call) in function.body.iter().filter_map(|line| Some((line, Call::of(line)?))) {
+        let Some(suffix) = [STOCK_FOR, STOCK_DISTRIBUTE].iter().find_map(|start| call.name().strip_prefix(start))
+        else {
+            continue;
+        };
+        let [Some(flag), Some(lower), Some(upper), Some(stride)] =
+            [0, 1, 2, 3].map(|at| call.value(FLAG_ARGUMENT + at))
+        else {
+            edits.give_up(module, function, Some(instruction), "OpenMP loop");
+            continue;
+        };
+        if !loaded.contains(flag) {
+            continue;
+        }
+        let ty = if suffix.starts_with('8') { "i64" } else { "i32" };
+        let mut code = edits.code_for(instruction);
+        let last = code.value(format!("load {ty}, ptr {upper}"));
+        code.insert_before();
+        let mut code = edits.code_for(instruction);
+        let arguments = [("ptr", flag), (ty, &last), ("ptr", lower), ("ptr", upper), ("ptr", stride)];
+        let call = code.call(module, "void", &format!("{FLAG_LAST_CHUNK}{suffix}"), &arguments);
+        code.line(call);
+        code.insert_after();
+    }
+}
+
+fn pass_on_last_thread(module: &Module<'_>, edits: &mut Edits) {
+    let kernels = Vec::from_iter(kernels_in_mode(module, SPMD_MODE).map(|kernel| format!("{kernel}_omp_outlined")));
+    let variable = format!("addrspacecast (ptr addrspace(3) {LAST_THREAD} to ptr)");
+    for teams in kernels.iter().filter_map(|name| module.global(name)) {
+        let outer = reads_of_flag(teams, |callee| callee.starts_with(STOCK_DISTRIBUTE).then_some(FLAG_ARGUMENT));
+        let regions = teams.body.iter().filter_map(Call::of).filter(|call| call.name() == PARALLEL);
+        let regions = regions.filter_map(|call| module.global(call.value(REGION_ARGUMENT)?));
+        let inner = Vec::from_iter(regions.flat_map(|region| reads_of_flag(region, flag_argument_of_for)));
+        if outer.is_empty() || inner.is_empty() {
+            continue;
+        }
+        edits.add(module, LAST_THREAD, format!("{LAST_THREAD} = internal addrspace(3) global i32 undef, align 4"));
+        edits.add(module, NOTE, format!("declare void {NOTE}(ptr, i32) nounwind"));
+        edits.add(module, IS_LAST, format!("declare i32 {IS_LAST}(ptr, i32) convergent nounwind"));
+        for read in inner {
+            let mut code = edits.code_for(read);
+            code.line(format!("call void {NOTE}(ptr {variable}, i32 {})", read.result().unwrap_or_default()));
+            code.insert_after();
+        }
+        for read in outer {
+            let mut code = edits.code_for(read);
+            let flag = code.value(format!("load i32, {}", text(read.operands()[1])));
+            code.result(format!("call i32 {IS_LAST}(ptr {variable}, i32 {flag})"));
+            code.replace();
+        }
+    }
+}
+
+/// Which argument of a function that starts a `for` loop is the flag for its last iteration.
+fn flag_argument_of_for(callee: &str) -> Option<usize> {
+    match callee.strip_prefix(STOCK_DISPATCH) {
+        Some(step) => step.starts_with("next_").then_some(2),
+        None => callee.starts_with(STOCK_FOR).then_some(FLAG_ARGUMENT),
+    }
+}
+
+/// The loads of the flag that the runtime sets for the last iteration of the function's first loop.
+fn reads_of_flag<'a>(function: &'a Global<'a>, argument_of: fn(&str) -> Option<usize>) -> Vec<&'a Instruction<'a>> {
+    let flag = function.body.iter().filter_map(Call::of).find_map(|call| call.value(argument_of(call.name())?));
+    function.body.iter().filter(|it| flag.is_some() && address_loaded(it) == flag).collect()
+}
+
+fn address_loaded<'a>(instruction: &'a Instruction<'a>) -> Option<&'a str> {
+    Some((instruction.opcode() == "load").then(|| instruction.operands())?.get(1)?.last()?.text())
+}
