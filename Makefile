@@ -27,7 +27,7 @@ archive: FOLDER = $(TARGET)/dist/$(NAME)
 archive:
 	rm -rf $(FOLDER)
 	install -D -s -t $(FOLDER)/bin $(TARGET)/release/ptxkit $(TARGET)/release/ptxkit-loader
-	cp -r README.md LICENSE-APACHE LICENSE-MIT docs examples $(FOLDER)
+	cp -r README.md CHANGELOG.md LICENSE-APACHE LICENSE-MIT docs examples $(FOLDER)
 	tar -czf $(FOLDER).tar.gz --owner=0 --group=0 -C $(TARGET)/dist $(NAME)
 	@echo $(FOLDER).tar.gz
 

@@ -52,6 +52,12 @@ def parser(description: str | None) -> argparse.ArgumentParser:
 
 
 @contextmanager
+def scratch() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="ptxkit-conformance-") as folder:
+        yield Path(folder)
+
+
+@contextmanager
 def making(folder: Path) -> Iterator[Path]:
     """Gives a folder to fill, which gets its real name only once it is whole."""
     partial = folder.with_name(folder.name + ".partial")
@@ -98,6 +104,19 @@ def unpacked(name: str, packages: Sequence[str]) -> Path:
             for package in list(new.glob("*.deb")):
                 subprocess.run(["dpkg", "-x", package, new], check=True)
                 package.unlink()
+    return root
+
+
+def upstream_sources(package: str) -> Path:
+    """The top of a source package's tree as its authors released it."""
+    root = WORK / "sources" / package
+    if not root.exists():
+        # That of the release itself, whose updates come and go on the mirrors.
+        release = min((line.split()[2] for line in debian_sources().splitlines()), key=len)
+        with making(root) as new, scratch() as downloads:
+            apt_get(["source", "--download-only", f"{package}/{release}"], downloads)
+            [archive] = (file for file in downloads.glob("*.orig.tar.*") if file.suffix != ".asc")
+            subprocess.run(["tar", "xf", archive, "--strip-components=1"], cwd=new, check=True)
     return root
 
 
@@ -154,9 +173,9 @@ def known_failures(suite: str) -> dict[str, str]:
 
 
 def outcome_of(test: Test) -> Failure | Skip | None:
-    with tempfile.TemporaryDirectory(prefix="ptxkit-conformance-") as folder:
+    with scratch() as folder:
         try:
-            test.run(Path(folder))
+            test.run(folder)
         except (Failure, Skip) as outcome:
             return outcome
     return None

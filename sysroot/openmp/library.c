@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "c_library.c"
+#include "chunks.c"
 #include "complex.c"
 #include "dispatch.c"
 #include "distribute.c"

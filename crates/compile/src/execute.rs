@@ -6,10 +6,8 @@ use std::path::Path;
 
 use fs_err as fs;
 use ptxkit_link::fatbin;
-use ptxkit_repair::flags::{VARIABLE_LENGTH_ARRAYS, lacks_variable_length_arrays};
 
 use crate::device_module::for_nvidia;
-use crate::invocation::report;
 use crate::job::{Job, Renaming, Work};
 use crate::offload::{container, make_local_regions_unique};
 use crate::whole_program::{CLibrary, with_probes_spelled_out};
@@ -39,12 +37,7 @@ fn run_job(job: &Job) -> Result<(), Error> {
     match &job.work {
         Work::Run(command) => command.run(&job.task)?,
         Work::RunOnce(command) => library::make_once(&job.output, &[], || command.run(&job.task))?,
-        Work::RunAfterPrelude { command, prelude } => {
-            report(&prelude.compile(command, job.depfile.as_deref(), &job.task)?, &job.task)?
-        }
-        Work::WholeProgramFrontEnd(command) => {
-            command.run_or_retry(&job.task, lacks_variable_length_arrays, VARIABLE_LENGTH_ARRAYS)?
-        }
+        Work::FrontEnd(front_end) => front_end.run(job)?,
         Work::Optimise(step) => step.run(&job.task)?,
         Work::BackEnd(step) => fs::write(&job.output, for_nvidia(&with_probes_spelled_out(step.run(&job.task)?)))?,
         Work::HostPass(pass) => pass.finish(job)?,

@@ -35,6 +35,14 @@ impl Invocation {
         self
     }
 
+    pub fn has(&self, word: &str) -> bool {
+        self.words.iter().any(|it| it == word)
+    }
+
+    pub fn without(&self, word: &str) -> Self {
+        Self { words: self.words.iter().filter(|&it| it != word).cloned().collect(), ..self.clone() }
+    }
+
     pub fn set_variable(&mut self, name: &str, value: &str) {
         self.variables.push((name.into(), value.into()));
     }

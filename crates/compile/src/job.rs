@@ -13,13 +13,13 @@ use std::path::{Path, PathBuf};
 
 use crate::action::{Action, ActionId, Graph};
 use crate::device_link::DeviceLink;
+use crate::front_end::FrontEnd;
 use crate::host_compiler::HostCompiler;
 use crate::host_pass::HostPass;
 use crate::invocation::{Invocation, quoted};
 use crate::offload::{OffloadLink, Optimiser};
 use crate::options::{Mode, Options};
 use crate::pipeline::{BackEnd, Optimise};
-use crate::prelude::Prelude;
 use crate::relocatable::Given;
 use crate::targets::DeviceTarget;
 use crate::toolkit::Toolkit;
@@ -58,14 +58,9 @@ pub(crate) enum Work {
     Run(Invocation),
     /// Makes a file in the cache that all builds share, unless it is there.
     RunOnce(Invocation),
-    /// The two passes of a CUDA source, where the flags allow the short cuts.
-    RunAfterPrelude {
-        command: Invocation,
-        prelude: Prelude,
-    },
+    /// The host's pass of a CUDA source, where the flags allow the short cuts.
     HostPass(HostPass),
-    /// It runs a second time if the source has variable-length arrays.
-    WholeProgramFrontEnd(Invocation),
+    FrontEnd(FrontEnd),
     Optimise(Optimise),
     BackEnd(BackEnd),
     PackFatbin {
@@ -225,8 +220,7 @@ impl fmt::Display for Job {
         let output = quoted(&self.output);
         match &self.work {
             Work::Run(command)
-            | Work::WholeProgramFrontEnd(command)
-            | Work::RunAfterPrelude { command, .. }
+            | Work::FrontEnd(FrontEnd { command, .. })
             | Work::HostPass(HostPass { command, .. }) => write!(f, "{command}")?,
             Work::RunOnce(command) => write!(f, "test -e {output} || {command}")?,
             Work::Register { source, command, .. } => write!(f, "# {} into {}\n{command}", self.task, quoted(source))?,

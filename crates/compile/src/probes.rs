@@ -84,7 +84,30 @@ fn directives_in(index: usize, text: &str) -> Vec<Directive> {
         };
         Some(Directive { text: index, defines, rest: rest.to_owned() })
     };
-    joined.lines().filter_map(directive).collect()
+    let mut rest = joined.as_str();
+    let lines = std::iter::from_fn(|| {
+        let line = Some(rest).filter(|it| !it.is_empty())?;
+        rest = rest.split_once('\n').map_or("", |(_, rest)| rest);
+        Some(line)
+    });
+    lines
+        .filter(|line| line.trim_start_matches([' ', '\t']).starts_with('#'))
+        .map(whole_line)
+        .filter_map(directive)
+        .collect()
+}
+
+/// The first line of `text`, with those that a comment joins to it.
+fn whole_line(text: &str) -> &str {
+    let mut start = 0;
+    loop {
+        let end = text[start..].find('\n').map_or(text.len(), |length| start + length);
+        let opened = text[start..end].rfind("/*").map(|at| start + at + 2).filter(|&at| !text[at..end].contains("*/"));
+        match opened.and_then(|at| Some(at + text[at..].find("*/")? + 2)) {
+            Some(after_comment) => start = after_comment,
+            None => return text[..end].trim_end_matches('\r'),
+        }
+    }
 }
 
 /// What is in the parentheses after each use of `operator`, if there are any.
@@ -119,10 +142,10 @@ mod tests {
         let wrappers = "#ifndef __has_include\n#define __has_include(x) 0\n#endif\n#define HAS(x) __has_include(x)\n\
                         #define ALSO HAS\n#define CONFIG \"c.h\"\n// __has_include(whatever)\n";
         let user = "\u{feff}# if defined(__has_include) && \\\r\n __has_include_next ( <a (1).h> )\n#elif ALSO(\"b.h\") || HAS(CONFIG)\n\
-                    #elif __has_include(NEVER_DEFINED)\n";
+                    #elif __has_include(NEVER_DEFINED)\n#elif /* one */ 1 /* two\nlines */ && __has_include(<d.h>)\n";
         let built = "#if __has_include(STRING(NAME.h))\n";
         let probes = Probes::of(&[wrappers, user, built].map(String::from));
-        assert_eq!(probes.names, ["a (1).h", "b.h", "c.h"].map(|name| (1, name.to_owned())).into());
+        assert_eq!(probes.names, ["a (1).h", "b.h", "c.h", "d.h"].map(|name| (1, name.to_owned())).into());
         assert_eq!(probes.unknown, [2].into());
     }
 }

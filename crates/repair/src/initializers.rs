@@ -31,8 +31,8 @@ pub fn check_initializers(ir: &str, ptx: &ast::Module) -> Result<(), Unsupported
         let outcome = variable.content().ok_or(0).and_then(|(ty, value)| image.holds(&module, ty, value, 0));
         if let Err(offset) = outcome {
             let problem = format!(
-                "PTX cannot hold the value at byte {offset} of this variable's initializer; it takes only numbers and \
-                 whole addresses, so compute the value at run time"
+                "PTX cannot hold the value at byte {offset} of this variable's initializer; clang writes only whole \
+                 addresses, and no array of three-element vectors, so compute the value at run time"
             );
             refusals.add(Location::of(&module, variable, None), problem);
         }

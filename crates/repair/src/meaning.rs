@@ -6,6 +6,7 @@
 
 mod atomics;
 pub(crate) mod conversions;
+mod front_end;
 mod memory;
 pub(crate) mod operands;
 mod promises;
@@ -20,6 +21,7 @@ use crate::{Kind, Pass, Settings, Unsupported, checking, openmp, rewrite};
 pub(crate) fn run(ir: String, settings: Settings) -> Result<String, Unsupported> {
     let kind = settings.kind;
     let passes: &[Pass<'_>] = &[
+        &|module, edits| front_end::run(module, edits, kind),
         &variadic::run,
         &|module, edits| {
             if kind.is_cuda() {

@@ -1,6 +1,7 @@
 //! The edits that only OpenMP's device code needs. They go by what clang 19 writes, and send it to `sysroot/openmp`.
 //! Objects name the functions that are called here, so the meaning of each never changes.
 
+mod chunks;
 mod constructs;
 mod directives;
 mod effects;
@@ -45,6 +46,7 @@ pub fn has_generic_kernel(ir: &str) -> bool {
 /// Edits the front end's IR.
 pub(crate) fn prepare(module: &Module<'_>, edits: &mut Edits) {
     loops::run(module, edits);
+    chunks::run(module, edits);
     lastprivate::run(module, edits);
 }
 

@@ -64,7 +64,7 @@ pub(crate) fn run(ir: String, settings: Settings) -> Result<String, Unsupported>
         &only_if(is_whole, calls::dispatch_indirect),
         &variables::break_cycles,
         &|module, edits| calls::mark_variadic(module, edits, kind),
-        &variables::wrap_odd_integers,
+        &variables::wrap_odd_scalars,
         &only_if(is_for_checking, checking::run),
     ];
     rewrite(ir, passes)

@@ -3,7 +3,7 @@
 
 #include "../texture_types.h"
 
-template <class __T> __device__ auto __ptxkit_channel_of(__T __vector, int) -> decltype(__vector.x);
+template <class __T> __device__ auto __ptxkit_channel_of(__T __texel, int) -> decltype(__texel.x);
 template <class __T> __device__ __T __ptxkit_channel_of(__T __scalar, long);
 
 #define __PTXKIT_FETCH(instruction, type, operands, ...)                                           \

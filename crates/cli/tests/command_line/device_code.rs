@@ -200,3 +200,14 @@ fn flushing_reaches_target_regions_and_whole_programs() {
         assert_eq!(project.write("a.c", source).ptxkit(&format!("run {flags} a.c")).succeeds(), expected, "{flags}");
     }
 }
+
+#[test]
+fn a_constant_long_shift_is_mended_in_silence_or_refused_with_its_line() {
+    let kernel = "#define MASK(n) ((1u << n) - 1)\n__global__ void k(unsigned *p) { *p = MASK(warpSize); }\n";
+    let project = Project::new();
+    let finished = project.write("k.cu", kernel).ptxkit("cc -w -Werror -ptx k.cu -o -");
+    assert!(finished.succeeds().contains(", -1;") && finished.stderr.is_empty(), "{}", finished.stderr);
+    // The preprocessor needs the operator as it is.
+    project.write("k.cu", &format!("{kernel}#if MASK(2)\n#endif\n"));
+    project.ptxkit("cc -w -ptx k.cu").fails(1, "k.cu:2: this shift by the type's width");
+}

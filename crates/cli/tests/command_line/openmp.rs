@@ -165,3 +165,42 @@ fn what_clang_would_compile_to_a_wrong_value_is_refused_with_its_line() {
         finished.fails(1, &format!("a.c:{line}: "));
     }
 }
+
+#[test]
+fn a_construct_is_refused_in_each_spelling() {
+    let project = Project::new();
+    let construct = "target parallel for lastprivate(x)";
+    for directive in [
+        format!("[[omp::directive({construct})]]"),
+        format!("[[omp::sequence(directive({}))]]", construct.replace("for ", "for,\n")),
+        format!("#pragma omp metadirective when(device = {{kind(any)}} : {construct}) default(parallel for)"),
+    ] {
+        project.write("a.cpp", &format!("int main() {{ int x;\n{directive}\nfor (int i = 0; i < 9; i++) x = i; }}"));
+        project.ptxkit("cc -fopenmp -c a.cpp").fails(1, "a.cpp:2: ");
+    }
+}
+
+#[test]
+fn what_only_resembles_a_refused_construct_is_built() {
+    let source = "#include <omp.h>
+        int main(void) {
+          int t[4], sum = 0, last;
+        #pragma omp parallel private(t) allocate(t) num_threads(1)
+          t[0] = 1;
+        #pragma omp target teams map(sum) num_teams(1)
+          { int t[4];
+        #pragma omp allocate(t) allocator(omp_pteam_mem_alloc)
+        #pragma omp parallel for
+            for (int i = 0; i < 4; i++) t[i] = i;
+            sum = t[3]; }
+        #pragma omp target parallel map(sum, last)
+          {
+        #pragma omp for lastprivate(last)
+            for (int i = 0; i < 10; i++) last = i;
+        #pragma omp for collapse(2) reduction(+ : sum)
+            for (int i = 0; i < 10; i++) for (int j = 0; j < i; j++) sum++;
+          }
+          return sum != 48 || last != 9;
+        }";
+    Project::new().write("a.c", source).ptxkit("run -O0 -fopenmp a.c").succeeds();
+}

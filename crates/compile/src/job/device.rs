@@ -7,6 +7,7 @@ use ptxkit_repair::{Kind, Settings, flags};
 use super::compile::name_files;
 use super::{Job, Planner, Renaming, Work};
 use crate::action::ActionId;
+use crate::front_end::FrontEnd;
 use crate::invocation::Invocation;
 use crate::options::{Language, Source};
 use crate::pipeline::Pipeline;
@@ -34,11 +35,8 @@ impl Planner<'_> {
             command.push(["-fno-lto"]);
         }
         name_files(&mut command, source, &output);
-        let work = match kind.is_cuda().then(|| self.prelude(source, Some(target))).flatten() {
-            Some(prelude) => Work::RunAfterPrelude { command, prelude },
-            None if kind == Kind::WholeProgram => Work::WholeProgramFrontEnd(command),
-            None => Work::Run(command),
-        };
+        let prelude = kind.is_cuda().then(|| self.prelude(source, Some(target))).flatten();
+        let work = Work::FrontEnd(FrontEnd { kind, command, prelude });
         let task = format!("compiling {} for {}", source.path.display(), target.arch);
         Job { depfile, renaming, ..Job::new(task, work, output) }
     }

@@ -5,10 +5,14 @@
 //! So for such an operand the optimiser is shown a value that it does not know. Where it can tell that the operand is
 //! valid, the choice folds away. Elsewhere both choices are the same again for the back end, which keeps only one.
 
+use std::cell::LazyCell;
+
+use rustc_hash::FxHashSet;
+
 use crate::call::Call;
-use crate::edits::Edits;
+use crate::edits::{Code, Edits};
 use crate::lexer::text;
-use crate::module::{Instruction, Module};
+use crate::module::{Global, Instruction, Module};
 use crate::syntax::{integer_width, split_type};
 
 /// After this comes `divisor`, which returns its argument, or the opcode of a shift; and then the type. OpenMP objects
@@ -55,21 +59,29 @@ fn guard(module: &Module<'_>, instruction: &Instruction<'_>, edits: &mut Edits) 
 }
 
 pub(crate) fn finish(module: &Module<'_>, edits: &mut Edits) {
-    for (function, instruction) in module.instructions() {
+    module.globals.iter().for_each(|function| finish_function(module, function, edits));
+}
+
+fn finish_function(module: &Module<'_>, function: &Global<'_>, edits: &mut Edits) {
+    let shifts = function.body.iter().filter(|it| matches!(it.opcode(), "shl" | "lshr" | "ashr"));
+    let counts =
+        LazyCell::new(|| FxHashSet::from_iter(shifts.filter_map(|it| Some(it.operands().get(1)?.last()?.text()))));
+    for instruction in &function.body {
         let Some(call) = Call::of(instruction) else { continue };
         let Some(name) = call.name().strip_prefix(UNKNOWN) else { continue };
-        let Some(operation) = plain_form(name, &call) else {
+        let mut code = edits.code_for(instruction);
+        let Some(operation) = plain_form(name, &call, &counts, &mut code) else {
             edits.give_up(module, function, Some(instruction), "shift or division");
             continue;
         };
-        let mut code = edits.code_for(instruction);
         code.result(operation);
         code.replace();
     }
 }
 
-/// For a constant operand that is assembly, since the back end would fold the operation just as the optimiser does.
-fn plain_form(name: &str, call: &Call<'_>) -> Option<String> {
+/// If the optimiser could tell that the operand is not valid, that is assembly, since the back end would fold the
+/// operation just as the optimiser does. `counts` are those of the function's shifts that may be valid.
+fn plain_form(name: &str, call: &Call<'_>, counts: &FxHashSet<&str>, code: &mut Code<'_>) -> Option<String> {
     let ((opcode, ty), first) = (name.split_once('_')?, call.value(0)?);
     let (bits, class) = if ty == "i32" { (32, 'r') } else { (64, 'l') };
     let assembly =
@@ -86,6 +98,11 @@ fn plain_form(name: &str, call: &Call<'_>) -> Option<String> {
     let mnemonic = [("shl", "shl.b"), ("lshr", "shr.u"), ("ashr", "shr.s")].into_iter().find(|it| it.0 == opcode)?.1;
     Some(match count.parse::<i64>() {
         Ok(count) => assembly(format!("{mnemonic}{bits} $0, $1, {}", (count as u64).min(bits))),
-        Err(_) => format!("{opcode} {ty} {first}, {count}"),
+        Err(_) if counts.contains(count) => format!("{opcode} {ty} {first}, {count}"),
+        Err(_) => {
+            let count = if bits == 32 { count.to_owned() } else { code.value(format!("trunc i64 {count} to i32")) };
+            let (text, operands) = (format!("{mnemonic}{bits} $0, $1, $2;"), format!("{ty} {first}, i32 {count}"));
+            format!(r#"call {ty} asm "{text}", "={class},{class},r"({operands}) nounwind memory(none)"#)
+        }
     })
 }

@@ -18,7 +18,7 @@ pub(super) fn refusals(module: &Module<'_>, directives: &[Directive<'_>]) -> Ref
     let mut refusals = Refusals::default();
     let mut targets = FxHashMap::<_, Vec<_>>::default();
     directives.iter().filter(|it| it.name() == "target").for_each(|it| targets.entry(it.line).or_default().push(it));
-    let allocating = Vec::from_iter(directives.iter().filter(|it| it.arguments("allocate").next().is_some()));
+    let allocating = Vec::from_iter(directives.iter().filter(|it| it.has("allocate")));
 
     for function in module.all(Sort::Function) {
         let is_kernel = module.global(&format!("{}{}", function.name.text(), super::ENVIRONMENT)).is_some();
@@ -42,7 +42,9 @@ pub(super) fn refusals(module: &Module<'_>, directives: &[Directive<'_>]) -> Ref
     for variable in module.all(Sort::Variable).filter(|it| is_made_for_allocator(it)) {
         // Programs ask for a team's memory with the directive. The clause is for a copy that is private to a thread.
         let is_wrong = |directive: &Directive<'_>| {
-            variable.address_space() != "addrspace(3)" || directive.arguments("parallel").next().is_some()
+            let names_allocator =
+                directive.has("allocator") || directive.arguments("allocate").any(|it| it.contains(':'));
+            names_allocator && (variable.address_space() != "addrspace(3)" || directive.has("parallel"))
         };
         for (directive, name) in allocated(&allocating, [variable.name]).into_iter().filter(|(it, _)| is_wrong(it)) {
             let problem = format!(
@@ -103,7 +105,10 @@ fn unserved_loops<'a>(function: &'a Global<'a>) -> Vec<(Option<&'a Instruction<'
         return Vec::new();
     }
     let starts_block = |line: &Instruction<'_>, name: &str| line.is_label() && line.tokens[0].text().starts_with(name);
-    let has_lastprivate = function.body.iter().any(|line| starts_block(line, ".omp.lastprivate.then"));
+    let copies_out = |line: &Instruction<'_>| starts_block(line, ".omp.lastprivate.then");
+    // A loop's copies come before the start of the next.
+    let has_lastprivate =
+        |at: usize| function.body[at..].iter().take_while(|line| !Call::of(line).is_some_and(is_start)).any(copies_out);
     let unserved = |(at, instruction): (usize, &Instruction<'_>)| {
         let problem = if starts_block(instruction, "omp.outer.log.scan.body") {
             "`reduction(inscan)` on a `for` loop is not supported on the device: clang 19 gives each thread a buffer of \
@@ -111,7 +116,7 @@ fn unserved_loops<'a>(function: &'a Global<'a>) -> Vec<(Option<&'a Instruction<'
         } else if instruction.allocated_type().is_some_and(|ty| text(ty).contains("lasprivate.conditional")) {
             "`lastprivate(conditional:)` is not supported on the device: clang 19 does not keep the last value; \
              find the last iteration with `reduction(max:)`"
-        } else if has_lastprivate && starts_block(instruction, "omp.body.next") {
+        } else if starts_block(instruction, "omp.body.next") && has_lastprivate(at) {
             "`lastprivate` on collapsed loops that are not rectangular is not supported on the device: clang 19 takes a \
              skipped iteration for the last; collapse fewer loops"
         } else {

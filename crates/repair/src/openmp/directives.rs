@@ -1,25 +1,33 @@
-//! The `#pragma omp` lines of a preprocessed source.
+//! The OpenMP directives of a preprocessed source: its `#pragma omp` lines, and its `[[omp::directive]]` attributes.
 
 use crate::location::Location;
 
 pub(super) struct Directive<'a> {
     file: &'a str,
     pub line: u32,
-    /// Each word, with what is in its parentheses.
-    words: Vec<(&'a str, &'a str)>,
+    words: Vec<Word<'a>>,
 }
+
+/// A name, and what is in its parentheses.
+type Word<'a> = (&'a str, &'a str);
 
 pub(super) fn of(preprocessed: &str) -> Vec<Directive<'_>> {
     let (mut directives, mut file, mut line) = (Vec::new(), "", 1u32);
-    for text in preprocessed.lines() {
+    let mut end = 0;
+    for text in preprocessed.split_inclusive('\n') {
+        let start = end;
+        end += text.len();
         let marker = text.strip_prefix("# ").and_then(|marker| marker.split_once(" \""));
         if let Some((Ok(number), rest)) = marker.map(|(number, rest)| (number.parse(), rest)) {
             (file, line) = (rest.rsplit_once('"').map_or(rest, |(name, _)| name), number);
             continue;
         }
-        if let Some(clauses) = text.trim_start().strip_prefix("#pragma omp ") {
-            directives.push(Directive { file, line, words: words_of(clauses) });
-        }
+        let pragma = text.trim_start().strip_prefix("#pragma omp ");
+        // An attribute may go on in later lines.
+        let attributes = text.match_indices("directive").filter(|(at, _)| !text[..*at].ends_with(is_in_name));
+        let attributes = attributes.filter_map(|(at, _)| Some(split_word(&preprocessed[start + at..])?.0.1));
+        let variants = pragma.into_iter().chain(attributes).flat_map(variants_of);
+        directives.extend(variants.map(|words| Directive { file, line, words }));
         line = line.saturating_add(1);
     }
     directives
@@ -32,6 +40,10 @@ impl<'a> Directive<'a> {
 
     pub fn name(&self) -> &'a str {
         self.words.first().map_or("", |(word, _)| word)
+    }
+
+    pub fn has(&self, word: &str) -> bool {
+        self.arguments(word).next().is_some()
     }
 
     /// What is in the parentheses of each clause of this name.
@@ -49,24 +61,34 @@ pub(super) fn names_in(text: &str) -> impl Iterator<Item = &str> {
     text.split(|letter| !is_in_name(letter)).filter(|name| !name.is_empty())
 }
 
-fn words_of(mut text: &str) -> Vec<(&str, &str)> {
-    let mut words = Vec::new();
-    while let Some(start) = text.find(is_in_name) {
-        let (word, rest) =
-            text[start..].split_at(text[start..].find(|it| !is_in_name(it)).unwrap_or(text.len() - start));
-        let mut depth = 1;
-        let closes = |letter| {
-            depth += i32::from(letter == '(') - i32::from(letter == ')');
-            depth == 0
-        };
-        let (arguments, rest) = match rest.trim_start().strip_prefix('(') {
-            Some(rest) => rest.split_once(closes).unwrap_or((rest, "")),
-            None => ("", rest),
-        };
-        words.push((word, arguments));
-        text = rest;
+/// The words of a directive, or of each that a `metadirective` may stand for.
+fn variants_of(text: &str) -> Vec<Vec<Word<'_>>> {
+    let words = words_of(text);
+    if words.first().is_none_or(|(name, _)| *name != "metadirective") {
+        return vec![words];
     }
-    words
+    // The selectors of `when` end with a brace.
+    words[1..].iter().map(|(_, variant)| words_of(variant.rsplit_once('}').map_or(variant, |it| it.1))).collect()
+}
+
+fn words_of(text: &str) -> Vec<Word<'_>> {
+    std::iter::successors(split_word(text), |(_, rest)| split_word(rest)).map(|(word, _)| word).collect()
+}
+
+/// The first word, and what follows it.
+fn split_word(text: &str) -> Option<(Word<'_>, &str)> {
+    let text = &text[text.find(is_in_name)?..];
+    let (name, rest) = text.split_at(text.find(|it| !is_in_name(it)).unwrap_or(text.len()));
+    let mut depth = 1;
+    let closes = |letter| {
+        depth += i32::from(letter == '(') - i32::from(letter == ')');
+        depth == 0
+    };
+    let (arguments, rest) = match rest.trim_start().strip_prefix('(') {
+        Some(rest) => rest.split_once(closes).unwrap_or((rest, "")),
+        None => ("", rest),
+    };
+    Some(((name, arguments), rest))
 }
 
 fn is_in_name(letter: char) -> bool {

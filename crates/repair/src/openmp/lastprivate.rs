@@ -3,24 +3,22 @@
 //! LLVM 19's runtime picks the wrong one for a static loop with chunks that does not start at zero or is unsigned, so
 //! the flag is worked out again from the chunks that it deals.
 //!
-//! `distribute parallel for` in an SPMD kernel needs more. The thread with the last iteration of the inner loop copies its value to the team's variable, and then the team with
-//! the last chunk copies that out. But in this mode each thread has a "team's variable" of its own, so the second copy
-//! must be made by the thread that made the first. The inner loop notes which that is.
+//! `distribute parallel for` in an SPMD kernel needs more. The thread with the last iteration of the inner loop copies
+//! its value to the team's variable, and then the team with the last chunk copies that out. But in this mode each
+//! thread has a "team's variable" of its own, so the second copy must be made by the thread that made the first. The
+//! inner loop notes which that is.
 
 use std::cell::LazyCell;
 
 use rustc_hash::FxHashSet;
 
-use super::loops::{STOCK_DISPATCH, STOCK_DISTRIBUTE};
+use super::loops::{FLAG_ARGUMENT, STOCK_DISPATCH, STOCK_DISTRIBUTE, STOCK_FOR};
 use super::{PARALLEL, SPMD_MODE, kernels_in_mode};
 use crate::call::Call;
 use crate::edits::Edits;
 use crate::lexer::text;
 use crate::module::{Global, Instruction, Module};
 
-const STOCK_FOR: &str = "@__kmpc_for_static_init_";
-/// Of the arguments that start a static loop, the flag for its last iteration. The bounds and the stride follow.
-const FLAG_ARGUMENT: usize = 3;
 const FLAG_LAST_CHUNK: &str = "@__ptxkit1_flag_last_chunk_";
 
 const LAST_THREAD: &str = "@__ptxkit_last_thread";

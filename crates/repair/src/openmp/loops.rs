@@ -10,6 +10,11 @@ use crate::edits::Edits;
 use crate::lexer::text;
 use crate::module::{Global, Instruction, Module};
 
+/// Of the arguments that start a static loop, the flag for its last iteration. The bounds and the stride follow.
+pub(super) const FLAG_ARGUMENT: usize = 3;
+pub(super) const CHUNK_ARGUMENT: usize = 8;
+
+pub(super) const STOCK_FOR: &str = "@__kmpc_for_static_init_";
 pub(super) const STOCK_DISTRIBUTE: &str = "@__kmpc_distribute_static_init_";
 const OUR_DISTRIBUTE: &str = "@__ptxkit1_distribute_";
 const DEFAULT_CHUNK: &str = "@__kmpc_get_hardware_num_threads_in_block";
@@ -54,15 +59,18 @@ fn use_large_chunks(
     values: &FxHashMap<&str, &Instruction<'_>>,
     edits: &mut Edits,
 ) -> Option<()> {
-    const CHUNK_ARGUMENT: usize = 8;
-    let mut chunk = values.get(call.value(CHUNK_ARGUMENT)?);
-    if let Some(widening) = chunk.filter(|it| matches!(it.opcode(), "sext" | "zext")) {
-        chunk = values.get(widening.operation().get(2)?.text());
-    }
-    if chunk.and_then(|chunk| Call::of(chunk)).is_some_and(|source| source.name() == DEFAULT_CHUNK) {
+    if is_default_chunk(call.value(CHUNK_ARGUMENT)?, values) {
         redirect(module, call, format!("{OUR_DISTRIBUTE}{suffix}"), edits);
     }
     Some(())
+}
+
+pub(super) fn is_default_chunk(chunk: &str, values: &FxHashMap<&str, &Instruction<'_>>) -> bool {
+    let mut chunk = values.get(chunk);
+    if let Some(widening) = chunk.filter(|it| matches!(it.opcode(), "sext" | "zext")) {
+        chunk = widening.operation().get(2).and_then(|operand| values.get(operand.text()));
+    }
+    chunk.and_then(|chunk| Call::of(chunk)).is_some_and(|source| source.name() == DEFAULT_CHUNK)
 }
 
 /// Our functions take the loop's state in place of its position in the source.

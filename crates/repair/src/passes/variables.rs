@@ -59,10 +59,12 @@ fn has_cycle_or_long_chain(module: &Module<'_>) -> bool {
     waits_for.iter().any(|&count| count > 0)
 }
 
-/// The back end would declare a `.u24`. In a structure the same integer is written as bytes.
-pub(super) fn wrap_odd_integers(module: &Module<'_>, edits: &mut Edits) {
+/// The back end would declare a `.u24`, or give a half a double's literal. In a structure the same value is written as
+/// bytes.
+pub(super) fn wrap_odd_scalars(module: &Module<'_>, edits: &mut Edits) {
     for (ty, value) in module.all(Sort::Variable).filter_map(|variable| variable.content()) {
-        if integer_width(text(ty)).is_some_and(|width| ![1, 8, 16, 32, 64, 128].contains(&width)) {
+        let is_odd_integer = integer_width(text(ty)).is_some_and(|width| ![1, 8, 16, 32, 64, 128].contains(&width));
+        if is_odd_integer || matches!(text(ty), "half" | "bfloat") && text(value).starts_with("0x") {
             edits.replace(ty, format!("{{ {} }}", text(ty)));
             if !value.is_empty() {
                 edits.replace(value, format!("{{ {} {} }}", text(ty), text(value)));

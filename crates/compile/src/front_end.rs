@@ -1,0 +1,46 @@
+//! Runs clang's front end for the device, a second time if the source has what the first run cannot handle.
+
+use ptxkit_repair::Kind;
+use ptxkit_repair::flags::{VARIABLE_LENGTH_ARRAYS, lacks_variable_length_arrays};
+
+use crate::Error;
+use crate::invocation::{Invocation, report};
+use crate::job::Job;
+use crate::long_shifts;
+use crate::prelude::Prelude;
+
+pub(crate) struct FrontEnd {
+    pub kind: Kind,
+    pub command: Invocation,
+    /// For a CUDA source, where the flags allow the short cut.
+    pub prelude: Option<Prelude>,
+}
+
+impl FrontEnd {
+    pub fn run(&self, job: &Job) -> Result<(), Error> {
+        match self.kind {
+            Kind::OpenMp => self.command.run(&job.task),
+            Kind::WholeProgram => {
+                self.command.run_or_retry(&job.task, lacks_variable_length_arrays, VARIABLE_LENGTH_ARRAYS)
+            }
+            Kind::Cuda | Kind::RelocatableCuda => self.run_for_cuda(job),
+        }
+    }
+
+    fn run_for_cuda(&self, job: &Job) -> Result<(), Error> {
+        let is_quiet = long_shifts::SILENCERS.iter().any(|flag| self.command.has(flag));
+        let command =
+            if is_quiet { long_shifts::with_only_their_warnings(&self.command) } else { self.command.clone() };
+        let output = match &self.prelude {
+            Some(prelude) => prelude.compile(&command, job.depfile.as_deref(), &job.task)?,
+            None => command.held(&job.task)?,
+        };
+        if !(is_quiet && output.status.success()) {
+            report(&output, &job.task)?;
+        }
+        if long_shifts::are_reported_in(&output) {
+            long_shifts::compile_again(&self.command, &job.output, &job.task)?;
+        }
+        Ok(())
+    }
+}
