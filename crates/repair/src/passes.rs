@@ -31,7 +31,11 @@ use crate::{Kind, Pass, Settings, Unsupported, checking, rewrite};
 pub(crate) fn run(ir: String, settings: Settings) -> Result<String, Unsupported> {
     let Settings { kind, is_for_checking, max_registers } = settings;
     let only_if = |holds: bool, pass: fn(&Module<'_>, &mut Edits)| {
-        move |module: &Module<'_>, edits: &mut Edits| holds.then(|| pass(module, edits)).unwrap_or_default()
+        move |module: &Module<'_>, edits: &mut Edits| {
+            if holds {
+                pass(module, edits)
+            }
+        }
     };
     let is_whole = kind == Kind::WholeProgram;
     let passes: &[Pass<'_>] = &[
