@@ -131,7 +131,7 @@ fn what_clang_would_compile_to_a_wrong_value_is_refused_with_its_line() {
     let scan = format!(
         "map(x)\n#pragma omp parallel for reduction(inscan, + : x)\n{each} {{ x += i;\n#pragma omp scan inclusive(x)\n}}"
     );
-    let shared = "map(x)\n{ int t;\n#pragma omp allocate(t)\n#pragma omp parallel\nt = 1; x = t; }".to_owned();
+    let shared = "map(x)\n{ int t;\n#pragma omp allocate(t) allocator(omp_default_mem_alloc)\n#pragma omp parallel\nt = 1; x = t; }".to_owned();
     for (construct, line, message) in [
         (format!("teams distribute parallel for lastprivate(x)\n{each} x = i;"), 4, "`lastprivate(x)` on a combined"),
         (format!("simd linear(x : 2)\n{each} x += 2;"), 4, "`linear(x)` on a combined"),

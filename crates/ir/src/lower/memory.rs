@@ -34,7 +34,11 @@ pub fn take_elements(inst: &mut Instruction<'_>) -> Result<(u8, ScalarType)> {
     if inst.take("b128") {
         return Ok((2, ScalarType::bits(Width::B64)));
     }
-    Ok((inst.choose(&[("v2", 2), ("v4", 4), ("v8", 8)]).unwrap_or(1), inst.ty()?))
+    Ok((take_count(inst), inst.ty()?))
+}
+
+fn take_count(inst: &mut Instruction<'_>) -> u8 {
+    inst.choose(&[("v2", 2), ("v4", 4), ("v8", 8)]).unwrap_or(1)
 }
 
 pub fn take_space(inst: &mut Instruction<'_>) -> Space {
@@ -66,7 +70,7 @@ impl Form {
         inst.discard(|modifier| is_scope(modifier) || is_cache_hint(modifier));
         let (space, order) = (take_space(inst), inst.choose(ORDERS).unwrap_or(Order::Weak));
         let (count, ty) = match inst.take("noftz") {
-            true => (1, ScalarType::bits(Packed::take(inst)?.width())),
+            true => (take_count(inst), ScalarType::bits(Packed::take(inst)?.width())),
             false => take_elements(inst)?,
         };
         // Two halves are not one indivisible access.
