@@ -1,7 +1,8 @@
 //! Any text is refused with a message, or prints as text that parses the same and whose kernels lower without a panic.
 #![no_main]
 
-use ptxkit_ir::{Symbols, lower_kernel, window};
+use ptxkit_ir::window;
+use ptxkit_lower::{Symbols, lower_kernel};
 use ptxkit_ptx::ast::Item;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
 use fs_err as fs;
 use ptxkit_compile::Scratch;
-use ptxkit_cuapi::checking::{
+use ptxkit_findings::{
     self, FOLDER_VARIABLE, FORMAT_VERSION, FOUND, JSON_VARIABLE, KINDS_VARIABLE, Kinds, SEED_VARIABLE, Settings,
 };
 use rustix::process::{Signal, set_parent_process_death_signal};

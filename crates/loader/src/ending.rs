@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use ptxkit_cuapi::Driver;
 use ptxkit_cuapi::boundary::say;
-use ptxkit_cuapi::checking::FOUND;
+use ptxkit_findings::FOUND;
 
 /// What a shell shows for a process that has aborted.
 const FAILED: c_int = 134;

@@ -8,7 +8,7 @@ const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 
 pub fn with_stand_in() -> Project {
     let project = Project::new();
-    let source = format!("{ROOT}/crates/libcudart/tests/programs/stand_in.c");
+    let source = format!("{ROOT}/crates/runtimes/libcudart/tests/programs/stand_in.c");
     let flags = ["-shared", "-fPIC", "-I", &format!("{ROOT}/sysroot/include"), &source, "-o", "libcuda.so.1"];
     finish(project.command("cc").args(flags)).succeeds();
     project

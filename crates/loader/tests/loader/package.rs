@@ -12,7 +12,11 @@ fn it_is_built_from_no_compiler_and_no_device() {
     let tree = finish(cargo.current_dir(env!("CARGO_MANIFEST_DIR")));
     let packages = tree.stdout.lines().filter_map(|line| line.split(' ').next());
     let ours: BTreeSet<_> = packages.filter(|name| name.contains("ptxkit") || name.contains("llvm")).collect();
-    assert_eq!(Vec::from_iter(ours), ["ptxkit-cuapi", "ptxkit-hostcall", "ptxkit-loader", "ptxkit-target"], "{tree:?}");
+    assert_eq!(
+        Vec::from_iter(ours),
+        ["ptxkit-cuapi", "ptxkit-findings", "ptxkit-hostcall", "ptxkit-loader", "ptxkit-target"],
+        "{tree:?}"
+    );
 }
 
 #[test]

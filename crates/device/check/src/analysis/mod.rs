@@ -1,0 +1,183 @@
+//! What the checker works out about a kernel before it runs.
+
+mod authors;
+pub mod flow;
+mod opcode;
+mod reading;
+mod roots;
+mod steering;
+
+use ptxkit_ir::{
+    AtomicOp, BlockId, FunctionId, Id, IdVec, Notes, Op, OriginId, Program, Reg, SiteId, Width, alloca_margin,
+};
+use ptxkit_lower::Symbols;
+
+pub use self::authors::{Author, Line};
+pub use self::opcode::{Opcode, Scope, Strength, Synchrony};
+pub use self::reading::Reading;
+use crate::report::Place;
+
+/// A kernel, with all that reports say of it.
+#[derive(Clone, Copy)]
+pub struct Code<'a> {
+    pub program: &'a Program,
+    pub analysis: &'a Analysis,
+    pub symbols: &'a Symbols,
+    pub ptx_name: &'a str,
+    pub ptx_text: &'a str,
+}
+
+pub struct Analysis {
+    pub(crate) notes: Notes,
+    pub(crate) lines: IdVec<OriginId, Line>,
+    pub(crate) opcodes: IdVec<OriginId, Opcode>,
+    /// `None` for those in code that cannot be reached.
+    sites: Vec<Option<Site>>,
+    /// The registers on which a function's branches depend.
+    pub(crate) steering: IdVec<FunctionId, IdVec<Reg, bool>>,
+    /// GCC has the lanes of a warp run the same code on the same data.
+    pub(crate) is_in_lock_step: bool,
+    pub(crate) has_narrow_scopes: bool,
+    /// What one of each `alloca` takes, if there is any.
+    alloca_bytes: Option<u64>,
+}
+
+/// A memory instruction.
+#[derive(Clone)]
+pub(crate) struct Site {
+    pub origin: OriginId,
+    pub function: FunctionId,
+    pub block: BlockId,
+    pub author: Author,
+    pub synchrony: Synchrony,
+    pub size: u32,
+    pub element_size: u32,
+    pub reads: bool,
+    pub writes: bool,
+    pub reading: Reading,
+    /// Registers that may hold the pointer from which its address is worked out.
+    pub roots: Vec<Reg>,
+    /// Its only root is what an `alloca` gave.
+    pub is_rooted_in_stack: bool,
+    /// It is in a loop that does nothing but wait.
+    pub spins: bool,
+    pub swaps: bool,
+    /// It may be the first guess of a compare-and-swap, which is allowed to be stale.
+    pub guesses: bool,
+    /// Its word may end beyond the data: C libraries scan strings so, and an atomic on a byte works on a word.
+    pub may_overhang: bool,
+}
+
+impl Analysis {
+    pub fn new(program: &Program, notes: Notes, symbols: &Symbols) -> Self {
+        let opcodes: IdVec<OriginId, Opcode> = notes.instructions.iter().map(|note| Opcode::of(&note.opcode)).collect();
+        let mut analysis = Self {
+            lines: authors::lines(program, &notes, symbols),
+            sites: vec![None; program.site_count as usize],
+            steering: program.functions.iter().map(steering::registers).collect(),
+            is_in_lock_step: notes.shared_variables.iter().any(|variable| variable.name == "__nvptx_uni"),
+            has_narrow_scopes: opcodes.iter().any(|opcode| opcode.synchrony.scope == Scope::Block),
+            alloca_bytes: program
+                .functions
+                .iter()
+                .flat_map(|it| it.ops())
+                .filter_map(alloca_bytes)
+                .reduce(|a, b| a + b),
+            opcodes,
+            notes,
+        };
+        program.functions.ids().for_each(|function| analysis.add_sites(program, function));
+        analysis
+    }
+
+    /// Makes the program faster, and leaves alone the registers that the checker looks at.
+    pub fn reuse_registers(&self, program: &mut Program) {
+        let mut pinned = self.steering.clone();
+        for site in self.sites.iter().flatten() {
+            site.roots.iter().for_each(|&root| pinned[site.function][root] = true);
+        }
+        for (function, pinned) in program.functions.iter_mut().zip(pinned.iter()) {
+            ptxkit_opt::reuse_registers(function, pinned.ids().filter(|&reg| pinned[reg]));
+        }
+    }
+
+    /// What stands for the program's `limit`, now that each array on the stack has margins.
+    pub fn stack_bytes(&self, limit: u32) -> u32 {
+        let room = |bytes: u64| u64::from(limit) + (7 * u64::from(limit.max(16 << 10)) + bytes).min(256 << 20);
+        self.alloca_bytes.map_or(limit, |bytes| room(bytes).min(1 << 31) as u32)
+    }
+
+    #[inline]
+    pub(crate) fn site(&self, site: SiteId) -> &Site {
+        self.sites[site.index()].as_ref().expect("a site that runs is in the program")
+    }
+
+    fn add_sites(&mut self, program: &Program, id: FunctionId) {
+        let function = &program.functions[id];
+        let (readings, roots) = (reading::Readings::of(function), roots::Roots::of(function, id));
+        let spinning = flow::spinning_blocks(function);
+        let arrays: Vec<_> =
+            function.ops().filter(|op| alloca_bytes(op).is_some()).flat_map(Op::writes).copied().collect();
+        let is_swap = |op: &Op| matches!(op, Op::Atomic { op: AtomicOp::CompareAndSwap, .. });
+        let swapped: Vec<_> =
+            function.ops().filter(|op| is_swap(op)).filter_map(Op::access).map(|it| it.size()).collect();
+        for (block, code) in function.blocks.entries() {
+            for (index, instruction) in code.instructions.iter().enumerate() {
+                let (op, origin) = (&instruction.op, instruction.origin);
+                let Some(access) = op.access() else { continue };
+                let (line, is_load) = (self.lines[origin], matches!(op, Op::Load { .. }));
+                let (swaps, guesses) = (is_swap(op), is_load && swapped.contains(&access.size()));
+                let may_be_librarys =
+                    line.author != Author::User || line.position.is_none() && id != FunctionId::KERNEL;
+                let scans = is_load && access.width == Width::B64 && access.count == 1 && may_be_librarys;
+                let roots = roots.of_address(access.base);
+                self.sites[access.site.index()] = Some(Site {
+                    origin,
+                    function: id,
+                    block,
+                    author: line.author,
+                    synchrony: self.opcodes[origin].synchrony,
+                    size: access.size(),
+                    element_size: access.width.bytes(),
+                    reads: !matches!(op, Op::Store { .. }),
+                    writes: !is_load,
+                    reading: readings.of_instruction(program, code, block, index),
+                    is_rooted_in_stack: matches!(roots[..], [root] if arrays.contains(&root)),
+                    roots,
+                    spins: spinning[block],
+                    swaps,
+                    guesses,
+                    may_overhang: scans || access.size() == 4 && (swaps || guesses),
+                });
+            }
+        }
+    }
+}
+
+fn alloca_bytes(op: &Op) -> Option<u64> {
+    let Op::Alloca { size, align, .. } = *op else { return None };
+    Some(size.constant().unwrap_or(2 * alloca_margin(align)) + u64::from(align))
+}
+
+impl Code<'_> {
+    /// The user's line, or else the library's, or else the line of PTX.
+    pub(crate) fn place(&self, origin: OriginId) -> Place {
+        let position = self.analysis.lines[origin].position;
+        let in_source =
+            position.and_then(|it| Some(Place::new(self.symbols.source_file(it.file)?, it.line, it.column)));
+        in_source.unwrap_or_else(|| {
+            let line = self.program.origins[origin].span.line(self.ptx_text);
+            let text = self.ptx_text.lines().nth(line as usize - 1).map(str::to_owned);
+            Place { text, ..Place::new(self.ptx_name, line, 0) }
+        })
+    }
+
+    pub(crate) fn is_target_region(&self) -> bool {
+        self.program.functions[FunctionId::KERNEL].name.starts_with("__omp_offloading_")
+    }
+
+    pub(crate) fn kernel_name(&self) -> String {
+        let name = &self.program.functions[FunctionId::KERNEL].name;
+        ptxkit_ptx::target_region(name).map_or_else(|| ptxkit_ptx::demangle(name), |region| format!("of {region}"))
+    }
+}

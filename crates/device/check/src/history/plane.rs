@@ -1,0 +1,203 @@
+//! The stamps that accesses of one class have left in the cells of an object.
+//!
+//! Half a warp at adjacent cells, in a block with no clocks, is done as one vector.
+
+use ptxkit_warp::{LaneMask, Lanes, ROW, ROWS, WARP_SIZE, in_widest_vectors, lane_numbers};
+
+use crate::order::{Distance, Stamp, Time, Times, View};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Class {
+    Write,
+    Read,
+    /// A strong write, or an atomic.
+    Update,
+    /// A strong read.
+    Poll,
+}
+
+/// The vectors stay empty until they are needed.
+#[derive(Default)]
+pub struct Plane {
+    pub first: Vec<Stamp>,
+    pub second: Vec<Stamp>,
+    pub latest: Time,
+}
+
+/// An access by some lanes of a warp, all within the object.
+pub struct Touch<'a> {
+    pub class: Class,
+    pub warp: u32,
+    pub lanes: LaneMask,
+    pub addresses: &'a Lanes,
+    /// See [`Lanes::row_stride`].
+    pub stride: Option<u64>,
+    /// The address of the object's first cell.
+    pub origin: u64,
+    pub size: u32,
+    pub context: u32,
+    /// Whether two strong accesses can race, for want of scope.
+    pub doubts_scopes: bool,
+}
+
+/// The lanes that may race, each with the earlier access.
+pub type Conflicts = Vec<(usize, Stamp)>;
+
+/// A row of lanes, each at the cell after the last one's.
+struct Run<'a> {
+    first_cell: usize,
+    first_thread: u64,
+    numbers: &'a Lanes,
+    times: Times,
+}
+
+const ORDERED: u64 = Distance::Ordered as u64;
+
+impl Plane {
+    /// Adds the stamps that are not ordered before the access.
+    pub fn judge(&self, touch: &Touch<'_>, shift: u32, view: &View<'_>, conflicts: &mut Conflicts) {
+        for stamps in [&self.first, &self.second].into_iter().filter(|stamps| !stamps.is_empty()) {
+            let rest = touch.lanes_left_by(
+                shift,
+                view,
+                #[inline(always)]
+                |run| run.follows_all(stamps),
+            );
+            touch.for_each_cell(rest, shift, |cell, thread| judge(stamps[cell], thread, view, conflicts));
+        }
+    }
+
+    /// For a plain write, whose lanes can race with each other too.
+    pub fn replace(&mut self, touch: &Touch<'_>, shift: u32, view: &View<'_>, conflicts: &mut Conflicts) {
+        let stamps = &mut self.first[..];
+        let rest = touch.lanes_left_by(
+            shift,
+            view,
+            #[inline(always)]
+            |run| run.supersedes(stamps, touch.context),
+        );
+        touch.for_each_cell(rest, shift, |cell, thread| {
+            judge(std::mem::replace(&mut stamps[cell], view.stamp(thread, touch.context)), thread, view, conflicts);
+        });
+    }
+
+    pub fn keep_furthest(&mut self, touch: &Touch<'_>, shift: u32, view: &View<'_>) {
+        let (first, second) = (&mut self.first[..], &mut self.second);
+        let rest = touch.lanes_left_by(
+            shift,
+            view,
+            #[inline(always)]
+            |run| {
+                if run.supersedes(first, touch.context) {
+                    return true;
+                }
+                if second.is_empty() {
+                    return false;
+                }
+                let (mut firsts, mut seconds) = (*run.cells_mut(first), *run.cells_mut(second));
+                for lane in 0..ROW {
+                    let (thread, times) = (run.thread(lane), &run.times);
+                    let (stamp, distance) = (times.stamp(thread, touch.context), times.distance(firsts[lane], thread));
+                    let is_further = (distance != ORDERED) & (times.distance(seconds[lane], thread) <= distance);
+                    firsts[lane] = if distance == ORDERED { stamp } else { firsts[lane] };
+                    seconds[lane] = if is_further { stamp } else { seconds[lane] };
+                }
+                (*run.cells_mut(first), *run.cells_mut(second)) = (firsts, seconds);
+                true
+            },
+        );
+        // A third lane in a row at one cell adds nothing.
+        let mut recent = [usize::MAX; 2];
+        touch.for_each_cell(rest, shift, |cell, thread| {
+            if recent == [cell; 2] {
+                return;
+            }
+            recent = [recent[1], cell];
+            let (stamp, distance) = (view.stamp(thread, touch.context), view.distance(first[cell], thread));
+            if distance == Distance::Ordered {
+                first[cell] = stamp;
+                return;
+            }
+            if second.is_empty() {
+                *second = vec![0; first.len()];
+            }
+            if view.distance(second[cell], thread) <= distance {
+                second[cell] = stamp;
+            }
+        });
+    }
+}
+
+#[inline(always)]
+fn judge(earlier: Stamp, thread: u32, view: &View<'_>, conflicts: &mut Conflicts) {
+    if view.distance(earlier, thread) != Distance::Ordered {
+        conflicts.push((thread as usize % WARP_SIZE, earlier));
+    }
+}
+
+impl Touch<'_> {
+    /// Offers each run to `take`, and gives the lanes that it has not taken.
+    #[inline(always)]
+    fn lanes_left_by(&self, shift: u32, view: &View<'_>, mut take: impl FnMut(&Run<'_>) -> bool) -> LaneMask {
+        let has_runs = self.stride == Some(1 << shift);
+        let Some(times) = view.detached().filter(|_| has_runs) else { return self.lanes };
+        in_widest_vectors(
+            #[inline(always)]
+            || {
+                let (mut rest, whole) = (self.lanes, LaneMask::ALL.row(0));
+                for row in (0..ROWS).filter(|&row| self.lanes.row(row) == whole) {
+                    let first_cell = ((self.addresses[row * ROW] - self.origin) >> shift) as usize;
+                    let first_thread = u64::from(self.warp) * WARP_SIZE as u64 + (row * ROW) as u64;
+                    if !take(&Run { first_cell, first_thread, numbers: lane_numbers(), times }) {
+                        break;
+                    }
+                    rest = rest.without(LaneMask(whole.0 << (row * ROW)));
+                }
+                rest
+            },
+        )
+    }
+
+    /// Gives each cell with the thread that touches it.
+    #[inline(always)]
+    fn for_each_cell(&self, lanes: LaneMask, shift: u32, mut visit: impl FnMut(usize, u32)) {
+        let first_thread = self.warp * WARP_SIZE as u32;
+        for part in 0..self.size as usize >> shift {
+            for lane in lanes.iter() {
+                visit(((self.addresses[lane] - self.origin) >> shift) as usize + part, first_thread + lane as u32);
+            }
+        }
+    }
+}
+
+impl Run<'_> {
+    #[inline(always)]
+    fn thread(&self, lane: usize) -> u64 {
+        self.first_thread + self.numbers[lane]
+    }
+
+    #[inline(always)]
+    fn follows_all(&self, stamps: &[Stamp]) -> bool {
+        let (cells, mut furthest) = (&stamps[self.first_cell..][..ROW], ORDERED);
+        for (lane, &stamp) in cells.iter().enumerate() {
+            furthest |= self.times.distance(stamp, self.thread(lane));
+        }
+        furthest == ORDERED
+    }
+
+    /// Stamps the cells, if the run follows all that they hold.
+    #[inline(always)]
+    fn supersedes(&self, stamps: &mut [Stamp], context: u32) -> bool {
+        let is_in_order = self.follows_all(stamps);
+        if is_in_order {
+            let cells = self.cells_mut(stamps);
+            (0..ROW).for_each(|lane| cells[lane] = self.times.stamp(self.thread(lane), context));
+        }
+        is_in_order
+    }
+
+    #[inline(always)]
+    fn cells_mut<'s>(&self, stamps: &'s mut [Stamp]) -> &'s mut [Stamp; ROW] {
+        stamps[self.first_cell..].first_chunk_mut().expect("the access is within the object")
+    }
+}

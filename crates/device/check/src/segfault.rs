@@ -1,0 +1,66 @@
+//! Catches host code that touches device memory. In a checked process, nothing is mapped at those addresses.
+
+use std::ffi::{c_int, c_void};
+use std::sync::OnceLock;
+
+use ptxkit_findings::FOUND;
+
+use crate::host::HostCall;
+use crate::report::Kind;
+
+static EARLIER_ACTION: OnceLock<libc::sigaction> = OnceLock::new();
+
+pub fn install_handler() {
+    // SAFETY: zeros are a valid `sigaction`, and the handler has the type that `SA_SIGINFO` asks for.
+    unsafe {
+        let (mut action, mut earlier): (libc::sigaction, _) = std::mem::zeroed();
+        (action.sa_sigaction, action.sa_flags) = (handle as *const () as usize, libc::SA_SIGINFO);
+        if libc::sigaction(libc::SIGSEGV, &action, &mut earlier) == 0 {
+            EARLIER_ACTION.get_or_init(|| earlier);
+        }
+    }
+}
+
+/// It allocates and locks, which a handler may not do in general. But the signal comes from the thread's own access,
+/// and neither the allocator nor the checker touches device addresses while it holds a lock.
+unsafe extern "C" fn handle(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {
+    // SAFETY: the kernel passes these two, and a `SIGSEGV` has an address.
+    let (address, registers) = unsafe { ((*info).si_addr().addr() as u64, &mut *context.cast::<libc::ucontext_t>()) };
+    if let Some(checker) = crate::active().filter(|it| it.process == std::process::id() && it.is_near(address)) {
+        step_into_instruction(registers);
+        checker.report_on_host(address, &HostCall::here(), |allocation| {
+            let (kind, what) = match (allocation.is_visible_to_host(), allocation.is_freed) {
+                (false, _) => (Kind::HostAccess, "device memory"),
+                (true, true) => (Kind::UseAfterFree, "memory that has been freed"),
+                (true, false) => (Kind::OutOfBounds, "memory outside an allocation"),
+            };
+            (kind, format!("host code touches {what}"))
+        });
+        checker.finish(false);
+        // SAFETY: neither has preconditions. The access cannot be made, so the program cannot go on.
+        unsafe {
+            libc::fflush(std::ptr::null_mut());
+            libc::_exit(FOUND.into());
+        }
+    }
+    let Some(earlier) = EARLIER_ACTION.get() else { return };
+    // SAFETY: the flag gives the earlier handler's type. Otherwise the access is made again, under the earlier action.
+    unsafe {
+        if earlier.sa_flags & libc::SA_SIGINFO != 0 && earlier.sa_sigaction > libc::SIG_IGN {
+            type Handler = unsafe extern "C" fn(c_int, *mut libc::siginfo_t, *mut c_void);
+            std::mem::transmute::<usize, Handler>(earlier.sa_sigaction)(signal, info, context);
+        } else {
+            libc::sigaction(signal, earlier, std::ptr::null_mut());
+            libc::raise(signal);
+        }
+    }
+}
+
+/// A backtrace takes each address for one to return to, and looks up the byte before it.
+fn step_into_instruction(registers: &mut libc::ucontext_t) {
+    #[cfg(target_arch = "x86_64")]
+    let counter = &mut registers.uc_mcontext.gregs[libc::REG_RIP as usize];
+    #[cfg(not(target_arch = "x86_64"))]
+    let counter = &mut registers.uc_mcontext.pc;
+    *counter += 1;
+}

@@ -1,0 +1,210 @@
+//! Looks on while one block runs.
+
+mod access;
+mod barriers;
+mod blame;
+mod faults;
+mod heap;
+mod locals;
+mod lock_step;
+mod races;
+mod unwritten;
+
+use ptxkit_findings::{Kinds, Settings};
+use ptxkit_interpret::{Observer, Threads};
+use ptxkit_ir::{Callee, Instruction, Op, OriginId, SiteId, SystemCall, window};
+use ptxkit_warp::{Cause, Grid, LaneMask, in_widest_vectors};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::barriers::Barriers;
+use self::locals::Locals;
+use self::lock_step::Polls;
+use crate::State;
+use crate::analysis::Code;
+use crate::history::Conflicts;
+use crate::host::HostCall;
+use crate::objects::{Allocation, Object, Sort};
+use crate::order::{Order, Timeline};
+use crate::report::Place;
+use crate::signals::Signals;
+use crate::stall::Probe;
+
+pub struct Watch<'a, 'g> {
+    pub state: &'a mut State,
+    pub launch: &'a mut LaunchWatch<'g>,
+    pub block: &'a mut BlockWatch,
+}
+
+/// What the blocks of a launch have in common.
+pub struct LaunchWatch<'g> {
+    code: Code<'g>,
+    grid: &'g Grid<'g>,
+    launched_at: Option<&'g HostCall>,
+    kinds: Kinds,
+    /// Whether the code is for boards on which the lanes of a warp cannot wait for each other.
+    needs_lock_step: bool,
+    pub timeline: Timeline,
+    pub probe: Probe,
+    pub shuffler: Option<fastrand::Rng>,
+    signals: Signals,
+    conflicts: Conflicts,
+    /// The slot of the object that each site touched last.
+    hints: Vec<usize>,
+    /// A site in a library with the user's call that led there. They are numbered on from the sites.
+    contexts: Vec<(SiteId, OriginId)>,
+    context_numbers: FxHashMap<(SiteId, OriginId), u32>,
+    places: FxHashMap<OriginId, Place>,
+    /// The blocks of the heap to which the C library has yet to give a header.
+    headless: FxHashSet<u64>,
+    strays: u64,
+}
+
+/// It serves one block after another.
+pub struct BlockWatch {
+    pub order: Order,
+    /// In the order of their addresses.
+    shared: Vec<Object>,
+    live: Vec<LaneMask>,
+    turns: Vec<usize>,
+    barriers: Barriers,
+    locals: Locals,
+    polls: Vec<Polls>,
+}
+
+impl<'g> LaunchWatch<'g> {
+    pub fn new(
+        code: Code<'g>,
+        grid: &'g Grid<'g>,
+        launched_at: Option<&'g HostCall>,
+        settings: &Settings,
+        state: &State,
+    ) -> Self {
+        let mut kinds = settings.kinds;
+        kinds.races &= grid.block_count() > 1 || grid.threads_per_block() > 1;
+        kinds.barriers &= !code.analysis.is_in_lock_step;
+        Self {
+            code,
+            grid,
+            launched_at,
+            kinds,
+            needs_lock_step: code.symbols.module().target.arch.number() < 70,
+            timeline: Timeline::new(state.time, grid.block_count()),
+            probe: Probe::new(),
+            shuffler: settings.seed.map(|seed| fastrand::Rng::with_seed(seed ^ grid.id.rotate_left(32))),
+            signals: Signals::default(),
+            conflicts: Vec::new(),
+            hints: vec![0; code.program.site_count as usize],
+            contexts: Vec::new(),
+            context_numbers: FxHashMap::default(),
+            places: FxHashMap::default(),
+            headless: FxHashSet::default(),
+            strays: 0,
+        }
+    }
+}
+
+impl BlockWatch {
+    pub fn new(launch: &LaunchWatch<'_>) -> Self {
+        let shared = |address: u32, size: u32, sort, name| {
+            Object::new(Allocation { name, ..Allocation::new(window::SHARED + u64::from(address), size.into(), sort) })
+        };
+        let (variables, grid) = (&launch.code.analysis.notes.shared_variables, launch.grid);
+        let variables = variables.iter().map(|it| shared(it.address, it.size, Sort::Shared, Some(it.name.clone())));
+        let dynamic =
+            shared(grid.kernel.dynamic_shared_address(), grid.dynamic_shared_bytes, Sort::DynamicShared, None);
+        let has_dynamic = grid.kernel.uses_dynamic_shared || grid.dynamic_shared_bytes > 0;
+        Self {
+            order: Order::new(0, &launch.timeline),
+            shared: variables.chain(has_dynamic.then_some(dynamic)).collect(),
+            live: Vec::new(),
+            turns: (0..grid.warps_per_block() as usize).collect(),
+            barriers: Barriers::default(),
+            locals: Locals::default(),
+            polls: Vec::new(),
+        }
+    }
+
+    pub fn start(&mut self, number: u64, launch: &LaunchWatch<'_>) {
+        let warps = launch.grid.warps_per_block();
+        self.order = Order::new(number, &launch.timeline);
+        self.live.clear();
+        self.live.extend((0..warps).map(|warp| launch.grid.lanes_of(warp)));
+        self.barriers.start(warps);
+        self.locals.clear();
+        self.polls.clear();
+        self.polls.resize_with(if launch.needs_lock_step { warps as usize } else { 0 }, Polls::default);
+        if launch.kinds.uninitialized {
+            self.shared.iter_mut().for_each(Object::forget_writes);
+        }
+    }
+}
+
+impl Observer for Watch<'_, '_> {
+    fn warp_at(&mut self, place: usize) -> usize {
+        if let (0, Some(shuffler)) = (place, &mut self.launch.shuffler) {
+            shuffler.shuffle(&mut self.block.turns);
+        }
+        self.block.turns[place]
+    }
+
+    fn before(&mut self, instruction: &Instruction, threads: &Threads<'_>) -> Result<LaneMask, Cause> {
+        match &instruction.op {
+            Op::Load { access, .. } | Op::Store { access, .. } | Op::Atomic { access, .. } => {
+                return in_widest_vectors(
+                    #[inline(always)]
+                    || self.access(access, threads),
+                );
+            }
+            Op::Fence => self.fence(instruction.origin, threads),
+            Op::Call(call) => match call.callee {
+                Callee::System(SystemCall::Free) => return Ok(self.free(call, threads)),
+                Callee::System(_) => {}
+                _ => {
+                    self.block.locals.drop_dead(threads);
+                    self.launch.probe.see_registers(self.launch.code, self.block.order.block, threads);
+                    return Ok(self.check_pointer_to_free(call, threads));
+                }
+            },
+            _ => {}
+        }
+        Ok(threads.lanes)
+    }
+
+    fn after(&mut self, instruction: &Instruction, threads: &Threads<'_>) {
+        match &instruction.op {
+            op @ (Op::Load { .. } | Op::Atomic { .. }) => {
+                self.launch.probe.see_results(self.launch.code, self.block.order.block, op, threads);
+                if let Some(polls) = self.block.polls.get_mut(threads.warp as usize).filter(|_| op.polls()) {
+                    polls.see(op, threads);
+                }
+            }
+            Op::Alloca { dst, align, .. } => self.block.locals.add(*dst, *align, threads),
+            Op::Call(call) if matches!(call.callee, Callee::System(SystemCall::Malloc)) => self.malloc(call, threads),
+            _ => {}
+        }
+    }
+
+    fn gathered(&mut self, parts: &[Threads<'_>]) {
+        self.collective(parts);
+    }
+
+    fn arrived(&mut self, barrier: usize, parts: &[Threads<'_>]) {
+        self.arrive(barrier, parts);
+    }
+
+    fn released(&mut self, barrier: usize, waiting_warps: u32) {
+        self.release(barrier, waiting_warps);
+    }
+
+    fn exited(&mut self, warp: u32, lanes: LaneMask) {
+        let live = &mut self.block.live[warp as usize];
+        *live = live.without(lanes);
+        self.block.barriers.note_exit(warp, lanes);
+    }
+
+    fn overtaken(&mut self, threads: &Threads<'_>) {
+        if let Some(polls) = self.block.polls.get_mut(threads.warp as usize) {
+            polls.step_back(threads.lanes);
+        }
+    }
+}

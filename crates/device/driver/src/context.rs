@@ -1,0 +1,199 @@
+//! One context: its settings, its queues and its sticky error.
+
+use std::collections::BTreeSet;
+use std::ffi::{c_int, c_uint};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use ptxkit_cuapi::abi::{Address, cache_preference, limit};
+use ptxkit_cuapi::{Error, Result};
+use ptxkit_memory::Owner;
+use ptxkit_schedule::Limits;
+use ptxkit_target::limits::LOCAL_MEMORY_PER_THREAD;
+use rustc_hash::FxHashMap;
+
+use crate::queue::{Mark, Queue};
+use crate::{Handle, output};
+
+/// While the host waits, it shows what has been printed this often, so that a kernel that hangs is not mute.
+const FLUSH_PERIOD: Duration = Duration::from_millis(200);
+
+pub struct Context {
+    pub(crate) handle: Handle<Context>,
+    pub(crate) device: c_int,
+    /// Unlike the handle, it changes when a primary context starts again.
+    pub(crate) owner: Owner,
+    pub(crate) settings: Mutex<Settings>,
+    pub(crate) default_queue: Arc<Queue>,
+    /// By `pthread_t`. A thread that inherits the id of a dead one inherits its queue.
+    per_thread_queues: Mutex<FxHashMap<libc::pthread_t, Arc<Queue>>>,
+    /// All but the default queue. That of a destroyed stream stays until its work is done.
+    queues: Mutex<Vec<(Arc<Queue>, Blocking)>>,
+    /// The contexts whose memory this one has asked to reach.
+    pub(crate) peers: Mutex<BTreeSet<Owner>>,
+    /// What each range of pinned memory was allocated with.
+    pub(crate) pinned_flags: Mutex<FxHashMap<Address, c_uint>>,
+    fault: OnceLock<Error>,
+    /// Tells running kernels that the context has failed.
+    pub(crate) is_cancelled: AtomicBool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Settings {
+    pub flags: c_uint,
+    pub limits: Limits,
+    // The device drops no output and has no cache to split, so these two are only kept to be read back.
+    printf_bytes: usize,
+    cache_preference: c_uint,
+}
+
+/// Whether a stream takes turns with the default stream.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Blocking {
+    Yes,
+    No,
+}
+
+impl Context {
+    pub(crate) fn new(handle: Handle<Self>, device: c_int, flags: c_uint) -> Self {
+        static NEXT_OWNER: AtomicU64 = AtomicU64::new(1);
+        let (limits, printf_bytes, cache_preference) = (Limits::default(), 1 << 20, cache_preference::NONE);
+        Self {
+            handle,
+            device,
+            owner: Owner(NEXT_OWNER.fetch_add(1, Ordering::Relaxed)),
+            settings: Mutex::new(Settings { flags, limits, printf_bytes, cache_preference }),
+            default_queue: Arc::default(),
+            per_thread_queues: Mutex::default(),
+            queues: Mutex::default(),
+            peers: Mutex::default(),
+            pinned_flags: Mutex::default(),
+            fault: OnceLock::new(),
+            is_cancelled: AtomicBool::new(false),
+        }
+    }
+
+    pub fn id(&self) -> u64 {
+        self.owner.0
+    }
+
+    pub fn device(&self) -> c_int {
+        self.device
+    }
+
+    pub fn flags(&self) -> c_uint {
+        self.settings.lock().flags
+    }
+
+    pub fn limit(&self, limit: c_uint) -> Result<usize> {
+        let settings = self.settings.lock();
+        match limit {
+            limit::STACK_SIZE => Ok(settings.limits.stack_bytes as usize),
+            limit::PRINTF_FIFO_SIZE => Ok(settings.printf_bytes),
+            limit::MALLOC_HEAP_SIZE => Ok(settings.limits.heap_bytes as usize),
+            _ => Err(refusal_of(limit)),
+        }
+    }
+
+    pub fn set_limit(&self, limit: c_uint, value: usize) -> Result<()> {
+        let mut settings = self.settings.lock();
+        match limit {
+            limit::STACK_SIZE if value > LOCAL_MEMORY_PER_THREAD as usize => return Err(Error::INVALID_VALUE),
+            limit::STACK_SIZE => settings.limits.stack_bytes = value as u32,
+            limit::PRINTF_FIFO_SIZE => settings.printf_bytes = value,
+            limit::MALLOC_HEAP_SIZE => settings.limits.heap_bytes = value as u64,
+            _ => return Err(refusal_of(limit)),
+        }
+        Ok(())
+    }
+
+    pub fn cache_preference(&self) -> c_uint {
+        self.settings.lock().cache_preference
+    }
+
+    pub fn set_cache_preference(&self, preference: c_uint) -> Result<()> {
+        self.settings.lock().cache_preference = check_cache_preference(preference)?;
+        Ok(())
+    }
+
+    /// Waits for all the work that is queued now.
+    pub(crate) fn synchronize(&self) -> Result<()> {
+        let mut marks = self.pending(|_| true);
+        marks.extend(self.default_queue.pending());
+        self.wait_for(&marks)
+    }
+
+    /// Waits on behalf of the program, which then sees what kernels printed and whether one failed.
+    pub(crate) fn wait_for(&self, marks: &[Mark]) -> Result<()> {
+        for mark in marks {
+            let wait = || {
+                while !mark.wait_for(FLUSH_PERIOD) {
+                    output::flush();
+                }
+            };
+            ptxkit_check::active().map_or_else(wait, |checker| checker.while_host_waits(wait));
+        }
+        output::flush();
+        self.health()
+    }
+
+    /// As [`Self::wait_for`], but gives `NOT_READY` in place of waiting.
+    pub(crate) fn query(&self, marks: &[Mark]) -> Result<()> {
+        if marks.iter().all(Mark::is_reached) { self.wait_for(&[]) } else { self.health().and(Err(Error::NOT_READY)) }
+    }
+
+    /// The sticky error, if there is one.
+    pub(crate) fn health(&self) -> Result<()> {
+        self.fault.get().map_or(Ok(()), |&error| Err(error))
+    }
+
+    /// Spoils the context. Only the first fault counts, and only it is explained, before any call can return it.
+    pub(crate) fn fail(&self, error: Error, explain: impl FnOnce()) {
+        self.fault.get_or_init(|| {
+            explain();
+            error
+        });
+        self.is_cancelled.store(true, Ordering::Release);
+    }
+
+    pub(crate) fn add_queue(&self, blocking: Blocking) -> Arc<Queue> {
+        let queue = Arc::default();
+        let mut queues = self.queues.lock();
+        queues.retain(|(queue, _)| !queue.is_closed_and_done());
+        queues.push((Arc::clone(&queue), blocking));
+        queue
+    }
+
+    pub(crate) fn per_thread_queue(&self) -> Arc<Queue> {
+        let mut queues = self.per_thread_queues.lock();
+        Arc::clone(queues.entry(this_thread()).or_insert_with(|| self.add_queue(Blocking::Yes)))
+    }
+
+    /// The unfinished work of some of the streams other than the default one.
+    pub(crate) fn pending(&self, is_wanted: impl Fn(Blocking) -> bool) -> Vec<Mark> {
+        let queues = self.queues.lock();
+        queues.iter().filter(|(_, blocking)| is_wanted(*blocking)).filter_map(|(queue, _)| queue.pending()).collect()
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        self.default_queue.close();
+        self.queues.get_mut().iter().for_each(|(queue, _)| queue.close());
+    }
+}
+
+pub(crate) fn this_thread() -> libc::pthread_t {
+    // SAFETY: it has no preconditions. Rust's own thread id is not there late in a thread's life.
+    unsafe { libc::pthread_self() }
+}
+
+pub(crate) fn check_cache_preference(preference: c_uint) -> Result<c_uint> {
+    if preference <= cache_preference::LAST { Ok(preference) } else { Err(Error::INVALID_VALUE) }
+}
+
+fn refusal_of(limit: c_uint) -> Error {
+    if limit <= limit::LAST { Error::UNSUPPORTED_LIMIT } else { Error::INVALID_VALUE }
+}

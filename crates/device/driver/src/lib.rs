@@ -1,0 +1,60 @@
+//! The CPU device, as a CUDA driver presents it.
+//!
+//! [`Driver`] has a method for each driver call, and `ptxkit-libcuda` only converts their arguments. It refuses what
+//! NVIDIA's driver refuses, or a program could pass its tests here and fail on a GPU.
+//!
+//! - A handle is a number that is never given out again, so a stale one is an error and not undefined behaviour.
+//! - Each stream that has been used has a thread, which runs its work in order.
+//! - All devices and contexts share one memory table, as they share one address space.
+//! - A kernel's fault spoils its context: every later call in it gives the same error, until it is destroyed.
+
+mod allocation;
+mod array;
+mod capture;
+mod config;
+mod context;
+mod device;
+mod driver;
+mod event;
+mod function;
+mod gcc;
+mod graph;
+mod handle;
+mod host;
+mod image;
+mod launch;
+mod library;
+mod linker;
+mod loan;
+mod module;
+mod output;
+mod peer;
+mod pool;
+mod queue;
+mod stream;
+mod texture;
+mod transfer;
+
+pub use allocation::Allocation;
+pub use array::{Array, MipmappedArray};
+pub use capture::{CaptureInfo, exchange_capture_mode};
+pub use config::{Config, ConfigError};
+pub use context::Context;
+pub use driver::Driver;
+pub use event::Event;
+pub use function::Function;
+pub use graph::{Edge, Executable, Graph, Node, Operation, UpdateOutcome};
+pub use handle::Handle;
+pub use image::measure as measure_image;
+pub use launch::{KernelCall, Residency};
+pub use library::{Kernel, Library};
+pub use linker::Linker;
+pub use module::Module;
+pub use output::set_fault_listener;
+pub use pool::{Access, Location, Pool, PoolProperties};
+pub use ptxkit_schedule::KernelInfo;
+pub use stream::{HostCall, Stream, is_in_host_function};
+pub use transfer::Fill;
+
+/// The name by which `PTXKIT_LOG` selects the CPU driver's lines, as the manual gives it.
+const LOG_TARGET: &str = "ptxkit_cpu";

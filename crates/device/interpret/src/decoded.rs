@@ -1,0 +1,50 @@
+//! A program's instructions in the forms that run fastest, each made when it is first needed.
+
+use std::cell::{OnceCell, RefCell};
+
+use ptxkit_ir::{Block, BlockId, FunctionId, IdVec, Program};
+use ptxkit_warp::{Decoder, Grid, Step};
+
+use crate::solo::SoloFunction;
+
+/// For one program in one launch.
+#[derive(Default)]
+pub struct Decoded {
+    functions: OnceCell<IdVec<FunctionId, Forms>>,
+    decoder: RefCell<Decoder>,
+}
+
+type Steps = OnceCell<Vec<Option<Step>>>;
+
+#[derive(Default)]
+struct Forms {
+    for_warps: OnceCell<IdVec<BlockId, Steps>>,
+    for_one_lane: OnceCell<SoloFunction>,
+}
+
+impl Decoded {
+    #[inline(always)]
+    pub fn for_warps(&self, program: &Program, function: FunctionId) -> &IdVec<BlockId, Steps> {
+        let blocks = &program.functions[function].blocks;
+        self.forms(program, function).for_warps.get_or_init(|| blocks.iter().map(|_| Steps::default()).collect())
+    }
+
+    /// One for each instruction of the block, whose place in [`Self::for_warps`] is `steps`.
+    #[inline(always)]
+    pub fn steps<'a>(&self, steps: &'a Steps, block: &Block, grid: &Grid<'_>) -> &'a [Option<Step>] {
+        steps.get_or_init(|| {
+            let mut decoder = self.decoder.borrow_mut();
+            block.instructions.iter().map(|instruction| decoder.decode(&instruction.op, grid)).collect()
+        })
+    }
+
+    #[inline(always)]
+    pub fn for_one_lane(&self, program: &Program, function: FunctionId) -> &SoloFunction {
+        self.forms(program, function).for_one_lane.get_or_init(|| SoloFunction::new(&program.functions[function]))
+    }
+
+    #[inline(always)]
+    fn forms(&self, program: &Program, function: FunctionId) -> &Forms {
+        &self.functions.get_or_init(|| program.functions.iter().map(|_| Forms::default()).collect())[function]
+    }
+}

@@ -1,0 +1,79 @@
+//! What the checker sees of a running block.
+
+use ptxkit_ir::{Instruction, Program, Value};
+use ptxkit_warp::{Cause, LaneMask, Lanes, WARP_SIZE};
+
+use crate::group::{Group, Position, State};
+use crate::warp::Warp;
+
+/// Is told of all that the threads of one block do, apart from arithmetic and reading parameters.
+pub trait Observer {
+    /// The warp that has this place in a round of turns.
+    fn warp_at(&mut self, place: usize) -> usize;
+    /// Before an access, a fence, a call or a use of the stack. Gives the lanes that are to carry it out; the others
+    /// get zeros.
+    fn before(&mut self, instruction: &Instruction, threads: &Threads<'_>) -> Result<LaneMask, Cause>;
+    /// After any of those but the call of a function.
+    fn after(&mut self, instruction: &Instruction, threads: &Threads<'_>);
+    /// These are about to carry out a collective together.
+    fn gathered(&mut self, parts: &[Threads<'_>]);
+    /// These are all the live lanes of a warp.
+    fn arrived(&mut self, barrier: usize, parts: &[Threads<'_>]);
+    /// Bit `n` of `waiting_warps` stands for warp `n`.
+    fn released(&mut self, barrier: usize, waiting_warps: u32);
+    fn exited(&mut self, warp: u32, lanes: LaneMask);
+    /// These have polled for long enough, and other lanes of their warp go first.
+    fn overtaken(&mut self, threads: &Threads<'_>);
+}
+
+/// Lanes that stand at the same place.
+#[derive(Clone, Copy)]
+pub struct Threads<'a> {
+    pub warp: u32,
+    pub lanes: LaneMask,
+    pub state: State,
+    /// The calls under way, from the kernel inwards, and last where the lanes stand.
+    pub path: &'a [Position],
+    /// Those of the innermost call.
+    pub registers: &'a [Lanes],
+    /// The local address at which each lane's free stack starts.
+    pub stack_top: &'a Lanes,
+}
+
+impl Threads<'_> {
+    #[inline]
+    pub fn here(&self) -> Position {
+        self.path[self.path.len() - 1]
+    }
+
+    /// Not for lanes that are ready to run, which may stand at the end of a block.
+    #[inline]
+    pub fn instruction<'p>(&self, program: &'p Program) -> &'p Instruction {
+        self.here().instruction(program)
+    }
+
+    #[inline]
+    pub fn read(&self, value: Value, lane: usize) -> u64 {
+        Lanes::one_of(value, self.registers, lane)
+    }
+
+    /// A lane's number within the block.
+    #[inline]
+    pub fn thread(&self, lane: usize) -> u32 {
+        self.warp * WARP_SIZE as u32 + lane as u32
+    }
+}
+
+impl Warp {
+    #[inline(always)]
+    pub fn view<'a>(&'a self, group: &'a Group) -> Threads<'a> {
+        Threads {
+            warp: self.index,
+            lanes: group.lanes,
+            state: group.state,
+            path: &group.path,
+            registers: &self.registers[group.here().first_register as usize..],
+            stack_top: &self.stack_top,
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Decides which lanes of a warp run next.
+
+use std::cmp::Ordering;
+
+use ptxkit_ir::{BlockId, FunctionId, Program};
+use ptxkit_warp::{Block, Cause, Fault, LaneMask, Lanes};
+
+use crate::Observed;
+use crate::barrier::Arrival;
+use crate::decoded::Decoded;
+use crate::group::{Group, Position, SpareGroups, State};
+use crate::patience::Patience;
+use crate::solo::{Solo, WARM_UP};
+use crate::step::Stepper;
+
+pub struct Warp {
+    pub index: u32,
+    /// The lanes that have not exited.
+    pub live: LaneMask,
+    #[expect(clippy::vec_box)]
+    pub groups: Vec<Box<Group>>,
+    pub spare: SpareGroups,
+    /// Empty until the warp first runs.
+    pub registers: Vec<Lanes>,
+    /// The local address at which each lane's free stack starts.
+    pub stack_top: Lanes,
+    pub patience: Patience,
+    /// Stands in for `registers` and `stack_top` while the warp's last lane runs solo.
+    pub solo: Option<Solo>,
+    /// How often that lane has yet to run before it does.
+    pub warm_up: u32,
+}
+
+/// Why a warp's turn is over.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Turn {
+    Ended,
+    Arrived(Arrival),
+    Polling,
+    /// Polling, with a `nanosleep` in the loop and nothing new to see.
+    Asleep,
+    /// It has run for a while, and can go on.
+    Busy,
+    /// Its lanes wait for each other at different barriers or collectives.
+    Stuck,
+}
+
+impl Warp {
+    pub fn new(index: u32) -> Self {
+        Self {
+            index,
+            live: LaneMask::NONE,
+            groups: Vec::new(),
+            spare: SpareGroups::default(),
+            registers: Vec::new(),
+            stack_top: Lanes::default(),
+            patience: Patience::default(),
+            solo: None,
+            warm_up: 0,
+        }
+    }
+
+    pub fn place(&mut self, block: BlockId, index: u32, lanes: LaneMask) {
+        let position = Position { function: FunctionId::KERNEL, block, index, first_register: 0 };
+        self.groups.push(self.spare.make(lanes, &[], position));
+        self.live |= lanes;
+        self.patience = Patience::default();
+        self.warm_up = if self.live.is_single() { 0 } else { WARM_UP };
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.live.is_empty()
+    }
+
+    pub fn can_run(&self) -> bool {
+        self.groups.iter().any(|group| group.is_ready())
+    }
+
+    /// For a group that has been taken from the warp.
+    #[inline(always)]
+    pub fn is_before_all_ready(&self, group: &Group) -> bool {
+        self.groups.iter().all(|other| !other.is_ready() || group.path < other.path)
+    }
+
+    #[inline(always)]
+    pub fn take_turn(
+        &mut self,
+        program: &Program,
+        decoded: &Decoded,
+        block: &mut Block<'_>,
+        observer: Observed<'_, '_>,
+    ) -> Result<Turn, Box<Fault>> {
+        let mut stepper = Stepper::new(program, decoded, block, observer);
+        while let Some(group) = self.take_earliest() {
+            stepper.run(self, group)?;
+            if self.groups.iter().any(|group| matches!(group.state, State::Gathering(..))) {
+                self.complete_collectives(program, stepper.observer.as_deref_mut());
+            }
+            if stepper.trips_left == 0 && self.can_run() {
+                return Ok(Turn::Busy);
+            }
+        }
+        let mut is_polling = false;
+        for group in self.groups.iter_mut().filter(|group| matches!(group.state, State::Yielded)) {
+            (group.state, is_polling) = (State::Ready, true);
+        }
+        Ok(match () {
+            _ if is_polling && self.patience.has_only_slept() => Turn::Asleep,
+            _ if is_polling => Turn::Polling,
+            _ if self.has_ended() => Turn::Ended,
+            _ => self.arrival(program, block)?.map_or(Turn::Stuck, Turn::Arrived),
+        })
+    }
+
+    pub fn fault_where_waiting(&self, cause: Cause, program: &Program, block: &Block<'_>) -> Box<Fault> {
+        let group = &self.groups[0];
+        group.trace(block.fault(cause, self.index, group.lanes.lowest(), group.instruction(program).origin), program)
+    }
+
+    /// Removes the earliest ready group, merged with all that have caught up with it.
+    #[inline(always)]
+    fn take_earliest(&mut self) -> Option<Box<Group>> {
+        let mut earliest = self.groups.iter().position(|group| group.is_ready())?;
+        let mut index = earliest + 1;
+        while let Some(other) = self.groups.get(index) {
+            match other.is_ready().then(|| other.path.cmp(&self.groups[earliest].path)) {
+                Some(Ordering::Equal) => {
+                    let other = self.groups.swap_remove(index);
+                    self.groups[earliest].lanes |= other.lanes;
+                    self.spare.keep(other);
+                    continue;
+                }
+                Some(Ordering::Less) => earliest = index,
+                _ => {}
+            }
+            index += 1;
+        }
+        Some(self.groups.swap_remove(earliest))
+    }
+}

@@ -1,0 +1,147 @@
+//! Dense matrix products, with the sums in the order that `ptxkit_warp` takes them.
+//!
+//! Each element of a fragment becomes a vector. Every lane finds the factors that it needs at each step in the same
+//! two of those, so a step is a few shuffles and one multiplication and addition for each element of the result.
+
+use ptxkit_ir::matrix::{Element, Fragment, Layout, MatrixArithmetic, MatrixProduct};
+use ptxkit_ir::{Call, FloatOp, Format, Instruction, Operation, Rounding, SmallFloat, Width};
+use rustc_hash::FxHashMap;
+
+use super::Emitter;
+use super::held::Held;
+use super::operation::is_inline;
+use super::text::Text;
+use super::value::{Type, Val};
+use crate::rows::LANES;
+
+pub fn is_inline_product(product: &MatrixProduct) -> bool {
+    let is_plain = |fragment: &Fragment| {
+        matches!(fragment.layout, Layout::A | Layout::B | Layout::Accumulator)
+            && !matches!(fragment.element, Element::Small(format) if !is_inline(Operation::Widen(format)))
+    };
+    let is_common = matches!(
+        product.arithmetic,
+        MatrixArithmetic::Single
+            | MatrixArithmetic::Double(Rounding::Nearest)
+            | MatrixArithmetic::Integer { saturates: false }
+    );
+    is_common && product.sparsity_selector.is_none() && [product.a, product.b, product.c].iter().all(is_plain)
+}
+
+impl Emitter<'_> {
+    pub fn multiply_matrices(&mut self, instruction: &Instruction, product: &MatrixProduct, call: &Call) -> Vec<Held> {
+        let width = product.d.element.register_width();
+        let read = |&value| {
+            let held = self.read(value, width);
+            self.vector(&held)
+        };
+        let arguments: Vec<Val> = call.arguments.iter().map(read).collect();
+        let (is_whole, incomplete, whole) =
+            (self.text.compare_with("eq", &self.active, u64::MAX), self.text.fresh("slow"), self.text.fresh("whole"));
+        self.text.branch(&is_whole, &whole, &incomplete);
+        self.text.begin(&incomplete);
+        self.slow_step(instruction);
+        self.text.line(format_args!("unreachable"));
+
+        self.text.begin(&whole);
+        let (kind, count) = (blake3::hash(format!("{product:?}").as_bytes()), product.d.registers());
+        let (name, ty) = (format!("product.{}", &kind.to_hex()[..16]), Type::of(width).times(LANES * count));
+        let all = self.text.call_own(&name, Some(ty), &Vec::from_iter(&arguments), |text, registers| {
+            let results = text.product(product, registers);
+            Some(text.concatenate(&results))
+        });
+        (0..count).map(|index| Held::single(self.text.pick(&all, index * LANES..(index + 1) * LANES))).collect()
+    }
+}
+
+/// A matrix from which each lane can have any element of a line.
+struct Factor {
+    elements: Vec<Val>,
+    /// The vector and the lane for each line and place along it.
+    homes: FxHashMap<(u32, u32), (usize, u32)>,
+}
+
+impl Factor {
+    fn new(fragment: Fragment, elements: Vec<Val>) -> Self {
+        let homes_of = |index: u32| (0..LANES).map(move |lane| (fragment.place(lane, index), (index as usize, lane)));
+        Self { elements, homes: (0..fragment.share()).flat_map(homes_of).collect() }
+    }
+
+    fn take(&self, text: &mut Text, line_of: impl Fn(u32) -> u32, along: u32) -> Val {
+        let home = |lane| self.homes[&(line_of(lane), along)];
+        debug_assert!((0..LANES).all(|lane| home(lane).0 == home(0).0));
+        text.pick(&self.elements[home(0).0], (0..LANES).map(|lane| home(lane).1))
+    }
+}
+
+impl Text {
+    fn product(&mut self, product: &MatrixProduct, registers: &[Val]) -> Vec<Val> {
+        let MatrixProduct { a, b, c, d, .. } = *product;
+        let (a_registers, rest) = registers.split_at(a.registers() as usize);
+        let (b_registers, c_registers) = rest.split_at(b.registers() as usize);
+        let (left, right) = (Factor::new(a, self.unpack(a, a_registers)), Factor::new(b, self.unpack(b, b_registers)));
+        let mut sums = self.unpack(c, c_registers);
+        for inner in 0..a.length.into() {
+            // Elements of the result share rows and columns.
+            let (mut rows, mut columns) = (FxHashMap::default(), FxHashMap::default());
+            for (index, sum) in (0..).zip(&mut sums) {
+                let (row, column) = d.place(0, index);
+                let x = rows.entry(row).or_insert_with(|| left.take(self, |lane| d.place(lane, index).0, inner));
+                let y = columns.entry(column).or_insert_with(|| right.take(self, |lane| d.place(lane, index).1, inner));
+                *sum = self.accumulate(product, [x.clone(), y.clone(), sum.clone()], inner + 1 == a.length.into());
+            }
+        }
+        let Element::Small(format) = d.element else { return sums };
+        let pack = |pair: &[Val]| {
+            let [low, high] = [&pair[0], &pair[1]].map(|sum| {
+                let half =
+                    self.operation(Operation::Narrow(format, Rounding::Nearest), std::slice::from_ref(sum), true);
+                self.resize(&half, 32, false)
+            });
+            let high = self.binary_with("shl", &high, 16);
+            self.binary("or", &low, &high)
+        };
+        sums.chunks(2).map(pack).collect()
+    }
+
+    /// A vector for each element, in the type of the sums.
+    fn unpack(&mut self, fragment: Fragment, registers: &[Val]) -> Vec<Val> {
+        let (bits, per_register) = (fragment.element.bits(), fragment.element.per_register());
+        let element = |index: u32| {
+            let (register, shift) = (&registers[(index / per_register) as usize], index % per_register * bits);
+            match fragment.element {
+                Element::Small(format) => {
+                    let lowered = self.binary_with("lshr", register, shift.into());
+                    let small = self.resize(&lowered, Width::B16.bits(), false);
+                    self.operation(Operation::Widen(format), &[small], false)
+                }
+                Element::Int { signed, .. } => {
+                    let raised = self.binary_with("shl", register, (32 - bits - shift).into());
+                    self.binary_with(if signed { "ashr" } else { "lshr" }, &raised, (32 - bits).into())
+                }
+                Element::Tf32 => self.binary_with("and", register, u64::MAX << 13),
+                Element::F32 | Element::F64 | Element::BitWord => register.clone(),
+            }
+        };
+        (0..fragment.share()).map(element).collect()
+    }
+
+    fn accumulate(&mut self, product: &MatrixProduct, terms: [Val; 3], is_last: bool) -> Val {
+        let float = |op, format| Operation::Float(op, format, Rounding::Nearest);
+        match product.arithmetic {
+            MatrixArithmetic::Double(_) => self.operation(float(FloatOp::Fma, Format::F64), &terms, is_last),
+            // The product of two halves is exact, so fusing changes nothing.
+            MatrixArithmetic::Single if product.a.element == Element::Small(SmallFloat::F16) => {
+                self.operation(float(FloatOp::Fma, Format::F32), &terms, is_last)
+            }
+            MatrixArithmetic::Single => {
+                let term = self.operation(float(FloatOp::Mul, Format::F32), &terms[..2], false);
+                self.operation(float(FloatOp::Add, Format::F32), &[terms[2].clone(), term], is_last)
+            }
+            _ => {
+                let term = self.binary("mul", &terms[0], &terms[1]);
+                self.binary("add", &terms[2], &term)
+            }
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! Stream capture.
+
+use std::ffi::c_uint;
+use std::ptr::null;
+use std::sync::{Mutex, PoisonError};
+
+use ptxkit_cuapi::boundary::Out;
+use ptxkit_cuapi::{Status, require, with_per_thread_twin};
+use ptxkit_driver::{CaptureInfo, Graph, Handle, Node, Stream, exchange_capture_mode};
+
+use super::graph::{EdgeData, PLAIN_EDGE, check_plain_edges};
+use super::{given, items};
+use crate::call::{plain, with_driver};
+
+/// `CU_STREAM_SET_CAPTURE_DEPENDENCIES`.
+const REPLACE: c_uint = 1;
+
+#[unsafe(no_mangle)]
+extern "C" fn cuThreadExchangeStreamCaptureMode(mode: Option<&mut c_uint>) -> Status {
+    plain(|| given(mode).and_then(|mode| exchange_capture_mode(*mode).map(|earlier| *mode = earlier)))
+}
+
+with_per_thread_twin! { "_ptsz"
+    fn cuStreamBeginCapture_v2(stream: Handle<Stream>, mode: c_uint) {
+        with_driver(|driver| driver.begin_capture(stream, mode, None))
+    }
+
+    fn cuStreamBeginCaptureToGraph(
+        stream: Handle<Stream>, graph: Handle<Graph>, after: *const Handle<Node>, data: *const EdgeData, count: usize,
+        mode: c_uint,
+    ) {
+        with_driver(|driver| {
+            // SAFETY: the caller's arrays have that many items.
+            let after = unsafe { check_plain_edges(data, count).and_then(|()| items(after, count)) }?;
+            driver.begin_capture(stream, mode, Some((graph, after)))
+        })
+    }
+
+    fn cuStreamEndCapture(stream: Handle<Stream>, graph: Out<Handle<Graph>>) {
+        graph.fill_if_wanted(Handle::NULL);
+        with_driver(|driver| driver.end_capture(stream).map(|captured| graph.fill_if_wanted(captured)))
+    }
+
+    fn cuStreamIsCapturing(stream: Handle<Stream>, status: Out<c_uint>) {
+        with_driver(|driver| status.fill(|| driver.capture_info(stream).map(|info| status_of(&info))))
+    }
+
+    fn cuStreamGetCaptureInfo(stream: Handle<Stream>, status: Out<c_uint>, id: Out<u64>) {
+        give_info(stream, status, id, |_, _| ())
+    }
+
+    fn cuStreamGetCaptureInfo_v2(
+        stream: Handle<Stream>, status: Out<c_uint>, id: Out<u64>, graph: Out<Handle<Graph>>,
+        frontier: Out<*const Handle<Node>>, count: Out<usize>,
+    ) {
+        give_info(stream, status, id, |captured, nodes| {
+            graph.fill_if_wanted(captured);
+            frontier.fill_both_if_wanted(&count, (nodes.cast(), nodes.len()));
+        })
+    }
+
+    fn cuStreamGetCaptureInfo_v3(
+        stream: Handle<Stream>, status: Out<c_uint>, id: Out<u64>, graph: Out<Handle<Graph>>,
+        frontier: Out<*const Handle<Node>>, data: Out<*const EdgeData>, count: Out<usize>,
+    ) {
+        give_info(stream, status, id, |captured, nodes| {
+            graph.fill_both_if_wanted(&data, (captured, plain_edges(nodes.len())));
+            frontier.fill_both_if_wanted(&count, (nodes.cast(), nodes.len()));
+        })
+    }
+
+    fn cuStreamUpdateCaptureDependencies(
+        stream: Handle<Stream>, nodes: *const Handle<Node>, count: usize, flags: c_uint,
+    ) {
+        // SAFETY: the two have one contract.
+        unsafe { cuStreamUpdateCaptureDependencies_v2(stream, nodes, null(), count, flags) }
+    }
+
+    fn cuStreamUpdateCaptureDependencies_v2(
+        stream: Handle<Stream>, nodes: *const Handle<Node>, data: *const EdgeData, count: usize, flags: c_uint,
+    ) {
+        with_driver(|driver| {
+            require(flags <= REPLACE)?;
+            // SAFETY: the caller's arrays have that many items. The copy is in case they are the frontier itself.
+            let nodes = unsafe { check_plain_edges(data, count).and_then(|()| items(nodes, count)) }?.to_vec();
+            driver.update_frontier(stream, nodes, flags == REPLACE)
+        })
+    }
+}
+
+fn give_info(
+    stream: Handle<Stream>,
+    status: Out<c_uint>,
+    id: Out<u64>,
+    give_rest: impl FnOnce(Handle<Graph>, *const [Handle<Node>]),
+) -> Status {
+    with_driver(|driver| {
+        let info = driver.capture_info(stream)?;
+        if let CaptureInfo::Active { id: number, graph, frontier } = info {
+            id.fill_if_wanted(number);
+            give_rest(graph, frontier);
+        }
+        status.fill(|| Ok(status_of(&info)))
+    })
+}
+
+/// `CUstreamCaptureStatus`.
+fn status_of(info: &CaptureInfo) -> c_uint {
+    match info {
+        CaptureInfo::NotCapturing => 0,
+        CaptureInfo::Active { .. } => 1,
+        CaptureInfo::Invalidated => 2,
+    }
+}
+
+/// At least so many plain edges, which is the only kind here. They stay for ever, and the supply only ever doubles.
+fn plain_edges(count: usize) -> *const EdgeData {
+    static SUPPLY: Mutex<&[EdgeData]> = Mutex::new(&[]);
+    let mut supply = SUPPLY.lock().unwrap_or_else(PoisonError::into_inner);
+    if supply.len() < count {
+        *supply = vec![PLAIN_EDGE; count.next_power_of_two()].leak();
+    }
+    supply.as_ptr()
+}

@@ -1,0 +1,218 @@
+//! Graphs, and their shape.
+
+use std::ffi::{OsStr, c_char, c_uint};
+use std::os::unix::ffi::OsStrExt;
+use std::ptr::null_mut;
+
+use ptxkit_cuapi::boundary::{Out, say};
+use ptxkit_cuapi::{Error, Result, Status, require};
+use ptxkit_driver::{Edge, Graph, Handle, Node};
+
+use super::{c_string, given, items};
+use crate::call::with_driver;
+
+/// `CUgraphEdgeData`.
+pub(super) type EdgeData = [u8; 8];
+pub(super) const PLAIN_EDGE: EdgeData = [0; 8];
+
+#[unsafe(no_mangle)]
+extern "C" fn cuGraphCreate(graph: Out<Handle<Graph>>, flags: c_uint) -> Status {
+    with_driver(|driver| graph.fill(|| require(flags == 0).map(|()| driver.create_graph())))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuGraphDestroy(graph: Handle<Graph>) -> Status {
+    with_driver(|driver| driver.destroy_graph(graph))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuGraphClone(clone: Out<Handle<Graph>>, graph: Handle<Graph>) -> Status {
+    with_driver(|driver| clone.fill(|| driver.clone_graph(graph)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuGraphNodeFindInClone(node: Out<Handle<Node>>, original: Handle<Node>, clone: Handle<Graph>) -> Status {
+    with_driver(|driver| node.fill(|| driver.find_in_clone(original, clone)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuGraphDestroyNode(node: Handle<Node>) -> Status {
+    with_driver(|driver| driver.destroy_node(node))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuGraphNodeGetType(node: Handle<Node>, node_type: Out<c_uint>) -> Status {
+    with_driver(|driver| node_type.fill(|| Ok(driver.operation_of(node)?.node_type())))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuGraphGetNodes(
+    graph: Handle<Graph>,
+    nodes: *mut Handle<Node>,
+    count: Option<&mut usize>,
+) -> Status {
+    // SAFETY: the caller's arrays have that capacity.
+    with_driver(|driver| unsafe { give_nodes(&driver.nodes_of(graph)?, nodes, null_mut(), given(count)?) })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuGraphGetRootNodes(
+    graph: Handle<Graph>,
+    nodes: *mut Handle<Node>,
+    count: Option<&mut usize>,
+) -> Status {
+    // SAFETY: the caller's arrays have that capacity.
+    with_driver(|driver| unsafe { give_nodes(&driver.roots_of(graph)?, nodes, null_mut(), given(count)?) })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuGraphNodeGetDependencies_v2(
+    node: Handle<Node>,
+    nodes: *mut Handle<Node>,
+    data: *mut EdgeData,
+    count: Option<&mut usize>,
+) -> Status {
+    // SAFETY: the caller's arrays have that capacity.
+    with_driver(|driver| unsafe { give_nodes(&driver.dependencies_of(node)?, nodes, data, given(count)?) })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuGraphNodeGetDependentNodes_v2(
+    node: Handle<Node>,
+    nodes: *mut Handle<Node>,
+    data: *mut EdgeData,
+    count: Option<&mut usize>,
+) -> Status {
+    // SAFETY: the caller's arrays have that capacity.
+    with_driver(|driver| unsafe { give_nodes(&driver.dependents_of(node)?, nodes, data, given(count)?) })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuGraphGetEdges_v2(
+    graph: Handle<Graph>,
+    from: *mut Handle<Node>,
+    to: *mut Handle<Node>,
+    data: *mut EdgeData,
+    count: Option<&mut usize>,
+) -> Status {
+    with_driver(|driver| {
+        require(from.is_null() == to.is_null())?;
+        let ((sources, targets), count): ((Vec<_>, Vec<_>), _) =
+            (driver.edges_of(graph)?.into_iter().unzip(), given(count)?);
+        // SAFETY: the caller's arrays have that capacity.
+        unsafe {
+            give_nodes(&sources, from, data, &mut { *count }).and_then(|()| give_nodes(&targets, to, data, count))
+        }
+    })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuGraphAddDependencies_v2(
+    graph: Handle<Graph>,
+    from: *const Handle<Node>,
+    to: *const Handle<Node>,
+    data: *const EdgeData,
+    count: usize,
+) -> Status {
+    // SAFETY: the caller's arrays have that many items.
+    with_driver(|driver| driver.add_edges(graph, &unsafe { edges(from, to, data, count) }?))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuGraphRemoveDependencies_v2(
+    graph: Handle<Graph>,
+    from: *const Handle<Node>,
+    to: *const Handle<Node>,
+    data: *const EdgeData,
+    count: usize,
+) -> Status {
+    // SAFETY: the caller's arrays have that many items.
+    with_driver(|driver| driver.remove_edges(graph, &unsafe { edges(from, to, data, count) }?))
+}
+
+/// Defines the older forms, which lack the edges' data before their last parameter.
+macro_rules! without_edge_data {
+    ($($old:ident = $new:ident($($parameter:ident: $type:ty),*; $count:ty);)*) => {$(
+        #[unsafe(no_mangle)]
+        unsafe extern "C" fn $old($($parameter: $type,)* count: $count) -> Status {
+            // SAFETY: the two have one contract.
+            unsafe { $new($($parameter,)* null_mut(), count) }
+        }
+    )*};
+}
+
+without_edge_data! {
+    cuGraphNodeGetDependencies =
+        cuGraphNodeGetDependencies_v2(node: Handle<Node>, nodes: *mut Handle<Node>; Option<&mut usize>);
+    cuGraphNodeGetDependentNodes =
+        cuGraphNodeGetDependentNodes_v2(node: Handle<Node>, nodes: *mut Handle<Node>; Option<&mut usize>);
+    cuGraphGetEdges =
+        cuGraphGetEdges_v2(graph: Handle<Graph>, from: *mut Handle<Node>, to: *mut Handle<Node>; Option<&mut usize>);
+    cuGraphAddDependencies =
+        cuGraphAddDependencies_v2(graph: Handle<Graph>, from: *const Handle<Node>, to: *const Handle<Node>; usize);
+    cuGraphRemoveDependencies =
+        cuGraphRemoveDependencies_v2(graph: Handle<Graph>, from: *const Handle<Node>, to: *const Handle<Node>; usize);
+}
+
+/// The flags ask for details of the nodes, which are left out.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuGraphDebugDotPrint(graph: Handle<Graph>, path: *const c_char, _flags: c_uint) -> Status {
+    with_driver(|driver| {
+        // SAFETY: the caller passes a C string.
+        let path = OsStr::from_bytes(unsafe { c_string(path) }?.to_bytes());
+        std::fs::write(path, driver.draw_graph(graph)?).or(Err(Error::OPERATING_SYSTEM))
+    })
+}
+
+/// # Safety
+/// `data` is null or has `count` items.
+pub(super) unsafe fn check_plain_edges(data: *const EdgeData, count: usize) -> Result<()> {
+    // SAFETY: the contract above.
+    if data.is_null() || unsafe { items(data, count) }?.iter().all(|&edge| edge == PLAIN_EDGE) {
+        return Ok(());
+    }
+    say("the CPU device does not support programmatic edges in graphs");
+    Err(Error::NOT_SUPPORTED)
+}
+
+/// # Safety
+/// Each array is null or has `count` items.
+unsafe fn edges(
+    from: *const Handle<Node>,
+    to: *const Handle<Node>,
+    data: *const EdgeData,
+    count: usize,
+) -> Result<Vec<Edge>> {
+    // SAFETY: the contract above.
+    let (from, to) = unsafe {
+        check_plain_edges(data, count)?;
+        (items(from, count)?, items(to, count)?)
+    };
+    Ok(from.iter().copied().zip(to.iter().copied()).collect())
+}
+
+/// With no array this only counts. Otherwise it fills the array, with null handles once the list runs out.
+///
+/// # Safety
+/// Each array is null or has room for `count` items.
+unsafe fn give_nodes(
+    list: &[Handle<Node>],
+    nodes: *mut Handle<Node>,
+    data: *mut EdgeData,
+    count: &mut usize,
+) -> Result<()> {
+    if nodes.is_null() {
+        return require(data.is_null()).map(|()| *count = list.len());
+    }
+    for index in 0..*count {
+        // SAFETY: the contract above.
+        unsafe {
+            nodes.add(index).write(list.get(index).copied().unwrap_or(Handle::NULL));
+            if !data.is_null() {
+                data.add(index).write(PLAIN_EDGE);
+            }
+        }
+    }
+    *count = list.len().min(*count);
+    Ok(())
+}

@@ -1,0 +1,168 @@
+//! Libraries and their kernels.
+
+use std::ffi::{c_char, c_int, c_uint};
+
+use ptxkit_cuapi::abi::Address;
+use ptxkit_cuapi::boundary::{Out, say};
+use ptxkit_cuapi::{Error, Result, Status, require};
+use ptxkit_driver::{Function, Handle, Kernel, Library, Module, measure_image};
+
+use super::function::give_parameter;
+use super::module::give_variable;
+use super::{c_string, items, read_file};
+use crate::call::with_driver;
+use crate::jit_options::JitOptions;
+
+/// `CU_LIBRARY_BINARY_IS_PRESERVED`, a hint.
+const IMAGE_IS_PRESERVED: c_uint = 1;
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuLibraryLoadData(
+    library: Out<Handle<Library>>,
+    image: *const c_char,
+    jit_options: *const c_uint,
+    jit_values: *mut usize,
+    jit_count: c_uint,
+    options: *const c_uint,
+    _values: *const usize,
+    count: c_uint,
+) -> Status {
+    with_driver(|driver| {
+        require(!image.is_null())?;
+        // SAFETY: the caller passes a whole image, and that many options of each kind.
+        let (image, jit) = unsafe {
+            check_options(items(options, count as usize)?)?;
+            (measure_image(image), JitOptions::new(jit_count, jit_options, jit_values)?)
+        };
+        library.fill(|| jit.load(|| driver.load_library(image, "<library>")))
+    })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuLibraryLoadFromFile(
+    library: Out<Handle<Library>>,
+    path: *const c_char,
+    jit_options: *const c_uint,
+    jit_values: *mut usize,
+    jit_count: c_uint,
+    options: *const c_uint,
+    _values: *const usize,
+    count: c_uint,
+) -> Status {
+    with_driver(|driver| {
+        // SAFETY: the caller passes a C string, and that many options of each kind.
+        let (path, jit) = unsafe {
+            check_options(items(options, count as usize)?)?;
+            (c_string(path)?, JitOptions::new(jit_count, jit_options, jit_values)?)
+        };
+        let image = read_file(path)?;
+        library.fill(|| jit.load(|| driver.load_library(&image, &path.to_string_lossy())))
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuLibraryUnload(library: Handle<Library>) -> Status {
+    with_driver(|driver| driver.unload_library(library))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuLibraryGetModule(module: Out<Handle<Module>>, library: Handle<Library>) -> Status {
+    with_driver(|driver| module.fill(|| driver.library_module(library, Handle::NULL)))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuLibraryGetGlobal(
+    address: Out<Address>,
+    size: Out<usize>,
+    library: Handle<Library>,
+    name: *const c_char,
+) -> Status {
+    with_driver(|driver| {
+        // SAFETY: the caller passes a C string.
+        unsafe { give_variable(driver, address, size, driver.library_module(library, Handle::NULL)?, name) }
+    })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuLibraryGetKernel(
+    kernel: Out<Handle<Kernel>>,
+    library: Handle<Library>,
+    name: *const c_char,
+) -> Status {
+    // SAFETY: the caller passes a C string.
+    with_driver(|driver| kernel.fill(|| driver.find_kernel(library, &unsafe { c_string(name) }?.to_string_lossy())))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuLibraryGetKernelCount(count: Out<c_uint>, library: Handle<Library>) -> Status {
+    with_driver(|driver| count.fill(|| Ok(driver.kernel_names(library)?.len() as c_uint)))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuLibraryEnumerateKernels(
+    kernels: *mut Handle<Kernel>,
+    capacity: c_uint,
+    library: Handle<Library>,
+) -> Status {
+    with_driver(|driver| {
+        require(!kernels.is_null())?;
+        for (index, name) in (0..capacity as usize).zip(driver.kernel_names(library)?) {
+            // SAFETY: the caller's array has that capacity.
+            unsafe { kernels.add(index).write(driver.find_kernel(library, &name)?) };
+        }
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuKernelGetFunction(function: Out<Handle<Function>>, kernel: Handle<Kernel>) -> Status {
+    with_driver(|driver| function.fill(|| driver.kernel_function(kernel, Handle::NULL)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuKernelGetLibrary(library: Out<Handle<Library>>, kernel: Handle<Kernel>) -> Status {
+    with_driver(|driver| library.fill(|| driver.kernel_library(kernel)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuKernelGetName(name: Out<*const c_char>, kernel: Handle<Kernel>) -> Status {
+    with_driver(|driver| name.fill(|| Ok(driver.kernel_prototype(kernel, 0)?.name().as_ptr())))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuKernelGetParamInfo(
+    kernel: Handle<Kernel>,
+    index: usize,
+    offset: Out<usize>,
+    size: Out<usize>,
+) -> Status {
+    with_driver(|driver| give_parameter(&*driver.kernel_prototype(kernel, 0)?, index, offset, size))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuKernelGetAttribute(
+    value: Out<c_int>,
+    attribute: c_uint,
+    kernel: Handle<Kernel>,
+    device: c_int,
+) -> Status {
+    with_driver(|driver| {
+        value.fill(|| driver.function_attribute(&*driver.kernel_prototype(kernel, device)?, attribute))
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuKernelSetAttribute(attribute: c_uint, value: c_int, kernel: Handle<Kernel>, device: c_int) -> Status {
+    with_driver(|driver| driver.set_function_attribute(&*driver.kernel_prototype(kernel, device)?, attribute, value))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuKernelSetCacheConfig(kernel: Handle<Kernel>, preference: c_uint, device: c_int) -> Status {
+    with_driver(|driver| driver.set_function_cache_preference(&*driver.kernel_prototype(kernel, device)?, preference))
+}
+
+fn check_options(options: &[c_uint]) -> Result<()> {
+    let Some(option) = options.iter().find(|&&option| option != IMAGE_IS_PRESERVED) else { return Ok(()) };
+    say(format_args!("the CPU device does not support CUlibraryOption {option}"));
+    Err(Error::NOT_SUPPORTED)
+}

@@ -1,0 +1,100 @@
+//! Modules.
+
+use std::ffi::{c_char, c_uint};
+
+use ptxkit_cuapi::abi::Address;
+use ptxkit_cuapi::boundary::Out;
+use ptxkit_cuapi::{Result, Status, require};
+use ptxkit_driver::{Driver, Function, Handle, Module, measure_image};
+
+use super::{c_string, read_file};
+use crate::call::{plain, with_driver};
+use crate::jit_options::JitOptions;
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuModuleLoad(module: Out<Handle<Module>>, path: *const c_char) -> Status {
+    with_driver(|driver| {
+        // SAFETY: the caller passes a C string.
+        let path = unsafe { c_string(path) }?;
+        let image = read_file(path)?;
+        module.fill(|| JitOptions::default().load(|| driver.load_module(&image, &path.to_string_lossy())))
+    })
+}
+
+#[unsafe(no_mangle)]
+pub(super) unsafe extern "C" fn cuModuleLoadData(module: Out<Handle<Module>>, image: *const c_char) -> Status {
+    // SAFETY: the caller passes a whole image.
+    with_driver(|driver| module.fill(|| unsafe { load(driver, image, JitOptions::default()) }))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuModuleLoadDataEx(
+    module: Out<Handle<Module>>,
+    image: *const c_char,
+    option_count: c_uint,
+    options: *const c_uint,
+    values: *mut usize,
+) -> Status {
+    with_driver(|driver| {
+        // SAFETY: the caller passes a whole image, and that many options.
+        module.fill(|| unsafe { load(driver, image, JitOptions::new(option_count, options, values)?) })
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuModuleUnload(module: Handle<Module>) -> Status {
+    with_driver(|driver| driver.unload_module(module))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuModuleGetFunction(
+    function: Out<Handle<Function>>,
+    module: Handle<Module>,
+    name: *const c_char,
+) -> Status {
+    // SAFETY: the caller passes a C string.
+    with_driver(|driver| function.fill(|| driver.find_function(module, &unsafe { c_string(name) }?.to_string_lossy())))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuModuleGetGlobal_v2(
+    address: Out<Address>,
+    size: Out<usize>,
+    module: Handle<Module>,
+    name: *const c_char,
+) -> Status {
+    // SAFETY: the caller passes a C string.
+    with_driver(|driver| unsafe { give_variable(driver, address, size, module, name) })
+}
+
+/// In either mode a kernel is lowered when it is first asked for, which never waits for another.
+#[unsafe(no_mangle)]
+extern "C" fn cuModuleGetLoadingMode(mode: Out<c_uint>) -> Status {
+    const EAGER: c_uint = 1;
+    const LAZY: c_uint = 2;
+    plain(|| mode.fill(|| Ok(if ptxkit_cuapi::loads_eagerly() { EAGER } else { LAZY })))
+}
+
+/// # Safety
+/// `image` is null, or points to a whole fatbin or to bytes that end in a NUL.
+unsafe fn load(driver: &Driver, image: *const c_char, options: JitOptions) -> Result<Handle<Module>> {
+    require(!image.is_null())?;
+    // SAFETY: the contract above.
+    options.load(|| driver.load_module(unsafe { measure_image(image) }, "<module>"))
+}
+
+/// # Safety
+/// `name` is null or a C string.
+pub(super) unsafe fn give_variable(
+    driver: &Driver,
+    address: Out<Address>,
+    size: Out<usize>,
+    module: Handle<Module>,
+    name: *const c_char,
+) -> Result<()> {
+    require(!address.is_null() || !size.is_null())?;
+    // SAFETY: the contract above.
+    let variable = driver.find_variable(module, &unsafe { c_string(name) }?.to_string_lossy())?;
+    address.fill_both_if_wanted(&size, variable);
+    Ok(())
+}

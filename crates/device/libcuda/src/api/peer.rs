@@ -1,0 +1,79 @@
+//! Access and copies between devices.
+
+use std::ffi::{c_int, c_uint};
+
+use ptxkit_cuapi::abi::{Address, Copy3d, Direction};
+use ptxkit_cuapi::boundary::Out;
+use ptxkit_cuapi::{Status, with_per_thread_twin};
+use ptxkit_driver::{Context, Handle, Stream};
+
+use super::given;
+use crate::call::with_driver;
+
+#[unsafe(no_mangle)]
+extern "C" fn cuDeviceCanAccessPeer(can_access: Out<c_int>, device: c_int, peer: c_int) -> Status {
+    with_driver(|driver| can_access.fill(|| driver.can_access_peer(device, peer).map(c_int::from)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuDeviceGetP2PAttribute(value: Out<c_int>, attribute: c_uint, device: c_int, peer: c_int) -> Status {
+    with_driver(|driver| value.fill(|| driver.peer_attribute(attribute, device, peer)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuCtxEnablePeerAccess(peer: Handle<Context>, flags: c_uint) -> Status {
+    with_driver(|driver| driver.enable_peer_access(peer, flags))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuCtxDisablePeerAccess(peer: Handle<Context>) -> Status {
+    with_driver(|driver| driver.disable_peer_access(peer))
+}
+
+with_per_thread_twin! { "_ptds"
+    fn cuMemcpyPeer(
+        to: Address, to_context: Handle<Context>, from: Address, from_context: Handle<Context>, size: usize,
+    ) {
+        copy_bytes([from, to], [from_context, to_context], size, None)
+    }
+
+    fn cuMemcpy3DPeer(copy: Option<&Copy3d>) {
+        // SAFETY: the caller vouches for its host memory.
+        unsafe { copy_slices(copy, None) }
+    }
+}
+
+with_per_thread_twin! { "_ptsz"
+    fn cuMemcpyPeerAsync(
+        to: Address, to_context: Handle<Context>, from: Address, from_context: Handle<Context>, size: usize,
+        stream: Handle<Stream>,
+    ) {
+        copy_bytes([from, to], [from_context, to_context], size, Some(stream))
+    }
+
+    fn cuMemcpy3DPeerAsync(copy: Option<&Copy3d>, stream: Handle<Stream>) {
+        // SAFETY: the caller vouches for its host memory.
+        unsafe { copy_slices(copy, Some(stream)) }
+    }
+}
+
+fn copy_bytes(
+    [from, to]: [Address; 2],
+    contexts: [Handle<Context>; 2],
+    size: usize,
+    stream: Option<Handle<Stream>>,
+) -> Status {
+    let copy = Copy3d::linear(to, from, size, Direction::DeviceToDevice);
+    // SAFETY: the copy names no host memory.
+    with_driver(|driver| unsafe { driver.copy_between_peers(&copy, contexts, stream) })
+}
+
+/// # Safety
+/// Whatever ordinary host memory the copy names is valid.
+unsafe fn copy_slices(copy: Option<&Copy3d>, stream: Option<Handle<Stream>>) -> Status {
+    with_driver(|driver| {
+        let copy = given(copy)?;
+        // SAFETY: the contract above.
+        unsafe { driver.copy_between_peers(copy, [copy.from.context.into(), copy.to.context.into()], stream) }
+    })
+}

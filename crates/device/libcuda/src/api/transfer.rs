@@ -1,0 +1,101 @@
+//! Copies and fills.
+
+use std::ffi::c_uint;
+
+use ptxkit_cuapi::abi::memory_type::{DEVICE, HOST};
+use ptxkit_cuapi::abi::{Address, Copy2d, Copy2dSide, Copy3d, Direction};
+use ptxkit_cuapi::{Status, with_per_thread_twin};
+use ptxkit_driver::{Fill, Handle, Stream};
+
+use super::given;
+use crate::call::with_driver;
+
+/// Defines the synchronous and asynchronous forms of a call, from what it is to copy or to fill.
+macro_rules! both_forms {
+    ($($name:ident, $async_name:ident($($parameter:ident: $type:ty),*) => $run:ident($work:expr);)*) => {$(
+        with_per_thread_twin! { "_ptds"
+            fn $name($($parameter: $type),*) {
+                // SAFETY: the caller vouches for its host memory.
+                unsafe { $run($work, None) }
+            }
+        }
+
+        with_per_thread_twin! { "_ptsz"
+            fn $async_name($($parameter: $type,)* stream: Handle<Stream>) {
+                // SAFETY: the caller vouches for its host memory.
+                unsafe { $run($work, Some(stream)) }
+            }
+        }
+    )*};
+}
+
+both_forms! {
+    cuMemcpy, cuMemcpyAsync(to: Address, from: Address, size: usize)
+        => copy(Some(Copy3d::linear(to, from, size, Direction::Inferred)));
+    cuMemcpyHtoD_v2, cuMemcpyHtoDAsync_v2(to: Address, from: Address, size: usize)
+        => copy(Some(Copy3d::linear(to, from, size, Direction::HostToDevice)));
+    cuMemcpyDtoH_v2, cuMemcpyDtoHAsync_v2(to: Address, from: Address, size: usize)
+        => copy(Some(Copy3d::linear(to, from, size, Direction::DeviceToHost)));
+    cuMemcpyDtoD_v2, cuMemcpyDtoDAsync_v2(to: Address, from: Address, size: usize)
+        => copy(Some(Copy3d::linear(to, from, size, Direction::DeviceToDevice)));
+    cuMemcpy2D_v2, cuMemcpy2DAsync_v2(rows: Option<&Copy2d>) => copy(rows.map(|&rows| rows.into()));
+    cuMemcpy3D_v2, cuMemcpy3DAsync_v2(slices: Option<&Copy3d>) => copy(slices.copied());
+    cuMemcpyHtoA_v2, cuMemcpyHtoAAsync_v2(to: usize, offset: usize, from: Address, size: usize)
+        => copy(row(Copy2dSide::of_array(to, offset, 0), Copy2dSide::new(HOST, from, size), size));
+    cuMemcpyAtoH_v2, cuMemcpyAtoHAsync_v2(to: Address, from: usize, offset: usize, size: usize)
+        => copy(row(Copy2dSide::new(HOST, to, size), Copy2dSide::of_array(from, offset, 0), size));
+
+    cuMemsetD8_v2, cuMemsetD8Async(to: Address, value: u8, count: usize) => fill(rows_of(value, to, 0, count, 1));
+    cuMemsetD16_v2, cuMemsetD16Async(to: Address, value: u16, count: usize) => fill(rows_of(value, to, 0, count, 1));
+    cuMemsetD32_v2, cuMemsetD32Async(to: Address, value: u32, count: usize) => fill(rows_of(value, to, 0, count, 1));
+    cuMemsetD2D8_v2, cuMemsetD2D8Async(to: Address, pitch: usize, value: u8, count: usize, height: usize)
+        => fill(rows_of(value, to, pitch, count, height));
+    cuMemsetD2D16_v2, cuMemsetD2D16Async(to: Address, pitch: usize, value: u16, count: usize, height: usize)
+        => fill(rows_of(value, to, pitch, count, height));
+    cuMemsetD2D32_v2, cuMemsetD2D32Async(to: Address, pitch: usize, value: u32, count: usize, height: usize)
+        => fill(rows_of(value, to, pitch, count, height));
+}
+
+with_per_thread_twin! { "_ptds"
+    fn cuMemcpy2DUnaligned_v2(rows: Option<&Copy2d>) {
+        // SAFETY: the two have one contract.
+        unsafe { cuMemcpy2D_v2(rows) }
+    }
+
+    fn cuMemcpyDtoA_v2(to: usize, offset: usize, from: Address, size: usize) {
+        // SAFETY: the copy names no host memory.
+        unsafe { copy(row(Copy2dSide::of_array(to, offset, 0), Copy2dSide::new(DEVICE, from, size), size), None) }
+    }
+
+    fn cuMemcpyAtoD_v2(to: Address, from: usize, offset: usize, size: usize) {
+        // SAFETY: the copy names no host memory.
+        unsafe { copy(row(Copy2dSide::new(DEVICE, to, size), Copy2dSide::of_array(from, offset, 0), size), None) }
+    }
+
+    fn cuMemcpyAtoA_v2(to: usize, to_offset: usize, from: usize, from_offset: usize, size: usize) {
+        let (to, from) = (Copy2dSide::of_array(to, to_offset, 0), Copy2dSide::of_array(from, from_offset, 0));
+        // SAFETY: the copy names no host memory.
+        unsafe { copy(row(to, from, size), None) }
+    }
+}
+
+fn row(to: Copy2dSide, from: Copy2dSide, width: usize) -> Option<Copy3d> {
+    Some(Copy2d { from, to, width, height: 1 }.into())
+}
+
+fn rows_of<T: Into<c_uint>>(element: T, to: Address, pitch: usize, count: usize, height: usize) -> Fill {
+    Fill { to, pitch, value: element.into(), element_size: size_of::<T>() as c_uint, count, height }
+}
+
+/// # Safety
+/// Whatever ordinary host memory the copy names is valid.
+unsafe fn copy(copy: Option<Copy3d>, stream: Option<Handle<Stream>>) -> Status {
+    // SAFETY: the contract above.
+    with_driver(|driver| unsafe { driver.copy(&given(copy)?, stream) })
+}
+
+/// # Safety
+/// The host leaves the destination alone until the fill is done.
+unsafe fn fill(fill: Fill, stream: Option<Handle<Stream>>) -> Status {
+    with_driver(|driver| driver.fill(fill, stream))
+}

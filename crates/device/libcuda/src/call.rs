@@ -1,0 +1,78 @@
+//! What surrounds every entry point: the process's driver, and a guard against panics.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use ptxkit_cuapi::boundary::{contain_panic, say};
+use ptxkit_cuapi::{Error, Result, Status};
+use ptxkit_driver::{Config, Driver};
+use ptxkit_findings::{FOUND, Settings};
+
+/// Never dropped: the program's static objects may use it, and exit does not wait for running kernels.
+static DRIVER: OnceLock<Result<Driver>> = OnceLock::new();
+/// A forked child has none of the driver's threads, and would wait for them for ever.
+static IS_FORKED_CHILD: AtomicBool = AtomicBool::new(false);
+
+/// Runs a call that works before `cuInit`.
+pub fn plain(body: impl FnOnce() -> Result<()>) -> Status {
+    contain_panic(body).into()
+}
+
+pub fn with_driver(body: impl FnOnce(&Driver) -> Result<()>) -> Status {
+    plain(|| body(driver()?))
+}
+
+pub fn initialize() -> Result<()> {
+    DRIVER.get_or_init(start).as_ref().map_err(|error| *error)?;
+    driver().map(drop)
+}
+
+fn driver() -> Result<&'static Driver> {
+    if ptxkit_driver::is_in_host_function() {
+        return Err(Error::NOT_PERMITTED);
+    }
+    match DRIVER.get() {
+        Some(Ok(driver)) if !IS_FORKED_CHILD.load(Ordering::Relaxed) => Ok(driver),
+        _ => Err(Error::NOT_INITIALIZED),
+    }
+}
+
+fn start() -> Result<Driver> {
+    extern "C" fn note_fork() {
+        IS_FORKED_CHILD.store(true, Ordering::Relaxed);
+    }
+    ptxkit_toolchain::init_logging();
+    let config = Config::from_environment().inspect_err(|error| say(error)).map_err(|_| Error::INVALID_VALUE)?;
+    if config.boards.is_empty() {
+        say("CUDA_VISIBLE_DEVICES names none of the devices that PTXKIT_CPU_DEVICES asks for");
+        return Err(Error::NO_DEVICE);
+    }
+    // SAFETY: the handler only stores to an atomic, and the library is never unmapped.
+    if unsafe { libc::pthread_atfork(None, None, Some(note_fork)) } != 0 {
+        return Err(Error::OUT_OF_MEMORY);
+    }
+    Settings::from_environment()
+        .inspect_err(|error| say(error))
+        .map_err(|_| Error::INVALID_VALUE)?
+        .map(ptxkit_check::start);
+    Ok(Driver::new(config))
+}
+
+/// Runs after the program's own destructors, which may still use the device.
+#[used]
+// SAFETY: the section is for pointers to such functions.
+#[unsafe(link_section = ".fini_array")]
+static AT_END: extern "C" fn() = finish_checking;
+
+extern "C" fn finish_checking() {
+    let Some(checker) = ptxkit_check::active() else { return };
+    // A kernel that the program has not waited for is checked all the same.
+    let ended_well = driver().is_ok_and(Driver::finish_all_work);
+    if checker.finish(ended_well) {
+        // SAFETY: neither has preconditions, and nothing else changes the status of an `exit` that is under way.
+        unsafe {
+            libc::fflush(std::ptr::null_mut());
+            libc::_exit(FOUND.into());
+        }
+    }
+}

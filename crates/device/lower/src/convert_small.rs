@@ -1,0 +1,158 @@
+//! PTX ISA, "cvt" to or from a format with fewer digits than single precision, and "cvt.pack".
+
+use ptxkit_ir::{FloatOp, Format, Operation, Rounding, Width};
+use smallvec::SmallVec;
+
+use crate::Result;
+use crate::builder::Term;
+use crate::convert::INTEGER_ROUNDINGS;
+use crate::float::ROUNDINGS;
+use crate::function::Lowerer;
+use crate::half::Packed;
+use crate::instruction::{Instruction, ScalarType};
+
+#[derive(Clone, Copy)]
+enum Side {
+    Small(Packed),
+    Tf32,
+    Ordinary(ScalarType),
+}
+
+/// The digits of single precision that `.tf32` lacks.
+const TF32_DROPPED: u64 = (1 << 13) - 1;
+
+impl Side {
+    fn take(inst: &mut Instruction<'_>) -> Result<Self> {
+        let side = inst.take_with(|name| match name {
+            "tf32" => Some(Self::Tf32),
+            _ => Packed::named(name).map(Self::Small).or_else(|| ScalarType::named(name).map(Self::Ordinary)),
+        });
+        side.ok_or_else(|| inst.unsupported())
+    }
+}
+
+impl<'a> Lowerer<'a, '_> {
+    /// Every such conversion goes by way of single precision.
+    pub fn cvt_small(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
+        let (to, from) = (Side::take(inst)?, Side::take(inst)?);
+        let (d, sources) = inst.all_operands().split_first().ok_or_else(|| inst.wrong_operand_count())?;
+        let mut numbers = SmallVec::<[Term; 2]>::new();
+        // The first operand goes to the upper half.
+        for source in sources.iter().rev() {
+            numbers.extend(self.read_as_singles(inst, source, from)?);
+        }
+        if numbers.len() != if let Side::Small(ty) = to { ty.count as usize } else { 1 } {
+            return Err(inst.wrong_operand_count());
+        }
+        let flushes = inst.take("ftz");
+        let (saturates, rectifies, stays_finite) = (inst.take("sat"), inst.take("relu"), inst.take("satfinite"));
+        let whole = inst.choose(INTEGER_ROUNDINGS);
+        let limit = match to {
+            Side::Small(ty) if stays_finite => ty.format.largest(),
+            Side::Tf32 if stays_finite => f32::from_bits(f32::MAX.to_bits() & !(TF32_DROPPED as u32)),
+            _ => f32::INFINITY,
+        };
+        for number in &mut numbers {
+            *number = self.b.float_if(flushes, FloatOp::Flush, Format::F32, *number);
+            if let Some(rounding) = whole {
+                *number = self.b.float(FloatOp::RoundToIntegral, Format::F32, rounding, &[*number]);
+            }
+            let is_to_integer = matches!(to, Side::Ordinary(ty) if ty.format().is_none());
+            *number = self.b.float_if(saturates && !is_to_integer, FloatOp::Saturate, Format::F32, *number);
+            if rectifies || stays_finite {
+                *number = self.b.clamp_number(*number, if rectifies { 0.0 } else { -limit }, limit);
+            }
+        }
+        let result = match to {
+            Side::Small(ty) => {
+                let rounding = inst.choose(ROUNDINGS).unwrap_or(Rounding::Nearest);
+                numbers.iter_mut().for_each(|number| *number = self.b.narrow(ty.format, rounding, *number));
+                self.b.pack(&numbers)
+            }
+            Side::Tf32 => self.round_to_tf32(inst, numbers[0])?,
+            Side::Ordinary(ty) => match ty.format() {
+                Some(Format::F32) => numbers[0],
+                Some(to) => {
+                    let widening = Operation::FloatToFloat { from: Format::F32, to, rounding: Rounding::Nearest };
+                    self.b.compute(widening, &[numbers[0].value])
+                }
+                None => self.float_to_int(numbers[0], Format::F32, ty, Rounding::Zero),
+            },
+        };
+        self.write_widening(d, result, matches!(to, Side::Ordinary(ty) if ty.is_signed()))
+    }
+
+    pub fn cvt_pack(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
+        let (bits, signed) = inst.take_with(crate::matrix::small_integer).ok_or_else(|| inst.unsupported())?;
+        inst.discard(|modifier| matches!(modifier, "pack" | "sat" | "s32" | "b32"));
+        let ([d, a, b], rest) = inst.operands_and_optional()?;
+        if rest.is_some() == (bits == 16) {
+            return Err(inst.wrong_operand_count());
+        }
+        let mask = (1 << bits) - 1;
+        let (min, max) = if signed { (!(mask >> 1), mask >> 1) } else { (0, mask) };
+        let mut result = rest.map_or(Ok(Term::constant(0, Width::B32)), |rest| self.read_bits(rest, Width::B32))?;
+        for source in [a, b] {
+            let number = self.read_bits(source, Width::B32)?;
+            let number = self.b.clamp(number, min, max);
+            let (part, above) = (self.b.and(number, mask as u64), self.b.shl(result, u64::from(bits)));
+            result = self.b.or(above, part);
+        }
+        self.write(d, result)
+    }
+
+    /// Exactly, or else rounded to odd.
+    fn read_as_singles(
+        &mut self,
+        inst: &Instruction<'a>,
+        source: &'a ptxkit_ptx::ast::Operand,
+        from: Side,
+    ) -> Result<SmallVec<[Term; 2]>> {
+        let ty = match from {
+            Side::Small(Packed { format, count: 1 }) => {
+                let half = self.read_narrowing(source, ScalarType::bits(format.width()))?;
+                return Ok(smallvec::smallvec![self.b.widen(format, half)]);
+            }
+            Side::Small(ty) => {
+                let halves = self.read_halves(source, ty, false)?;
+                return Ok(halves.into_iter().map(|half| self.b.widen(ty.format, half)).collect());
+            }
+            Side::Tf32 => return Err(inst.unsupported()),
+            Side::Ordinary(ty) => ty,
+        };
+        let a = self.read_narrowing(source, ty)?;
+        let mut convert = |to, rounding| {
+            self.b.compute(Operation::IntToFloat { from: ty.width, signed: ty.is_signed(), to, rounding }, &[a.value])
+        };
+        Ok(smallvec::smallvec![match (ty.format(), ty.width) {
+            (Some(Format::F32), _) => a,
+            (Some(Format::F64), _) => self.b.double_to_odd_single(a),
+            (None, Width::B64) => {
+                let (down, up) = (convert(Format::F32, Rounding::Down), convert(Format::F32, Rounding::Up));
+                let is_odd = self.b.resize(down, Width::Pred, false);
+                self.b.select(is_odd, down, up)
+            }
+            (None, Width::B32) => {
+                let exact = convert(Format::F64, Rounding::Nearest);
+                self.b.double_to_odd_single(exact)
+            }
+            (None, _) => convert(Format::F32, Rounding::Nearest),
+        }])
+    }
+
+    fn round_to_tf32(&mut self, inst: &mut Instruction<'a>, a: Term) -> Result<Term> {
+        let (bias, is_to_even) = inst.require_one(&[
+            ("rz", (0, false)),
+            ("rn", (TF32_DROPPED / 2, true)),
+            ("rna", (TF32_DROPPED / 2 + 1, false)),
+        ])?;
+        let mut raised = self.b.add(a, bias);
+        if is_to_even {
+            let kept = self.b.shr(a, u64::from(TF32_DROPPED.count_ones()));
+            let last_digit = self.b.and(kept, 1);
+            raised = self.b.add(raised, last_digit);
+        }
+        let (rounded, is_nan) = (self.b.and(raised, !TF32_DROPPED), self.unordered(Format::F32, a, a));
+        Ok(self.b.select(is_nan, Term::constant(Format::F32.nan(), Width::B32), rounded))
+    }
+}

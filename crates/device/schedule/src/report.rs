@@ -1,0 +1,104 @@
+//! How a launch ended.
+
+use std::ops::AddAssign;
+
+use ptxkit_ir::{Space, window};
+use ptxkit_warp::{BadAccess, Cause, Fault, Grid};
+
+use crate::Kernel;
+
+/// Which engine ran how many blocks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Report {
+    pub interpreted: u64,
+    pub compiled: u64,
+    /// Started in compiled code and finished by the interpreter.
+    pub handed_over: u64,
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum LaunchError {
+    /// The kernel did something that PTX forbids. The message names the kernel, the thread and the source line.
+    #[error("{message}")]
+    Fault { kind: FaultKind, message: String },
+    #[error("the host has no memory for the kernel's shared memory and stacks")]
+    OutOfMemory,
+    #[error("the launch was cancelled")]
+    Cancelled,
+    /// ptxkit failed, not the kernel.
+    #[error("{0}")]
+    Internal(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FaultKind {
+    IllegalAddress,
+    MisalignedAddress,
+    IllegalInstruction,
+    InvalidCall,
+    Trap,
+    Assert,
+    StackOverflow,
+    Deadlock,
+}
+
+impl AddAssign for Report {
+    fn add_assign(&mut self, other: Self) {
+        self.interpreted += other.interpreted;
+        self.compiled += other.compiled;
+        self.handed_over += other.handed_over;
+    }
+}
+
+impl LaunchError {
+    pub(crate) fn of_fault(fault: &Fault, kernel: &Kernel, grid: &Grid<'_>) -> Self {
+        let Fault { cause, block: [bx, by, bz], thread: [tx, ty, tz], .. } = fault;
+        let (name, place) = (kernel.readable_name(), kernel.place_of(fault.origin));
+        let mut message =
+            format!("kernel {name}: {cause}\n  at {place}, in thread ({tx},{ty},{tz}) of block ({bx},{by},{bz})");
+        if let Cause::IllegalAddress(access) = cause {
+            message += &format!("\n  {}", explain(access, grid));
+        }
+        message += &kernel.backtrace(fault);
+        Self::Fault { kind: FaultKind::of(cause), message }
+    }
+}
+
+impl FaultKind {
+    fn of(cause: &Cause) -> Self {
+        match cause {
+            Cause::IllegalAddress(_) | Cause::ReadOnly(_) | Cause::InvalidFree(_) => Self::IllegalAddress,
+            Cause::InvalidTexture(_) | Cause::OutsideSurface(_) => Self::IllegalAddress,
+            Cause::MisalignedAddress(_) => Self::MisalignedAddress,
+            Cause::Trap => Self::Trap,
+            Cause::Assert(_) => Self::Assert,
+            Cause::StackOverflow => Self::StackOverflow,
+            Cause::InvalidCall(_) => Self::InvalidCall,
+            Cause::InvalidBarrier | Cause::IncompleteWarp => Self::IllegalInstruction,
+            Cause::Deadlock => Self::Deadlock,
+        }
+    }
+}
+
+/// The likeliest reason why an address is bad.
+fn explain(&BadAccess { space, address, .. }: &BadAccess, grid: &Grid<'_>) -> String {
+    const NEARBY: u64 = 4096;
+    let neighbour = grid.memory.last_from(address).filter(|range| address < range.end().saturating_add(NEARBY));
+    match (space, neighbour) {
+        (Space::Shared, _) => format!("the block has {} bytes of shared memory", grid.shared_bytes()),
+        (Space::Local, _) => format!("the thread has {} bytes of local memory", grid.stack_bytes()),
+        (Space::Param, _) => format!("the kernel has {} bytes of parameters", grid.parameters.len()),
+        _ if address < NEARBY => "this looks like a null pointer".to_owned(),
+        (_, Some(range)) => {
+            format!(
+                "this is byte {} of an allocation of {} bytes at {:#x}",
+                address - range.start(),
+                range.size(),
+                range.start()
+            )
+        }
+        _ if address >= window::SHARED => "no memory has such an address".to_owned(),
+        _ => "no device allocation is there: it may be freed, or host memory that is not managed, pinned or registered"
+            .to_owned(),
+    }
+}

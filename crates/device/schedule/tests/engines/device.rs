@@ -1,0 +1,153 @@
+//! Loads and launches test kernels.
+
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, LazyLock};
+
+use ptxkit_memory::{Kind, MemoryTable, Owner, Range};
+use ptxkit_schedule::{Engine, Executor, Kernel, Launch, LaunchError, Limits, LoadError, Module, Report, Vectors};
+use ptxkit_target::Arch;
+
+pub const HEADER: &str = ".version 8.0\n.target sm_80\n.address_size 64";
+pub const ENGINES: [Engine; 2] = [Engine::Interpreter, Engine::Jit];
+
+/// A module whose entry is called `test`, with memory of its own.
+pub struct Program {
+    pub memory: Arc<MemoryTable>,
+    pub module: Module,
+    /// What the JIT writes its code for.
+    pub vectors: Vectors,
+    kernel: Arc<Kernel>,
+}
+
+impl Program {
+    pub fn try_load(ptx: &str) -> Result<Self, LoadError> {
+        Self::try_load_on(Arch::CPU_DEFAULT, ptx)
+    }
+
+    pub fn try_load_on(board: Arch, ptx: &str) -> Result<Self, LoadError> {
+        let memory = Arc::new(MemoryTable::new(1 << 30));
+        let module = Module::load(ptx, "test.ptx", board, &memory, Owner::default())?;
+        Ok(Self { kernel: module.kernel("test")?, module, memory, vectors: Vectors::of_host() })
+    }
+
+    #[track_caller]
+    pub fn load(ptx: &str) -> Self {
+        Self::try_load(ptx).unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    pub fn upload(&self, bytes: &[u8]) -> Arc<Range> {
+        let buffer = self.memory.allocate(bytes.len() as u64, Kind::Device, Owner::default()).unwrap();
+        buffer.write(0, bytes);
+        buffer
+    }
+
+    /// The parameters are the addresses of `buffers`, and then `rest`.
+    pub fn launch(&self, engine: Engine, shape: Shape, buffers: &[&Range], rest: &[u8]) -> Result<Report, LaunchError> {
+        static INTERPRETER: LazyLock<Executor> = LazyLock::new(|| Executor::new(Engine::Interpreter));
+        static JIT: LazyLock<[Executor; 3]> =
+            LazyLock::new(|| Vectors::ALL.map(|it| Executor::with_vectors(Engine::Jit, it)));
+
+        let addresses = buffers.iter().flat_map(|buffer| buffer.start().to_le_bytes());
+        let report = if engine == Engine::Jit { &JIT[self.vectors as usize] } else { &INTERPRETER }.run(&Launch {
+            is_cooperative: false,
+            kernel: &self.kernel,
+            grid: shape.grid,
+            block: shape.block,
+            dynamic_shared_bytes: shape.dynamic_shared_bytes,
+            parameters: &addresses.chain(rest.iter().copied()).collect::<Vec<_>>(),
+            limits: Limits::default(),
+            print: &|text| panic!("a test kernel printed {}", text.escape_ascii()),
+            cancel: &AtomicBool::new(false),
+            launched_at: None,
+        })?;
+        let blocks = u64::from(shape.grid.iter().product::<u32>());
+        assert_eq!(report.interpreted + report.compiled + report.handed_over, blocks, "{report:?}");
+        assert_eq!(report.interpreted, if engine == Engine::Jit { 0 } else { blocks }, "{engine:?} gave {report:?}");
+        Ok(report)
+    }
+}
+
+pub fn download(buffer: &Range) -> Vec<u8> {
+    let mut bytes = vec![0; buffer.size() as usize];
+    buffer.read(0, &mut bytes);
+    bytes
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Shape {
+    pub grid: [u32; 3],
+    pub block: [u32; 3],
+    pub dynamic_shared_bytes: u32,
+}
+
+impl Shape {
+    pub const fn new(grid: [u32; 3], block: [u32; 3]) -> Self {
+        Self { grid, block, dynamic_shared_bytes: 0 }
+    }
+
+    pub const fn linear(blocks: u32, threads: u32) -> Self {
+        Self::new([blocks, 1, 1], [threads, 1, 1])
+    }
+
+    pub fn threads(self) -> u32 {
+        self.grid.iter().chain(&self.block).product()
+    }
+}
+
+/// A module around the body of a kernel, which leaves each thread's answer in `%result`.
+///
+/// `%thread` numbers the threads of a block, `%id` those of the grid, and `%output` is the global address of the
+/// answers. `%p0`, `%r0` and `%l0` to `%p7`, `%r7` and `%l7` are free.
+pub fn module(declarations: &str, body: &str) -> String {
+    format!(
+        "{HEADER}
+{declarations}
+.visible .entry test(.param .u64 output)
+{{
+    .reg .pred %p<8>;
+    .reg .b32 %r<8>, %thread, %lane, %id, %result;
+    .reg .b64 %l<8>, %output, %answer;
+    {{
+        .reg .v4 .b32 %index, %size;
+        mov.u32 %index.x, %tid.x; mov.u32 %index.y, %tid.y; mov.u32 %index.z, %tid.z; mov.u32 %index.w, %ctaid.x;
+        mov.u32 %size.x, %ntid.x; mov.u32 %size.y, %ntid.y; mov.u32 %size.z, %ntid.z;
+        mad.lo.u32 %thread, %index.z, %size.y, %index.y;
+        mad.lo.u32 %thread, %thread, %size.x, %index.x;
+        mul.lo.u32 %size.w, %size.x, %size.y;
+        mul.lo.u32 %size.w, %size.w, %size.z;
+        mad.lo.u32 %id, %index.w, %size.w, %thread;
+    }}
+    mov.u32 %lane, %laneid;
+    mov.u32 %result, 0;
+    ld.param.u64 %output, [output];
+    cvta.to.global.u64 %output, %output;
+    mad.wide.u32 %answer, %id, 4, %output;
+{body}
+    st.global.u32 [%answer], %result;
+    ret;
+}}
+"
+    )
+}
+
+/// The answers of a [`module`]. A thread that exits early has 0.
+pub fn answers(ptx: &str, engine: Engine, shape: Shape) -> Result<Vec<u32>, LaunchError> {
+    answers_for(Vectors::of_host(), ptx, engine, shape)
+}
+
+pub fn answers_for(vectors: Vectors, ptx: &str, engine: Engine, shape: Shape) -> Result<Vec<u32>, LaunchError> {
+    let program = Program { vectors, ..Program::load(ptx) };
+    let output = program.upload(&vec![0; shape.threads() as usize * 4]);
+    program.launch(engine, shape, &[&output], &[])?;
+    Ok(download(&output).as_chunks().0.iter().copied().map(u32::from_le_bytes).collect())
+}
+
+/// Checks that on both engines, thread `id` of a [`module`] answers `expected(id)`.
+#[track_caller]
+pub fn check(shape: Shape, declarations: &str, body: &str, expected: impl Fn(u32) -> u32) {
+    let expected: Vec<_> = (0..shape.threads()).map(expected).collect();
+    for engine in ENGINES {
+        let answers = answers(&module(declarations, body), engine, shape);
+        assert_eq!(answers.unwrap_or_else(|error| panic!("{engine:?}: {error}")), expected, "{engine:?}:\n{body}");
+    }
+}

@@ -1,6 +1,0 @@
-//! `libcuda.so.1` for the CPU device: C entry points that convert their arguments and call `ptxkit-cpu`.
-
-mod api;
-mod arguments;
-mod call;
-mod jit_options;
