@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use ptxkit_cuapi::Driver;
-use ptxkit_cuapi::boundary::say;
+use ptxkit_cuda_abi::boundary::say;
 use ptxkit_findings::FOUND;
 
 /// What a shell shows for a process that has aborted.

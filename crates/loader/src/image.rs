@@ -9,7 +9,8 @@ use memchr::memmem;
 use object::elf::{ELFMAG, FileHeader64};
 use object::read::elf::{ElfFile64, FileHeader};
 use object::{Endianness, Object, ObjectSymbol};
-use ptxkit_cuapi::{CompilerOptions, Driver, Module};
+use ptxkit_cuapi::{CompilerOptions, Driver};
+use ptxkit_cuda_abi::Module;
 
 const EM_CUDA: u16 = 190;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();

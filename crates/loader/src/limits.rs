@@ -1,8 +1,8 @@
 //! The sizes of the stacks and of the heap.
 
 use anyhow::{Context, Result, ensure};
-use ptxkit_cuapi::abi::{LaunchShape, device_attribute, limit};
-use ptxkit_cuapi::{Device, Driver, Error};
+use ptxkit_cuapi::Driver;
+use ptxkit_cuda_abi::{Device, Error, LaunchShape, device_attribute, limit};
 use ptxkit_target::limits::LOCAL_MEMORY_PER_THREAD;
 
 use crate::Settings;

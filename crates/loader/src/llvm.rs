@@ -12,7 +12,7 @@ use std::convert::Infallible;
 use std::ffi::{CStr, OsString};
 
 use anyhow::{Result, ensure};
-use ptxkit_cuapi::abi::Address;
+use ptxkit_cuda_abi::Address;
 
 use self::port::{CLIENT_BYTES, Layout};
 use self::requests::Host;

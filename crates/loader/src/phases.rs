@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::ffi::{CStr, OsString, c_int};
 
 use anyhow::Result;
-use ptxkit_cuapi::abi::LaunchShape;
+use ptxkit_cuda_abi::LaunchShape;
 
 use crate::ending::Ending;
 use crate::serving::Service;

@@ -3,7 +3,7 @@
 use std::thread;
 use std::time::{Duration, Instant};
 
-use ptxkit_cuapi::Error;
+use ptxkit_cuda_abi::Error;
 
 use crate::ending::{Deadline, Ending};
 

@@ -8,11 +8,12 @@ use std::ptr::NonNull;
 use std::thread::ScopedJoinHandle;
 
 use anyhow::{Context, Result, bail, ensure};
-use ptxkit_cuapi::abi::{
-    Address, Direction, LaunchShape, context_flag, function_attribute, host_memory_flag, stream_flag,
+use ptxkit_cuapi::Driver;
+use ptxkit_cuda_abi::boundary::say;
+use ptxkit_cuda_abi::{
+    Address, Direction, Error, Function, LaunchShape, Module, Stream, context_flag, function_attribute,
+    host_memory_flag, stream_flag,
 };
-use ptxkit_cuapi::boundary::say;
-use ptxkit_cuapi::{Driver, Error, Function, Module, Stream};
 
 use crate::ending::{Deadline, Ending};
 use crate::limits::Limits;
@@ -29,7 +30,7 @@ pub struct Session<'a> {
     pub shape: LaunchShape,
     pub limits: Limits,
     settings: &'a Settings,
-    context: ptxkit_cuapi::Context,
+    context: ptxkit_cuda_abi::Context,
     module: Module,
     stream: Stream,
     deadline: Cell<Option<Deadline>>,

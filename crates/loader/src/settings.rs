@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use clap::Args;
 use ptxkit_cuapi::CompilerOptions;
-use ptxkit_cuapi::abi::LaunchShape;
+use ptxkit_cuda_abi::LaunchShape;
 use ptxkit_target::limits::{MAX_BLOCK_DIM, MAX_GRID_DIM, MAX_THREADS_PER_BLOCK};
 
 /// How a whole program is run. The default is what no flags give.

@@ -1,8 +1,4 @@
-//! A loaded driver and its handles.
-//!
-//! Handles are plain copies of the driver's, because the runtimes pass them to and from C. Only the driver or a C
-//! caller can make one. So using a handle is safe, and it is destroying one that is `unsafe`: NVIDIA's driver does
-//! not define what a stale handle does.
+//! A loaded driver, with a safe method for each call that can have one.
 //!
 //! As in the C API, most calls act on the context that is current on the calling thread.
 
@@ -18,38 +14,14 @@ use std::ffi::c_int;
 
 pub use link::CompilerOptions;
 pub use memory::PointerInfo;
-pub use module::LoadFailure;
 
-use crate::Result;
+use ptxkit_cuda_abi::Result;
+
 use crate::symbols::Symbols;
 
 /// An initialised driver. Its library stays loaded for the life of the process.
 pub struct Driver {
     pub(crate) symbols: Symbols,
-}
-
-macro_rules! handles {
-    ($($(#[$doc:meta])* $name:ident($raw:ty);)*) => {$(
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[repr(transparent)]
-        pub struct $name($raw);
-    )*};
-}
-
-handles! {
-    /// `CUdevice`.
-    Device(c_int);
-    /// `CUcontext`.
-    Context(usize);
-    /// `CUmodule`.
-    Module(usize);
-    /// `CUfunction`.
-    Function(usize);
-    /// `CUstream`. The default value is the default stream.
-    Stream(usize);
-    /// `CUevent`.
-    Event(usize);
 }
 
 impl Driver {

@@ -9,11 +9,11 @@ use std::str::FromStr;
 use std::sync::OnceLock;
 
 use libloading::os::unix::Library;
+use ptxkit_cuda_abi::boundary::say;
+use ptxkit_cuda_abi::{CPU_DRIVER_MARK, Error};
 
-use crate::abi::CPU_DRIVER_MARK;
-use crate::boundary::say;
+use crate::Driver;
 use crate::symbols::Symbols;
-use crate::{Driver, Error};
 
 pub(crate) const SONAME: &str = "libcuda.so.1";
 /// Beside the runtimes, in a folder of its own: on their search path it would hide NVIDIA's.
@@ -205,10 +205,4 @@ fn usual_cpu_driver() -> Result<PathBuf, SelectError> {
         .canonicalize()
         .map_err(|error| SelectError::CpuDriverMissing(format!("{}: {error}", own_file.display())))?;
     Ok(real_file.with_file_name(CPU_DRIVER_FOLDER).join(SONAME))
-}
-
-/// Whether `CUDA_MODULE_LOADING` asks for all device code to be loaded before any of it runs.
-pub fn loads_eagerly() -> bool {
-    static IS_EAGER: OnceLock<bool> = OnceLock::new();
-    *IS_EAGER.get_or_init(|| std::env::var_os("CUDA_MODULE_LOADING").is_some_and(|mode| mode == "EAGER"))
 }

@@ -2,10 +2,11 @@
 
 use std::ffi::c_int;
 
+use ptxkit_cuda_abi::Error;
 use ptxkit_target::Arch;
 
+use crate::Driver;
 use crate::select::{Installed, SONAME, SelectError};
-use crate::{Driver, Error};
 
 /// What NVIDIA hardware and software this machine has.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -7,10 +7,12 @@
 use std::ffi::{c_char, c_int, c_uint, c_void};
 
 use libloading::os::unix::Library;
+use ptxkit_cuda_abi::{
+    Address, Context, Copy2d, Copy3d, Device, Event, FaultListener, Function, HostFunction, Module, Result, Status,
+    Stream, StreamCallback, Uuid,
+};
 
-use crate::abi::{Address, Copy2d, Copy3d, FaultListener, HostFunction, StreamCallback, Uuid};
 use crate::entry_point::EntryPoint;
-use crate::{Context, Device, Event, Function, Module, Result, Status, Stream};
 
 /// A function is `safe` if its types alone make every call sound.
 macro_rules! functions {

@@ -3,9 +3,10 @@
 use std::ffi::{c_int, c_uint};
 use std::sync::Arc;
 
-use ptxkit_cuapi::abi::host_memory_flag::{MAPPED, PORTABLE, WRITE_COMBINED};
-use ptxkit_cuapi::abi::{Address, HOST_ORDINAL, advice, advice_names_a_device, attach_flag, memory_type};
-use ptxkit_cuapi::{Error, Result, require};
+use ptxkit_cuda_abi::host_memory_flag::{MAPPED, PORTABLE, WRITE_COMBINED};
+use ptxkit_cuda_abi::{
+    Address, Error, HOST_ORDINAL, Result, advice, advice_names_a_device, attach_flag, memory_type, require,
+};
 use ptxkit_memory::{Kind, MemoryError, Range};
 
 use crate::device::PITCH_ALIGNMENT;

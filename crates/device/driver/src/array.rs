@@ -2,10 +2,9 @@
 
 use std::ffi::c_uint;
 
-use ptxkit_cuapi::abi::texture::{ArrayShape, Format, Number};
-use ptxkit_cuapi::abi::{Copy3dSide, memory_type};
-use ptxkit_cuapi::boundary::say;
-use ptxkit_cuapi::{Error, Result, require};
+use ptxkit_cuda_abi::boundary::say;
+use ptxkit_cuda_abi::texture::{ArrayShape, Format, Number};
+use ptxkit_cuda_abi::{Copy3dSide, Error, Result, memory_type, require};
 use ptxkit_memory::Owner;
 use ptxkit_memory::texture::{Texture, flag, number};
 

@@ -7,7 +7,7 @@ use std::cell::Cell;
 use std::ffi::c_uint;
 use std::sync::Arc;
 
-use ptxkit_cuapi::{Error, Result, require};
+use ptxkit_cuda_abi::{Error, Result, require};
 
 use crate::context::this_thread;
 use crate::handle::Id;

@@ -7,8 +7,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use ptxkit_cuapi::abi::{Address, cache_preference, limit};
-use ptxkit_cuapi::{Error, Result};
+use ptxkit_cuda_abi::{Address, Error, Result, cache_preference, limit};
 use ptxkit_memory::Owner;
 use ptxkit_schedule::Limits;
 use ptxkit_target::limits::LOCAL_MEMORY_PER_THREAD;

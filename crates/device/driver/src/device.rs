@@ -2,8 +2,7 @@
 
 use std::ffi::{c_int, c_uint};
 
-use ptxkit_cuapi::abi::{Uuid, device_attribute};
-use ptxkit_cuapi::{Error, Result};
+use ptxkit_cuda_abi::{Error, Result, Uuid, device_attribute};
 use ptxkit_schedule::RESIDENT_BLOCKS_PER_CORE;
 use ptxkit_target::limits;
 

@@ -4,9 +4,9 @@ use std::ffi::{c_int, c_uint};
 use std::sync::Arc;
 
 use parking_lot::{Mutex, MutexGuard};
-use ptxkit_cuapi::abi::context_flag::{KEEP_LOCAL_MEMORY, MAP_HOST, SCHEDULE_MASK};
-use ptxkit_cuapi::boundary::ThreadStack;
-use ptxkit_cuapi::{Error, Result};
+use ptxkit_cuda_abi::boundary::ThreadStack;
+use ptxkit_cuda_abi::context_flag::{KEEP_LOCAL_MEMORY, MAP_HOST, SCHEDULE_MASK};
+use ptxkit_cuda_abi::{Error, Result};
 use ptxkit_memory::MemoryTable;
 use ptxkit_schedule::Executor;
 

@@ -5,9 +5,9 @@ use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use parking_lot::Mutex;
-use ptxkit_cuapi::abi::event_flag::{BLOCKING_SYNC, DISABLE_TIMING, INTERPROCESS};
-use ptxkit_cuapi::boundary::say;
-use ptxkit_cuapi::{Error, Result, require};
+use ptxkit_cuda_abi::boundary::say;
+use ptxkit_cuda_abi::event_flag::{BLOCKING_SYNC, DISABLE_TIMING, INTERPROCESS};
+use ptxkit_cuda_abi::{Error, Result, require};
 
 use crate::capture::CapturePoint;
 use crate::queue::Mark;

@@ -4,8 +4,7 @@ use std::ffi::{CStr, CString, c_int, c_uint};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
-use ptxkit_cuapi::abi::{LaunchShape, function_attribute};
-use ptxkit_cuapi::{Error, Result, require};
+use ptxkit_cuda_abi::{Error, LaunchShape, Result, function_attribute, require};
 use ptxkit_schedule::{Kernel, RESIDENT_BLOCKS_PER_CORE};
 use ptxkit_target::limits::{MAX_THREADS_PER_BLOCK, SHARED_MEMORY_PER_BLOCK, WARP_SIZE};
 

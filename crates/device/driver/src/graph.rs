@@ -11,7 +11,7 @@ use std::mem::discriminant;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use ptxkit_cuapi::{Error, Result, require};
+use ptxkit_cuda_abi::{Error, Result, require};
 
 pub use self::executable::{Executable, UpdateOutcome};
 pub use self::operation::Operation;

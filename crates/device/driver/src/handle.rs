@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use parking_lot::RwLock;
-use ptxkit_cuapi::{Error, Result};
+use ptxkit_cuda_abi::{Error, Result};
 use rustc_hash::FxHashMap;
 
 /// What C sees as an opaque pointer. Any value is harmless.
@@ -65,8 +65,8 @@ impl<T> PartialOrd for Handle<T> {
 }
 
 /// For the structures that the driver shares with its client.
-impl From<ptxkit_cuapi::Context> for Handle<crate::Context> {
-    fn from(context: ptxkit_cuapi::Context) -> Self {
+impl From<ptxkit_cuda_abi::Context> for Handle<crate::Context> {
+    fn from(context: ptxkit_cuda_abi::Context) -> Self {
         Self(context.address(), PhantomData)
     }
 }

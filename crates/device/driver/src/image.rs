@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ffi::{CStr, c_char};
 
-use ptxkit_cuapi::{Error, LoadFailure};
+use ptxkit_cuda_abi::{Error, LoadFailure};
 use ptxkit_link::Input;
 use ptxkit_link::fatbin::{self, Image, Kind};
 use ptxkit_target::Arch;

@@ -2,8 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use ptxkit_cuapi::abi::{KernelParameters, LaunchShape};
-use ptxkit_cuapi::{Error, Result, require};
+use ptxkit_cuda_abi::{Error, KernelParameters, LaunchShape, Result, require};
 use ptxkit_schedule::{FaultKind, KernelInfo, Launch, LaunchError};
 
 use crate::{Context, Driver, Function, Handle, Operation, Stream, output};

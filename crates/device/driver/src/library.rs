@@ -4,7 +4,7 @@ use std::ffi::c_int;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use ptxkit_cuapi::{Error, LoadFailure, Result};
+use ptxkit_cuda_abi::{Error, LoadFailure, Result};
 use ptxkit_ptx::ast::Item;
 use rustc_hash::FxHashMap;
 

@@ -4,7 +4,7 @@ use std::ffi::{CString, c_char, c_uint};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use ptxkit_cuapi::{Error, LoadFailure, Result};
+use ptxkit_cuda_abi::{Error, LoadFailure, Result};
 use ptxkit_link::{Input, Options};
 use ptxkit_target::{Arch, IsaVersion};
 

@@ -8,8 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
-use ptxkit_cuapi::abi::Address;
-use ptxkit_cuapi::{Error, Result, require};
+use ptxkit_cuda_abi::{Address, Error, Result, require};
 use ptxkit_memory::{Kind, MemoryTable, Owner};
 use rustc_hash::FxHashMap;
 

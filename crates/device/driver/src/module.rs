@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use ptxkit_cuapi::abi::Address;
-use ptxkit_cuapi::boundary::say;
-use ptxkit_cuapi::{Error, LoadFailure, Result};
+use ptxkit_cuda_abi::boundary::say;
+use ptxkit_cuda_abi::{Address, Error, LoadFailure, Result};
 use ptxkit_schedule::LoadError;
 use rustc_hash::FxHashMap;
 

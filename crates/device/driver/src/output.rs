@@ -4,8 +4,8 @@
 //! depend on timing. It then goes through C's `stdout`, whose buffer the host's lines share.
 
 use parking_lot::Mutex;
-use ptxkit_cuapi::abi::FaultListener;
-use ptxkit_cuapi::boundary::say;
+use ptxkit_cuda_abi::FaultListener;
+use ptxkit_cuda_abi::boundary::say;
 
 /// Where a GPU would start to drop the oldest output, this device writes it out early.
 const MOST_HELD: usize = 1 << 20;

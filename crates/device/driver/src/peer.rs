@@ -3,8 +3,7 @@
 use std::ffi::{c_int, c_uint};
 use std::sync::Arc;
 
-use ptxkit_cuapi::abi::Copy3d;
-use ptxkit_cuapi::{Error, Result, require};
+use ptxkit_cuda_abi::{Copy3d, Error, Result, require};
 
 use crate::{Context, Driver, Handle, Stream};
 

@@ -4,8 +4,8 @@ use std::ffi::{c_int, c_uint};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use ptxkit_cuapi::boundary::say;
-use ptxkit_cuapi::{Error, Result, require};
+use ptxkit_cuda_abi::boundary::say;
+use ptxkit_cuda_abi::{Error, Result, require};
 use rustc_hash::FxHashMap;
 
 use crate::handle::Table;

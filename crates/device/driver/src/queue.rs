@@ -10,7 +10,7 @@ use std::thread;
 use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
-use ptxkit_cuapi::{Error, Result};
+use ptxkit_cuda_abi::{Error, Result};
 use ptxkit_schedule::poll;
 
 use crate::handle::Id;

@@ -4,11 +4,10 @@ use std::cell::Cell;
 use std::ffi::{c_int, c_uint};
 use std::sync::Arc;
 
-use ptxkit_cuapi::abi::HostFunction;
-use ptxkit_cuapi::abi::stream_flag::NON_BLOCKING;
-use ptxkit_cuapi::boundary::contain_panic;
-use ptxkit_cuapi::entry_point::default_stream_is_per_thread;
-use ptxkit_cuapi::{Error, Result};
+use ptxkit_cuda_abi::boundary::contain_panic;
+use ptxkit_cuda_abi::per_thread::default_stream_is_per_thread;
+use ptxkit_cuda_abi::stream_flag::NON_BLOCKING;
+use ptxkit_cuda_abi::{Error, HostFunction, Result};
 
 use crate::context::Blocking;
 use crate::queue::{Mark, Queue};

@@ -2,10 +2,9 @@
 
 use std::ffi::c_uint;
 
-use ptxkit_cuapi::abi::Address;
-use ptxkit_cuapi::abi::texture::{Resource, Sampling};
-use ptxkit_cuapi::boundary::say;
-use ptxkit_cuapi::{Error, Result, require};
+use ptxkit_cuda_abi::boundary::say;
+use ptxkit_cuda_abi::texture::{Resource, Sampling};
+use ptxkit_cuda_abi::{Address, Error, Result, require};
 use ptxkit_memory::texture::{Texture, address_mode, flag, number};
 use ptxkit_memory::{Kind, Owner};
 

@@ -6,8 +6,7 @@
 use std::ffi::{c_int, c_uint};
 use std::sync::Arc;
 
-use ptxkit_cuapi::abi::{Address, Copy2dSide, Copy3d, Copy3dSide, memory_type};
-use ptxkit_cuapi::{Error, Result, require};
+use ptxkit_cuda_abi::{Address, Copy2dSide, Copy3d, Copy3dSide, Error, Result, memory_type, require};
 use ptxkit_memory::Range;
 
 use crate::device::LONGEST_PITCH;

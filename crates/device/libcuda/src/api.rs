@@ -28,7 +28,7 @@ mod unsupported;
 use std::ffi::{CStr, OsStr, c_char};
 use std::os::unix::ffi::OsStrExt;
 
-use ptxkit_cuapi::{Error, Result, require};
+use ptxkit_cuda_abi::{Error, Result, require};
 
 /// Writes as much of `text` as fits, and a NUL. Returns the length without the NUL.
 ///

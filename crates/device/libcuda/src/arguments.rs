@@ -1,6 +1,6 @@
 //! The two ways in which `cuLaunchKernel` takes a kernel's arguments.
 
-use ptxkit_cuapi::{Error, Result, require};
+use ptxkit_cuda_abi::{Error, Result, require};
 use ptxkit_driver::KernelInfo;
 
 use crate::api::items;

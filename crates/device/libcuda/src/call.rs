@@ -3,8 +3,8 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use ptxkit_cuapi::boundary::{contain_panic, say};
-use ptxkit_cuapi::{Error, Result, Status};
+use ptxkit_cuda_abi::boundary::{contain_panic, say};
+use ptxkit_cuda_abi::{Error, Result, Status};
 use ptxkit_driver::{Config, Driver};
 use ptxkit_findings::{FOUND, Settings};
 

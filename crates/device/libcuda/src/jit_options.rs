@@ -5,9 +5,9 @@ use std::ffi::c_uint;
 use std::ptr::with_exposed_provenance_mut;
 use std::time::{Duration, Instant};
 
-use ptxkit_cuapi::abi::jit_option::*;
-use ptxkit_cuapi::boundary::say;
-use ptxkit_cuapi::{Error, LoadFailure, Result, require};
+use ptxkit_cuda_abi::boundary::say;
+use ptxkit_cuda_abi::jit_option::*;
+use ptxkit_cuda_abi::{Error, LoadFailure, Result, require};
 
 use crate::api::write_c_string;
 

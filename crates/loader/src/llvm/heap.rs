@@ -4,8 +4,8 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 
 use anyhow::Result;
-use ptxkit_cuapi::abi::{Address, stream_flag};
-use ptxkit_cuapi::{Driver, Error, Stream};
+use ptxkit_cuapi::Driver;
+use ptxkit_cuda_abi::{Address, Error, Stream, stream_flag};
 
 use crate::ending::Ending;
 use crate::session::Session;

@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU32, AtomicU64};
 use std::task::Poll;
 
-use ptxkit_cuapi::abi::Address;
+use ptxkit_cuda_abi::Address;
 use ptxkit_target::limits::WARP_SIZE;
 
 const MOST_PORTS: usize = 4096;

@@ -3,7 +3,7 @@
 
 use std::collections::VecDeque;
 
-use ptxkit_cuapi::abi::Address;
+use ptxkit_cuda_abi::Address;
 use ptxkit_hostcall::print::{Arguments, format};
 
 use super::port::Exchange;

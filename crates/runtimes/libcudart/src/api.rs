@@ -19,6 +19,6 @@ mod texture;
 mod unsupported;
 
 /// For a structure that a call cannot do without.
-fn given<T>(pointer: Option<T>) -> ptxkit_cuapi::Result<T> {
-    pointer.ok_or(ptxkit_cuapi::Error::INVALID_VALUE)
+fn given<T>(pointer: Option<T>) -> ptxkit_cuda_abi::Result<T> {
+    pointer.ok_or(ptxkit_cuda_abi::Error::INVALID_VALUE)
 }

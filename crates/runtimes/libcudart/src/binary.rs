@@ -5,9 +5,9 @@ use std::ffi::{CStr, CString};
 use std::ops::Range;
 
 use parking_lot::Mutex;
-use ptxkit_cuapi::abi::Address;
-use ptxkit_cuapi::boundary::say;
-use ptxkit_cuapi::{Context, Driver, Error, Function, Module, Result};
+use ptxkit_cuapi::Driver;
+use ptxkit_cuda_abi::boundary::say;
+use ptxkit_cuda_abi::{Address, Context, Error, Function, Module, Result};
 use ptxkit_link::fatbin;
 use rustc_hash::FxHashMap;
 

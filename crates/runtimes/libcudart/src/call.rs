@@ -3,8 +3,9 @@
 use std::cell::Cell;
 use std::sync::Once;
 
-use ptxkit_cuapi::boundary::{contain_panic, say};
-use ptxkit_cuapi::{Driver, Error, Result, Status};
+use ptxkit_cuapi::Driver;
+use ptxkit_cuda_abi::boundary::{contain_panic, say};
+use ptxkit_cuda_abi::{Error, Result, Status};
 
 use crate::context;
 

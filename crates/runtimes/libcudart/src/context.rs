@@ -6,7 +6,8 @@
 use std::collections::BTreeMap;
 
 use parking_lot::RwLock;
-use ptxkit_cuapi::{Context, Device, Driver, Error, Result};
+use ptxkit_cuapi::Driver;
+use ptxkit_cuda_abi::{Context, Device, Error, Result};
 
 use crate::{managed, registry};
 
@@ -32,7 +33,7 @@ pub fn bind(driver: &Driver) -> Result<Context> {
         None => activate(driver, driver.device(0)?),
     }?;
     managed::map_if_needed(driver)?;
-    if ptxkit_cuapi::loads_eagerly() {
+    if ptxkit_cuda_abi::loads_eagerly() {
         registry::load_all(driver, key_of(driver, context)?);
     }
     Ok(context)

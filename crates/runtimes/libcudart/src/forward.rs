@@ -10,7 +10,7 @@ macro_rules! call_driver {
         static FUNCTION: ptxkit_cuapi::entry_point::EntryPoint<Untyped> =
             ptxkit_cuapi::entry_point::EntryPoint::unresolved();
         let function = FUNCTION.of($driver, stringify!($name))?;
-        let function: unsafe extern "C" fn($(call_driver!(@type $argument)),*) -> ptxkit_cuapi::Status =
+        let function: unsafe extern "C" fn($(call_driver!(@type $argument)),*) -> ptxkit_cuda_abi::Status =
             std::mem::transmute(function);
         function($($argument),*).into_result()
     }};
@@ -20,7 +20,7 @@ macro_rules! call_driver {
 /// Defines entry points that differ from the driver's only in name. With a suffix, each has a per-thread twin.
 macro_rules! forwarded {
     ($suffix:literal $($name:ident = $target:ident($($parameter:ident: $type:ty),*);)*) => {
-        ptxkit_cuapi::with_per_thread_twin! { $suffix $(
+        ptxkit_cuda_abi::with_per_thread_twin! { $suffix $(
             fn $name($($parameter: $type),*) {
                 // SAFETY: the two have one contract.
                 $crate::call::in_context(|driver| unsafe { call_driver!(driver, $target($($parameter),*)) })
@@ -29,7 +29,7 @@ macro_rules! forwarded {
     };
     ($($name:ident = $target:ident($($parameter:ident: $type:ty),*);)*) => {$(
         #[unsafe(no_mangle)]
-        unsafe extern "C" fn $name($($parameter: $type),*) -> ptxkit_cuapi::Status {
+        unsafe extern "C" fn $name($($parameter: $type),*) -> ptxkit_cuda_abi::Status {
             // SAFETY: the two have one contract.
             $crate::call::in_context(|driver| unsafe { call_driver!(driver, $target($($parameter),*)) })
         }

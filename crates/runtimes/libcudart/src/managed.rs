@@ -11,10 +11,10 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
-use ptxkit_cuapi::abi::Address;
-use ptxkit_cuapi::abi::host_memory_flag::{MAPPED, PORTABLE};
-use ptxkit_cuapi::boundary::say;
-use ptxkit_cuapi::{Driver, Error, Result};
+use ptxkit_cuapi::Driver;
+use ptxkit_cuda_abi::boundary::say;
+use ptxkit_cuda_abi::host_memory_flag::{MAPPED, PORTABLE};
+use ptxkit_cuda_abi::{Address, Error, Result};
 
 pub use self::rewrite::{Shadows, bind};
 

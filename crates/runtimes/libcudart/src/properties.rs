@@ -2,8 +2,8 @@
 
 use std::ffi::{CStr, c_int, c_uint};
 
-use ptxkit_cuapi::abi::Uuid;
-use ptxkit_cuapi::{Device, Driver, Error, Function, Result};
+use ptxkit_cuapi::Driver;
+use ptxkit_cuda_abi::{Device, Error, Function, Result, Uuid};
 
 /// A field that is made of attributes.
 trait Field: Sized {

@@ -9,9 +9,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::RwLock;
-use ptxkit_cuapi::abi::Address;
-use ptxkit_cuapi::boundary::say;
-use ptxkit_cuapi::{Context, Driver, Error, Function, Result};
+use ptxkit_cuapi::Driver;
+use ptxkit_cuda_abi::boundary::say;
+use ptxkit_cuda_abi::{Address, Context, Error, Function, Result};
 
 use crate::binary::{self, Binary};
 use crate::context::{self, ContextKey};

@@ -2,8 +2,8 @@
 
 use std::ffi::{c_int, c_uint};
 
-use ptxkit_cuapi::abi::{Address, Copy2dSide, Copy3d, Copy3dSide, Direction, memory_type};
-use ptxkit_cuapi::{Driver, Error, Result, require};
+use ptxkit_cuapi::Driver;
+use ptxkit_cuda_abi::{Address, Copy2dSide, Copy3d, Copy3dSide, Direction, Error, Result, memory_type, require};
 
 use crate::textures::{shape_of, texel_bytes};
 use crate::{context, registry};

@@ -2,10 +2,10 @@
 
 use std::ffi::{c_int, c_uint};
 
-use ptxkit_cuapi::abi::Address;
-use ptxkit_cuapi::abi::texture::{ArrayShape, Format, Number, Resource, Sampling};
-use ptxkit_cuapi::boundary::say;
-use ptxkit_cuapi::{Driver, Error, Result, require};
+use ptxkit_cuapi::Driver;
+use ptxkit_cuda_abi::boundary::say;
+use ptxkit_cuda_abi::texture::{ArrayShape, Format, Number, Resource, Sampling};
+use ptxkit_cuda_abi::{Address, Error, Result, require};
 
 use crate::forward::{Opaque, call_driver};
 

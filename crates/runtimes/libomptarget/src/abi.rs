@@ -2,7 +2,7 @@
 
 use std::ffi::{c_char, c_void};
 
-use ptxkit_cuapi::abi::Address;
+use ptxkit_cuda_abi::Address;
 
 /// Says where a construct is.
 #[repr(C)]

@@ -17,7 +17,7 @@ mod process;
 use std::ffi::c_int;
 
 use anyhow::Result;
-use ptxkit_cuapi::boundary::say;
+use ptxkit_cuda_abi::boundary::say;
 
 use crate::report::debug;
 use crate::session::Session;

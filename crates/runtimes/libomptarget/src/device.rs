@@ -8,8 +8,8 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use parking_lot::{Mutex, MutexGuard};
-use ptxkit_cuapi::abi::{device_attribute, limit};
-use ptxkit_cuapi::{Context, Driver, Stream};
+use ptxkit_cuapi::Driver;
+use ptxkit_cuda_abi::{Context, Stream, device_attribute, limit};
 
 use crate::image;
 use crate::module::Module;

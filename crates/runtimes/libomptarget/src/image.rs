@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use anyhow::{Result, bail, ensure};
 use parking_lot::Mutex;
-use ptxkit_cuapi::abi::Address;
+use ptxkit_cuda_abi::Address;
 use rustc_hash::FxHashMap;
 
 use crate::abi::{Descriptor, OffloadEntry, requirement};

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use anyhow::{Context, Result};
-use ptxkit_cuapi::abi::Address;
+use ptxkit_cuda_abi::Address;
 
 use crate::abi::{Clauses, MapType, Mapper};
 use crate::reference;

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use anyhow::{Context, Result, bail};
-use ptxkit_cuapi::abi::{Address, Direction};
+use ptxkit_cuda_abi::{Address, Direction};
 use rustc_hash::FxHashSet;
 
 use crate::abi::MapType;

@@ -5,8 +5,7 @@ use std::ffi::{CStr, CString};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use ptxkit_cuapi::abi::{Address, LaunchShape, function_attribute};
-use ptxkit_cuapi::{Error, Function};
+use ptxkit_cuda_abi::{Address, Error, Function, LaunchShape, function_attribute};
 use rustc_hash::FxHashMap;
 
 use crate::abi::{DeviceEnvironment, KernelEnvironment};
@@ -26,7 +25,7 @@ const CLOCK_HERTZ: u64 = 1_000_000_000;
 
 pub struct Module {
     pub image: Arc<Image>,
-    handle: ptxkit_cuapi::Module,
+    handle: ptxkit_cuda_abi::Module,
     kernels: FxHashMap<Address, Arc<Kernel>>,
     /// Until they have run.
     destructors: Option<Function>,
@@ -144,7 +143,7 @@ impl Module {
 }
 
 impl Kernel {
-    fn find(session: &Session, module: ptxkit_cuapi::Module, name: &CStr) -> Result<Self> {
+    fn find(session: &Session, module: ptxkit_cuda_abi::Module, name: &CStr) -> Result<Self> {
         let function = session.driver.function(module, name)?;
         let most_threads = session.driver.function_attribute(function, function_attribute::MAX_THREADS_PER_BLOCK)?;
         let name = name.to_string_lossy().into_owned();
@@ -165,12 +164,12 @@ impl Kernel {
     }
 }
 
-fn run_alone(session: &Session, function: Function) -> ptxkit_cuapi::Result<()> {
+fn run_alone(session: &Session, function: Function) -> ptxkit_cuda_abi::Result<()> {
     // SAFETY: the kernels that run constructors and destructors have no parameters.
     unsafe { session.run(function, LaunchShape { grid: [1; 3], block: [1; 3], shared_bytes: 0 }, &[]) }
 }
 
-fn optional<T>(found: ptxkit_cuapi::Result<T>) -> ptxkit_cuapi::Result<Option<T>> {
+fn optional<T>(found: ptxkit_cuda_abi::Result<T>) -> ptxkit_cuda_abi::Result<Option<T>> {
     match found {
         Err(Error::NOT_FOUND) => Ok(None),
         found => found.map(Some),

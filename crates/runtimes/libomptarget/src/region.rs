@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use ptxkit_cuapi::Error;
-use ptxkit_cuapi::abi::{Address, Direction, LaunchShape, function_attribute};
+use ptxkit_cuda_abi::{Address, Direction, Error, LaunchShape, function_attribute};
 
 use crate::abi::{KernelArguments, LaunchEnvironment, MapType};
 use crate::device::State;

@@ -2,8 +2,8 @@
 //! device, so what a construct is done with is held while another thread's region runs.
 
 use parking_lot::Mutex;
-use ptxkit_cuapi::abi::Address;
-use ptxkit_cuapi::{Driver, Result};
+use ptxkit_cuapi::Driver;
+use ptxkit_cuda_abi::{Address, Result};
 
 /// An allocation of the driver's, which the host never touches.
 #[derive(Clone, Copy)]

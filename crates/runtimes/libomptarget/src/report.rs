@@ -6,8 +6,8 @@ use std::fmt::{self, Display};
 use std::io::Write;
 
 use parking_lot::{Mutex, RwLock};
-use ptxkit_cuapi::abi::Address;
-use ptxkit_cuapi::boundary::say;
+use ptxkit_cuda_abi::Address;
+use ptxkit_cuda_abi::boundary::say;
 
 use crate::settings::settings;
 

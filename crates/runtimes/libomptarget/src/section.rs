@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use anyhow::{Context, Result, bail, ensure};
-use ptxkit_cuapi::abi::Address;
+use ptxkit_cuda_abi::Address;
 
 use crate::abi::{Dimension, MapType};
 use crate::item::Item;

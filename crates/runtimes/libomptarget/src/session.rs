@@ -4,8 +4,8 @@ use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
-use ptxkit_cuapi::abi::{Address, Direction, LaunchShape, stream_flag};
-use ptxkit_cuapi::{Context, Driver, Error, Function, Result, Stream};
+use ptxkit_cuapi::Driver;
+use ptxkit_cuda_abi::{Address, Context, Direction, Error, Function, LaunchShape, Result, Stream, stream_flag};
 
 use crate::device::Device;
 use crate::release::Allocation;

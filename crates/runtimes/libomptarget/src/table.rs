@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::ops::Range;
 
-use ptxkit_cuapi::abi::Address;
+use ptxkit_cuda_abi::Address;
 
 use crate::report::Hex;
 use crate::source::{Place, Source};
@@ -34,7 +34,7 @@ pub enum Origin {
     /// A map clause. The entry owns the allocation, and goes when nothing refers to it.
     Clause { allocation: Address },
     /// `declare target`, in this module.
-    Declared(ptxkit_cuapi::Module),
+    Declared(ptxkit_cuda_abi::Module),
     /// `omp_target_associate_ptr`.
     Associated,
 }

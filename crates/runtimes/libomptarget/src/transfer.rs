@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use anyhow::{Context, Result};
-use ptxkit_cuapi::abi::{Address, Direction};
+use ptxkit_cuda_abi::{Address, Direction};
 
 use crate::item::{Item, POINTER_BYTES};
 use crate::report::{Hex, info};

@@ -1,14 +1,8 @@
 use std::ffi::{c_int, c_uint};
 
-use super::{Context, Device, Driver, returned};
-use crate::Result;
+use ptxkit_cuda_abi::{Context, Device, Result};
 
-impl Context {
-    /// The handle as C has it.
-    pub fn address(self) -> usize {
-        self.0
-    }
-}
+use super::{Driver, returned};
 
 impl Driver {
     /// Starts the device's primary context if need be. It does not become current.

@@ -1,19 +1,9 @@
 use std::ffi::{c_int, c_uint};
 
+use ptxkit_cuda_abi::{Device, Result, Uuid, device_attribute};
 use ptxkit_target::Arch;
 
-use super::{Device, Driver, returned, text_in};
-use crate::Result;
-use crate::abi::{HOST_ORDINAL, Uuid, device_attribute};
-
-impl Device {
-    /// The host, where a call takes it in place of a device.
-    pub const HOST: Self = Self(HOST_ORDINAL);
-
-    pub fn ordinal(self) -> c_int {
-        self.0
-    }
-}
+use super::{Driver, returned, text_in};
 
 impl Driver {
     pub fn device_count(&self) -> Result<c_int> {

@@ -3,9 +3,10 @@
 use std::ffi::{CStr, CString, c_uint};
 use std::ptr::{null, null_mut};
 
+use ptxkit_cuda_abi::{LoadFailure, Module, jit_option};
+
 use super::module::LOG_CAPACITY;
-use super::{Driver, LoadFailure, Module, returned, text_in};
-use crate::abi::jit_option;
+use super::{Driver, returned, text_in};
 
 /// `CU_JIT_INPUT_PTX`.
 const PTX_INPUT: c_uint = 1;

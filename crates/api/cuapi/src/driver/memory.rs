@@ -2,14 +2,14 @@
 
 use std::ffi::{c_int, c_uint, c_void};
 
-use super::{Device, Driver, Stream, returned};
-use crate::Result;
-use crate::abi::{Address, Copy2d, Direction, pointer_attribute};
+use ptxkit_cuda_abi::{Address, Copy2d, Device, Direction, Result, Stream, pointer_attribute};
+
+use super::{Driver, returned};
 
 /// What the driver knows of an address.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct PointerInfo {
-    /// An [`abi::memory_type`](crate::abi::memory_type).
+    /// A [`memory_type`](ptxkit_cuda_abi::memory_type).
     pub memory_type: c_uint,
     pub is_managed: bool,
     pub device_ordinal: c_int,

@@ -1,16 +1,8 @@
 use std::ffi::{CStr, c_int, c_uint, c_void};
 
-use super::{Driver, Function, Module, Stream, returned, text_in};
-use crate::abi::{Address, LaunchShape, jit_option};
-use crate::{Error, Result};
+use ptxkit_cuda_abi::{Address, Function, LaunchShape, LoadFailure, Module, Result, Stream, jit_option};
 
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("cannot load device code: {error}\n{log}")]
-pub struct LoadFailure {
-    pub error: Error,
-    /// What the driver's compiler said, if anything.
-    pub log: String,
-}
+use super::{Driver, returned, text_in};
 
 pub(super) const LOG_CAPACITY: usize = 16 * 1024;
 

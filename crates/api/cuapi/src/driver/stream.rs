@@ -1,8 +1,8 @@
 use std::ffi::{c_int, c_uint};
 
-use super::{Driver, Event, Stream, returned};
-use crate::Result;
-use crate::abi::{HostFunction, StreamCallback};
+use ptxkit_cuda_abi::{Event, HostFunction, Result, Stream, StreamCallback};
+
+use super::{Driver, returned};
 
 impl Driver {
     pub fn create_stream(&self, flags: c_uint, priority: c_int) -> Result<Stream> {

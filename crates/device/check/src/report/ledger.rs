@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::time::{Duration, Instant, SystemTime};
 
-use ptxkit_cuapi::boundary::say;
+use ptxkit_cuda_abi::boundary::say;
 use ptxkit_findings::Settings;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 

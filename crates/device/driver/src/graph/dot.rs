@@ -1,6 +1,6 @@
 //! A graph in the language of Graphviz.
 
-use ptxkit_cuapi::Result;
+use ptxkit_cuda_abi::Result;
 
 use super::{Graph, Operation};
 use crate::{Driver, Handle};

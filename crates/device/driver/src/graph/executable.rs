@@ -5,8 +5,8 @@ use std::ffi::c_uint;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use ptxkit_cuapi::boundary::say;
-use ptxkit_cuapi::{Error, Result, require};
+use ptxkit_cuda_abi::boundary::say;
+use ptxkit_cuda_abi::{Error, Result, require};
 
 use super::{Entry, Graph, Node, Operation};
 use crate::queue::Mark;

@@ -3,7 +3,7 @@
 use std::ffi::c_uint;
 use std::sync::Arc;
 
-use ptxkit_cuapi::Result;
+use ptxkit_cuda_abi::Result;
 
 use crate::loan::Loan;
 use crate::transfer::Transfer;

@@ -5,9 +5,8 @@
 
 use std::ffi::{c_char, c_int, c_uint};
 
-use ptxkit_cuapi::Status;
-use ptxkit_cuapi::abi::{Address, Uuid};
-use ptxkit_cuapi::boundary::Out;
+use ptxkit_cuda_abi::boundary::Out;
+use ptxkit_cuda_abi::{Address, Status, Uuid};
 use ptxkit_driver::{Context, Event, Executable, Graph, Handle, Linker, Module, Node, Stream};
 
 macro_rules! aliases {

@@ -4,8 +4,8 @@ use std::ffi::c_uint;
 use std::ptr::null;
 use std::sync::{Mutex, PoisonError};
 
-use ptxkit_cuapi::boundary::Out;
-use ptxkit_cuapi::{Status, require, with_per_thread_twin};
+use ptxkit_cuda_abi::boundary::Out;
+use ptxkit_cuda_abi::{Status, require, with_per_thread_twin};
 use ptxkit_driver::{CaptureInfo, Graph, Handle, Node, Stream, exchange_capture_mode};
 
 use super::graph::{EdgeData, PLAIN_EDGE, check_plain_edges};

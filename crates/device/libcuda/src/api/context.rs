@@ -2,8 +2,8 @@
 
 use std::ffi::{c_int, c_uint};
 
-use ptxkit_cuapi::boundary::{Out, say};
-use ptxkit_cuapi::{Error, Status, require};
+use ptxkit_cuda_abi::boundary::{Out, say};
+use ptxkit_cuda_abi::{Error, Status, require};
 use ptxkit_driver::{Context, Handle};
 
 use crate::call::with_driver;

@@ -2,10 +2,9 @@
 
 use std::ffi::{CStr, c_char, c_int, c_uint};
 
-use ptxkit_cuapi::abi::device_attribute::{COMPUTE_CAPABILITY_MAJOR, COMPUTE_CAPABILITY_MINOR};
-use ptxkit_cuapi::abi::{FaultListener, Uuid};
-use ptxkit_cuapi::boundary::Out;
-use ptxkit_cuapi::{Error, Result, Status, require};
+use ptxkit_cuda_abi::boundary::Out;
+use ptxkit_cuda_abi::device_attribute::{COMPUTE_CAPABILITY_MAJOR, COMPUTE_CAPABILITY_MINOR};
+use ptxkit_cuda_abi::{Error, FaultListener, Result, Status, Uuid, require};
 
 use super::{c_string, write_c_string};
 use crate::call::{self, with_driver};
@@ -13,7 +12,7 @@ use crate::call::{self, with_driver};
 /// The release of CUDA that brought the newest PTX that the device reads. Clients choose their PTX by it.
 pub(super) const VERSION: c_int = 13010;
 
-/// Its name is [`ptxkit_cuapi::abi::CPU_DRIVER_MARK`], by which a client tells this driver from NVIDIA's.
+/// Its name is [`ptxkit_cuda_abi::CPU_DRIVER_MARK`], by which a client tells this driver from NVIDIA's.
 #[unsafe(no_mangle)]
 extern "C" fn ptxkitCpuDriver() {}
 
@@ -28,7 +27,7 @@ unsafe extern "C" fn ptxkitSetFaultListener(listener: FaultListener) -> Status {
 #[unsafe(no_mangle)]
 extern "C" fn ptxkitFinishCheck(ended_well: c_int) -> Status {
     let has_found = || ptxkit_check::active().is_some_and(|checker| checker.finish(ended_well != 0));
-    call::plain(|| if has_found() { Err(ptxkit_cuapi::Error::ASSERT) } else { Ok(()) })
+    call::plain(|| if has_found() { Err(ptxkit_cuda_abi::Error::ASSERT) } else { Ok(()) })
 }
 
 #[unsafe(no_mangle)]

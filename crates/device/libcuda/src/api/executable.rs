@@ -2,8 +2,8 @@
 
 use std::ffi::c_uint;
 
-use ptxkit_cuapi::boundary::Out;
-use ptxkit_cuapi::{Status, with_per_thread_twin};
+use ptxkit_cuda_abi::boundary::Out;
+use ptxkit_cuda_abi::{Status, with_per_thread_twin};
 use ptxkit_driver::{Executable, Graph, Handle, Node, Stream, UpdateOutcome};
 
 use super::{given, write_c_string};

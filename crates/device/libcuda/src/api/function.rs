@@ -2,8 +2,8 @@
 
 use std::ffi::{c_char, c_int, c_uint};
 
-use ptxkit_cuapi::boundary::Out;
-use ptxkit_cuapi::{Result, Status, require};
+use ptxkit_cuda_abi::boundary::Out;
+use ptxkit_cuda_abi::{Result, Status, require};
 use ptxkit_driver::{Function, Handle, Module};
 
 use super::context::EIGHT_BYTE_BANKS;

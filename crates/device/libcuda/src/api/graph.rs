@@ -4,8 +4,8 @@ use std::ffi::{OsStr, c_char, c_uint};
 use std::os::unix::ffi::OsStrExt;
 use std::ptr::null_mut;
 
-use ptxkit_cuapi::boundary::{Out, say};
-use ptxkit_cuapi::{Error, Result, Status, require};
+use ptxkit_cuda_abi::boundary::{Out, say};
+use ptxkit_cuda_abi::{Error, Result, Status, require};
 use ptxkit_driver::{Edge, Graph, Handle, Node};
 
 use super::{c_string, given, items};

@@ -3,9 +3,10 @@
 use std::ffi::c_uint;
 use std::ptr::null;
 
-use ptxkit_cuapi::abi::{LaunchAttribute, LaunchConfig, LaunchShape, launch_attribute};
-use ptxkit_cuapi::boundary::say;
-use ptxkit_cuapi::{Error, Result, with_per_thread_twin};
+use ptxkit_cuda_abi::boundary::say;
+use ptxkit_cuda_abi::{
+    Error, LaunchAttribute, LaunchConfig, LaunchShape, Result, launch_attribute, with_per_thread_twin,
+};
 use ptxkit_driver::{Function, Handle, Residency, Stream};
 
 use super::{given, items};

@@ -2,9 +2,8 @@
 
 use std::ffi::{c_char, c_int, c_uint};
 
-use ptxkit_cuapi::abi::Address;
-use ptxkit_cuapi::boundary::{Out, say};
-use ptxkit_cuapi::{Error, Result, Status, require};
+use ptxkit_cuda_abi::boundary::{Out, say};
+use ptxkit_cuda_abi::{Address, Error, Result, Status, require};
 use ptxkit_driver::{Function, Handle, Kernel, Library, Module, measure_image};
 
 use super::function::give_parameter;

@@ -3,8 +3,8 @@
 use std::ffi::{c_char, c_uint};
 use std::time::Duration;
 
-use ptxkit_cuapi::boundary::Out;
-use ptxkit_cuapi::{Result, Status, require};
+use ptxkit_cuda_abi::boundary::Out;
+use ptxkit_cuda_abi::{Result, Status, require};
 use ptxkit_driver::{Handle, Linker};
 
 use super::{c_string, read_file};

@@ -5,9 +5,9 @@ use std::mem::MaybeUninit;
 use std::ptr::{NonNull, null_mut};
 use std::sync::Once;
 
-use ptxkit_cuapi::boundary::{Out, say};
-use ptxkit_cuapi::entry_point::PER_THREAD_SUFFIXES;
-use ptxkit_cuapi::{Error, Result, Status, require};
+use ptxkit_cuda_abi::boundary::{Out, say};
+use ptxkit_cuda_abi::per_thread::PER_THREAD_SUFFIXES;
+use ptxkit_cuda_abi::{Error, Result, Status, require};
 
 use super::c_string;
 use super::device::VERSION;

@@ -2,9 +2,11 @@
 
 use std::ffi::{c_int, c_uint, c_void};
 
-use ptxkit_cuapi::abi::{Address, HOST_ORDINAL, INVALID_ORDINAL, advice_names_a_device, pointer_attribute};
-use ptxkit_cuapi::boundary::{Out, say};
-use ptxkit_cuapi::{Error, Result, Status, require, with_per_thread_twin};
+use ptxkit_cuda_abi::boundary::{Out, say};
+use ptxkit_cuda_abi::{
+    Address, Error, HOST_ORDINAL, INVALID_ORDINAL, Result, Status, advice_names_a_device, pointer_attribute, require,
+    with_per_thread_twin,
+};
 use ptxkit_driver::{Allocation, Handle, Location, Stream};
 
 use crate::call::with_driver;

@@ -2,9 +2,8 @@
 
 use std::ffi::{c_char, c_uint};
 
-use ptxkit_cuapi::abi::Address;
-use ptxkit_cuapi::boundary::Out;
-use ptxkit_cuapi::{Result, Status, require};
+use ptxkit_cuda_abi::boundary::Out;
+use ptxkit_cuda_abi::{Address, Result, Status, require};
 use ptxkit_driver::{Driver, Function, Handle, Module, measure_image};
 
 use super::{c_string, read_file};
@@ -72,7 +71,7 @@ unsafe extern "C" fn cuModuleGetGlobal_v2(
 extern "C" fn cuModuleGetLoadingMode(mode: Out<c_uint>) -> Status {
     const EAGER: c_uint = 1;
     const LAZY: c_uint = 2;
-    plain(|| mode.fill(|| Ok(if ptxkit_cuapi::loads_eagerly() { EAGER } else { LAZY })))
+    plain(|| mode.fill(|| Ok(if ptxkit_cuda_abi::loads_eagerly() { EAGER } else { LAZY })))
 }
 
 /// # Safety

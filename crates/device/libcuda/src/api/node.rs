@@ -1,8 +1,7 @@
 //! The kinds of node: adding one, reading it, and changing it in a graph or in an executable graph.
 
-use ptxkit_cuapi::abi::{Address, Copy3d, KernelParameters};
-use ptxkit_cuapi::boundary::Out;
-use ptxkit_cuapi::{Error, Result, Status};
+use ptxkit_cuda_abi::boundary::Out;
+use ptxkit_cuda_abi::{Address, Copy3d, Error, KernelParameters, Result, Status};
 use ptxkit_driver::{
     Access, Context, Driver, Event, Executable, Fill, Function, Graph, Handle, HostCall, Node, Operation,
     PoolProperties, Residency,

@@ -2,9 +2,8 @@
 
 use std::ffi::{c_int, c_uint};
 
-use ptxkit_cuapi::abi::{Address, Copy3d, Direction};
-use ptxkit_cuapi::boundary::Out;
-use ptxkit_cuapi::{Status, with_per_thread_twin};
+use ptxkit_cuda_abi::boundary::Out;
+use ptxkit_cuda_abi::{Address, Copy3d, Direction, Status, with_per_thread_twin};
 use ptxkit_driver::{Context, Handle, Stream};
 
 use super::given;

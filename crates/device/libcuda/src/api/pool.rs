@@ -2,9 +2,8 @@
 
 use std::ffi::{c_int, c_uint, c_void};
 
-use ptxkit_cuapi::abi::Address;
-use ptxkit_cuapi::boundary::Out;
-use ptxkit_cuapi::{Status, require, with_per_thread_twin};
+use ptxkit_cuda_abi::boundary::Out;
+use ptxkit_cuda_abi::{Address, Status, require, with_per_thread_twin};
 use ptxkit_driver::{Access, Handle, Location, Pool, PoolProperties, Stream};
 
 use super::{given, items};

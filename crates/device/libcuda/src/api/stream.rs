@@ -2,9 +2,8 @@
 
 use std::ffi::{c_int, c_uint};
 
-use ptxkit_cuapi::abi::{HostFunction, StreamCallback};
-use ptxkit_cuapi::boundary::Out;
-use ptxkit_cuapi::{Error, Status, with_per_thread_twin};
+use ptxkit_cuda_abi::boundary::Out;
+use ptxkit_cuda_abi::{Error, HostFunction, Status, StreamCallback, with_per_thread_twin};
 use ptxkit_driver::{Context, Event, Handle, HostCall, Stream};
 
 use crate::call::with_driver;

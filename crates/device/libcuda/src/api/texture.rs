@@ -2,10 +2,9 @@
 
 use std::ffi::{c_int, c_uint};
 
-use ptxkit_cuapi::abi::Address;
-use ptxkit_cuapi::abi::texture::{ArrayShape, Format, Resource, Sampling};
-use ptxkit_cuapi::boundary::{Out, say};
-use ptxkit_cuapi::{Error, Status, require};
+use ptxkit_cuda_abi::boundary::{Out, say};
+use ptxkit_cuda_abi::texture::{ArrayShape, Format, Resource, Sampling};
+use ptxkit_cuda_abi::{Address, Error, Status, require};
 use ptxkit_driver::{Array, Handle, MipmappedArray};
 
 use super::given;

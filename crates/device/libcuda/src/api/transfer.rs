@@ -2,9 +2,8 @@
 
 use std::ffi::c_uint;
 
-use ptxkit_cuapi::abi::memory_type::{DEVICE, HOST};
-use ptxkit_cuapi::abi::{Address, Copy2d, Copy2dSide, Copy3d, Direction};
-use ptxkit_cuapi::{Status, with_per_thread_twin};
+use ptxkit_cuda_abi::memory_type::{DEVICE, HOST};
+use ptxkit_cuda_abi::{Address, Copy2d, Copy2dSide, Copy3d, Direction, Status, with_per_thread_twin};
 use ptxkit_driver::{Fill, Handle, Stream};
 
 use super::given;

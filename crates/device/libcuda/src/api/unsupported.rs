@@ -1,6 +1,6 @@
 //! The documented entry points that we lack. A client that looks one up finds it, and a call says its name and fails.
 
-ptxkit_cuapi::unsupported_entry_points! { ptxkit_cuapi::Status::from:
+ptxkit_cuda_abi::unsupported_entry_points! { ptxkit_cuda_abi::Status::from:
     // Texture and surface references, views, and sparse and planar arrays.
     cuArrayGetMemoryRequirements cuArrayGetPlane cuArrayGetSparseProperties cuMemMapArrayAsync
     cuMipmappedArrayGetMemoryRequirements cuMipmappedArrayGetSparseProperties cuModuleGetSurfRef cuModuleGetTexRef

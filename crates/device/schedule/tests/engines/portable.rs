@@ -3,8 +3,8 @@
 
 use std::ffi::CString;
 
-use ptxkit_cuapi::abi::{Direction, LaunchShape};
-use ptxkit_cuapi::{Driver, Stream};
+use ptxkit_cuapi::Driver;
+use ptxkit_cuda_abi::{Direction, LaunchShape, Stream};
 use ptxkit_target::Arch;
 
 use crate::device::{ENGINES, HEADER, Program, Shape, download, module};
@@ -53,7 +53,7 @@ pub fn check(arch: &str, shape: Shape, declarations: &str, body: &str, expected:
 }
 
 /// `None` if the board is too old.
-fn run_through_driver(arch: Arch, ptx: &str, shape: Shape, buffer: &[u8]) -> ptxkit_cuapi::Result<Option<Outcome>> {
+fn run_through_driver(arch: Arch, ptx: &str, shape: Shape, buffer: &[u8]) -> ptxkit_cuda_abi::Result<Option<Outcome>> {
     let driver = Driver::shared().unwrap_or_else(|error| panic!("{error}"));
     let device = driver.device(0)?;
     if !arch.runs_on(driver.device_arch(device)?) {

@@ -4,8 +4,8 @@
 
 use std::ffi::c_int;
 
-use ptxkit_cuapi::abi::{Address, Copy2d, Copy2dSide, memory_type};
-use ptxkit_cuapi::{Driver, Error, Result, Stream, require, with_per_thread_twin};
+use ptxkit_cuapi::Driver;
+use ptxkit_cuda_abi::{Address, Copy2d, Copy2dSide, Error, Result, Stream, memory_type, require, with_per_thread_twin};
 
 use super::given;
 use crate::call::in_context;

@@ -2,9 +2,9 @@
 
 use std::ffi::{c_int, c_uint};
 
-use ptxkit_cuapi::abi::context_flag;
-use ptxkit_cuapi::boundary::Out;
-use ptxkit_cuapi::{Driver, Error, Result, Status, require};
+use ptxkit_cuapi::Driver;
+use ptxkit_cuda_abi::boundary::Out;
+use ptxkit_cuda_abi::{Error, Result, Status, context_flag, require};
 
 use super::given;
 use crate::call::{self, in_context, with_driver};

@@ -2,9 +2,9 @@
 
 use std::ffi::{c_char, c_int};
 
-use ptxkit_cuapi::boundary::Out;
-use ptxkit_cuapi::entry_point::default_stream_is_per_thread;
-use ptxkit_cuapi::{Status, with_per_thread_twin};
+use ptxkit_cuda_abi::boundary::Out;
+use ptxkit_cuda_abi::per_thread::default_stream_is_per_thread;
+use ptxkit_cuda_abi::{Status, with_per_thread_twin};
 
 use crate::call::{self, LAST_ERROR};
 use crate::forward::{Opaque, call_driver};

@@ -2,7 +2,7 @@
 
 use std::ffi::c_uint;
 
-use ptxkit_cuapi::Stream;
+use ptxkit_cuda_abi::Stream;
 
 use crate::forward::{Opaque, call_driver, forwarded};
 

@@ -2,9 +2,11 @@
 
 use std::ffi::{c_int, c_uint, c_void};
 
-use ptxkit_cuapi::abi::{LaunchAttribute, LaunchConfig, LaunchShape};
-use ptxkit_cuapi::boundary::{Out, ThreadStack};
-use ptxkit_cuapi::{Driver, Error, Function, Result, Status, Stream, with_per_thread_twin};
+use ptxkit_cuapi::Driver;
+use ptxkit_cuda_abi::boundary::{Out, ThreadStack};
+use ptxkit_cuda_abi::{
+    Error, Function, LaunchAttribute, LaunchConfig, LaunchShape, Result, Status, Stream, with_per_thread_twin,
+};
 
 use crate::call::{self, with_driver};
 use crate::forward::{Opaque, call_driver};

@@ -2,9 +2,12 @@
 
 use std::ffi::{c_int, c_uint};
 
-use ptxkit_cuapi::abi::{Address, HOST_ORDINAL, INVALID_ORDINAL, advice_names_a_device, memory_type};
-use ptxkit_cuapi::boundary::Out;
-use ptxkit_cuapi::{Device, Driver, PointerInfo, Result, Status, Stream, with_per_thread_twin};
+use ptxkit_cuapi::{Driver, PointerInfo};
+use ptxkit_cuda_abi::boundary::Out;
+use ptxkit_cuda_abi::{
+    Address, Device, HOST_ORDINAL, INVALID_ORDINAL, Result, Status, Stream, advice_names_a_device, memory_type,
+    with_per_thread_twin,
+};
 
 use crate::call::{in_context, with_driver};
 use crate::forward::{Opaque, call_driver, forwarded};

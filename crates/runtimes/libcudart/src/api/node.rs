@@ -2,9 +2,9 @@
 
 use std::mem::MaybeUninit;
 
-use ptxkit_cuapi::abi::{Address, Copy3d, KernelParameters};
-use ptxkit_cuapi::boundary::Out;
-use ptxkit_cuapi::{Driver, Function, Result, Status};
+use ptxkit_cuapi::Driver;
+use ptxkit_cuda_abi::boundary::Out;
+use ptxkit_cuda_abi::{Address, Copy3d, Function, KernelParameters, Result, Status};
 
 use super::given;
 use crate::call::{in_context, with_driver};

@@ -2,7 +2,8 @@
 
 use std::ffi::{c_int, c_uint};
 
-use ptxkit_cuapi::{Context, Driver, Error, Result, Status};
+use ptxkit_cuapi::Driver;
+use ptxkit_cuda_abi::{Context, Error, Result, Status};
 
 use crate::call::{in_context, with_driver};
 use crate::context;

@@ -2,9 +2,8 @@
 
 use std::ffi::{c_int, c_uint};
 
-use ptxkit_cuapi::abi::Address;
-use ptxkit_cuapi::boundary::Out;
-use ptxkit_cuapi::{Status, Stream, with_per_thread_twin};
+use ptxkit_cuda_abi::boundary::Out;
+use ptxkit_cuda_abi::{Address, Status, Stream, with_per_thread_twin};
 
 use crate::call::in_context;
 use crate::forward::{Opaque, call_driver, forwarded};

@@ -4,8 +4,8 @@
 
 use std::ffi::{CStr, c_char, c_int};
 
-use ptxkit_cuapi::abi::Address;
-use ptxkit_cuapi::boundary::say;
+use ptxkit_cuda_abi::Address;
+use ptxkit_cuda_abi::boundary::say;
 use ptxkit_ptx::c_spelling;
 
 use crate::binary::Binary;

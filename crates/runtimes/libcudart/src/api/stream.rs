@@ -2,9 +2,8 @@
 
 use std::ffi::{c_int, c_uint};
 
-use ptxkit_cuapi::abi::{HostFunction, StreamCallback};
-use ptxkit_cuapi::boundary::Out;
-use ptxkit_cuapi::{Event, Status, Stream, with_per_thread_twin};
+use ptxkit_cuda_abi::boundary::Out;
+use ptxkit_cuda_abi::{Event, HostFunction, Status, Stream, StreamCallback, with_per_thread_twin};
 
 use super::given;
 use crate::call::in_context;

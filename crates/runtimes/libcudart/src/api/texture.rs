@@ -2,9 +2,10 @@
 
 use std::ffi::{c_int, c_uint};
 
-use ptxkit_cuapi::abi::texture::{ArrayShape, Format, Resource, Sampling};
-use ptxkit_cuapi::boundary::Out;
-use ptxkit_cuapi::{Driver, Result, Status};
+use ptxkit_cuapi::Driver;
+use ptxkit_cuda_abi::boundary::Out;
+use ptxkit_cuda_abi::texture::{ArrayShape, Format, Resource, Sampling};
+use ptxkit_cuda_abi::{Result, Status};
 
 use super::given;
 use crate::call::in_context;

@@ -1,6 +1,6 @@
 //! The documented entry points that we lack. A client that looks one up finds it, and a call says its name and fails.
 
-ptxkit_cuapi::unsupported_entry_points! { crate::call::fail:
+ptxkit_cuda_abi::unsupported_entry_points! { crate::call::fail:
     // Views, and sparse and planar arrays.
     cudaArrayGetMemoryRequirements cudaArrayGetPlane cudaArrayGetSparseProperties cudaCreateTextureObject_v2
     cudaGetTextureObjectResourceViewDesc cudaGetTextureObjectTextureDesc_v2 cudaMemcpyArrayToArray

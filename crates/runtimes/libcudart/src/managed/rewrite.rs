@@ -5,7 +5,7 @@
 use std::error::Error;
 use std::ops::Range;
 
-use ptxkit_cuapi::abi::Address;
+use ptxkit_cuda_abi::Address;
 use ptxkit_ir::IdVec;
 use ptxkit_link::fatbin::{self, Image, Kind};
 use ptxkit_lower::Symbols;

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::process::Command;
 
-use ptxkit_cuapi::Status;
-use ptxkit_cuapi::entry_point::PER_THREAD_SUFFIXES;
+use ptxkit_cuda_abi::Status;
+use ptxkit_cuda_abi::per_thread::PER_THREAD_SUFFIXES;
 
 use crate::RUNTIME;
 use crate::support::{DRIVER, Install, host_compiler, run};

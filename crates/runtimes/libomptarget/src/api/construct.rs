@@ -3,7 +3,7 @@
 use std::ffi::{c_char, c_int, c_void};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use ptxkit_cuapi::abi::Address;
+use ptxkit_cuda_abi::Address;
 
 use super::or_die;
 use crate::abi::{Clauses, Ident, KernelArguments, MapType, Mapper};

@@ -3,7 +3,7 @@
 use std::ffi::c_int;
 
 use anyhow::{Context, Result, ensure};
-use ptxkit_cuapi::abi::Address;
+use ptxkit_cuda_abi::Address;
 
 use super::movement::{Array, Transfer, fill};
 use super::{FAILED, or_die, routine};

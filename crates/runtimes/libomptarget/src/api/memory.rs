@@ -3,8 +3,8 @@
 use std::ffi::{c_int, c_void};
 
 use anyhow::{Context, Result, bail, ensure};
-use ptxkit_cuapi::abi::{Address, attach_flag, host_memory_flag};
-use ptxkit_cuapi::{Driver, Error};
+use ptxkit_cuapi::Driver;
+use ptxkit_cuda_abi::{Address, Error, attach_flag, host_memory_flag};
 
 use super::{FAILED, open, routine};
 use crate::report::Hex;
@@ -14,8 +14,8 @@ use crate::table::{Entry, Origin};
 
 const REACHED_BY_ALL_DEVICES: u32 = host_memory_flag::PORTABLE | host_memory_flag::MAPPED;
 
-type Allocate = fn(&Driver, usize) -> ptxkit_cuapi::Result<Address>;
-type Free = unsafe fn(&Driver, Address) -> ptxkit_cuapi::Result<()>;
+type Allocate = fn(&Driver, usize) -> ptxkit_cuda_abi::Result<Address>;
+type Free = unsafe fn(&Driver, Address) -> ptxkit_cuda_abi::Result<()>;
 
 fn allocate(size: usize, device: c_int, on_device: Allocate) -> Result<Address> {
     match open(device)? {

@@ -3,7 +3,7 @@
 use std::ffi::c_int;
 
 use anyhow::{Context, Result, ensure};
-use ptxkit_cuapi::abi::{Address, Direction};
+use ptxkit_cuda_abi::{Address, Direction};
 
 use super::open;
 use crate::section::{Axis, offsets};

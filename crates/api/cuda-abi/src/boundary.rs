@@ -7,7 +7,7 @@ use std::mem::ManuallyDrop;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::NonNull;
 
-use crate::{Error, Result, require};
+use crate::error::{Error, Result, require};
 
 /// Runs `body`, and turns a panic into an error. The panic's own message has gone to stderr by then.
 pub fn contain_panic<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {

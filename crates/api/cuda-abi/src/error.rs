@@ -15,6 +15,15 @@ pub struct Error(NonZeroU32);
 #[repr(transparent)]
 pub struct Status(pub u32);
 
+/// Why a driver refused to load or link device code.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("cannot load device code: {error}\n{log}")]
+pub struct LoadFailure {
+    pub error: Error,
+    /// What the driver's compiler said, if anything.
+    pub log: String,
+}
+
 /// Checks an argument.
 pub fn require(is_valid: bool) -> Result<()> {
     if is_valid { Ok(()) } else { Err(Error::INVALID_VALUE) }

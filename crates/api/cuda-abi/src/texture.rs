@@ -2,7 +2,7 @@
 
 use std::ffi::c_uint;
 
-use super::Address;
+use crate::data::Address;
 
 /// `CUDA_ARRAY3D_DESCRIPTOR`. The size is in texels, and zero along an axis that the array lacks.
 #[derive(Clone, Copy, Default)]

@@ -1,0 +1,49 @@
+//! The driver's handles, as a client holds them.
+//!
+//! Handles are plain copies of the driver's, because the runtimes pass them to and from C. Only the driver or a C
+//! caller can make one. So using a handle is safe, and it is destroying one that is `unsafe`: NVIDIA's driver does
+//! not define what a stale handle does.
+
+use std::ffi::c_int;
+
+use crate::constants::HOST_ORDINAL;
+
+macro_rules! handles {
+    ($($(#[$doc:meta])* $name:ident($raw:ty);)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[repr(transparent)]
+        pub struct $name($raw);
+    )*};
+}
+
+handles! {
+    /// `CUdevice`.
+    Device(c_int);
+    /// `CUcontext`.
+    Context(usize);
+    /// `CUmodule`.
+    Module(usize);
+    /// `CUfunction`.
+    Function(usize);
+    /// `CUstream`. The default value is the default stream.
+    Stream(usize);
+    /// `CUevent`.
+    Event(usize);
+}
+
+impl Device {
+    /// The host, where a call takes it in place of a device.
+    pub const HOST: Self = Self(HOST_ORDINAL);
+
+    pub fn ordinal(self) -> c_int {
+        self.0
+    }
+}
+
+impl Context {
+    /// The handle as C has it.
+    pub fn address(self) -> usize {
+        self.0
+    }
+}
