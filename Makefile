@@ -33,6 +33,7 @@ archive:
 
 test: compilers $(PTXAS_HOME)/ptxas
 	@$(call require,mpicc,libopenmpi-dev)
+	@$(call require,ld.gold,binutils-gold)
 	@$(call require,cmake,cmake)
 	@$(call require,ccache,ccache)
 	cargo build --locked --workspace --all-targets

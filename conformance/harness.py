@@ -24,6 +24,9 @@ TARGET = Path(os.environ.get("CARGO_TARGET_DIR", HERE.parent / "target")).resolv
 WORK = TARGET / "conformance"
 PTXKIT = os.environ.get("PTXKIT", str(TARGET / "release/ptxkit"))
 
+# Every program that a suite starts has the CPU device verify its IR.
+os.environ["PTXKIT_VERIFY"] = "1"
+
 Word = str | Path
 
 

@@ -1,18 +1,16 @@
-//! Real programs, from source to output: the CUDA, OpenMP and whole-program cases. `cases/run` has the format.
+//! Real programs, from source to output: the CUDA, OpenMP and whole-program cases. `cases/run --help` has the format.
 
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Output};
 use std::{env, fs};
 
 use libtest_mimic::{Arguments, Failed, Trial};
+use ptxkit_cases::{Case, SECONDS, ptxas, time_limited};
 use ptxkit_link::{Input, fatbin};
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 const ENGINES: [&str; 2] = ["interpreter", "jit"];
 const LEVELS: [&str; 2] = ["-O0", "-O2"];
-/// How the flags start that a case may have for `run`, each with a value, and that `cc` does not take.
-const LOADER_FLAGS: [&str; 5] = ["--threads", "--blocks", "--stack", "--heap", "--timeout"];
 /// The cases that would be the first to show a false finding. `make all-cases` checks them all.
 #[rustfmt::skip]
 const CHECKED_ALWAYS: &[&str] = &[
@@ -21,19 +19,19 @@ const CHECKED_ALWAYS: &[&str] = &[
 ];
 
 fn main() {
-    let cuda_cases = programs_in("cases/cuda");
+    let cuda_cases = cases_in("cases/cuda");
     let runs_all = env::var_os("PTXKIT_TEST_ALL").is_some();
     let mut trials = Vec::new();
     for engine in ENGINES {
         for (level, flags) in [("default", &[][..]), ("O0", &["-O0"])] {
             for case in cuda_cases.clone() {
-                let is_long = match (engine, level, case.says("long").is_some()) {
+                let is_long = match (engine, level, case.expected.header.is_long) {
                     ("interpreter", "default", _) => false,
                     ("jit", "O0", _) => true,
                     (.., is_long) => is_long,
                 };
                 let trial =
-                    Trial::test(format!("{engine}::{level}::{}", case.name), move || case.passes(engine, flags));
+                    Trial::test(format!("{engine}::{level}::{}", case.name), move || passes(&case, engine, flags));
                 trials.push(trial.with_ignored_flag(is_long && !runs_all));
             }
         }
@@ -42,175 +40,96 @@ fn main() {
         }
     }
 
-    for case in programs_in("cases/check") {
-        trials.push(Trial::test(format!("checked::{}", case.name), move || case.is_found_out()));
+    for case in cases_in("cases/check") {
+        trials.push(Trial::test(format!("checked::{}", case.name), move || passes(&case, "auto", &[])));
     }
-    for (group, kind) in [("cuda", &[][..]), ("openmp", &["-fopenmp"]), ("device", &[])] {
-        for (case, level) in
-            programs_in(&format!("cases/{group}")).iter().flat_map(|it| LEVELS.map(|level| (it, level)))
-        {
+    for case in ["cases/cuda", "cases/openmp", "cases/device"].into_iter().flat_map(cases_in) {
+        for level in LEVELS {
             let is_usual = level == "-O2" && CHECKED_ALWAYS.contains(&case.name.as_str());
             let (name, case) = (format!("checked::{}::{}", &level[1..], case.name), case.clone());
-            let trial = Trial::test(name, move || case.is_clean(&[kind, &[level, "--check"]].concat()));
+            let trial = Trial::test(name, move || passes(&case, "auto", &[level, "--check"]));
             trials.push(trial.with_ignored_flag(!is_usual && !runs_all));
         }
     }
 
-    let has_ptxas = env::var_os("PTXAS").is_some() || ptxas().arg("--version").output().is_ok();
-    let others = programs_in("examples").into_iter().chain([Program::at(&Path::new(ROOT).join("bench/bench.cu"))]);
+    let others = cases_in("examples").into_iter().chain([Case::at(&Path::new(ROOT).join("bench/bench.cu")).unwrap()]);
     for program in cuda_cases.into_iter().chain(others) {
         for flag in ["-O0", "-O3", "-g"] {
             let (name, program) = (format!("ptxas::{}::{}", &flag[1..], program.name), program.clone());
-            trials.push(Trial::test(name, move || program.assembles(flag)).with_ignored_flag(!has_ptxas));
+            trials.push(Trial::test(name, move || assembles(&program, flag)));
         }
     }
 
     // The cache has each case built once for both engines. A whole program's one thread is always interpreted.
-    for (group, kind, engines) in
-        [("device", "--target=nvptx64-nvidia-cuda", &["auto"][..]), ("openmp", "-fopenmp", &ENGINES)]
-    {
+    for (folder, engines) in [("cases/device", &["auto"][..]), ("cases/openmp", &ENGINES)] {
         for level in LEVELS {
-            for case in programs_in(&format!("cases/{group}")) {
+            for case in cases_in(folder) {
                 for &engine in engines {
                     let (name, case) = (format!("{engine}::{}::{}", &level[1..], case.name), case.clone());
-                    let trial = Trial::test(name, move || case.passes(engine, &[kind, level]));
+                    let trial = Trial::test(name, move || passes(&case, engine, &[level]));
                     trials.push(trial.with_ignored_flag((engine, level) == ("jit", "-O0") && !runs_all));
                 }
                 let name = format!("ptxas::{}::{}", &level[1..], case.name);
-                trials.push(
-                    Trial::test(name, move || case.assembles_linked(&[kind, level])).with_ignored_flag(!has_ptxas),
-                );
+                trials.push(Trial::test(name, move || assembles_linked(&case, level)));
             }
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }
 
-/// A source file, or a folder of them that are built together.
-#[derive(Clone)]
-struct Program {
-    /// Such as `cuda/atomics`.
-    name: String,
-    main: PathBuf,
-    sources: Vec<PathBuf>,
+fn cases_in(folder: &str) -> Vec<Case> {
+    Case::all_in(&Path::new(ROOT).join(folder)).unwrap()
 }
 
-fn programs_in(folder: &str) -> Vec<Program> {
-    let paths = entries(&Path::new(ROOT).join(folder));
-    paths.iter().filter(|path| path.is_dir() || is_source(path)).map(|path| Program::at(path)).collect()
+fn passes(case: &Case, engine: &str, flags: &[&str]) -> Result<(), Failed> {
+    let is_compiled = engine == "jit";
+    let mut command = ptxkit();
+    command.args(case.run_arguments(flags)).env("PTXKIT_ENGINE", engine);
+    let output = command.envs(is_compiled.then_some(("PTXKIT_LOG", "info"))).output()?;
+    let flags = case.compiler_flags(flags);
+    case.expected.judge(&output, &flags).map_err(|problem| failure(problem, &output))?;
+    if is_compiled {
+        case.expected.judge_declines(&output, &flags).map_err(|problem| failure(problem, &output))?;
+    }
+    Ok(())
 }
 
-fn entries(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> = fs_err::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
-    paths.sort();
-    paths
+fn assembles(case: &Case, flag: &str) -> Result<(), Failed> {
+    let scratch = tempfile::tempdir()?;
+    let (ptx, cubin) = (scratch.path().join("device.ptx"), scratch.path().join("device.cubin"));
+    // Relocatable code may name symbols that another file defines.
+    let (relocatable, unlinked) = (case.sources.len() > 1).then_some(("-rdc=true", "--compile-only")).unzip();
+    for source in case.sources.iter().filter(|source| source.extension().unwrap() == "cu") {
+        let flags = case.compiler_flags(&["-ptx", "-arch=sm_80", flag]);
+        let output = ptxkit().arg("cc").args(flags).args(relocatable).arg("-o").args([&ptx, source]).output()?;
+        require(output.status.success(), "PTX", &output)?;
+        let output = Command::new(ptxas()).args(unlinked).args(["-arch=sm_80", "-o"]).args([&cubin, &ptx]).output()?;
+        require(output.status.success(), "that ptxas accepts the PTX", &output)?;
+    }
+    Ok(())
 }
 
-fn is_source(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| ["c", "cpp", "cu"].iter().any(|known| extension == *known))
-}
-
-impl Program {
-    fn at(path: &Path) -> Self {
-        let mut sources = if path.is_dir() { entries(path) } else { vec![path.to_owned()] };
-        sources.retain(|source| is_source(source));
-        let main = sources.iter().find(|source| source.file_stem().unwrap() == "main").unwrap_or(&sources[0]).clone();
-        let group = path.parent().unwrap().file_name().unwrap();
-        Self { name: format!("{}/{}", group.display(), path.file_stem().unwrap().display()), main, sources }
+/// Like [`assembles`], for the kinds of program whose PTX is complete only once it is linked.
+fn assembles_linked(case: &Case, level: &str) -> Result<(), Failed> {
+    let scratch = tempfile::tempdir()?;
+    let [program, ptx, cubin] = ["program", "device.ptx", "device.cubin"].map(|name| scratch.path().join(name));
+    let flags = case.compiler_flags(&[level, "-arch=sm_80"]);
+    let output = ptxkit().arg("cc").args(flags).args(&case.sources).arg("-o").arg(&program).output()?;
+    require(output.status.success(), "a program", &output)?;
+    let linked = Input { name: &case.name, bytes: &fs::read(&program)? };
+    match linked.is_elf() {
+        true => fs::write(&ptx, &fatbin::read(linked.embedded()?[0].fatbin)?[0].data)?,
+        false => fs::write(&ptx, linked.bytes)?,
     }
-
-    /// What follows `// KEY: ` in the main file.
-    fn says(&self, key: &str) -> Option<String> {
-        let prefix = format!("// {key}: ");
-        fs::read_to_string(&self.main).unwrap().lines().find_map(|line| line.strip_prefix(&prefix)).map(str::to_owned)
-    }
-
-    fn command(&self, subcommand: &str) -> Command {
-        let mut command = ptxkit(subcommand);
-        command.args(self.says("flags").unwrap_or_default().split_whitespace());
-        command
-    }
-
-    fn passes(&self, engine: &str, flags: &[&str]) -> Result<(), Failed> {
-        let output = self.command("run").args(flags).args(&self.sources).env("PTXKIT_ENGINE", engine).output()?;
-        let status = self.says("status").map_or(Ok(0), |status| status.parse())?;
-        require(output.status.code() == Some(status), &format!("exit status {status}"), &output)?;
-        let expected = self.main.with_extension("out");
-        if expected.exists() {
-            require(output.stdout == fs::read(&expected)?, &format!("the text of {}", expected.display()), &output)
-        } else {
-            require(String::from_utf8_lossy(&output.stdout).lines().last() == Some("ok"), "a last line `ok`", &output)
-        }
-    }
-
-    fn is_found_out(&self) -> Result<(), Failed> {
-        let finding = self.says("finds").unwrap();
-        let (kind, line) = finding.split_once(' ').unwrap();
-        let output = self.command("run").arg("--check").args(&self.sources).output()?;
-        let (report, file) = (String::from_utf8_lossy(&output.stderr), self.main.file_name().unwrap().display());
-        let is_named = report.contains(&format!("error[{kind}]")) && report.contains(&format!("{file}:{line}:"));
-        require(output.status.code() == Some(66) && is_named, &finding, &output)
-    }
-
-    /// A case may say which kinds of fault it `provokes` on purpose.
-    fn is_clean(&self, flags: &[&str]) -> Result<(), Failed> {
-        let Some(provoked) = self.says("provokes") else { return self.passes("auto", flags) };
-        let output = self.command("run").args(flags).args(&self.sources).output()?;
-        let report = String::from_utf8_lossy(&output.stderr);
-        let found: BTreeSet<_> = report.lines().filter_map(|it| it.strip_prefix("error[")?.split(']').next()).collect();
-        require(found == provoked.split(' ').collect() && output.stdout.ends_with(b"ok\n"), &provoked, &output)
-    }
-
-    fn assembles(&self, flag: &str) -> Result<(), Failed> {
-        let scratch = tempfile::tempdir()?;
-        let (ptx, cubin) = (scratch.path().join("device.ptx"), scratch.path().join("device.cubin"));
-        // Relocatable code may name symbols that another file defines.
-        let (relocatable, unlinked) = (self.sources.len() > 1).then_some(("-rdc=true", "--compile-only")).unzip();
-        for source in self.sources.iter().filter(|source| source.extension().unwrap() == "cu") {
-            let output = self
-                .command("cc")
-                .args(relocatable)
-                .args(["-ptx", "-arch=sm_80", flag, "-o"])
-                .args([&ptx, source])
-                .output()?;
-            require(output.status.success(), "PTX", &output)?;
-            let output = ptxas().args(unlinked).args(["-arch=sm_80", "-o"]).args([&cubin, &ptx]).output()?;
-            require(output.status.success(), "that ptxas accepts the PTX", &output)?;
-        }
-        Ok(())
-    }
-
-    /// For the kinds of program whose PTX is complete only once it is linked.
-    fn assembles_linked(&self, flags: &[&str]) -> Result<(), Failed> {
-        let scratch = tempfile::tempdir()?;
-        let [program, ptx, cubin] = ["program", "device.ptx", "device.cubin"].map(|name| scratch.path().join(name));
-        let mut command = ptxkit("cc");
-        let own_flags = self.says("flags").unwrap_or_default();
-        let mut words = own_flags.split_whitespace();
-        while let Some(word) = words.next() {
-            match LOADER_FLAGS.iter().any(|flag| word.starts_with(flag)) {
-                true if word.contains('=') => {}
-                true => _ = words.next(),
-                false => _ = command.arg(word),
-            }
-        }
-        let output = command.args(flags).args(&self.sources).args(["-arch=sm_80", "-o"]).arg(&program).output()?;
-        require(output.status.success(), "a program", &output)?;
-        let linked = Input { name: &self.name, bytes: &fs::read(&program)? };
-        match linked.is_elf() {
-            true => fs::write(&ptx, &fatbin::read(linked.embedded()?[0].fatbin)?[0].data)?,
-            false => fs::write(&ptx, linked.bytes)?,
-        }
-        let output = ptxas().args(["-arch=sm_80", "-O0", "-o"]).args([&cubin, &ptx]).output()?;
-        require(output.status.success(), "that ptxas accepts the PTX", &output)
-    }
+    let output = Command::new(ptxas()).args(["-arch=sm_80", "-O0", "-o"]).args([&cubin, &ptx]).output()?;
+    require(output.status.success(), "that ptxas accepts the PTX", &output)
 }
 
 /// The program itself checks the error code and its own memory.
 fn faults(engine: &str, pointer: &str) -> Result<(), Failed> {
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs/bad_pointer.cu");
     let line = fs::read_to_string(&source)?.lines().position(|line| line.ends_with("// faults")).unwrap() + 1;
-    let output = ptxkit("run").arg(&source).args(["--", pointer]).env("PTXKIT_ENGINE", engine).output()?;
+    let output = ptxkit().arg("run").arg(&source).args(["--", pointer]).env("PTXKIT_ENGINE", engine).output()?;
     require(output.status.success() && output.stdout == b"ok\n", "that the host program goes on", &output)?;
     for part in ["scribble", &format!("bad_pointer.cu:{line}")] {
         require(String::from_utf8_lossy(&output.stderr).contains(part), &format!("a message with `{part}`"), &output)?;
@@ -218,22 +137,17 @@ fn faults(engine: &str, pointer: &str) -> Result<(), Failed> {
     Ok(())
 }
 
-/// The limit turns a hang into a failure, and is far above what any case needs.
-fn ptxkit(subcommand: &str) -> Command {
-    let mut command = Command::new("timeout");
-    command.args(["600", env!("CARGO_BIN_EXE_ptxkit"), subcommand]);
+fn ptxkit() -> Command {
+    let mut command = time_limited(env!("CARGO_BIN_EXE_ptxkit"), SECONDS);
     command.env("PTXKIT_DEVICE", "cpu").env("PTXKIT_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
     command
 }
 
-fn ptxas() -> Command {
-    Command::new(env::var_os("PTXAS").unwrap_or("ptxas".into()))
+fn require(holds: bool, expected: &str, output: &Output) -> Result<(), Failed> {
+    if holds { Ok(()) } else { Err(failure(format!("expected {expected}"), output)) }
 }
 
-fn require(holds: bool, expected: &str, output: &Output) -> Result<(), Failed> {
-    if holds {
-        return Ok(());
-    }
+fn failure(problem: impl std::fmt::Display, output: &Output) -> Failed {
     let [stdout, stderr] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
-    Err(format!("expected {expected}\n{}\n--- stdout\n{stdout}--- stderr\n{stderr}", output.status).into())
+    format!("{problem}\n{}\n--- stdout\n{stdout}--- stderr\n{stderr}", output.status).into()
 }

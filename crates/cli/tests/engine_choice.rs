@@ -27,7 +27,8 @@ impl Program {
 
     fn run(&self, variables: &[(&str, &str)]) -> (Output, String) {
         let mut program = Command::new(self.0.path().join("program"));
-        program.env("PTXKIT_CACHE", self.0.path()).envs([("PTXKIT_DEVICE", "cpu"), ("PTXKIT_LOG", "debug")]);
+        program.env("PTXKIT_CACHE", self.0.path()).env("PTXKIT_VERIFY", "1");
+        program.envs([("PTXKIT_DEVICE", "cpu"), ("PTXKIT_LOG", "debug")]);
         let output = program.env_remove("PTXKIT_ENGINE").envs(variables.iter().copied()).output().unwrap();
         let log = String::from_utf8_lossy(&output.stderr).into_owned();
         (output, log)
@@ -67,15 +68,14 @@ fn without_clang_auto_interprets_and_jit_says_what_is_missing() {
 fn a_hot_kernel_reaches_the_cache_in_the_background() {
     let program = Program::build(SAXPY);
     // The program exits long before clang does.
-    for _ in 0..600 {
+    let is_cached = (0..600).any(|_| {
         let (output, log) = program.run(&[]);
         assert_eq!(output.stdout, SAXPY_OUTPUT, "{log}");
         thread::sleep(Duration::from_millis(500));
-        if program.has_cached_kernel() {
-            return assert!(program.run(&[]).1.contains("interpreted: 0,"));
-        }
-    }
-    panic!("nothing reached the cache");
+        program.has_cached_kernel()
+    });
+    assert!(is_cached, "nothing reached the cache");
+    assert!(program.run(&[]).1.contains("interpreted: 0,"));
 }
 
 #[test]

@@ -5,10 +5,8 @@ use crate::{Project, finish};
 fn ptx_of(flags: &str, source: &str) -> String {
     let project = Project::new();
     let ptx = project.write("k.cu", source).ptxkit(&format!("cc -ptx -g0 {flags} k.cu -o -")).succeeds().to_owned();
-    if let Some(ptxas) = std::env::var_os("PTXAS") {
-        let arch = ptx.lines().find_map(|line| line.strip_prefix(".target ")).unwrap();
-        finish(project.write("k.ptx", &ptx).command(ptxas).args(["-arch", arch, "k.ptx"])).succeeds();
-    }
+    let arch = ptx.lines().find_map(|line| line.strip_prefix(".target ")).unwrap();
+    finish(project.write("k.ptx", &ptx).command(ptxkit_cases::ptxas()).args(["-arch", arch, "k.ptx"])).succeeds();
     ptx
 }
 

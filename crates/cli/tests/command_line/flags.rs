@@ -27,9 +27,6 @@ fn stubs_stay_apart_and_templates_merge_under_both_folding_linkers() {
     let sources = ["main.cu", "other.cu"].map(|name| format!("{case}/{name}"));
     finish(project.ptxkit_command("cc -c -O2 -ffunction-sections").args(sources)).succeeds();
     for linker in ["lld", "gold"] {
-        if linker == "gold" && project.command("ld.gold").arg("--version").output().is_err() {
-            return eprintln!("skipped: gold is not installed");
-        }
         project.ptxkit(&format!("cc -fuse-ld={linker} -Wl,--icf=all,--gc-sections main.o other.o")).succeeds();
         assert_eq!(project.start("a.out").succeeds(), "ok\n", "{linker}");
     }

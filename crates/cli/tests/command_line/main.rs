@@ -87,7 +87,11 @@ impl Project {
         let mut command = Command::new(program.as_ref());
         // One cache for all tests, so that the math library is built once. Entries differ by working folder.
         command.current_dir(&self.0).env("PTXKIT_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("command-line"));
-        command.env("PTXKIT_DEVICE", "cpu").env_remove("PTXKIT_LOG").env_remove("PTXKIT_CPU_ARCH");
+        command
+            .env("PTXKIT_DEVICE", "cpu")
+            .env("PTXKIT_VERIFY", "1")
+            .env_remove("PTXKIT_LOG")
+            .env_remove("PTXKIT_CPU_ARCH");
         command
     }
 

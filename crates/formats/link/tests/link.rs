@@ -53,11 +53,10 @@ fn link_one(bytes: impl AsRef<[u8]>) -> Result<String, Error> {
 fn assert_valid(title: &str, module: &str) {
     assert!(module.is_ascii(), "{title}");
     ptxkit_ptx::parse(module).unwrap_or_else(|diagnostic| panic!("{}", diagnostic.render(title, module)));
-    let on_path = || Command::new("ptxas").arg("--version").output().ok().map(|_| "ptxas".into());
-    let Some(ptxas) = std::env::var_os("PTXAS").or_else(on_path) else { return };
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("linked.ptx"), module).unwrap();
-    let output = Command::new(ptxas).args(["-arch=sm_80", "linked.ptx"]).current_dir(&folder).output().unwrap();
+    let output =
+        Command::new(ptxkit_cases::ptxas()).args(["-arch=sm_80", "linked.ptx"]).current_dir(&folder).output().unwrap();
     assert!(output.status.success(), "{title}: {}\n{module}", String::from_utf8_lossy(&output.stderr));
 }
 

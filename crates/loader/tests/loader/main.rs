@@ -40,7 +40,11 @@ impl Folder {
     fn command(&self, line: &str) -> Command {
         let mut command = Command::new(LOADER);
         command.current_dir(&self.0).env("PTXKIT_DEVICE", "cpu").env("PTXKIT_ENGINE", "interpreter");
-        command.env_remove("PTXKIT_LOG").env_remove("PTXKIT_CPU_ARCH").args(line.split_whitespace());
+        command
+            .env("PTXKIT_VERIFY", "1")
+            .env_remove("PTXKIT_LOG")
+            .env_remove("PTXKIT_CPU_ARCH")
+            .args(line.split_whitespace());
         command
     }
 

@@ -63,7 +63,7 @@ fn a_copy_finds_ptxkit_on_the_path_or_by_what_it_has_unpacked() {
     assert!(Command::new("cp").arg(LOADER).arg(folder.path("loader")).status().unwrap().success());
     let run = || {
         let mut command = Command::new(folder.path("loader"));
-        command.env_clear().env("HOME", folder.path("home")).env("PATH", folder.path("bin"));
+        command.env_clear().env("PTXKIT_VERIFY", "1").env("HOME", folder.path("home")).env("PATH", folder.path("bin"));
         finish(command.args(["--device", "cpu", "image"]).current_dir(folder.path("")))
     };
     run().fails(125, "install ptxkit");
