@@ -8,6 +8,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use fs_err as fs;
+use ptxkit_toolchain::replace_link;
 
 use crate::embedded;
 
@@ -31,11 +32,7 @@ fn fill(toolkit: &Path, templates: &Path) -> io::Result<()> {
     for folder in ["bin", "lib64/stubs", "nvvm/libdevice"] {
         fs::create_dir_all(toolkit.join(folder))?;
     }
-    let work = tempfile::tempdir_in(toolkit)?;
-    let staged = work.path().join("file");
-    let link = |place: &str, target: &Path| {
-        fs::os::unix::fs::symlink(target, &staged).and_then(|()| fs::rename(&staged, toolkit.join(place)))
-    };
+    let link = |place: &str, target: &Path| replace_link(target, &toolkit.join(place));
     link("bin/ptxkit", &std::env::current_exe()?)?;
     LINKS.into_iter().try_for_each(|(place, target)| link(place, Path::new(target)))?;
 
@@ -44,6 +41,8 @@ fn fill(toolkit: &Path, templates: &Path) -> io::Result<()> {
         ("toolchain.cmake", fs::read(templates.join("toolchain.cmake"))?, 0o644),
         ("lib64/libcudadevrt.a", b"!<arch>\n".to_vec(), 0o644),
     ];
+    let work = tempfile::tempdir_in(toolkit)?;
+    let staged = work.path().join("file");
     // A file that is written again makes every build tree configure or link again.
     for (place, bytes, mode) in files {
         if !fs::read(toolkit.join(place)).is_ok_and(|old| old == bytes) {

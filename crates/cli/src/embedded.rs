@@ -10,6 +10,7 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use fs_err as fs;
 use ptxkit_compile::Sysroot;
+use ptxkit_toolchain::{Lock, replace_link};
 
 // Defines DIGEST and FILES.
 include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
@@ -47,29 +48,19 @@ fn has_every_file(root: &Path) -> bool {
 
 fn unpack(sysroot: &Sysroot, data: &Path) -> io::Result<()> {
     let runtimes = &data.join(RUNTIMES);
-    fs::create_dir_all(runtimes)?;
-    let lock = fs::File::create(runtimes.with_extension("lock"))?;
-    lock.file().lock()?;
-    let work = tempfile::Builder::new().prefix("partial-").tempdir_in(runtimes)?;
+    let lock = Lock::take(runtimes)?;
     if !has_every_file(&sysroot.root) {
         log::info!("unpacking the runtime into {}", sysroot.root.display());
-        let staged = work.path().join("root");
-        for (place, bytes) in FILES {
-            let file = staged.join(place);
-            fs::create_dir_all(file.parent().unwrap_or(&staged))?;
-            fs::write(file, bytes)?;
-        }
-        if sysroot.root.exists() {
-            fs::rename(&sysroot.root, work.path().join("damaged"))?;
-        }
-        fs::rename(staged, &sysroot.root)?;
+        lock.replace(&sysroot.root, |stage| {
+            FILES.iter().try_for_each(|(place, bytes)| {
+                let file = stage.product.join(place);
+                fs::create_dir_all(file.parent().unwrap_or(&stage.product))?;
+                fs::write(file, bytes)
+            })
+        })?;
     }
-
-    fs::create_dir_all(&sysroot.lasting_library_dir)?;
     for (name, target) in LASTING_LINKS {
-        let link = work.path().join("link");
-        fs::os::unix::fs::symlink(sysroot.root.join(target), &link)?;
-        fs::rename(link, data.join(name))?;
+        replace_link(&sysroot.root.join(target), &data.join(name))?;
     }
 
     for entry in fs::read_dir(runtimes)? {

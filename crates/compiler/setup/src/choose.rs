@@ -4,10 +4,10 @@ use std::path::{self, Path, PathBuf};
 use std::process::Command;
 
 use fs_err as fs;
-use ptxkit_toolchain::{Chosen, Component, LLVM_VERSION, is_bitcode_of_our_llvm};
+use ptxkit_toolchain::{Chosen, Component, LLVM_VERSION, is_bitcode_of_our_llvm, replace_link};
 use walkdir::WalkDir;
 
-use crate::{Error, remove_folder, run};
+use crate::{Error, run};
 
 /// As deep as `PREFIX/lib/TRIPLE/FILE`, with a level to spare.
 const SEARCH_DEPTH: usize = 4;
@@ -24,17 +24,18 @@ pub fn choose(places: &[(Component, &Path)]) -> Result<(), Error> {
     });
     let chosen = Chosen::in_data_dir()?;
     for (component, file) in found.collect::<Result<Vec<_>, _>>()? {
-        fs::create_dir_all(chosen.folder())?;
-        let work = tempfile::tempdir_in(chosen.folder())?;
-        fs::os::unix::fs::symlink(file, work.path().join("link"))?;
-        fs::rename(work.path().join("link"), chosen.link(component))?;
+        replace_link(&file, &chosen.link(component))?;
     }
     Ok(())
 }
 
 /// Drops all that [`choose`] has taken. The files themselves stay.
 pub fn forget_choices() -> Result<(), Error> {
-    Ok(remove_folder(Chosen::in_data_dir()?.folder())?)
+    let chosen = Chosen::in_data_dir()?;
+    if chosen.folder().exists() {
+        fs::remove_dir_all(chosen.folder())?;
+    }
+    Ok(())
 }
 
 fn find(component: Component, place: &Path) -> Option<PathBuf> {

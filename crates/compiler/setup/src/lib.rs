@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 use fs_err as fs;
-use ptxkit_toolchain::{Clang, Component, Unpacked};
+use ptxkit_toolchain::{Clang, Component, Lock, Stage, Unpacked};
 
 use crate::apt::Apt;
 pub use crate::choose::{choose, forget_choices};
@@ -52,31 +52,17 @@ pub enum Progress<'a> {
 pub fn setup(progress: &mut dyn FnMut(Progress)) -> Result<(), Error> {
     let home = Unpacked::in_data_dir()?;
     if !Survey::of(&home)?.is_complete() {
-        with_work_folder(home.root(), progress, |work, progress| match Survey::of(&home)?.is_complete() {
-            true => Ok(()),
-            false => fetch(&home, work, progress),
-        })?;
+        let lock = lock(home.root(), progress)?;
+        if !Survey::of(&home)?.is_complete() {
+            lock.replace(home.root(), |stage| fetch(stage, progress))?;
+        }
     }
     Ok(())
 }
 
-/// Runs `task` under the lock of `home`, with the name of a folder beside it that is absent before and after.
-fn with_work_folder(
-    home: &Path,
-    progress: &mut dyn FnMut(Progress),
-    task: impl FnOnce(&Path, &mut dyn FnMut(Progress)) -> Result<(), Error>,
-) -> Result<(), Error> {
-    let _lock = lock(home, progress)?;
-    let work = home.with_extension("partial");
-    remove_folder(&work)?;
-    let outcome = task(&work, progress);
-    remove_folder(&work)?;
-    outcome
-}
-
-/// Replaces `home` with a folder that holds everything the system lacks.
-fn fetch(home: &Unpacked, work: &Path, progress: &mut dyn FnMut(Progress)) -> Result<(), Error> {
-    let staged = Unpacked::at(work.join("root"));
+/// Makes a folder that holds everything the system lacks.
+fn fetch(Stage { work, product }: &Stage, progress: &mut dyn FnMut(Progress)) -> Result<(), Error> {
+    let staged = Unpacked::at(product.clone());
     fs::create_dir_all(staged.root())?;
     let lacking = Survey::of(&staged)?;
     let apt = Apt::update(&work.join("apt"), progress)?;
@@ -87,11 +73,7 @@ fn fetch(home: &Unpacked, work: &Path, progress: &mut dyn FnMut(Progress)) -> Re
     if !result.is_complete() {
         return Err(Error::Incomplete(result.to_string()));
     }
-    build_trial_program(&Clang::find_with(staged.clone())?, work)?;
-    if home.root().exists() {
-        fs::rename(home.root(), work.join("replaced"))?;
-    }
-    Ok(fs::rename(staged.root(), home.root())?)
+    build_trial_program(&Clang::find_with(staged)?, work)
 }
 
 fn download_and_unpack(
@@ -113,14 +95,13 @@ fn download_and_unpack(
     Ok(())
 }
 
-fn lock(home: &Path, progress: &mut dyn FnMut(Progress)) -> io::Result<fs::File> {
-    fs::create_dir_all(home.parent().unwrap_or(home))?;
-    let file = fs::File::create(home.with_extension("lock"))?;
-    if file.file().try_lock().is_err() {
-        progress(Progress::WaitingForAnotherSetup);
-        file.file().lock()?;
+/// Takes the lock of `home`, and says so if that means waiting.
+fn lock(home: &Path, progress: &mut dyn FnMut(Progress)) -> io::Result<Lock> {
+    if let Some(lock) = Lock::try_take(home)? {
+        return Ok(lock);
     }
-    Ok(file)
+    progress(Progress::WaitingForAnotherSetup);
+    Lock::take(home)
 }
 
 /// GCC's `libstdc++.so` and its like are links to libraries that the system has and we did not fetch. Left
@@ -137,10 +118,6 @@ fn point_gcc_links_at_system(staged: &Unpacked) -> io::Result<()> {
         }
     }
     Ok(())
-}
-
-fn remove_folder(folder: &Path) -> io::Result<()> {
-    if folder.exists() { fs::remove_dir_all(folder) } else { Ok(()) }
 }
 
 fn output_of(command: &mut Command) -> Result<Output, Error> {

@@ -4,10 +4,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use fs_err as fs;
-use ptxkit_toolchain::Thrust;
+use ptxkit_toolchain::{Stage, Thrust};
 
 use crate::apt::Apt;
-use crate::{Error, Progress, download_and_unpack, remove_folder, with_work_folder};
+use crate::{Error, Progress, download_and_unpack, lock};
 
 pub const THRUST: &str = "Thrust and CUB";
 const PACKAGES: [&str; 3] = ["libthrust-dev", "libcub-dev", "libcu++-dev"];
@@ -16,22 +16,20 @@ const PACKAGES: [&str; 3] = ["libthrust-dev", "libcub-dev", "libcu++-dev"];
 pub fn setup_thrust(progress: &mut dyn FnMut(Progress)) -> Result<PathBuf, Error> {
     let home = Thrust::in_data_dir()?;
     if home.include_dir().is_none() {
-        with_work_folder(home.root(), progress, |work, progress| match home.include_dir() {
-            Some(_) => Ok(()),
-            None => fetch(&home, work, progress),
-        })?;
+        let lock = lock(home.root(), progress)?;
+        if home.include_dir().is_none() {
+            lock.replace(home.root(), |stage| fetch(stage, progress))?;
+        }
     }
     home.include_dir().ok_or_else(|| Error::Incomplete(THRUST.into()))
 }
 
-fn fetch(home: &Thrust, work: &Path, progress: &mut dyn FnMut(Progress)) -> Result<(), Error> {
-    let staged = Thrust::at(work.join("root"));
+fn fetch(Stage { work, product }: &Stage, progress: &mut dyn FnMut(Progress)) -> Result<(), Error> {
+    let staged = Thrust::at(product.clone());
     fs::create_dir_all(staged.root())?;
     let apt = Apt::update(&work.join("apt"), progress)?;
     download_and_unpack(&apt, &PACKAGES.map(String::from), staged.root(), progress)?;
-    mend_optional(&staged.include_dir().ok_or_else(|| Error::Incomplete(THRUST.into()))?)?;
-    remove_folder(home.root())?;
-    Ok(fs::rename(staged.root(), home.root())?)
+    Ok(mend_optional(&staged.include_dir().ok_or_else(|| Error::Incomplete(THRUST.into()))?)?)
 }
 
 /// In Thrust 1.17, `optional<T &>::emplace` calls a member that does not exist. clang 19 sees that without any use

@@ -1,12 +1,14 @@
-//! Where clang, its libraries and ptxkit's own folders are.
+//! Where clang, its libraries and ptxkit's own folders are, and how processes share those folders.
 //!
-//! This crate only looks: it downloads nothing and starts no process, because the CPU driver calls it from inside
-//! the user's program. `ptxkit setup` is what fills the [`Unpacked`] folder.
+//! This crate downloads nothing, because the CPU driver calls it from inside the user's program. `ptxkit setup` is
+//! what fills the [`Unpacked`] folder.
 #![forbid(unsafe_code)]
 
 mod chosen;
 mod clang;
+mod detached;
 mod folders;
+mod lock;
 mod logging;
 mod thrust;
 mod unpacked;
@@ -16,7 +18,9 @@ use std::path::PathBuf;
 
 pub use chosen::Chosen;
 pub use clang::{Clang, is_bitcode_of_our_llvm, on_path};
+pub use detached::{DetachedBuild, DetachedError};
 pub use folders::{CacheFolder, cache_dir, data_dir};
+pub use lock::{Lock, Stage, replace_link};
 pub use logging::init_logging;
 pub use thrust::Thrust;
 pub use unpacked::Unpacked;
