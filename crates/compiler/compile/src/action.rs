@@ -7,8 +7,8 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 pub(crate) use self::graph::Graph;
+use crate::device_target::DeviceTarget;
 use crate::options::Source;
-use crate::targets::DeviceTarget;
 
 /// An index into the graph. An action's inputs always come before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -13,15 +13,17 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use fs_err as fs;
+use ptxkit_toolchain::Lock;
 
 use self::unlisted::Sources;
 use crate::capabilities::remembered;
 use crate::depfile::{self, as_listed};
 use crate::invocation::answer_of;
 use crate::job::Work;
+use crate::key::key_of;
 use crate::manifest::Manifest;
 use crate::prelude::include_folders;
-use crate::{Build, Environment, Error, Options, key_of, lock};
+use crate::{Build, Environment, Error, Options};
 
 /// The variables by which clang and the linker find files.
 const SEARCH_VARIABLES: [&str; 4] = ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"];
@@ -42,14 +44,14 @@ pub struct CachedProgram {
     named_inputs: BTreeSet<PathBuf>,
     /// `None` if the program is up to date.
     build: Option<Build>,
-    _lock: fs::File,
+    _lock: Lock,
 }
 
 impl CachedProgram {
     /// Finds the entry for `options`, and plans a build if it is missing or stale.
     pub fn find(options: &Options, environment: &Environment) -> Result<Self, Error> {
         let folder = environment.cache.join("programs").join(entry_name(options, environment)?);
-        let lock = lock(&folder)?;
+        let lock = Lock::take(&folder)?;
         let name = options.files().next().and_then(Path::file_stem).unwrap_or_default();
         let (program, manifest) = (folder.join("bin").join(name), folder.join("manifest"));
         let build = if !options.only_prints() && Manifest::is_fresh(&manifest) {

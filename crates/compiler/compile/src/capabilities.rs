@@ -8,7 +8,8 @@ use ptxkit_target::{Arch, DEVICE_TRIPLE, IsaVersion, Variant};
 use ptxkit_toolchain::Clang;
 
 use crate::invocation::answer_of;
-use crate::{Environment, Error, key_of, write_output};
+use crate::key::key_of;
+use crate::{Environment, Error, write_output};
 
 #[derive(Debug)]
 pub struct Capabilities {

@@ -1,12 +1,12 @@
 //! Links relocatable device code, once for each architecture, and writes the C source that registers the result.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::fmt::Write;
 use std::path::PathBuf;
 
 use ptxkit_link::fatbin::{self, Image};
 use ptxkit_target::Arch;
 
+use crate::c_literal::c_string;
 use crate::compiled::{Compiled, common_architectures};
 use crate::relocatable::Unit;
 use crate::{Error, device_module};
@@ -114,17 +114,4 @@ fn registration(modules: &[Module], images: &[Image]) -> String {
         hooks.iter().map(|(hook, &is_root)| format!("{}({hook})\n", if is_root { "LINKED" } else { "UNUSED" })),
     );
     source
-}
-
-/// `bytes` as a literal of C.
-pub(crate) fn c_string(bytes: &[u8]) -> String {
-    let mut literal = String::from('"');
-    for &byte in bytes {
-        // Writing to a string cannot fail.
-        let _ = match byte {
-            b' '..=b'~' if !b"\"\\?".contains(&byte) => literal.write_char(byte.into()),
-            _ => write!(literal, "\\{byte:03o}"),
-        };
-    }
-    literal + "\""
 }

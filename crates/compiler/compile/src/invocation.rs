@@ -7,7 +7,7 @@ use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
 use crate::Error;
-use crate::targets::DeviceTarget;
+use crate::device_target::DeviceTarget;
 
 /// How clang's report of its own crash starts.
 const CRASH_SIGNS: [&str; 3] = ["error in backend", "LLVM ERROR", "PLEASE submit a bug report"];
@@ -57,7 +57,7 @@ impl Invocation {
         self.hold_diagnostics().push([format!("--cuda-feature={}", target.isa_feature())])
     }
 
-    /// For clang. Of a crash, only the reason is then shown.
+    /// Has clang's diagnostics read before they are shown, so that of a crash only the reason is.
     pub fn hold_diagnostics(&mut self) -> &mut Self {
         self.is_device_compiler = true;
         self.push(["-fno-crash-diagnostics"])

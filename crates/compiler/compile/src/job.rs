@@ -3,6 +3,8 @@
 mod compile;
 mod cuda;
 mod device;
+mod front_end;
+mod host_pass;
 mod link;
 mod openmp;
 mod preprocess;
@@ -11,17 +13,17 @@ mod whole_program;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use self::front_end::FrontEnd;
+use self::host_pass::HostPass;
 use crate::action::{Action, ActionId, Graph};
 use crate::device_link::DeviceLink;
-use crate::front_end::FrontEnd;
+use crate::device_target::DeviceTarget;
 use crate::host_compiler::HostCompiler;
-use crate::host_pass::HostPass;
 use crate::invocation::{Invocation, quoted};
 use crate::offload::{OffloadLink, Optimiser};
 use crate::options::{Mode, Options};
 use crate::pipeline::{BackEnd, Optimise};
 use crate::relocatable::Given;
-use crate::targets::DeviceTarget;
 use crate::toolkit::Toolkit;
 use crate::whole_program::ImageLink;
 use crate::{Build, Environment, Error};
@@ -58,7 +60,7 @@ pub(crate) enum Work {
     Run(Invocation),
     /// Makes a file in the cache that all builds share, unless it is there.
     RunOnce(Invocation),
-    /// The host's pass of a CUDA source, where the flags allow the short cuts.
+    /// The host's pass of a CUDA source, with a precompiled prelude and in parallel with the device passes.
     HostPass(HostPass),
     FrontEnd(FrontEnd),
     Optimise(Optimise),
@@ -87,7 +89,7 @@ pub(crate) enum Work {
         optimiser: Optimiser,
     },
     LinkOffload(OffloadLink),
-    /// As `RunOnce`, for a file that takes many jobs. There are none if it was there when the build was planned.
+    /// Like `RunOnce`, for a file that takes many jobs. There are none if it was there when the build was planned.
     BuildOnce(Option<Build>),
     /// Each member's name and file.
     Archive(Vec<(String, PathBuf)>),

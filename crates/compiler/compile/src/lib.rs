@@ -9,6 +9,7 @@
 #![forbid(unsafe_code)]
 
 mod action;
+mod c_literal;
 mod cache;
 mod capabilities;
 mod compiled;
@@ -16,12 +17,12 @@ mod constructor;
 mod depfile;
 mod device_link;
 mod device_module;
+mod device_target;
 mod execute;
-mod front_end;
 mod host_compiler;
-mod host_pass;
 mod invocation;
 mod job;
+mod key;
 mod library;
 mod long_shifts;
 mod manifest;
@@ -31,6 +32,7 @@ mod output;
 mod pipeline;
 mod prelude;
 mod probes;
+mod ptx_object;
 mod relocatable;
 mod scratch;
 mod sysroot;
@@ -156,33 +158,4 @@ impl Build {
     fn scratch(&self) -> &Path {
         self.scratch.path()
     }
-}
-
-/// A name for the cache that depends on every part and on where each ends.
-fn key_of<Part: AsRef<[u8]>>(parts: impl IntoIterator<Item = Part>) -> String {
-    let mut hasher = blake3::Hasher::new();
-    for part in parts {
-        hasher.update(&part.as_ref().len().to_le_bytes()).update(part.as_ref());
-    }
-    hasher.finalize().to_hex()[..32].to_owned()
-}
-
-/// Depends on the names and contents of all that is under `folder`, and not on where that is.
-fn digest_of_folder(folder: &Path) -> io::Result<String> {
-    let mut parts = Vec::new();
-    for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
-        let entry = entry?;
-        if entry.file_type().is_file() {
-            parts.extend([entry.file_name().as_encoded_bytes().to_vec(), fs_err::read(entry.path())?]);
-        }
-    }
-    Ok(key_of(parts))
-}
-
-/// Waits for the lock that guards `path` between processes, and holds it until the result is dropped.
-fn lock(path: &Path) -> io::Result<fs_err::File> {
-    fs_err::create_dir_all(path.parent().unwrap_or(path))?;
-    let file = fs_err::File::create(path.with_extension("lock"))?;
-    file.file().lock()?;
-    Ok(file)
 }

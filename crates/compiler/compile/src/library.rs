@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use ptxkit_toolchain::Lock;
+
+use crate::Error;
 use crate::manifest::Manifest;
-use crate::{Error, lock};
 
 /// Whether `library` has been made, and is undamaged.
 pub(crate) fn is_whole(library: &Path) -> bool {
@@ -16,7 +18,7 @@ pub(crate) fn make_once(
     companions: &[PathBuf],
     make: impl FnOnce() -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let _lock = lock(library)?;
+    let _lock = Lock::take(library)?;
     if is_whole(library) {
         return Ok(());
     }

@@ -2,20 +2,20 @@
 
 mod architectures;
 mod checks;
-mod everyday;
 mod flags;
 mod ir;
 mod parser;
+mod prelude_flags;
 mod response;
 
 use std::path::{Path, PathBuf};
 
 pub(crate) use architectures::ArchRequest;
-pub(crate) use everyday::EverydayFlags;
 pub(crate) use flags::unsupported;
 pub(crate) use ir::FLUSH_SUBNORMALS;
+pub(crate) use prelude_flags::PreludeFlags;
 
-use crate::{Error, whole_program};
+use crate::{Error, ptx_object};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Mode {
@@ -217,7 +217,7 @@ impl Options {
     /// Under `run`, plain C and C++ are meant for the device.
     fn has_nothing_for_the_host(&self) -> bool {
         let is_plain = !self.openmp && !self.has_cuda_source();
-        is_plain && (self.sources().next().is_some() || self.files().all(whole_program::holds_ptx))
+        is_plain && (self.sources().next().is_some() || self.files().all(ptx_object::holds_ptx))
     }
 
     /// The side whose text `-E` or `-S` writes.

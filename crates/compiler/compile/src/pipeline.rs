@@ -10,8 +10,8 @@ use ptxkit_ptx::{Bodies, Outline};
 use ptxkit_repair::{Kind, Settings, flags};
 use ptxkit_target::limits::{PARAMETER_BYTES, parameter_bytes};
 
+use crate::device_target::DeviceTarget;
 use crate::invocation::{Invocation, quoted};
-use crate::targets::DeviceTarget;
 use crate::{Error, device_module};
 
 #[derive(Clone)]

@@ -13,15 +13,17 @@ use std::path::{Path, PathBuf};
 use std::process::Output;
 
 use fs_err as fs;
+use ptxkit_toolchain::Lock;
 
 use self::search::Search;
 pub(crate) use self::search::include_folders;
 use crate::invocation::{Invocation, has_crashed};
+use crate::key::key_of;
 use crate::manifest::Manifest;
-use crate::options::EverydayFlags;
-use crate::{Environment, Error, depfile, key_of};
+use crate::options::PreludeFlags;
+use crate::{Environment, Error, depfile};
 
-/// As `-include` names it.
+/// The header that includes the rest, as `-include` names it.
 pub(crate) const PRELUDE: &str = "ptxkit/prelude.h";
 
 const INCLUDE_VARIABLES: [&str; 2] = ["CPATH", "CPLUS_INCLUDE_PATH"];
@@ -34,7 +36,7 @@ const PRECOMPILED: &str = "prelude.pch";
 const NAMES: &str = "names";
 
 pub(crate) struct Prelude {
-    /// With no input or output.
+    /// The command that precompiles the headers, without its input and output.
     compiler: Invocation,
     entry: PathBuf,
     source: PathBuf,
@@ -42,19 +44,21 @@ pub(crate) struct Prelude {
     need: Need,
 }
 
+/// When a compile precompiles the headers, if the cache lacks them.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Need {
-    /// A set of macros is often used only once, as when a script tries values in turn.
+    /// Only if these macros were used before. Many sets are used once, as when a script tries values in turn.
     FromSecondUse,
-    /// Not if another process is at work on them, which may have been stopped.
+    /// Unless another process is at work on them. Waiting could be endless, since that one may have been suspended.
     WithoutWaiting,
-    /// DWARF lists the headers' `using` declarations only if they are not precompiled, and builds must not vary.
+    /// Even if that means waiting. DWARF lists the headers' `using` declarations only if they are not precompiled, and
+    /// builds must not vary.
     Always,
 }
 
 impl Prelude {
     /// `compiler` has the settings of `flags`.
-    pub fn new(mut compiler: Invocation, flags: EverydayFlags, source: &Path, environment: &Environment) -> Self {
+    pub fn new(mut compiler: Invocation, flags: PreludeFlags, source: &Path, environment: &Environment) -> Self {
         let need = match (flags.ask_for_dwarf(), flags.have_macros()) {
             (true, _) => Need::Always,
             (false, true) => Need::FromSecondUse,
@@ -96,17 +100,15 @@ impl Prelude {
     fn precompiled(&self) -> io::Result<PathBuf> {
         // `-include` looks in the working folder first.
         refuse_any([PathBuf::from(PRELUDE)])?;
-        let lock = self.entry.with_extension("lock");
-        let is_first_use = !lock.exists();
+        let is_first_use = !self.entry.exists();
         fs::create_dir_all(&self.entry)?;
-        let lock = fs::File::create(lock)?;
         let is_fresh = || Manifest::is_fresh(&self.entry.join(MANIFEST));
         if !is_fresh() {
-            match self.need {
+            let _lock = match self.need {
                 Need::FromSecondUse if is_first_use => return Err(io::Error::other("these macros are new")),
-                Need::Always => lock.file().lock()?,
-                _ => lock.file().try_lock().map_err(|_| io::Error::other("another compile is making them"))?,
-            }
+                Need::Always => Lock::take(&self.entry)?,
+                _ => Lock::try_take(&self.entry)?.ok_or_else(|| io::Error::other("another compile is making them"))?,
+            };
             if !is_fresh() {
                 self.precompile()?;
             }

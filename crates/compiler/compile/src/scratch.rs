@@ -9,10 +9,10 @@ use std::time::Duration;
 use tempfile::TempDir;
 
 const PREFIX: &str = "ptxkit-scratch-";
-/// A folder that is younger may be about to be locked.
+/// The age from which an unlocked folder counts as abandoned. A younger one may be about to be locked.
 const GRACE: Duration = Duration::from_secs(60);
 
-/// Goes when it is dropped, or else when a later one is made.
+/// A temporary folder. It is removed when it is dropped, or if its process is killed, when a later one is made.
 pub struct Scratch {
     folder: TempDir,
     _lock: File,

@@ -1,12 +1,12 @@
 //! From the architectures that were asked for to those that clang compiles for, each with its PTX version.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
-use ptxkit_target::{Arch, CudaVersion, DEVICE_TRIPLE, IsaVersion, Variant, device_triple};
+use ptxkit_target::{Arch, CudaVersion, IsaVersion, Variant, device_triple};
 
+use crate::device_target::DeviceTarget;
 use crate::options::{ArchRequest, Options};
-use crate::{Capabilities, Error, whole_program};
+use crate::{Capabilities, Error, ptx_object};
 
 /// What is known of the machine that the build runs on.
 #[derive(Clone, Copy, Debug, Default)]
@@ -17,35 +17,10 @@ pub struct Machine {
     pub driver: Option<CudaVersion>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct DeviceTarget {
-    pub triple: &'static str,
-    pub arch: Arch,
-    pub isa: IsaVersion,
-}
-
-impl DeviceTarget {
-    /// LLVM's name for the PTX version.
-    pub fn isa_feature(self) -> String {
-        format!("+ptx{}{}", self.isa.major, self.isa.minor)
-    }
-}
-
-impl fmt::Display for DeviceTarget {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}, {}, PTX {}", self.triple, self.arch, self.isa)
-    }
-}
-
-/// Whether `triple` is the device's, in full or cut short as in `-fopenmp-targets=nvptx64`.
-pub(crate) fn is_device_triple(triple: &str) -> bool {
-    triple.split('-').next() == DEVICE_TRIPLE.split('-').next()
-}
-
 /// `-arch=all` starts here, as the device math library does.
 const OLDEST_OF_ALL: Arch = Arch::of_board(5, 0);
 
-/// Oldest first, and never empty.
+/// The targets to compile for, oldest first. There is at least one.
 pub(crate) fn resolve(options: &Options, machine: Machine, clang: &Capabilities) -> Result<Vec<DeviceTarget>, Error> {
     let triple = device_triple(options.host_triple.as_deref().unwrap_or(std::env::consts::ARCH))?;
     let installed = machine.driver.map(IsaVersion::loaded_by);
@@ -58,7 +33,7 @@ pub(crate) fn resolve(options: &Options, machine: Machine, clang: &Capabilities)
     for request in &options.architectures {
         let (architectures, limit) = match *request {
             ArchRequest::Native if options.only_links_an_image() => {
-                let newest = options.files().filter_map(whole_program::architecture_of).max();
+                let newest = options.files().filter_map(ptx_object::architecture_of).max();
                 (vec![clang.best_for(newest.unwrap_or(Arch::CPU_DEFAULT))?], portable)
             }
             ArchRequest::Native => (vec![native(machine, clang)?], installed.unwrap_or(portable)),

@@ -1,27 +1,19 @@
-//! Calls, and the prototypes of calls and functions.
-
-use std::fmt;
+//! The parts of a call instruction.
 
 use crate::lexer::{Kind, Token, text};
 use crate::module::Instruction;
-use crate::syntax::{Tokens, after, attribute, find, group_end, inside, outermost, split_commas, split_type};
+use crate::prototype::Prototype;
+use crate::syntax::{Tokens, find, group_end, inside, outermost, split_commas, split_type};
 
 pub(crate) struct Call<'a> {
     pub result: Tokens<'a>,
     /// The parameters of a variadic callee, with their parentheses. Empty for another.
     pub variadic_type: Tokens<'a>,
     pub callee: Tokens<'a>,
-    /// With their parentheses.
+    /// The arguments, with their parentheses.
     pub list: Tokens<'a>,
-    /// Each has its type, its attributes and its value.
+    /// The arguments one by one. Each has its type, its attributes and its value.
     pub arguments: Vec<Tokens<'a>>,
-}
-
-#[derive(Clone)]
-pub(crate) struct Prototype<'a> {
-    pub result: Tokens<'a>,
-    pub parameters: Vec<Tokens<'a>>,
-    pub is_variadic: bool,
 }
 
 impl<'a> Call<'a> {
@@ -65,7 +57,7 @@ impl<'a> Call<'a> {
         find(self.callee, "asm").is_some()
     }
 
-    /// Those that the callee has no parameters for.
+    /// The arguments that the callee has no parameters for.
     pub fn variadic_arguments(&self) -> &[Tokens<'a>] {
         &self.arguments[self.prototype().parameters.len()..]
     }
@@ -77,34 +69,6 @@ impl<'a> Call<'a> {
             parameters.truncate(Prototype::new(self.result, inside(self.variadic_type, 0)).parameters.len());
         }
         Prototype { result: self.result, parameters, is_variadic }
-    }
-}
-
-impl<'a> Prototype<'a> {
-    pub fn new(result: Tokens<'a>, list: Tokens<'a>) -> Self {
-        let mut parameters = split_commas(list);
-        let is_variadic = parameters.pop_if(|last| last[0].is("...")).is_some();
-        Self { result, parameters, is_variadic }
-    }
-
-    /// Each parameter with only the attributes that bear on how it is passed, and any `...`.
-    pub fn list(&self) -> Vec<String> {
-        let parameter = |&tokens: &Tokens<'_>| {
-            let ty = split_type(tokens).map_or("", |(ty, _)| text(ty));
-            match (attribute(tokens, "byval"), after(tokens, "align")) {
-                (Some(by_value), Some(align)) => format!("{ty} {} align {}", text(by_value), align.text()),
-                (Some(by_value), None) => format!("{ty} {}", text(by_value)),
-                (None, _) => ty.to_owned(),
-            }
-        };
-        self.parameters.iter().map(parameter).chain(self.is_variadic.then(|| "...".to_owned())).collect()
-    }
-}
-
-/// Prototypes that print alike are passed alike.
-impl fmt::Display for Prototype<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} ({})", text(self.result), self.list().join(", "))
     }
 }
 

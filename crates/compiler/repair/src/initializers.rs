@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 use ptxkit_ptx::ast::{self, Initializer, Item, Literal, Variable};
 use rustc_hash::FxHashMap;
 
-use crate::layout::Shape;
 use crate::lexer::{Kind, text};
 use crate::location::Location;
+use crate::module::layout::Shape;
 use crate::module::{Global, Module, Sort};
 use crate::refusal::{Refusals, Unsupported};
 use crate::syntax::{Tokens, after, inside, split_commas, split_type};

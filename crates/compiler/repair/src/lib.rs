@@ -18,22 +18,22 @@ mod edits;
 pub mod flags;
 mod initializers;
 mod kernels;
-mod layout;
 mod lexer;
 mod location;
 mod meaning;
 mod module;
 pub mod openmp;
 mod passes;
+mod pipeline;
+mod prototype;
 mod refusal;
+mod rewrite;
 mod syntax;
 
 pub use crash::explain_back_end_failure;
 pub use initializers::check_initializers;
+pub use pipeline::{prepare, repair};
 pub use refusal::Unsupported;
-
-use crate::edits::Edits;
-use crate::module::Module;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -61,37 +61,4 @@ impl Kind {
     pub fn is_cuda(self) -> bool {
         matches!(self, Self::Cuda | Self::RelocatableCuda)
     }
-}
-
-/// Edits the front end's IR, before any optimisation.
-pub fn prepare(ir: String, settings: Settings) -> Result<String, Unsupported> {
-    meaning::run(ir, settings)
-}
-
-/// Edits optimised IR, which is all that the back end will see.
-pub fn repair(ir: String, settings: Settings) -> Result<String, Unsupported> {
-    passes::run(ir, settings)
-}
-
-/// One look at a module. The edits that it asks for must not overlap.
-type Pass<'a> = &'a dyn Fn(&Module<'_>, &mut Edits);
-
-/// Runs the passes in turn. The text is parsed again only after a pass that changes it.
-fn rewrite(mut text: String, passes: &[Pass<'_>]) -> Result<String, Unsupported> {
-    let mut edits = Edits::default();
-    let mut remaining = passes.iter();
-    while remaining.len() > 0 {
-        let module = Module::parse(&text);
-        edits.avoid_names_in(&text);
-        for pass in remaining.by_ref() {
-            pass(&module, &mut edits);
-            if !edits.is_empty() {
-                break;
-            }
-        }
-        if !edits.is_empty() {
-            text = edits.apply(&text)?;
-        }
-    }
-    Ok(text)
 }

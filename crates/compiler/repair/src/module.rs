@@ -1,12 +1,14 @@
 //! A module's statements, sorted by what they define.
 
+pub(crate) mod layout;
+
 use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
-use crate::call::Prototype;
-use crate::layout::Layout;
+use self::layout::Layout;
 use crate::lexer::{Kind, Statements, Token, text};
+use crate::prototype::Prototype;
 use crate::syntax::{Tokens, after, attribute, find, inside, integer_width, outermost, split_commas, split_type};
 
 #[derive(Default)]
@@ -15,7 +17,7 @@ pub(crate) struct Module<'a> {
     pub globals: Vec<Global<'a>>,
     /// Named types, metadata and comdats, by name with its sigil; groups of attributes, as `#3`; and `datalayout`.
     pub definitions: FxHashMap<&'a str, Vec<Token<'a>>>,
-    /// Those of the named types that have been asked for.
+    /// The layouts of the named types that have been asked for so far.
     pub layouts: RefCell<FxHashMap<String, Layout>>,
     by_name: FxHashMap<&'a str, usize>,
 }

@@ -8,13 +8,15 @@ mod effects;
 mod lastprivate;
 mod linked;
 mod loops;
+mod static_loop;
 
+use crate::Unsupported;
 use crate::edits::Edits;
 use crate::module::{Global, Module};
+use crate::rewrite::rewrite;
 use crate::syntax::{inside, split_commas, split_type};
-use crate::{Unsupported, rewrite};
 
-/// For the front end. [`refuse_miscompiled`] knows variables and constructs by the names of values.
+/// The flags that the front end needs. [`refuse_miscompiled`] knows variables and constructs by the names of values.
 pub const FRONT_END_FLAGS: &[&str] = &["-fno-discard-value-names"];
 
 const PARALLEL: &str = "@__kmpc_parallel_51";

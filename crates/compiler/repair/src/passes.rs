@@ -1,75 +1,22 @@
 //! The repairs of optimised IR, with one module for each kind.
 
-mod aliases;
-mod atomics;
-mod barriers;
-mod calls;
+pub(crate) mod aliases;
+pub(crate) mod atomics;
+pub(crate) mod barriers;
+pub(crate) mod calls;
 pub(crate) mod constructors;
-mod flush;
-mod invokes;
-mod labels;
-mod local_atomics;
+pub(crate) mod flush;
+pub(crate) mod invokes;
+pub(crate) mod labels;
+pub(crate) mod local_atomics;
 pub(crate) mod math;
-mod names;
-mod refusals;
-mod registers;
-mod stack;
-mod structures;
-mod unreachable;
-mod variables;
+pub(crate) mod names;
+pub(crate) mod refusals;
+pub(crate) mod registers;
+pub(crate) mod stack;
+pub(crate) mod structures;
+pub(crate) mod unreachable;
+pub(crate) mod variables;
 pub(crate) mod vectors;
-mod weak;
-mod wide;
-mod wide_atomics;
-
-use crate::edits::Edits;
-use crate::meaning::{conversions, operands, restrict};
-use crate::module::Module;
-use crate::{Kind, Pass, Settings, Unsupported, checking, rewrite};
-
-/// Names come early, since marks spell them; calls come after all that adds one.
-pub(crate) fn run(ir: String, settings: Settings) -> Result<String, Unsupported> {
-    let Settings { kind, is_for_checking, max_registers } = settings;
-    let only_if = |holds: bool, pass: fn(&Module<'_>, &mut Edits)| {
-        move |module: &Module<'_>, edits: &mut Edits| {
-            if holds {
-                pass(module, edits)
-            }
-        }
-    };
-    let is_whole = kind == Kind::WholeProgram;
-    let passes: &[Pass<'_>] = &[
-        &|module, edits| {
-            invokes::run(module, edits);
-            restrict::finish(module, edits);
-            operands::finish(module, edits);
-            conversions::finish(module, edits);
-            vectors::run(module, edits);
-            flush::run(module, edits);
-            registers::run(module, edits, max_registers);
-        },
-        &refusals::run,
-        &|module, edits| names::run(module, edits, kind),
-        &labels::run,
-        &aliases::run,
-        &weak::run,
-        &only_if(is_whole, constructors::run),
-        &constructors::refuse_others,
-        &unreachable::run,
-        // In CUDA such an atomic is the program's own fault, and a test before each would slow the rest.
-        &only_if(is_whole, local_atomics::run),
-        &math::run,
-        &wide::run,
-        &atomics::run,
-        &stack::run,
-        &barriers::run,
-        &|module, edits| structures::run(module, edits, kind),
-        &calls::redeclare_mismatched,
-        &only_if(is_whole, calls::dispatch_indirect),
-        &variables::break_cycles,
-        &|module, edits| calls::mark_variadic(module, edits, kind),
-        &variables::wrap_odd_scalars,
-        &only_if(is_for_checking, checking::run),
-    ];
-    rewrite(ir, passes)
-}
+pub(crate) mod weak;
+pub(crate) mod wide;

@@ -5,25 +5,14 @@ use std::collections::BTreeMap;
 
 use ptxkit_ptx::ast::{Name, Signature, StateSpace, Variable};
 
-use crate::agreement::can_call;
+use crate::prototype::Prototype;
 
 /// No CPU would take a larger argument for a scalar.
 const LARGEST_IN_REGISTERS: u64 = 16;
 
-#[derive(Clone, Copy)]
-pub(crate) struct Prototype<'a> {
-    pub signature: &'a Signature,
-    /// `None` if the object does not say.
-    pub is_variadic: Option<bool>,
-}
-
-impl<'a> Prototype<'a> {
-    pub fn fits(self, callee: Self) -> bool {
-        can_call(self.signature, callee.signature)
-            && self.is_variadic.zip(callee.is_variadic).is_none_or(|(caller, callee)| caller == callee)
-    }
-
-    /// Further arguments cannot be put before a buffer of unknown length, and a large structure is not its address.
+impl Prototype<'_> {
+    /// Whether an adapter can pass a call of this prototype on to `callee`. Further arguments cannot be put before a
+    /// buffer of unknown length, and a large structure is not its address.
     pub fn adapts_to(self, callee: Self) -> bool {
         let is_plain = |p: &Variable| p.space == StateSpace::Param && !p.dimensions.contains(&None) && size(p) > 0;
         let mut all =

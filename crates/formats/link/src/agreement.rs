@@ -1,6 +1,6 @@
 //! Checks that what one object takes a symbol for is what another defines. The rules are those of ptxas.
 
-use ptxkit_ptx::ast::{Function, Item, Linkage, Signature, Type, Variable};
+use ptxkit_ptx::ast::{Function, Item, Linkage, Signature, Variable};
 use ptxkit_ptx::demangle;
 
 use crate::Error;
@@ -33,31 +33,6 @@ pub(crate) fn check(program: &Program, used: SymbolId, defined: SymbolId, usage:
 
 fn fits_as_it_is(program: &Program, used: SymbolId, defined: SymbolId) -> bool {
     program.prototype(used).zip(program.prototype(defined)).is_some_and(|(caller, callee)| caller.fits(callee))
-}
-
-pub(crate) fn can_call(caller: &Signature, callee: &Signature) -> bool {
-    let all_fit = |given: &[Variable], taken: &[Variable]| {
-        given.len() == taken.len() && given.iter().zip(taken).all(|(given, taken)| fits(given, taken))
-    };
-    // A last parameter of open length may be left out.
-    let required = match &callee.parameters[..] {
-        [required @ .., last] if last.dimensions == [None] => required,
-        all => all,
-    };
-    all_fit(&caller.results, &callee.results)
-        && (all_fit(&caller.parameters, &callee.parameters) || all_fit(&caller.parameters, required))
-}
-
-fn fits(given: &Variable, taken: &Variable) -> bool {
-    let is_float = |ty| match ty {
-        Type::B8 | Type::B16 | Type::B32 | Type::B64 | Type::B128 => None,
-        _ => Some(matches!(ty, Type::F16 | Type::F16x2 | Type::Bf16 | Type::Bf16x2 | Type::F32 | Type::F64)),
-    };
-    let same_length =
-        given.dimensions == taken.dimensions || (taken.dimensions == [None] && given.dimensions.len() == 1);
-    same_length
-        && (given.ty.size(), given.vector, given.alignment()) == (taken.ty.size(), taken.vector, taken.alignment())
-        && is_float(given.ty).zip(is_float(taken.ty)).is_none_or(|(given, taken)| given == taken)
 }
 
 /// The declaration, without what has no bearing on a mismatch.

@@ -8,8 +8,9 @@ use ptxkit_ptx::{Diagnostic, LocationInText, Names, Piece};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::body::Body;
+use crate::kept::Kept;
 use crate::object::Object;
-use crate::reach::{Kept, set_apart};
+use crate::object::set_apart;
 use crate::resolve::{Program, SymbolId};
 use crate::{Error, dwarf};
 

@@ -7,8 +7,8 @@ use ptxkit_target::{Arch, IsaVersion, Variant};
 
 use crate::Error;
 use crate::body::Body;
+use crate::kept::Kept;
 use crate::object::Object;
-use crate::reach::Kept;
 
 /// A module whose only items are the pragmas that apply to all of it.
 pub(crate) fn merge(objects: &[Object]) -> Result<Module, Error> {

@@ -16,11 +16,13 @@ pub mod fatbin;
 mod header;
 mod host;
 mod input;
+mod kept;
 mod library;
 mod mark;
 mod object;
 mod order;
 mod padding;
+mod prototype;
 mod reach;
 mod references;
 mod resolve;
@@ -58,6 +60,10 @@ pub struct Options {
 /// to. If there is no kernel, the exported functions of those inputs are kept too.
 pub fn link(inputs: &[Input<'_>], options: &Options) -> Result<String, Error> {
     let mut program = Program::load(inputs, options)?;
+    if options.whole_program {
+        tables::define(&mut program, inputs.len())?;
+    }
+    let mut program = program.resolve()?;
     let mut kept = reach::run(&mut program, options)?;
     padding::run(kept.values_mut().filter(|_| options.whole_program));
     let header = header::merge(&program.objects)?;

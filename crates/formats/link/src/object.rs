@@ -203,3 +203,8 @@ impl Object {
         symbol.state = local.map_or(State::Declared, State::Redeclared);
     }
 }
+
+/// A form of `name` that belongs to one object.
+pub(crate) fn set_apart(name: &str, object: usize) -> Name {
+    format!("{name}$in{object}").into()
+}

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use ptxkit_ptx::ast::{Function, FunctionDirective, Item, Linkage, Signature, Variable};
 use rustc_hash::FxHashSet;
 
-use crate::reach::Kept;
+use crate::kept::Kept;
 use crate::resolve::SymbolId;
 
 /// Writes function declarations, variables, function bodies and aliases, each group in link order as far as it can be.

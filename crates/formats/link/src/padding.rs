@@ -3,7 +3,7 @@
 
 use ptxkit_ptx::ast::{Initializer, Item, StateSpace, Variable};
 
-use crate::reach::Kept;
+use crate::kept::Kept;
 
 const WORD: u32 = 4;
 

@@ -6,22 +6,15 @@ use ptxkit_ptx::ast::{Item, Linkage, Name, StateSpace};
 use ptxkit_ptx::demangle;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::adapter::Prototype;
 use crate::body::Body;
 use crate::constructor::Constructor;
 use crate::error::{Undefined, Use};
-use crate::object::State;
+use crate::kept::Kept;
+use crate::object::{State, set_apart};
+use crate::prototype::Prototype;
 use crate::references::{self, Usage};
 use crate::resolve::{Program, SymbolId, system_call};
 use crate::{DRIVER_PREFIX, Error, Options, SYSTEM_CALLS, adapter, agreement, tables};
-
-/// A function, variable or alias of the output, with every name in it final.
-pub(crate) struct Kept {
-    pub item: Item,
-    pub body: Option<Body>,
-    /// The symbols that it refers to.
-    pub uses: Vec<SymbolId>,
-}
 
 pub(crate) fn run(program: &mut Program, options: &Options) -> Result<BTreeMap<SymbolId, Kept>, Error> {
     let mut search = Search { adapts_calls: options.whole_program, ..Search::default() };
@@ -244,9 +237,4 @@ fn is_private(program: &Program, id: SymbolId) -> bool {
         && SYSTEM_CALLS.contains(&symbol.name.as_str())
         && program.exported(&format!("{DRIVER_PREFIX}{}", symbol.name)).is_some();
     symbol.linkage == Linkage::Internal || program.winner(id) != Some(id) || is_displaced
-}
-
-/// A form of `name` that belongs to one object.
-pub(crate) fn set_apart(name: &str, object: usize) -> Name {
-    format!("{name}$in{object}").into()
 }

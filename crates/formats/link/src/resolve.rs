@@ -4,12 +4,11 @@ use ptxkit_ptx::Bodies;
 use ptxkit_ptx::ast::{Item, Linkage, Name, StateSpace, Variable};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::adapter::Prototype;
 use crate::error::Duplicate;
 use crate::library::Library;
-use crate::object::{Object, Origin, State, Symbol};
-use crate::reach::set_apart;
-use crate::{Constructor, DRIVER_PREFIX, Error, Input, Options, SYSTEM_CALLS, tables};
+use crate::object::{Object, Origin, State, Symbol, set_apart};
+use crate::prototype::Prototype;
+use crate::{Constructor, DRIVER_PREFIX, Error, Input, Options, SYSTEM_CALLS};
 
 /// Symbols sort in link order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -52,16 +51,16 @@ impl Program {
             }
             next += 1;
         }
-        if let Some(text) = options.whole_program.then(|| tables::object(&program)).flatten() {
-            program.tables = Some(program.objects.len());
-            let origin = Origin { input: inputs.len(), member: Some(0) };
-            program.add(&Input { name: "the linker", bytes: text.as_bytes() }, origin)?;
-        }
-        if !program.duplicates.is_empty() {
-            return Err(Error::Duplicate(program.duplicates));
-        }
-        program.leave_to_driver();
         Ok(program)
+    }
+
+    /// Ends the loading: refuses names that are defined twice, and leaves to the driver what it supplies.
+    pub fn resolve(mut self) -> Result<Self, Error> {
+        if !self.duplicates.is_empty() {
+            return Err(Error::Duplicate(self.duplicates));
+        }
+        self.leave_to_driver();
+        Ok(self)
     }
 
     pub fn symbols(&self) -> impl Iterator<Item = SymbolId> + use<> {
@@ -107,7 +106,7 @@ impl Program {
         }
     }
 
-    /// `None` for a kernel or a variable.
+    /// The prototype of a device function, or `None` for a kernel or a variable.
     pub fn prototype(&self, id: SymbolId) -> Option<Prototype<'_>> {
         let is_variadic = self.objects[id.object].is_marked.then_some(self.symbol(id).is_variadic);
         match self.item(id) {
@@ -130,7 +129,7 @@ impl Program {
         Ok(())
     }
 
-    fn add(&mut self, input: &Input<'_>, origin: Origin) -> Result<(), Error> {
+    pub fn add(&mut self, input: &Input<'_>, origin: Origin) -> Result<(), Error> {
         // Checking a library at every link would take most of its time.
         let bodies = if origin.member.is_some() { Bodies::Trusted } else { Bodies::Checked };
         for outline in input.outlines(bodies)? {

@@ -4,14 +4,22 @@ use std::collections::BTreeMap;
 
 use ptxkit_ptx::ast::{Initializer, Item, Linkage, Module};
 
-use crate::reach::Kept;
+use crate::kept::Kept;
+use crate::object::Origin;
 use crate::resolve::{Program, SymbolId};
-use crate::{Constructor, Mark};
+use crate::{Constructor, Error, Input, Mark};
 
 const TABLES: [(&str, bool); 2] = [("__init_array", false), ("__fini_array", true)];
 
+/// Adds an object that defines the tables, as if it stood after the `inputs` that were named.
+pub(crate) fn define(program: &mut Program, inputs: usize) -> Result<(), Error> {
+    let Some(text) = object(program) else { return Ok(()) };
+    program.tables = Some(program.objects.len());
+    program.add(&Input { name: "the linker", bytes: text.as_bytes() }, Origin { input: inputs, member: Some(0) })
+}
+
 /// The text of an object that defines the tables, still empty.
-pub(crate) fn object(program: &Program) -> Option<String> {
+fn object(program: &Program) -> Option<String> {
     let Module { version, version_span, target, address_size, .. } = &program.objects.first()?.module;
     let (version, version_span, target, address_size) = (*version, *version_span, target.clone(), *address_size);
     let mut text = Module { version, version_span, target, address_size, items: Vec::new() }.to_string();
@@ -48,7 +56,8 @@ pub(crate) fn fill(program: &Program, object: usize, kept: &mut BTreeMap<SymbolI
     }
 }
 
-/// By priority, then in link order. An archive's members count where the archive stands.
+/// The variables that list constructors or destructors, by priority and then in link order. An archive's members
+/// count where the archive stands.
 fn entries(program: &Program, is_destructor: bool) -> Vec<SymbolId> {
     let entry = |id: SymbolId| {
         let Item::Variable(variable) = program.item(id) else { return None };

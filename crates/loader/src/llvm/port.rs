@@ -3,6 +3,7 @@
 //! A port holds a packet for each lane of a warp, and belongs to one side at a time. Each side has a flag that only it
 //! writes: the device owns the port while they are equal, and an owner hands it over by flipping its own.
 
+use std::ffi::CStr;
 use std::future::poll_fn;
 use std::ptr::NonNull;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -178,4 +179,9 @@ fn packet_of(bytes: &[u8]) -> Packet {
     let mut words = [[0; 8]; PACKET_WORDS];
     words.as_flattened_mut().iter_mut().zip(bytes).for_each(|(place, &byte)| *place = byte);
     words.map(u64::from_le_bytes)
+}
+
+/// The C string in what a lane has sent, which includes its NUL.
+pub fn text_in(bytes: &[u8]) -> &CStr {
+    CStr::from_bytes_until_nul(bytes).unwrap_or_default()
 }

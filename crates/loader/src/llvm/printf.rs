@@ -6,8 +6,7 @@ use std::collections::VecDeque;
 use ptxkit_cuda_abi::Address;
 use ptxkit_hostcall::print::{Arguments, format};
 
-use super::port::Exchange;
-use super::requests::text_in;
+use super::port::{Exchange, text_in};
 use super::streams::Streams;
 
 /// One lane's `va_list`. What has not arrived yet reads as zeros, which is how a dry run finds out what is needed.

@@ -1,6 +1,6 @@
 //! What each of LLVM libc's opcodes asks for, and the packets that it takes.
 
-use std::ffi::{CStr, c_int};
+use std::ffi::c_int;
 
 use anyhow::Result;
 use libc::EOF;
@@ -8,7 +8,7 @@ use ptxkit_hostcall::Stream;
 
 use self::opcode::*;
 use super::heap::Heap;
-use super::port::{Exchange, Packet, Port, bytes_of};
+use super::port::{Exchange, Packet, Port, bytes_of, text_in};
 use super::printf;
 use super::streams::{STDERR, STDOUT, Streams, untagged};
 use crate::ending::Ending;
@@ -168,11 +168,6 @@ impl<'a> Host<'a> {
         let work = |packet: Packet| self.streams.with(untagged(packet[word]), |stream| ask(stream, packet));
         exchange.reply(|packet| work(packet).unwrap_or(EOF.into())).await;
     }
-}
-
-/// The device sends a C string with its NUL.
-pub fn text_in(bytes: &[u8]) -> &CStr {
-    CStr::from_bytes_until_nul(bytes).unwrap_or_default()
 }
 
 /// The stream that each lane writes to.

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use ptxkit_target::DEVICE_TRIPLE;
 
 use super::{Action, ActionId, LinkInput, OffloadLibraries, in_working_folder};
+use crate::device_target::DeviceTarget;
 use crate::options::{Goal, Input, Language, Options, Side, Source};
 use crate::relocatable::Given;
-use crate::targets::DeviceTarget;
 
 #[derive(Debug)]
 pub(crate) struct Graph {

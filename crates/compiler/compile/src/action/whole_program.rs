@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::graph::Builder;
 use super::{Action, ActionId, Graph, in_working_folder};
+use crate::device_target::DeviceTarget;
 use crate::options::{Goal, Options, Source};
-use crate::targets::DeviceTarget;
 use crate::whole_program::{CLibrary, Defaults};
 
 impl Graph {

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use ptxkit_toolchain::Component;
 
+use super::host_pass::HostPass;
 use super::{Job, Planner, Renaming, Work};
 use crate::action::{ActionId, in_working_folder};
-use crate::host_pass::HostPass;
 use crate::invocation::Invocation;
+use crate::key::{digest_of_folder, key_of};
 use crate::options::{Goal, Language, Mode, Source};
-use crate::{Environment, Error, digest_of_folder, key_of};
+use crate::{Environment, Error};
 
 impl Planner<'_> {
     /// Built apart from the user's code, where a function that happens to be named like one of OpenCL's would take

@@ -5,10 +5,10 @@ use std::path::Path;
 use ptxkit_repair::flags::{CUDA_FRONT_END, MEANING};
 
 use super::Planner;
+use crate::device_target::DeviceTarget;
 use crate::invocation::Invocation;
 use crate::options::Source;
 use crate::prelude::{PRELUDE, Prelude};
-use crate::targets::DeviceTarget;
 
 impl Planner<'_> {
     pub(super) fn cuda_compiler(&self, source: &Source, target: Option<DeviceTarget>, product: &Path) -> Invocation {
@@ -21,14 +21,14 @@ impl Planner<'_> {
         self.with_users_flags(command, source, self.flags_of_side(target))
     }
 
-    /// `None` if the flags rule out the short cuts.
+    /// The precompiled prelude for one pass, or `None` if the flags rule one out.
     pub(super) fn prelude(&self, source: &Source, target: Option<DeviceTarget>) -> Option<Prelude> {
         // From C++20 on, clang reads precompiled headers as a module, and takes a host function and a device function
         // of one signature for two definitions of the same.
         if self.standard_of(source).as_ref().is_some_and(|standard| standard.contains("++2")) {
             return None;
         }
-        let flags = self.options.everyday_flags(self.flags_of_side(target))?;
+        let flags = self.options.prelude_flags(self.flags_of_side(target))?;
         let mut command = self.cuda_defaults(target);
         command.push(self.standard_of(source)).push(&flags.settings);
         Some(Prelude::new(self.with_cuda_headers(command), flags, &source.path, self.environment))

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use ptxkit_repair::{Kind, Settings, flags};
 
 use super::compile::name_files;
+use super::front_end::FrontEnd;
 use super::{Job, Planner, Renaming, Work};
 use crate::action::ActionId;
-use crate::front_end::FrontEnd;
+use crate::device_target::DeviceTarget;
 use crate::invocation::Invocation;
 use crate::options::{Language, Source};
 use crate::pipeline::Pipeline;
-use crate::targets::DeviceTarget;
 
 /// clang's own flag for `--ftz=true` is for CUDA sources alone.
 const FLUSH_SUBNORMALS: [&str; 2] = ["-Xclang", "-fdenormal-fp-math-f32=preserve-sign,preserve-sign"];

@@ -9,10 +9,10 @@ use ptxkit_toolchain::{Component, LLVM_VERSION};
 use super::{Job, Planner, Work};
 use crate::Error;
 use crate::action::{ActionId, OffloadLibraries};
+use crate::device_target::DeviceTarget;
 use crate::invocation::{Invocation, answer_of};
 use crate::offload::{OffloadLink, Optimiser};
 use crate::options::{Language, Source};
-use crate::targets::DeviceTarget;
 
 impl Planner<'_> {
     /// Another version's code would call a device runtime and a libomptarget other than those at hand.

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use super::compile::compile;
 use super::{Job, Planner};
 use crate::action::{ActionId, in_working_folder};
+use crate::device_target::DeviceTarget;
 use crate::invocation::Invocation;
 use crate::options::Source;
-use crate::targets::DeviceTarget;
 
 impl Planner<'_> {
     /// For the host, unless there is a target. What `device_sides` gave is added to it.

@@ -6,10 +6,10 @@ use ptxkit_repair::flags;
 
 use super::{Job, Planner, Work};
 use crate::action::{ActionId, Graph};
+use crate::device_target::DeviceTarget;
 use crate::invocation::{Invocation, answer_of};
 use crate::options::{Language, Source};
 use crate::relocatable::Given;
-use crate::targets::DeviceTarget;
 use crate::whole_program::{CLibrary, ImageLink};
 use crate::{Build, Error, library};
 

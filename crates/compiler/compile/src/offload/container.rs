@@ -8,7 +8,7 @@ use std::ffi::CStr;
 use ptxkit_target::{DEVICE_TRIPLE, IsaVersion};
 
 use crate::compiled::Variant;
-use crate::targets::{DeviceTarget, is_device_triple};
+use crate::device_target::{DeviceTarget, is_device_triple};
 
 const MAGIC: [u8; 4] = [0x10, 0xFF, 0x10, 0xAD];
 const VERSION: u32 = 1;

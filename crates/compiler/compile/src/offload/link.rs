@@ -7,9 +7,9 @@ use ptxkit_link::fatbin::{self, Image};
 use ptxkit_target::{Arch, DEVICE_TRIPLE};
 
 use super::{Optimiser, Unit, container, marks_in};
+use crate::c_literal::c_string;
 use crate::compiled::{Compiled, common_architectures};
-use crate::device_link::c_string;
-use crate::targets::DeviceTarget;
+use crate::device_target::DeviceTarget;
 use crate::workers::side_by_side;
 use crate::{Error, device_module};
 

@@ -9,7 +9,8 @@ use std::path::Path;
 use object::{File, Object, ObjectSection};
 
 use super::CODE_SECTION;
-use crate::{Error, key_of};
+use crate::Error;
+use crate::key::key_of;
 
 const PREFIX: &[u8] = b"__omp_offloading_";
 

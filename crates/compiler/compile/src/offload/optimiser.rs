@@ -7,8 +7,8 @@ use ptxkit_repair::openmp;
 use ptxkit_target::Arch;
 
 use crate::Error;
+use crate::device_target::DeviceTarget;
 use crate::pipeline::{Pipeline, read_text};
-use crate::targets::DeviceTarget;
 
 pub(crate) struct Optimiser {
     /// Has our libraries. None of their functions has state, so they can be linked twice.

@@ -13,7 +13,7 @@ use super::flags::{self, refuse_unsupported, unsupported};
 use super::ir::{FLUSH_SUBNORMALS, KEEP_SUBNORMALS};
 use super::{Goal, Input, Language, Mode, Options, Side, Source, is_linkable, language_of};
 use crate::Error;
-use crate::targets::is_device_triple;
+use crate::device_target::is_device_triple;
 
 pub(super) fn parse(arguments: &[String], mode: Mode) -> Result<Options, Error> {
     let options = Options { mode, ..Options::default() };

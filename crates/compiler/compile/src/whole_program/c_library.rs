@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
+use crate::device_target::DeviceTarget;
+use crate::key::{digest_of_folder, key_of};
 use crate::options::{FLUSH_SUBNORMALS, Language, Mode, Options, Source, language_of};
-use crate::targets::DeviceTarget;
-use crate::{Environment, Error, Sysroot, digest_of_folder, key_of};
+use crate::{Environment, Error, Sysroot};
 
 /// Without `-fno-builtin`, the optimiser would turn the body of `memset` into a call of `memset`.
 const FLAGS: [&str; 5] = ["-O2", "-fno-builtin", "-ffp-contract=off", "-fno-exceptions", "-w"];

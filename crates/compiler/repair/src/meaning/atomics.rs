@@ -10,7 +10,7 @@ use crate::syntax::find;
 
 const OPERATIONS: [&str; 10] = ["Add", "Exch", "And", "Or", "Xor", "Min", "Max", "CAS", "Inc", "Dec"];
 
-pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
+pub(crate) fn run(module: &Module<'_>, edits: &mut Edits) {
     let updates = module.instructions().filter(|(_, it)| matches!(it.opcode(), "atomicrmw" | "cmpxchg"));
     for (_, update) in updates.filter(|(function, it)| is_cudas(function) && find(&it.tokens, "syncscope").is_none()) {
         if let Some(ordering) = find(&update.tokens, "seq_cst") {

@@ -16,7 +16,7 @@ struct Conversion<'a> {
 }
 
 /// As with nvcc, a result of fewer than 32 bits is clamped to 32 and then cut short.
-pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
+pub(crate) fn run(module: &Module<'_>, edits: &mut Edits) {
     for_each(module, edits, |instruction, Conversion { opcode, from, value, to }, edits| {
         let suffix = match from {
             _ if integer_width(to).is_none_or(|width| width >= 32) => return,

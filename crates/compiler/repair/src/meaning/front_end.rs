@@ -6,7 +6,7 @@ use crate::lexer::Token;
 use crate::module::{Global, Instruction, Module};
 use crate::syntax::{Tokens, inside};
 
-pub(super) fn run(module: &Module<'_>, edits: &mut Edits, kind: Kind) {
+pub(crate) fn run(module: &Module<'_>, edits: &mut Edits, kind: Kind) {
     for (_, instruction) in module.instructions() {
         cast_between_spaces(instruction, edits);
         give_values(instruction, edits);

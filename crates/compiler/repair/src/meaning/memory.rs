@@ -3,8 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use crate::edits::Edits;
-use crate::layout::Shape;
 use crate::lexer::Token;
+use crate::module::layout::Shape;
 use crate::module::{Global, Module, Sort};
 use crate::passes::vectors::VECTOR_BYTES;
 use crate::syntax::{Tokens, after};
@@ -14,7 +14,7 @@ const CONSTANT: &str = "addrspace(4)";
 
 /// All `extern __shared__` arrays start at one address, and LLVM takes it that no two variables overlap. So the one
 /// with the widest alignment stands for them all.
-pub(super) fn join_dynamic_shared(module: &Module<'_>, edits: &mut Edits) {
+pub(crate) fn join_dynamic_shared(module: &Module<'_>, edits: &mut Edits) {
     let arrays = Vec::from_iter(module.all(Sort::Variable).filter(|variable| is_dynamic_shared(module, variable)));
     let Some(kept) = arrays.iter().max_by_key(|array| alignment(&array.head).map(|(_, bytes)| bytes)) else { return };
     let others = arrays.iter().filter(|array| !array.name.is(kept.name.text()));
@@ -26,7 +26,7 @@ pub(super) fn join_dynamic_shared(module: &Module<'_>, edits: &mut Edits) {
 
 /// Programs read arrays of `float` as `float4`, and with nvcc those are aligned for it: dynamic shared memory and local
 /// arrays by the compiler, and the others as a rule by their sizes.
-pub(super) fn align_arrays(module: &Module<'_>, edits: &mut Edits) {
+pub(crate) fn align_arrays(module: &Module<'_>, edits: &mut Edits) {
     let size =
         |ty: Tokens<'_>| Some(module.layout(ty).filter(|_| !matches!(module.shape(ty), Some(Shape::Scalar(_))))?.size);
     let variables = module.all(Sort::Variable).filter(|it| [SHARED, CONSTANT].contains(&it.address_space()));

@@ -20,7 +20,7 @@ use crate::syntax::{integer_width, split_type};
 const UNKNOWN: &str = "@__ptxkit_unknown_";
 const PURE: &str = "nocallback nofree nosync nounwind willreturn memory(none)";
 
-pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
+pub(crate) fn run(module: &Module<'_>, edits: &mut Edits) {
     for function in module.globals.iter().filter(|it| !it.body.is_empty() && !module.has_attribute(it, "optnone")) {
         function.body.iter().for_each(|instruction| _ = guard(module, instruction, edits));
     }

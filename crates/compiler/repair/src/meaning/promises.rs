@@ -15,7 +15,7 @@ use crate::lexer::{self, Token, text};
 use crate::module::{Instruction, Module, Sort};
 use crate::syntax::{Tokens, after, group_end};
 
-pub(super) fn run(module: &Module<'_>, edits: &mut Edits, kind: Kind) {
+pub(crate) fn run(module: &Module<'_>, edits: &mut Edits, kind: Kind) {
     for function in module.all(Sort::Function).filter(|function| !function.is_llvms_own()) {
         drop_attributes(&function.head, edits);
         let mut previous = None;

@@ -7,7 +7,7 @@ use crate::syntax::{Tokens, inside, split_commas, split_type};
 
 const ANNOTATION: &str = "ptxkit.maxnreg\0";
 
-pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
+pub(crate) fn run(module: &Module<'_>, edits: &mut Edits) {
     let Some(list) = module.global("@llvm.global.annotations") else { return };
     let mut limits = Vec::new();
     // Each entry has the function, the text, the file, the line and the arguments.

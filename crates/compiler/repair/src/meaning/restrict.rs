@@ -22,7 +22,7 @@ const ESCAPE: &str = "@__ptxkit_escape";
 /// How the intrinsics start that order memory between threads, after `llvm.nvvm.`.
 const ORDERING: [&str; 8] = ["bar", "membar", "fence", "mbarrier", "cp.async", "atomic", "cluster", "griddepcontrol"];
 
-pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
+pub(crate) fn run(module: &Module<'_>, edits: &mut Edits) {
     let restricted = Vec::from_iter(module.globals.iter().filter(|it| !restricted_parameters(it).is_empty()));
     if restricted.is_empty() {
         return;

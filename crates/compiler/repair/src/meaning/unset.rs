@@ -6,15 +6,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::call::Call;
 use crate::edits::Edits;
-use crate::layout::Shape;
 use crate::lexer::text;
+use crate::module::layout::Shape;
 use crate::module::{Global, Instruction, Module};
 use crate::syntax::after;
 
 /// Larger variables stay in memory, where a read gives whatever is there.
 const MOST_BYTES: u64 = 128;
 
-pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
+pub(crate) fn run(module: &Module<'_>, edits: &mut Edits) {
     for function in module.globals.iter().filter(|it| !it.body.is_empty() && !module.has_attribute(it, "optnone")) {
         clear_variables(module, function, edits);
     }

@@ -16,7 +16,7 @@ fn is_field(argument: Tokens<'_>) -> bool {
     find(argument, "noundef").or(find(argument, "byval")).is_none()
 }
 
-pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
+pub(crate) fn run(module: &Module<'_>, edits: &mut Edits) {
     let alignments = LazyCell::new(|| least_alignments(module));
     for function in &module.globals {
         let values = LazyCell::new(|| Values(function.values()));

@@ -13,6 +13,7 @@ use std::cell::LazyCell;
 use rustc_hash::FxHashSet;
 
 use super::loops::{FLAG_ARGUMENT, STOCK_DISPATCH, STOCK_DISTRIBUTE, STOCK_FOR};
+use super::static_loop::StaticLoop;
 use super::{PARALLEL, SPMD_MODE, kernels_in_mode};
 use crate::call::Call;
 use crate::edits::Edits;
@@ -34,29 +35,9 @@ pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
 
 fn flag_last_chunks(module: &Module<'_>, function: &Global<'_>, edits: &mut Edits) {
     let loaded = LazyCell::new(|| FxHashSet::from_iter(function.body.iter().filter_map(address_loaded)));
-    for (instruction, call) in function.body.iter().filter_map(|line| Some((line, Call::of(line)?))) {
-        let Some(suffix) = [STOCK_FOR, STOCK_DISTRIBUTE].iter().find_map(|start| call.name().strip_prefix(start))
-        else {
-            continue;
-        };
-        let [Some(flag), Some(lower), Some(upper), Some(stride)] =
-            [0, 1, 2, 3].map(|at| call.value(FLAG_ARGUMENT + at))
-        else {
-            edits.give_up(module, function, Some(instruction), "OpenMP loop");
-            continue;
-        };
-        if !loaded.contains(flag) {
-            continue;
-        }
-        let ty = if suffix.starts_with('8') { "i64" } else { "i32" };
-        let mut code = edits.code_for(instruction);
-        let last = code.value(format!("load {ty}, ptr {upper}"));
-        code.insert_before();
-        let mut code = edits.code_for(instruction);
-        let arguments = [("ptr", flag), (ty, &last), ("ptr", lower), ("ptr", upper), ("ptr", stride)];
-        let call = code.call(module, "void", &format!("{FLAG_LAST_CHUNK}{suffix}"), &arguments);
-        code.line(call);
-        code.insert_after();
+    for start in StaticLoop::all_in(module, function, edits).iter().filter(|start| loaded.contains(start.flag)) {
+        let [last] = start.load_before(edits, [start.upper]);
+        start.call_after(module, edits, FLAG_LAST_CHUNK, &[("ptr", start.flag), (start.index_type(), &last)]);
     }
 }
 

@@ -9,7 +9,7 @@ use crate::lexer::{Kind, text};
 use crate::module::{Global, Module, Sort};
 use crate::syntax::{Tokens, split_commas};
 
-pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
+pub(crate) fn run(module: &Module<'_>, edits: &mut Edits) {
     let mut replacements = FxHashMap::default();
     for alias in module.all(Sort::Alias) {
         let Some((value, target)) = resolve(module, alias) else {

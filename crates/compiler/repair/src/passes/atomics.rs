@@ -1,8 +1,9 @@
 //! The order of atomics. LLVM 19 fails on fences and on ordered loads and stores, and both 19 and 22 drop that of a
 //! read-modify-write.
 
+mod wide;
+
 use super::barriers::COMPILER_BARRIER;
-use super::wide_atomics;
 use crate::edits::{Code, Edits};
 use crate::lexer::text;
 use crate::module::{Instruction, Module};
@@ -11,10 +12,10 @@ use crate::syntax::{Tokens, attribute, find};
 const ORDERINGS: [&str; 6] = ["unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"];
 
 /// Leaves only relaxed operations, between fences. In PTX a volatile access is a relaxed one.
-pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
+pub(crate) fn run(module: &Module<'_>, edits: &mut Edits) {
     for (_, instruction) in module.instructions() {
         let operation = instruction.operation();
-        if wide_atomics::replace(module, edits, instruction) {
+        if wide::replace(module, edits, instruction) {
             continue;
         }
         let replacement = match instruction.opcode() {

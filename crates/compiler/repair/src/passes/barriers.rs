@@ -10,7 +10,7 @@ use crate::syntax::{attribute, inside, split_commas};
 
 pub(super) const COMPILER_BARRIER: &str = r#"call void asm sideeffect "", "~{memory}"()"#;
 
-pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
+pub(crate) fn run(module: &Module<'_>, edits: &mut Edits) {
     for (function, instruction) in module.instructions() {
         let Some(call) = Call::of(instruction).filter(|call| call.is_assembly() && !call.arguments.is_empty()) else {
             continue;

@@ -4,13 +4,14 @@ use ptxkit_link::Mark;
 use rustc_hash::FxHashMap;
 
 use crate::Kind;
-use crate::call::{Call, Prototype};
+use crate::call::Call;
 use crate::edits::Edits;
 use crate::lexer::text;
 use crate::module::{Instruction, Module, Sort};
+use crate::prototype::Prototype;
 
 /// PTX has one prototype for each name, so a call with another goes to a declaration of its own.
-pub(super) fn redeclare_mismatched(module: &Module<'_>, edits: &mut Edits) {
+pub(crate) fn redeclare_mismatched(module: &Module<'_>, edits: &mut Edits) {
     let mut numbers = FxHashMap::default();
     for call in module.instructions().filter_map(|(_, instruction)| Call::of(instruction)) {
         let Some(callee) = call.direct().and_then(|name| module.global(name.text())) else { continue };
@@ -31,7 +32,7 @@ pub(super) fn redeclare_mismatched(module: &Module<'_>, edits: &mut Edits) {
 }
 
 /// C programs cast function pointers freely. C++ ones do not, and their virtual calls stay as fast as they are.
-pub(super) fn dispatch_indirect(module: &Module<'_>, edits: &mut Edits) {
+pub(crate) fn dispatch_indirect(module: &Module<'_>, edits: &mut Edits) {
     let mut numbers = FxHashMap::default();
     for (_, instruction) in module.instructions().filter(|(function, _)| !function.name.text().starts_with("@_Z")) {
         let Some(call) = Call::of(instruction).filter(|call| call.direct().is_none() && !call.is_assembly()) else {
@@ -52,7 +53,7 @@ pub(super) fn dispatch_indirect(module: &Module<'_>, edits: &mut Edits) {
 
 /// In PTX the further arguments are one pointer, like any other parameter. Offloaded code that has no other mark gets
 /// none here, and stays plain PTX that needs no link.
-pub(super) fn mark_variadic(module: &Module<'_>, edits: &mut Edits, kind: Kind) {
+pub(crate) fn mark_variadic(module: &Module<'_>, edits: &mut Edits, kind: Kind) {
     if kind != Kind::WholeProgram && !module.globals.iter().any(|it| Mark::parse(&it.name.unquoted()).is_some()) {
         return;
     }

@@ -8,7 +8,7 @@ use crate::syntax::{Tokens, after, find, inside, split_commas, split_type};
 
 const DEFAULT_PRIORITY: u32 = 65535;
 
-pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
+pub(crate) fn run(module: &Module<'_>, edits: &mut Edits) {
     for (list, table) in [("@llvm.global_ctors", "init_array"), ("@llvm.global_dtors", "fini_array")] {
         let mut entries = Vec::new();
         for variable in module.all(Sort::Variable) {
@@ -30,7 +30,7 @@ pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
 }
 
 /// Refuses the lists in sections that [`run`] has not taken, since nothing would call their functions.
-pub(super) fn refuse_others(module: &Module<'_>, edits: &mut Edits) {
+pub(crate) fn refuse_others(module: &Module<'_>, edits: &mut Edits) {
     const SECTIONS: [&str; 5] = [".init_array", ".fini_array", ".preinit_array", ".ctors", ".dtors"];
     for variable in module.all(Sort::Variable) {
         if let Some(section) = after(&variable.head, "section").map(Token::unquoted)

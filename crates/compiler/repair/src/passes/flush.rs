@@ -13,7 +13,7 @@ const ARITHMETIC: [&str; 13] =
     ["add", "sub", "mul", "div", "fma", "rcp", "sqrt", "rsqrt", "sin", "cos", "ex2", "lg2", "saturate"];
 const CONVERSIONS: [&str; 5] = ["d2f", "f2i", "f2ui", "f2ll", "f2ull"];
 
-pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
+pub(crate) fn run(module: &Module<'_>, edits: &mut Edits) {
     for function in module.globals.iter().filter(|function| !function.body.is_empty() && flushes(module, function)) {
         for call in function.body.iter().filter_map(Call::of) {
             let Some(name) = flushing_form(call.name()) else { continue };

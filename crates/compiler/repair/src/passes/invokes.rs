@@ -6,7 +6,7 @@ use crate::module::Module;
 
 const NOTHING: &str = "@llvm.donothing";
 
-pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
+pub(crate) fn run(module: &Module<'_>, edits: &mut Edits) {
     for lines in module.globals.iter().flat_map(|function| function.body.windows(2)) {
         // The second line has the labels and the metadata.
         let [invoke, labels] = lines else { continue };

@@ -7,7 +7,7 @@ use crate::lexer::text;
 use crate::module::Module;
 use crate::syntax::{inside, split_commas};
 
-pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
+pub(crate) fn run(module: &Module<'_>, edits: &mut Edits) {
     let mut numbers = FxHashMap::default();
     for tokens in module.statements() {
         for address in tokens.windows(6).filter(|words| words[0].is("blockaddress")) {

@@ -9,7 +9,7 @@ use crate::syntax::{integer_width, split_type};
 
 const IS_LOCAL: &str = "@llvm.nvvm.isspacep.local";
 
-pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
+pub(crate) fn run(module: &Module<'_>, edits: &mut Edits) {
     for (_, instruction) in module.instructions() {
         let Some(update) = Update::of(instruction) else { continue };
         let Update { name, ty, .. } = update;

@@ -13,7 +13,7 @@ use crate::module::Module;
 const MADE_UP: &str = "temp_param_reg";
 const MADE_UP_BEFORE_A_NUMBER: [&str; 5] = ["param", "retval", "func_retval", "prototype_", "__local_depot"];
 
-pub(super) fn run(module: &Module<'_>, edits: &mut Edits, kind: crate::Kind) {
+pub(crate) fn run(module: &Module<'_>, edits: &mut Edits, kind: crate::Kind) {
     // Any client of the driver may ask for these by name.
     let is_for_the_host = |name: &Token<'_>| {
         let global = || module.global(&format!("@{}", &name.text()[1..]));

@@ -6,7 +6,7 @@ use crate::lexer::{Kind, Token, text};
 use crate::module::{Global, Instruction, Module, Sort};
 use crate::syntax::{integer_width, split_type};
 
-pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
+pub(crate) fn run(module: &Module<'_>, edits: &mut Edits) {
     for global in &module.globals {
         let own = in_head(module, global).map(|problem| (None, problem));
         let inner = global.body.iter().filter_map(|line| Some((Some(line), in_instruction(module, global, line)?)));

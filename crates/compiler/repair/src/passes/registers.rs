@@ -5,7 +5,7 @@ use crate::edits::Edits;
 use crate::kernels::{Kernels, limit_registers};
 use crate::module::{Module, Sort};
 
-pub(super) fn run(module: &Module<'_>, edits: &mut Edits, max_registers: Option<u32>) {
+pub(crate) fn run(module: &Module<'_>, edits: &mut Edits, max_registers: Option<u32>) {
     let Some(registers) = max_registers else { return };
     let kernels = Kernels::of(module);
     let unbounded =

@@ -9,7 +9,7 @@ use crate::syntax::after;
 /// LLVM 19 writes an alignment of 0 for one that the stack has anyway, and ptxas refuses that.
 const LEAST_ALIGNMENT: u32 = 16;
 
-pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
+pub(crate) fn run(module: &Module<'_>, edits: &mut Edits) {
     for function in &module.globals {
         let mut is_in_entry = true;
         for (index, instruction) in function.body.iter().enumerate() {

@@ -3,11 +3,12 @@
 use rustc_hash::FxHashMap;
 
 use crate::Kind;
-use crate::call::{Call, Prototype, typed_value};
+use crate::call::{Call, typed_value};
 use crate::edits::Edits;
 use crate::kernels::Kernels;
 use crate::lexer::text;
 use crate::module::{Global, Module};
+use crate::prototype::Prototype;
 use crate::syntax::{Tokens, after, attribute, inside};
 
 /// The back end copies an argument word by word, and takes minutes over a large one.
@@ -15,7 +16,7 @@ const MOST_BYTES_BY_VALUE: u64 = 4096;
 
 /// PTX has no parameter of no length, which GNU C's empty structures would need. Such an argument travels as its
 /// address, as a very large one does, and such a result not at all.
-pub(super) fn run(module: &Module<'_>, edits: &mut Edits, kind: Kind) {
+pub(crate) fn run(module: &Module<'_>, edits: &mut Edits, kind: Kind) {
     let kernels = Kernels::of(module);
     let sizes = &Sizes { module, most: if kind == Kind::RelocatableCuda { u64::MAX } else { MOST_BYTES_BY_VALUE } };
     for function in &module.globals {

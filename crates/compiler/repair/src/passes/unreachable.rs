@@ -5,7 +5,7 @@ use crate::call::Call;
 use crate::edits::Edits;
 use crate::module::Module;
 
-pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
+pub(crate) fn run(module: &Module<'_>, edits: &mut Edits) {
     let mut has_trapped = false;
     for (_, instruction) in module.instructions() {
         if instruction.opcode() == "unreachable" && !has_trapped {

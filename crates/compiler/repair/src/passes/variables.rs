@@ -10,7 +10,7 @@ use crate::syntax::{find, integer_width};
 
 /// The back end dies on initializers that form a cycle, and overflows its stack on a long chain. So each reference to
 /// a variable that is not yet defined goes to a stand-in, and the linker puts the variables in order.
-pub(super) fn break_cycles(module: &Module<'_>, edits: &mut Edits) {
+pub(crate) fn break_cycles(module: &Module<'_>, edits: &mut Edits) {
     if !has_cycle_or_long_chain(module) {
         return;
     }
@@ -61,7 +61,7 @@ fn has_cycle_or_long_chain(module: &Module<'_>) -> bool {
 
 /// The back end would declare a `.u24`, or give a half a double's literal. In a structure the same value is written as
 /// bytes.
-pub(super) fn wrap_odd_scalars(module: &Module<'_>, edits: &mut Edits) {
+pub(crate) fn wrap_odd_scalars(module: &Module<'_>, edits: &mut Edits) {
     for (ty, value) in module.all(Sort::Variable).filter_map(|variable| variable.content()) {
         let is_odd_integer = integer_width(text(ty)).is_some_and(|width| ![1, 8, 16, 32, 64, 128].contains(&width));
         if is_odd_integer || matches!(text(ty), "half" | "bfloat") && text(value).starts_with("0x") {

@@ -12,8 +12,8 @@ use rustc_hash::FxHashMap;
 
 use crate::call::{Call, typed_value};
 use crate::edits::{Code, Edits};
-use crate::layout::Shape;
 use crate::lexer::text;
+use crate::module::layout::Shape;
 use crate::module::{Instruction, Module};
 use crate::syntax::{Tokens, after, find, inside, split_commas, split_type};
 

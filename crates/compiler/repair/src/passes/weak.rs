@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use crate::edits::Edits;
 use crate::module::Module;
 
-pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
+pub(crate) fn run(module: &Module<'_>, edits: &mut Edits) {
     let weak = module.globals.iter().filter(|global| global.has("extern_weak"));
     let names: FxHashSet<_> = weak.map(|global| global.name.text()).collect();
     for token in module.tokens().filter(|token| names.contains(token.text())) {

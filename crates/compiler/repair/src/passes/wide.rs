@@ -7,7 +7,7 @@ use crate::syntax::{find, integer_width, split_type};
 
 const TWO_TO_THE_64: &str = "0x43F0000000000000";
 
-pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
+pub(crate) fn run(module: &Module<'_>, edits: &mut Edits) {
     for (function, instruction) in module.instructions() {
         let opcode @ ("sitofp" | "uitofp" | "fptosi" | "fptoui") = instruction.opcode() else { continue };
         if !instruction.operation().iter().filter_map(|token| integer_width(token.text())).any(|width| width > 64) {

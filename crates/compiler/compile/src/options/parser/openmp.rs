@@ -2,9 +2,9 @@
 
 use super::Parser;
 use crate::Error;
+use crate::device_target::is_device_triple;
 use crate::options::flags::OWN_PACKAGING;
 use crate::options::{Input, unsupported};
-use crate::targets::is_device_triple;
 
 /// ptxkit links these itself. The user's `-L` could lead to LLVM's libomptarget, which cannot load PTX.
 const RUNTIME_LIBRARIES: [&str; 4] = ["-lomp", "-liomp5", "-lomptarget", "-lomptarget.devicertl"];

@@ -1,7 +1,7 @@
 //! The sizes of types and the places of their fields, as PTX's data layout has them.
 
+use super::Module;
 use crate::lexer::{Kind, Token, text};
-use crate::module::Module;
 use crate::syntax::{Tokens, inside, integer_width, split_commas, split_type};
 
 /// No integer or vector is aligned to more.

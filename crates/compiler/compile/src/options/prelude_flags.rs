@@ -1,5 +1,5 @@
-//! The flags under which a CUDA source may take the short cuts: a precompiled prelude, and a host pass that starts
-//! early. They are those that read no file but headers, write none but the output, and leave the fatbin as it is.
+//! The allowlist of flags under which a CUDA source gets a precompiled prelude, and a host pass that runs in parallel
+//! with its device passes. They read no file but headers, write none but the output, and leave the fatbin as it is.
 
 use std::path::PathBuf;
 
@@ -9,7 +9,7 @@ const WHOLE: &[&str] =
     &["-w", "-pedantic", "-pedantic-errors", "-pthread", "-pipe", "-g0", "-g1", "-gline-tables-only"];
 const FOR_DEBUGGERS: &[&str] = &["-g", "--debug", "-g2", "-g3", "-ggdb", "-gdwarf-4", "-gdwarf-5"];
 
-/// With `-f` or `-fno-` before them.
+/// The allowed switches, each of which has `-f` or `-fno-` before it.
 #[rustfmt::skip]
 const SWITCHES: &[&str] = &[
     "PIC", "pic", "PIE", "pie", "fast-math", "math-errno", "finite-math-only", "unroll-loops", "strict-aliasing",
@@ -18,21 +18,21 @@ const SWITCHES: &[&str] = &[
 ];
 
 const STARTS: &[&str] = &["-O", "-W", "-m", "-ffp-contract=", "-fvisibility", "-fdiagnostics-color"];
-/// These start like the others, but pass anything on.
+/// Flags that start like one of `STARTS`, but pass arbitrary flags on to another tool.
 const PASSED_ON: &[&str] = &["-Wp,", "-Wa,", "-mllvm", "-mmlir", "-module"];
 
 const FOR_THE_LINK: &[&str] = &["-shared", "-rdynamic", "-pie", "-no-pie", "-s"];
 
 /// One pass's flags, sorted by what they mean to the prelude.
 #[derive(Debug, Default, PartialEq)]
-pub(crate) struct EverydayFlags {
-    /// Those that could change it.
+pub(crate) struct PreludeFlags {
+    /// The flags that could change the precompiled prelude.
     pub settings: Vec<String>,
-    /// These change it only if they have a header that is named like one of its own.
+    /// The include folders. One matters only if it has a header that is named like one of the prelude's.
     pub include_dirs: Vec<PathBuf>,
 }
 
-impl EverydayFlags {
+impl PreludeFlags {
     pub fn have_macros(&self) -> bool {
         self.settings.iter().any(|flag| flag.starts_with("-D") || flag.starts_with("-U"))
     }
@@ -43,12 +43,12 @@ impl EverydayFlags {
 }
 
 impl Options {
-    /// `None` if the build has something that is not known to be harmless.
-    pub(crate) fn everyday_flags(&self, own_side: &[String]) -> Option<EverydayFlags> {
+    /// Sorts the flags of one pass, or gives `None` if the build has anything that is not on the allowlist.
+    pub(crate) fn prelude_flags(&self, own_side: &[String]) -> Option<PreludeFlags> {
         if self.toolkit.is_some() || self.host_triple.is_some() || self.openmp || self.keeps_temporaries {
             return None;
         }
-        let mut sorted = EverydayFlags::default();
+        let mut sorted = PreludeFlags::default();
         let mut words = self.common_flags.iter().chain(own_side).map(String::as_str);
         while let Some(flag) = words.next() {
             let mut value = |names: &[&str]| {
@@ -86,9 +86,9 @@ mod tests {
     use super::*;
     use crate::options::{Mode, tests::parse};
 
-    fn for_host(line: &str) -> Option<EverydayFlags> {
+    fn for_host(line: &str) -> Option<PreludeFlags> {
         let options = parse(&format!("{line} k.cu"), Mode::Compile).unwrap();
-        options.everyday_flags(&options.host_flags)
+        options.prelude_flags(&options.host_flags)
     }
 
     #[test]
@@ -99,7 +99,7 @@ mod tests {
     }
 
     #[test]
-    fn an_unknown_flag_rules_the_short_cuts_out() {
+    fn an_unknown_flag_rules_out_a_precompiled_prelude() {
         for line in ["-flto", "-fsanitize=address", "-gsplit-dwarf", "-Wp,-DA", "-imacros m.h", "-mllvm -x", "-I=a"] {
             assert_eq!(for_host(line), None, "{line}");
         }

@@ -11,8 +11,8 @@ use object::elf::SectionHeader64;
 use object::read::elf::{ElfFile64, FileHeader};
 use object::{NativeEndian, Object, ObjectSection};
 
+use super::Job;
 use crate::invocation::{Invocation, report};
-use crate::job::Job;
 use crate::prelude::Prelude;
 use crate::{Error, write_output};
 
@@ -20,11 +20,11 @@ const PLACEHOLDER: &[u8] = b"ptxkit: the fatbin was moved to the end of this obj
 const FATBIN_SECTIONS: [&str; 2] = [".nv_fatbin", "__nv_relfatbin"];
 
 pub(crate) struct HostPass {
-    /// As it would be run after the device passes.
+    /// The command as it would be run after the device passes, with the real fatbin.
     pub command: Invocation,
     prelude: Prelude,
     fatbin: PathBuf,
-    /// Held back, since a failed device pass has usually said the same.
+    /// clang's status and diagnostics. They are held back, since a failed device pass has usually said the same.
     outcome: OnceLock<Output>,
 }
 
@@ -33,7 +33,8 @@ impl HostPass {
         Self { command, prelude, fatbin, outcome: OnceLock::new() }
     }
 
-    /// Writes only scratch files, so that a failed device pass leaves the older object and its rules for Make.
+    /// Compiles with the placeholder. It writes only scratch files, so that a failed device pass leaves the
+    /// older object and its rules for Make.
     pub fn begin(&self, job: &Job) -> Result<(), Error> {
         let [placeholder, object, rules] = self.scratch_files();
         fs::write(&placeholder, PLACEHOLDER)?;

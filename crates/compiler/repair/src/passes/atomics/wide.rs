@@ -1,6 +1,6 @@
 //! Atomics on 128 bits go to the C library, which has a lock for them. LLVM 22 would refuse them.
 
-use super::atomics::before_ordering;
+use super::before_ordering;
 use crate::edits::Edits;
 use crate::lexer::text;
 use crate::module::{Instruction, Module};

@@ -3,16 +3,16 @@
 use ptxkit_repair::Kind;
 use ptxkit_repair::flags::{VARIABLE_LENGTH_ARRAYS, lacks_variable_length_arrays};
 
+use super::Job;
 use crate::Error;
 use crate::invocation::{Invocation, report};
-use crate::job::Job;
 use crate::long_shifts;
 use crate::prelude::Prelude;
 
 pub(crate) struct FrontEnd {
     pub kind: Kind,
     pub command: Invocation,
-    /// For a CUDA source, where the flags allow the short cut.
+    /// The precompiled prelude of a CUDA source, if its flags allow one.
     pub prelude: Option<Prelude>,
 }
 

@@ -1,0 +1,43 @@
+//! The order of the passes that run on the front end's IR.
+
+use crate::meaning::{
+    atomics, conversions, front_end, memory, operands, promises, registers, restrict, unset, variadic,
+};
+use crate::passes::{math, vectors};
+use crate::rewrite::{Pass, rewrite};
+use crate::{Kind, Settings, Unsupported, checking, openmp};
+
+/// Edits the front end's IR, before any optimisation.
+pub fn prepare(ir: String, settings: Settings) -> Result<String, Unsupported> {
+    let kind = settings.kind;
+    let passes: &[Pass<'_>] = &[
+        &|module, edits| front_end::run(module, edits, kind),
+        &variadic::run,
+        &|module, edits| {
+            if kind.is_cuda() {
+                memory::join_dynamic_shared(module, edits);
+            } else if kind == Kind::OpenMp {
+                openmp::prepare(module, edits);
+            }
+        },
+        // Unoptimised IR is large, so these share one look at it. Each edits tokens that the others leave alone.
+        &|module, edits| {
+            promises::run(module, edits, kind);
+            restrict::run(module, edits);
+            unset::run(module, edits);
+            operands::run(module, edits);
+            conversions::run(module, edits);
+            vectors::run(module, edits);
+            if kind.is_cuda() {
+                memory::align_arrays(module, edits);
+                atomics::run(module, edits);
+                registers::run(module, edits);
+                // So that the library's functions are inlined. The other front ends write calls to begin with.
+                math::run(module, edits);
+            } else if kind == Kind::OpenMp && settings.is_for_checking {
+                checking::flag_openmp_calls(module, edits);
+            }
+        },
+    ];
+    rewrite(ir, passes)
+}
