@@ -13,8 +13,10 @@ use anyhow::{Result, anyhow};
 use bytesize::ByteSize;
 use clap::{Args, Subcommand};
 use fs_err as fs;
-use ptxkit_toolchain::CacheFolder;
+use ptxkit_toolchain::{CacheFolder, Lock};
 use walkdir::WalkDir;
+
+use crate::report::report;
 
 const DEFAULT_LIMIT: ByteSize = ByteSize::gib(2);
 const KEY_DIGITS: usize = 32;
@@ -80,7 +82,7 @@ pub fn main(arguments: Arguments) -> Result<()> {
 pub fn folder() -> Result<PathBuf> {
     let CacheFolder { path, refusal } = CacheFolder::find()?;
     if let Some(refusal) = refusal {
-        eprintln!("ptxkit: warning: {refusal}; using {}", path.display());
+        report(format_args!("ptxkit: warning: {refusal}; using {}", path.display()));
     }
     Ok(path)
 }
@@ -145,7 +147,7 @@ fn age(time: SystemTime) -> Duration {
 impl Entry {
     /// Gives the bytes that are freed: none, if another process is building or starting the entry.
     fn remove(&self) -> io::Result<u64> {
-        let places = [self.stem.with_extension("lock"), self.stem.join(self.kind).with_extension("lock")];
+        let places = [Lock::file_for(&self.stem), Lock::file_for(&self.stem.join(self.kind))];
         let locks: Vec<_> = places.iter().flat_map(|place| File::options().write(true).open(place)).collect();
         if locks.iter().any(|lock| lock.try_lock().is_err()) {
             return Ok(0);

@@ -10,10 +10,11 @@ use ptxkit_target::CudaVersion;
 use ptxkit_toolchain::{Clang, Thrust};
 
 use crate::device::Device;
+use crate::report::report;
 use crate::{cache, embedded};
 
 pub const FLAGS_HELP: &str = "\
-Flags are clang's, plus nvcc's everyday spellings:
+Flags are clang's, plus nvcc's common spellings:
   -arch=sm_XY       The oldest GPU to run on, or a list such as '61;70;75' [default: native]
   -fopenmp          Run the target regions of C and C++ sources on the device
   -rdc=true         Link device code across files
@@ -81,8 +82,8 @@ pub fn environment(options: &Options, choice: Choice, native_device: Option<&Dev
 
 pub fn show(build: &Build, options: &Options) {
     if options.only_print_phases {
-        build.phases().for_each(|phase| eprintln!("{phase}"));
+        build.phases().for_each(report);
     } else if options.only_print_jobs || options.verbose {
-        build.describe().for_each(|job| eprintln!("{job}"));
+        build.describe().for_each(report);
     }
 }

@@ -15,6 +15,7 @@ use rustix::process::{Signal, set_parent_process_death_signal};
 use serde_json::{Value, json};
 
 use crate::NOT_STARTED;
+use crate::report::report;
 
 /// The process number of the `ptxkit` that waits for the findings.
 const SUPERVISOR_VARIABLE: &str = "PTXKIT_CHECK_SUPERVISOR";
@@ -67,7 +68,7 @@ impl CheckFlags {
 
         let documents = documents_in(folder.path())?;
         if documents.is_empty() && status == 0 {
-            eprintln!("ptxkit: warning: nothing was checked, since no process used the CPU device");
+            report(format_args!("ptxkit: warning: nothing was checked, since no process used the CPU device"));
         }
         let findings: Vec<_> = documents.iter().filter_map(|it| it["findings"].as_array()).flatten().collect();
         let outer = inherited.as_ref().and_then(|it| Some(it.folder.as_ref()?.join(folder.path().file_name()?)));

@@ -12,6 +12,7 @@ use ptxkit_cuapi::{Choice, Driver};
 
 use crate::check::CheckFlags;
 use crate::device::{self, Device};
+use crate::report::report;
 use crate::{cache, embedded, gcc};
 
 #[derive(Args)]
@@ -55,10 +56,13 @@ pub fn main(arguments: Arguments) -> Result<()> {
         }
     };
     if choice == Choice::Auto && std::io::stderr().is_terminal() {
-        eprintln!("ptxkit: {remark}");
+        report(format_args!("ptxkit: {remark}"));
     }
     if let Some(reason) = gcc::why_host_only(program) {
-        eprintln!("ptxkit: warning: {} cannot run its offload regions on a device: {reason}", program.display());
+        report(format_args!(
+            "ptxkit: warning: {} cannot run its offload regions on a device: {reason}",
+            program.display()
+        ));
     }
     Err(command.env("PTXKIT_DEVICE", name).exec()).with_context(|| format!("cannot start {}", program.display()))
 }

@@ -1,5 +1,7 @@
 //! The `ptxkit` command.
 #![forbid(unsafe_code)]
+// These macros panic at a closed pipe.
+#![deny(clippy::print_stderr, clippy::print_stdout)]
 
 mod arch;
 mod bundle;
@@ -14,6 +16,7 @@ mod exec;
 mod gcc;
 mod inspect;
 mod ld;
+mod report;
 mod run;
 mod setup;
 
@@ -22,6 +25,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
+
+use crate::report::report;
 
 /// The status of `run` and `exec` when the program could not be built or started, as with `env` and `timeout`.
 const NOT_STARTED: u8 = 125;
@@ -114,7 +119,7 @@ fn main() -> ExitCode {
     match result {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("ptxkit: error: {error:#}");
+            report(format_args!("ptxkit: error: {error:#}"));
             failure
         }
     }

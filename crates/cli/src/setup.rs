@@ -10,6 +10,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 use ptxkit_setup::{Error, Progress, Survey, THRUST};
 use ptxkit_toolchain::{Component, Thrust, Unpacked};
 
+use crate::report::report;
+
 #[derive(Args)]
 #[command(after_help = "A PLACE is the file itself, a folder above it, or a program on PATH. ptxkit remembers it.
 
@@ -54,10 +56,13 @@ pub fn main(arguments: Arguments) -> Result<()> {
         writeln!(out, "{THRUST:<26}{}", path.display())?;
     }
     for gap in survey.gaps() {
-        eprintln!("ptxkit: {} is missing. It would add {}. To supply it: {}", gap.name, gap.adds, gap.remedy);
+        report(format_args!(
+            "ptxkit: {} is missing. It would add {}. To supply it: {}",
+            gap.name, gap.adds, gap.remedy
+        ));
     }
     match fetched {
-        Err(Error::NoApt) => eprintln!("ptxkit: {}", Error::NoApt),
+        Err(Error::NoApt) => report(format_args!("ptxkit: {}", Error::NoApt)),
         other => other?,
     }
     ensure!(survey.is_usable(), "the toolchain is not complete");
@@ -79,7 +84,7 @@ fn fetch() -> Result<(), Error> {
         };
         if last_step.replace(step.clone()).as_ref() != Some(&step) {
             // Off a terminal there is no bar, and these lines are all the progress.
-            bar.suspend(|| eprintln!("{step}"));
+            bar.suspend(|| report(step));
             bar.enable_steady_tick(Duration::from_millis(100));
         }
         bar.set_message(detail.to_owned());
@@ -89,7 +94,9 @@ fn fetch() -> Result<(), Error> {
     bar.finish_and_clear();
     // The toolchain is whole without them.
     if let Err(error) = thrust? {
-        eprintln!("ptxkit: warning: {THRUST} were not fetched, and a program that uses them needs its own -I: {error}");
+        report(format_args!(
+            "ptxkit: warning: {THRUST} were not fetched, and a program that uses them needs its own -I: {error}"
+        ));
     }
     Ok(())
 }

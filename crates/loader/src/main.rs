@@ -5,6 +5,7 @@ mod cpu_driver;
 use std::convert::Infallible;
 use std::ffi::OsString;
 use std::fs::File;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
@@ -55,10 +56,10 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
+    // A failure to print is ignored, since there is nowhere left to report it.
     match Cli::try_parse().map(run) {
-        Ok(Err(error)) => eprintln!("ptxkit-loader: error: {}", format!("{error:#}").trim_end()),
+        Ok(Err(error)) => _ = writeln!(io::stderr(), "ptxkit-loader: error: {}", format!("{error:#}").trim_end()),
         Err(usage) => {
-            // There is nowhere left to report a failure to print.
             let _ = usage.print();
             if !usage.use_stderr() {
                 return ExitCode::SUCCESS;
@@ -83,7 +84,7 @@ fn device(name: &str) -> Result<Choice, &'static str> {
     name.parse().map_err(|_| "it takes auto, gpu or cpu")
 }
 
-fn wait_for_turn() -> std::io::Result<File> {
+fn wait_for_turn() -> io::Result<File> {
     let own_file = File::open(std::env::current_exe()?)?;
     own_file.lock().map(|()| own_file)
 }

@@ -5,7 +5,7 @@ use crate::{Project, finish};
 const HEADERS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../sysroot/include");
 
 #[test]
-fn everyday_idioms_compile_for_old_and_new_boards_without_warnings() {
+fn common_idioms_compile_for_old_and_new_boards_without_warnings() {
     let project = Project::new();
     project.write("idioms.cu", include_str!("../programs/idioms.cu"));
     project.ptxkit("cc -c -std=c++11 -arch=sm_52 -Wall -Wno-unused -Werror idioms.cu").succeeds();

@@ -41,6 +41,17 @@ fn whatever_keeps_the_program_from_starting_gives_125() {
 }
 
 #[test]
+fn a_closed_stderr_leaves_the_status_of_a_failed_build_as_it_is() {
+    let project = Project::new();
+    project.write("bad.cu", "int main() { return nothing; }");
+    for (line, status) in [("run bad.cu", 125), ("cc -v bad.cu", 1), ("cc absent.cu", 1), ("cc -### bad.cu", 0)] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        assert_eq!(project.ptxkit_command(line).stderr(writer).status().unwrap().code(), Some(status), "{line}");
+    }
+}
+
+#[test]
 fn a_program_that_calls_the_driver_finds_the_cpu_device() {
     let project = Project::new();
     project.write(
