@@ -1,5 +1,38 @@
-fn main() {
+//! Writes the library's exported symbols, and the list that `cuGetProcAddress` searches, from the table of functions.
+
+use std::error::Error;
+
+use ptxkit_cuda_abi::table::{self, Function, Library, rust};
+
+/// The release that brought 64-bit addresses, and with them the first `_v2` forms.
+const FIRST_V2: u32 = 3020;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rustc-cdylib-link-arg=-Wl,-soname,libcuda.so.1");
     // The library starts threads, so `dlclose` must not unmap it.
     println!("cargo::rustc-cdylib-link-arg=-Wl,-z,nodelete");
+
+    let functions = table::functions().map_err(|error| error.to_string())?;
+    rust::write("exports.rs", &rust::exports(&functions, Library::Driver))?;
+    rust::write("forms.rs", &forms(&functions))
+}
+
+/// An array of `lookup::Form`, in order of name and then of version.
+fn forms(functions: &[Function]) -> String {
+    let is_public = |function: &&Function| function.library() == Library::Driver && function.name.starts_with("cu");
+    let mut functions: Vec<_> = functions.iter().filter(is_public).collect();
+    functions.sort_by_key(|function| function.stem_and_version());
+    let form = |function: &Function| {
+        let (name, version) = function.stem_and_version();
+        let since = function.since.or(match version {
+            1 => Some(0),
+            2 => Some(FIRST_V2),
+            // A later form that the table only names.
+            _ => None,
+        })?;
+        let (symbol, twin) = (&function.name, function.twin.as_ref().unwrap_or(&function.name));
+        Some(format!("Form {{ name: {name:?}, since: {since}, symbol: c{symbol:?}, per_thread: c{twin:?} }},\n"))
+    };
+    format!("[\n{}]\n", String::from_iter(functions.into_iter().filter_map(form)))
 }

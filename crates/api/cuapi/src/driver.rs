@@ -5,15 +5,12 @@
 mod context;
 mod device;
 mod fault;
-mod link;
-mod memory;
+pub(crate) mod link;
+pub(crate) mod memory;
 mod module;
 mod stream;
 
 use std::ffi::c_int;
-
-pub use link::CompilerOptions;
-pub use memory::PointerInfo;
 
 use ptxkit_cuda_abi::Result;
 
@@ -25,9 +22,14 @@ pub struct Driver {
 }
 
 impl Driver {
+    /// The driver's functions as C has them, for a call that has no method here.
+    pub fn symbols(&self) -> &Symbols {
+        &self.symbols
+    }
+
     /// The newest CUDA that the driver supports, as 1000 × major + 10 × minor.
     pub fn version(&self) -> Result<c_int> {
-        returned(|version| self.symbols.cuDriverGetVersion(version))
+        returned(|version| self.symbols.safe().cuDriverGetVersion(version))
     }
 }
 

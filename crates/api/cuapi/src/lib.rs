@@ -4,11 +4,13 @@
 //! The types that it takes and gives are those of [`ptxkit_cuda_abi`].
 
 mod driver;
-pub mod entry_point;
 mod select;
 mod survey;
 mod symbols;
 
-pub use driver::{CompilerOptions, Driver, PointerInfo};
+pub use driver::Driver;
+pub use driver::link::CompilerOptions;
+pub use driver::memory::PointerInfo;
 pub use select::{Choice, SelectError};
 pub use survey::{Board, Survey, nvidia_driver_version, survey_nvidia};
+pub use symbols::{SafeSymbols, Symbols};

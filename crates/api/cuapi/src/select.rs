@@ -12,11 +12,11 @@ use libloading::os::unix::Library;
 use ptxkit_cuda_abi::boundary::say;
 use ptxkit_cuda_abi::{CPU_DRIVER_MARK, Error};
 
-use crate::Driver;
+use crate::driver::Driver;
 use crate::symbols::Symbols;
 
 pub(crate) const SONAME: &str = "libcuda.so.1";
-/// Beside the runtimes, in a folder of its own: on their search path it would hide NVIDIA's.
+/// The folder beside the runtimes that holds our driver, which on their search path would hide NVIDIA's.
 const CPU_DRIVER_FOLDER: &str = "cpu";
 
 /// The values of `PTXKIT_DEVICE`.
@@ -102,14 +102,14 @@ impl Driver {
             Some(loaded) => loaded,
             None => Self::open(find()?.as_os_str(), 0).map_err(SelectError::CpuDriverMissing)?,
         };
-        driver.symbols.cuInit(0).map(|()| driver).map_err(SelectError::CpuFailed)
+        driver.symbols.safe().cuInit(0).map(|()| driver).map_err(SelectError::CpuFailed)
     }
 
-    /// For a process that ends without running its destructors. Says whether the checker has found an error.
+    /// Ends a checked run, in a process that will not run its destructors. Says whether the checker found an error.
     pub fn finish_checking(ended_well: bool) -> bool {
         let loaded =
             ptxkit_findings::is_wanted().then(|| Self::open(SONAME.as_ref(), libc::RTLD_NOLOAD).ok()).flatten();
-        loaded.is_some_and(|driver| driver.symbols.ptxkitFinishCheck(ended_well.into()) == Err(Error::ASSERT))
+        loaded.is_some_and(|driver| driver.symbols.safe().ptxkitFinishCheck(ended_well.into()) == Err(Error::ASSERT))
     }
 
     /// Whether this is the CPU device's driver.
@@ -138,7 +138,7 @@ impl Installed {
         if driver.is_ours() {
             return Ok(Self::Cpu);
         }
-        match driver.symbols.cuInit(0).and_then(|()| driver.device_count()) {
+        match driver.symbols.safe().cuInit(0).and_then(|()| driver.device_count()) {
             // The toolkit's stub is only for linking against.
             Err(Error::STUB_LIBRARY) => Ok(Self::Nothing),
             Ok(0) | Err(Error::NO_DEVICE) => Ok(Self::NoBoard(driver)),
@@ -155,7 +155,7 @@ impl Choice {
         setting.map_or(Ok(Self::Auto), |setting| setting.to_string_lossy().parse())?.narrowed_for_checking()
     }
 
-    /// Only the CPU device, if the environment asks for checking.
+    /// Narrows the choice to the CPU device, if the environment asks for checking.
     pub fn narrowed_for_checking(self) -> Result<Self, SelectError> {
         match (self, ptxkit_findings::is_wanted()) {
             (_, false) => Ok(self),

@@ -5,7 +5,7 @@ use std::ffi::c_int;
 use ptxkit_cuda_abi::Error;
 use ptxkit_target::Arch;
 
-use crate::Driver;
+use crate::driver::Driver;
 use crate::select::{Installed, SONAME, SelectError};
 
 /// What NVIDIA hardware and software this machine has.
@@ -13,7 +13,7 @@ use crate::select::{Installed, SONAME, SelectError};
 pub struct Survey {
     /// As [`Driver::version`] gives it. `None` if there is no driver.
     pub driver_version: Option<c_int>,
-    /// Those that `CUDA_VISIBLE_DEVICES` lets through.
+    /// The boards that `CUDA_VISIBLE_DEVICES` lets through.
     pub boards: Vec<Board>,
 }
 
@@ -41,7 +41,7 @@ pub fn nvidia_driver_version() -> Option<c_int> {
 }
 
 impl Driver {
-    /// Needs only functions that the oldest drivers have.
+    /// Lists the driver's boards, with only functions that the oldest drivers have.
     pub fn survey(&self) -> Result<Survey, Error> {
         let boards = (0..self.device_count()?).map(|ordinal| board(self, ordinal)).collect::<Result<_, _>>()?;
         Ok(Survey { driver_version: Some(self.version()?), boards })

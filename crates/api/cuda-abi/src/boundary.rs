@@ -6,6 +6,7 @@ use std::io::Write;
 use std::mem::ManuallyDrop;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::NonNull;
+use std::sync::Once;
 
 use crate::error::{Error, Result, require};
 
@@ -14,19 +15,29 @@ pub fn contain_panic<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(body)).unwrap_or(Err(Error::UNKNOWN))
 }
 
-/// Tells the user what an error code cannot.
+/// Writes a line to stderr, to tell the user what an error code cannot.
 pub fn say(message: impl Display) {
     // One write keeps the line whole among other threads' output. If stderr is closed there is no one to tell.
     let _ = std::io::stderr().write_all(format!("ptxkit: {}\n", message.to_string().trim_end()).as_bytes());
 }
 
+/// Gives the error for a call of a function that the library lacks. The first call says its name.
+pub fn refuse(name: &str, said: &Once) -> Error {
+    said.call_once(|| say(format_args!("{name} is not supported")));
+    Error::NOT_SUPPORTED
+}
+
 /// A `T *` parameter through which a C function gives a result.
-///
-/// Only a C caller can make one, and it vouches that the pointer is null or writable for the length of the call.
 #[repr(transparent)]
 pub struct Out<T>(Option<NonNull<T>>);
 
 impl<T> Out<T> {
+    /// # Safety
+    /// `pointer` is null, or is writable for as long as the result is used.
+    pub unsafe fn new(pointer: *mut T) -> Self {
+        Self(NonNull::new(pointer))
+    }
+
     pub fn is_null(&self) -> bool {
         self.0.is_none()
     }
@@ -51,7 +62,7 @@ impl<T> Out<T> {
     /// Stores a result that the caller may decline by passing null.
     pub fn fill_if_wanted(&self, value: T) {
         if let Some(pointer) = self.0 {
-            // SAFETY: the C caller vouched for the pointer.
+            // SAFETY: the contract of `new`.
             unsafe { pointer.write_unaligned(value) };
         }
     }

@@ -2,7 +2,7 @@
 //!
 //! C enumerations are integers here, since a caller may pass any value.
 
-use std::ffi::c_uint;
+use std::ffi::{c_int, c_uint};
 use std::mem::MaybeUninit;
 
 use ptxkit_target::limits;
@@ -21,7 +21,7 @@ pub type HostFunction = unsafe extern "C" fn(usize);
 /// `CUstreamCallback`, for a library's own type of stream handle.
 pub type StreamCallback<Stream> = unsafe extern "C" fn(Stream, Status, usize);
 
-/// Is given the address and the length of the text that explains a kernel's fault, before any call returns the error.
+/// A callback that gets the address and the length of the explanation of a kernel's fault, before any call fails.
 pub type FaultListener = unsafe extern "C" fn(*const u8, usize);
 
 /// What stands between `<<<` and `>>>`, apart from the stream.
@@ -74,7 +74,7 @@ impl Copy2dSide {
         if memory_type == memory_type::HOST { Self { host: address, ..side } } else { Self { device: address, ..side } }
     }
 
-    /// `x` is in bytes.
+    /// A position in an array, whose `x` counts bytes.
     pub fn of_array(array: usize, x: usize, y: usize) -> Self {
         Self { memory_type: memory_type::ARRAY, array, x, y, ..Self::default() }
     }
@@ -102,7 +102,7 @@ pub struct Copy3dSide {
     pub host: Address,
     pub device: Address,
     pub array: usize,
-    /// Only a copy between peers has one.
+    /// The memory's context, which only a copy between peers names.
     pub context: Context,
     pub pitch: usize,
     /// The rows from one slice to the next.
@@ -164,6 +164,14 @@ pub struct LaunchAttribute {
     padding: c_uint,
     /// A union, of which the attribute's own part is set.
     pub value: [MaybeUninit<c_uint>; 16],
+}
+
+/// `CUmemLocation` and `cudaMemLocation`.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Location {
+    pub kind: c_uint,
+    pub id: c_int,
 }
 
 /// What a copy's caller says of its two addresses.

@@ -24,7 +24,7 @@ pub struct LoadFailure {
     pub log: String,
 }
 
-/// Checks an argument.
+/// Checks an argument: gives `INVALID_VALUE` unless it is valid.
 pub fn require(is_valid: bool) -> Result<()> {
     if is_valid { Ok(()) } else { Err(Error::INVALID_VALUE) }
 }
@@ -42,12 +42,12 @@ impl Status {
         NonZeroU32::new(self.0).map_or(Ok(()), |code| Err(Error(code)))
     }
 
-    /// As in `CUDA_ERROR_OUT_OF_MEMORY`.
+    /// The driver's name for the code, such as `CUDA_ERROR_OUT_OF_MEMORY`.
     pub fn driver_name(self) -> Option<&'static CStr> {
         names_of(self)?.driver
     }
 
-    /// As in `cudaErrorMemoryAllocation`.
+    /// The runtime's name for the code, such as `cudaErrorMemoryAllocation`.
     pub fn runtime_name(self) -> Option<&'static CStr> {
         Some(names_of(self)?.runtime)
     }
@@ -95,7 +95,8 @@ macro_rules! c_string {
     };
 }
 
-/// Each row has the code, the driver's name and the runtime's without their prefixes, and a description.
+/// Defines the errors. Each row has the code, the driver's name and the runtime's without their prefixes,
+/// and a description.
 macro_rules! errors {
     (both { $($both:tt)* } runtime { $($runtime:tt)* }) => {
         errors!(@constants $($both)* $($runtime)*);

@@ -30,6 +30,24 @@ handles! {
     Stream(usize);
     /// `CUevent`.
     Event(usize);
+    /// `CUlibrary`.
+    Library(usize);
+    /// `CUkernel`.
+    Kernel(usize);
+    /// `CUlinkState`.
+    Linker(usize);
+    /// `CUmemoryPool`.
+    Pool(usize);
+    /// `CUarray`.
+    Array(usize);
+    /// `CUmipmappedArray`.
+    MipmappedArray(usize);
+    /// `CUgraph`.
+    Graph(usize);
+    /// `CUgraphNode`.
+    Node(usize);
+    /// `CUgraphExec`.
+    Executable(usize);
 }
 
 impl Device {
@@ -41,9 +59,22 @@ impl Device {
     }
 }
 
-impl Context {
-    /// The handle as C has it.
-    pub fn address(self) -> usize {
-        self.0
-    }
+/// Converts the handles that the API's structures hold as numbers.
+macro_rules! held_as_numbers {
+    ($($name:ident),*) => {$(
+        impl $name {
+            /// The handle as C has it.
+            pub fn address(self) -> usize {
+                self.0
+            }
+
+            /// # Safety
+            /// The driver or a C caller gave `address` as a handle of this type.
+            pub unsafe fn from_address(address: usize) -> Self {
+                Self(address)
+            }
+        }
+    )*};
 }
+
+held_as_numbers!(Context, Array, MipmappedArray);

@@ -6,15 +6,12 @@ thread_local! {
     static IS_PER_THREAD: Cell<bool> = const { Cell::new(false) };
 }
 
-/// What the reference appends to a function's name when its null stream is the thread's own.
-pub const PER_THREAD_SUFFIXES: [&str; 2] = ["_ptsz", "_ptds"];
-
-/// Whether this library was entered through a name with one of the [`PER_THREAD_SUFFIXES`].
+/// Whether this library was entered through a per-thread twin, whose name ends in `_ptsz` or `_ptds`.
 pub fn default_stream_is_per_thread() -> bool {
     IS_PER_THREAD.get()
 }
 
-#[doc(hidden)]
+/// Runs the body of a per-thread twin.
 pub fn with_per_thread_default_stream<T>(call: impl FnOnce() -> T) -> T {
     let before = IS_PER_THREAD.replace(true);
     let result = call();

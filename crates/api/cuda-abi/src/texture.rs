@@ -21,7 +21,7 @@ pub struct Format {
     pub channels: c_uint,
 }
 
-/// The numbers are those of `cudaChannelFormatKind`.
+/// The kind of number in a channel, with the values of `cudaChannelFormatKind`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Number {
     Signed = 0,
@@ -71,7 +71,7 @@ impl Format {
         (32, Number::Float, 4),
     ];
 
-    /// `None` for the packed, planar and compressed formats.
+    /// A channel's kind of number and its bytes. The packed, planar and compressed formats have none.
     pub fn channel(self) -> Option<(Number, u32)> {
         Self::PLAIN.into_iter().find(|&(code, ..)| code == self.code).map(|(_, number, bytes)| (number, bytes))
     }

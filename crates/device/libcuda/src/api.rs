@@ -1,10 +1,10 @@
-//! The entry points, grouped as `cuda.h` groups them.
+//! The behaviour of each row of the table of functions, under the row's name.
 //!
 //! # Safety
-//! An `unsafe` entry point, as each one with a per-thread twin is, asks of its caller what the CUDA driver API
-//! reference asks for that function.
+//! An `unsafe` function here asks of its caller what the CUDA driver API reference asks for that name.
 
-mod aliases;
+#![expect(non_snake_case, clippy::too_many_arguments, reason = "the C names and signatures")]
+
 mod capture;
 mod context;
 mod device;
@@ -23,50 +23,22 @@ mod pool;
 mod stream;
 mod texture;
 mod transfer;
-mod unsupported;
 
-use std::ffi::{CStr, OsStr, c_char};
-use std::os::unix::ffi::OsStrExt;
-
-use ptxkit_cuda_abi::{Error, Result, require};
-
-/// Writes as much of `text` as fits, and a NUL. Returns the length without the NUL.
-///
-/// # Safety
-/// `buffer` has `capacity` writable bytes.
-pub unsafe fn write_c_string(buffer: *mut u8, capacity: usize, text: &str) -> usize {
-    let Some(room) = capacity.checked_sub(1) else { return 0 };
-    let length = text.len().min(room);
-    // SAFETY: `length` is less than `capacity`.
-    unsafe {
-        buffer.copy_from(text.as_ptr(), length);
-        buffer.add(length).write(0);
-    }
-    length
-}
-
-/// # Safety
-/// `text` is null or a C string that outlives `'a`.
-unsafe fn c_string<'a>(text: *const c_char) -> Result<&'a CStr> {
-    // SAFETY: the contract above.
-    require(!text.is_null()).map(|()| unsafe { CStr::from_ptr(text) })
-}
-
-/// # Safety
-/// `start` is null or points to `count` items that outlive `'a`.
-pub unsafe fn items<'a, T>(start: *const T, count: usize) -> Result<&'a [T]> {
-    if count == 0 {
-        return Ok(&[]);
-    }
-    // SAFETY: the contract above.
-    require(!start.is_null()).map(|()| unsafe { std::slice::from_raw_parts(start, count) })
-}
-
-/// For a structure that a call cannot do without.
-fn given<T>(pointer: Option<T>) -> Result<T> {
-    pointer.ok_or(Error::INVALID_VALUE)
-}
-
-fn read_file(path: &CStr) -> Result<Vec<u8>> {
-    std::fs::read(OsStr::from_bytes(path.to_bytes())).map_err(|_| Error::FILE_NOT_FOUND)
-}
+pub use capture::*;
+pub use context::*;
+pub use device::*;
+pub use executable::*;
+pub use function::*;
+pub use graph::*;
+pub use launch::*;
+pub use library::*;
+pub use link::*;
+pub use lookup::*;
+pub use memory::*;
+pub use module::*;
+pub use node::*;
+pub use peer::*;
+pub use pool::*;
+pub use stream::*;
+pub use texture::*;
+pub use transfer::*;

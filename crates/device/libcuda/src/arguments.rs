@@ -3,14 +3,14 @@
 use ptxkit_cuda_abi::{Error, Result, require};
 use ptxkit_driver::KernelInfo;
 
-use crate::api::items;
+use crate::pointers::items;
 
 // The keys of `extra`.
 const END: usize = 0;
 const BUFFER_POINTER: usize = 1;
 const BUFFER_SIZE: usize = 2;
 
-/// A caller that packs its arguments in a structure may count that structure's padding.
+/// The largest alignment to which a caller may pad the structure in which it packs its arguments.
 const WIDEST_PADDING: usize = 16;
 
 /// Copies the arguments into the layout that `kernel` reads.

@@ -8,14 +8,18 @@ use ptxkit_cuda_abi::{Error, Result, Status};
 use ptxkit_driver::{Config, Driver};
 use ptxkit_findings::{FOUND, Settings};
 
-/// Never dropped: the program's static objects may use it, and exit does not wait for running kernels.
+/// The process's driver. It is never dropped: static objects may use it, and exit does not wait for running kernels.
 static DRIVER: OnceLock<Result<Driver>> = OnceLock::new();
-/// A forked child has none of the driver's threads, and would wait for them for ever.
+/// Whether this process was forked after `cuInit`. It then has none of the driver's threads, so it may not use them.
 static IS_FORKED_CHILD: AtomicBool = AtomicBool::new(false);
 
 /// Runs a call that works before `cuInit`.
 pub fn plain(body: impl FnOnce() -> Result<()>) -> Status {
     contain_panic(body).into()
+}
+
+pub fn fail(error: Error) -> Status {
+    error.into()
 }
 
 pub fn with_driver(body: impl FnOnce(&Driver) -> Result<()>) -> Status {

@@ -9,7 +9,7 @@ use ptxkit_cuda_abi::boundary::say;
 use ptxkit_cuda_abi::jit_option::*;
 use ptxkit_cuda_abi::{Error, LoadFailure, Result, require};
 
-use crate::api::write_c_string;
+use crate::pointers::write_c_string;
 
 /// Where the caller wants results. A linker keeps this between calls, so it holds addresses and no borrows.
 #[derive(Default)]

@@ -33,7 +33,7 @@ impl<'a> Heap<'a> {
     pub fn allocate(&self, size: usize) -> Result<Address, Ending> {
         let size = size.max(1);
         let Some(room) = self.room.get().checked_sub(size) else { return Ok(0) };
-        let allocated = self.driver.allocate_in_turn(size, self.stream);
+        let allocated = self.driver.allocate_stream_ordered(size, self.stream);
         match allocated.and_then(|address| self.driver.synchronize_stream(self.stream).map(|()| address)) {
             Ok(address) => {
                 self.room.set(room);
@@ -55,7 +55,7 @@ impl<'a> Heap<'a> {
         let unknown = || Ending::Failure(format!("the program freed {address:#x}, which malloc has not handed out"));
         self.room.set(self.room.get() + self.sizes.borrow_mut().remove(&address).ok_or_else(unknown)?);
         // SAFETY: the host never touches it. The call fails only after a fault, and that is reported by itself.
-        _ = unsafe { self.driver.free_in_turn(address, self.stream) };
+        _ = unsafe { self.driver.free_stream_ordered(address, self.stream) };
         Ok(())
     }
 }

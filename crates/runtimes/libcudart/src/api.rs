@@ -1,13 +1,14 @@
-//! The entry points, grouped as `cuda_runtime_api.h` groups them.
+//! The behaviour of each row of the table of functions, under the row's name.
 //!
 //! # Safety
-//! An `unsafe` entry point, as each one with a per-thread twin is, asks of its caller what the CUDA runtime API
-//! reference asks for that function.
+//! An `unsafe` function here asks of its caller what the CUDA runtime API reference asks for that name.
+
+#![expect(non_snake_case, clippy::too_many_arguments, reason = "the C names and signatures")]
 
 mod copy;
 mod device;
 mod error;
-mod graph;
+mod forward;
 mod kernel;
 mod memory;
 mod node;
@@ -16,9 +17,16 @@ mod pool;
 mod registration;
 mod stream;
 mod texture;
-mod unsupported;
 
-/// For a structure that a call cannot do without.
-fn given<T>(pointer: Option<T>) -> ptxkit_cuda_abi::Result<T> {
-    pointer.ok_or(ptxkit_cuda_abi::Error::INVALID_VALUE)
-}
+pub use copy::*;
+pub use device::*;
+pub use error::*;
+pub use forward::*;
+pub use kernel::*;
+pub use memory::*;
+pub use node::*;
+pub use peer::*;
+pub use pool::*;
+pub use registration::*;
+pub use stream::*;
+pub use texture::*;

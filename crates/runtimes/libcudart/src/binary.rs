@@ -30,7 +30,7 @@ struct State {
     is_registered: bool,
     /// What `image` points to, if there were managed variables.
     rewritten: Vec<u8>,
-    /// Failures are kept too, so that each is explained once.
+    /// Each context's module. Failures are kept too, so that each is explained once.
     modules: FxHashMap<ContextKey, Result<Loaded>>,
 }
 
@@ -40,7 +40,7 @@ struct Loaded {
 }
 
 impl Binary {
-    /// With no image, each use is an error.
+    /// Wraps a fatbin. With no image, each use is an error.
     ///
     /// # Safety
     /// `image` is the address of a fatbin that stays mapped until [`Self::retire`].
@@ -74,7 +74,7 @@ impl Binary {
         }
     }
 
-    /// `None` unless the variable is a managed one.
+    /// The size of a variable, if it is a managed one.
     pub fn managed_size(&self, name: &CStr) -> Option<usize> {
         self.state.lock().managed.get(&*name.to_string_lossy()).map(|shadow| (shadow.end - shadow.start) as usize)
     }
@@ -84,7 +84,7 @@ impl Binary {
         self.state.lock().modules.values().flatten().any(|loaded| loaded.functions.get(name) == Some(&Ok(function)))
     }
 
-    /// `context` is the current one, here and below. A failure is reported when a symbol is used.
+    /// Loads the module in `context`, which is the current one here and below. A failure shows when a symbol is used.
     pub fn load(&self, driver: &Driver, context: ContextKey) {
         let mut state = self.state.lock();
         if state.is_registered {

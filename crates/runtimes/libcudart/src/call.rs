@@ -7,7 +7,7 @@ use ptxkit_cuapi::Driver;
 use ptxkit_cuda_abi::boundary::{contain_panic, say};
 use ptxkit_cuda_abi::{Error, Result, Status};
 
-use crate::context;
+use crate::bind;
 
 thread_local! {
     pub static LAST_ERROR: Cell<Status> = const { Cell::new(Status::SUCCESS) };
@@ -34,7 +34,12 @@ pub fn with_driver(body: impl FnOnce(&Driver) -> Result<()>) -> Status {
 
 /// Runs a call with a context current on this thread.
 pub fn in_context(body: impl FnOnce(&Driver) -> Result<()>) -> Status {
-    with_driver(|driver| context::bind(driver).and_then(|_| body(driver)))
+    with_driver(|driver| bind::context(driver).and_then(|_| body(driver)))
+}
+
+/// Refuses a null pointer to a structure that a call cannot do without.
+pub fn given<T>(pointer: Option<T>) -> Result<T> {
+    pointer.ok_or(Error::INVALID_VALUE)
 }
 
 /// The process's driver. If there is none, the first call says why.

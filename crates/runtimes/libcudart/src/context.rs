@@ -9,7 +9,7 @@ use parking_lot::RwLock;
 use ptxkit_cuapi::Driver;
 use ptxkit_cuda_abi::{Context, Device, Error, Result};
 
-use crate::{managed, registry};
+use crate::managed;
 
 static PRIMARIES: RwLock<Primaries> = RwLock::new(Primaries { retained: BTreeMap::new(), reset: BTreeMap::new() });
 
@@ -27,24 +27,14 @@ pub struct ContextKey {
 }
 
 /// Sees to it that a live context is current on this thread.
-pub fn bind(driver: &Driver) -> Result<Context> {
-    let context = match driver.current_context()? {
+pub fn ensure_current(driver: &Driver) -> Result<Context> {
+    match driver.current_context()? {
         Some(current) => device_if_reset(current).map_or(Ok(current), |device| activate(driver, device)),
         None => activate(driver, driver.device(0)?),
-    }?;
-    managed::map_if_needed(driver)?;
-    if ptxkit_cuda_abi::loads_eagerly() {
-        registry::load_all(driver, key_of(driver, context)?);
     }
-    Ok(context)
 }
 
-/// As [`bind`], for a caller that keeps something per context.
-pub fn bind_keyed(driver: &Driver) -> Result<ContextKey> {
-    key_of(driver, bind(driver)?)
-}
-
-fn key_of(driver: &Driver, context: Context) -> Result<ContextKey> {
+pub fn key_of(driver: &Driver, context: Context) -> Result<ContextKey> {
     match driver.context_id(context) {
         Ok(id) => Ok(ContextKey { context, id: Some(id) }),
         Err(Error::CALL_REQUIRES_NEWER_DRIVER) => Ok(ContextKey { context, id: None }),

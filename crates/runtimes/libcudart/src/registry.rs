@@ -14,7 +14,7 @@ use ptxkit_cuda_abi::boundary::say;
 use ptxkit_cuda_abi::{Address, Context, Error, Function, Result};
 
 use crate::binary::{self, Binary};
-use crate::context::{self, ContextKey};
+use crate::context::ContextKey;
 
 static REGISTRY: RwLock<Registry> =
     RwLock::new(Registry { binaries: BTreeMap::new(), symbols: BTreeMap::new(), loaded_in: Vec::new() });
@@ -97,9 +97,8 @@ pub fn forget_context(context: Context) {
     binary::forget_orphans(context);
 }
 
-/// The kernel behind a host stub, in the thread's context.
-pub fn function(driver: &Driver, stub: usize) -> Result<Function> {
-    let context = context::bind_keyed(driver)?;
+/// The kernel behind a host stub, in `context`, which is the current one.
+pub fn function(driver: &Driver, context: ContextKey, stub: usize) -> Result<Function> {
     let symbol = find(Kind::Kernel, stub).ok_or(Error::INVALID_DEVICE_FUNCTION)?;
     let function = symbol.binary.function(driver, context, &symbol.name);
     function.map_err(|error| if error == Error::NOT_FOUND { Error::INVALID_DEVICE_FUNCTION } else { error })
@@ -113,9 +112,8 @@ pub fn stub_of(function: Function) -> Result<usize> {
     found.map(|(&(_, stub), _)| stub).ok_or(Error::INVALID_DEVICE_FUNCTION)
 }
 
-/// The address and size of the variable behind a host shadow, in the thread's context.
-pub fn variable(driver: &Driver, shadow: usize) -> Result<(Address, usize)> {
-    let context = context::bind_keyed(driver)?;
+/// The address and size of the variable behind a host shadow, in `context`, which is the current one.
+pub fn variable(driver: &Driver, context: ContextKey, shadow: usize) -> Result<(Address, usize)> {
     let symbol = find(Kind::Variable, shadow).ok_or(Error::INVALID_SYMBOL)?;
     if let Some(size) = symbol.binary.managed_size(&symbol.name) {
         return Ok((shadow as Address, size));
@@ -124,7 +122,7 @@ pub fn variable(driver: &Driver, shadow: usize) -> Result<(Address, usize)> {
     variable.map_err(|error| if error == Error::NOT_FOUND { Error::INVALID_SYMBOL } else { error })
 }
 
-/// `None` too if the address stands for two symbols, since to pick one could run the wrong kernel.
+/// The symbol at a host address. It is `None` too if there are two, since to pick one could run the wrong kernel.
 fn find(kind: Kind, host_address: usize) -> Option<Arc<Symbol>> {
     let registry = REGISTRY.read();
     let (first, others) = registry.symbols.get(&(kind, host_address))?.split_first()?;

@@ -3,15 +3,22 @@
 use std::ffi::{c_int, c_uint};
 
 use ptxkit_cuapi::Driver;
-use ptxkit_cuda_abi::{Address, Copy2dSide, Copy3d, Copy3dSide, Direction, Error, Result, memory_type, require};
+use ptxkit_cuda_abi::{
+    Address, Array, Copy2dSide, Copy3d, Copy3dSide, Direction, Error, FromC, Result, memory_type, require,
+};
 
 use crate::textures::{shape_of, texel_bytes};
-use crate::{context, registry};
+use crate::{bind, context};
 
 /// `cudaMemcpyKind`.
 #[derive(Clone, Copy, PartialEq, Eq)]
-#[repr(transparent)]
 pub struct Kind(c_uint);
+
+impl FromC<c_uint> for Kind {
+    unsafe fn from_c(kind: c_uint) -> Self {
+        Self(kind)
+    }
+}
 
 impl Kind {
     const HOST_TO_HOST: Self = Self(0);
@@ -151,7 +158,9 @@ impl End {
 
 /// What a copy counts its width in: the texels of its arrays, which are all of one size, or else bytes.
 fn unit_of(driver: &Driver, arrays: [usize; 2]) -> Result<usize> {
-    let texel = |array| (array != 0).then(|| texel_bytes(shape_of(driver, array)?.format)).transpose();
+    // SAFETY: the program or the driver gave each as an array's handle.
+    let format = |array| shape_of(driver, unsafe { Array::from_address(array) }).map(|shape| shape.format);
+    let texel = |array| (array != 0).then(|| texel_bytes(format(array)?)).transpose();
     let (from, to) = (texel(arrays[0])?, texel(arrays[1])?);
     require(from.zip(to).is_none_or(|(from, to)| from == to)).map(|()| from.or(to).unwrap_or(1))
 }
@@ -180,7 +189,7 @@ pub fn out_of_variable(
 
 /// The address of `size` bytes at `offset` in a variable. A GPU would let an overrun reach the next variable.
 fn address_in(driver: &Driver, symbol: usize, offset: usize, size: usize) -> Result<Address> {
-    let (start, capacity) = registry::variable(driver, symbol)?;
+    let (start, capacity) = bind::variable(driver, symbol)?;
     let fits = offset.checked_add(size).is_some_and(|end| end <= capacity);
     if fits { Ok(start + offset as Address) } else { Err(Error::INVALID_VALUE) }
 }

@@ -5,9 +5,7 @@ use std::ffi::{c_int, c_uint};
 use ptxkit_cuapi::Driver;
 use ptxkit_cuda_abi::boundary::say;
 use ptxkit_cuda_abi::texture::{ArrayShape, Format, Number, Resource, Sampling};
-use ptxkit_cuda_abi::{Address, Error, Result, require};
-
-use crate::forward::{Opaque, call_driver};
+use ptxkit_cuda_abi::{Address, Array, Error, MipmappedArray, Result, require};
 
 /// `cudaChannelFormatKindNone`. The kinds that follow it are packed, planar or compressed.
 const NO_KIND: c_uint = 3;
@@ -146,10 +144,10 @@ impl TextureDescription {
     }
 }
 
-pub fn shape_of(driver: &Driver, array: Opaque) -> Result<ArrayShape> {
+pub fn shape_of(driver: &Driver, array: Array) -> Result<ArrayShape> {
     let mut shape = ArrayShape::default();
-    // SAFETY: the handle is one that the program passed as an array's.
-    unsafe { call_driver!(driver, cuArray3DGetDescriptor_v2(&mut shape, array)) }.map(|()| shape)
+    // SAFETY: the structure is writable.
+    unsafe { driver.symbols().cuArray3DGetDescriptor_v2(&mut shape, array) }.map(|()| shape)
 }
 
 pub fn texel_bytes(format: Format) -> Result<usize> {
@@ -158,12 +156,17 @@ pub fn texel_bytes(format: Format) -> Result<usize> {
 
 /// The size of a channel, if it holds an integer.
 fn integer_bytes(driver: &Driver, resource: &Resource) -> Result<Option<u32>> {
-    let mut array = resource.source as Opaque;
-    if resource.kind == Resource::MIPMAPPED_ARRAY {
-        // SAFETY: the handle is one that the program passed as a mipmapped array's.
-        unsafe { call_driver!(driver, cuMipmappedArrayGetLevel(&mut array, resource.source as Opaque, 0_u32)) }?;
-    }
-    let is_array = matches!(resource.kind, Resource::ARRAY | Resource::MIPMAPPED_ARRAY);
-    let format = if is_array { shape_of(driver, array)?.format } else { resource.format };
+    let source = resource.source as usize;
+    let format = match resource.kind {
+        // SAFETY: the program or the driver gave the source as an array's handle.
+        Resource::ARRAY => shape_of(driver, unsafe { Array::from_address(source) })?.format,
+        Resource::MIPMAPPED_ARRAY => {
+            let mut level = Array::default();
+            // SAFETY: the program or the driver gave the source as a mipmapped array's handle.
+            unsafe { driver.symbols().cuMipmappedArrayGetLevel(&mut level, MipmappedArray::from_address(source), 0) }?;
+            shape_of(driver, level)?.format
+        }
+        _ => resource.format,
+    };
     Ok(format.channel().filter(|&(number, _)| number != Number::Float).map(|(_, bytes)| bytes))
 }

@@ -1,4 +1,4 @@
-// Arrays, textures and surfaces in the driver API. A part of cuda.h.
+// The types of arrays, textures and surfaces in the driver API. A part of cuda.h.
 
 typedef struct CUmipmappedArray_st *CUmipmappedArray;
 typedef unsigned long long CUtexObject, CUsurfObject;
@@ -73,31 +73,3 @@ typedef struct CUDA_TEXTURE_DESC_st {
   float mipmapLevelBias, minMipmapLevelClamp, maxMipmapLevelClamp, borderColor[4];
   int reserved[12];
 } CUDA_TEXTURE_DESC;
-
-CUresult cuArrayCreate(CUarray *array, const CUDA_ARRAY_DESCRIPTOR *shape);
-CUresult cuArray3DCreate(CUarray *array, const CUDA_ARRAY3D_DESCRIPTOR *shape);
-CUresult cuArrayGetDescriptor(CUDA_ARRAY_DESCRIPTOR *shape, CUarray array);
-CUresult cuArray3DGetDescriptor(CUDA_ARRAY3D_DESCRIPTOR *shape, CUarray array);
-CUresult cuArrayDestroy(CUarray array);
-CUresult cuMipmappedArrayCreate(CUmipmappedArray *array, const CUDA_ARRAY3D_DESCRIPTOR *shape, unsigned int levels);
-CUresult cuMipmappedArrayGetLevel(CUarray *level, CUmipmappedArray array, unsigned int index);
-CUresult cuMipmappedArrayDestroy(CUmipmappedArray array);
-
-CUresult cuMemcpyHtoA(CUarray to, size_t offset, const void *from, size_t size);
-CUresult cuMemcpyAtoH(void *to, CUarray from, size_t offset, size_t size);
-CUresult cuMemcpyDtoA(CUarray to, size_t offset, CUdeviceptr from, size_t size);
-CUresult cuMemcpyAtoD(CUdeviceptr to, CUarray from, size_t offset, size_t size);
-CUresult cuMemcpyAtoA(CUarray to, size_t toOffset, CUarray from, size_t fromOffset, size_t size);
-CUresult cuMemcpyHtoAAsync(CUarray to, size_t offset, const void *from, size_t size, CUstream stream);
-CUresult cuMemcpyAtoHAsync(void *to, CUarray from, size_t offset, size_t size, CUstream stream);
-
-CUresult cuDeviceGetTexture1DLinearMaxWidth(size_t *width, CUarray_format format, unsigned int channels,
-                                            CUdevice device);
-CUresult cuTexObjectCreate(CUtexObject *texture, const CUDA_RESOURCE_DESC *resource, const CUDA_TEXTURE_DESC *sampling,
-                           const CUDA_RESOURCE_VIEW_DESC *view);
-CUresult cuTexObjectGetResourceDesc(CUDA_RESOURCE_DESC *resource, CUtexObject texture);
-CUresult cuTexObjectGetTextureDesc(CUDA_TEXTURE_DESC *sampling, CUtexObject texture);
-CUresult cuTexObjectDestroy(CUtexObject texture);
-CUresult cuSurfObjectCreate(CUsurfObject *surface, const CUDA_RESOURCE_DESC *resource);
-CUresult cuSurfObjectGetResourceDesc(CUDA_RESOURCE_DESC *resource, CUsurfObject surface);
-CUresult cuSurfObjectDestroy(CUsurfObject surface);

@@ -7,11 +7,11 @@ use super::{Driver, returned, text_in};
 
 impl Driver {
     pub fn device_count(&self) -> Result<c_int> {
-        returned(|count| self.symbols.cuDeviceGetCount(count))
+        returned(|count| self.symbols.safe().cuDeviceGetCount(count))
     }
 
     pub fn device(&self, ordinal: c_int) -> Result<Device> {
-        returned(|device| self.symbols.cuDeviceGet(device, ordinal))
+        returned(|device| self.symbols.safe().cuDeviceGet(device, ordinal))
     }
 
     pub fn device_name(&self, device: Device) -> Result<String> {
@@ -21,20 +21,20 @@ impl Driver {
         Ok(text_in(&name))
     }
 
-    /// The older form gives a whole board's for each of its MIG instances.
+    /// The device's UUID. An old driver gives a whole board's for each of its MIG instances.
     pub fn device_uuid(&self, device: Device) -> Result<Uuid> {
         match self.symbols.has("cuDeviceGetUuid_v2") {
-            true => returned(|uuid| self.symbols.cuDeviceGetUuid_v2(uuid, device)),
-            false => returned(|uuid| self.symbols.cuDeviceGetUuid(uuid, device)),
+            true => returned(|uuid| self.symbols.safe().cuDeviceGetUuid_v2(uuid, device)),
+            false => returned(|uuid| self.symbols.safe().cuDeviceGetUuid(uuid, device)),
         }
     }
 
     pub fn device_memory(&self, device: Device) -> Result<usize> {
-        returned(|bytes| self.symbols.cuDeviceTotalMem_v2(bytes, device))
+        returned(|bytes| self.symbols.safe().cuDeviceTotalMem_v2(bytes, device))
     }
 
     pub fn device_attribute(&self, device: Device, attribute: c_uint) -> Result<c_int> {
-        returned(|value| self.symbols.cuDeviceGetAttribute(value, attribute, device))
+        returned(|value| self.symbols.safe().cuDeviceGetAttribute(value, attribute, device))
     }
 
     pub fn device_arch(&self, device: Device) -> Result<Arch> {

@@ -1,7 +1,7 @@
 //! Linking PTX at run time.
 
 use std::ffi::{CStr, CString, c_uint};
-use std::ptr::{null, null_mut};
+use std::ptr::null_mut;
 
 use ptxkit_cuda_abi::{LoadFailure, Module, jit_option};
 
@@ -37,14 +37,14 @@ impl Driver {
 
         // SAFETY: each option has a value of the kind that it calls for, and they outlive the linker.
         let create = |linker: &mut _| unsafe {
-            symbols.cuLinkCreate_v2(count, options.as_mut_ptr(), values.as_mut_ptr(), linker)
+            symbols.cuLinkCreate_v2(count, options.as_mut_ptr(), values.as_mut_ptr().cast(), linker)
         };
         let linker = returned(create).map_err(failure)?;
-        let (mut image, mut size) = (null(), 0);
+        let (mut image, mut size) = (null_mut(), 0);
         let added = (1..).zip(modules).try_for_each(|(number, text)| {
             let name = CString::new(format!("module {number}")).unwrap_or_default();
-            let (start, size) = (text.as_ref().as_ptr(), text.as_ref().count_bytes() + 1);
-            // SAFETY: the linker is alive, the size is the text's, and the name ends in a NUL.
+            let (start, size) = (text.as_ref().as_ptr().cast_mut().cast(), text.as_ref().count_bytes() + 1);
+            // SAFETY: the linker is alive, the size is that of the text, which it only reads, and the name ends in a NUL.
             unsafe {
                 symbols.cuLinkAddData_v2(linker, PTX_INPUT, start, size, name.as_ptr(), 0, null_mut(), null_mut())
             }

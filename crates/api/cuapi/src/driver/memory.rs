@@ -2,7 +2,7 @@
 
 use std::ffi::{c_int, c_uint, c_void};
 
-use ptxkit_cuda_abi::{Address, Copy2d, Device, Direction, Result, Stream, pointer_attribute};
+use ptxkit_cuda_abi::{Address, Copy2d, Copy3d, Device, Direction, Result, Stream, pointer_attribute};
 
 use super::{Driver, returned};
 
@@ -21,39 +21,41 @@ pub struct PointerInfo {
 impl Driver {
     /// The free bytes and the total.
     pub fn memory_info(&self) -> Result<(usize, usize)> {
-        returned(|(free, total)| self.symbols.cuMemGetInfo_v2(free, total))
+        returned(|(free, total)| self.symbols.safe().cuMemGetInfo_v2(free, total))
     }
 
     pub fn allocate(&self, size: usize) -> Result<Address> {
-        returned(|address| self.symbols.cuMemAlloc_v2(address, size))
+        returned(|address| self.symbols.safe().cuMemAlloc_v2(address, size))
     }
 
-    /// Unlike [`Self::allocate`], this never waits for kernels. The memory is there once `stream` has got this far.
-    pub fn allocate_in_turn(&self, size: usize, stream: Stream) -> Result<Address> {
-        returned(|address| self.symbols.cuMemAllocAsync(address, size, stream))
+    /// Allocates memory that is there once `stream` has got this far. Unlike [`Self::allocate`], it waits for no kernel.
+    pub fn allocate_stream_ordered(&self, size: usize, stream: Stream) -> Result<Address> {
+        returned(|address| self.symbols.safe().cuMemAllocAsync(address, size, stream))
     }
 
-    /// Unlike [`Self::free`], this never waits for kernels.
+    /// Frees memory once `stream` has got this far. Unlike [`Self::free`], it waits for no kernel.
     ///
     /// # Safety
     /// The host does not touch the memory again.
-    pub unsafe fn free_in_turn(&self, address: Address, stream: Stream) -> Result<()> {
+    pub unsafe fn free_stream_ordered(&self, address: Address, stream: Stream) -> Result<()> {
         // SAFETY: the contract above.
         unsafe { self.symbols.cuMemFreeAsync(address, stream) }
     }
 
-    /// Returns the address and the pitch.
+    /// Allocates rows that are each aligned, and returns the address and the pitch.
     pub fn allocate_rows(&self, width: usize, height: usize) -> Result<(Address, usize)> {
         const WIDEST_ACCESS: c_uint = 16;
-        returned(|(address, pitch)| self.symbols.cuMemAllocPitch_v2(address, pitch, width, height, WIDEST_ACCESS))
+        returned(|(address, pitch)| {
+            self.symbols.safe().cuMemAllocPitch_v2(address, pitch, width, height, WIDEST_ACCESS)
+        })
     }
 
     pub fn allocate_managed(&self, size: usize, flags: c_uint) -> Result<Address> {
-        returned(|address| self.symbols.cuMemAllocManaged(address, size, flags))
+        returned(|address| self.symbols.safe().cuMemAllocManaged(address, size, flags))
     }
 
     pub fn allocate_pinned(&self, size: usize, flags: c_uint) -> Result<Address> {
-        returned(|address| self.symbols.cuMemHostAlloc(address, size, flags))
+        returned(|address| self.symbols.safe().cuMemHostAlloc(address, size, flags)).map(|address| address as Address)
     }
 
     /// # Safety
@@ -67,26 +69,26 @@ impl Driver {
     /// The host does not touch the memory again.
     pub unsafe fn free_pinned(&self, address: Address) -> Result<()> {
         // SAFETY: the contract above.
-        unsafe { self.symbols.cuMemFreeHost(address) }
+        unsafe { self.symbols.cuMemFreeHost(pointer(address)) }
     }
 
     /// # Safety
     /// The bytes stay valid, and the device may change them, until they are unregistered.
     pub unsafe fn register(&self, address: Address, size: usize, flags: c_uint) -> Result<()> {
         // SAFETY: the contract above.
-        unsafe { self.symbols.cuMemHostRegister_v2(address, size, flags) }
+        unsafe { self.symbols.cuMemHostRegister_v2(pointer(address), size, flags) }
     }
 
     pub fn unregister(&self, address: Address) -> Result<()> {
-        self.symbols.cuMemHostUnregister(address)
+        self.symbols.safe().cuMemHostUnregister(pointer(address))
     }
 
     /// Where the device sees pinned or registered memory.
     pub fn mapped_address(&self, on_host: Address, flags: c_uint) -> Result<Address> {
-        returned(|on_device| self.symbols.cuMemHostGetDevicePointer_v2(on_device, on_host, flags))
+        returned(|on_device| self.symbols.safe().cuMemHostGetDevicePointer_v2(on_device, pointer(on_host), flags))
     }
 
-    /// `None` for ordinary host memory.
+    /// Describes the memory at an address. It is `None` for ordinary host memory.
     pub fn pointer_info(&self, address: Address) -> Result<Option<PointerInfo>> {
         use pointer_attribute::{DEVICE_ORDINAL, DEVICE_POINTER, HOST_POINTER, IS_MANAGED, MEMORY_TYPE};
         let mut info = PointerInfo::default();
@@ -107,11 +109,11 @@ impl Driver {
     }
 
     pub fn prefetch(&self, address: Address, size: usize, device: Device, stream: Stream) -> Result<()> {
-        self.symbols.cuMemPrefetchAsync(address, size, device, stream)
+        self.symbols.safe().cuMemPrefetchAsync(address, size, device, stream)
     }
 
     pub fn advise(&self, address: Address, size: usize, advice: c_uint, device: Device) -> Result<()> {
-        self.symbols.cuMemAdvise(address, size, advice, device)
+        self.symbols.safe().cuMemAdvise(address, size, advice, device)
     }
 
     /// # Safety
@@ -128,12 +130,16 @@ impl Driver {
         // SAFETY: the contract above.
         unsafe {
             match (direction, stream) {
-                (Direction::HostToDevice, None) => symbols.cuMemcpyHtoD_v2(to, from, size),
-                (Direction::DeviceToHost, None) => symbols.cuMemcpyDtoH_v2(to, from, size),
+                (Direction::HostToDevice, None) => symbols.cuMemcpyHtoD_v2(to, pointer(from), size),
+                (Direction::DeviceToHost, None) => symbols.cuMemcpyDtoH_v2(pointer(to), from, size),
                 (Direction::DeviceToDevice, None) => symbols.cuMemcpyDtoD_v2(to, from, size),
                 (Direction::Inferred, None) => symbols.cuMemcpy(to, from, size),
-                (Direction::HostToDevice, Some(stream)) => symbols.cuMemcpyHtoDAsync_v2(to, from, size, stream),
-                (Direction::DeviceToHost, Some(stream)) => symbols.cuMemcpyDtoHAsync_v2(to, from, size, stream),
+                (Direction::HostToDevice, Some(stream)) => {
+                    symbols.cuMemcpyHtoDAsync_v2(to, pointer(from), size, stream)
+                }
+                (Direction::DeviceToHost, Some(stream)) => {
+                    symbols.cuMemcpyDtoHAsync_v2(pointer(to), from, size, stream)
+                }
                 (Direction::DeviceToDevice, Some(stream)) => symbols.cuMemcpyDtoDAsync_v2(to, from, size, stream),
                 (Direction::Inferred, Some(stream)) => symbols.cuMemcpyAsync(to, from, size, stream),
             }
@@ -148,7 +154,7 @@ impl Driver {
             match stream {
                 None => self.symbols.cuMemcpy2DUnaligned_v2(copy),
                 // Within a device, cuMemcpy2DAsync may refuse a pitch that cuMemAllocPitch did not give.
-                Some(stream) => self.symbols.cuMemcpy3DAsync_v2(&(*copy).into(), stream),
+                Some(stream) => self.symbols.cuMemcpy3DAsync_v2(&Copy3d::from(*copy), stream),
             }
         }
     }
@@ -183,4 +189,9 @@ impl Driver {
             }
         }
     }
+}
+
+/// An address of the host, as the calls that take a `void *` want it.
+fn pointer(address: Address) -> *mut c_void {
+    std::ptr::with_exposed_provenance_mut(address as usize)
 }

@@ -16,7 +16,7 @@ impl Driver {
         let count = options.len() as c_uint;
         // SAFETY: the contract above, and each option has a value of the kind that it calls for.
         returned(|module| unsafe {
-            self.symbols.cuModuleLoadDataEx(module, image, count, options.as_mut_ptr(), values.as_mut_ptr())
+            self.symbols.cuModuleLoadDataEx(module, image, count, options.as_mut_ptr(), values.as_mut_ptr().cast())
         })
         .map_err(|error| LoadFailure { error, log: text_in(&log) })
     }
@@ -40,21 +40,17 @@ impl Driver {
     }
 
     pub fn function_attribute(&self, function: Function, attribute: c_uint) -> Result<c_int> {
-        returned(|value| self.symbols.cuFuncGetAttribute(value, attribute, function))
+        returned(|value| self.symbols.safe().cuFuncGetAttribute(value, attribute, function))
     }
 
     pub fn set_function_attribute(&self, function: Function, attribute: c_uint, value: c_int) -> Result<()> {
-        self.symbols.cuFuncSetAttribute(function, attribute, value)
-    }
-
-    pub fn set_function_cache_preference(&self, function: Function, preference: c_uint) -> Result<()> {
-        self.symbols.cuFuncSetCacheConfig(function, preference)
+        self.symbols.safe().cuFuncSetAttribute(function, attribute, value)
     }
 
     /// How many such blocks one multiprocessor holds at once.
     pub fn resident_blocks(&self, function: Function, block_size: c_int, shared_bytes: usize) -> Result<c_int> {
         returned(|blocks| {
-            self.symbols.cuOccupancyMaxActiveBlocksPerMultiprocessor(blocks, function, block_size, shared_bytes)
+            self.symbols.safe().cuOccupancyMaxActiveBlocksPerMultiprocessor(blocks, function, block_size, shared_bytes)
         })
     }
 
@@ -69,7 +65,7 @@ impl Driver {
         arguments: *const *const c_void,
     ) -> Result<()> {
         let LaunchShape { grid: [gx, gy, gz], block: [bx, by, bz], shared_bytes } = shape;
-        let extra = std::ptr::null();
+        let (arguments, extra) = (arguments.cast_mut().cast(), std::ptr::null_mut());
         // SAFETY: the contract above.
         unsafe { self.symbols.cuLaunchKernel(function, gx, gy, gz, bx, by, bz, shared_bytes, stream, arguments, extra) }
     }
@@ -86,6 +82,7 @@ impl Driver {
         arguments: *const *const c_void,
     ) -> Result<()> {
         let LaunchShape { grid: [gx, gy, gz], block: [bx, by, bz], shared_bytes } = shape;
+        let arguments = arguments.cast_mut().cast();
         // SAFETY: the contract above.
         unsafe {
             self.symbols.cuLaunchCooperativeKernel(function, gx, gy, gz, bx, by, bz, shared_bytes, stream, arguments)

@@ -1,4 +1,4 @@
-use std::ffi::{c_int, c_uint};
+use std::ffi::{c_int, c_uint, c_void};
 
 use ptxkit_cuda_abi::{Event, HostFunction, Result, Stream, StreamCallback};
 
@@ -6,35 +6,24 @@ use super::{Driver, returned};
 
 impl Driver {
     pub fn create_stream(&self, flags: c_uint, priority: c_int) -> Result<Stream> {
-        returned(|stream| self.symbols.cuStreamCreateWithPriority(stream, flags, priority))
-    }
-
-    /// # Safety
-    /// The handle is not used again.
-    pub unsafe fn destroy_stream(&self, stream: Stream) -> Result<()> {
-        // SAFETY: the contract above.
-        unsafe { self.symbols.cuStreamDestroy_v2(stream) }
+        returned(|stream| self.symbols.safe().cuStreamCreateWithPriority(stream, flags, priority))
     }
 
     pub fn stream_flags(&self, stream: Stream) -> Result<c_uint> {
-        returned(|flags| self.symbols.cuStreamGetFlags(stream, flags))
+        returned(|flags| self.symbols.safe().cuStreamGetFlags(stream, flags))
     }
 
     pub fn stream_priority(&self, stream: Stream) -> Result<c_int> {
-        returned(|priority| self.symbols.cuStreamGetPriority(stream, priority))
+        returned(|priority| self.symbols.safe().cuStreamGetPriority(stream, priority))
     }
 
     /// Gives `NOT_READY` while there is work left.
     pub fn query_stream(&self, stream: Stream) -> Result<()> {
-        self.symbols.cuStreamQuery(stream)
+        self.symbols.safe().cuStreamQuery(stream)
     }
 
     pub fn synchronize_stream(&self, stream: Stream) -> Result<()> {
-        self.symbols.cuStreamSynchronize(stream)
-    }
-
-    pub fn wait_for_event(&self, stream: Stream, event: Event, flags: c_uint) -> Result<()> {
-        self.symbols.cuStreamWaitEvent(stream, event, flags)
+        self.symbols.safe().cuStreamSynchronize(stream)
     }
 
     /// # Safety
@@ -43,45 +32,25 @@ impl Driver {
         &self,
         stream: Stream,
         callback: StreamCallback<Stream>,
-        data: usize,
+        data: *mut c_void,
         flags: c_uint,
     ) -> Result<()> {
         // SAFETY: the contract above.
-        unsafe { self.symbols.cuStreamAddCallback(stream, callback, data, flags) }
+        unsafe { self.symbols.cuStreamAddCallback(stream, Some(callback), data, flags) }
     }
 
     /// # Safety
     /// `function` may be called with `data`, later and from another thread.
-    pub unsafe fn launch_host_function(&self, stream: Stream, function: HostFunction, data: usize) -> Result<()> {
+    pub unsafe fn launch_host_function(&self, stream: Stream, function: HostFunction, data: *mut c_void) -> Result<()> {
         // SAFETY: the contract above.
-        unsafe { self.symbols.cuLaunchHostFunc(stream, function, data) }
+        unsafe { self.symbols.cuLaunchHostFunc(stream, Some(function), data) }
     }
 
     pub fn create_event(&self, flags: c_uint) -> Result<Event> {
-        returned(|event| self.symbols.cuEventCreate(event, flags))
-    }
-
-    /// # Safety
-    /// The handle is not used again.
-    pub unsafe fn destroy_event(&self, event: Event) -> Result<()> {
-        // SAFETY: the contract above.
-        unsafe { self.symbols.cuEventDestroy_v2(event) }
-    }
-
-    pub fn record_event(&self, event: Event, stream: Stream) -> Result<()> {
-        self.symbols.cuEventRecord(event, stream)
-    }
-
-    /// Gives `NOT_READY` until the event has happened.
-    pub fn query_event(&self, event: Event) -> Result<()> {
-        self.symbols.cuEventQuery(event)
-    }
-
-    pub fn synchronize_event(&self, event: Event) -> Result<()> {
-        self.symbols.cuEventSynchronize(event)
+        returned(|event| self.symbols.safe().cuEventCreate(event, flags))
     }
 
     pub fn milliseconds_between(&self, start: Event, end: Event) -> Result<f32> {
-        returned(|milliseconds| self.symbols.cuEventElapsedTime(milliseconds, start, end))
+        returned(|milliseconds| self.symbols.safe().cuEventElapsedTime(milliseconds, start, end))
     }
 }

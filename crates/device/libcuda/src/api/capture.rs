@@ -5,87 +5,104 @@ use std::ptr::null;
 use std::sync::{Mutex, PoisonError};
 
 use ptxkit_cuda_abi::boundary::Out;
-use ptxkit_cuda_abi::{Status, require, with_per_thread_twin};
+use ptxkit_cuda_abi::{Status, require};
 use ptxkit_driver::{CaptureInfo, Graph, Handle, Node, Stream, exchange_capture_mode};
 
 use super::graph::{EdgeData, PLAIN_EDGE, check_plain_edges};
-use super::{given, items};
 use crate::call::{plain, with_driver};
+use crate::pointers::{given, items};
 
 /// `CU_STREAM_SET_CAPTURE_DEPENDENCIES`.
 const REPLACE: c_uint = 1;
 
-#[unsafe(no_mangle)]
-extern "C" fn cuThreadExchangeStreamCaptureMode(mode: Option<&mut c_uint>) -> Status {
+pub fn cuThreadExchangeStreamCaptureMode(mode: Option<&mut c_uint>) -> Status {
     plain(|| given(mode).and_then(|mode| exchange_capture_mode(*mode).map(|earlier| *mode = earlier)))
 }
 
-with_per_thread_twin! { "_ptsz"
-    fn cuStreamBeginCapture_v2(stream: Handle<Stream>, mode: c_uint) {
-        with_driver(|driver| driver.begin_capture(stream, mode, None))
-    }
+pub fn cuStreamBeginCapture_v2(stream: Handle<Stream>, mode: c_uint) -> Status {
+    with_driver(|driver| driver.begin_capture(stream, mode, None))
+}
 
-    fn cuStreamBeginCaptureToGraph(
-        stream: Handle<Stream>, graph: Handle<Graph>, after: *const Handle<Node>, data: *const EdgeData, count: usize,
-        mode: c_uint,
-    ) {
-        with_driver(|driver| {
-            // SAFETY: the caller's arrays have that many items.
-            let after = unsafe { check_plain_edges(data, count).and_then(|()| items(after, count)) }?;
-            driver.begin_capture(stream, mode, Some((graph, after)))
-        })
-    }
+pub unsafe fn cuStreamBeginCaptureToGraph(
+    stream: Handle<Stream>,
+    graph: Handle<Graph>,
+    after: *const Handle<Node>,
+    data: *const EdgeData,
+    count: usize,
+    mode: c_uint,
+) -> Status {
+    with_driver(|driver| {
+        // SAFETY: the caller's arrays have that many items.
+        let after = unsafe { check_plain_edges(data, count).and_then(|()| items(after, count)) }?;
+        driver.begin_capture(stream, mode, Some((graph, after)))
+    })
+}
 
-    fn cuStreamEndCapture(stream: Handle<Stream>, graph: Out<Handle<Graph>>) {
-        graph.fill_if_wanted(Handle::NULL);
-        with_driver(|driver| driver.end_capture(stream).map(|captured| graph.fill_if_wanted(captured)))
-    }
+pub fn cuStreamEndCapture(stream: Handle<Stream>, graph: Out<Handle<Graph>>) -> Status {
+    graph.fill_if_wanted(Handle::NULL);
+    with_driver(|driver| driver.end_capture(stream).map(|captured| graph.fill_if_wanted(captured)))
+}
 
-    fn cuStreamIsCapturing(stream: Handle<Stream>, status: Out<c_uint>) {
-        with_driver(|driver| status.fill(|| driver.capture_info(stream).map(|info| status_of(&info))))
-    }
+pub fn cuStreamIsCapturing(stream: Handle<Stream>, status: Out<c_uint>) -> Status {
+    with_driver(|driver| status.fill(|| driver.capture_info(stream).map(|info| status_of(&info))))
+}
 
-    fn cuStreamGetCaptureInfo(stream: Handle<Stream>, status: Out<c_uint>, id: Out<u64>) {
-        give_info(stream, status, id, |_, _| ())
-    }
+pub fn cuStreamGetCaptureInfo(stream: Handle<Stream>, status: Out<c_uint>, id: Out<u64>) -> Status {
+    give_info(stream, status, id, |_, _| ())
+}
 
-    fn cuStreamGetCaptureInfo_v2(
-        stream: Handle<Stream>, status: Out<c_uint>, id: Out<u64>, graph: Out<Handle<Graph>>,
-        frontier: Out<*const Handle<Node>>, count: Out<usize>,
-    ) {
-        give_info(stream, status, id, |captured, nodes| {
-            graph.fill_if_wanted(captured);
-            frontier.fill_both_if_wanted(&count, (nodes.cast(), nodes.len()));
-        })
-    }
+pub fn cuStreamGetCaptureInfo_v2(
+    stream: Handle<Stream>,
+    status: Out<c_uint>,
+    id: Out<u64>,
+    graph: Out<Handle<Graph>>,
+    frontier: Out<*const Handle<Node>>,
+    count: Out<usize>,
+) -> Status {
+    give_info(stream, status, id, |captured, nodes| {
+        graph.fill_if_wanted(captured);
+        frontier.fill_both_if_wanted(&count, (nodes.cast(), nodes.len()));
+    })
+}
 
-    fn cuStreamGetCaptureInfo_v3(
-        stream: Handle<Stream>, status: Out<c_uint>, id: Out<u64>, graph: Out<Handle<Graph>>,
-        frontier: Out<*const Handle<Node>>, data: Out<*const EdgeData>, count: Out<usize>,
-    ) {
-        give_info(stream, status, id, |captured, nodes| {
-            graph.fill_both_if_wanted(&data, (captured, plain_edges(nodes.len())));
-            frontier.fill_both_if_wanted(&count, (nodes.cast(), nodes.len()));
-        })
-    }
+pub fn cuStreamGetCaptureInfo_v3(
+    stream: Handle<Stream>,
+    status: Out<c_uint>,
+    id: Out<u64>,
+    graph: Out<Handle<Graph>>,
+    frontier: Out<*const Handle<Node>>,
+    data: Out<*const EdgeData>,
+    count: Out<usize>,
+) -> Status {
+    give_info(stream, status, id, |captured, nodes| {
+        graph.fill_both_if_wanted(&data, (captured, plain_edges(nodes.len())));
+        frontier.fill_both_if_wanted(&count, (nodes.cast(), nodes.len()));
+    })
+}
 
-    fn cuStreamUpdateCaptureDependencies(
-        stream: Handle<Stream>, nodes: *const Handle<Node>, count: usize, flags: c_uint,
-    ) {
-        // SAFETY: the two have one contract.
-        unsafe { cuStreamUpdateCaptureDependencies_v2(stream, nodes, null(), count, flags) }
-    }
+pub unsafe fn cuStreamUpdateCaptureDependencies(
+    stream: Handle<Stream>,
+    nodes: *const Handle<Node>,
+    count: usize,
+    flags: c_uint,
+) -> Status {
+    // SAFETY: the two have one contract.
+    unsafe { cuStreamUpdateCaptureDependencies_v2(stream, nodes, null(), count, flags) }
+}
 
-    fn cuStreamUpdateCaptureDependencies_v2(
-        stream: Handle<Stream>, nodes: *const Handle<Node>, data: *const EdgeData, count: usize, flags: c_uint,
-    ) {
-        with_driver(|driver| {
-            require(flags <= REPLACE)?;
-            // SAFETY: the caller's arrays have that many items. The copy is in case they are the frontier itself.
-            let nodes = unsafe { check_plain_edges(data, count).and_then(|()| items(nodes, count)) }?.to_vec();
-            driver.update_frontier(stream, nodes, flags == REPLACE)
-        })
-    }
+pub unsafe fn cuStreamUpdateCaptureDependencies_v2(
+    stream: Handle<Stream>,
+    nodes: *const Handle<Node>,
+    data: *const EdgeData,
+    count: usize,
+    flags: c_uint,
+) -> Status {
+    with_driver(|driver| {
+        require(flags <= REPLACE)?;
+        // SAFETY: the caller's arrays have that many items. The copy is in case they are the frontier itself.
+        let nodes = unsafe { check_plain_edges(data, count).and_then(|()| items(nodes, count)) }?.to_vec();
+        driver.update_frontier(stream, nodes, flags == REPLACE)
+    })
 }
 
 fn give_info(

@@ -1,17 +1,17 @@
 //! Executable graphs.
 
-use std::ffi::c_uint;
+use std::ffi::{c_char, c_uint};
 
+use ptxkit_cuda_abi::Status;
 use ptxkit_cuda_abi::boundary::Out;
-use ptxkit_cuda_abi::{Status, with_per_thread_twin};
 use ptxkit_driver::{Executable, Graph, Handle, Node, Stream, UpdateOutcome};
 
-use super::{given, write_c_string};
 use crate::call::with_driver;
+use crate::pointers::{given, write_c_string};
 
 /// `CUDA_GRAPH_INSTANTIATE_PARAMS`.
 #[repr(C)]
-struct Instantiation {
+pub struct Instantiation {
     flags: u64,
     upload_stream: Handle<Stream>,
     faulty_node: Handle<Node>,
@@ -19,21 +19,15 @@ struct Instantiation {
     result: c_uint,
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuGraphInstantiateWithFlags(
-    executable: Out<Handle<Executable>>,
-    graph: Handle<Graph>,
-    flags: u64,
-) -> Status {
+pub fn cuGraphInstantiateWithFlags(executable: Out<Handle<Executable>>, graph: Handle<Graph>, flags: u64) -> Status {
     with_driver(|driver| executable.fill(|| driver.instantiate(graph, flags)))
 }
 
-#[unsafe(no_mangle)]
-pub(super) unsafe extern "C" fn cuGraphInstantiate_v2(
+pub unsafe fn cuGraphInstantiate_v2(
     executable: Out<Handle<Executable>>,
     graph: Handle<Graph>,
     faulty_node: Out<Handle<Node>>,
-    log: *mut u8,
+    log: *mut c_char,
     capacity: usize,
 ) -> Status {
     faulty_node.fill_if_wanted(Handle::NULL);
@@ -44,18 +38,15 @@ pub(super) unsafe extern "C" fn cuGraphInstantiate_v2(
     cuGraphInstantiateWithFlags(executable, graph, 0)
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuGraphExecDestroy(executable: Handle<Executable>) -> Status {
+pub fn cuGraphExecDestroy(executable: Handle<Executable>) -> Status {
     with_driver(|driver| driver.destroy_executable(executable))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuGraphExecGetFlags(executable: Handle<Executable>, flags: Out<u64>) -> Status {
+pub fn cuGraphExecGetFlags(executable: Handle<Executable>, flags: Out<u64>) -> Status {
     with_driver(|driver| flags.fill(|| driver.executable_flags(executable)))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuGraphExecUpdate(
+pub fn cuGraphExecUpdate(
     executable: Handle<Executable>,
     graph: Handle<Graph>,
     faulty_node: Out<Handle<Node>>,
@@ -68,12 +59,7 @@ extern "C" fn cuGraphExecUpdate(
     })
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuGraphExecUpdate_v2(
-    executable: Handle<Executable>,
-    graph: Handle<Graph>,
-    info: Out<UpdateOutcome>,
-) -> Status {
+pub fn cuGraphExecUpdate_v2(executable: Handle<Executable>, graph: Handle<Graph>, info: Out<UpdateOutcome>) -> Status {
     with_driver(|driver| {
         let (outcome, status) = driver.update_executable(executable, graph);
         info.fill_if_wanted(outcome);
@@ -81,38 +67,32 @@ extern "C" fn cuGraphExecUpdate_v2(
     })
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuGraphNodeSetEnabled(executable: Handle<Executable>, node: Handle<Node>, is_enabled: c_uint) -> Status {
+pub fn cuGraphNodeSetEnabled(executable: Handle<Executable>, node: Handle<Node>, is_enabled: c_uint) -> Status {
     with_driver(|driver| driver.enable_step(executable, node, Some(is_enabled != 0)).map(drop))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuGraphNodeGetEnabled(
-    executable: Handle<Executable>,
-    node: Handle<Node>,
-    is_enabled: Out<c_uint>,
-) -> Status {
+pub fn cuGraphNodeGetEnabled(executable: Handle<Executable>, node: Handle<Node>, is_enabled: Out<c_uint>) -> Status {
     with_driver(|driver| is_enabled.fill(|| driver.enable_step(executable, node, None).map(c_uint::from)))
 }
 
-with_per_thread_twin! { "_ptsz"
-    fn cuGraphInstantiateWithParams(
-        executable: Out<Handle<Executable>>, graph: Handle<Graph>, parameters: Option<&mut Instantiation>,
-    ) {
-        with_driver(|driver| {
-            let parameters = given(parameters)?;
-            let status = executable.fill(|| driver.instantiate(graph, parameters.flags));
-            (parameters.faulty_node, parameters.result) = (Handle::NULL, status.is_err().into());
-            status
-        })
-    }
+pub fn cuGraphInstantiateWithParams(
+    executable: Out<Handle<Executable>>,
+    graph: Handle<Graph>,
+    parameters: Option<&mut Instantiation>,
+) -> Status {
+    with_driver(|driver| {
+        let parameters = given(parameters)?;
+        let status = executable.fill(|| driver.instantiate(graph, parameters.flags));
+        (parameters.faulty_node, parameters.result) = (Handle::NULL, status.is_err().into());
+        status
+    })
+}
 
-    /// The graph is on the device already.
-    fn cuGraphUpload(executable: Handle<Executable>, stream: Handle<Stream>) {
-        with_driver(|driver| driver.executable_flags(executable).and(driver.stream(stream)).map(drop))
-    }
+/// Only checks the handles, since the graph is on the device already.
+pub fn cuGraphUpload(executable: Handle<Executable>, stream: Handle<Stream>) -> Status {
+    with_driver(|driver| driver.executable_flags(executable).and(driver.stream(stream)).map(drop))
+}
 
-    fn cuGraphLaunch(executable: Handle<Executable>, stream: Handle<Stream>) {
-        with_driver(|driver| driver.launch_graph(executable, stream))
-    }
+pub fn cuGraphLaunch(executable: Handle<Executable>, stream: Handle<Stream>) -> Status {
+    with_driver(|driver| driver.launch_graph(executable, stream))
 }

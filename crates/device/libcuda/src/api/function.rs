@@ -12,59 +12,44 @@ use crate::call::with_driver;
 /// `CU_OCCUPANCY_DISABLE_CACHING_OVERRIDE`, which changes nothing on a device with no cache to override.
 const LAST_OCCUPANCY_FLAG: c_uint = 1;
 
-#[unsafe(no_mangle)]
-extern "C" fn cuFuncGetName(name: Out<*const c_char>, function: Handle<Function>) -> Status {
+pub fn cuFuncGetName(name: Out<*const c_char>, function: Handle<Function>) -> Status {
     with_driver(|driver| name.fill(|| Ok(driver.function(function)?.name().as_ptr())))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuFuncGetModule(module: Out<Handle<Module>>, function: Handle<Function>) -> Status {
+pub fn cuFuncGetModule(module: Out<Handle<Module>>, function: Handle<Function>) -> Status {
     with_driver(|driver| module.fill(|| Ok(driver.function(function)?.module())))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuFuncGetParamInfo(
-    function: Handle<Function>,
-    index: usize,
-    offset: Out<usize>,
-    size: Out<usize>,
-) -> Status {
+pub fn cuFuncGetParamInfo(function: Handle<Function>, index: usize, offset: Out<usize>, size: Out<usize>) -> Status {
     with_driver(|driver| give_parameter(&*driver.function(function)?, index, offset, size))
 }
 
-/// A function that has a handle has been lowered.
-#[unsafe(no_mangle)]
-extern "C" fn cuFuncIsLoaded(is_loaded: Out<c_uint>, function: Handle<Function>) -> Status {
+/// Says that the function is loaded, since one that has a handle has been lowered.
+pub fn cuFuncIsLoaded(is_loaded: Out<c_uint>, function: Handle<Function>) -> Status {
     with_driver(|driver| is_loaded.fill(|| driver.function(function).map(|_| 1)))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuFuncLoad(function: Handle<Function>) -> Status {
+pub fn cuFuncLoad(function: Handle<Function>) -> Status {
     with_driver(|driver| driver.function(function).map(drop))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuFuncSetSharedMemConfig(function: Handle<Function>, banks: c_uint) -> Status {
+pub fn cuFuncSetSharedMemConfig(function: Handle<Function>, banks: c_uint) -> Status {
     with_driver(|driver| driver.function(function).and(require(banks <= EIGHT_BYTE_BANKS)))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuFuncGetAttribute(value: Out<c_int>, attribute: c_uint, function: Handle<Function>) -> Status {
+pub fn cuFuncGetAttribute(value: Out<c_int>, attribute: c_uint, function: Handle<Function>) -> Status {
     with_driver(|driver| value.fill(|| driver.function_attribute(&*driver.function(function)?, attribute)))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuFuncSetAttribute(function: Handle<Function>, attribute: c_uint, value: c_int) -> Status {
+pub fn cuFuncSetAttribute(function: Handle<Function>, attribute: c_uint, value: c_int) -> Status {
     with_driver(|driver| driver.set_function_attribute(&*driver.function(function)?, attribute, value))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuFuncSetCacheConfig(function: Handle<Function>, preference: c_uint) -> Status {
+pub fn cuFuncSetCacheConfig(function: Handle<Function>, preference: c_uint) -> Status {
     with_driver(|driver| driver.set_function_cache_preference(&*driver.function(function)?, preference))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuOccupancyMaxActiveBlocksPerMultiprocessor(
+pub fn cuOccupancyMaxActiveBlocksPerMultiprocessor(
     blocks: Out<c_int>,
     function: Handle<Function>,
     block_size: c_int,
@@ -73,8 +58,7 @@ extern "C" fn cuOccupancyMaxActiveBlocksPerMultiprocessor(
     cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, function, block_size, shared_bytes, 0)
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+pub fn cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
     blocks: Out<c_int>,
     function: Handle<Function>,
     block_size: c_int,
@@ -87,8 +71,7 @@ extern "C" fn cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
     })
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuOccupancyMaxPotentialBlockSize(
+pub fn cuOccupancyMaxPotentialBlockSize(
     blocks: Out<c_int>,
     block_size: Out<c_int>,
     function: Handle<Function>,
@@ -107,8 +90,7 @@ extern "C" fn cuOccupancyMaxPotentialBlockSize(
     )
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuOccupancyMaxPotentialBlockSizeWithFlags(
+pub fn cuOccupancyMaxPotentialBlockSizeWithFlags(
     blocks: Out<c_int>,
     block_size: Out<c_int>,
     function: Handle<Function>,
@@ -124,8 +106,7 @@ extern "C" fn cuOccupancyMaxPotentialBlockSizeWithFlags(
     })
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuOccupancyAvailableDynamicSMemPerBlock(
+pub fn cuOccupancyAvailableDynamicSMemPerBlock(
     shared_bytes: Out<usize>,
     function: Handle<Function>,
     blocks: c_int,

@@ -8,65 +8,48 @@ use ptxkit_cuda_abi::boundary::{Out, say};
 use ptxkit_cuda_abi::{Error, Result, Status, require};
 use ptxkit_driver::{Edge, Graph, Handle, Node};
 
-use super::{c_string, given, items};
 use crate::call::with_driver;
+use crate::pointers::{c_string, given, items};
 
 /// `CUgraphEdgeData`.
-pub(super) type EdgeData = [u8; 8];
+pub type EdgeData = [u8; 8];
 pub(super) const PLAIN_EDGE: EdgeData = [0; 8];
 
-#[unsafe(no_mangle)]
-extern "C" fn cuGraphCreate(graph: Out<Handle<Graph>>, flags: c_uint) -> Status {
+pub fn cuGraphCreate(graph: Out<Handle<Graph>>, flags: c_uint) -> Status {
     with_driver(|driver| graph.fill(|| require(flags == 0).map(|()| driver.create_graph())))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuGraphDestroy(graph: Handle<Graph>) -> Status {
+pub fn cuGraphDestroy(graph: Handle<Graph>) -> Status {
     with_driver(|driver| driver.destroy_graph(graph))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuGraphClone(clone: Out<Handle<Graph>>, graph: Handle<Graph>) -> Status {
+pub fn cuGraphClone(clone: Out<Handle<Graph>>, graph: Handle<Graph>) -> Status {
     with_driver(|driver| clone.fill(|| driver.clone_graph(graph)))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuGraphNodeFindInClone(node: Out<Handle<Node>>, original: Handle<Node>, clone: Handle<Graph>) -> Status {
+pub fn cuGraphNodeFindInClone(node: Out<Handle<Node>>, original: Handle<Node>, clone: Handle<Graph>) -> Status {
     with_driver(|driver| node.fill(|| driver.find_in_clone(original, clone)))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuGraphDestroyNode(node: Handle<Node>) -> Status {
+pub fn cuGraphDestroyNode(node: Handle<Node>) -> Status {
     with_driver(|driver| driver.destroy_node(node))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuGraphNodeGetType(node: Handle<Node>, node_type: Out<c_uint>) -> Status {
+pub fn cuGraphNodeGetType(node: Handle<Node>, node_type: Out<c_uint>) -> Status {
     with_driver(|driver| node_type.fill(|| Ok(driver.operation_of(node)?.node_type())))
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cuGraphGetNodes(
-    graph: Handle<Graph>,
-    nodes: *mut Handle<Node>,
-    count: Option<&mut usize>,
-) -> Status {
+pub unsafe fn cuGraphGetNodes(graph: Handle<Graph>, nodes: *mut Handle<Node>, count: Option<&mut usize>) -> Status {
     // SAFETY: the caller's arrays have that capacity.
     with_driver(|driver| unsafe { give_nodes(&driver.nodes_of(graph)?, nodes, null_mut(), given(count)?) })
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cuGraphGetRootNodes(
-    graph: Handle<Graph>,
-    nodes: *mut Handle<Node>,
-    count: Option<&mut usize>,
-) -> Status {
+pub unsafe fn cuGraphGetRootNodes(graph: Handle<Graph>, nodes: *mut Handle<Node>, count: Option<&mut usize>) -> Status {
     // SAFETY: the caller's arrays have that capacity.
     with_driver(|driver| unsafe { give_nodes(&driver.roots_of(graph)?, nodes, null_mut(), given(count)?) })
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cuGraphNodeGetDependencies_v2(
+pub unsafe fn cuGraphNodeGetDependencies_v2(
     node: Handle<Node>,
     nodes: *mut Handle<Node>,
     data: *mut EdgeData,
@@ -76,8 +59,7 @@ unsafe extern "C" fn cuGraphNodeGetDependencies_v2(
     with_driver(|driver| unsafe { give_nodes(&driver.dependencies_of(node)?, nodes, data, given(count)?) })
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cuGraphNodeGetDependentNodes_v2(
+pub unsafe fn cuGraphNodeGetDependentNodes_v2(
     node: Handle<Node>,
     nodes: *mut Handle<Node>,
     data: *mut EdgeData,
@@ -87,8 +69,7 @@ unsafe extern "C" fn cuGraphNodeGetDependentNodes_v2(
     with_driver(|driver| unsafe { give_nodes(&driver.dependents_of(node)?, nodes, data, given(count)?) })
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cuGraphGetEdges_v2(
+pub unsafe fn cuGraphGetEdges_v2(
     graph: Handle<Graph>,
     from: *mut Handle<Node>,
     to: *mut Handle<Node>,
@@ -106,8 +87,7 @@ unsafe extern "C" fn cuGraphGetEdges_v2(
     })
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cuGraphAddDependencies_v2(
+pub unsafe fn cuGraphAddDependencies_v2(
     graph: Handle<Graph>,
     from: *const Handle<Node>,
     to: *const Handle<Node>,
@@ -118,8 +98,7 @@ unsafe extern "C" fn cuGraphAddDependencies_v2(
     with_driver(|driver| driver.add_edges(graph, &unsafe { edges(from, to, data, count) }?))
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cuGraphRemoveDependencies_v2(
+pub unsafe fn cuGraphRemoveDependencies_v2(
     graph: Handle<Graph>,
     from: *const Handle<Node>,
     to: *const Handle<Node>,
@@ -133,8 +112,7 @@ unsafe extern "C" fn cuGraphRemoveDependencies_v2(
 /// Defines the older forms, which lack the edges' data before their last parameter.
 macro_rules! without_edge_data {
     ($($old:ident = $new:ident($($parameter:ident: $type:ty),*; $count:ty);)*) => {$(
-        #[unsafe(no_mangle)]
-        unsafe extern "C" fn $old($($parameter: $type,)* count: $count) -> Status {
+        pub unsafe fn $old($($parameter: $type,)* count: $count) -> Status {
             // SAFETY: the two have one contract.
             unsafe { $new($($parameter,)* null_mut(), count) }
         }
@@ -154,9 +132,8 @@ without_edge_data! {
         cuGraphRemoveDependencies_v2(graph: Handle<Graph>, from: *const Handle<Node>, to: *const Handle<Node>; usize);
 }
 
-/// The flags ask for details of the nodes, which are left out.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cuGraphDebugDotPrint(graph: Handle<Graph>, path: *const c_char, _flags: c_uint) -> Status {
+/// Writes the graph to a file in DOT. The flags ask for details of the nodes, which are left out.
+pub unsafe fn cuGraphDebugDotPrint(graph: Handle<Graph>, path: *const c_char, _flags: c_uint) -> Status {
     with_driver(|driver| {
         // SAFETY: the caller passes a C string.
         let path = OsStr::from_bytes(unsafe { c_string(path) }?.to_bytes());
@@ -164,6 +141,8 @@ unsafe extern "C" fn cuGraphDebugDotPrint(graph: Handle<Graph>, path: *const c_c
     })
 }
 
+/// Refuses edges of any kind but the plain one.
+///
 /// # Safety
 /// `data` is null or has `count` items.
 pub(super) unsafe fn check_plain_edges(data: *const EdgeData, count: usize) -> Result<()> {
@@ -191,7 +170,7 @@ unsafe fn edges(
     Ok(from.iter().copied().zip(to.iter().copied()).collect())
 }
 
-/// With no array this only counts. Otherwise it fills the array, with null handles once the list runs out.
+/// Copies `list` to the caller's array, with null handles once it runs out. With no array this only counts.
 ///
 /// # Safety
 /// Each array is null or has room for `count` items.

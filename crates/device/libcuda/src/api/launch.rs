@@ -4,53 +4,68 @@ use std::ffi::c_uint;
 use std::ptr::null;
 
 use ptxkit_cuda_abi::boundary::say;
-use ptxkit_cuda_abi::{
-    Error, LaunchAttribute, LaunchConfig, LaunchShape, Result, launch_attribute, with_per_thread_twin,
-};
+use ptxkit_cuda_abi::{Error, LaunchAttribute, LaunchConfig, LaunchShape, Result, Status, launch_attribute};
 use ptxkit_driver::{Function, Handle, Residency, Stream};
 
-use super::{given, items};
 use crate::arguments::pack;
 use crate::call::with_driver;
+use crate::pointers::{given, items};
 
-with_per_thread_twin! { "_ptsz"
-    fn cuLaunchKernel(
-        function: Handle<Function>, grid_x: c_uint, grid_y: c_uint, grid_z: c_uint, block_x: c_uint, block_y: c_uint,
-        block_z: c_uint, shared_bytes: c_uint, stream: Handle<Stream>, pointers: *const *const u8, extra: *const usize,
-    ) {
-        let shape = LaunchShape { grid: [grid_x, grid_y, grid_z], block: [block_x, block_y, block_z], shared_bytes };
-        with_driver(|driver| {
-            // SAFETY: the caller passes the kernel's arguments in one of the two ways.
-            driver.launch(function, shape, Residency::Any, stream, |kernel| unsafe { pack(kernel, pointers, extra) })
-        })
-    }
-
-    fn cuLaunchCooperativeKernel(
-        function: Handle<Function>, grid_x: c_uint, grid_y: c_uint, grid_z: c_uint, block_x: c_uint, block_y: c_uint,
-        block_z: c_uint, shared_bytes: c_uint, stream: Handle<Stream>, pointers: *const *const u8,
-    ) {
-        let shape = LaunchShape { grid: [grid_x, grid_y, grid_z], block: [block_x, block_y, block_z], shared_bytes };
-        with_driver(|driver| {
-            // SAFETY: the caller passes the kernel's arguments.
-            driver.launch(function, shape, Residency::WholeGrid, stream, |it| unsafe { pack(it, pointers, null()) })
-        })
-    }
-
-    fn cuLaunchKernelEx(
-        config: Option<&LaunchConfig<Handle<Stream>>>, function: Handle<Function>, pointers: *const *const u8,
-        extra: *const usize,
-    ) {
-        with_driver(|driver| {
-            let &LaunchConfig { shape, stream, attributes, attribute_count } = given(config)?;
-            // SAFETY: the caller passes that many attributes, each with its value.
-            let residency = unsafe { residency_of(items(attributes, attribute_count as usize)?) }?;
-            // SAFETY: the caller passes the kernel's arguments in one of the two ways.
-            driver.launch(function, shape, residency, stream, |kernel| unsafe { pack(kernel, pointers, extra) })
-        })
-    }
+pub unsafe fn cuLaunchKernel(
+    function: Handle<Function>,
+    grid_x: c_uint,
+    grid_y: c_uint,
+    grid_z: c_uint,
+    block_x: c_uint,
+    block_y: c_uint,
+    block_z: c_uint,
+    shared_bytes: c_uint,
+    stream: Handle<Stream>,
+    pointers: *const *const u8,
+    extra: *const usize,
+) -> Status {
+    let shape = LaunchShape { grid: [grid_x, grid_y, grid_z], block: [block_x, block_y, block_z], shared_bytes };
+    with_driver(|driver| {
+        // SAFETY: the caller passes the kernel's arguments in one of the two ways.
+        driver.launch(function, shape, Residency::Any, stream, |kernel| unsafe { pack(kernel, pointers, extra) })
+    })
 }
 
-/// Of the attributes that the device takes, all but one are hints.
+pub unsafe fn cuLaunchCooperativeKernel(
+    function: Handle<Function>,
+    grid_x: c_uint,
+    grid_y: c_uint,
+    grid_z: c_uint,
+    block_x: c_uint,
+    block_y: c_uint,
+    block_z: c_uint,
+    shared_bytes: c_uint,
+    stream: Handle<Stream>,
+    pointers: *const *const u8,
+) -> Status {
+    let shape = LaunchShape { grid: [grid_x, grid_y, grid_z], block: [block_x, block_y, block_z], shared_bytes };
+    with_driver(|driver| {
+        // SAFETY: the caller passes the kernel's arguments.
+        driver.launch(function, shape, Residency::WholeGrid, stream, |it| unsafe { pack(it, pointers, null()) })
+    })
+}
+
+pub unsafe fn cuLaunchKernelEx(
+    config: Option<&LaunchConfig<Handle<Stream>>>,
+    function: Handle<Function>,
+    pointers: *const *const u8,
+    extra: *const usize,
+) -> Status {
+    with_driver(|driver| {
+        let &LaunchConfig { shape, stream, attributes, attribute_count } = given(config)?;
+        // SAFETY: the caller passes that many attributes, each with its value.
+        let residency = unsafe { residency_of(items(attributes, attribute_count as usize)?) }?;
+        // SAFETY: the caller passes the kernel's arguments in one of the two ways.
+        driver.launch(function, shape, residency, stream, |kernel| unsafe { pack(kernel, pointers, extra) })
+    })
+}
+
+/// Checks a launch's attributes, and says whether it is cooperative. The others that the device takes are hints.
 ///
 /// # Safety
 /// Each attribute has a value of the kind that its id calls for.

@@ -8,15 +8,14 @@ use ptxkit_driver::{Function, Handle, Kernel, Library, Module, measure_image};
 
 use super::function::give_parameter;
 use super::module::give_variable;
-use super::{c_string, items, read_file};
 use crate::call::with_driver;
 use crate::jit_options::JitOptions;
+use crate::pointers::{c_string, items, read_file};
 
 /// `CU_LIBRARY_BINARY_IS_PRESERVED`, a hint.
 const IMAGE_IS_PRESERVED: c_uint = 1;
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cuLibraryLoadData(
+pub unsafe fn cuLibraryLoadData(
     library: Out<Handle<Library>>,
     image: *const c_char,
     jit_options: *const c_uint,
@@ -37,8 +36,7 @@ unsafe extern "C" fn cuLibraryLoadData(
     })
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cuLibraryLoadFromFile(
+pub unsafe fn cuLibraryLoadFromFile(
     library: Out<Handle<Library>>,
     path: *const c_char,
     jit_options: *const c_uint,
@@ -59,18 +57,15 @@ unsafe extern "C" fn cuLibraryLoadFromFile(
     })
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuLibraryUnload(library: Handle<Library>) -> Status {
+pub fn cuLibraryUnload(library: Handle<Library>) -> Status {
     with_driver(|driver| driver.unload_library(library))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuLibraryGetModule(module: Out<Handle<Module>>, library: Handle<Library>) -> Status {
+pub fn cuLibraryGetModule(module: Out<Handle<Module>>, library: Handle<Library>) -> Status {
     with_driver(|driver| module.fill(|| driver.library_module(library, Handle::NULL)))
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cuLibraryGetGlobal(
+pub unsafe fn cuLibraryGetGlobal(
     address: Out<Address>,
     size: Out<usize>,
     library: Handle<Library>,
@@ -82,23 +77,16 @@ unsafe extern "C" fn cuLibraryGetGlobal(
     })
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cuLibraryGetKernel(
-    kernel: Out<Handle<Kernel>>,
-    library: Handle<Library>,
-    name: *const c_char,
-) -> Status {
+pub unsafe fn cuLibraryGetKernel(kernel: Out<Handle<Kernel>>, library: Handle<Library>, name: *const c_char) -> Status {
     // SAFETY: the caller passes a C string.
     with_driver(|driver| kernel.fill(|| driver.find_kernel(library, &unsafe { c_string(name) }?.to_string_lossy())))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuLibraryGetKernelCount(count: Out<c_uint>, library: Handle<Library>) -> Status {
+pub fn cuLibraryGetKernelCount(count: Out<c_uint>, library: Handle<Library>) -> Status {
     with_driver(|driver| count.fill(|| Ok(driver.kernel_names(library)?.len() as c_uint)))
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cuLibraryEnumerateKernels(
+pub unsafe fn cuLibraryEnumerateKernels(
     kernels: *mut Handle<Kernel>,
     capacity: c_uint,
     library: Handle<Library>,
@@ -113,50 +101,33 @@ unsafe extern "C" fn cuLibraryEnumerateKernels(
     })
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuKernelGetFunction(function: Out<Handle<Function>>, kernel: Handle<Kernel>) -> Status {
+pub fn cuKernelGetFunction(function: Out<Handle<Function>>, kernel: Handle<Kernel>) -> Status {
     with_driver(|driver| function.fill(|| driver.kernel_function(kernel, Handle::NULL)))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuKernelGetLibrary(library: Out<Handle<Library>>, kernel: Handle<Kernel>) -> Status {
+pub fn cuKernelGetLibrary(library: Out<Handle<Library>>, kernel: Handle<Kernel>) -> Status {
     with_driver(|driver| library.fill(|| driver.kernel_library(kernel)))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuKernelGetName(name: Out<*const c_char>, kernel: Handle<Kernel>) -> Status {
+pub fn cuKernelGetName(name: Out<*const c_char>, kernel: Handle<Kernel>) -> Status {
     with_driver(|driver| name.fill(|| Ok(driver.kernel_prototype(kernel, 0)?.name().as_ptr())))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuKernelGetParamInfo(
-    kernel: Handle<Kernel>,
-    index: usize,
-    offset: Out<usize>,
-    size: Out<usize>,
-) -> Status {
+pub fn cuKernelGetParamInfo(kernel: Handle<Kernel>, index: usize, offset: Out<usize>, size: Out<usize>) -> Status {
     with_driver(|driver| give_parameter(&*driver.kernel_prototype(kernel, 0)?, index, offset, size))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuKernelGetAttribute(
-    value: Out<c_int>,
-    attribute: c_uint,
-    kernel: Handle<Kernel>,
-    device: c_int,
-) -> Status {
+pub fn cuKernelGetAttribute(value: Out<c_int>, attribute: c_uint, kernel: Handle<Kernel>, device: c_int) -> Status {
     with_driver(|driver| {
         value.fill(|| driver.function_attribute(&*driver.kernel_prototype(kernel, device)?, attribute))
     })
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuKernelSetAttribute(attribute: c_uint, value: c_int, kernel: Handle<Kernel>, device: c_int) -> Status {
+pub fn cuKernelSetAttribute(attribute: c_uint, value: c_int, kernel: Handle<Kernel>, device: c_int) -> Status {
     with_driver(|driver| driver.set_function_attribute(&*driver.kernel_prototype(kernel, device)?, attribute, value))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuKernelSetCacheConfig(kernel: Handle<Kernel>, preference: c_uint, device: c_int) -> Status {
+pub fn cuKernelSetCacheConfig(kernel: Handle<Kernel>, preference: c_uint, device: c_int) -> Status {
     with_driver(|driver| driver.set_function_cache_preference(&*driver.kernel_prototype(kernel, device)?, preference))
 }
 

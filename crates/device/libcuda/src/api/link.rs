@@ -7,12 +7,11 @@ use ptxkit_cuda_abi::boundary::Out;
 use ptxkit_cuda_abi::{Result, Status, require};
 use ptxkit_driver::{Handle, Linker};
 
-use super::{c_string, read_file};
 use crate::call::with_driver;
 use crate::jit_options::JitOptions;
+use crate::pointers::{c_string, read_file};
 
-#[unsafe(no_mangle)]
-pub(super) unsafe extern "C" fn cuLinkCreate_v2(
+pub unsafe fn cuLinkCreate_v2(
     option_count: c_uint,
     options: *const c_uint,
     values: *mut usize,
@@ -28,8 +27,7 @@ pub(super) unsafe extern "C" fn cuLinkCreate_v2(
     })
 }
 
-#[unsafe(no_mangle)]
-pub(super) unsafe extern "C" fn cuLinkAddData_v2(
+pub unsafe fn cuLinkAddData_v2(
     linker: Handle<Linker>,
     kind: c_uint,
     data: *const u8,
@@ -50,8 +48,7 @@ pub(super) unsafe extern "C" fn cuLinkAddData_v2(
     })
 }
 
-#[unsafe(no_mangle)]
-pub(super) unsafe extern "C" fn cuLinkAddFile_v2(
+pub unsafe fn cuLinkAddFile_v2(
     linker: Handle<Linker>,
     kind: c_uint,
     path: *const c_char,
@@ -66,16 +63,14 @@ pub(super) unsafe extern "C" fn cuLinkAddFile_v2(
     })
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuLinkComplete(linker: Handle<Linker>, image: Out<*const c_char>, size: Out<usize>) -> Status {
+pub fn cuLinkComplete(linker: Handle<Linker>, image: Out<*const c_char>, size: Out<usize>) -> Status {
     with_driver(|driver| {
         require(!image.is_null())?;
         driver.complete_link(linker).map(|linked| image.fill_both_if_wanted(&size, linked))
     })
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuLinkDestroy(linker: Handle<Linker>) -> Status {
+pub fn cuLinkDestroy(linker: Handle<Linker>) -> Status {
     with_driver(|driver| driver.destroy_linker(linker))
 }
 

@@ -1,17 +1,16 @@
 //! Finding entry points by name, as bindings for other languages do.
 
-use std::ffi::{CString, c_char, c_int, c_uint, c_void};
+use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 use std::mem::MaybeUninit;
-use std::ptr::{NonNull, null_mut};
+use std::ptr::{NonNull, null, null_mut};
 use std::sync::Once;
 
 use ptxkit_cuda_abi::boundary::{Out, say};
-use ptxkit_cuda_abi::per_thread::PER_THREAD_SUFFIXES;
-use ptxkit_cuda_abi::{Error, Result, Status, require};
+use ptxkit_cuda_abi::{Error, Result, Status, Uuid, require};
 
-use super::c_string;
 use super::device::VERSION;
 use crate::call::plain;
+use crate::pointers::c_string;
 
 /// `CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM`, the last of the flags.
 const PER_THREAD: u64 = 2;
@@ -20,38 +19,28 @@ const PER_THREAD: u64 = 2;
 const FOUND: c_uint = 0;
 const NOT_FOUND: c_uint = 1;
 
-/// Before this release, the functions that have a `_v2` took 32-bit addresses.
-const FIRST_V2: c_int = 3020;
+/// One version of a function.
+struct Form {
+    /// The name without its `_vN`.
+    name: &'static str,
+    /// The first release that gives this form for the name.
+    since: c_int,
+    symbol: &'static CStr,
+    /// The symbol to give if the null stream is to be the thread's own.
+    per_thread: &'static CStr,
+}
 
-/// For the functions that changed their arguments since then, the releases that brought `_v2`, `_v3` and so on.
-const VERSIONS: &[(&[c_int], &[&str])] = &[
-    (&[FIRST_V2, 11040, 12050], &["cuCtxCreate"]),
-    (&[10010], &["cuStreamBeginCapture"]),
-    (&[11030, 12030], &["cuStreamGetCaptureInfo"]),
-    (&[12000], &["cuGetProcAddress", "cuGraphExecUpdate", "cuGraphAddKernelNode", "cuGraphKernelNodeGetParams"]),
-    (&[12000], &["cuGraphKernelNodeSetParams", "cuGraphExecKernelNodeSetParams"]),
-    (&[12020], &["cuMemAdvise", "cuMemPrefetchAsync"]),
-    (&[12030], &["cuGraphAddDependencies", "cuGraphRemoveDependencies", "cuGraphGetEdges"]),
-    (&[12030], &["cuGraphNodeGetDependencies", "cuGraphNodeGetDependentNodes", "cuStreamUpdateCaptureDependencies"]),
-    (&[12050], &["cuStreamGetCtx"]),
-    (&[13000], &["cuCtxGetDevice", "cuCtxSynchronize"]),
-];
+/// Every form in the table of functions, in order of name and then of version.
+static FORMS: &[Form] = &include!(concat!(env!("OUT_DIR"), "/forms.rs"));
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cuGetProcAddress(
-    name: *const c_char,
-    address: Out<*mut c_void>,
-    version: c_int,
-    flags: u64,
-) -> Status {
+pub unsafe fn cuGetProcAddress(name: *const c_char, address: Out<*mut c_void>, version: c_int, flags: u64) -> Status {
     address.fill_if_wanted(null_mut());
     // SAFETY: the caller passes a C string.
     plain(|| address.fill(|| Ok(unsafe { find(name, version, flags) }?.ok_or(Error::NOT_FOUND)?.as_ptr())))
 }
 
-/// Unlike the first version, this one succeeds for a name that it does not know.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cuGetProcAddress_v2(
+/// Finds a function. Unlike the first version, this one succeeds for a name that it does not know.
+pub unsafe fn cuGetProcAddress_v2(
     name: *const c_char,
     address: Out<*mut c_void>,
     version: c_int,
@@ -68,16 +57,15 @@ unsafe extern "C" fn cuGetProcAddress_v2(
     })
 }
 
-/// NVIDIA's runtime cannot start without this. Its compiler library asks too, and goes on.
-#[unsafe(no_mangle)]
-extern "C" fn cuGetExportTable(table: Out<usize>, _id: usize) -> Status {
+/// Refuses NVIDIA's private tables. Its runtime cannot start without them; its compiler library asks, and goes on.
+pub fn cuGetExportTable(table: Out<*const c_void>, _id: *const Uuid) -> Status {
     static SAID: Once = Once::new();
     SAID.call_once(|| {
         say("cuGetExportTable is not supported: it is a private interface between NVIDIA's driver and libraries. \
          If the program fails now, it has NVIDIA's runtime linked in, or uses a library such as cuBLAS, and \
          those need a GPU. Rebuild it from source with `ptxkit cc`, which links ptxkit's runtime")
     });
-    table.fill_if_wanted(0);
+    table.fill_if_wanted(null());
     Error::NOT_SUPPORTED.into()
 }
 
@@ -87,28 +75,18 @@ unsafe fn find(name: *const c_char, version: c_int, flags: u64) -> Result<Option
     require(version <= VERSION && flags <= PER_THREAD)?;
     // SAFETY: the contract above.
     let name = unsafe { c_string(name) }?.to_string_lossy();
-    if !name.starts_with("cu") || name.contains('_') {
-        return Ok(None);
-    }
-    let releases = VERSIONS.iter().find(|(_, names)| names.contains(&&*name)).map_or(&[FIRST_V2][..], |row| row.0);
-    let newest = 1 + releases.iter().filter(|&&release| release <= version).count();
-    let suffixes = if flags == PER_THREAD { &PER_THREAD_SUFFIXES[..] } else { &[] };
-    let with_suffix = |stem: &str| suffixes.iter().chain(&[""]).find_map(|suffix| exported(format!("{stem}{suffix}")));
-    Ok(with_suffix(&format!("{name}_v{newest}")).or_else(|| with_suffix(&name)))
+    let forms = FORMS[FORMS.partition_point(|form| form.name < &*name)..].iter().take_while(|form| form.name == name);
+    let newest = forms.filter(|form| form.since <= version.max(0)).last();
+    Ok(newest.and_then(|form| exported(if flags == PER_THREAD { form.per_thread } else { form.symbol })))
 }
 
-/// A function of this library, and not one of the same name in the program or in the C library.
-fn exported(name: String) -> Option<NonNull<c_void>> {
-    let file_of = |address: *const c_void| {
-        let mut info = MaybeUninit::<libc::Dl_info>::uninit();
-        // SAFETY: `info` is writable, and is filled if the call succeeds.
-        unsafe { (libc::dladdr(address, info.as_mut_ptr()) != 0).then(|| info.assume_init()) }
-    };
-    let (name, this) = (CString::new(name).ok()?, file_of(exported as *const _)?);
-    // SAFETY: both names are C strings. The library is loaded already, and is never unloaded.
-    let address = unsafe {
+/// The address of a symbol of this library, even if the program has one of the same name.
+fn exported(symbol: &CStr) -> Option<NonNull<c_void>> {
+    let mut this = MaybeUninit::<libc::Dl_info>::uninit();
+    // SAFETY: `this` is writable, and is filled if `dladdr` succeeds. The library is loaded, and is never unloaded.
+    unsafe {
+        let this = (libc::dladdr(exported as *const _, this.as_mut_ptr()) != 0).then(|| this.assume_init())?;
         let library = NonNull::new(libc::dlopen(this.dli_fname, libc::RTLD_NOW | libc::RTLD_NOLOAD))?;
-        NonNull::new(libc::dlsym(library.as_ptr(), name.as_ptr()))?
-    };
-    (file_of(address.as_ptr())?.dli_fbase == this.dli_fbase).then_some(address)
+        NonNull::new(libc::dlsym(library.as_ptr(), symbol.as_ptr()))
+    }
 }

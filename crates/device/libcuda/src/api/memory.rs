@@ -5,24 +5,20 @@ use std::ffi::{c_int, c_uint, c_void};
 use ptxkit_cuda_abi::boundary::{Out, say};
 use ptxkit_cuda_abi::{
     Address, Error, HOST_ORDINAL, INVALID_ORDINAL, Result, Status, advice_names_a_device, pointer_attribute, require,
-    with_per_thread_twin,
 };
 use ptxkit_driver::{Allocation, Handle, Location, Stream};
 
 use crate::call::with_driver;
 
-#[unsafe(no_mangle)]
-extern "C" fn cuMemGetInfo_v2(free: Out<usize>, total: Out<usize>) -> Status {
+pub fn cuMemGetInfo_v2(free: Out<usize>, total: Out<usize>) -> Status {
     with_driver(|driver| driver.memory_info().map(|info| free.fill_both_if_wanted(&total, info)))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuMemAlloc_v2(address: Out<Address>, size: usize) -> Status {
+pub fn cuMemAlloc_v2(address: Out<Address>, size: usize) -> Status {
     with_driver(|driver| address.fill(|| driver.allocate(size)))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuMemAllocPitch_v2(
+pub fn cuMemAllocPitch_v2(
     address: Out<Address>,
     pitch: Out<usize>,
     width: usize,
@@ -32,54 +28,44 @@ extern "C" fn cuMemAllocPitch_v2(
     with_driver(|driver| address.fill_both(&pitch, || driver.allocate_rows(width, height, element_size)))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuMemAllocManaged(address: Out<Address>, size: usize, flags: c_uint) -> Status {
+pub fn cuMemAllocManaged(address: Out<Address>, size: usize, flags: c_uint) -> Status {
     with_driver(|driver| address.fill(|| driver.allocate_managed(size, flags)))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuMemFree_v2(address: Address) -> Status {
+pub fn cuMemFree_v2(address: Address) -> Status {
     with_driver(|driver| if address == 0 { driver.current().map(drop) } else { driver.free(address) })
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuMemAllocHost_v2(address: Out<Address>, size: usize) -> Status {
+pub fn cuMemAllocHost_v2(address: Out<Address>, size: usize) -> Status {
     with_driver(|driver| address.fill(|| driver.allocate_pinned(size, 0)))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuMemHostAlloc(address: Out<Address>, size: usize, flags: c_uint) -> Status {
+pub fn cuMemHostAlloc(address: Out<Address>, size: usize, flags: c_uint) -> Status {
     with_driver(|driver| address.fill(|| driver.allocate_pinned(size, flags)))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuMemFreeHost(address: Address) -> Status {
+pub fn cuMemFreeHost(address: Address) -> Status {
     with_driver(|driver| driver.free_pinned(address))
 }
 
-#[unsafe(no_mangle)]
-pub(super) unsafe extern "C" fn cuMemHostRegister_v2(address: Address, size: usize, flags: c_uint) -> Status {
+pub unsafe fn cuMemHostRegister_v2(address: Address, size: usize, flags: c_uint) -> Status {
     // SAFETY: the caller keeps the memory until it unregisters it.
     with_driver(|driver| unsafe { driver.register(address, size, flags) })
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuMemHostUnregister(address: Address) -> Status {
+pub fn cuMemHostUnregister(address: Address) -> Status {
     with_driver(|driver| driver.unregister(address))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuMemHostGetDevicePointer_v2(on_device: Out<Address>, on_host: Address, flags: c_uint) -> Status {
+pub fn cuMemHostGetDevicePointer_v2(on_device: Out<Address>, on_host: Address, flags: c_uint) -> Status {
     with_driver(|driver| on_device.fill(|| driver.mapped_address(on_host, flags)))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuMemHostGetFlags(flags: Out<c_uint>, address: Address) -> Status {
+pub fn cuMemHostGetFlags(flags: Out<c_uint>, address: Address) -> Status {
     with_driver(|driver| flags.fill(|| driver.pinned_flags(address)))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuMemGetAddressRange_v2(start: Out<Address>, size: Out<usize>, address: Address) -> Status {
+pub fn cuMemGetAddressRange_v2(start: Out<Address>, size: Out<usize>, address: Address) -> Status {
     with_driver(|driver| {
         driver.current()?;
         let allocation = driver.allocation_at(address).ok_or(Error::NOT_FOUND)?;
@@ -88,8 +74,7 @@ extern "C" fn cuMemGetAddressRange_v2(start: Out<Address>, size: Out<usize>, add
     })
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cuPointerGetAttribute(value: *mut c_void, attribute: c_uint, address: Address) -> Status {
+pub unsafe fn cuPointerGetAttribute(value: *mut c_void, attribute: c_uint, address: Address) -> Status {
     with_driver(|driver| {
         let allocation = driver.allocation_at(address).ok_or(Error::INVALID_VALUE)?;
         require(attribute != pointer_attribute::HOST_POINTER || allocation.is_visible_to_host)?;
@@ -98,12 +83,11 @@ unsafe extern "C" fn cuPointerGetAttribute(value: *mut c_void, attribute: c_uint
     })
 }
 
-/// Unlike the call for one attribute, this one answers for ordinary host memory too, with null values.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cuPointerGetAttributes(
+/// Gives several attributes. Unlike the call for one, it answers for ordinary host memory too, with null values.
+pub unsafe fn cuPointerGetAttributes(
     count: c_uint,
     attributes: *const c_uint,
-    values: *const *mut c_void,
+    values: *mut *mut c_void,
     address: Address,
 ) -> Status {
     with_driver(|driver| {
@@ -116,27 +100,29 @@ unsafe extern "C" fn cuPointerGetAttributes(
     })
 }
 
-with_per_thread_twin! { "_ptsz"
-    fn cuMemPrefetchAsync(address: Address, size: usize, device: c_int, stream: Handle<Stream>) {
-        with_driver(|driver| driver.prefetch(address, size, device, stream))
-    }
-
-    fn cuMemPrefetchAsync_v2(address: Address, size: usize, to: Location, flags: c_uint, stream: Handle<Stream>) {
-        with_driver(|driver| require(flags == 0).and_then(|()| driver.prefetch(address, size, ordinal_of(to)?, stream)))
-    }
-
-    fn cuStreamAttachMemAsync(stream: Handle<Stream>, address: Address, size: usize, flags: c_uint) {
-        with_driver(|driver| driver.attach(stream, address, size, flags))
-    }
+pub fn cuMemPrefetchAsync(address: Address, size: usize, device: c_int, stream: Handle<Stream>) -> Status {
+    with_driver(|driver| driver.prefetch(address, size, device, stream))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuMemAdvise(address: Address, size: usize, advice: c_uint, device: c_int) -> Status {
+pub fn cuMemPrefetchAsync_v2(
+    address: Address,
+    size: usize,
+    to: Location,
+    flags: c_uint,
+    stream: Handle<Stream>,
+) -> Status {
+    with_driver(|driver| require(flags == 0).and_then(|()| driver.prefetch(address, size, ordinal_of(to)?, stream)))
+}
+
+pub fn cuStreamAttachMemAsync(stream: Handle<Stream>, address: Address, size: usize, flags: c_uint) -> Status {
+    with_driver(|driver| driver.attach(stream, address, size, flags))
+}
+
+pub fn cuMemAdvise(address: Address, size: usize, advice: c_uint, device: c_int) -> Status {
     with_driver(|driver| driver.advise(address, size, advice, device))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuMemAdvise_v2(address: Address, size: usize, advice: c_uint, location: Location) -> Status {
+pub fn cuMemAdvise_v2(address: Address, size: usize, advice: c_uint, location: Location) -> Status {
     with_driver(|driver| {
         let device = if advice_names_a_device(advice) { ordinal_of(location)? } else { HOST_ORDINAL };
         driver.advise(address, size, advice, device)

@@ -6,12 +6,11 @@ use ptxkit_cuda_abi::boundary::Out;
 use ptxkit_cuda_abi::{Address, Result, Status, require};
 use ptxkit_driver::{Driver, Function, Handle, Module, measure_image};
 
-use super::{c_string, read_file};
 use crate::call::{plain, with_driver};
 use crate::jit_options::JitOptions;
+use crate::pointers::{c_string, read_file};
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cuModuleLoad(module: Out<Handle<Module>>, path: *const c_char) -> Status {
+pub unsafe fn cuModuleLoad(module: Out<Handle<Module>>, path: *const c_char) -> Status {
     with_driver(|driver| {
         // SAFETY: the caller passes a C string.
         let path = unsafe { c_string(path) }?;
@@ -20,14 +19,12 @@ unsafe extern "C" fn cuModuleLoad(module: Out<Handle<Module>>, path: *const c_ch
     })
 }
 
-#[unsafe(no_mangle)]
-pub(super) unsafe extern "C" fn cuModuleLoadData(module: Out<Handle<Module>>, image: *const c_char) -> Status {
+pub unsafe fn cuModuleLoadData(module: Out<Handle<Module>>, image: *const c_char) -> Status {
     // SAFETY: the caller passes a whole image.
     with_driver(|driver| module.fill(|| unsafe { load(driver, image, JitOptions::default()) }))
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cuModuleLoadDataEx(
+pub unsafe fn cuModuleLoadDataEx(
     module: Out<Handle<Module>>,
     image: *const c_char,
     option_count: c_uint,
@@ -40,13 +37,11 @@ unsafe extern "C" fn cuModuleLoadDataEx(
     })
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuModuleUnload(module: Handle<Module>) -> Status {
+pub fn cuModuleUnload(module: Handle<Module>) -> Status {
     with_driver(|driver| driver.unload_module(module))
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cuModuleGetFunction(
+pub unsafe fn cuModuleGetFunction(
     function: Out<Handle<Function>>,
     module: Handle<Module>,
     name: *const c_char,
@@ -55,8 +50,7 @@ unsafe extern "C" fn cuModuleGetFunction(
     with_driver(|driver| function.fill(|| driver.find_function(module, &unsafe { c_string(name) }?.to_string_lossy())))
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cuModuleGetGlobal_v2(
+pub unsafe fn cuModuleGetGlobal_v2(
     address: Out<Address>,
     size: Out<usize>,
     module: Handle<Module>,
@@ -66,9 +60,8 @@ unsafe extern "C" fn cuModuleGetGlobal_v2(
     with_driver(|driver| unsafe { give_variable(driver, address, size, module, name) })
 }
 
-/// In either mode a kernel is lowered when it is first asked for, which never waits for another.
-#[unsafe(no_mangle)]
-extern "C" fn cuModuleGetLoadingMode(mode: Out<c_uint>) -> Status {
+/// Gives the mode that the environment asks for. In either, a kernel is lowered when it is first asked for.
+pub fn cuModuleGetLoadingMode(mode: Out<c_uint>) -> Status {
     const EAGER: c_uint = 1;
     const LAZY: c_uint = 2;
     plain(|| mode.fill(|| Ok(if ptxkit_cuda_abi::loads_eagerly() { EAGER } else { LAZY })))

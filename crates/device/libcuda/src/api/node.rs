@@ -7,16 +7,16 @@ use ptxkit_driver::{
     PoolProperties, Residency,
 };
 
-use super::{given, items};
 use crate::arguments::pack;
 use crate::call::with_driver;
+use crate::pointers::{given, items};
 
 type KernelNodeV1 = KernelParameters<Handle<Function>>;
 
 /// `CUDA_KERNEL_NODE_PARAMS_v2`.
 #[derive(Clone, Copy)]
 #[repr(C)]
-struct KernelNode {
+pub struct KernelNode {
     v1: KernelNodeV1,
     /// A library's kernel, and the context for it. They count only if there is no function.
     kernel: Handle<Function>,
@@ -25,7 +25,7 @@ struct KernelNode {
 
 /// `CUDA_MEM_ALLOC_NODE_PARAMS`.
 #[repr(C)]
-struct AllocationNode {
+pub struct AllocationNode {
     pool: PoolProperties,
     peers: *const Access,
     peer_count: usize,
@@ -41,8 +41,7 @@ macro_rules! nodes {
     )*) => {$($(nodes!(@$role $name $parameters |$driver, $old| $make);)*)*};
 
     (@add $name:ident($($parameter:ident: $type:ty),*) |$driver:pat_param, $old:pat_param| $make:expr) => {
-        #[unsafe(no_mangle)]
-        unsafe extern "C" fn $name(
+        pub unsafe fn $name(
             node: Out<Handle<Node>>, graph: Handle<Graph>, after: *const Handle<Node>, count: usize,
             $($parameter: $type),*
         ) -> Status {
@@ -54,15 +53,13 @@ macro_rules! nodes {
         }
     };
     (@set $name:ident($($parameter:ident: $type:ty),*) |$driver:pat_param, $old:pat_param| $make:expr) => {
-        #[unsafe(no_mangle)]
-        unsafe extern "C" fn $name(node: Handle<Node>, $($parameter: $type),*) -> Status {
+        pub unsafe fn $name(node: Handle<Node>, $($parameter: $type),*) -> Status {
             let make = |$driver: &Driver, $old: Option<&Operation>| -> Result<Operation> { $make };
             with_driver(|driver| driver.set_operation(node, make(driver, Some(&driver.operation_of(node)?))?))
         }
     };
     (@update $name:ident($($parameter:ident: $type:ty),*) |$driver:pat_param, $old:pat_param| $make:expr) => {
-        #[unsafe(no_mangle)]
-        unsafe extern "C" fn $name(graph: Handle<Executable>, node: Handle<Node>, $($parameter: $type),*) -> Status {
+        pub unsafe fn $name(graph: Handle<Executable>, node: Handle<Node>, $($parameter: $type),*) -> Status {
             let make = |$driver: &Driver, $old: Option<&Operation>| -> Result<Operation> { $make };
             with_driver(|driver| driver.update_step(graph, node, |old| make(driver, Some(old))))
         }
@@ -106,8 +103,7 @@ nodes! {
 /// Defines entry points that read a node, which must be of their kind.
 macro_rules! readers {
     ($($name:ident -> $type:ty: $kind:ident($content:pat) => $value:expr;)*) => {$(
-        #[unsafe(no_mangle)]
-        extern "C" fn $name(node: Handle<Node>, out: Out<$type>) -> Status {
+        pub fn $name(node: Handle<Node>, out: Out<$type>) -> Status {
             with_driver(|driver| match driver.operation_of(node)? {
                 Operation::$kind($content) => out.fill(|| Ok($value)),
                 _ => Err(Error::INVALID_VALUE),
@@ -126,13 +122,13 @@ readers! {
     cuGraphChildGraphNodeGetGraph -> Handle<Graph>: Child(child) => child;
     cuGraphEventRecordNodeGetEvent -> Handle<Event>: Record(event) => event.handle();
     cuGraphEventWaitNodeGetEvent -> Handle<Event>: Wait(event) => event.handle();
-    cuGraphMemFreeNodeGetParams -> Address: Free(loan) => loan.address();
-    cuGraphMemAllocNodeGetParams -> AllocationNode: Allocate(loan) => AllocationNode {
-        pool: PoolProperties::of_device(loan.device()),
+    cuGraphMemFreeNodeGetParams -> Address: Free(memory) => memory.address();
+    cuGraphMemAllocNodeGetParams -> AllocationNode: Allocate(memory) => AllocationNode {
+        pool: PoolProperties::of_device(memory.device()),
         peers: std::ptr::null(),
         peer_count: 0,
-        size: loan.size(),
-        address: loan.address(),
+        size: memory.size(),
+        address: memory.address(),
     };
 }
 
@@ -142,7 +138,7 @@ impl From<KernelNodeV1> for KernelNode {
     }
 }
 
-/// A node that was captured from a cooperative launch stays cooperative.
+/// Makes the operation of a kernel node. One that was captured from a cooperative launch stays cooperative.
 fn kernel_operation(driver: &Driver, node: KernelNode, old: Option<&Operation>) -> Result<Operation> {
     let KernelParameters { function, shape, arguments, extra } = node.v1;
     let (function, context) =
@@ -159,9 +155,9 @@ fn copy_operation(driver: &Driver, copy: Option<&Copy3d>, context: Handle<Contex
     unsafe { driver.copy_operation(given(copy)?) }
 }
 
-/// Every device reaches the memory, whichever peers are named.
+/// Makes the stream-ordered allocation of a node. Every device reaches it, whichever peers are named.
 fn allocation(driver: &Driver, node: &mut AllocationNode) -> Result<Operation> {
-    let loan = driver.graph_loan(node.size, driver.pool_device(&node.pool)?)?;
-    node.address = loan.address();
-    Ok(Operation::Allocate(loan))
+    let memory = driver.graph_loan(node.size, driver.pool_device(&node.pool)?)?;
+    node.address = memory.address();
+    Ok(Operation::Allocate(memory))
 }

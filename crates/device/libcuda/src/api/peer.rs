@@ -3,57 +3,57 @@
 use std::ffi::{c_int, c_uint};
 
 use ptxkit_cuda_abi::boundary::Out;
-use ptxkit_cuda_abi::{Address, Copy3d, Direction, Status, with_per_thread_twin};
+use ptxkit_cuda_abi::{Address, Copy3d, Direction, Status};
 use ptxkit_driver::{Context, Handle, Stream};
 
-use super::given;
 use crate::call::with_driver;
+use crate::pointers::given;
 
-#[unsafe(no_mangle)]
-extern "C" fn cuDeviceCanAccessPeer(can_access: Out<c_int>, device: c_int, peer: c_int) -> Status {
+pub fn cuDeviceCanAccessPeer(can_access: Out<c_int>, device: c_int, peer: c_int) -> Status {
     with_driver(|driver| can_access.fill(|| driver.can_access_peer(device, peer).map(c_int::from)))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuDeviceGetP2PAttribute(value: Out<c_int>, attribute: c_uint, device: c_int, peer: c_int) -> Status {
+pub fn cuDeviceGetP2PAttribute(value: Out<c_int>, attribute: c_uint, device: c_int, peer: c_int) -> Status {
     with_driver(|driver| value.fill(|| driver.peer_attribute(attribute, device, peer)))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuCtxEnablePeerAccess(peer: Handle<Context>, flags: c_uint) -> Status {
+pub fn cuCtxEnablePeerAccess(peer: Handle<Context>, flags: c_uint) -> Status {
     with_driver(|driver| driver.enable_peer_access(peer, flags))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuCtxDisablePeerAccess(peer: Handle<Context>) -> Status {
+pub fn cuCtxDisablePeerAccess(peer: Handle<Context>) -> Status {
     with_driver(|driver| driver.disable_peer_access(peer))
 }
 
-with_per_thread_twin! { "_ptds"
-    fn cuMemcpyPeer(
-        to: Address, to_context: Handle<Context>, from: Address, from_context: Handle<Context>, size: usize,
-    ) {
-        copy_bytes([from, to], [from_context, to_context], size, None)
-    }
-
-    fn cuMemcpy3DPeer(copy: Option<&Copy3d>) {
-        // SAFETY: the caller vouches for its host memory.
-        unsafe { copy_slices(copy, None) }
-    }
+pub fn cuMemcpyPeer(
+    to: Address,
+    to_context: Handle<Context>,
+    from: Address,
+    from_context: Handle<Context>,
+    size: usize,
+) -> Status {
+    copy_bytes([from, to], [from_context, to_context], size, None)
 }
 
-with_per_thread_twin! { "_ptsz"
-    fn cuMemcpyPeerAsync(
-        to: Address, to_context: Handle<Context>, from: Address, from_context: Handle<Context>, size: usize,
-        stream: Handle<Stream>,
-    ) {
-        copy_bytes([from, to], [from_context, to_context], size, Some(stream))
-    }
+pub unsafe fn cuMemcpy3DPeer(copy: Option<&Copy3d>) -> Status {
+    // SAFETY: the caller vouches for its host memory.
+    unsafe { copy_slices(copy, None) }
+}
 
-    fn cuMemcpy3DPeerAsync(copy: Option<&Copy3d>, stream: Handle<Stream>) {
-        // SAFETY: the caller vouches for its host memory.
-        unsafe { copy_slices(copy, Some(stream)) }
-    }
+pub fn cuMemcpyPeerAsync(
+    to: Address,
+    to_context: Handle<Context>,
+    from: Address,
+    from_context: Handle<Context>,
+    size: usize,
+    stream: Handle<Stream>,
+) -> Status {
+    copy_bytes([from, to], [from_context, to_context], size, Some(stream))
+}
+
+pub unsafe fn cuMemcpy3DPeerAsync(copy: Option<&Copy3d>, stream: Handle<Stream>) -> Status {
+    // SAFETY: the caller vouches for its host memory.
+    unsafe { copy_slices(copy, Some(stream)) }
 }
 
 fn copy_bytes(

@@ -3,59 +3,55 @@
 use std::ffi::{c_int, c_uint, c_void};
 
 use ptxkit_cuda_abi::boundary::Out;
-use ptxkit_cuda_abi::{Address, Status, require, with_per_thread_twin};
+use ptxkit_cuda_abi::{Address, Status, require};
 use ptxkit_driver::{Access, Handle, Location, Pool, PoolProperties, Stream};
 
-use super::{given, items};
 use crate::call::with_driver;
+use crate::pointers::{given, items};
 
-with_per_thread_twin! { "_ptsz"
-    fn cuMemAllocAsync(address: Out<Address>, size: usize, stream: Handle<Stream>) {
-        with_driver(|driver| address.fill(|| driver.allocate_in_turn(size, None, stream)))
-    }
-
-    fn cuMemAllocFromPoolAsync(address: Out<Address>, size: usize, pool: Handle<Pool>, stream: Handle<Stream>) {
-        with_driver(|driver| address.fill(|| driver.allocate_in_turn(size, Some(pool), stream)))
-    }
-
-    fn cuMemFreeAsync(address: Address, stream: Handle<Stream>) {
-        with_driver(|driver| driver.free_in_turn(address, stream))
-    }
+pub fn cuMemAllocAsync(address: Out<Address>, size: usize, stream: Handle<Stream>) -> Status {
+    with_driver(|driver| address.fill(|| driver.allocate_in_turn(size, None, stream)))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuDeviceGetDefaultMemPool(pool: Out<Handle<Pool>>, device: c_int) -> Status {
+pub fn cuMemAllocFromPoolAsync(
+    address: Out<Address>,
+    size: usize,
+    pool: Handle<Pool>,
+    stream: Handle<Stream>,
+) -> Status {
+    with_driver(|driver| address.fill(|| driver.allocate_in_turn(size, Some(pool), stream)))
+}
+
+pub fn cuMemFreeAsync(address: Address, stream: Handle<Stream>) -> Status {
+    with_driver(|driver| driver.free_in_turn(address, stream))
+}
+
+pub fn cuDeviceGetDefaultMemPool(pool: Out<Handle<Pool>>, device: c_int) -> Status {
     with_driver(|driver| pool.fill(|| driver.default_pool(device)))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuDeviceGetMemPool(pool: Out<Handle<Pool>>, device: c_int) -> Status {
+pub fn cuDeviceGetMemPool(pool: Out<Handle<Pool>>, device: c_int) -> Status {
     with_driver(|driver| pool.fill(|| driver.current_pool(device)))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuDeviceSetMemPool(device: c_int, pool: Handle<Pool>) -> Status {
+pub fn cuDeviceSetMemPool(device: c_int, pool: Handle<Pool>) -> Status {
     with_driver(|driver| driver.set_current_pool(device, pool))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuMemPoolCreate(pool: Out<Handle<Pool>>, properties: Option<&PoolProperties>) -> Status {
+pub fn cuMemPoolCreate(pool: Out<Handle<Pool>>, properties: Option<&PoolProperties>) -> Status {
     with_driver(|driver| pool.fill(|| driver.create_pool(given(properties)?)))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuMemPoolDestroy(pool: Handle<Pool>) -> Status {
+pub fn cuMemPoolDestroy(pool: Handle<Pool>) -> Status {
     with_driver(|driver| driver.destroy_pool(pool))
 }
 
-/// A pool holds nothing that is not in use.
-#[unsafe(no_mangle)]
-extern "C" fn cuMemPoolTrimTo(pool: Handle<Pool>, _bytes_to_keep: usize) -> Status {
+/// Only checks the handle, since a pool holds nothing that is not in use.
+pub fn cuMemPoolTrimTo(pool: Handle<Pool>, _bytes_to_keep: usize) -> Status {
     with_driver(|driver| driver.pool(pool).map(drop))
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cuMemPoolGetAttribute(pool: Handle<Pool>, attribute: c_uint, value: *mut c_void) -> Status {
+pub unsafe fn cuMemPoolGetAttribute(pool: Handle<Pool>, attribute: c_uint, value: *mut c_void) -> Status {
     with_driver(|driver| {
         require(!value.is_null())?;
         let found = driver.pool(pool)?.attribute(attribute)?;
@@ -71,8 +67,7 @@ unsafe extern "C" fn cuMemPoolGetAttribute(pool: Handle<Pool>, attribute: c_uint
     })
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cuMemPoolSetAttribute(pool: Handle<Pool>, attribute: c_uint, value: *const c_void) -> Status {
+pub unsafe fn cuMemPoolSetAttribute(pool: Handle<Pool>, attribute: c_uint, value: *const c_void) -> Status {
     with_driver(|driver| {
         let pool = driver.pool(pool)?;
         pool.attribute(attribute).and(require(!value.is_null()))?;
@@ -84,13 +79,11 @@ unsafe extern "C" fn cuMemPoolSetAttribute(pool: Handle<Pool>, attribute: c_uint
     })
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuMemPoolGetAccess(flags: Out<c_uint>, pool: Handle<Pool>, location: Option<&Location>) -> Status {
+pub fn cuMemPoolGetAccess(flags: Out<c_uint>, pool: Handle<Pool>, location: Option<&Location>) -> Status {
     with_driver(|driver| flags.fill(|| driver.pool_access(pool, *given(location)?)))
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cuMemPoolSetAccess(pool: Handle<Pool>, changes: *const Access, count: usize) -> Status {
+pub unsafe fn cuMemPoolSetAccess(pool: Handle<Pool>, changes: *const Access, count: usize) -> Status {
     // SAFETY: the caller passes that many.
     with_driver(|driver| driver.set_pool_access(pool, unsafe { items(changes, count) }?))
 }

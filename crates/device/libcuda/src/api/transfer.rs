@@ -3,27 +3,23 @@
 use std::ffi::c_uint;
 
 use ptxkit_cuda_abi::memory_type::{DEVICE, HOST};
-use ptxkit_cuda_abi::{Address, Copy2d, Copy2dSide, Copy3d, Direction, Status, with_per_thread_twin};
-use ptxkit_driver::{Fill, Handle, Stream};
+use ptxkit_cuda_abi::{Address, Copy2d, Copy2dSide, Copy3d, Direction, Status};
+use ptxkit_driver::{Array, Fill, Handle, Stream};
 
-use super::given;
 use crate::call::with_driver;
+use crate::pointers::given;
 
 /// Defines the synchronous and asynchronous forms of a call, from what it is to copy or to fill.
 macro_rules! both_forms {
     ($($name:ident, $async_name:ident($($parameter:ident: $type:ty),*) => $run:ident($work:expr);)*) => {$(
-        with_per_thread_twin! { "_ptds"
-            fn $name($($parameter: $type),*) {
-                // SAFETY: the caller vouches for its host memory.
-                unsafe { $run($work, None) }
-            }
+        pub unsafe fn $name($($parameter: $type),*) -> Status {
+            // SAFETY: the caller vouches for its host memory.
+            unsafe { $run($work, None) }
         }
 
-        with_per_thread_twin! { "_ptsz"
-            fn $async_name($($parameter: $type,)* stream: Handle<Stream>) {
-                // SAFETY: the caller vouches for its host memory.
-                unsafe { $run($work, Some(stream)) }
-            }
+        pub unsafe fn $async_name($($parameter: $type,)* stream: Handle<Stream>) -> Status {
+            // SAFETY: the caller vouches for its host memory.
+            unsafe { $run($work, Some(stream)) }
         }
     )*};
 }
@@ -39,10 +35,10 @@ both_forms! {
         => copy(Some(Copy3d::linear(to, from, size, Direction::DeviceToDevice)));
     cuMemcpy2D_v2, cuMemcpy2DAsync_v2(rows: Option<&Copy2d>) => copy(rows.map(|&rows| rows.into()));
     cuMemcpy3D_v2, cuMemcpy3DAsync_v2(slices: Option<&Copy3d>) => copy(slices.copied());
-    cuMemcpyHtoA_v2, cuMemcpyHtoAAsync_v2(to: usize, offset: usize, from: Address, size: usize)
-        => copy(row(Copy2dSide::of_array(to, offset, 0), Copy2dSide::new(HOST, from, size), size));
-    cuMemcpyAtoH_v2, cuMemcpyAtoHAsync_v2(to: Address, from: usize, offset: usize, size: usize)
-        => copy(row(Copy2dSide::new(HOST, to, size), Copy2dSide::of_array(from, offset, 0), size));
+    cuMemcpyHtoA_v2, cuMemcpyHtoAAsync_v2(to: Handle<Array>, offset: usize, from: Address, size: usize)
+        => copy(row(in_array(to, offset), Copy2dSide::new(HOST, from, size), size));
+    cuMemcpyAtoH_v2, cuMemcpyAtoHAsync_v2(to: Address, from: Handle<Array>, offset: usize, size: usize)
+        => copy(row(Copy2dSide::new(HOST, to, size), in_array(from, offset), size));
 
     cuMemsetD8_v2, cuMemsetD8Async(to: Address, value: u8, count: usize) => fill(rows_of(value, to, 0, count, 1));
     cuMemsetD16_v2, cuMemsetD16Async(to: Address, value: u16, count: usize) => fill(rows_of(value, to, 0, count, 1));
@@ -55,27 +51,37 @@ both_forms! {
         => fill(rows_of(value, to, pitch, count, height));
 }
 
-with_per_thread_twin! { "_ptds"
-    fn cuMemcpy2DUnaligned_v2(rows: Option<&Copy2d>) {
-        // SAFETY: the two have one contract.
-        unsafe { cuMemcpy2D_v2(rows) }
-    }
+pub unsafe fn cuMemcpy2DUnaligned_v2(rows: Option<&Copy2d>) -> Status {
+    // SAFETY: the two have one contract.
+    unsafe { cuMemcpy2D_v2(rows) }
+}
 
-    fn cuMemcpyDtoA_v2(to: usize, offset: usize, from: Address, size: usize) {
-        // SAFETY: the copy names no host memory.
-        unsafe { copy(row(Copy2dSide::of_array(to, offset, 0), Copy2dSide::new(DEVICE, from, size), size), None) }
-    }
+pub unsafe fn cuMemcpyDtoA_v2(to: Handle<Array>, offset: usize, from: Address, size: usize) -> Status {
+    // SAFETY: the copy names no host memory.
+    unsafe { copy(row(in_array(to, offset), Copy2dSide::new(DEVICE, from, size), size), None) }
+}
 
-    fn cuMemcpyAtoD_v2(to: Address, from: usize, offset: usize, size: usize) {
-        // SAFETY: the copy names no host memory.
-        unsafe { copy(row(Copy2dSide::new(DEVICE, to, size), Copy2dSide::of_array(from, offset, 0), size), None) }
-    }
+pub unsafe fn cuMemcpyAtoD_v2(to: Address, from: Handle<Array>, offset: usize, size: usize) -> Status {
+    // SAFETY: the copy names no host memory.
+    unsafe { copy(row(Copy2dSide::new(DEVICE, to, size), in_array(from, offset), size), None) }
+}
 
-    fn cuMemcpyAtoA_v2(to: usize, to_offset: usize, from: usize, from_offset: usize, size: usize) {
-        let (to, from) = (Copy2dSide::of_array(to, to_offset, 0), Copy2dSide::of_array(from, from_offset, 0));
-        // SAFETY: the copy names no host memory.
-        unsafe { copy(row(to, from, size), None) }
-    }
+pub unsafe fn cuMemcpyAtoA_v2(
+    to: Handle<Array>,
+    to_offset: usize,
+    from: Handle<Array>,
+    from_offset: usize,
+    size: usize,
+) -> Status {
+    let (to, from) = (in_array(to, to_offset), in_array(from, from_offset));
+    // SAFETY: the copy names no host memory.
+    unsafe { copy(row(to, from, size), None) }
+}
+
+/// A place in the first row of an array, which a copy's description names by the number of its handle.
+fn in_array(array: Handle<Array>, offset: usize) -> Copy2dSide {
+    // SAFETY: a handle is a transparent wrapper of its number.
+    Copy2dSide::of_array(unsafe { std::mem::transmute::<Handle<Array>, usize>(array) }, offset, 0)
 }
 
 fn row(to: Copy2dSide, from: Copy2dSide, width: usize) -> Option<Copy3d> {

@@ -5,12 +5,10 @@
 use std::ffi::c_int;
 
 use ptxkit_cuapi::Driver;
-use ptxkit_cuda_abi::{Address, Copy2d, Copy2dSide, Error, Result, Stream, memory_type, require, with_per_thread_twin};
+use ptxkit_cuda_abi::{Address, Array, Copy2d, Copy2dSide, Error, Result, Status, Stream, memory_type, require};
 
-use super::given;
-use crate::call::in_context;
+use crate::call::{given, in_context};
 use crate::context;
-use crate::forward::{Opaque, call_driver};
 use crate::shapes::{self, Extent, Kind, PeerSlices, Pitched, Slices};
 use crate::textures::{shape_of, texel_bytes};
 
@@ -19,18 +17,14 @@ macro_rules! both_forms {
     ($(
         $name:ident, $async_name:ident($($parameter:ident: $type:ty),*) |$driver:ident, $stream:ident| $body:block
     )*) => {$(
-        with_per_thread_twin! { "_ptds"
-            fn $name($($parameter: $type),*) {
-                let $stream = None::<Stream>;
-                in_context(|$driver| $body)
-            }
+        pub unsafe fn $name($($parameter: $type),*) -> Status {
+            let $stream = None::<Stream>;
+            in_context(|$driver| $body)
         }
 
-        with_per_thread_twin! { "_ptsz"
-            fn $async_name($($parameter: $type,)* stream: Stream) {
-                let $stream = Some(stream);
-                in_context(|$driver| $body)
-            }
+        pub unsafe fn $async_name($($parameter: $type,)* stream: Stream) -> Status {
+            let $stream = Some(stream);
+            in_context(|$driver| $body)
         }
     )*};
 }
@@ -52,25 +46,25 @@ both_forms! {
     }
 
     cudaMemcpy2DToArray, cudaMemcpy2DToArrayAsync(
-        to: Opaque, x: usize, y: usize, from: Address, pitch: usize, width: usize, height: usize, kind: Kind
+        to: Array, x: usize, y: usize, from: Address, pitch: usize, width: usize, height: usize, kind: Kind
     ) |driver, stream| {
-        let (from, to) = (kind.source(from, pitch)?, Copy2dSide::of_array(to, x, y));
+        let (from, to) = (kind.source(from, pitch)?, Copy2dSide::of_array(to.address(), x, y));
         // SAFETY: the caller vouches for its memory.
         unsafe { copy_rows(driver, Copy2d { from, to, width, height }, stream) }
     }
 
     cudaMemcpy2DFromArray, cudaMemcpy2DFromArrayAsync(
-        to: Address, pitch: usize, from: Opaque, x: usize, y: usize, width: usize, height: usize, kind: Kind
+        to: Address, pitch: usize, from: Array, x: usize, y: usize, width: usize, height: usize, kind: Kind
     ) |driver, stream| {
-        let (from, to) = (Copy2dSide::of_array(from, x, y), kind.destination(to, pitch)?);
+        let (from, to) = (Copy2dSide::of_array(from.address(), x, y), kind.destination(to, pitch)?);
         // SAFETY: the caller vouches for its memory.
         unsafe { copy_rows(driver, Copy2d { from, to, width, height }, stream) }
     }
 
     cudaMemcpyToArray, cudaMemcpyToArrayAsync(
-        array: Opaque, x: usize, y: usize, from: Address, size: usize, kind: Kind
+        array: Array, x: usize, y: usize, from: Address, size: usize, kind: Kind
     ) |driver, stream| {
-        rectangles(driver, Copy2dSide::of_array(array, x, y), size)?.try_for_each(|(to, offset, [width, height])| {
+        rectangles(driver, array, [x, y], size)?.try_for_each(|(to, offset, [width, height])| {
             let from = kind.source(from.saturating_add(offset), width)?;
             // SAFETY: the caller vouches for its memory.
             unsafe { copy_rows(driver, Copy2d { from, to, width, height }, stream) }
@@ -78,9 +72,9 @@ both_forms! {
     }
 
     cudaMemcpyFromArray, cudaMemcpyFromArrayAsync(
-        to: Address, array: Opaque, x: usize, y: usize, size: usize, kind: Kind
+        to: Address, array: Array, x: usize, y: usize, size: usize, kind: Kind
     ) |driver, stream| {
-        rectangles(driver, Copy2dSide::of_array(array, x, y), size)?.try_for_each(|(from, offset, [width, height])| {
+        rectangles(driver, array, [x, y], size)?.try_for_each(|(from, offset, [width, height])| {
             let to = kind.destination(to.saturating_add(offset), width)?;
             // SAFETY: the caller vouches for its memory.
             unsafe { copy_rows(driver, Copy2d { from, to, width, height }, stream) }
@@ -92,8 +86,8 @@ both_forms! {
         // SAFETY: the caller vouches for its memory.
         unless_empty(&[copy.width, copy.height, copy.depth], || unsafe {
             match stream {
-                None => call_driver!(driver, cuMemcpy3D_v2(copy)),
-                Some(stream) => call_driver!(driver, cuMemcpy3DAsync_v2(copy, stream)),
+                None => driver.symbols().cuMemcpy3D_v2(copy),
+                Some(stream) => driver.symbols().cuMemcpy3DAsync_v2(copy, stream),
             }
         })
     }
@@ -103,8 +97,8 @@ both_forms! {
         // SAFETY: the copy names no host memory.
         unless_empty(&[copy.width, copy.height, copy.depth], || unsafe {
             match stream {
-                None => call_driver!(driver, cuMemcpy3DPeer(copy)),
-                Some(stream) => call_driver!(driver, cuMemcpy3DPeerAsync(copy, stream)),
+                None => driver.symbols().cuMemcpy3DPeer(copy),
+                Some(stream) => driver.symbols().cuMemcpy3DPeerAsync(copy, stream),
             }
         })
     }
@@ -117,8 +111,8 @@ both_forms! {
         // SAFETY: the copy names no host memory.
         unless_empty(&[size], || unsafe {
             match stream {
-                None => call_driver!(driver, cuMemcpyPeer(to, to_context, from, from_context, size)),
-                Some(it) => call_driver!(driver, cuMemcpyPeerAsync(to, to_context, from, from_context, size, it)),
+                None => driver.symbols().cuMemcpyPeer(to, to_context, from, from_context, size),
+                Some(it) => driver.symbols().cuMemcpyPeerAsync(to, to_context, from, from_context, size, it),
             }
         })
     }
@@ -168,18 +162,24 @@ both_forms! {
     }
 }
 
-with_per_thread_twin! { "_ptds"
-    fn cudaMemcpy2DArrayToArray(
-        to: Opaque, to_x: usize, to_y: usize, from: Opaque, from_x: usize, from_y: usize, width: usize, height: usize,
-        kind: Kind,
-    ) {
-        let (from, to) = (Copy2dSide::of_array(from, from_x, from_y), Copy2dSide::of_array(to, to_x, to_y));
-        in_context(|driver| {
-            kind.source(0, 0).and(kind.destination(0, 0))?;
-            // SAFETY: the copy names no host memory.
-            unsafe { copy_rows(driver, Copy2d { from, to, width, height }, None) }
-        })
-    }
+pub unsafe fn cudaMemcpy2DArrayToArray(
+    to: Array,
+    to_x: usize,
+    to_y: usize,
+    from: Array,
+    from_x: usize,
+    from_y: usize,
+    width: usize,
+    height: usize,
+    kind: Kind,
+) -> Status {
+    let (from, to) =
+        (Copy2dSide::of_array(from.address(), from_x, from_y), Copy2dSide::of_array(to.address(), to_x, to_y));
+    in_context(|driver| {
+        kind.source(0, 0).and(kind.destination(0, 0))?;
+        // SAFETY: the copy names no host memory.
+        unsafe { copy_rows(driver, Copy2d { from, to, width, height }, None) }
+    })
 }
 
 /// # Safety
@@ -195,10 +195,11 @@ unsafe fn copy_rows(driver: &Driver, copy: Copy2d, stream: Option<Stream>) -> Re
 /// A run of bytes in an array, as the rest of a row, whole rows and the start of one. Each has its offset in the run.
 fn rectangles(
     driver: &Driver,
-    start: Copy2dSide,
+    array: Array,
+    [x, y]: [usize; 2],
     size: usize,
 ) -> Result<impl Iterator<Item = (Copy2dSide, Address, [usize; 2])>> {
-    let shape = shape_of(driver, start.array)?;
+    let (shape, start) = (shape_of(driver, array)?, Copy2dSide::of_array(array.address(), x, y));
     let (row, height) = (shape.size[0] * texel_bytes(shape.format)?, shape.size[1].max(1));
     require(start.x < row && start.y < height && size <= (height - start.y) * row - start.x)?;
     let head = size.min(row - start.x);

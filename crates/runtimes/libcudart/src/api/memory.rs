@@ -5,28 +5,22 @@ use std::ffi::{c_int, c_uint};
 use ptxkit_cuapi::{Driver, PointerInfo};
 use ptxkit_cuda_abi::boundary::Out;
 use ptxkit_cuda_abi::{
-    Address, Device, HOST_ORDINAL, INVALID_ORDINAL, Result, Status, Stream, advice_names_a_device, memory_type,
-    with_per_thread_twin,
+    Address, Device, HOST_ORDINAL, INVALID_ORDINAL, Location, Result, Status, Stream, advice_names_a_device,
+    memory_type,
 };
 
 use crate::call::{in_context, with_driver};
-use crate::forward::{Opaque, call_driver, forwarded};
 use crate::shapes::{Extent, Pitched};
-use crate::{managed, registry};
+use crate::{bind, managed};
 
 /// `cudaPointerAttributes`.
 #[repr(C)]
-struct PointerAttributes {
+pub struct PointerAttributes {
     memory_type: MemoryType,
     device_ordinal: c_int,
     on_device: Address,
     on_host: Address,
 }
-
-/// `cudaMemLocation`, which is the driver's too.
-#[derive(Clone, Copy)]
-#[repr(C)]
-struct Location([c_int; 2]);
 
 /// `cudaMemoryType`.
 #[repr(C)]
@@ -37,18 +31,15 @@ enum MemoryType {
     Managed,
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cudaMalloc(address: Out<Address>, size: usize) -> Status {
+pub fn cudaMalloc(address: Out<Address>, size: usize) -> Status {
     in_context(|driver| address.fill(|| if size == 0 { Ok(0) } else { driver.allocate(size) }))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cudaMallocPitch(address: Out<Address>, pitch: Out<usize>, width: usize, height: usize) -> Status {
+pub fn cudaMallocPitch(address: Out<Address>, pitch: Out<usize>, width: usize, height: usize) -> Status {
     in_context(|driver| address.fill_both(&pitch, || allocate_rows(driver, width, height)))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cudaMalloc3D(memory: Out<Pitched>, extent: Extent) -> Status {
+pub fn cudaMalloc3D(memory: Out<Pitched>, extent: Extent) -> Status {
     let Extent { width, height, depth } = extent;
     in_context(|driver| {
         memory.fill(|| {
@@ -58,101 +49,78 @@ extern "C" fn cudaMalloc3D(memory: Out<Pitched>, extent: Extent) -> Status {
     })
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cudaMallocManaged(address: Out<Address>, size: usize, flags: c_uint) -> Status {
+pub fn cudaMallocManaged(address: Out<Address>, size: usize, flags: c_uint) -> Status {
     in_context(|driver| address.fill(|| driver.allocate_managed(size, flags)))
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cudaFree(address: Address) -> Status {
+pub unsafe fn cudaFree(address: Address) -> Status {
     // SAFETY: the caller is done with the memory.
     in_context(|driver| if address == 0 { Ok(()) } else { unsafe { driver.free(address) } })
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cudaMallocHost(address: Out<Address>, size: usize) -> Status {
+pub fn cudaMallocHost(address: Out<Address>, size: usize) -> Status {
     allocate_pinned(address, size, 0)
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cudaHostAlloc(address: Out<Address>, size: usize, flags: c_uint) -> Status {
+pub fn cudaHostAlloc(address: Out<Address>, size: usize, flags: c_uint) -> Status {
     allocate_pinned(address, size, flags)
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cudaFreeHost(address: Address) -> Status {
+pub unsafe fn cudaFreeHost(address: Address) -> Status {
     // SAFETY: the caller is done with the memory.
     in_context(|driver| if address == 0 { Ok(()) } else { unsafe { driver.free_pinned(address) } })
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cudaHostRegister(address: Address, size: usize, flags: c_uint) -> Status {
-    // SAFETY: the caller keeps the memory until it unregisters it.
-    in_context(|driver| unsafe { driver.register(address, size, flags) })
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn cudaHostUnregister(address: Address) -> Status {
-    in_context(|driver| driver.unregister(address))
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn cudaHostGetDevicePointer(on_device: Out<Address>, on_host: Address, flags: c_uint) -> Status {
+pub fn cudaHostGetDevicePointer(on_device: Out<Address>, on_host: Address, flags: c_uint) -> Status {
     in_context(|driver| on_device.fill(|| driver.mapped_address(on_host, flags)))
 }
 
-forwarded! {
-    cudaHostGetFlags = cuMemHostGetFlags(flags: Opaque, address: Address);
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn cudaMemGetInfo(free: Out<usize>, total: Out<usize>) -> Status {
+pub fn cudaMemGetInfo(free: Out<usize>, total: Out<usize>) -> Status {
     in_context(|driver| driver.memory_info().map(|info| free.fill_both_if_wanted(&total, info)))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cudaPointerGetAttributes(attributes: Out<PointerAttributes>, address: Address) -> Status {
+pub fn cudaPointerGetAttributes(attributes: Out<PointerAttributes>, address: Address) -> Status {
     in_context(|driver| attributes.fill(|| Ok(PointerAttributes::new(address, driver.pointer_info(address)?))))
 }
 
-with_per_thread_twin! { "_ptsz"
-    fn cudaMemPrefetchAsync(address: Address, size: usize, ordinal: c_int, stream: Stream) {
-        hint(address, |driver| driver.prefetch(address, size, device_or_host(driver, ordinal)?, stream))
-    }
-
-    fn cudaMemPrefetchAsync_v2(address: Address, size: usize, to: Location, flags: c_uint, stream: Stream) {
-        // SAFETY: the two have one contract.
-        hint(address, |driver| unsafe { call_driver!(driver, cuMemPrefetchAsync_v2(address, size, to, flags, stream)) })
-    }
-
-    fn cudaStreamAttachMemAsync(stream: Stream, address: Address, size: usize, flags: c_uint) {
-        // SAFETY: the two have one contract.
-        hint(address, |driver| unsafe { call_driver!(driver, cuStreamAttachMemAsync(stream, address, size, flags)) })
-    }
+pub fn cudaMemPrefetchAsync(address: Address, size: usize, ordinal: c_int, stream: Stream) -> Status {
+    hint(address, |driver| driver.prefetch(address, size, device_or_host(driver, ordinal)?, stream))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cudaMemAdvise(address: Address, size: usize, advice: c_uint, ordinal: c_int) -> Status {
+pub unsafe fn cudaMemPrefetchAsync_v2(
+    address: Address,
+    size: usize,
+    to: Location,
+    flags: c_uint,
+    stream: Stream,
+) -> Status {
+    // SAFETY: the two have one contract.
+    hint(address, |driver| unsafe { driver.symbols().cuMemPrefetchAsync_v2(address, size, to, flags, stream) })
+}
+
+pub unsafe fn cudaStreamAttachMemAsync(stream: Stream, address: Address, size: usize, flags: c_uint) -> Status {
+    // SAFETY: the two have one contract.
+    hint(address, |driver| unsafe { driver.symbols().cuStreamAttachMemAsync(stream, address, size, flags) })
+}
+
+pub fn cudaMemAdvise(address: Address, size: usize, advice: c_uint, ordinal: c_int) -> Status {
     hint(address, |driver| {
         let device = if advice_names_a_device(advice) { device_or_host(driver, ordinal)? } else { Device::HOST };
         driver.advise(address, size, advice, device)
     })
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cudaMemAdvise_v2(address: Address, size: usize, advice: c_uint, location: Location) -> Status {
+pub unsafe fn cudaMemAdvise_v2(address: Address, size: usize, advice: c_uint, location: Location) -> Status {
     // SAFETY: the two have one contract.
-    hint(address, |driver| unsafe { call_driver!(driver, cuMemAdvise_v2(address, size, advice, location)) })
+    hint(address, |driver| unsafe { driver.symbols().cuMemAdvise_v2(address, size, advice, location) })
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cudaGetSymbolAddress(address: Out<Address>, symbol: usize) -> Status {
-    with_driver(|driver| address.fill(|| Ok(registry::variable(driver, symbol)?.0)))
+pub fn cudaGetSymbolAddress(address: Out<Address>, symbol: usize) -> Status {
+    with_driver(|driver| address.fill(|| Ok(bind::variable(driver, symbol)?.0)))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cudaGetSymbolSize(size: Out<usize>, symbol: usize) -> Status {
-    with_driver(|driver| size.fill(|| Ok(registry::variable(driver, symbol)?.1)))
+pub fn cudaGetSymbolSize(size: Out<usize>, symbol: usize) -> Status {
+    with_driver(|driver| size.fill(|| Ok(bind::variable(driver, symbol)?.1)))
 }
 
 fn allocate_rows(driver: &Driver, width: usize, height: usize) -> Result<(Address, usize)> {

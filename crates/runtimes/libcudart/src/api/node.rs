@@ -4,43 +4,39 @@ use std::mem::MaybeUninit;
 
 use ptxkit_cuapi::Driver;
 use ptxkit_cuda_abi::boundary::Out;
-use ptxkit_cuda_abi::{Address, Copy3d, Function, KernelParameters, Result, Status};
+use ptxkit_cuda_abi::c_types::cudaMemsetParams;
+use ptxkit_cuda_abi::{Address, Copy3d, Executable, Function, Graph, KernelParameters, Node, Result, Status};
 
-use super::given;
-use crate::call::{in_context, with_driver};
-use crate::forward::{Opaque, call_driver};
+use crate::call::{given, in_context, with_driver};
 use crate::shapes::{self, Kind, Slices};
-use crate::{context, registry};
+use crate::{bind, registry};
 
 /// Defines the entry points that put a copy in a new node, in an old one and in an executable graph.
 macro_rules! copy_nodes {
     ($($add:ident, $set:ident, $update:ident($($parameter:ident: $type:ty),*) |$driver:ident| $copy:block)*) => {$(
-        #[unsafe(no_mangle)]
-        unsafe extern "C" fn $add(
-            node: Opaque, graph: Opaque, after: Opaque, count: usize, $($parameter: $type),*
+        pub unsafe fn $add(
+            node: *mut Node, graph: Graph, after: *const Node, count: usize, $($parameter: $type),*
         ) -> Status {
             with_driver(|$driver| {
-                let (context, copy): (_, &Copy3d) = (context::bind($driver)?, &$copy);
+                let (context, copy): (_, &Copy3d) = (bind::context($driver)?, &$copy);
                 // SAFETY: in all else the two have one contract.
-                unsafe { call_driver!($driver, cuGraphAddMemcpyNode(node, graph, after, count, copy, context)) }
+                unsafe { $driver.symbols().cuGraphAddMemcpyNode(node, graph, after, count, copy, context) }
             })
         }
 
-        #[unsafe(no_mangle)]
-        unsafe extern "C" fn $set(node: Opaque, $($parameter: $type),*) -> Status {
+        pub unsafe fn $set(node: Node, $($parameter: $type),*) -> Status {
             in_context(|$driver| {
                 let copy: &Copy3d = &$copy;
                 // SAFETY: in all else the two have one contract.
-                unsafe { call_driver!($driver, cuGraphMemcpyNodeSetParams(node, copy)) }
+                unsafe { $driver.symbols().cuGraphMemcpyNodeSetParams(node, copy) }
             })
         }
 
-        #[unsafe(no_mangle)]
-        unsafe extern "C" fn $update(executable: Opaque, node: Opaque, $($parameter: $type),*) -> Status {
+        pub unsafe fn $update(executable: Executable, node: Node, $($parameter: $type),*) -> Status {
             with_driver(|$driver| {
-                let (context, copy): (_, &Copy3d) = (context::bind($driver)?, &$copy);
+                let (context, copy): (_, &Copy3d) = (bind::context($driver)?, &$copy);
                 // SAFETY: in all else the two have one contract.
-                unsafe { call_driver!($driver, cuGraphExecMemcpyNodeSetParams(executable, node, copy, context)) }
+                unsafe { $driver.symbols().cuGraphExecMemcpyNodeSetParams(executable, node, copy, context) }
             })
         }
     )*};
@@ -66,89 +62,86 @@ copy_nodes! {
     }
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cudaGraphMemcpyNodeGetParams(node: Opaque, slices: Out<Slices>) -> Status {
+pub unsafe fn cudaGraphMemcpyNodeGetParams(node: Node, slices: Out<Slices>) -> Status {
     in_context(|driver| {
         slices.fill(|| {
             let mut copy = MaybeUninit::<Copy3d>::zeroed();
             // SAFETY: the driver fills the structure, for which zeros are valid too.
             unsafe {
-                call_driver!(driver, cuGraphMemcpyNodeGetParams(node, copy.as_mut_ptr()))?;
+                driver.symbols().cuGraphMemcpyNodeGetParams(node, copy.as_mut_ptr())?;
                 Slices::of(driver, copy.assume_init())
             }
         })
     })
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cudaGraphAddMemsetNode(
-    node: Opaque,
-    graph: Opaque,
-    after: Opaque,
+pub unsafe fn cudaGraphAddMemsetNode(
+    node: *mut Node,
+    graph: Graph,
+    after: *const Node,
     count: usize,
-    fill: Opaque,
+    fill: *const cudaMemsetParams,
 ) -> Status {
     with_driver(|driver| {
-        let context = context::bind(driver)?;
+        let context = bind::context(driver)?;
         // SAFETY: in all else the two have one contract.
-        unsafe { call_driver!(driver, cuGraphAddMemsetNode(node, graph, after, count, fill, context)) }
+        unsafe { driver.symbols().cuGraphAddMemsetNode(node, graph, after, count, fill, context) }
     })
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cudaGraphExecMemsetNodeSetParams(executable: Opaque, node: Opaque, fill: Opaque) -> Status {
+pub unsafe fn cudaGraphExecMemsetNodeSetParams(
+    executable: Executable,
+    node: Node,
+    fill: *const cudaMemsetParams,
+) -> Status {
     with_driver(|driver| {
-        let context = context::bind(driver)?;
+        let context = bind::context(driver)?;
         // SAFETY: in all else the two have one contract.
-        unsafe { call_driver!(driver, cuGraphExecMemsetNodeSetParams(executable, node, fill, context)) }
+        unsafe { driver.symbols().cuGraphExecMemsetNodeSetParams(executable, node, fill, context) }
     })
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cudaGraphAddKernelNode(
-    node: Opaque,
-    graph: Opaque,
-    after: Opaque,
+pub unsafe fn cudaGraphAddKernelNode(
+    node: *mut Node,
+    graph: Graph,
+    after: *const Node,
     count: usize,
     kernel: Option<&KernelParameters<usize>>,
 ) -> Status {
     with_driver(|driver| {
         let kernel = &with_function(driver, given(kernel)?)?;
         // SAFETY: in all else the two have one contract.
-        unsafe { call_driver!(driver, cuGraphAddKernelNode(node, graph, after, count, kernel)) }
+        unsafe { driver.symbols().cuGraphAddKernelNode(node, graph, after, count, kernel) }
     })
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cudaGraphKernelNodeSetParams(node: Opaque, kernel: Option<&KernelParameters<usize>>) -> Status {
+pub unsafe fn cudaGraphKernelNodeSetParams(node: Node, kernel: Option<&KernelParameters<usize>>) -> Status {
     with_driver(|driver| {
         let kernel = &with_function(driver, given(kernel)?)?;
         // SAFETY: in all else the two have one contract.
-        unsafe { call_driver!(driver, cuGraphKernelNodeSetParams(node, kernel)) }
+        unsafe { driver.symbols().cuGraphKernelNodeSetParams(node, kernel) }
     })
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cudaGraphExecKernelNodeSetParams(
-    executable: Opaque,
-    node: Opaque,
+pub unsafe fn cudaGraphExecKernelNodeSetParams(
+    executable: Executable,
+    node: Node,
     kernel: Option<&KernelParameters<usize>>,
 ) -> Status {
     with_driver(|driver| {
         let kernel = &with_function(driver, given(kernel)?)?;
         // SAFETY: in all else the two have one contract.
-        unsafe { call_driver!(driver, cuGraphExecKernelNodeSetParams(executable, node, kernel)) }
+        unsafe { driver.symbols().cuGraphExecKernelNodeSetParams(executable, node, kernel) }
     })
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cudaGraphKernelNodeGetParams(node: Opaque, kernel: Out<KernelParameters<usize>>) -> Status {
+pub unsafe fn cudaGraphKernelNodeGetParams(node: Node, kernel: Out<KernelParameters<usize>>) -> Status {
     in_context(|driver| {
         kernel.fill(|| {
             let mut found = MaybeUninit::<KernelParameters<Function>>::zeroed();
             // SAFETY: the driver fills the structure, for which zeros are valid too.
             let KernelParameters { function, shape, arguments, extra } = unsafe {
-                call_driver!(driver, cuGraphKernelNodeGetParams(node, found.as_mut_ptr()))?;
+                driver.symbols().cuGraphKernelNodeGetParams(node, found.as_mut_ptr())?;
                 found.assume_init()
             };
             Ok(KernelParameters { function: registry::stub_of(function)?, shape, arguments, extra })
@@ -158,5 +151,5 @@ unsafe extern "C" fn cudaGraphKernelNodeGetParams(node: Opaque, kernel: Out<Kern
 
 fn with_function(driver: &Driver, kernel: &KernelParameters<usize>) -> Result<KernelParameters<Function>> {
     let KernelParameters { function: stub, shape, arguments, extra } = *kernel;
-    Ok(KernelParameters { function: registry::function(driver, stub)?, shape, arguments, extra })
+    Ok(KernelParameters { function: bind::function(driver, stub)?, shape, arguments, extra })
 }

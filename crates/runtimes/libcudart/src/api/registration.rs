@@ -14,7 +14,7 @@ use crate::{call, managed};
 
 /// The start of what the compiler puts in `.nvFatBinSegment`.
 #[repr(C)]
-struct FatbinWrapper {
+pub struct FatbinWrapper {
     magic: u32,
     version: u32,
     fatbin: usize,
@@ -22,8 +22,7 @@ struct FatbinWrapper {
 
 const WRAPPER_MAGIC: u32 = 0x4662_43B1;
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn __cudaRegisterFatBinary(wrapper: Option<&FatbinWrapper>) -> BinaryHandle {
+pub unsafe fn __cudaRegisterFatBinary(wrapper: Option<&FatbinWrapper>) -> BinaryHandle {
     let image = wrapper.filter(|wrapper| wrapper.magic == WRAPPER_MAGIC).map(|wrapper| wrapper.fatbin);
     if image.is_none() {
         say("an object file's device code is not in a fatbin wrapper, so its kernels cannot run");
@@ -32,25 +31,21 @@ unsafe extern "C" fn __cudaRegisterFatBinary(wrapper: Option<&FatbinWrapper>) ->
     registry::add_binary(unsafe { Binary::new(image) })
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn __cudaRegisterFatBinaryEnd(binary: BinaryHandle) {
+pub fn __cudaRegisterFatBinaryEnd(binary: BinaryHandle) {
     call::plain(|| registry::finish_binary(binary));
 }
 
-/// Our header calls this before any binary of the same executable or library is registered.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn __ptxkitRegisterManagedSection(start: Address, end: Address) {
+/// Announces the section of managed variables. Our header calls it before the same file registers any binary.
+pub unsafe fn __ptxkitRegisterManagedSection(start: *mut c_char, end: *mut c_char) {
     // SAFETY: the linker gives these bounds.
-    unsafe { managed::add_section(start..end) }
+    unsafe { managed::add_section(start as Address..end as Address) }
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn __cudaUnregisterFatBinary(binary: BinaryHandle) {
+pub fn __cudaUnregisterFatBinary(binary: BinaryHandle) {
     call::plain(|| registry::remove_binary(binary));
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn __cudaRegisterFunction(
+pub unsafe fn __cudaRegisterFunction(
     binary: BinaryHandle,
     stub: usize,
     _device_function: *const c_char,
@@ -66,8 +61,7 @@ unsafe extern "C" fn __cudaRegisterFunction(
     call::plain(|| registry::add_symbol(binary, Kind::Kernel, stub, &c_spelling(unsafe { CStr::from_ptr(name) })));
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn __cudaRegisterVar(
+pub unsafe fn __cudaRegisterVar(
     binary: BinaryHandle,
     shadow: usize,
     _device_address: *const c_char,

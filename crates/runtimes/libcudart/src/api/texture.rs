@@ -4,23 +4,20 @@ use std::ffi::{c_int, c_uint};
 
 use ptxkit_cuapi::Driver;
 use ptxkit_cuda_abi::boundary::Out;
+use ptxkit_cuda_abi::c_types::cudaResourceViewDesc;
 use ptxkit_cuda_abi::texture::{ArrayShape, Format, Resource, Sampling};
-use ptxkit_cuda_abi::{Result, Status};
+use ptxkit_cuda_abi::{Address, Array, MipmappedArray, Result, Status};
 
-use super::given;
-use crate::call::in_context;
-use crate::forward::{Opaque, call_driver, forwarded};
+use crate::call::{given, in_context};
 use crate::shapes::Extent;
 use crate::textures::{Channels, ResourceDescription, TextureDescription, shape_of};
 
-#[unsafe(no_mangle)]
-extern "C" fn cudaCreateChannelDesc(x: c_int, y: c_int, z: c_int, w: c_int, kind: c_uint) -> Channels {
+pub fn cudaCreateChannelDesc(x: c_int, y: c_int, z: c_int, w: c_int, kind: c_uint) -> Channels {
     Channels { bits: [x, y, z, w], kind }
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cudaMallocArray(
-    array: Opaque,
+pub unsafe fn cudaMallocArray(
+    array: *mut Array,
     channels: Option<&Channels>,
     width: usize,
     height: usize,
@@ -30,20 +27,18 @@ unsafe extern "C" fn cudaMallocArray(
     unsafe { cudaMalloc3DArray(array, channels, Extent { width, height, depth: 0 }, flags) }
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cudaMalloc3DArray(
-    array: Opaque,
+pub unsafe fn cudaMalloc3DArray(
+    array: *mut Array,
     channels: Option<&Channels>,
     extent: Extent,
     flags: c_uint,
 ) -> Status {
     // SAFETY: in all else the two have one contract.
-    in_context(|driver| unsafe { call_driver!(driver, cuArray3DCreate_v2(array, &shape(channels, extent, flags)?)) })
+    in_context(|driver| unsafe { driver.symbols().cuArray3DCreate_v2(array, &shape(channels, extent, flags)?) })
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cudaMallocMipmappedArray(
-    array: Opaque,
+pub unsafe fn cudaMallocMipmappedArray(
+    array: *mut MipmappedArray,
     channels: Option<&Channels>,
     extent: Extent,
     levels: c_uint,
@@ -52,47 +47,33 @@ unsafe extern "C" fn cudaMallocMipmappedArray(
     in_context(|driver| {
         let shape = &shape(channels, extent, flags)?;
         // SAFETY: in all else the two have one contract.
-        unsafe { call_driver!(driver, cuMipmappedArrayCreate(array, shape, levels)) }
+        unsafe { driver.symbols().cuMipmappedArrayCreate(array, shape, levels) }
     })
 }
 
-forwarded! {
-    cudaGetMipmappedArrayLevel = cuMipmappedArrayGetLevel(level: Opaque, array: Opaque, index: c_uint);
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cudaFreeArray(handle: Opaque) -> Status {
+pub unsafe fn cudaFreeArray(array: Array) -> Status {
     // SAFETY: the caller is done with the handle.
-    in_context(|driver| if handle == 0 { Ok(()) } else { unsafe { call_driver!(driver, cuArrayDestroy(handle)) } })
+    in_context(|driver| if array.address() == 0 { Ok(()) } else { unsafe { driver.symbols().cuArrayDestroy(array) } })
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cudaFreeMipmappedArray(handle: Opaque) -> Status {
+pub unsafe fn cudaFreeMipmappedArray(array: MipmappedArray) -> Status {
     in_context(|driver| {
         // SAFETY: the caller is done with the handle.
-        if handle == 0 { Ok(()) } else { unsafe { call_driver!(driver, cuMipmappedArrayDestroy(handle)) } }
+        if array.address() == 0 { Ok(()) } else { unsafe { driver.symbols().cuMipmappedArrayDestroy(array) } }
     })
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cudaDestroyTextureObject(handle: Opaque) -> Status {
+pub unsafe fn cudaDestroyTextureObject(handle: Address) -> Status {
     // SAFETY: the caller is done with the handle.
-    in_context(|driver| if handle == 0 { Ok(()) } else { unsafe { call_driver!(driver, cuTexObjectDestroy(handle)) } })
+    in_context(|driver| if handle == 0 { Ok(()) } else { unsafe { driver.symbols().cuTexObjectDestroy(handle) } })
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cudaDestroySurfaceObject(handle: Opaque) -> Status {
+pub unsafe fn cudaDestroySurfaceObject(handle: Address) -> Status {
     // SAFETY: the caller is done with the handle.
-    in_context(|driver| if handle == 0 { Ok(()) } else { unsafe { call_driver!(driver, cuSurfObjectDestroy(handle)) } })
+    in_context(|driver| if handle == 0 { Ok(()) } else { unsafe { driver.symbols().cuSurfObjectDestroy(handle) } })
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cudaArrayGetInfo(
-    channels: Out<Channels>,
-    extent: Out<Extent>,
-    flags: Out<c_uint>,
-    array: Opaque,
-) -> Status {
+pub fn cudaArrayGetInfo(channels: Out<Channels>, extent: Out<Extent>, flags: Out<c_uint>, array: Array) -> Status {
     in_context(|driver| {
         let shape @ ArrayShape { size: [width, height, depth], .. } = shape_of(driver, array)?;
         channels.fill_if_wanted(shape.format.into());
@@ -101,69 +82,59 @@ extern "C" fn cudaArrayGetInfo(
     })
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cudaGetChannelDesc(channels: Out<Channels>, array: Opaque) -> Status {
+pub fn cudaGetChannelDesc(channels: Out<Channels>, array: Array) -> Status {
     in_context(|driver| channels.fill(|| Ok(shape_of(driver, array)?.format.into())))
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cudaDeviceGetTexture1DLinearMaxWidth(
-    width: Opaque,
+pub unsafe fn cudaDeviceGetTexture1DLinearMaxWidth(
+    width: *mut usize,
     channels: Option<&Channels>,
     ordinal: c_int,
 ) -> Status {
     in_context(|driver| {
         let (Format { code, channels }, device) = (given(channels)?.for_driver()?, driver.device(ordinal)?);
         // SAFETY: in all else the two have one contract.
-        unsafe { call_driver!(driver, cuDeviceGetTexture1DLinearMaxWidth(width, code, channels, device)) }
+        unsafe { driver.symbols().cuDeviceGetTexture1DLinearMaxWidth(width, code, channels, device) }
     })
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cudaCreateTextureObject(
-    texture: Opaque,
+pub unsafe fn cudaCreateTextureObject(
+    texture: *mut Address,
     resource: Option<&ResourceDescription>,
     description: Option<&TextureDescription>,
-    view: Opaque,
+    view: *const cudaResourceViewDesc,
 ) -> Status {
     in_context(|driver| {
         let resource = &given(resource)?.for_driver()?;
         let sampling = &given(description)?.for_driver(driver, resource)?;
         // SAFETY: in all else the two have one contract.
-        unsafe { call_driver!(driver, cuTexObjectCreate(texture, resource, sampling, view)) }
+        unsafe { driver.symbols().cuTexObjectCreate(texture, resource, sampling, view) }
     })
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cudaGetTextureObjectResourceDesc(resource: Out<ResourceDescription>, texture: Opaque) -> Status {
+pub fn cudaGetTextureObjectResourceDesc(resource: Out<ResourceDescription>, texture: Address) -> Status {
     in_context(|driver| resource.fill(|| resource_of(driver, texture).map(Into::into)))
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cudaGetTextureObjectTextureDesc(description: Out<TextureDescription>, texture: Opaque) -> Status {
+pub unsafe fn cudaGetTextureObjectTextureDesc(description: Out<TextureDescription>, texture: Address) -> Status {
     in_context(|driver| {
         let mut sampling = Sampling::default();
         // SAFETY: in all else the two have one contract.
-        unsafe { call_driver!(driver, cuTexObjectGetTextureDesc(&mut sampling, texture)) }?;
+        unsafe { driver.symbols().cuTexObjectGetTextureDesc(&mut sampling, texture) }?;
         description.fill(|| TextureDescription::of(driver, &resource_of(driver, texture)?, sampling))
     })
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cudaCreateSurfaceObject(surface: Opaque, resource: Option<&ResourceDescription>) -> Status {
+pub unsafe fn cudaCreateSurfaceObject(surface: *mut Address, resource: Option<&ResourceDescription>) -> Status {
     // SAFETY: in all else the two have one contract.
-    in_context(|driver| unsafe { call_driver!(driver, cuSurfObjectCreate(surface, &given(resource)?.for_driver()?)) })
+    in_context(|driver| unsafe { driver.symbols().cuSurfObjectCreate(surface, &given(resource)?.for_driver()?) })
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cudaGetSurfaceObjectResourceDesc(
-    description: Out<ResourceDescription>,
-    surface: Opaque,
-) -> Status {
+pub unsafe fn cudaGetSurfaceObjectResourceDesc(description: Out<ResourceDescription>, surface: Address) -> Status {
     in_context(|driver| {
         let mut resource = Resource::default();
         // SAFETY: in all else the two have one contract.
-        unsafe { call_driver!(driver, cuSurfObjectGetResourceDesc(&mut resource, surface)) }?;
+        unsafe { driver.symbols().cuSurfObjectGetResourceDesc(&mut resource, surface) }?;
         description.fill(|| Ok(resource.into()))
     })
 }
@@ -172,8 +143,8 @@ fn shape(channels: Option<&Channels>, Extent { width, height, depth }: Extent, f
     Ok(ArrayShape { size: [width, height, depth], format: given(channels)?.for_driver()?, flags })
 }
 
-fn resource_of(driver: &Driver, texture: Opaque) -> Result<Resource> {
+fn resource_of(driver: &Driver, texture: Address) -> Result<Resource> {
     let mut resource = Resource::default();
     // SAFETY: the handle is one that the program passed as a texture's.
-    unsafe { call_driver!(driver, cuTexObjectGetResourceDesc(&mut resource, texture)) }.map(|()| resource)
+    unsafe { driver.symbols().cuTexObjectGetResourceDesc(&mut resource, texture) }.map(|()| resource)
 }

@@ -5,6 +5,7 @@ mod support;
 
 mod headers;
 mod selection;
+mod table;
 
 use support::{DRIVER, Install, Printed, run};
 
