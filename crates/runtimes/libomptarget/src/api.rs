@@ -19,9 +19,9 @@ use std::ffi::c_int;
 use anyhow::Result;
 use ptxkit_cuda_abi::boundary::say;
 
+use crate::fatal::die;
 use crate::report::debug;
 use crate::session::Session;
-use crate::{device, report};
 
 /// What a routine returns for a failure, if it returns a status.
 const FAILED: c_int = -1;
@@ -35,13 +35,13 @@ fn routine<T>(name: &str, on_failure: T, body: impl FnOnce() -> Result<T>) -> T 
     })
 }
 
-/// For calls that have no such way.
+/// Ends the program on a failure, for a call that has no way to tell its caller.
 fn or_die<T>(result: Result<T>) -> T {
-    result.unwrap_or_else(|error| report::die(&error))
+    result.unwrap_or_else(|error| die(&error))
 }
 
 /// The device that a routine is given. `None` stands for the host.
 fn open(number: c_int) -> Result<Option<Session>> {
     const OMP_INITIAL_DEVICE: c_int = -1;
-    if number == OMP_INITIAL_DEVICE { Ok(None) } else { device::open(number.into()) }
+    if number == OMP_INITIAL_DEVICE { Ok(None) } else { Session::open(number.into()) }
 }

@@ -1,24 +1,17 @@
-//! Device numbers, and what each device holds.
-//!
-//! One lock guards a device's table and modules. It is held while data moves, so that no thread finds a mapping that
-//! is half made, and never while a target region runs.
+//! Device numbers, and starting a device on its first use.
 
 use std::process;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use ptxkit_cuapi::Driver;
 use ptxkit_cuda_abi::{Context, Stream, device_attribute, limit};
 
-use crate::image;
-use crate::module::Module;
 use crate::release::Releaser;
 use crate::report::debug;
-use crate::session::Session;
 use crate::settings::settings;
 use crate::shape::Capacity;
-use crate::table::Table;
 
 static DEVICES: OnceLock<Vec<OnceLock<Result<Device>>>> = OnceLock::new();
 
@@ -28,29 +21,23 @@ pub struct Device {
     pub capacity: Capacity,
     pub idle_streams: Mutex<Vec<Stream>>,
     pub releaser: Releaser,
-    /// The one that started the device. A child of `fork` has none of the driver's threads.
+    /// The process that started the device. A child of `fork` has none of the driver's threads.
     process: u32,
-    state: Mutex<State>,
-}
-
-#[derive(Default)]
-pub struct State {
-    pub table: Table,
-    pub modules: Vec<Module>,
-    seen_changes: u64,
 }
 
 pub fn driver() -> Result<&'static Driver> {
     Driver::shared().map_err(|error| anyhow!("{error}"))
 }
 
-/// It is also the host's number. A driver that fails is an error, since 0 would send every region to the host.
+/// The number of devices, which is also the host's number.
+///
+/// A driver that fails is an error, since 0 would send every region to the host.
 pub fn count() -> Result<i32> {
     Ok(if settings().is_disabled { 0 } else { slots()?.len() as i32 })
 }
 
-/// `None` stands for the host.
-pub fn open(number: i64) -> Result<Option<Session>> {
+/// The device with this number, which is started if need be. `None` stands for the host.
+pub fn find(number: i64) -> Result<Option<&'static Device>> {
     let count = count()?;
     if number == i64::from(count) || settings().is_disabled {
         return Ok(None);
@@ -64,7 +51,12 @@ pub fn open(number: i64) -> Result<Option<Session>> {
     let device = slot.get_or_init(|| Device::start(driver, number as i32));
     let device = device.as_ref().map_err(|error| anyhow!("device {number} did not start: {error:#}"))?;
     ensure!(device.process == process::id(), "a child of fork() cannot use the device that its parent started");
-    Ok(Some(Session::new(device, driver)?))
+    Ok(Some(device))
+}
+
+/// The number of devices that the driver has, or 0 if it has yet to be asked.
+pub fn known_count() -> usize {
+    DEVICES.get().map_or(0, Vec::len)
 }
 
 /// The devices that this process has used.
@@ -103,43 +95,6 @@ impl Device {
         }
         let releaser = Releaser::new(driver.memory_info()?.1);
         displaced.map(|context| driver.set_current_context(context)).transpose()?;
-        let (idle_streams, state) = Default::default();
-        Ok(Self { number, context, capacity, idle_streams, releaser, process: process::id(), state })
-    }
-
-    /// As it is, whatever has been registered since.
-    pub fn stale_state(&self) -> MutexGuard<'_, State> {
-        self.state.lock()
-    }
-}
-
-impl Session {
-    /// The device's state, with a module for each image that is registered now.
-    pub fn lock(&self) -> Result<MutexGuard<'static, State>> {
-        let mut state = self.device.state.lock();
-        let changes = image::changes();
-        if state.seen_changes != changes {
-            state.catch_up(self)?;
-            state.seen_changes = changes;
-        }
-        Ok(state)
-    }
-}
-
-impl State {
-    fn catch_up(&mut self, session: &Session) -> Result<()> {
-        let images = image::registered();
-        image::keep_at_exit();
-        let is_gone = |module: &mut Module| !images.iter().any(|image| Arc::ptr_eq(image, &module.image));
-        let gone: Vec<_> = self.modules.extract_if(.., is_gone).collect();
-        for module in gone.into_iter().rev() {
-            module.unload(session, &mut self.table)?;
-        }
-        for image in images {
-            if !self.modules.iter().any(|module| Arc::ptr_eq(&image, &module.image)) {
-                self.modules.push(Module::load(session, image, &mut self.table)?);
-            }
-        }
-        Ok(())
+        Ok(Self { number, context, capacity, idle_streams: Mutex::default(), releaser, process: process::id() })
     }
 }

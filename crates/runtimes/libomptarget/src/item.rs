@@ -8,13 +8,12 @@ use anyhow::{Context, Result};
 use ptxkit_cuda_abi::Address;
 
 use crate::abi::{Clauses, MapType, Mapper};
-use crate::reference;
 use crate::source::{Label, Place};
 use crate::table::Count;
 
 pub const POINTER_BYTES: u64 = size_of::<Address>() as u64;
 
-/// Only [`Item::list`] and [`Item::component`] make one, and their callers vouch for the host memory that it names.
+/// One list item of a clause. The host memory that it names is valid, by the contracts of its two constructors.
 #[derive(Clone, Copy)]
 pub struct Item<'a> {
     pub base: Address,
@@ -83,7 +82,7 @@ impl<'a> Item<'a> {
     }
 
     /// The pointer through which this item is reached. It needs a place on the device to be attached in.
-    fn pointer(&self) -> Option<Self> {
+    pub fn pointer(&self) -> Option<Self> {
         // By the end of the region, the base of a returned item has been replaced.
         (self.is(MapType::POINTEE) && !self.is(MapType::RETURNED)).then(|| {
             let kind = self.kind & MapType::HOLD | MapType::IMPLICIT;
@@ -91,7 +90,8 @@ impl<'a> Item<'a> {
         })
     }
 
-    fn components(&self) -> Vec<Self> {
+    /// The items that this one's mapper makes of it, or else the item itself.
+    pub fn components(&self) -> Vec<Self> {
         let Some((mapper, name)) = self.mapper else { return vec![*self] };
         let mut components: Vec<Self> = Vec::new();
         // SAFETY: clang made the mapper for this item, and it only gives the list back to this library.
@@ -106,21 +106,6 @@ impl<'a> Item<'a> {
         }
         components
     }
-}
-
-/// All the storage that `items` map: mappers are run, and each pointee comes after its pointer.
-pub fn storage<'a>(items: &[Item<'a>]) -> Result<Vec<Item<'a>>> {
-    let mapped = items.iter().filter(|item| item.is_mapped()).map(|item| reference::with_true_base(item, items));
-    let mapped = mapped.collect::<Result<Vec<_>>>()?;
-    let components = mapped.iter().flatten().flat_map(Item::components);
-    let mut storage: Vec<_> = components.flat_map(|item| item.pointer().into_iter().chain([item])).collect();
-    // An item that spans the members of a structure may have no name of its own.
-    for index in (1..storage.len()).rev() {
-        if storage[index].is(MapType::MEMBER_OF) {
-            storage[index - 1].label = storage[index - 1].label.or(storage[index].label);
-        }
-    }
-    Ok(storage)
 }
 
 /// The lines of `LIBOMPTARGET_INFO=1`.

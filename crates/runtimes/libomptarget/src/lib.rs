@@ -10,6 +10,7 @@
 mod abi;
 mod api;
 mod device;
+mod fatal;
 mod image;
 mod item;
 mod libomp;
@@ -24,5 +25,7 @@ mod session;
 mod settings;
 mod shape;
 mod source;
+mod state;
+mod storage;
 mod table;
 mod transfer;

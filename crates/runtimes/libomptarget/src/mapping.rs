@@ -19,7 +19,7 @@ use crate::{section, transfer};
 /// Every allocation of the driver's is aligned to this.
 const DEVICE_ALIGNMENT: u64 = 256;
 
-/// `storage` is from [`crate::item::storage`], here and below.
+/// `storage` is from [`crate::storage::of`], here and below.
 pub fn enter(session: &Session, table: &mut Table, storage: &[Item]) -> Result<()> {
     let mut counted = FxHashSet::default();
     let mut created = FxHashSet::default();

@@ -20,14 +20,14 @@ use crate::table::{Entry, Origin, Table};
 
 const CONSTRUCTORS: &CStr = c"nvptx$device$init";
 const DESTRUCTORS: &CStr = c"nvptx$device$fini";
-/// Device code tells the time by `%globaltimer`.
+/// The rate of `%globaltimer`, by which device code tells the time.
 const CLOCK_HERTZ: u64 = 1_000_000_000;
 
 pub struct Module {
     pub image: Arc<Image>,
     handle: ptxkit_cuda_abi::Module,
     kernels: FxHashMap<Address, Arc<Kernel>>,
-    /// Until they have run.
+    /// The kernel that runs the destructors, until it has run.
     destructors: Option<Function>,
     indirect_functions: Option<Address>,
 }
@@ -36,7 +36,7 @@ pub struct Kernel {
     pub name: String,
     pub function: Function,
     pub limits: Limits,
-    /// Of the buffer in which teams combine their results.
+    /// The size of the buffer in which teams combine their results.
     pub reduction_bytes: usize,
 }
 
@@ -88,7 +88,7 @@ impl Module {
         Ok(())
     }
 
-    /// `None` if the region is not one of this image's.
+    /// The kernel of a target region, or `None` if the region is not one of this image's.
     pub fn kernel(&mut self, session: &Session, region: Address) -> Result<Option<Arc<Kernel>>> {
         let Some(name) = self.image.kernels.get(&region) else { return Ok(None) };
         let kernel = match self.kernels.entry(region) {

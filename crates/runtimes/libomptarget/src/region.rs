@@ -6,15 +6,15 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use ptxkit_cuda_abi::{Address, Direction, Error, LaunchShape, function_attribute};
 
 use crate::abi::{KernelArguments, LaunchEnvironment, MapType};
-use crate::device::State;
-use crate::item::{self, Item};
+use crate::item::Item;
 use crate::module::Kernel;
 use crate::report::{Hex, debug, info};
 use crate::session::{Buffer, Session};
 use crate::settings::settings;
 use crate::shape::{self, Request, Shape};
+use crate::state::State;
 use crate::table::Table;
-use crate::{mapping, transfer};
+use crate::{mapping, storage, transfer};
 
 /// Where the reduction buffer starts in the allocation that it shares with the launch environment.
 const REDUCTION_OFFSET: usize = 256;
@@ -28,7 +28,7 @@ struct Arguments<'a> {
 }
 
 pub fn run<'a>(session: &'a Session, region: Address, request: &KernelArguments, items: &[Item<'a>]) -> Result<()> {
-    let mut storage = item::storage(items)?;
+    let mut storage = storage::of(items)?;
     let mut state = session.lock()?;
     let kernel = find_kernel(session, &mut state, region)?;
     mapping::enter(session, &mut state.table, &storage)?;

@@ -1,13 +1,12 @@
-//! What the library says: the lines of `LIBOMPTARGET_INFO` and `LIBOMPTARGET_DEBUG`, and errors that end the program.
+//! What the library says: the lines of `LIBOMPTARGET_INFO` and `LIBOMPTARGET_DEBUG`.
 //!
 //! People and scripts know the lines of LLVM's library, so the ones here have the same shapes.
 
 use std::fmt::{self, Display};
 use std::io::Write;
 
-use parking_lot::{Mutex, RwLock};
+use parking_lot::RwLock;
 use ptxkit_cuda_abi::Address;
-use ptxkit_cuda_abi::boundary::say;
 
 use crate::settings::settings;
 
@@ -39,7 +38,7 @@ impl Topic {
         CHOSEN_TOPICS.read().unwrap_or(settings().info) & self as u32 != 0
     }
 
-    /// A topic that only `LIBOMPTARGET_DEBUG` asks for gets that variable's prefix.
+    /// Writes lines on this topic. If only `LIBOMPTARGET_DEBUG` asks for it, they get that variable's prefix.
     pub fn write(self, device: i32, lines: &str) {
         match self {
             _ if !self.is_chosen() => write_debug(lines),
@@ -92,16 +91,4 @@ impl Display for Hex {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{:#018x}", self.0)
     }
-}
-
-/// Ends the program. To return would have it run the region on the host, or go on with wrong data.
-pub fn die(error: &anyhow::Error) -> ! {
-    // Other threads soon meet the same failure of the device. They wait here for the end.
-    static FIRST: Mutex<()> = Mutex::new(());
-    let _first = FIRST.lock();
-    // SAFETY: null stands for every stream.
-    unsafe { libc::fflush(std::ptr::null_mut()) };
-    say(format_args!("error: {error:#}"));
-    // SAFETY: it has no preconditions. Unlike `exit` it runs no destructors, which could want the device.
-    unsafe { libc::_exit(libc::EXIT_FAILURE) }
 }

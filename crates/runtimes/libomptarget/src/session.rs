@@ -7,7 +7,7 @@ use std::mem::MaybeUninit;
 use ptxkit_cuapi::Driver;
 use ptxkit_cuda_abi::{Address, Context, Direction, Error, Function, LaunchShape, Result, Stream, stream_flag};
 
-use crate::device::Device;
+use crate::device::{self, Device};
 use crate::release::Allocation;
 
 pub struct Session {
@@ -25,12 +25,17 @@ pub struct Buffer<'a> {
     session: &'a Session,
 }
 
-/// Takes whole words, since an atomic update of a `char` or `short` is one of the word around it.
+/// Allocates whole words, since an atomic update of a `char` or `short` is one of the word around it.
 pub fn allocate(driver: &Driver, size: usize) -> Result<Address> {
     driver.allocate(size.max(1).checked_next_multiple_of(size_of::<u32>()).unwrap_or(size))
 }
 
 impl Session {
+    /// Opens a session on the device with this number. `None` stands for the host.
+    pub fn open(number: i64) -> anyhow::Result<Option<Self>> {
+        device::find(number)?.map(|device| Ok(Self::new(device, device::driver()?)?)).transpose()
+    }
+
     pub fn new(device: &'static Device, driver: &'static Driver) -> Result<Self> {
         let current = driver.current_context()?;
         if current != Some(device.context) {
@@ -48,7 +53,7 @@ impl Session {
         Ok(Buffer { address: self.allocate(size)?, size, session: self })
     }
 
-    /// For memory that goes back through [`Self::release`].
+    /// Allocates memory that goes back through [`Self::release`].
     pub fn allocate(&self, size: usize) -> Result<Address> {
         match allocate(self.driver, size) {
             Err(Error::OUT_OF_MEMORY) => {

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 use anyhow::{Result, anyhow, bail};
 
-use crate::report;
+use crate::fatal::die;
 
 pub struct Settings {
     pub is_disabled: bool,
@@ -23,7 +23,7 @@ pub struct Settings {
 
 pub fn settings() -> &'static Settings {
     static SETTINGS: OnceLock<Settings> = OnceLock::new();
-    SETTINGS.get_or_init(|| read().unwrap_or_else(|error| report::die(&error)))
+    SETTINGS.get_or_init(|| read().unwrap_or_else(|error| die(&error)))
 }
 
 fn read() -> Result<Settings> {

@@ -11,7 +11,7 @@ use crate::item::{self, Item};
 use crate::report::{Topic, debug, info};
 use crate::session::Session;
 use crate::source::Label;
-use crate::{device, libomp, mapping, region, report};
+use crate::{fatal, libomp, mapping, region, storage};
 
 /// Returns whether the construct was meant for a device. If it was and fails, the program ends.
 fn construct(
@@ -44,7 +44,7 @@ fn construct(
 fn open(device: i64) -> Result<Option<Session>> {
     const DEFAULT_DEVICE: i64 = -1;
     if device != DEFAULT_DEVICE {
-        return device::open(device);
+        return Session::open(device);
     }
     super::open(libomp::default_device()?).context("cannot use the default device (OMP_DEFAULT_DEVICE)")
 }
@@ -72,7 +72,7 @@ pub unsafe extern "C" fn __tgt_target_kernel(
 }
 
 fn begin(session: &Session, items: &[Item], bases: *mut Address) -> Result<()> {
-    let storage = item::storage(items)?;
+    let storage = storage::of(items)?;
     let table = &mut session.lock()?.table;
     mapping::enter(session, table, &storage)?;
     for (index, item) in items.iter().enumerate().filter(|(_, item)| item.is(MapType::RETURNED)) {
@@ -84,13 +84,13 @@ fn begin(session: &Session, items: &[Item], bases: *mut Address) -> Result<()> {
 }
 
 fn end(session: &Session, items: &[Item], _bases: *mut Address) -> Result<()> {
-    let storage = item::storage(items)?;
+    let storage = storage::of(items)?;
     let allocations = mapping::exit(session, &mut session.lock()?.table, &storage)?;
     Ok(session.release(&allocations)?)
 }
 
 fn update(session: &Session, items: &[Item], _bases: *mut Address) -> Result<()> {
-    let storage = item::storage(items)?;
+    let storage = storage::of(items)?;
     mapping::update(session, &mut session.lock()?.table, &storage)
 }
 
@@ -162,7 +162,7 @@ macro_rules! interop_constructs {
             #[unsafe(no_mangle)]
             pub extern "C" fn $name(ident: Option<&Ident>) {
                 let place = Label::of_construct(ident).construct();
-                report::die(&anyhow!("{place}: the `interop` construct is not supported"));
+                fatal::die(&anyhow!("{place}: the `interop` construct is not supported"));
             }
         )*
         versioned!($($name),*);
