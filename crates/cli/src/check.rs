@@ -9,7 +9,7 @@ use clap::Args;
 use fs_err as fs;
 use ptxkit_compile::Scratch;
 use ptxkit_findings::{
-    self, FOLDER_VARIABLE, FORMAT_VERSION, FOUND, JSON_VARIABLE, KINDS_VARIABLE, Kinds, SEED_VARIABLE, Settings,
+    FOLDER_VARIABLE, FORMAT_VERSION, FOUND, JSON_VARIABLE, KINDS_VARIABLE, Kinds, SEED_VARIABLE, Settings,
 };
 use rustix::process::{Signal, set_parent_process_death_signal};
 use serde_json::{Value, json};
@@ -38,7 +38,7 @@ pub struct CheckFlags {
 impl CheckFlags {
     /// Says whether the program is to be checked. If so, it returns only in a child that has the same arguments.
     pub fn supervise(&self) -> Result<bool> {
-        if self.check.is_none() && self.check_json.is_none() && !checking::is_wanted() {
+        if self.check.is_none() && self.check_json.is_none() && !ptxkit_findings::is_wanted() {
             ensure!(self.seed.is_none(), "--seed shuffles a checked run; add --check");
             return Ok(false);
         }
