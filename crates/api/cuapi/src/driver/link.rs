@@ -44,7 +44,7 @@ impl Driver {
         let added = (1..).zip(modules).try_for_each(|(number, text)| {
             let name = CString::new(format!("module {number}")).unwrap_or_default();
             let (start, size) = (text.as_ref().as_ptr().cast_mut().cast(), text.as_ref().count_bytes() + 1);
-            // SAFETY: the linker is alive, the size is that of the text, which it only reads, and the name ends in a NUL.
+            // SAFETY: the linker is alive, it only reads the text, which has that size, and the name ends in a NUL.
             unsafe {
                 symbols.cuLinkAddData_v2(linker, PTX_INPUT, start, size, name.as_ptr(), 0, null_mut(), null_mut())
             }

@@ -28,7 +28,7 @@ impl Driver {
         returned(|address| self.symbols.safe().cuMemAlloc_v2(address, size))
     }
 
-    /// Allocates memory that is there once `stream` has got this far. Unlike [`Self::allocate`], it waits for no kernel.
+    /// Allocates memory that is there once `stream` gets this far. Unlike [`Self::allocate`], it waits for no kernel.
     pub fn allocate_stream_ordered(&self, size: usize, stream: Stream) -> Result<Address> {
         returned(|address| self.symbols.safe().cuMemAllocAsync(address, size, stream))
     }

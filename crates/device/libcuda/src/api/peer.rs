@@ -36,7 +36,7 @@ pub fn cuMemcpyPeer(
 }
 
 pub unsafe fn cuMemcpy3DPeer(copy: Option<&Copy3d>) -> Status {
-    // SAFETY: the caller vouches for its host memory.
+    // SAFETY: the caller passes valid host memory.
     unsafe { copy_slices(copy, None) }
 }
 
@@ -52,7 +52,7 @@ pub fn cuMemcpyPeerAsync(
 }
 
 pub unsafe fn cuMemcpy3DPeerAsync(copy: Option<&Copy3d>, stream: Handle<Stream>) -> Status {
-    // SAFETY: the caller vouches for its host memory.
+    // SAFETY: the caller passes valid host memory.
     unsafe { copy_slices(copy, Some(stream)) }
 }
 

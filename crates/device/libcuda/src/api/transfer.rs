@@ -13,12 +13,12 @@ use crate::pointers::given;
 macro_rules! both_forms {
     ($($name:ident, $async_name:ident($($parameter:ident: $type:ty),*) => $run:ident($work:expr);)*) => {$(
         pub unsafe fn $name($($parameter: $type),*) -> Status {
-            // SAFETY: the caller vouches for its host memory.
+            // SAFETY: the caller passes valid host memory.
             unsafe { $run($work, None) }
         }
 
         pub unsafe fn $async_name($($parameter: $type,)* stream: Handle<Stream>) -> Status {
-            // SAFETY: the caller vouches for its host memory.
+            // SAFETY: the caller passes valid host memory.
             unsafe { $run($work, Some(stream)) }
         }
     )*};

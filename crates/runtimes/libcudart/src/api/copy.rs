@@ -1,6 +1,6 @@
 //! Copies and fills.
 //!
-//! The caller of each entry point vouches for the host memory that it names; the driver checks device memory.
+//! The caller of each entry point keeps the host memory that it names valid; the driver checks device memory.
 
 use std::ffi::c_int;
 
@@ -32,7 +32,7 @@ macro_rules! both_forms {
 both_forms! {
     cudaMemcpy, cudaMemcpyAsync(to: Address, from: Address, size: usize, kind: Kind) |driver, stream| {
         let direction = kind.direction()?;
-        // SAFETY: the caller vouches for its memory.
+        // SAFETY: the caller passes valid memory.
         unless_empty(&[size], || unsafe { driver.copy(to, from, size, direction, stream) })
     }
 
@@ -41,7 +41,7 @@ both_forms! {
     ) |driver, stream| {
         let (from_type, to_type) = kind.direction()?.memory_types();
         let (from, to) = (Copy2dSide::new(from_type, from, from_pitch), Copy2dSide::new(to_type, to, to_pitch));
-        // SAFETY: the caller vouches for its memory.
+        // SAFETY: the caller passes valid memory.
         unsafe { copy_rows(driver, Copy2d { from, to, width, height }, stream) }
     }
 
@@ -49,7 +49,7 @@ both_forms! {
         to: Array, x: usize, y: usize, from: Address, pitch: usize, width: usize, height: usize, kind: Kind
     ) |driver, stream| {
         let (from, to) = (kind.source(from, pitch)?, Copy2dSide::of_array(to.address(), x, y));
-        // SAFETY: the caller vouches for its memory.
+        // SAFETY: the caller passes valid memory.
         unsafe { copy_rows(driver, Copy2d { from, to, width, height }, stream) }
     }
 
@@ -57,7 +57,7 @@ both_forms! {
         to: Address, pitch: usize, from: Array, x: usize, y: usize, width: usize, height: usize, kind: Kind
     ) |driver, stream| {
         let (from, to) = (Copy2dSide::of_array(from.address(), x, y), kind.destination(to, pitch)?);
-        // SAFETY: the caller vouches for its memory.
+        // SAFETY: the caller passes valid memory.
         unsafe { copy_rows(driver, Copy2d { from, to, width, height }, stream) }
     }
 
@@ -66,7 +66,7 @@ both_forms! {
     ) |driver, stream| {
         rectangles(driver, array, [x, y], size)?.try_for_each(|(to, offset, [width, height])| {
             let from = kind.source(from.saturating_add(offset), width)?;
-            // SAFETY: the caller vouches for its memory.
+            // SAFETY: the caller passes valid memory.
             unsafe { copy_rows(driver, Copy2d { from, to, width, height }, stream) }
         })
     }
@@ -76,14 +76,14 @@ both_forms! {
     ) |driver, stream| {
         rectangles(driver, array, [x, y], size)?.try_for_each(|(from, offset, [width, height])| {
             let to = kind.destination(to.saturating_add(offset), width)?;
-            // SAFETY: the caller vouches for its memory.
+            // SAFETY: the caller passes valid memory.
             unsafe { copy_rows(driver, Copy2d { from, to, width, height }, stream) }
         })
     }
 
     cudaMemcpy3D, cudaMemcpy3DAsync(slices: Option<&Slices>) |driver, stream| {
         let copy = &given(slices)?.for_driver(driver)?;
-        // SAFETY: the caller vouches for its memory.
+        // SAFETY: the caller passes valid memory.
         unless_empty(&[copy.width, copy.height, copy.depth], || unsafe {
             match stream {
                 None => driver.symbols().cuMemcpy3D_v2(copy),
@@ -121,7 +121,7 @@ both_forms! {
         symbol: usize, from: Address, size: usize, offset: usize, kind: Kind
     ) |driver, stream| {
         let (to, direction) = shapes::into_variable(driver, symbol, size, offset, kind)?;
-        // SAFETY: the caller vouches for its memory.
+        // SAFETY: the caller passes valid memory.
         unless_empty(&[size], || unsafe { driver.copy(to, from, size, direction, stream) })
     }
 
@@ -129,19 +129,19 @@ both_forms! {
         to: Address, symbol: usize, size: usize, offset: usize, kind: Kind
     ) |driver, stream| {
         let (from, direction) = shapes::out_of_variable(driver, symbol, size, offset, kind)?;
-        // SAFETY: the caller vouches for its memory.
+        // SAFETY: the caller passes valid memory.
         unless_empty(&[size], || unsafe { driver.copy(to, from, size, direction, stream) })
     }
 
     cudaMemset, cudaMemsetAsync(to: Address, byte: c_int, size: usize) |driver, stream| {
-        // SAFETY: the caller vouches for its memory.
+        // SAFETY: the caller passes valid memory.
         unless_empty(&[size], || unsafe { driver.fill(to, byte as u8, size, stream) })
     }
 
     cudaMemset2D, cudaMemset2DAsync(
         to: Address, pitch: usize, byte: c_int, width: usize, height: usize
     ) |driver, stream| {
-        // SAFETY: the caller vouches for its memory.
+        // SAFETY: the caller passes valid memory.
         unless_empty(&[width, height], || unsafe { driver.fill_rows(to, pitch, byte as u8, [width, height], stream) })
     }
 
@@ -155,7 +155,7 @@ both_forms! {
             // The last run is the one that could be out of bounds, and then nothing is filled.
             (0..runs).rev().try_for_each(|run| {
                 let start = to.start.saturating_add(run.saturating_mul(to.height).saturating_mul(to.pitch) as Address);
-                // SAFETY: the caller vouches for its memory.
+                // SAFETY: the caller passes valid memory.
                 unsafe { driver.fill_rows(start, pitch, byte as u8, [width, rows], stream) }
             })
         })

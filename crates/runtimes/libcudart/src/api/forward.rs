@@ -5,10 +5,10 @@
 use std::ffi::{c_int, c_void};
 
 use ptxkit_cuapi::Driver;
-use ptxkit_cuda_abi::{Address, Device, Function, Result, Status};
+use ptxkit_cuda_abi::{Address, Device, Function, Result, Status, c_types as c};
 
+use crate::bind;
 use crate::call::{in_context, with_driver};
-use crate::{bind, c_types as c};
 
 include!(concat!(env!("OUT_DIR"), "/forwarders.rs"));
 
