@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use ptxkit_interpret::{Interpreter, Progress, State as Standing};
-use ptxkit_warp::{Block, Cause, Fault, Grid};
+use ptxkit_warp::{Cause, Fault, Grid, ThreadBlock};
 
 use crate::analysis::Code;
 use crate::stall::{Round, Verdict};
@@ -25,7 +25,7 @@ pub enum Stop {
 
 struct Resident<'g> {
     interpreter: Interpreter<'g>,
-    memory: Block<'g>,
+    memory: ThreadBlock<'g>,
     watch: BlockWatch,
 }
 
@@ -99,7 +99,7 @@ impl Scheduler<'_> {
     fn admit(&mut self, count: usize) -> Result<(), Stop> {
         for _ in 0..self.unstarted().min(count as u64) {
             let multiprocessor = self.residents.len() as u32 % self.grid.multiprocessors;
-            let memory = Block::new(self.grid, multiprocessor).ok_or(Stop::OutOfMemory)?;
+            let memory = ThreadBlock::new(self.grid, multiprocessor).ok_or(Stop::OutOfMemory)?;
             let (interpreter, watch) = (Interpreter::new(self.code.program), BlockWatch::new(&self.watch));
             self.residents.push(Resident { interpreter, memory, watch });
             self.start_next(self.residents.len() - 1);

@@ -1,6 +1,6 @@
 //! Tells a launch that spins for ever from one that takes long.
 //!
-//! When no block has ended for a while, a probe notes the values that steer the threads. A long computation keeps
+//! When no block has ended for a while, a probe notes the values on which the threads branch. A long computation keeps
 //! bringing new ones. Threads that bring none will go round until someone else writes what they read.
 
 use std::hash::{Hash, Hasher};
@@ -94,7 +94,7 @@ impl Probe {
         }
         let (mut hasher, here) = (FxHasher::default(), threads.here());
         (block, threads.warp, threads.lanes.0, here.function, here.block, here.index).hash(&mut hasher);
-        for reg in registers.filter(|&reg| code.analysis.steering[here.function][reg]) {
+        for reg in registers.filter(|&reg| code.analysis.branch_inputs[here.function][reg]) {
             threads.lanes.for_each(|lane| threads.read(Value::Reg(reg), lane).hash(&mut hasher));
         }
         self.seen.insert(hasher.finish());

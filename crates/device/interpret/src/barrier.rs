@@ -4,7 +4,7 @@
 
 use ptxkit_ir::{BarrierKind, Id, Op, Program};
 use ptxkit_target::limits::{BARRIERS_PER_BLOCK, WARP_SIZE};
-use ptxkit_warp::{Block, Cause, Fault, Lanes};
+use ptxkit_warp::{Cause, Fault, Lanes, ThreadBlock};
 
 use crate::Observed;
 use crate::group::State;
@@ -109,7 +109,7 @@ impl Barrier {
 impl Warp {
     /// `None` unless every live lane is at one and the same barrier.
     #[inline(always)]
-    pub fn arrival(&self, program: &Program, block: &Block<'_>) -> Result<Option<Arrival>, Box<Fault>> {
+    pub fn arrival(&self, program: &Program, block: &ThreadBlock<'_>) -> Result<Option<Arrival>, Box<Fault>> {
         if self.groups.iter().all(|group| matches!(group.state, State::AtBarrier) && group.is_at_plain_barrier) {
             return Ok(Some(Arrival { id: 0, threads: None, true_predicates: 0 }));
         }
@@ -117,7 +117,7 @@ impl Warp {
     }
 
     #[inline(never)]
-    fn any_arrival(&self, program: &Program, block: &Block<'_>) -> Result<Option<Arrival>, Box<Fault>> {
+    fn any_arrival(&self, program: &Program, block: &ThreadBlock<'_>) -> Result<Option<Arrival>, Box<Fault>> {
         let mut arrival: Option<Arrival> = None;
         for group in &self.groups {
             let instruction = group.instruction(program);

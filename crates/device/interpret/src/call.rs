@@ -3,7 +3,7 @@
 use ptxkit_ir::{Call, Callee, Function, Id, Instruction, Op, OriginId, Special};
 use ptxkit_warp::{Fault, LaneMask, Lanes, in_widest_vectors};
 
-use crate::frame::{self, CALLERS_STACK_TOP, EXTRA_ROWS, FRAME_ADDRESS};
+use crate::frame::{self, CALLERS_STACK_TOP, EXTRA_REGISTERS, FRAME_ADDRESS};
 use crate::group::{Group, Position};
 use crate::step::Stepper;
 use crate::warp::Warp;
@@ -11,8 +11,8 @@ use crate::warp::Warp;
 impl Warp {
     pub fn enter_kernel(&mut self, kernel: &Function, spare_registers: &mut Vec<Vec<Lanes>>) {
         self.registers = spare_registers.pop().unwrap_or_default();
-        if self.registers.len() < kernel.registers.len() + EXTRA_ROWS {
-            self.registers.resize_with(kernel.registers.len() + EXTRA_ROWS, Lanes::default);
+        if self.registers.len() < kernel.registers.len() + EXTRA_REGISTERS {
+            self.registers.resize_with(kernel.registers.len() + EXTRA_REGISTERS, Lanes::default);
         }
         in_widest_vectors(
             #[inline(always)]
@@ -45,8 +45,8 @@ impl Stepper<'_, '_, '_> {
             Callee::System(_) => unreachable!("system calls run in place"),
         };
         let (callee, entry) = (&program.functions[id], frame::entry(program, caller, id));
-        let (first_register, extra) = (entry.first_register as usize, frame::extra_rows(program, entry));
-        frame::reserve_rows(&mut warp.registers, frame::rows_used(program, entry)).map_err(fault)?;
+        let (first_register, extra) = (entry.first_register as usize, frame::extra_registers(program, entry));
+        frame::reserve_registers(&mut warp.registers, frame::registers_used(program, entry)).map_err(fault)?;
         for reg in &callee.zeroed {
             warp.registers[first_register + reg.index()].assign(group.lanes, &Lanes::splat(0));
         }
@@ -65,7 +65,7 @@ impl Stepper<'_, '_, '_> {
     pub fn return_from(&mut self, warp: &mut Warp, mut group: Box<Group>) {
         let callee = group.here();
         group.path.pop();
-        let extra = frame::extra_rows(self.program, callee);
+        let extra = frame::extra_registers(self.program, callee);
         warp.stack_top.assign(group.lanes, &warp.registers[extra + CALLERS_STACK_TOP]);
         let results = &self.program.functions[callee.function].results;
         for (dst, result) in group.instruction(self.program).op.writes().iter().zip(results) {
@@ -92,7 +92,7 @@ impl Stepper<'_, '_, '_> {
             }
             Op::RestoreStack { top } => warp.stack_top.assign(lanes, &read(top)),
             Op::Special { special, dst } => {
-                let frame_address = warp.registers[frame::extra_rows(self.program, here) + FRAME_ADDRESS];
+                let frame_address = warp.registers[frame::extra_registers(self.program, here) + FRAME_ADDRESS];
                 let value = if special == Special::StackTop { &warp.stack_top } else { &frame_address };
                 warp.registers[first_register + dst.index()].assign(lanes, value);
             }
@@ -101,18 +101,18 @@ impl Stepper<'_, '_, '_> {
         Ok(())
     }
 
-    /// Takes room on each lane's stack, and puts its address in a row of the registers.
+    /// Takes room on each lane's stack, and puts its address in a register of the registers.
     fn grow_stack(
         &self,
         warp: &mut Warp,
         lanes: LaneMask,
         (size, align): (&Lanes, u32),
-        row: usize,
+        register: usize,
         origin: OriginId,
     ) -> Result<(), Box<Fault>> {
         let limit = self.block.grid.stack_bytes();
         for lane in lanes.iter() {
-            warp.registers[row][lane] = frame::grow_stack(&mut warp.stack_top[lane], size[lane], align, limit)
+            warp.registers[register][lane] = frame::grow_stack(&mut warp.stack_top[lane], size[lane], align, limit)
                 .map_err(|cause| self.block.fault(cause, warp.index, lane, origin))?;
         }
         Ok(())

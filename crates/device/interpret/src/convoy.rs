@@ -1,12 +1,12 @@
-//! Runs all the warps of a block together, for as long as they keep to the kernel's own everyday instructions.
+//! Runs all the warps of a block together, for as long as they keep to the kernel's own arithmetic and weak accesses.
 //!
 //! Each instruction is then dispatched once for the block, and a barrier costs nothing. As within a warp, the lanes at
 //! the earliest basic block go first. At a call, a poll, or a barrier that some have yet to reach, the convoy breaks up
 //! into groups for the rest of the block.
 
-use ptxkit_ir::{BlockId, FunctionId, Id, Instruction, Op, Program, Reg, Special, Terminator};
+use ptxkit_ir::{BasicBlockId, FunctionId, Id, Instruction, Op, Program, Reg, Special, Terminator};
 use ptxkit_target::limits::{MAX_THREADS_PER_BLOCK, WARP_SIZE};
-use ptxkit_warp::{Active, Block, Fault, LaneMask, Lanes, in_widest_vectors};
+use ptxkit_warp::{Active, Fault, LaneMask, Lanes, ThreadBlock, in_widest_vectors};
 
 use crate::decoded::Decoded;
 use crate::group::is_plain_barrier;
@@ -15,13 +15,13 @@ use crate::warp::Warp;
 
 const MOST_WARPS: usize = (MAX_THREADS_PER_BLOCK / WARP_SIZE) as usize;
 
-/// Some lanes of each warp.
-type Party = [LaneMask; MOST_WARPS];
+/// A lane mask for each warp of a block.
+type BlockMask = [LaneMask; MOST_WARPS];
 
 #[derive(Default)]
 pub struct Convoy {
-    /// Those that stand at the start of each basic block. The earliest are last.
-    parties: Vec<(BlockId, Party)>,
+    /// The lanes that stand at the start of each basic block. The earliest are last.
+    masks: Vec<(BasicBlockId, BlockMask)>,
     trips_left: u32,
 }
 
@@ -33,21 +33,21 @@ pub enum Outcome {
 }
 
 impl Convoy {
-    pub fn start(&mut self, block: &Block<'_>) {
-        let mut party = Party::default();
-        (0..block.grid.warps_per_block()).for_each(|warp| party[warp as usize] = block.grid.lanes_of(warp));
-        self.parties.clear();
-        self.parties.push((BlockId::ENTRY, party));
+    pub fn start(&mut self, block: &ThreadBlock<'_>) {
+        let mut mask = BlockMask::default();
+        (0..block.grid.warps_per_block()).for_each(|warp| mask[warp as usize] = block.grid.lanes_of(warp));
+        self.masks.clear();
+        self.masks.push((BasicBlockId::ENTRY, mask));
     }
 
     pub fn is_under_way(&self) -> bool {
-        !self.parties.is_empty()
+        !self.masks.is_empty()
     }
 
     /// Hands the lanes to their warps. The earliest have run so many instructions of their basic block.
     pub fn break_up(&mut self, warps: &mut [Warp], mut index: usize) -> Outcome {
-        while let Some((block, party)) = self.parties.pop() {
-            let present = warps.iter_mut().zip(party).filter(|(_, lanes)| !lanes.is_empty());
+        while let Some((block, mask)) = self.masks.pop() {
+            let present = warps.iter_mut().zip(mask).filter(|(_, lanes)| !lanes.is_empty());
             present.for_each(|(warp, lanes)| warp.place(block, index as u32, lanes));
             index = 0;
         }
@@ -59,16 +59,16 @@ impl Convoy {
         &mut self,
         code: (&Program, &Decoded),
         warps: &mut [Warp],
-        block: &mut Block<'_>,
+        block: &mut ThreadBlock<'_>,
     ) -> Result<Outcome, Box<Fault>> {
         self.trips_left = TRIPS_PER_TURN;
         while self.is_under_way() {
             if let Some(index) = self.run_earliest(code, warps, block)? {
                 return Ok(self.break_up(warps, index));
             }
-            match &self.parties[..] {
+            match &self.masks[..] {
                 _ if self.trips_left > 0 => {}
-                [(_, party)] if party.iter().any(|lanes| lanes.count() > 1) => return Ok(Outcome::Busy),
+                [(_, mask)] if mask.iter().any(|lanes| lanes.count() > 1) => return Ok(Outcome::Busy),
                 // Lanes that are kept waiting so long may be what the loop waits for. One alone runs faster solo.
                 _ => return Ok(self.break_up(warps, 0)),
             }
@@ -76,18 +76,18 @@ impl Convoy {
         Ok(Outcome::Finished)
     }
 
-    /// Runs a party until it splits, ends or catches up with another. Gives the index of an instruction that stops it.
+    /// Runs the earliest lanes until they split, end or catch up with others. Gives the index of an instruction that stops it.
     #[inline(always)]
     fn run_earliest(
         &mut self,
         (program, decoded): (&Program, &Decoded),
         warps: &mut [Warp],
-        block: &mut Block<'_>,
+        block: &mut ThreadBlock<'_>,
     ) -> Result<Option<usize>, Box<Fault>> {
         let (kernel, steps) = (&program.functions[FunctionId::KERNEL], decoded.for_warps(program, FunctionId::KERNEL));
-        let Some((mut here, party)) = self.parties.pop() else { return Ok(None) };
+        let Some((mut here, mask)) = self.masks.pop() else { return Ok(None) };
         let mut active = Vec::with_capacity(warps.len());
-        for (warp, &lanes) in warps.iter_mut().zip(&party).filter(|(_, lanes)| !lanes.is_empty()) {
+        for (warp, &lanes) in warps.iter_mut().zip(&mask).filter(|(_, lanes)| !lanes.is_empty()) {
             active.push(Active { warp: warp.index, lanes, registers: &mut warp.registers });
         }
         loop {
@@ -97,7 +97,7 @@ impl Convoy {
                 index += block.take_steps((&steps[index..], &code.instructions[index..]), &mut active)?;
                 let Some(instruction) = code.instructions.get(index) else { break };
                 if !self.run_without_step(instruction, &mut active, block)? {
-                    self.parties.push((here, party));
+                    self.masks.push((here, mask));
                     return Ok(Some(index));
                 }
                 index += 1;
@@ -106,13 +106,13 @@ impl Convoy {
                 Terminator::Return | Terminator::Exit => return Ok(None),
                 Terminator::Jump(target) => target,
                 Terminator::Branch { condition, then, otherwise } => {
-                    let mut taken = Party::default();
+                    let mut taken = BlockMask::default();
                     match evaluate(condition, &active, &mut taken) {
                         [false, _] => otherwise,
                         [_, false] => then,
                         _ => {
                             self.add(then, &taken);
-                            self.add(otherwise, &std::array::from_fn(|warp| party[warp].without(taken[warp])));
+                            self.add(otherwise, &std::array::from_fn(|warp| mask[warp].without(taken[warp])));
                             return Ok(None);
                         }
                     }
@@ -120,8 +120,8 @@ impl Convoy {
             };
             self.trips_left -= u32::from(target <= here);
             here = target;
-            if self.trips_left == 0 || self.parties.last().is_some_and(|(other, _)| *other <= here) {
-                self.add(here, &party);
+            if self.trips_left == 0 || self.masks.last().is_some_and(|(other, _)| *other <= here) {
+                self.add(here, &mask);
                 return Ok(None);
             }
         }
@@ -133,11 +133,11 @@ impl Convoy {
         &self,
         instruction: &Instruction,
         active: &mut [Active<'_>],
-        block: &mut Block<'_>,
+        block: &mut ThreadBlock<'_>,
     ) -> Result<bool, Box<Fault>> {
-        let is_whole = |it: &Active<'_>| self.parties.iter().all(|(_, others)| others[it.warp as usize].is_empty());
+        let is_whole = |it: &Active<'_>| self.masks.iter().all(|(_, others)| others[it.warp as usize].is_empty());
         match &instruction.op {
-            op @ Op::Barrier { .. } => return Ok(is_plain_barrier(op) && self.parties.is_empty()),
+            op @ Op::Barrier { .. } => return Ok(is_plain_barrier(op) && self.masks.is_empty()),
             Op::Collective { .. } if !active.iter().all(is_whole) => return Ok(false),
             Op::Special { special: Special::FrameAddress, dst } => {
                 active.iter_mut().for_each(|it| it.registers[dst.index()].assign(it.lanes, &Lanes::splat(0)));
@@ -149,18 +149,18 @@ impl Convoy {
     }
 
     #[inline(always)]
-    fn add(&mut self, block: BlockId, party: &Party) {
-        let later = self.parties.iter().rposition(|(other, _)| *other >= block);
-        match later.map(|place| &mut self.parties[place]).filter(|(other, _)| *other == block) {
-            Some((_, others)) => others.iter_mut().zip(party).for_each(|(lanes, more)| *lanes |= *more),
-            None => self.parties.insert(later.map_or(0, |place| place + 1), (block, *party)),
+    fn add(&mut self, block: BasicBlockId, mask: &BlockMask) {
+        let later = self.masks.iter().rposition(|(other, _)| *other >= block);
+        match later.map(|place| &mut self.masks[place]).filter(|(other, _)| *other == block) {
+            Some((_, others)) => others.iter_mut().zip(mask).for_each(|(lanes, more)| *lanes |= *more),
+            None => self.masks.insert(later.map_or(0, |place| place + 1), (block, *mask)),
         }
     }
 }
 
 /// Finds the lanes in which a condition holds. Tells whether there are any, and whether there are any others.
 #[inline(always)]
-fn evaluate(condition: Reg, active: &[Active<'_>], holding: &mut Party) -> [bool; 2] {
+fn evaluate(condition: Reg, active: &[Active<'_>], holding: &mut BlockMask) -> [bool; 2] {
     in_widest_vectors(
         #[inline(always)]
         || {

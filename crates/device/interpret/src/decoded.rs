@@ -2,7 +2,7 @@
 
 use std::cell::{OnceCell, RefCell};
 
-use ptxkit_ir::{Block, BlockId, FunctionId, IdVec, Program};
+use ptxkit_ir::{BasicBlock, BasicBlockId, FunctionId, IdVec, Program};
 use ptxkit_warp::{Decoder, Grid, Step};
 
 use crate::solo::SoloFunction;
@@ -18,20 +18,20 @@ type Steps = OnceCell<Vec<Option<Step>>>;
 
 #[derive(Default)]
 struct Forms {
-    for_warps: OnceCell<IdVec<BlockId, Steps>>,
+    for_warps: OnceCell<IdVec<BasicBlockId, Steps>>,
     for_one_lane: OnceCell<SoloFunction>,
 }
 
 impl Decoded {
     #[inline(always)]
-    pub fn for_warps(&self, program: &Program, function: FunctionId) -> &IdVec<BlockId, Steps> {
+    pub fn for_warps(&self, program: &Program, function: FunctionId) -> &IdVec<BasicBlockId, Steps> {
         let blocks = &program.functions[function].blocks;
         self.forms(program, function).for_warps.get_or_init(|| blocks.iter().map(|_| Steps::default()).collect())
     }
 
     /// One for each instruction of the block, whose place in [`Self::for_warps`] is `steps`.
     #[inline(always)]
-    pub fn steps<'a>(&self, steps: &'a Steps, block: &Block, grid: &Grid<'_>) -> &'a [Option<Step>] {
+    pub fn steps<'a>(&self, steps: &'a Steps, block: &BasicBlock, grid: &Grid<'_>) -> &'a [Option<Step>] {
         steps.get_or_init(|| {
             let mut decoder = self.decoder.borrow_mut();
             block.instructions.iter().map(|instruction| decoder.decode(&instruction.op, grid)).collect()

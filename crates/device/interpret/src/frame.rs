@@ -1,41 +1,41 @@
 //! What a call takes of a warp's registers and of a thread's stack.
 
-use ptxkit_ir::{BlockId, Call, FRAME_ALIGN, Function, FunctionId, Program};
+use ptxkit_ir::{BasicBlockId, Call, FRAME_ALIGN, Function, FunctionId, Program};
 use ptxkit_warp::Cause;
 
 use crate::group::Position;
 
-/// The rows that follow a call's registers.
+/// The hidden registers that follow a call's registers.
 pub const FRAME_ADDRESS: usize = 0;
 pub const CALLERS_STACK_TOP: usize = 1;
-pub const EXTRA_ROWS: usize = 2;
+pub const EXTRA_REGISTERS: usize = 2;
 
 /// Registers are not saved on the stack, so its size alone would let endless recursion exhaust the host.
 const MAX_REGISTER_BYTES: usize = 1 << 30;
 
 #[inline(always)]
-pub fn extra_rows(program: &Program, position: Position) -> usize {
+pub fn extra_registers(program: &Program, position: Position) -> usize {
     position.first_register as usize + program.functions[position.function].registers.len()
 }
 
-/// By this call and its callers.
+/// How many registers this call and its callers take.
 #[inline(always)]
-pub fn rows_used(program: &Program, position: Position) -> usize {
-    extra_rows(program, position) + EXTRA_ROWS
+pub fn registers_used(program: &Program, position: Position) -> usize {
+    extra_registers(program, position) + EXTRA_REGISTERS
 }
 
 #[inline(always)]
 pub fn entry(program: &Program, caller: Position, function: FunctionId) -> Position {
-    Position { function, block: BlockId::ENTRY, index: 0, first_register: rows_used(program, caller) as u32 }
+    Position { function, block: BasicBlockId::ENTRY, index: 0, first_register: registers_used(program, caller) as u32 }
 }
 
 #[inline(always)]
-pub fn reserve_rows<Row: Clone + Default>(rows: &mut Vec<Row>, count: usize) -> Result<(), Cause> {
-    if rows.len() < count {
-        if count * size_of::<Row>() > MAX_REGISTER_BYTES {
+pub fn reserve_registers<Register: Clone + Default>(registers: &mut Vec<Register>, count: usize) -> Result<(), Cause> {
+    if registers.len() < count {
+        if count * size_of::<Register>() > MAX_REGISTER_BYTES {
             return Err(Cause::StackOverflow);
         }
-        rows.resize(count, Row::default());
+        registers.resize(count, Register::default());
     }
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! Lanes that stand at the same place.
 
-use ptxkit_ir::{BarrierKind, BlockId, Collective, FunctionId, Instruction, Op, Program, Value};
+use ptxkit_ir::{BarrierKind, BasicBlockId, Collective, FunctionId, Instruction, Op, Program, Value};
 use ptxkit_warp::{Fault, LaneMask};
 use smallvec::SmallVec;
 
@@ -22,9 +22,9 @@ pub struct SpareGroups(Vec<Box<Group>>);
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Position {
     pub function: FunctionId,
-    pub block: BlockId,
+    pub block: BasicBlockId,
     pub index: u32,
-    /// Where this call's registers start among the warp's. Lanes in different calls share rows, but not lanes of them.
+    /// Where this call's registers start among the warp's. Lanes in different calls share registers, each using its own lanes.
     pub first_register: u32,
 }
 
@@ -115,12 +115,12 @@ impl Position {
     }
 
     #[inline]
-    pub fn go_to(&mut self, block: BlockId) {
+    pub fn go_to(&mut self, block: BasicBlockId) {
         (self.block, self.index) = (block, 0);
     }
 }
 
-/// The everyday one: number 0, for all threads, with no result.
+/// Whether the op is what `__syncthreads` makes: barrier 0, for all threads, with no result.
 #[inline]
 pub fn is_plain_barrier(op: &Op) -> bool {
     matches!(op, Op::Barrier { kind: BarrierKind::Wait, id: Value::ZERO, threads: None })

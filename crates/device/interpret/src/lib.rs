@@ -15,13 +15,13 @@ mod frame;
 mod gather;
 mod group;
 mod observer;
-mod patience;
 mod solo;
+mod spin_budget;
 mod step;
 mod warp;
 
-use ptxkit_ir::{BlockId, FunctionId, Program};
-use ptxkit_warp::{Block, Cause, Fault, LaneMask, Lanes};
+use ptxkit_ir::{BasicBlockId, FunctionId, Program};
+use ptxkit_warp::{Cause, Fault, LaneMask, Lanes, ThreadBlock};
 
 use crate::barrier::Barriers;
 use crate::convoy::{Convoy, Outcome};
@@ -59,7 +59,7 @@ pub enum Progress {
 type Observed<'a, 'o> = Option<&'a mut (dyn Observer + 'o)>;
 
 /// Rounds of polling that make a block stalled.
-const PATIENT_ROUNDS: u32 = 64;
+const ROUNDS_TO_STALL: u32 = 64;
 /// What a round counts for while the block is asleep. Whoever it waits for may need this core.
 const SLEEPING_ROUND: u32 = 32;
 
@@ -78,13 +78,13 @@ impl<'a> Interpreter<'a> {
     }
 
     /// Puts every thread of the block at the start of `program`.
-    pub fn start(&mut self, program: &'a Program, block: &Block<'_>) {
+    pub fn start(&mut self, program: &'a Program, block: &ThreadBlock<'_>) {
         self.clear(program, block);
         self.convoy.start(block);
     }
 
     /// Leaves the block with no threads, for [`Self::restore_warp`] to fill.
-    pub fn clear(&mut self, program: &'a Program, block: &Block<'_>) {
+    pub fn clear(&mut self, program: &'a Program, block: &ThreadBlock<'_>) {
         if !std::ptr::eq(self.program, program) {
             (self.program, self.decoded) = (program, Decoded::default());
         }
@@ -96,7 +96,7 @@ impl<'a> Interpreter<'a> {
     }
 
     /// Puts a warp's lanes at the start of blocks of the kernel, and gives its registers to be filled in.
-    pub fn restore_warp(&mut self, warp: u32, places: impl Iterator<Item = (BlockId, LaneMask)>) -> &mut [Lanes] {
+    pub fn restore_warp(&mut self, warp: u32, places: impl Iterator<Item = (BasicBlockId, LaneMask)>) -> &mut [Lanes] {
         let warp = &mut self.warps[warp as usize];
         for (block, lanes) in places.filter(|(_, lanes)| !lanes.is_empty()) {
             warp.place(block, 0, lanes);
@@ -105,7 +105,7 @@ impl<'a> Interpreter<'a> {
         &mut warp.registers
     }
 
-    pub fn run(&mut self, block: &mut Block<'_>) -> Result<Progress, Box<Fault>> {
+    pub fn run(&mut self, block: &mut ThreadBlock<'_>) -> Result<Progress, Box<Fault>> {
         if self.convoy.is_under_way() && block.grid.threads_per_block() > 1 {
             for warp in self.warps.iter_mut().filter(|warp| warp.registers.is_empty()) {
                 warp.enter_kernel(&self.program.functions[FunctionId::KERNEL], &mut self.spare_registers);
@@ -133,12 +133,12 @@ impl<'a> Interpreter<'a> {
     /// A block has an observer in all its runs, or in none.
     pub fn run_observed(
         &mut self,
-        block: &mut Block<'_>,
+        block: &mut ThreadBlock<'_>,
         mut observer: Observed<'_, '_>,
     ) -> Result<Progress, Box<Fault>> {
         self.convoy.break_up(&mut self.warps, 0);
         let mut has_only_slept = true;
-        while self.polling_rounds < PATIENT_ROUNDS && !block.grid.should_stop() {
+        while self.polling_rounds < ROUNDS_TO_STALL && !block.grid.should_stop() {
             let (mut has_moved, mut is_polling, mut is_busy, mut is_asleep) = (false, false, false, true);
             for place in 0..self.warps.len() {
                 let index = observer.as_mut().map_or(place, |observer| observer.warp_at(place));
@@ -170,7 +170,7 @@ impl<'a> Interpreter<'a> {
     fn give_turn(
         &mut self,
         index: usize,
-        block: &mut Block<'_>,
+        block: &mut ThreadBlock<'_>,
         mut observer: Observed<'_, '_>,
     ) -> Result<Turn, Box<Fault>> {
         let warp = &mut self.warps[index];

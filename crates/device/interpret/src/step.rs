@@ -2,7 +2,7 @@
 
 use ptxkit_ir::{Id, Instruction, Op, Program, Special, Terminator};
 use ptxkit_opt::simplify::reads_named_parameter;
-use ptxkit_warp::{Active, Block, Fault, LaneMask, Lanes, Step};
+use ptxkit_warp::{Active, Fault, LaneMask, Lanes, Step, ThreadBlock};
 
 use crate::decoded::Decoded;
 use crate::group::{Group, Position, State};
@@ -15,7 +15,7 @@ pub const TRIPS_PER_TURN: u32 = 4096;
 pub struct Stepper<'a, 'b, 'o> {
     pub program: &'a Program,
     pub decoded: &'a Decoded,
-    pub block: &'a mut Block<'b>,
+    pub block: &'a mut ThreadBlock<'b>,
     pub observer: Observed<'a, 'o>,
     pub trips_left: u32,
 }
@@ -43,7 +43,7 @@ impl<'a, 'b, 'o> Stepper<'a, 'b, 'o> {
     pub fn new(
         program: &'a Program,
         decoded: &'a Decoded,
-        block: &'a mut Block<'b>,
+        block: &'a mut ThreadBlock<'b>,
         observer: Observed<'a, 'o>,
     ) -> Self {
         Self { program, decoded, block, observer, trips_left: TRIPS_PER_TURN }
@@ -56,7 +56,7 @@ impl<'a, 'b, 'o> Stepper<'a, 'b, 'o> {
             return self.run_group_observed(warp, group);
         }
         if warp.live.is_single()
-            && let Some(solo) = warp.goes_solo(&group, frame::rows_used(self.program, group.here()))
+            && let Some(solo) = warp.goes_solo(&group, frame::registers_used(self.program, group.here()))
         {
             return self.run_solo(warp, group, solo);
         }
@@ -131,7 +131,7 @@ impl<'a, 'b, 'o> Stepper<'a, 'b, 'o> {
             group.here_mut().go_to(target);
             if target <= here.block {
                 self.trips_left -= 1;
-                if function.waiting_latches.contains(&here.block) && warp.patience.is_lost() {
+                if function.waiting_latches.contains(&here.block) && warp.spin_budget.is_spent() {
                     group.state = State::Yielded;
                     if let Some(observer) = self.observer.as_mut().filter(|_| warp.can_run()) {
                         observer.overtaken(&warp.view(&group));
@@ -190,7 +190,8 @@ impl<'a, 'b, 'o> Stepper<'a, 'b, 'o> {
         self.block.execute(instruction, warp.index, lanes, registers)?;
         if instruction.op.polls() {
             let results = instruction.op.writes().iter().map(|dst| &registers[dst.index()]);
-            warp.patience.observe_op(&instruction.op, results.flat_map(|result| lanes.iter().map(|lane| result[lane])));
+            warp.spin_budget
+                .observe_op(&instruction.op, results.flat_map(|result| lanes.iter().map(|lane| result[lane])));
         }
         Ok(true)
     }

@@ -2,15 +2,15 @@
 
 use std::cmp::Ordering;
 
-use ptxkit_ir::{BlockId, FunctionId, Program};
-use ptxkit_warp::{Block, Cause, Fault, LaneMask, Lanes};
+use ptxkit_ir::{BasicBlockId, FunctionId, Program};
+use ptxkit_warp::{Cause, Fault, LaneMask, Lanes, ThreadBlock};
 
 use crate::Observed;
 use crate::barrier::Arrival;
 use crate::decoded::Decoded;
 use crate::group::{Group, Position, SpareGroups, State};
-use crate::patience::Patience;
 use crate::solo::{Solo, WARM_UP};
+use crate::spin_budget::SpinBudget;
 use crate::step::Stepper;
 
 pub struct Warp {
@@ -24,7 +24,7 @@ pub struct Warp {
     pub registers: Vec<Lanes>,
     /// The local address at which each lane's free stack starts.
     pub stack_top: Lanes,
-    pub patience: Patience,
+    pub spin_budget: SpinBudget,
     /// Stands in for `registers` and `stack_top` while the warp's last lane runs solo.
     pub solo: Option<Solo>,
     /// How often that lane has yet to run before it does.
@@ -54,17 +54,17 @@ impl Warp {
             spare: SpareGroups::default(),
             registers: Vec::new(),
             stack_top: Lanes::default(),
-            patience: Patience::default(),
+            spin_budget: SpinBudget::default(),
             solo: None,
             warm_up: 0,
         }
     }
 
-    pub fn place(&mut self, block: BlockId, index: u32, lanes: LaneMask) {
+    pub fn place(&mut self, block: BasicBlockId, index: u32, lanes: LaneMask) {
         let position = Position { function: FunctionId::KERNEL, block, index, first_register: 0 };
         self.groups.push(self.spare.make(lanes, &[], position));
         self.live |= lanes;
-        self.patience = Patience::default();
+        self.spin_budget = SpinBudget::default();
         self.warm_up = if self.live.is_single() { 0 } else { WARM_UP };
     }
 
@@ -87,7 +87,7 @@ impl Warp {
         &mut self,
         program: &Program,
         decoded: &Decoded,
-        block: &mut Block<'_>,
+        block: &mut ThreadBlock<'_>,
         observer: Observed<'_, '_>,
     ) -> Result<Turn, Box<Fault>> {
         let mut stepper = Stepper::new(program, decoded, block, observer);
@@ -105,14 +105,14 @@ impl Warp {
             (group.state, is_polling) = (State::Ready, true);
         }
         Ok(match () {
-            _ if is_polling && self.patience.has_only_slept() => Turn::Asleep,
+            _ if is_polling && self.spin_budget.has_only_slept() => Turn::Asleep,
             _ if is_polling => Turn::Polling,
             _ if self.has_ended() => Turn::Ended,
             _ => self.arrival(program, block)?.map_or(Turn::Stuck, Turn::Arrived),
         })
     }
 
-    pub fn fault_where_waiting(&self, cause: Cause, program: &Program, block: &Block<'_>) -> Box<Fault> {
+    pub fn fault_where_waiting(&self, cause: Cause, program: &Program, block: &ThreadBlock<'_>) -> Box<Fault> {
         let group = &self.groups[0];
         group.trace(block.fault(cause, self.index, group.lanes.lowest(), group.instruction(program).origin), program)
     }

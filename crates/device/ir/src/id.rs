@@ -30,7 +30,7 @@ macro_rules! ids {
 ids! {
     /// A register of one function.
     Reg,
-    BlockId,
+    BasicBlockId,
     FunctionId,
     /// A `.global` or `.const` variable of the module.
     VariableId,
@@ -40,7 +40,7 @@ ids! {
     OriginId,
 }
 
-impl BlockId {
+impl BasicBlockId {
     pub const ENTRY: Self = Self(0);
 }
 

@@ -28,7 +28,7 @@ mod wait;
 pub mod window;
 
 pub use evaluate::{Evaluator, sign_extend};
-pub use id::{BlockId, FunctionId, Id, IdVec, OriginId, Reg, SiteId, VariableId};
+pub use id::{BasicBlockId, FunctionId, Id, IdVec, OriginId, Reg, SiteId, VariableId};
 pub use instruction::*;
 pub use liveness::live_in;
 pub use notes::{InstructionNote, Notes, SHARED_GAP, SharedVariable, alloca_margin};

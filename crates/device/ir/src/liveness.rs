@@ -2,9 +2,9 @@
 
 use fixedbitset::FixedBitSet;
 
-use crate::{Block, BlockId, Function, Id, IdVec, Terminator};
+use crate::{BasicBlock, BasicBlockId, Function, Id, IdVec, Terminator};
 
-pub fn live_in(function: &Function) -> IdVec<BlockId, FixedBitSet> {
+pub fn live_in(function: &Function) -> IdVec<BasicBlockId, FixedBitSet> {
     let mut live = FixedBitSet::with_capacity(function.registers.len());
     let mut live_in = function.blocks.table(live.clone());
     function.blocks.entries().for_each(|(id, block)| add_own_reads(block, function, &mut live_in[id]));
@@ -22,7 +22,7 @@ pub fn live_in(function: &Function) -> IdVec<BlockId, FixedBitSet> {
 }
 
 /// Adds the registers that a block reads before it writes them.
-fn add_own_reads(block: &Block, function: &Function, live: &mut FixedBitSet) {
+fn add_own_reads(block: &BasicBlock, function: &Function, live: &mut FixedBitSet) {
     live.extend(block.terminator.condition().map(Id::index));
     if block.terminator == Terminator::Return {
         live.extend(function.results.iter().map(|reg| reg.index()));

@@ -7,7 +7,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
 
-use crate::{Block, BlockId, Function, Id, IdVec, Terminator};
+use crate::{BasicBlock, BasicBlockId, Function, Id, IdVec, Terminator};
 
 /// The most that a function's loops may have of blocks, each counted once for each loop that it is in.
 pub const MOST_BLOCKS_IN_LOOPS: usize = 4_000_000;
@@ -34,7 +34,7 @@ pub fn order_blocks(function: &mut Function) -> Result<(), TooTangled> {
             continue;
         }
         budget = budget.checked_sub(group.len()).ok_or(TooTangled)?;
-        let latch = blocks.push(Block::empty(Terminator::Jump(head)));
+        let latch = blocks.push(BasicBlock::empty(Terminator::Jump(head)));
         for &block in &group {
             blocks[block].terminator.retarget(|target| if target == head { latch } else { target });
         }
@@ -42,12 +42,12 @@ pub fn order_blocks(function: &mut Function) -> Result<(), TooTangled> {
         groups.extend(components(blocks, &group));
     }
 
-    let mut new_ids = blocks.table(BlockId::ENTRY);
+    let mut new_ids = blocks.table(BasicBlockId::ENTRY);
     for (index, &block) in order.iter().enumerate() {
-        new_ids[block] = BlockId::new(index);
+        new_ids[block] = BasicBlockId::new(index);
     }
-    let mut renumbered = |block: BlockId| {
-        let mut block = std::mem::replace(&mut blocks[block], Block::empty(Terminator::Exit));
+    let mut renumbered = |block: BasicBlockId| {
+        let mut block = std::mem::replace(&mut blocks[block], BasicBlock::empty(Terminator::Exit));
         block.terminator.retarget(|target| new_ids[target]);
         block
     };
@@ -55,7 +55,7 @@ pub fn order_blocks(function: &mut Function) -> Result<(), TooTangled> {
     Ok(())
 }
 
-fn skip_empty_blocks(blocks: &mut IdVec<BlockId, Block>) {
+fn skip_empty_blocks(blocks: &mut IdVec<BasicBlockId, BasicBlock>) {
     // Empty blocks can form an endless loop, which has to stay.
     const LONGEST_CHAIN: usize = 16;
     for block in blocks.ids() {
@@ -63,7 +63,7 @@ fn skip_empty_blocks(blocks: &mut IdVec<BlockId, Block>) {
         terminator.retarget(|mut target| {
             for _ in 0..LONGEST_CHAIN {
                 match &blocks[target] {
-                    Block { instructions, terminator: Terminator::Jump(next) } if instructions.is_empty() => {
+                    BasicBlock { instructions, terminator: Terminator::Jump(next) } if instructions.is_empty() => {
                         target = *next
                     }
                     _ => break,
@@ -82,8 +82,8 @@ fn skip_empty_blocks(blocks: &mut IdVec<BlockId, Block>) {
 }
 
 /// In depth-first order, in which a loop's head comes before the rest of it.
-fn reachable(blocks: &IdVec<BlockId, Block>) -> Vec<BlockId> {
-    let (mut found, mut seen, mut stack) = (Vec::new(), blocks.table(false), vec![BlockId::ENTRY]);
+fn reachable(blocks: &IdVec<BasicBlockId, BasicBlock>) -> Vec<BasicBlockId> {
+    let (mut found, mut seen, mut stack) = (Vec::new(), blocks.table(false), vec![BasicBlockId::ENTRY]);
     while let Some(block) = stack.pop() {
         if !std::mem::replace(&mut seen[block], true) {
             found.push(block);
@@ -95,9 +95,10 @@ fn reachable(blocks: &IdVec<BlockId, Block>) -> Vec<BlockId> {
 
 /// The strongly connected components among `members`, the topologically first one last. Each keeps the order of
 /// `members`.
-fn components(blocks: &IdVec<BlockId, Block>, members: &[BlockId]) -> Vec<Vec<BlockId>> {
-    let mut graph = DiGraph::<BlockId, ()>::new();
-    let nodes: FxHashMap<BlockId, NodeIndex> = members.iter().map(|&block| (block, graph.add_node(block))).collect();
+fn components(blocks: &IdVec<BasicBlockId, BasicBlock>, members: &[BasicBlockId]) -> Vec<Vec<BasicBlockId>> {
+    let mut graph = DiGraph::<BasicBlockId, ()>::new();
+    let nodes: FxHashMap<BasicBlockId, NodeIndex> =
+        members.iter().map(|&block| (block, graph.add_node(block))).collect();
     for block in members {
         for successor in blocks[*block].terminator.successors().filter_map(|successor| nodes.get(&successor)) {
             graph.add_edge(nodes[block], *successor, ());
@@ -146,18 +147,18 @@ mod tests {
 
     /// Orders a graph given as successor lists, and names the blocks by their old numbers, with `^` for a latch.
     fn ordered(graph: &[&[u32]]) -> String {
-        let block = |(index, successors): (usize, &&[u32])| Block {
+        let block = |(index, successors): (usize, &&[u32])| BasicBlock {
             instructions: vec![Instruction { op: Op::Fence, origin: OriginId::new(index) }],
             terminator: match **successors {
-                [next] => Terminator::Jump(BlockId(next)),
-                [a, b] => Terminator::Branch { condition: Reg(0), then: BlockId(a), otherwise: BlockId(b) },
+                [next] => Terminator::Jump(BasicBlockId(next)),
+                [a, b] => Terminator::Branch { condition: Reg(0), then: BasicBlockId(a), otherwise: BasicBlockId(b) },
                 _ => Terminator::Exit,
             },
         };
         let mut function = Function { blocks: graph.iter().enumerate().map(block).collect(), ..Function::default() };
         order_blocks(&mut function).unwrap();
         let name =
-            |block: &Block| block.instructions.first().map_or("^".to_owned(), |first| first.origin.0.to_string());
+            |block: &BasicBlock| block.instructions.first().map_or("^".to_owned(), |first| first.origin.0.to_string());
         function.blocks.iter().map(name).collect()
     }
 

@@ -3,7 +3,7 @@
 use ptxkit_ptx::ast::{SourcePosition, Span};
 use rustc_hash::FxHashMap;
 
-use crate::{BlockId, FunctionId, IdVec, Instruction, Op, OriginId, Reg, Width};
+use crate::{BasicBlockId, FunctionId, IdVec, Instruction, Op, OriginId, Reg, Width};
 
 /// Every frame on a thread's stack starts at a multiple of this, at least.
 pub const FRAME_ALIGN: u32 = 16;
@@ -61,9 +61,9 @@ pub struct Function {
     pub zeroed: Vec<Reg>,
     /// The function's `.local` variables.
     pub frame: Frame,
-    pub blocks: IdVec<BlockId, Block>,
+    pub blocks: IdVec<BasicBlockId, BasicBlock>,
     /// See [`crate::waiting_latches`].
-    pub waiting_latches: Vec<BlockId>,
+    pub waiting_latches: Vec<BasicBlockId>,
 }
 
 /// Stacks grow upwards in the local state space.
@@ -74,18 +74,18 @@ pub struct Frame {
 }
 
 #[derive(Clone, Debug)]
-pub struct Block {
+pub struct BasicBlock {
     pub instructions: Vec<Instruction>,
     pub terminator: Terminator,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Terminator {
-    Jump(BlockId),
+    Jump(BasicBlockId),
     Branch {
         condition: Reg,
-        then: BlockId,
-        otherwise: BlockId,
+        then: BasicBlockId,
+        otherwise: BasicBlockId,
     },
     Return,
     /// Ends the thread, from any depth of calls.
@@ -132,11 +132,11 @@ impl Function {
     }
 
     /// How many loops each block is in, once the blocks are in order.
-    pub fn loop_depths(&self) -> IdVec<BlockId, u32> {
+    pub fn loop_depths(&self) -> IdVec<BasicBlockId, u32> {
         let mut depths = self.blocks.table(0);
         for (latch, block) in self.blocks.entries() {
             for head in block.terminator.successors() {
-                (head.0..=latch.0).for_each(|inside| depths[BlockId(inside)] += 1);
+                (head.0..=latch.0).for_each(|inside| depths[BasicBlockId(inside)] += 1);
             }
         }
         depths
@@ -162,7 +162,7 @@ impl Function {
     }
 }
 
-impl Block {
+impl BasicBlock {
     pub fn empty(terminator: Terminator) -> Self {
         Self { instructions: Vec::new(), terminator }
     }
@@ -174,7 +174,7 @@ impl Block {
 }
 
 impl Terminator {
-    pub fn successors(self) -> impl Iterator<Item = BlockId> + Clone {
+    pub fn successors(self) -> impl Iterator<Item = BasicBlockId> + Clone {
         let targets = match self {
             Self::Jump(target) => [Some(target), None],
             Self::Branch { then, otherwise, .. } => [Some(then), Some(otherwise)],
@@ -183,7 +183,7 @@ impl Terminator {
         targets.into_iter().flatten()
     }
 
-    pub fn retarget(&mut self, mut new_target: impl FnMut(BlockId) -> BlockId) {
+    pub fn retarget(&mut self, mut new_target: impl FnMut(BasicBlockId) -> BasicBlockId) {
         match self {
             Self::Jump(target) => *target = new_target(*target),
             Self::Branch { then, otherwise, .. } => (*then, *otherwise) = (new_target(*then), new_target(*otherwise)),

@@ -1,6 +1,6 @@
 //! Checks what the engines take for granted. A failure is a bug in ptxkit.
 
-use crate::{Block, Collective, Function, Op, Terminator, Value, Width};
+use crate::{BasicBlock, Collective, Function, Op, Terminator, Value, Width};
 
 pub fn verify(function: &Function) -> Result<(), String> {
     let fits = |value: Value, width: Width| match value {
@@ -10,7 +10,7 @@ pub fn verify(function: &Function) -> Result<(), String> {
     if let Some(op) = function.ops().find(|op| !is_well_typed(op, function, fits)) {
         return Err(format!("`{op}` in {} mixes widths", function.name));
     }
-    for (id, Block { instructions, terminator }) in function.blocks.entries() {
+    for (id, BasicBlock { instructions, terminator }) in function.blocks.entries() {
         let is_latch = instructions.is_empty() && matches!(terminator, Terminator::Jump(_));
         if !is_latch && terminator.successors().any(|successor| successor <= id) {
             return Err(format!("b{} of {} goes back without being a latch", id.0, function.name));

@@ -1,14 +1,14 @@
 //! Finds the loops in which a thread may be waiting for another. Only there do the engines break a warp's lock step.
 
-use crate::{BlockId, Function, Id, Op, Space, Terminator};
+use crate::{BasicBlockId, Function, Id, Op, Space, Terminator};
 
 /// The latches of the loops in which a branch depends on something that the loop polls. The blocks are in order.
-pub fn waiting_latches(function: &Function) -> Vec<BlockId> {
-    let waits = |latch: BlockId| matches!(function.blocks[latch].terminator, Terminator::Jump(head) if head <= latch && may_wait(function, head, latch));
+pub fn waiting_latches(function: &Function) -> Vec<BasicBlockId> {
+    let waits = |latch: BasicBlockId| matches!(function.blocks[latch].terminator, Terminator::Jump(head) if head <= latch && may_wait(function, head, latch));
     function.blocks.ids().filter(|&latch| waits(latch)).collect()
 }
 
-fn may_wait(function: &Function, head: BlockId, latch: BlockId) -> bool {
+fn may_wait(function: &Function, head: BasicBlockId, latch: BasicBlockId) -> bool {
     let blocks = &(*function.blocks)[head.index()..latch.index()];
     let ops = blocks.iter().flat_map(|block| &block.instructions).map(|instruction| &instruction.op);
     if !ops.clone().any(|op| op.polls() || op.enters_function()) {

@@ -4,10 +4,10 @@
 //! registers that are live there. An instruction that is left to Rust passes its operands in a scratch area instead.
 
 use fixedbitset::FixedBitSet;
-use ptxkit_ir::{BlockId, Function, Id, IdVec, Instruction, Reg, Width};
+use ptxkit_ir::{BasicBlockId, Function, Id, IdVec, Instruction, Reg, Width};
 use ptxkit_warp::{LaneMask, Lanes};
 
-use crate::analysis::{Analysis, Gate, Shape};
+use crate::analysis::{Analysis, Safepoint, Shape};
 use crate::rows::{LANES, Rows};
 
 /// What a frame's first word holds. Stop `n` is `FIRST_STOP + n`.
@@ -25,9 +25,9 @@ pub struct FrameLayout {
 
 /// A place at which a warp can be found after generated code has left it.
 pub struct Stop {
-    /// The block with the gate, and then those at which other lanes may wait.
-    pub blocks: Vec<BlockId>,
-    pub is_hand_over: bool,
+    /// The block with the safepoint, and then those at which other lanes may wait.
+    pub blocks: Vec<BasicBlockId>,
+    pub deoptimises: bool,
     /// What is live at any of `blocks`.
     pub live: Vec<Reg>,
     /// Those of `live` whose slots may be out of date.
@@ -63,30 +63,30 @@ impl FrameLayout {
         for (block, entry) in
             analysis.flow.entries.entries().filter_map(|(block, entry)| Some((block, entry.as_ref()?)))
         {
-            let gate = analysis.gates[block];
-            if gate == Gate::Barrier {
+            let safepoint = analysis.safepoints[block];
+            if safepoint == Safepoint::Barrier {
                 let live: Vec<Reg> = analysis.live_in(block).collect();
                 let unsaved = live.iter().copied().filter(|reg| written[block].contains(reg.index())).collect();
-                stops.push(Stop { blocks: vec![block], is_hand_over: false, live, unsaved });
+                stops.push(Stop { blocks: vec![block], deoptimises: false, live, unsaved });
             }
-            let may_hand_over = match gate {
-                Gate::Open => false,
-                Gate::Barrier | Gate::Collective { .. } => !entry.waiting.is_empty(),
-                Gate::Wait { .. } | Gate::HandOver => true,
+            let may_deoptimise = match safepoint {
+                Safepoint::None => false,
+                Safepoint::Barrier | Safepoint::Collective { .. } => !entry.waiting.is_empty(),
+                Safepoint::Wait { .. } | Safepoint::Deoptimise => true,
             };
-            if may_hand_over {
+            if may_deoptimise {
                 let blocks: Vec<_> = [block].into_iter().chain(entry.waiting.iter().copied()).collect();
                 let live: std::collections::BTreeSet<Reg> =
                     blocks.iter().flat_map(|&block| analysis.live_in(block)).collect();
                 let live = Vec::from_iter(live);
-                stops.push(Stop { blocks, is_hand_over: true, unsaved: live.clone(), live });
+                stops.push(Stop { blocks, deoptimises: true, unsaved: live.clone(), live });
             }
         }
 
-        // What only a hand-over needs goes last, so that it does not spread out what barriers use.
+        // What only a deoptimisation needs goes last, so that it does not spread out what barriers use.
         let mut saved: Vec<(bool, Reg)> =
-            stops.iter().flat_map(|stop| stop.live.iter().map(|&reg| (stop.is_hand_over, reg))).collect();
-        saved.sort_by_key(|&(is_hand_over, reg)| (is_hand_over, analysis.shapes[reg].linear().is_none()));
+            stops.iter().flat_map(|stop| stop.live.iter().map(|&reg| (stop.deoptimises, reg))).collect();
+        saved.sort_by_key(|&(deoptimises, reg)| (deoptimises, analysis.shapes[reg].linear().is_none()));
         let mut end = mask_offset(stops.iter().map(|stop| stop.blocks.len()).max().unwrap_or(0));
         let mut slots = kernel.registers.table(None);
         for (_, reg) in saved {
@@ -97,22 +97,22 @@ impl FrameLayout {
         Self { size: end.next_multiple_of(VECTOR_ALIGN) | VECTOR_ALIGN, slots, stops }
     }
 
-    /// The number that a warp's frame holds when it has stopped at the gate of `block`.
-    pub fn stop_at(&self, block: BlockId, is_hand_over: bool) -> Option<(u32, &Stop)> {
+    /// The number that a warp's frame holds when it has stopped at the safepoint of `block`.
+    pub fn stop_at(&self, block: BasicBlockId, deoptimises: bool) -> Option<(u32, &Stop)> {
         let index =
-            self.stops.binary_search_by_key(&(block, is_hand_over), |stop| (stop.blocks[0], stop.is_hand_over)).ok()?;
+            self.stops.binary_search_by_key(&(block, deoptimises), |stop| (stop.blocks[0], stop.deoptimises)).ok()?;
         Some((FIRST_STOP + index as u32, &self.stops[index]))
     }
 }
 
 /// For each block, the registers that may have been written since the thread last passed a barrier.
-fn written_since_barrier(kernel: &Function, analysis: &Analysis) -> IdVec<BlockId, FixedBitSet> {
+fn written_since_barrier(kernel: &Function, analysis: &Analysis) -> IdVec<BasicBlockId, FixedBitSet> {
     let mut written = kernel.blocks.table(FixedBitSet::with_capacity(kernel.registers.len()));
-    let mut has_changed = analysis.gates.contains(&Gate::Barrier);
+    let mut has_changed = analysis.safepoints.contains(&Safepoint::Barrier);
     while std::mem::take(&mut has_changed) {
         for (id, block) in kernel.blocks.entries() {
             let mut after = written[id].clone();
-            if analysis.gates[id] == Gate::Barrier {
+            if analysis.safepoints[id] == Safepoint::Barrier {
                 after.clear();
             }
             after.extend(

@@ -48,7 +48,7 @@ pub enum Coverage {
     /// Rust carries out some instruction.
     CallsBack,
     /// The interpreter has to finish a block that reaches some instruction.
-    HandsOver,
+    Deoptimises,
 }
 
 /// What is needed besides the code to run it.
@@ -73,7 +73,7 @@ pub enum Declined {
     TooTangled,
     #[error("its calls nest more than {0} deep")]
     TooDeep(usize),
-    #[error("GCC's OpenMP runtime calls the region through a pointer, which compiled code would hand over at once")]
+    #[error("GCC's OpenMP runtime calls the region through a pointer, which compiled code would deoptimise at once")]
     GccOpenMp,
 }
 
@@ -95,7 +95,7 @@ impl Source {
     pub fn coverage(&self) -> Coverage {
         let Plan { program, slow_steps, .. } = &self.plan;
         match () {
-            _ if analysis::may_hand_over(&program.functions[FunctionId::KERNEL]) => Coverage::HandsOver,
+            _ if analysis::may_deoptimise(&program.functions[FunctionId::KERNEL]) => Coverage::Deoptimises,
             _ if slow_steps.iter().all(|step| emit::is_call_for_miss(&step.instruction.op)) => Coverage::Inline,
             _ => Coverage::CallsBack,
         }
@@ -119,7 +119,7 @@ impl Source {
 }
 
 impl Compiled {
-    /// The program in whose terms a block is handed over.
+    /// The program in whose terms a block is deoptimised.
     pub fn program(&self) -> &Program {
         &self.plan.program
     }

@@ -6,9 +6,9 @@ use std::ffi::c_void;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use ptxkit_ir::{BlockId, FunctionId, Id};
+use ptxkit_ir::{BasicBlockId, FunctionId, Id};
 use ptxkit_memory::Storage;
-use ptxkit_warp::{Block, Fault, LaneMask, Lanes, Remembered};
+use ptxkit_warp::{Fault, LaneMask, Lanes, Remembered, ThreadBlock};
 
 use crate::frame::{FIRST_STOP, Stop, element, mask_offset};
 use crate::{Compiled, Plan};
@@ -17,7 +17,7 @@ use crate::{Compiled, Plan};
 pub type Entry = unsafe extern "C" fn(context: *const Context, frames: *mut u8) -> u32;
 
 pub const FINISHED: u32 = 0;
-pub const HANDED_OVER: u32 = 1;
+pub const DEOPTIMISED: u32 = 1;
 pub const FAILED: u32 = 2;
 
 /// The most blocks in one call.
@@ -39,7 +39,7 @@ pub struct Context {
     pub remembered: *const Remembered,
     pub scratch: u64,
     /// For each site and warp, the address of its last access.
-    pub trails: u64,
+    pub last_addresses: u64,
     pub server: *mut c_void,
     /// Gives 0 after a fault.
     pub slow_step: unsafe extern "C" fn(server: *mut c_void, step: u32, warp: u32, active: u32) -> u32,
@@ -50,7 +50,7 @@ pub struct Runner<'a> {
     compiled: &'a Compiled,
     frames: Storage,
     scratch: Storage,
-    trails: Storage,
+    last_addresses: Storage,
     registers: Vec<Lanes>,
 }
 
@@ -58,7 +58,7 @@ pub struct Runner<'a> {
 pub enum Ending {
     Finished,
     /// The interpreter has to finish the block, from [`Runner::stopped_warps`].
-    HandedOver,
+    Deoptimised,
 }
 
 pub struct StoppedWarp<'a> {
@@ -71,7 +71,7 @@ pub struct StoppedWarp<'a> {
 /// What a call back needs.
 struct Server<'a, 'b> {
     plan: &'a Plan,
-    block: &'a mut Block<'b>,
+    block: &'a mut ThreadBlock<'b>,
     scratch: &'a mut Storage,
     registers: &'a mut Vec<Lanes>,
     block_x: &'a Cell<u32>,
@@ -85,21 +85,22 @@ impl<'a> Runner<'a> {
         let plan = &compiled.plan;
         let frames = Storage::zeroed(plan.frame.size as usize * plan.rows.warps() as usize, 1)?;
         let scratch_bytes = plan.slow_steps.iter().map(|step| step.scratch_bytes).max().unwrap_or(0);
-        let trails = Storage::zeroed(size_of::<u64>() * (plan.program.site_count * plan.rows.warps()) as usize, 1)?;
+        let last_addresses =
+            Storage::zeroed(size_of::<u64>() * (plan.program.site_count * plan.rows.warps()) as usize, 1)?;
         Some(Self {
             compiled,
             frames,
             scratch: Storage::zeroed(scratch_bytes as usize, 1)?,
-            trails,
+            last_addresses,
             registers: Vec::new(),
         })
     }
 
-    /// Runs the first of `numbers`, and those after it in the same row of the grid, up to a hand-over. Tells how many
+    /// Runs the first of `numbers`, and those after it in the same row of the grid, up to a deoptimisation. Tells how many
     /// have finished.
     ///
     /// The grid must be one of the kernel and block size that were compiled.
-    pub fn run(&mut self, block: &mut Block<'_>, numbers: Range<u64>) -> Result<(u64, Ending), Box<Fault>> {
+    pub fn run(&mut self, block: &mut ThreadBlock<'_>, numbers: Range<u64>) -> Result<(u64, Ending), Box<Fault>> {
         let (plan, grid) = (&self.compiled.plan, block.grid);
         assert_eq!(grid.block_size, plan.rows.block_size);
         assert!(plan.program.functions[FunctionId::KERNEL].frame.size <= grid.stack_bytes());
@@ -122,7 +123,7 @@ impl<'a> Runner<'a> {
             variables: grid.variables.as_ptr(),
             remembered,
             scratch,
-            trails: self.trails.address(),
+            last_addresses: self.last_addresses.address(),
             server: (&raw mut server).cast(),
             slow_step,
         };
@@ -132,12 +133,12 @@ impl<'a> Runner<'a> {
         server.block.index[0] = block_x.get();
         match server.failure {
             Some(failure) => Err(failure.unwrap_or_else(|panic| resume_unwind(panic))),
-            None if code == HANDED_OVER => Ok(((block_x.get() - first_x).into(), Ending::HandedOver)),
+            None if code == DEOPTIMISED => Ok(((block_x.get() - first_x).into(), Ending::Deoptimised)),
             None => Ok((count.into(), Ending::Finished)),
         }
     }
 
-    /// The warps that have not ended, after a hand-over.
+    /// The warps that have not ended, after a deoptimisation.
     pub fn stopped_warps(&mut self) -> impl Iterator<Item = StoppedWarp<'_>> {
         let plan = &self.compiled.plan;
         // SAFETY: generated code is not running, and nothing else has the frames' address.
@@ -151,7 +152,7 @@ impl<'a> Runner<'a> {
 
 impl StoppedWarp<'_> {
     /// The blocks of [`Compiled::program`]'s kernel at whose start the lanes stand.
-    pub fn places(&self) -> impl Iterator<Item = (BlockId, LaneMask)> {
+    pub fn places(&self) -> impl Iterator<Item = (BasicBlockId, LaneMask)> {
         let mask = |index| LaneMask(element::<4>(&self.frame[mask_offset(index) as usize..], 0) as u32);
         self.stop.blocks.iter().enumerate().map(move |(index, &block)| (block, mask(index)))
     }

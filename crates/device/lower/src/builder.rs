@@ -2,8 +2,8 @@
 
 use ptxkit_ir::MOST_BLOCKS_IN_LOOPS;
 use ptxkit_ir::{
-    Access, Block, BlockId, Call, Callee, FloatOp, Format, Function, Id, Instruction, IntCondition, IntOp, Op,
-    Operation, OriginId, Reg, Rounding, Special, SystemCall, Terminator, Value, Width,
+    Access, BasicBlock, BasicBlockId, Call, Callee, FloatOp, Format, Function, Id, Instruction, IntCondition, IntOp,
+    Op, Operation, OriginId, Reg, Rounding, Special, SystemCall, Terminator, Value, Width,
 };
 
 /// Liveness takes a bit for each.
@@ -11,7 +11,7 @@ const MOST_REGISTERS_TIMES_BLOCKS: u64 = 8_000_000_000;
 
 pub struct Builder {
     pub function: Function,
-    pub current: BlockId,
+    pub current: BasicBlockId,
     pub origin: OriginId,
 }
 
@@ -60,7 +60,7 @@ macro_rules! integer_operations {
 impl Builder {
     pub fn new(name: &str, origin: OriginId) -> Self {
         let mut function = Function { name: name.to_owned(), ..Function::default() };
-        let current = function.blocks.push(Block::empty(Terminator::Return));
+        let current = function.blocks.push(BasicBlock::empty(Terminator::Return));
         Self { function, current, origin }
     }
 
@@ -73,17 +73,17 @@ impl Builder {
     }
 
     /// A block that returns, until it is given another end.
-    pub fn new_block(&mut self) -> BlockId {
-        self.function.blocks.push(Block::empty(Terminator::Return))
+    pub fn new_block(&mut self) -> BasicBlockId {
+        self.function.blocks.push(BasicBlock::empty(Terminator::Return))
     }
 
-    pub fn end_block(&mut self, terminator: Terminator, next: BlockId) {
+    pub fn end_block(&mut self, terminator: Terminator, next: BasicBlockId) {
         self.function.blocks[self.current].terminator = terminator;
         self.current = next;
     }
 
     /// Goes to `target` if `condition` holds, and else on in a new block.
-    pub fn branch(&mut self, condition: Term, target: BlockId) {
+    pub fn branch(&mut self, condition: Term, target: BasicBlockId) {
         let otherwise = self.new_block();
         let terminator = match condition.value {
             Value::Reg(condition) => Terminator::Branch { condition, then: target, otherwise },
@@ -269,7 +269,7 @@ impl Builder {
         if self.function.blocks.len() as u64 * self.function.registers.len() as u64 > MOST_REGISTERS_TIMES_BLOCKS {
             return Err(format!("functions whose registers times their blocks are over {MOST_REGISTERS_TIMES_BLOCKS}"));
         }
-        let unwritten = &ptxkit_ir::live_in(&self.function)[BlockId::ENTRY];
+        let unwritten = &ptxkit_ir::live_in(&self.function)[BasicBlockId::ENTRY];
         self.function.zeroed =
             unwritten.ones().map(Reg::new).filter(|reg| !self.function.parameters.contains(reg)).collect();
         self.function.waiting_latches = ptxkit_ir::waiting_latches(&self.function);

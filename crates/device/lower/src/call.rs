@@ -1,10 +1,10 @@
 //! Calls, and the `.param` variables that carry their arguments. PTX ISA, "call".
 //!
-//! Such a variable is not memory but a row of registers, its cells. A call then needs no stack, and once it is
+//! Such a variable is not memory but a list of registers, its cells. A call then needs no stack, and once it is
 //! inlined nothing is left of it but moves. The exception is a last parameter of open length: the caller copies that
 //! to its frame, and passes the address.
 
-use ptxkit_ir::{BlockId, Call, Callee, Op, Order, Reg, Space, SystemCall, Value, Width};
+use ptxkit_ir::{BasicBlockId, Call, Callee, Op, Order, Reg, Space, SystemCall, Value, Width};
 use ptxkit_ptx::ast::{self, Operand};
 
 use crate::Result;
@@ -68,7 +68,7 @@ impl<'a> Lowerer<'a, '_> {
         if let Some(&offset) = self.spilled.get(&first) {
             return Ok(offset);
         }
-        let resume = std::mem::replace(&mut self.b.current, BlockId::ENTRY);
+        let resume = std::mem::replace(&mut self.b.current, BasicBlockId::ENTRY);
         let offset = self.copy_to_frame(cells)?;
         self.b.current = resume;
         self.spilled.insert(first, offset);

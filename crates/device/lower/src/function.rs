@@ -1,6 +1,6 @@
 //! Lowers a function's signature, declarations and control flow.
 
-use ptxkit_ir::{BlockId, FRAME_ALIGN, Function, InstructionNote, Op, Origin, Parameter, Reg, Terminator, Width};
+use ptxkit_ir::{BasicBlockId, FRAME_ALIGN, Function, InstructionNote, Op, Origin, Parameter, Reg, Terminator, Width};
 use ptxkit_ptx::ast::{self, Operand, SourcePosition, StateSpace, Statement};
 use ptxkit_target::limits;
 use rustc_hash::FxHashMap;
@@ -113,7 +113,7 @@ impl<'a> Lowerer<'a, '_> {
         Ok(())
     }
 
-    fn label(&mut self, name: &'a str) -> Result<BlockId> {
+    fn label(&mut self, name: &'a str) -> Result<BasicBlockId> {
         match self.find(name)? {
             Some(Binding::Label(block)) => Ok(block),
             _ => Err(self.invalid(format!("`{name}` is not a label of this function"))),

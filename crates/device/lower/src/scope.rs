@@ -1,6 +1,6 @@
 //! The names that are declared inside a function.
 
-use ptxkit_ir::{BlockId, Reg, VariableId};
+use ptxkit_ir::{BasicBlockId, Reg, VariableId};
 use ptxkit_ptx::ast;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -35,7 +35,7 @@ pub enum Binding<'a> {
     },
     Shared(&'a ast::Variable),
     Variable(VariableId),
-    Label(BlockId),
+    Label(BasicBlockId),
     BranchTargets(&'a [ast::Name]),
     Prototype(&'a ast::Signature),
     CallTargets(&'a [ast::Name]),

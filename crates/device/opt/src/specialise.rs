@@ -1,6 +1,8 @@
-//! Rewrites a program for one launch, so that an interpreter has fewer instructions to run and fewer rows to touch.
+//! Rewrites a program for one launch, so that an interpreter has fewer instructions to run and fewer registers to touch.
 
-use ptxkit_ir::{Block, BlockId, Function, IdVec, IntOp, Op, Operation, Program, Reg, Terminator, Value, Width};
+use ptxkit_ir::{
+    BasicBlock, BasicBlockId, Function, IdVec, IntOp, Op, Operation, Program, Reg, Terminator, Value, Width,
+};
 
 use crate::simplify::{fold_constants, remove_dead_code};
 
@@ -21,7 +23,7 @@ pub fn specialise(program: &Program, known: impl Fn(&Op) -> Option<u64>) -> Prog
 }
 
 /// An array's address is a constant now, and so can be the offset of the accesses that added it to their index.
-fn fold_offsets(block: &mut Block) {
+fn fold_offsets(block: &mut BasicBlock) {
     let mut sums: Vec<(Reg, Reg, u64)> = Vec::new();
     for op in block.instructions.iter_mut().map(|instruction| &mut instruction.op) {
         if let Some(access) = op.access_mut()
@@ -75,7 +77,7 @@ pub fn reuse_registers(function: &mut Function, pinned: impl IntoIterator<Item =
 /// How often each register is read or written, if that is all in one block and starts with a write.
 fn local_mentions(function: &Function) -> IdVec<Reg, Option<u32>> {
     let mut mentions = function.registers.table(Some(0));
-    let mut homes: IdVec<Reg, Option<BlockId>> = function.registers.table(None);
+    let mut homes: IdVec<Reg, Option<BasicBlockId>> = function.registers.table(None);
     function.parameters.iter().chain(&function.results).for_each(|&reg| mentions[reg] = None);
     for (id, block) in function.blocks.entries() {
         let mut mention = |reg: Reg, is_write: bool| {

@@ -9,9 +9,9 @@ use ptxkit_check::{Analysis, Checker, Code, Stop};
 use ptxkit_jit::Vectors;
 use ptxkit_warp::{Grid, Limits};
 
+use crate::dispenser::BlockQueue;
 use crate::float_mode::DefaultFloatMode;
-use crate::pool::Pool;
-use crate::queue::BlockQueue;
+use crate::thread_pool::ThreadPool;
 use crate::variant::Variant;
 use crate::worker::Worker;
 use crate::{Engine, FaultKind, Kernel, Launch, LaunchError, RESIDENT_BLOCKS_PER_CORE, Report};
@@ -21,7 +21,7 @@ pub struct Executor {
     engine: Engine,
     vectors: Vectors,
     cores: u32,
-    pool: Pool,
+    pool: ThreadPool,
     launches: AtomicU64,
 }
 
@@ -33,7 +33,7 @@ impl Executor {
     /// The JIT writes its code as for a host with these.
     pub fn with_vectors(engine: Engine, vectors: Vectors) -> Self {
         let cores = std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32);
-        Self { engine, vectors, cores, pool: Pool::new(cores - 1), launches: AtomicU64::new(0) }
+        Self { engine, vectors, cores, pool: ThreadPool::new(cores - 1), launches: AtomicU64::new(0) }
     }
 
     /// The cores that the process may use, which are the device's multiprocessors.
@@ -89,7 +89,7 @@ impl Executor {
         });
         let report = outcome.into_inner()?;
         log::debug!("kernel {}: {report:?}", kernel.readable_name());
-        let finished = report.interpreted + report.compiled + report.handed_over;
+        let finished = report.interpreted + report.compiled + report.deoptimised;
         if finished == grid.block_count() { Ok(report) } else { Err(LaunchError::Cancelled) }
     }
 

@@ -1,13 +1,13 @@
 //! Loads PTX modules and runs their kernels on the cores of the host.
 
 mod backtrace;
+mod dispenser;
 mod executor;
 mod float_mode;
 mod module;
 mod poll;
-mod pool;
-mod queue;
 mod report;
+mod thread_pool;
 mod variant;
 mod worker;
 

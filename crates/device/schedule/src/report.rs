@@ -13,7 +13,7 @@ pub struct Report {
     pub interpreted: u64,
     pub compiled: u64,
     /// Started in compiled code and finished by the interpreter.
-    pub handed_over: u64,
+    pub deoptimised: u64,
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -46,7 +46,7 @@ impl AddAssign for Report {
     fn add_assign(&mut self, other: Self) {
         self.interpreted += other.interpreted;
         self.compiled += other.compiled;
-        self.handed_over += other.handed_over;
+        self.deoptimised += other.deoptimised;
     }
 }
 

@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 use ptxkit_interpret::{Interpreter, Progress};
 use ptxkit_ir::{Function, FunctionId, Program};
 use ptxkit_jit::{Compiled, Ending, Runner};
-use ptxkit_warp::{Block, Fault, Grid};
+use ptxkit_warp::{Fault, Grid, ThreadBlock};
 
-use crate::queue::BlockQueue;
+use crate::dispenser::BlockQueue;
 use crate::variant::Variant;
 use crate::{Kernel, LaunchError, Report};
 
@@ -44,9 +44,9 @@ pub struct Worker<'a> {
 }
 
 struct Resident<'a> {
-    block: Block<'a>,
+    block: ThreadBlock<'a>,
     interpreter: Interpreter<'a>,
-    was_handed_over: bool,
+    was_deoptimised: bool,
 }
 
 impl<'a> Worker<'a> {
@@ -110,8 +110,8 @@ impl<'a> Worker<'a> {
         let mut resident = match self.vacant.take() {
             Some(resident) => resident,
             None => {
-                let block = Block::new(self.grid, self.core).ok_or(LaunchError::OutOfMemory)?;
-                Box::new(Resident { block, interpreter: Interpreter::new(program), was_handed_over: false })
+                let block = ThreadBlock::new(self.grid, self.core).ok_or(LaunchError::OutOfMemory)?;
+                Box::new(Resident { block, interpreter: Interpreter::new(program), was_deoptimised: false })
             }
         };
         // Compiled code takes over between two blocks, as soon as there is some.
@@ -121,7 +121,7 @@ impl<'a> Worker<'a> {
         let program = self.specialised.get_or_init(|| specialised(program, self.grid)).as_ref().unwrap_or(program);
         resident.block.start(number, program.site_count);
         resident.interpreter.start(program, &resident.block);
-        resident.was_handed_over = false;
+        resident.was_deoptimised = false;
         self.interpret(resident)
     }
 
@@ -138,7 +138,7 @@ impl<'a> Worker<'a> {
         let outcome = runner.run(&mut resident.block, number..self.batch.end);
         let (finished, ending) = outcome.map_err(|fault| LaunchError::of_fault(&fault, self.kernel, self.grid))?;
         self.report.compiled += finished;
-        self.batch.start = number + finished + u64::from(ending == Ending::HandedOver);
+        self.batch.start = number + finished + u64::from(ending == Ending::Deoptimised);
         if ending == Ending::Finished {
             self.vacant = Some(resident);
             return Ok(());
@@ -147,7 +147,7 @@ impl<'a> Worker<'a> {
         for warp in runner.stopped_warps() {
             warp.restore(resident.interpreter.restore_warp(warp.index, warp.places()));
         }
-        resident.was_handed_over = true;
+        resident.was_deoptimised = true;
         self.interpret(resident)
     }
 
@@ -165,8 +165,8 @@ impl<'a> Worker<'a> {
                 Progress::Busy => continue,
                 Progress::Stalled | Progress::Asleep => self.stalled.push_back(resident),
                 Progress::Finished => {
-                    if resident.was_handed_over {
-                        self.report.handed_over += 1;
+                    if resident.was_deoptimised {
+                        self.report.deoptimised += 1;
                     } else {
                         self.report.interpreted += 1;
                     }

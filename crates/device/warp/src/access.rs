@@ -4,19 +4,19 @@ use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering, fen
 
 use ptxkit_ir::{Access, Id, Order, Reg, Value};
 
-use crate::block::LaneResult;
-use crate::lanes::{ROW, Row};
+use crate::lanes::{HALF_WARP, HalfWarp};
+use crate::thread_block::LaneResult;
 use crate::translate::{AddressSpaces, Request};
 use crate::{LaneMask, Lanes};
 
-/// An atomic integer in device memory. Kernels may race, so even plain accesses go through these, bar whole rows.
+/// An atomic integer in device memory. Kernels may race, so even plain accesses go through these, apart from whole half-warps.
 pub trait Cell: Sized + 'static {
     /// # Safety
-    /// As for [`Self::at`], for a row of cells. A race gives some mix of old and new bytes, which is only data.
-    unsafe fn get_row(address: u64) -> Row;
+    /// As for [`Self::at`], for half a warp of cells. A race gives some mix of old and new bytes, which is only data.
+    unsafe fn get_half(address: u64) -> HalfWarp;
     /// # Safety
-    /// As for [`Self::get_row`].
-    unsafe fn set_row(address: u64, row: &Row);
+    /// As for [`Self::get_half`].
+    unsafe fn set_half(address: u64, half: &HalfWarp);
     /// # Safety
     /// `address` is aligned for the type, and its bytes stay alive while the reference is used.
     unsafe fn at<'a>(address: u64) -> &'a Self;
@@ -30,20 +30,20 @@ macro_rules! cells {
     ($($atomic:ty: $plain:ty),*) => {$(
         impl Cell for $atomic {
             #[inline(always)]
-            unsafe fn get_row(address: u64) -> Row {
+            unsafe fn get_half(address: u64) -> HalfWarp {
                 // SAFETY: the caller's promise.
-                let cells = unsafe { std::ptr::with_exposed_provenance::<[$plain; ROW]>(address as usize).read() };
-                let mut row = [0; ROW];
-                row.iter_mut().zip(cells).for_each(|(bits, cell)| *bits = cell.into());
-                row
+                let cells = unsafe { std::ptr::with_exposed_provenance::<[$plain; HALF_WARP]>(address as usize).read() };
+                let mut half = [0; HALF_WARP];
+                half.iter_mut().zip(cells).for_each(|(bits, cell)| *bits = cell.into());
+                half
             }
 
             #[inline(always)]
-            unsafe fn set_row(address: u64, row: &Row) {
-                let mut cells = [0; ROW];
-                cells.iter_mut().zip(row).for_each(|(cell, &bits)| *cell = bits as $plain);
+            unsafe fn set_half(address: u64, half: &HalfWarp) {
+                let mut cells = [0; HALF_WARP];
+                cells.iter_mut().zip(half).for_each(|(cell, &bits)| *cell = bits as $plain);
                 // SAFETY: the caller's promise.
-                unsafe { std::ptr::with_exposed_provenance_mut::<[$plain; ROW]>(address as usize).write(cells) };
+                unsafe { std::ptr::with_exposed_provenance_mut::<[$plain; HALF_WARP]>(address as usize).write(cells) };
             }
 
             #[inline(always)]

@@ -1,4 +1,4 @@
-//! Applies an operation to a warp, lane by lane. Everyday operations have [steps](crate::Step) that are faster.
+//! Applies an operation to a warp, lane by lane. Common operations have [steps](crate::Step) that are faster.
 
 use ptxkit_ir::{Evaluator, Id, Operation, Reg, Value};
 

@@ -9,10 +9,10 @@ use crate::{LaneMask, in_widest_vectors};
 
 pub const WARP_SIZE: usize = ptxkit_target::limits::WARP_SIZE as usize;
 
-/// Half a warp, since that is a row of the common block that is 16 threads wide.
-pub const ROW: usize = 16;
-pub const ROWS: usize = WARP_SIZE / ROW;
-pub(crate) type Row = [u64; ROW];
+/// The unit of the contiguous fast paths, since blocks that are 16 threads wide are common.
+pub const HALF_WARP: usize = 16;
+pub const HALVES: usize = WARP_SIZE / HALF_WARP;
+pub(crate) type HalfWarp = [u64; HALF_WARP];
 
 /// One register of one warp.
 #[derive(Clone, Copy, Debug, Default)]
@@ -44,10 +44,10 @@ fn blend<const COUNT: usize>(old: &mut [u64; COUNT], active: LaneMask, new: &[u6
     *old = blended;
 }
 
-/// `row` is the one with this index in a register of the `active` lanes' warp.
+/// `half` is the one with this index in a register of the `active` lanes' warp.
 #[inline(always)]
-pub(crate) fn assign_row(row: &mut Row, active: LaneMask, index: usize, new: &Row) {
-    if active == LaneMask::ALL { *row = *new } else { blend(row, active.row(index), new) }
+pub(crate) fn assign_half(half: &mut HalfWarp, active: LaneMask, index: usize, new: &HalfWarp) {
+    if active == LaneMask::ALL { *half = *new } else { blend(half, active.half(index), new) }
 }
 
 impl Lanes {
@@ -61,12 +61,12 @@ impl Lanes {
     }
 
     #[inline(always)]
-    pub(crate) fn row(&self, index: usize) -> &Row {
+    pub(crate) fn half(&self, index: usize) -> &HalfWarp {
         &self.as_chunks().0[index]
     }
 
     #[inline(always)]
-    pub(crate) fn row_mut(&mut self, index: usize) -> &mut Row {
+    pub(crate) fn half_mut(&mut self, index: usize) -> &mut HalfWarp {
         &mut self.as_chunks_mut().0[index]
     }
 

@@ -1,36 +1,36 @@
 //! What one instruction does to a warp of the CPU device, apart from control flow.
 //!
-//! [`Block::execute`] carries out any such instruction. The interpreter calls it for those that have no [`Step`], and
+//! [`ThreadBlock::execute`] carries out any such instruction. The interpreter calls it for those that have no [`Step`], and
 //! generated code for whatever it does not do inline, so that a fault, an atomic or a rare operation has one
 //! implementation.
 
 mod access;
 mod atomic;
-mod block;
 mod collective;
 mod compute;
 mod fault;
 mod grid;
-mod held;
+mod half_warp;
 mod lanes;
 mod mask;
 mod matrix;
 mod printf;
-mod rows;
+mod retained;
 mod single;
 mod step;
 mod system;
 mod texture;
+mod thread_block;
 mod translate;
 mod vectors;
 
-pub use block::Block;
 pub use collective::exchange;
 pub use fault::{BadAccess, Cause, Fault};
 pub use grid::{Grid, Limits, coordinates};
-pub use lanes::{Lanes, ROW, ROWS, WARP_SIZE, lane_numbers};
+pub use lanes::{HALF_WARP, HALVES, Lanes, WARP_SIZE, lane_numbers};
 pub use mask::LaneMask;
 pub use single::SingleAccess;
 pub use step::{Active, Decoder, Step};
+pub use thread_block::ThreadBlock;
 pub use translate::Remembered;
 pub use vectors::{HOST_VECTOR_BITS, in_widest_vectors};

@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, BitOrAssign};
 
-use crate::lanes::{ROW, WARP_SIZE, lane_bits};
+use crate::lanes::{HALF_WARP, WARP_SIZE, lane_bits};
 
 /// The lanes of one warp. Bit `n` stands for `%laneid == n`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -57,10 +57,10 @@ impl LaneMask {
         Self(self.0 & !other.0)
     }
 
-    /// Those of one row, counted from its start.
+    /// The lanes of one half of the warp, counted from its start.
     #[inline(always)]
-    pub fn row(self, index: usize) -> Self {
-        Self(self.0 >> (index * ROW)) & Self::first(ROW as u32)
+    pub fn half(self, index: usize) -> Self {
+        Self(self.0 >> (index * HALF_WARP)) & Self::first(HALF_WARP as u32)
     }
 
     /// Lane 0, if there is none.

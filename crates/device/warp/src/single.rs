@@ -6,7 +6,7 @@ use ptxkit_ir::{Access, Order, SiteId, Width};
 
 use crate::access::{Cell, with_cell};
 use crate::translate::Request;
-use crate::{Block, Cause};
+use crate::{Cause, ThreadBlock};
 
 /// An access by one thread of the block.
 #[derive(Clone, Copy)]
@@ -17,7 +17,7 @@ pub struct SingleAccess<'a> {
     pub base: u64,
 }
 
-impl Block<'_> {
+impl ThreadBlock<'_> {
     /// A weak load at a site of that size. `None` if the address is outside what the site last touched.
     #[inline(always)]
     pub fn load_remembered<const BYTES: u32>(&self, site: SiteId, thread: u32, address: u64) -> Option<u64> {

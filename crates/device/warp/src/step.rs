@@ -1,4 +1,4 @@
-//! The everyday instructions as closures over a warp, with their operation, width and constants built in.
+//! The common instructions as closures over a warp, with their operation, width and constants built in.
 
 use std::rc::Rc;
 
@@ -6,12 +6,12 @@ use ptxkit_ir::{Access, Evaluator, Id, Instruction, IntOp, Op, Operation, Order,
 use rustc_hash::FxHashMap;
 
 use crate::access::{Cell, with_cell};
-use crate::lanes::{ROW, ROWS, assign_row};
-use crate::rows::Place;
+use crate::half_warp::Place;
+use crate::lanes::{HALF_WARP, HALVES, assign_half};
 use crate::vectors::for_each_vector_width;
-use crate::{Block, Cause, Fault, Grid, LaneMask, Lanes};
+use crate::{Cause, Fault, Grid, LaneMask, Lanes, ThreadBlock};
 
-/// Does what [`Block::execute`] would, sooner. It serves one launch.
+/// Does what [`ThreadBlock::execute`] would, sooner. It serves one launch.
 pub struct Step(Box<dyn Work>);
 
 /// Some lanes of a warp, and the registers of the call that they are in.
@@ -26,14 +26,14 @@ pub struct Active<'a> {
 /// The warp and the lane at fault, and what it did.
 type StepResult = Result<(), Box<(u32, usize, Cause)>>;
 
-trait Work: Fn(&mut Block<'_>, &mut [Active<'_>]) -> StepResult {}
+trait Work: Fn(&mut ThreadBlock<'_>, &mut [Active<'_>]) -> StepResult {}
 
-impl<F: Fn(&mut Block<'_>, &mut [Active<'_>]) -> StepResult> Work for F {}
+impl<F: Fn(&mut ThreadBlock<'_>, &mut [Active<'_>]) -> StepResult> Work for F {}
 
 /// What a step does for one warp.
-trait Share: Fn(&mut Block<'_>, &mut Active<'_>) -> StepResult {}
+trait Share: Fn(&mut ThreadBlock<'_>, &mut Active<'_>) -> StepResult {}
 
-impl<F: Fn(&mut Block<'_>, &mut Active<'_>) -> StepResult> Share for F {}
+impl<F: Fn(&mut ThreadBlock<'_>, &mut Active<'_>) -> StepResult> Share for F {}
 
 /// Makes steps, which share their constants.
 #[derive(Default)]
@@ -41,7 +41,7 @@ pub struct Decoder {
     constants: FxHashMap<u64, Rc<Lanes>>,
 }
 
-/// A constant has a register number that is out of range, so one test picks the row and checks its bounds.
+/// A constant has a register number that is out of range, so one test picks the register and checks its bounds.
 struct Operand {
     register: usize,
     constant: Rc<Lanes>,
@@ -67,19 +67,19 @@ macro_rules! step {
 }
 
 impl Step {
-    fn new(share: impl Fn(&mut Block<'_>, &mut Active<'_>) -> StepResult + 'static) -> Self {
+    fn new(share: impl Fn(&mut ThreadBlock<'_>, &mut Active<'_>) -> StepResult + 'static) -> Self {
         Self(compiled_for_this_host(share))
     }
 
     #[inline(always)]
-    fn take(&self, block: &mut Block<'_>, warp: u32, lanes: LaneMask, registers: &mut [Lanes]) -> StepResult {
+    fn take(&self, block: &mut ThreadBlock<'_>, warp: u32, lanes: LaneMask, registers: &mut [Lanes]) -> StepResult {
         self.0(block, &mut [Active { warp, lanes, registers }])
     }
 }
 
 for_each_vector_width! {
     fn compiled_for_this_host[F: Share + 'static](share: F) -> Box<dyn Work> {
-        Box::new(move |block: &mut Block<'_>, warps: &mut [Active<'_>]| {
+        Box::new(move |block: &mut ThreadBlock<'_>, warps: &mut [Active<'_>]| {
             for warp in warps {
                 share(block, warp)?;
             }
@@ -88,7 +88,7 @@ for_each_vector_width! {
     }
 }
 
-impl Block<'_> {
+impl ThreadBlock<'_> {
     /// Takes steps up to the first that is missing, and tells how many it took. `instructions` are theirs.
     #[inline(always)]
     pub fn take_steps(
@@ -186,10 +186,10 @@ fn loading<C: Cell>(access: Access, dsts: Vec<Reg>) -> Step {
 fn loading_one<C: Cell>(access: Access, base: Operand, dst: Reg) -> Step {
     let (place, scattered) = (Place::of(&access), loading::<C>(access, vec![dst]));
     step!(|block, warp, active, registers| {
-        let Some(rows) = block.spaces.rows::<C>(place, base.of(registers)) else {
+        let Some(cells) = block.spaces.contiguous::<C>(place, base.of(registers)) else {
             return scattered.take(block, warp, active, registers);
         };
-        rows.load(active, &mut registers[dst.index()]);
+        cells.load(active, &mut registers[dst.index()]);
         Ok(())
     })
 }
@@ -201,10 +201,10 @@ fn storing_one<C: Cell>(access: Access, [base, operand]: [Operand; 2], value: Va
         .map_err(|fault| in_warp(warp, *fault)));
     let place = Place::of(&access);
     step!(|block, warp, active, registers| {
-        let Some(rows) = block.spaces.rows::<C>(place, base.of(registers)) else {
+        let Some(cells) = block.spaces.contiguous::<C>(place, base.of(registers)) else {
             return scattered.take(block, warp, active, registers);
         };
-        rows.store(active, operand.of(registers));
+        cells.store(active, operand.of(registers));
         Ok(())
     })
 }
@@ -220,14 +220,14 @@ impl Evaluator for Compute {
     fn cheap(self, function: impl Fn(u64, u64, u64) -> u64 + 'static) -> Option<Step> {
         let Self { dst, args: [a, b, c] } = self;
         Some(step!(|_, _, active, registers| {
-            // A row at a time, so that the results stay in the CPU's registers.
-            for index in 0..ROWS {
-                let (a, b, c) = (a.of(registers).row(index), b.of(registers).row(index), c.of(registers).row(index));
-                let mut results = [0; ROW];
-                for lane in 0..ROW {
+            // Half a warp at a time, so that the results stay in the CPU's registers.
+            for index in 0..HALVES {
+                let (a, b, c) = (a.of(registers).half(index), b.of(registers).half(index), c.of(registers).half(index));
+                let mut results = [0; HALF_WARP];
+                for lane in 0..HALF_WARP {
                     results[lane] = function(a[lane], b[lane], c[lane]);
                 }
-                assign_row(registers[dst.index()].row_mut(index), active, index, &results);
+                assign_half(registers[dst.index()].half_mut(index), active, index, &results);
             }
             Ok(())
         }))

@@ -3,11 +3,11 @@
 use ptxkit_ir::{Call, Id, SystemCall};
 use ptxkit_memory::Kind;
 
-use crate::block::LaneResult;
 use crate::printf::{self, ThreadMemory};
-use crate::{Block, Cause, LaneMask, Lanes, WARP_SIZE, matrix};
+use crate::thread_block::LaneResult;
+use crate::{Cause, LaneMask, Lanes, ThreadBlock, WARP_SIZE, matrix};
 
-impl Block<'_> {
+impl ThreadBlock<'_> {
     pub(crate) fn system_call(
         &mut self,
         function: SystemCall,

@@ -6,9 +6,9 @@ use fixedbitset::FixedBitSet;
 use ptxkit_ir::{Access, Id, SiteId, Space, Width, window};
 use ptxkit_memory::{Kind, Range, Storage};
 
-use crate::block::LaneResult;
-use crate::held::{Extent, Held};
 use crate::lanes::lane_numbers;
+use crate::retained::{Extent, Retained};
+use crate::thread_block::LaneResult;
 use crate::{BadAccess, Cause, Grid, LaneMask, Lanes, WARP_SIZE};
 
 /// All the memory that one block can reach.
@@ -18,7 +18,7 @@ pub struct AddressSpaces<'a> {
     stacks: Storage,
     parameters: Storage,
     remembered: Vec<Remembered>,
-    held: Held,
+    retained: Retained,
     /// The sites that have remembered part of the heap since a kernel last freed something.
     heap_sites: FixedBitSet,
 }
@@ -62,7 +62,7 @@ struct Found {
     known: Remembered,
     is_heap: bool,
     /// Its range, if that is not held yet.
-    unheld: Option<Arc<Range>>,
+    unretained: Option<Arc<Range>>,
 }
 
 impl Remembered {
@@ -86,7 +86,7 @@ impl<'a> AddressSpaces<'a> {
             stacks: Storage::zeroed(grid.stack_bytes() as usize * grid.threads_per_block() as usize, 1)?,
             parameters: Storage::copy_of(grid.parameters)?,
             remembered: Vec::new(),
-            held: Held::default(),
+            retained: Retained::default(),
             heap_sites: FixedBitSet::new(),
         })
     }
@@ -145,7 +145,7 @@ impl<'a> AddressSpaces<'a> {
         if let Some(host) = self.recall(site, request.size, thread, address) {
             return Ok(host);
         }
-        self.limit_held();
+        self.limit_retained();
         self.remember(site, request, address)?;
         Ok(self.remembered[site.index()].host_address(address, thread))
     }
@@ -165,30 +165,30 @@ impl<'a> AddressSpaces<'a> {
 
     /// Lets go of the block of the heap that starts at `start`.
     pub fn forget(&mut self, start: u64) {
-        if self.held.find(start).is_none_or(|(extent, _)| extent.start != start || extent.kind != Kind::Heap) {
+        if self.retained.find(start).is_none_or(|(extent, _)| extent.start != start || extent.kind != Kind::Heap) {
             return;
         }
         self.heap_sites.ones().for_each(|site| self.remembered[site] = Remembered::default());
         self.heap_sites.clear();
-        self.held.remove(start);
+        self.retained.remove(start);
     }
 
     /// Reads from a range of the table, at any alignment, and holds on to the range.
     pub fn read_global(&mut self, address: u64, bytes: &mut [u8]) -> Result<(), Cause> {
         let size = bytes.len() as u32;
-        if self.held.find(address).is_none() {
-            self.grid.memory.find(address).into_iter().for_each(|range| self.held.add(range));
+        if self.retained.find(address).is_none() {
+            self.grid.memory.find(address).into_iter().for_each(|range| self.retained.add(range));
         }
         let access = BadAccess { space: Space::Global, address, size, writes: false };
-        let held = self.held.find(address).filter(|(_, range)| range.contains(address, size.into()));
-        let (extent, range) = held.ok_or(Cause::IllegalAddress(access))?;
+        let retained = self.retained.find(address).filter(|(_, range)| range.contains(address, size.into()));
+        let (extent, range) = retained.ok_or(Cause::IllegalAddress(access))?;
         range.read(address - extent.start, bytes);
         Ok(())
     }
 
     /// Reads for a system call, which has no site.
     pub fn read(&self, address: u64, bytes: &mut [u8], thread: u32) -> Result<(), Cause> {
-        let Found { known, unheld: _range, .. } = self.look_up(
+        let Found { known, unretained: _range, .. } = self.look_up(
             address,
             Request { space: Space::Generic, size: bytes.len() as u32, writes: false, reads_word: false },
         )?;
@@ -207,7 +207,7 @@ impl<'a> AddressSpaces<'a> {
         active: LaneMask,
         addresses: &Lanes,
     ) -> LaneResult<Lanes> {
-        self.limit_held();
+        self.limit_retained();
         let mut host = Lanes::default();
         for lane in active.iter() {
             let address = addresses[lane];
@@ -220,19 +220,19 @@ impl<'a> AddressSpaces<'a> {
     }
 
     #[inline]
-    fn limit_held(&mut self) {
-        if self.held.is_full() {
+    fn limit_retained(&mut self) {
+        if self.retained.is_full() {
             self.remembered.fill(Remembered::default());
-            self.held = Held::default();
+            self.retained = Retained::default();
         }
     }
 
     #[inline(never)]
     fn remember(&mut self, site: SiteId, request: Request, address: u64) -> Result<(), Box<Cause>> {
-        let Found { known, is_heap, unheld } = self.look_up(address, request)?;
+        let Found { known, is_heap, unretained } = self.look_up(address, request)?;
         self.remembered[site.index()] = known;
         self.heap_sites.set(site.index(), is_heap);
-        unheld.into_iter().for_each(|range| self.held.add(range));
+        unretained.into_iter().for_each(|range| self.retained.add(range));
         Ok(())
     }
 
@@ -244,17 +244,17 @@ impl<'a> AddressSpaces<'a> {
             _ => (space, 0),
         };
         let access = BadAccess { space, address: address - origin, size, writes };
-        let (mut unheld, mut is_heap) = (None, false);
+        let (mut unretained, mut is_heap) = (None, false);
         let (start, length, host_start, is_read_only) = match space {
             Space::Shared => (origin, self.grid.shared_bytes().into(), self.shared.address(), false),
             Space::Local => (origin, self.grid.stack_bytes().into(), self.stacks.address(), false),
             Space::Param => (origin, self.grid.parameters.len() as u64, self.parameters.address(), true),
             Space::Generic | Space::Global => {
-                let Extent { start, host_start, size: bytes, kind } = match self.held.find(address) {
+                let Extent { start, host_start, size: bytes, kind } = match self.retained.find(address) {
                     Some((extent, _)) => *extent,
-                    None => {
-                        Extent::of(unheld.insert(self.grid.memory.find(address).ok_or(Cause::IllegalAddress(access))?))
-                    }
+                    None => Extent::of(
+                        unretained.insert(self.grid.memory.find(address).ok_or(Cause::IllegalAddress(access))?),
+                    ),
                 };
                 is_heap = kind == Kind::Heap;
                 let length = match kind {
@@ -278,7 +278,7 @@ impl<'a> AddressSpaces<'a> {
             }
             _ if !known.covers(address, size) => Err(Cause::IllegalAddress(access)),
             _ if writes && is_read_only => Err(Cause::ReadOnly(access)),
-            _ => Ok(Found { known, is_heap, unheld }),
+            _ => Ok(Found { known, is_heap, unretained }),
         }
     }
 }

@@ -1,9 +1,9 @@
 //! Questions about the paths through a function, whose blocks stand in order.
 
-use ptxkit_ir::{BlockId, Function, Id, IdVec, Op, Space, Terminator};
+use ptxkit_ir::{BasicBlockId, Function, Id, IdVec, Op, Space, Terminator};
 
 /// The blocks of the loops that wait for another thread and store nothing for it.
-pub fn spinning_blocks(function: &Function) -> IdVec<BlockId, bool> {
+pub fn spinning_blocks(function: &Function) -> IdVec<BasicBlockId, bool> {
     let mut spins = function.blocks.table(false);
     for &latch in &function.waiting_latches {
         let Terminator::Jump(head) = function.blocks[latch].terminator else { continue };
@@ -26,8 +26,8 @@ pub fn spinning_blocks(function: &Function) -> IdVec<BlockId, bool> {
 }
 
 /// Whether `later` comes after `skipped`, and can be reached round it too.
-pub fn is_past(function: &Function, skipped: BlockId, later: BlockId) -> bool {
-    let leads_on = |from: BlockId, avoided: Option<BlockId>| {
+pub fn is_past(function: &Function, skipped: BasicBlockId, later: BasicBlockId) -> bool {
+    let leads_on = |from: BasicBlockId, avoided: Option<BasicBlockId>| {
         let mut reached = function.blocks.table(false);
         reached[from] = true;
         for (id, block) in function.blocks.entries().filter(|(id, _)| Some(*id) != avoided) {
@@ -37,5 +37,5 @@ pub fn is_past(function: &Function, skipped: BlockId, later: BlockId) -> bool {
         }
         reached[later]
     };
-    later > skipped && leads_on(skipped, None) && leads_on(BlockId::ENTRY, Some(skipped))
+    later > skipped && leads_on(skipped, None) && leads_on(BasicBlockId::ENTRY, Some(skipped))
 }

@@ -1,14 +1,14 @@
 //! What the checker works out about a kernel before it runs.
 
 mod authors;
+mod branch_inputs;
 pub mod flow;
 mod opcode;
 mod reading;
 mod roots;
-mod steering;
 
 use ptxkit_ir::{
-    AtomicOp, BlockId, FunctionId, Id, IdVec, Notes, Op, OriginId, Program, Reg, SiteId, Width, alloca_margin,
+    AtomicOp, BasicBlockId, FunctionId, Id, IdVec, Notes, Op, OriginId, Program, Reg, SiteId, Width, alloca_margin,
 };
 use ptxkit_lower::Symbols;
 
@@ -34,7 +34,7 @@ pub struct Analysis {
     /// `None` for those in code that cannot be reached.
     sites: Vec<Option<Site>>,
     /// The registers on which a function's branches depend.
-    pub(crate) steering: IdVec<FunctionId, IdVec<Reg, bool>>,
+    pub(crate) branch_inputs: IdVec<FunctionId, IdVec<Reg, bool>>,
     /// GCC has the lanes of a warp run the same code on the same data.
     pub(crate) is_in_lock_step: bool,
     pub(crate) has_narrow_scopes: bool,
@@ -47,7 +47,7 @@ pub struct Analysis {
 pub(crate) struct Site {
     pub origin: OriginId,
     pub function: FunctionId,
-    pub block: BlockId,
+    pub block: BasicBlockId,
     pub author: Author,
     pub synchrony: Synchrony,
     pub size: u32,
@@ -74,7 +74,7 @@ impl Analysis {
         let mut analysis = Self {
             lines: authors::lines(program, &notes, symbols),
             sites: vec![None; program.site_count as usize],
-            steering: program.functions.iter().map(steering::registers).collect(),
+            branch_inputs: program.functions.iter().map(branch_inputs::registers).collect(),
             is_in_lock_step: notes.shared_variables.iter().any(|variable| variable.name == "__nvptx_uni"),
             has_narrow_scopes: opcodes.iter().any(|opcode| opcode.synchrony.scope == Scope::Block),
             alloca_bytes: program
@@ -92,7 +92,7 @@ impl Analysis {
 
     /// Makes the program faster, and leaves alone the registers that the checker looks at.
     pub fn reuse_registers(&self, program: &mut Program) {
-        let mut pinned = self.steering.clone();
+        let mut pinned = self.branch_inputs.clone();
         for site in self.sites.iter().flatten() {
             site.roots.iter().for_each(|&root| pinned[site.function][root] = true);
         }

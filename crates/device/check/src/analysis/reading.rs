@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use ptxkit_ir::{AtomicOp, Block, BlockId, Function, IdVec, IntOp, Op, Operation, Program, Reg, Terminator, Width};
+use ptxkit_ir::{
+    AtomicOp, BasicBlock, BasicBlockId, Function, IdVec, IntOp, Op, Operation, Program, Reg, Terminator, Width,
+};
 
 /// How far a loop that copies bytes may find nothing but padding.
 const LONGEST_PADDING: i64 = 128;
@@ -30,7 +32,7 @@ impl Readings {
         Self { inspected, read_counts: function.read_counts() }
     }
 
-    pub fn of_instruction(&self, program: &Program, code: &Block, block: BlockId, index: usize) -> Reading {
+    pub fn of_instruction(&self, program: &Program, code: &BasicBlock, block: BasicBlockId, index: usize) -> Reading {
         let (access, dsts) = match &code.instructions[index].op {
             Op::Load { access, dsts } => (access, dsts),
             Op::Atomic { op: AtomicOp::Exchange, dst, .. } if dst.is_none_or(|dst| self.read_counts[dst] == 0) => {
@@ -80,7 +82,7 @@ fn is_arithmetic(operation: Operation) -> bool {
 }
 
 /// Whether the load at `index` is masked, and a store to the same place follows.
-fn sets_bit_field(code: &Block, index: usize) -> bool {
+fn sets_bit_field(code: &BasicBlock, index: usize) -> bool {
     let Op::Load { access, dsts } = &code.instructions[index].op else { return false };
     let (mut carriers, mut is_masked) = (dsts.to_vec(), false);
     for op in code.instructions[index + 1..].iter().take(64).map(|instruction| &instruction.op) {

@@ -1,6 +1,6 @@
 //! Which pointer an address comes from, so that an access is caught even if it lands in another object.
 
-use ptxkit_ir::{BlockId, Function, FunctionId, IdVec, IntOp, Op, Operation, Reg, Space, Special, Value, Width};
+use ptxkit_ir::{BasicBlockId, Function, FunctionId, IdVec, IntOp, Op, Operation, Reg, Space, Special, Value, Width};
 
 /// A sum of more leaves the matter open. Of two, one may be an offset.
 const MOST_ROOTS: usize = 2;
@@ -23,7 +23,7 @@ impl Roots {
         let writes = function.write_counts();
         let first_loop =
             function.blocks.entries().flat_map(|(id, block)| block.terminator.successors().filter(move |&to| to <= id));
-        let first_loop = first_loop.min().unwrap_or(BlockId(u32::MAX));
+        let first_loop = first_loop.min().unwrap_or(BasicBlockId(u32::MAX));
         function.parameters.iter().for_each(|&reg| roots.0[reg] = Descent::From(Vec::new()));
         let mut has_changed = true;
         while std::mem::take(&mut has_changed) {

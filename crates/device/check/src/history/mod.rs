@@ -11,7 +11,7 @@ mod plane;
 
 use std::mem::take;
 
-use ptxkit_warp::{LaneMask, Lanes, ROW, ROWS, WARP_SIZE, in_widest_vectors};
+use ptxkit_warp::{HALF_WARP, HALVES, LaneMask, Lanes, WARP_SIZE, in_widest_vectors};
 
 use self::plane::Plane;
 pub use self::plane::{Class, Conflicts, Touch};
@@ -32,7 +32,7 @@ pub struct History {
 }
 
 struct ListedRead {
-    /// With a stride, only the first lane of each row has an offset in the list.
+    /// With a stride, only the first lane of each half-warp has an offset in the list.
     stride: Option<u8>,
     warp: u8,
     size: u8,
@@ -117,12 +117,12 @@ impl History {
             return false;
         };
         let offset = |address: &u64| address.wrapping_sub(touch.origin) as u32;
-        // The first lane of a row may be idle, and outside the object.
+        // The first lane of a half-warp may be idle, and outside the object.
         let stride = touch.stride.filter(|_| touch.lanes == LaneMask::ALL).map(|stride| stride as u8);
         match stride {
-            Some(_) => {
-                self.listed_offsets.extend_from_slice(&[offset(&touch.addresses[0]), offset(&touch.addresses[ROW])])
-            }
+            Some(_) => self
+                .listed_offsets
+                .extend_from_slice(&[offset(&touch.addresses[0]), offset(&touch.addresses[HALF_WARP])]),
             None => self.listed_offsets.extend(touch.addresses.iter().map(offset)),
         }
         let Touch { warp, lanes, size, context, .. } = *touch;
@@ -135,11 +135,13 @@ impl History {
         let mut offsets = &all_offsets[..];
         for ListedRead { stride, warp, size, lanes, context, times } in listed.drain(..) {
             let (stride, warp, size) = (stride.map(u64::from), warp.into(), size.into());
-            let own = offsets.split_off(..if stride.is_some() { ROWS } else { WARP_SIZE }).expect("they were listed");
+            let own = offsets.split_off(..if stride.is_some() { HALVES } else { WARP_SIZE }).expect("they were listed");
             let addresses = &in_widest_vectors(
                 #[inline(always)]
                 || match stride {
-                    Some(stride) => Lanes::from_fn(|lane| u64::from(own[lane / ROW]) + stride * (lane % ROW) as u64),
+                    Some(stride) => {
+                        Lanes::from_fn(|lane| u64::from(own[lane / HALF_WARP]) + stride * (lane % HALF_WARP) as u64)
+                    }
                     None => Lanes::from_fn(|lane| own[lane].into()),
                 },
             );

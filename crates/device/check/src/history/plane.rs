@@ -2,7 +2,7 @@
 //!
 //! Half a warp at adjacent cells, in a block with no clocks, is done as one vector.
 
-use ptxkit_warp::{LaneMask, Lanes, ROW, ROWS, WARP_SIZE, in_widest_vectors, lane_numbers};
+use ptxkit_warp::{HALF_WARP, HALVES, LaneMask, Lanes, WARP_SIZE, in_widest_vectors, lane_numbers};
 
 use crate::order::{Distance, Stamp, Time, Times, View};
 
@@ -30,7 +30,7 @@ pub struct Touch<'a> {
     pub warp: u32,
     pub lanes: LaneMask,
     pub addresses: &'a Lanes,
-    /// See [`Lanes::row_stride`].
+    /// See [`Lanes::half_stride`].
     pub stride: Option<u64>,
     /// The address of the object's first cell.
     pub origin: u64,
@@ -43,7 +43,7 @@ pub struct Touch<'a> {
 /// The lanes that may race, each with the earlier access.
 pub type Conflicts = Vec<(usize, Stamp)>;
 
-/// A row of lanes, each at the cell after the last one's.
+/// Half a warp, each lane at the cell after the last one's.
 struct Run<'a> {
     first_cell: usize,
     first_thread: u64,
@@ -95,7 +95,7 @@ impl Plane {
                     return false;
                 }
                 let (mut firsts, mut seconds) = (*run.cells_mut(first), *run.cells_mut(second));
-                for lane in 0..ROW {
+                for lane in 0..HALF_WARP {
                     let (thread, times) = (run.thread(lane), &run.times);
                     let (stamp, distance) = (times.stamp(thread, touch.context), times.distance(firsts[lane], thread));
                     let is_further = (distance != ORDERED) & (times.distance(seconds[lane], thread) <= distance);
@@ -144,14 +144,14 @@ impl Touch<'_> {
         in_widest_vectors(
             #[inline(always)]
             || {
-                let (mut rest, whole) = (self.lanes, LaneMask::ALL.row(0));
-                for row in (0..ROWS).filter(|&row| self.lanes.row(row) == whole) {
-                    let first_cell = ((self.addresses[row * ROW] - self.origin) >> shift) as usize;
-                    let first_thread = u64::from(self.warp) * WARP_SIZE as u64 + (row * ROW) as u64;
+                let (mut rest, whole) = (self.lanes, LaneMask::ALL.half(0));
+                for half in (0..HALVES).filter(|&half| self.lanes.half(half) == whole) {
+                    let first_cell = ((self.addresses[half * HALF_WARP] - self.origin) >> shift) as usize;
+                    let first_thread = u64::from(self.warp) * WARP_SIZE as u64 + (half * HALF_WARP) as u64;
                     if !take(&Run { first_cell, first_thread, numbers: lane_numbers(), times }) {
                         break;
                     }
-                    rest = rest.without(LaneMask(whole.0 << (row * ROW)));
+                    rest = rest.without(LaneMask(whole.0 << (half * HALF_WARP)));
                 }
                 rest
             },
@@ -178,7 +178,7 @@ impl Run<'_> {
 
     #[inline(always)]
     fn follows_all(&self, stamps: &[Stamp]) -> bool {
-        let (cells, mut furthest) = (&stamps[self.first_cell..][..ROW], ORDERED);
+        let (cells, mut furthest) = (&stamps[self.first_cell..][..HALF_WARP], ORDERED);
         for (lane, &stamp) in cells.iter().enumerate() {
             furthest |= self.times.distance(stamp, self.thread(lane));
         }
@@ -191,13 +191,13 @@ impl Run<'_> {
         let is_in_order = self.follows_all(stamps);
         if is_in_order {
             let cells = self.cells_mut(stamps);
-            (0..ROW).for_each(|lane| cells[lane] = self.times.stamp(self.thread(lane), context));
+            (0..HALF_WARP).for_each(|lane| cells[lane] = self.times.stamp(self.thread(lane), context));
         }
         is_in_order
     }
 
     #[inline(always)]
-    fn cells_mut<'s>(&self, stamps: &'s mut [Stamp]) -> &'s mut [Stamp; ROW] {
+    fn cells_mut<'s>(&self, stamps: &'s mut [Stamp]) -> &'s mut [Stamp; HALF_WARP] {
         stamps[self.first_cell..].first_chunk_mut().expect("the access is within the object")
     }
 }

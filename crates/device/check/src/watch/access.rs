@@ -2,7 +2,7 @@
 
 use ptxkit_interpret::Threads;
 use ptxkit_ir::{Access, Id, SiteId, Space, Value, window};
-use ptxkit_warp::{BadAccess, Cause, LaneMask, Lanes, ROW, WARP_SIZE};
+use ptxkit_warp::{BadAccess, Cause, HALF_WARP, LaneMask, Lanes, WARP_SIZE};
 
 use super::Watch;
 use super::unwritten::{mark_written, unwritten_lanes};
@@ -20,7 +20,7 @@ pub struct Use<'a> {
     pub threads: &'a Threads<'a>,
     /// Generic.
     pub addresses: &'a Lanes,
-    /// See [`Lanes::row_stride`].
+    /// See [`Lanes::half_stride`].
     pub stride: Option<u64>,
 }
 
@@ -70,9 +70,9 @@ impl Watch<'_, '_> {
         let (base, mask) = (Lanes::borrow(access.base, threads.registers, &mut spare), access.base_width.mask());
         let (offset, window) = (access.offset as u64, window::of(access.space));
         let addresses = Lanes::from_fn(|lane| (base[lane].wrapping_add(offset) & mask).wrapping_add(window));
-        let (low_bits, stride) = (u64::from(site.size - 1), addresses.row_stride(site.size.into()));
-        let are_rows_aligned = stride.is_some() && (addresses[0] | addresses[ROW]) & low_bits == 0;
-        if !are_rows_aligned && !LaneMask::from_fn(|lane| addresses[lane] & low_bits == 0).contains(threads.lanes) {
+        let (low_bits, stride) = (u64::from(site.size - 1), addresses.half_stride(site.size.into()));
+        let are_halves_aligned = stride.is_some() && (addresses[0] | addresses[HALF_WARP]) & low_bits == 0;
+        if !are_halves_aligned && !LaneMask::from_fn(|lane| addresses[lane] & low_bits == 0).contains(threads.lanes) {
             return Ok(threads.lanes);
         }
         let used = Use { id: access.site, site, threads, addresses: &addresses, stride };

@@ -1,7 +1,7 @@
 //! Barriers and warp collectives: whether the right threads meet, and what order that gives.
 
 use ptxkit_interpret::{Position, Threads};
-use ptxkit_ir::{BarrierKind, BlockId, Collective, FunctionId, Op, SiteId};
+use ptxkit_ir::{BarrierKind, BasicBlockId, Collective, FunctionId, Op, SiteId};
 use ptxkit_target::limits::BARRIERS_PER_BLOCK;
 use ptxkit_warp::{LaneMask, WARP_SIZE};
 use rustc_hash::FxHashMap;
@@ -21,7 +21,7 @@ pub struct Barriers {
     /// By warp: the lanes that have exited since the block last met.
     exited: Vec<LaneMask>,
     /// What [`flow::is_past`] has said.
-    is_past: FxHashMap<(FunctionId, BlockId, BlockId), bool>,
+    is_past: FxHashMap<(FunctionId, BasicBlockId, BasicBlockId), bool>,
 }
 
 #[derive(Default)]

@@ -110,7 +110,7 @@ impl Watch<'_, '_> {
         let poll = within(head, latch)
             .find(|it| it.op.polls() && it.op.access().is_some())
             .or_else(|| within(head, latch).last());
-        let innermost = poll.or_else(|| within(ptxkit_ir::BlockId::ENTRY, latch).last()).map(|it| it.origin);
+        let innermost = poll.or_else(|| within(ptxkit_ir::BasicBlockId::ENTRY, latch).last()).map(|it| it.origin);
         let callers = group.path.iter().rev().skip(1).map(|call| call.instruction(program).origin);
         self.launch.blame_among(innermost.into_iter().chain(callers).chain([OriginId(0)]).take(group.path.len()))
     }

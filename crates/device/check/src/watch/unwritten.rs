@@ -1,6 +1,6 @@
 //! Notes what accesses write, and finds those that read what nothing has written.
 
-use ptxkit_warp::{LaneMask, ROW, ROWS};
+use ptxkit_warp::{HALF_WARP, HALVES, LaneMask};
 
 use super::access::{Home, Use};
 use crate::analysis::Author;
@@ -9,9 +9,9 @@ use crate::objects::Object;
 pub fn mark_written(used: &Use<'_>, lanes: LaneMask, object: &mut Object) {
     let size = used.site.size as usize;
     if lanes == LaneMask::ALL && used.stride == Some(size as u64) {
-        for row in 0..ROWS {
-            let start = object.offset_of(used.addresses[row * ROW]);
-            object.written.mark_all(start..start + ROW * size);
+        for half in 0..HALVES {
+            let start = object.offset_of(used.addresses[half * HALF_WARP]);
+            object.written.mark_all(start..start + HALF_WARP * size);
         }
     } else {
         lanes.for_each(|lane| object.written.mark(object.offset_of(used.addresses[lane]), size));
@@ -30,12 +30,12 @@ pub fn unwritten_lanes(used: &Use<'_>, lanes: LaneMask, object: &Object, home: H
         let mut elements = (0..size / element).filter(|index| inspected >> index & 1 != 0);
         elements.any(|index| !object.written.has(offset + index * element, element)) || !object.written.has_any(around)
     };
-    let has_row = |first: usize| {
+    let has_half = |first: usize| {
         let start = object.offset_of(used.addresses[first]);
-        object.written.has_all(start..start + ROW * size)
+        object.written.has_all(start..start + HALF_WARP * size)
     };
     let mut unwritten = LaneMask::NONE;
-    if lanes == LaneMask::ALL && used.stride == Some(size as u64) && has_row(0) && has_row(ROW) {
+    if lanes == LaneMask::ALL && used.stride == Some(size as u64) && has_half(0) && has_half(HALF_WARP) {
         return unwritten;
     }
     lanes.for_each(|lane| {

@@ -5,12 +5,13 @@
 use std::rc::Rc;
 
 use ptxkit_ir::{
-    Access, BlockId, Evaluator, Function, Id, Instruction, Op, Operation, Order, OriginId, Reg, Special, Value, Width,
+    Access, BasicBlockId, Evaluator, Function, Id, Instruction, Op, Operation, Order, OriginId, Reg, Special, Value,
+    Width,
 };
-use ptxkit_warp::{Block, Cause, Fault, Grid, LaneMask, Lanes, SingleAccess, WARP_SIZE};
+use ptxkit_warp::{Cause, Fault, Grid, LaneMask, Lanes, SingleAccess, ThreadBlock, WARP_SIZE};
 
 use crate::frame::FRAME_ADDRESS;
-use crate::patience::Patience;
+use crate::spin_budget::SpinBudget;
 
 /// It is given the registers of the current call.
 pub type Action = Rc<dyn Fn(&mut [u64], &mut Thread<'_, '_>) -> Next>;
@@ -18,9 +19,9 @@ pub type Action = Rc<dyn Fn(&mut [u64], &mut Thread<'_, '_>) -> Next>;
 /// Why a run of actions has ended. It fits in two machine registers, which the jumps between actions depend on.
 #[derive(Clone, Copy)]
 pub enum Next {
-    Block(BlockId),
+    Block(BasicBlockId),
     /// At the latch of a loop that may be waiting.
-    AfterTrip(BlockId),
+    AfterTrip(BasicBlockId),
     /// At the instruction with this number in the function, which may be the scheduler's business.
     Instruction(u32),
     Return,
@@ -31,20 +32,20 @@ pub enum Next {
 
 /// What an action can reach besides registers.
 pub struct Thread<'a, 'b> {
-    pub block: &'a mut Block<'b>,
-    pub patience: &'a mut Patience,
+    pub block: &'a mut ThreadBlock<'b>,
+    pub spin_budget: &'a mut SpinBudget,
     pub stack_bytes: u32,
     /// Within the block.
     index: u32,
     /// The operands of an instruction that runs as if for a whole warp.
-    rows: Vec<Lanes>,
+    operands: Vec<Lanes>,
     fault: Option<Box<Fault>>,
 }
 
 impl<'a, 'b> Thread<'a, 'b> {
-    pub fn new(block: &'a mut Block<'b>, patience: &'a mut Patience, warp: u32, lane: usize) -> Self {
+    pub fn new(block: &'a mut ThreadBlock<'b>, spin_budget: &'a mut SpinBudget, warp: u32, lane: usize) -> Self {
         let (stack_bytes, index) = (block.grid.stack_bytes(), warp * WARP_SIZE as u32 + lane as u32);
-        Self { block, patience, stack_bytes, index, rows: Vec::new(), fault: None }
+        Self { block, spin_budget, stack_bytes, index, operands: Vec::new(), fault: None }
     }
 
     #[cold]
@@ -82,7 +83,7 @@ pub fn ending(next: Next) -> Action {
 }
 
 /// Goes on to `next` if `condition` is `stays_if`, and else leaves for the block `other`.
-pub fn branching(condition: Reg, stays_if: bool, other: BlockId, next: Action) -> Action {
+pub fn branching(condition: Reg, stays_if: bool, other: BasicBlockId, next: Action) -> Action {
     Rc::new(move |registers, thread| match (registers[condition.index()] != 0) == stays_if {
         true => next(registers, thread),
         false => Next::Block(other),
@@ -99,8 +100,8 @@ pub fn decode(instruction: &Instruction, function: &Function, grid: &Grid<'_>, n
             assigning(dst, move |_| address, next)
         }
         Op::Special { special: Special::FrameAddress, dst } => {
-            let row = function.registers.len() + FRAME_ADDRESS;
-            assigning(dst, move |registers| registers[row], next)
+            let register = function.registers.len() + FRAME_ADDRESS;
+            assigning(dst, move |registers| registers[register], next)
         }
         Op::Load { access, ref dsts } => {
             let general = load(access, dsts.to_vec(), origin, Rc::clone(&next));
@@ -207,7 +208,7 @@ fn load(access: Access, dsts: Vec<Reg>, origin: OriginId, next: Action) -> Actio
         let loaded = thread.block.load_single(single, |index, bits| registers[dsts[index].index()] = bits);
         loaded.map_err(|cause| thread.fault(*cause, origin))?;
         if access.order > Order::Weak {
-            thread.patience.observe(dsts.iter().map(|dst| registers[dst.index()]));
+            thread.spin_budget.observe(dsts.iter().map(|dst| registers[dst.index()]));
         }
         Ok(())
     };
@@ -223,28 +224,28 @@ fn store(access: Access, values: Vec<Value>, origin: OriginId, next: Action) -> 
     fallible(step, next)
 }
 
-/// The rarer instructions have one implementation, so their operands are lent rows of 32 lanes.
+/// The rarer instructions have one implementation, so their operands are copied to registers of 32 lanes.
 fn as_for_a_warp(mut instruction: Instruction, next: Action) -> Action {
     let mut operands = Vec::new();
-    let mut lend_row = |reg| {
+    let mut renumber = |reg| {
         operands.push(reg);
         Reg::new(operands.len() - 1)
     };
     let result_count = instruction.op.writes().len();
-    instruction.op.writes_mut().iter_mut().for_each(|dst| *dst = lend_row(*dst));
-    instruction.op.rename_reads(lend_row);
+    instruction.op.writes_mut().iter_mut().for_each(|dst| *dst = renumber(*dst));
+    instruction.op.rename_reads(renumber);
     let step = move |registers: &mut [u64], thread: &mut Thread<'_, '_>| {
         let (warp, lane) = (thread.warp(), thread.lane());
-        if thread.rows.len() < operands.len() {
-            thread.rows.resize(operands.len(), Lanes::default());
+        if thread.operands.len() < operands.len() {
+            thread.operands.resize(operands.len(), Lanes::default());
         }
-        for (row, reg) in thread.rows.iter_mut().zip(&operands) {
-            row[lane] = registers[reg.index()];
+        for (register, reg) in thread.operands.iter_mut().zip(&operands) {
+            register[lane] = registers[reg.index()];
         }
-        thread.block.execute(&instruction, warp, LaneMask(1 << lane), &mut thread.rows)?;
-        let results = thread.rows[..result_count].iter().map(|row| row[lane]);
+        thread.block.execute(&instruction, warp, LaneMask(1 << lane), &mut thread.operands)?;
+        let results = thread.operands[..result_count].iter().map(|register| register[lane]);
         results.clone().zip(&operands).for_each(|(bits, dst)| registers[dst.index()] = bits);
-        thread.patience.observe_op(&instruction.op, results);
+        thread.spin_budget.observe_op(&instruction.op, results);
         Ok(())
     };
     fallible(step, next)

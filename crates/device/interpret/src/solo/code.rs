@@ -4,7 +4,7 @@
 
 use std::cell::OnceCell;
 
-use ptxkit_ir::{BlockId, Function, IdVec, Instruction, Reg, Terminator};
+use ptxkit_ir::{BasicBlockId, Function, IdVec, Instruction, Reg, Terminator};
 use ptxkit_warp::Grid;
 
 use super::action::{self, Action, Next};
@@ -16,18 +16,18 @@ const MOST_STEPS: usize = 256;
 
 /// A function's instructions are numbered through, and each terminator counts as one.
 pub struct SoloFunction {
-    first_numbers: IdVec<BlockId, u32>,
+    first_numbers: IdVec<BasicBlockId, u32>,
     starts: Vec<Start>,
 }
 
 struct Start {
-    block: BlockId,
+    block: BasicBlockId,
     run: OnceCell<Action>,
 }
 
 enum Step<'a> {
     Instruction(&'a Instruction),
-    Branch { condition: Reg, stays_if: bool, other: BlockId },
+    Branch { condition: Reg, stays_if: bool, other: BasicBlockId },
     Jump,
 }
 
@@ -43,18 +43,18 @@ impl SoloFunction {
 
     /// The block of the instruction with this number, and its index there.
     #[inline(always)]
-    pub fn locate(&self, number: u32) -> (BlockId, u32) {
+    pub fn locate(&self, number: u32) -> (BasicBlockId, u32) {
         let block = self.starts[number as usize].block;
         (block, number - self.first_numbers[block])
     }
 
     #[inline(always)]
-    pub fn run_from(&self, function: &Function, block: BlockId, index: u32, grid: &Grid<'_>) -> &Action {
+    pub fn run_from(&self, function: &Function, block: BasicBlockId, index: u32, grid: &Grid<'_>) -> &Action {
         let start = &self.starts[(self.first_numbers[block] + index) as usize];
         start.run.get_or_init(|| self.decode(function, block, index, grid))
     }
 
-    fn decode(&self, function: &Function, block: BlockId, index: u32, grid: &Grid<'_>) -> Action {
+    fn decode(&self, function: &Function, block: BasicBlockId, index: u32, grid: &Grid<'_>) -> Action {
         let mut steps = Vec::new();
         let end = action::ending(self.follow(function, block, index, &mut steps));
         steps.into_iter().rfold(end, |next, step| match step {
@@ -68,7 +68,7 @@ impl SoloFunction {
     fn follow<'a>(
         &self,
         function: &'a Function,
-        mut block: BlockId,
+        mut block: BasicBlockId,
         mut first: u32,
         steps: &mut Vec<Step<'a>>,
     ) -> Next {

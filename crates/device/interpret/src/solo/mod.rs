@@ -28,7 +28,7 @@ pub struct Solo {
 impl Warp {
     /// For a `group` that is the last lane of the warp. Packs the registers if it has been so for a while.
     #[inline(never)]
-    pub fn goes_solo(&mut self, group: &Group, rows: usize) -> Option<Solo> {
+    pub fn goes_solo(&mut self, group: &Group, count: usize) -> Option<Solo> {
         if self.solo.is_some() {
             return self.solo.take();
         }
@@ -37,16 +37,16 @@ impl Warp {
             return None;
         }
         let lane = group.lanes.lowest();
-        let registers = self.registers[..rows].iter().map(|row| row[lane]).collect();
+        let registers = self.registers[..count].iter().map(|register| register[lane]).collect();
         Some(Solo { lane, registers, stack_top: self.stack_top[lane] })
     }
 }
 
 impl Solo {
-    fn spread(self, warp: &mut Warp, rows: usize) {
-        warp.registers.resize(rows.max(warp.registers.len()), Lanes::default());
-        for (row, bits) in warp.registers.iter_mut().zip(&self.registers[..rows]) {
-            row[self.lane] = *bits;
+    fn spread(self, warp: &mut Warp, count: usize) {
+        warp.registers.resize(count.max(warp.registers.len()), Lanes::default());
+        for (register, bits) in warp.registers.iter_mut().zip(&self.registers[..count]) {
+            register[self.lane] = *bits;
         }
         (warp.stack_top[self.lane], warp.warm_up) = (self.stack_top, WARM_UP);
     }
@@ -70,7 +70,7 @@ impl Stepper<'_, '_, '_> {
                 return Ok(());
             }
             Some(State::AtBarrier) => {
-                solo.spread(warp, frame::rows_used(self.program, here));
+                solo.spread(warp, frame::registers_used(self.program, here));
                 group.wait_at_barrier(&here.instruction(self.program).op);
             }
             Some(state) => (group.state, warp.solo) = (state, Some(solo)),
@@ -88,7 +88,7 @@ impl Stepper<'_, '_, '_> {
         here: &mut Position,
     ) -> Result<Option<State>, Box<Fault>> {
         let (program, decoded) = (self.program, self.decoded);
-        let mut thread = Thread::new(self.block, &mut warp.patience, warp.index, solo.lane);
+        let mut thread = Thread::new(self.block, &mut warp.spin_budget, warp.index, solo.lane);
         let (mut function, mut code) =
             (&program.functions[here.function], decoded.for_one_lane(program, here.function));
         while self.trips_left > 0 {
@@ -101,7 +101,7 @@ impl Stepper<'_, '_, '_> {
                 }
                 Next::AfterTrip(head) => {
                     here.go_to(head);
-                    if thread.patience.is_lost() {
+                    if thread.spin_budget.is_spent() {
                         return Ok(Some(State::Yielded));
                     }
                 }
@@ -153,8 +153,8 @@ impl Solo {
             Callee::System(_) => unreachable!("system calls run in place"),
         };
         let (callee, entry) = (&program.functions[id], frame::entry(program, caller, id));
-        let (first_register, extra) = (entry.first_register as usize, frame::extra_rows(program, entry));
-        frame::reserve_rows(&mut self.registers, frame::rows_used(program, entry))
+        let (first_register, extra) = (entry.first_register as usize, frame::extra_registers(program, entry));
+        frame::reserve_registers(&mut self.registers, frame::registers_used(program, entry))
             .map_err(|cause| thread.fault(cause, origin))?;
         for reg in &callee.zeroed {
             self.registers[first_register + reg.index()] = 0;
@@ -171,7 +171,7 @@ impl Solo {
     /// Gives the position after the call.
     #[inline(always)]
     fn return_to(&mut self, caller: Position, callee: Position, program: &ptxkit_ir::Program) -> Position {
-        self.stack_top = self.registers[frame::extra_rows(program, callee) + CALLERS_STACK_TOP];
+        self.stack_top = self.registers[frame::extra_registers(program, callee) + CALLERS_STACK_TOP];
         let results = &program.functions[callee.function].results;
         for (dst, &result) in caller.instruction(program).op.writes().iter().zip(results) {
             self.registers[caller.first_register as usize + dst.index()] = self.read(Value::Reg(result), callee);

@@ -7,21 +7,21 @@
 
 use std::collections::BTreeSet;
 
-use ptxkit_ir::{BlockId, Function, IdVec, Terminator};
+use ptxkit_ir::{BasicBlockId, Function, IdVec, Terminator};
 
-use super::{Analysis, Gate, Shape};
+use super::{Analysis, Safepoint, Shape};
 use crate::rows::{LANES, Rows};
 
 pub struct Flow {
     /// `None` for a block that generated code never comes to.
-    pub entries: IdVec<BlockId, Option<Entry>>,
+    pub entries: IdVec<BasicBlockId, Option<Entry>>,
 }
 
 /// What may hold when a warp comes to a block.
 #[derive(Clone, Default, PartialEq)]
 pub struct Entry {
     /// Later blocks, all of them.
-    pub waiting: BTreeSet<BlockId>,
+    pub waiting: BTreeSet<BasicBlockId>,
     pub may_be_empty: bool,
     /// Whether some of the warp's lanes have exited, or never existed.
     pub may_lack_lanes: bool,
@@ -29,15 +29,15 @@ pub struct Entry {
 
 /// Where a warp goes once lanes have been sent to some blocks.
 pub struct Route {
-    pub next: BlockId,
-    pub waiting: BTreeSet<BlockId>,
+    pub next: BasicBlockId,
+    pub waiting: BTreeSet<BasicBlockId>,
 }
 
-static NOWHERE: BTreeSet<BlockId> = BTreeSet::new();
+static NOWHERE: BTreeSet<BasicBlockId> = BTreeSet::new();
 
 impl Route {
     /// `None` if no lane is left anywhere.
-    pub fn new(waiting: &BTreeSet<BlockId>, targets: impl Iterator<Item = BlockId>) -> Option<Self> {
+    pub fn new(waiting: &BTreeSet<BasicBlockId>, targets: impl Iterator<Item = BasicBlockId>) -> Option<Self> {
         let mut waiting: BTreeSet<_> = waiting.iter().copied().chain(targets).collect();
         Some(Self { next: waiting.pop_first()?, waiting })
     }
@@ -46,13 +46,13 @@ impl Route {
 impl Flow {
     pub fn at_start(kernel: &Function, rows: Rows) -> Self {
         let mut entries = kernel.blocks.table(None);
-        entries[BlockId::ENTRY] =
+        entries[BasicBlockId::ENTRY] =
             Some(Entry { may_lack_lanes: !rows.threads().is_multiple_of(LANES), ..Entry::default() });
         Self { entries }
     }
 
     /// Adds one more way to come to a block, and says whether that is news.
-    pub fn arrive(&mut self, block: BlockId, arrival: Entry) -> bool {
+    pub fn arrive(&mut self, block: BasicBlockId, arrival: Entry) -> bool {
         let before = self.entries[block].clone();
         let entry = self.entries[block].get_or_insert_default();
         entry.waiting.extend(arrival.waiting);
@@ -61,16 +61,28 @@ impl Flow {
         self.entries[block] != before
     }
 
-    /// Where lanes may wait once the block's gate has been passed.
-    pub fn waiting_during(&self, block: BlockId, gates: &IdVec<BlockId, Gate>) -> &BTreeSet<BlockId> {
-        self.entries[block].as_ref().filter(|_| !gates[block].gathers_all()).map_or(&NOWHERE, |entry| &entry.waiting)
+    /// Where lanes may wait once the block's safepoint has been passed.
+    pub fn waiting_during(
+        &self,
+        block: BasicBlockId,
+        safepoints: &IdVec<BasicBlockId, Safepoint>,
+    ) -> &BTreeSet<BasicBlockId> {
+        self.entries[block]
+            .as_ref()
+            .filter(|_| !safepoints[block].gathers_all())
+            .map_or(&NOWHERE, |entry| &entry.waiting)
     }
 
     /// Each block that can come next, with what holds on the way there. Lanes sent to a bare end are dropped.
-    pub fn departures(&self, block: BlockId, kernel: &Function, analysis: &Analysis) -> Vec<(BlockId, Entry)> {
+    pub fn departures(
+        &self,
+        block: BasicBlockId,
+        kernel: &Function,
+        analysis: &Analysis,
+    ) -> Vec<(BasicBlockId, Entry)> {
         let Some(entry) = &self.entries[block] else { return Vec::new() };
         let mut departures = Vec::new();
-        let mut depart = |waiting, targets: &[BlockId], may_lose_lanes: bool| {
+        let mut depart = |waiting, targets: &[BasicBlockId], may_lose_lanes: bool| {
             let kept: Vec<_> = targets.iter().copied().filter(|&target| !kernel.blocks[target].is_bare_end()).collect();
             if let Some(Route { next, waiting }) = Route::new(waiting, kept.iter().copied()) {
                 let may_lack_lanes = entry.may_lack_lanes || may_lose_lanes || kept.len() < targets.len();
@@ -80,12 +92,12 @@ impl Flow {
         if entry.may_be_empty {
             depart(&entry.waiting, &[], false);
         }
-        let waiting = self.waiting_during(block, &analysis.gates);
+        let waiting = self.waiting_during(block, &analysis.safepoints);
         if let Some(code) = analysis.scalar_loop_at(block) {
             depart(waiting, &code.exits, false);
         }
         match kernel.blocks[block].terminator {
-            _ if analysis.gates[block] == Gate::HandOver => {}
+            _ if analysis.safepoints[block] == Safepoint::Deoptimise => {}
             Terminator::Jump(target) => depart(waiting, &[target], false),
             Terminator::Branch { condition, then, otherwise } => match analysis.shapes[condition] {
                 shape if shape == Shape::Unknown || shape.is_uniform() => {

@@ -5,19 +5,19 @@
 //! leave at different times, with no need for SSA form or for reducible control flow.
 
 mod flow;
-mod gate;
 mod origin;
+mod safepoint;
 mod scalar;
 mod shape;
 mod taint;
 mod transfer;
 
 use fixedbitset::FixedBitSet;
-use ptxkit_ir::{BlockId, Collective, Function, Id, IdVec, Op, Reg, Space, Special, Value};
+use ptxkit_ir::{BasicBlockId, Collective, Function, Id, IdVec, Op, Reg, Space, Special, Value};
 
 pub use flow::{Entry, Flow, Route};
-pub use gate::{Gate, may_hand_over, may_stop};
 pub use origin::range_holders;
+pub use safepoint::{Safepoint, may_deoptimise, may_stop};
 pub use scalar::{GATHER_COST, ScalarLoop, is_inline_atomic};
 pub use shape::{Linear, Shape, Wrap};
 pub use taint::shows_nan_itself;
@@ -29,7 +29,7 @@ use crate::rows::Rows;
 pub struct Analysis {
     pub rows: Rows,
     pub vectors: Vectors,
-    pub gates: IdVec<BlockId, Gate>,
+    pub safepoints: IdVec<BasicBlockId, Safepoint>,
     pub flow: Flow,
     pub shapes: IdVec<Reg, Shape>,
     /// Whether the bits of a NaN in the register can be seen, so that it has to be the canonical one.
@@ -37,17 +37,17 @@ pub struct Analysis {
     /// Whether the register probably holds a generic address of local memory. A wrong guess only costs time.
     pub points_to_local: IdVec<Reg, bool>,
     pub scalar_loops: Vec<ScalarLoop>,
-    live_in: IdVec<BlockId, FixedBitSet>,
+    live_in: IdVec<BasicBlockId, FixedBitSet>,
 }
 
 impl Analysis {
     pub fn of(kernel: &Function, rows: Rows, vectors: Vectors) -> Self {
-        let gates = gate::find(kernel);
+        let safepoints = safepoint::find(kernel);
         let mut analysis = Self {
             rows,
             vectors,
             flow: Flow::at_start(kernel, rows),
-            gates,
+            safepoints,
             shapes: kernel.registers.table(Shape::Unknown),
             shows_nan: taint::shows_nan(kernel),
             points_to_local: taint::points_to_local(kernel),
@@ -62,17 +62,17 @@ impl Analysis {
         analysis
     }
 
-    pub fn scalar_loop_at(&self, head: BlockId) -> Option<&ScalarLoop> {
+    pub fn scalar_loop_at(&self, head: BasicBlockId) -> Option<&ScalarLoop> {
         self.scalar_loops.iter().find(|code| code.head == head)
     }
 
-    pub fn live_in(&self, block: BlockId) -> impl Iterator<Item = Reg> {
+    pub fn live_in(&self, block: BasicBlockId) -> impl Iterator<Item = Reg> {
         self.live_in[block].ones().map(Reg::new)
     }
 
     /// Whether a write in `block` must leave the register as it is in the lanes that wait elsewhere.
-    pub fn must_blend(&self, reg: Reg, block: BlockId) -> bool {
-        self.flow.waiting_during(block, &self.gates).iter().any(|&other| self.live_in[other].contains(reg.index()))
+    pub fn must_blend(&self, reg: Reg, block: BasicBlockId) -> bool {
+        self.flow.waiting_during(block, &self.safepoints).iter().any(|&other| self.live_in[other].contains(reg.index()))
     }
 
     /// The shape of what an op writes, before other writes and waiting lanes are taken into account.

@@ -6,10 +6,11 @@
 use std::collections::BTreeSet;
 
 use ptxkit_ir::{
-    AtomicOp, Block, BlockId, Function, Id, IdVec, IntOp, Op, Operation, Order, Reg, Space, Terminator, Value, Width,
+    AtomicOp, BasicBlock, BasicBlockId, Function, Id, IdVec, IntOp, Op, Operation, Order, Reg, Space, Terminator,
+    Value, Width,
 };
 
-use super::{Analysis, Gate, Shape};
+use super::{Analysis, Safepoint, Shape};
 use crate::rows::LANES;
 
 /// Costs are in host instructions. This one is of a gather, a scatter or an atomic, with its checks.
@@ -29,11 +30,11 @@ const MOST_OPS_BETWEEN: usize = 48;
 
 /// An innermost loop in which no lane needs another, or all of an unrolled one and the loop for its odd trips.
 pub struct ScalarLoop {
-    pub head: BlockId,
+    pub head: BasicBlockId,
     /// The head of the loop that has these costs, and whose gathers are counted.
-    pub main_head: BlockId,
-    pub latch: BlockId,
-    pub exits: Vec<BlockId>,
+    pub main_head: BasicBlockId,
+    pub latch: BasicBlockId,
+    pub exits: Vec<BasicBlockId>,
     pub written: BTreeSet<Reg>,
     /// Those of them that are written on each trip, and those of these that the next trip reads.
     pub changing: BTreeSet<Reg>,
@@ -51,11 +52,11 @@ impl ScalarLoop {
         self.head == self.main_head
     }
 
-    pub fn blocks(&self) -> impl Iterator<Item = BlockId> + Clone + use<> {
-        (self.head.0..=self.latch.0).map(BlockId)
+    pub fn blocks(&self) -> impl Iterator<Item = BasicBlockId> + Clone + use<> {
+        (self.head.0..=self.latch.0).map(BasicBlockId)
     }
 
-    pub fn contains(&self, block: BlockId) -> bool {
+    pub fn contains(&self, block: BasicBlockId) -> bool {
         (self.head..=self.latch).contains(&block)
     }
 }
@@ -77,7 +78,8 @@ pub fn find(kernel: &Function, analysis: &Analysis) -> Vec<ScalarLoop> {
     }
     let mut index = 1;
     while index < loops.len() {
-        let earliest = index.checked_sub(2).map_or(BlockId::ENTRY, |before| BlockId(loops[before].latch.0 + 1));
+        let earliest =
+            index.checked_sub(2).map_or(BasicBlockId::ENTRY, |before| BasicBlockId(loops[before].latch.0 + 1));
         if let Some(pair) = joined([&loops[index - 1], &loops[index]], earliest, kernel, analysis) {
             let odd_trips = if pair.main_head == loops[index].head { index - 1 } else { index };
             loops[odd_trips] = pair;
@@ -91,17 +93,17 @@ pub fn find(kernel: &Function, analysis: &Analysis) -> Vec<ScalarLoop> {
 /// A lane that goes straight from one loop to the next finds its data at hand, and its branches are guessed better.
 fn joined(
     pair @ [first, second]: [&ScalarLoop; 2],
-    earliest: BlockId,
+    earliest: BasicBlockId,
     kernel: &Function,
     analysis: &Analysis,
 ) -> Option<ScalarLoop> {
     let main = if first.lane_cost > second.lane_cost { first } else { second };
-    let heads = (earliest.0..first.head.0).rev().take(MOST_BLOCKS_BEFORE).map(BlockId);
+    let heads = (earliest.0..first.head.0).rev().take(MOST_BLOCKS_BEFORE).map(BasicBlockId);
     let body = heads.map(|head| Body { kernel, analysis, head, latch: second.latch }).find(Body::has_one_entry)?;
-    let is_plain = |(id, block): (u32, &Block)| {
+    let is_plain = |(id, block): (u32, &BasicBlock)| {
         let is_latch = pair.iter().any(|code| code.latch.0 == id);
         let goes_on = block.terminator.successors().map(|target| target.0 > id || is_latch).reduce(|a, b| a && b);
-        goes_on == Some(true) && analysis.gates[BlockId(id)] == Gate::Open
+        goes_on == Some(true) && analysis.safepoints[BasicBlockId(id)] == Safepoint::None
     };
     let inner = pair.map(|code| Body { head: code.head, latch: code.latch, ..body });
     let inside: usize = inner.iter().map(|body| body.ops().count()).sum();
@@ -125,19 +127,20 @@ fn joined(
 struct Body<'a> {
     kernel: &'a Function,
     analysis: &'a Analysis,
-    head: BlockId,
-    latch: BlockId,
+    head: BasicBlockId,
+    latch: BasicBlockId,
 }
 
 impl<'a> Body<'a> {
     fn as_scalar_loop(&self) -> Option<ScalarLoop> {
         let Self { analysis, head, latch, .. } = *self;
         let gathers = self.ops().filter(|op| self.may_gather(op)).count() as u32;
-        if analysis.gates[latch] != Gate::Open || gathers == 0 {
+        if analysis.safepoints[latch] != Safepoint::None || gathers == 0 {
             return None;
         }
         let code = self.for_one_lane()?;
-        let has_idle_lanes = self.may_thin_out() || !analysis.flow.waiting_during(head, &analysis.gates).is_empty();
+        let has_idle_lanes =
+            self.may_thin_out() || !analysis.flow.waiting_during(head, &analysis.safepoints).is_empty();
         let needed_lanes = if has_idle_lanes { FEWEST_LANES } else { LANES };
         (code.vector_cost + gathers * GATHER_COST > needed_lanes * code.lane_cost).then_some(code)
     }
@@ -181,7 +184,7 @@ impl<'a> Body<'a> {
         before.all(|target| target <= self.head || target > self.latch)
     }
 
-    fn blocks(&self) -> &'a [Block] {
+    fn blocks(&self) -> &'a [BasicBlock] {
         &(*self.kernel.blocks)[self.head.index()..=self.latch.index()]
     }
 
@@ -201,11 +204,11 @@ impl<'a> Body<'a> {
         }
     }
 
-    fn diverges(&self, block: &Block) -> bool {
+    fn diverges(&self, block: &BasicBlock) -> bool {
         block.terminator.condition().is_some_and(|condition| !self.analysis.shapes[condition].is_uniform())
     }
 
-    fn has_exit(&self, block: &Block) -> bool {
+    fn has_exit(&self, block: &BasicBlock) -> bool {
         block.terminator.successors().any(|target| target > self.latch)
     }
 

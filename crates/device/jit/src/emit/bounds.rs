@@ -6,14 +6,14 @@ use ptxkit_ir::{Access, IntOp, Operation, SiteId, Space, Value, Width, window};
 use ptxkit_warp::Remembered;
 
 use super::Emitter;
-use super::held::Held;
 use super::indexed::Indexed;
+use super::shaped::Shaped;
 use super::value::{Type, Val};
 use crate::analysis::Wrap;
 use crate::rows::LANES;
 use crate::run::Context;
 
-/// Below this a row cannot reach round the address space, so its two ends vouch for all between.
+/// Below this a row cannot reach round the address space, so its two ends cover all between.
 const MAX_STRIDE: u64 = 1 << 24;
 
 /// The memory in which an access is expected to fall.
@@ -98,9 +98,9 @@ impl Emitter<'_> {
         let mut bases: Vec<Val> = (0..address.base_count()).map(|row| address.base(row).clone()).collect();
         // Rows that are read as scalars would have to be stood in for where they have no threads.
         let is_masked = linear.stride != 0 || self.rows.threads().is_multiple_of(LANES);
-        let shortcut = self.is_vouched_for(access).filter(|_| is_masked).map(|is_vouched_for| {
+        let shortcut = self.is_hoisted(access).filter(|_| is_masked).map(|is_hoisted| {
             let [unsure, good] = ["unsure", "good"].map(|stem| self.text.fresh(stem));
-            self.text.expect(&is_vouched_for, &unsure);
+            self.text.expect(&is_hoisted, &unsure);
             let unchecked = self.text.label.clone();
             self.text.jump(&good);
             self.text.begin(&unsure);
@@ -142,9 +142,9 @@ impl Emitter<'_> {
         (access.offset as u64).wrapping_sub(if self.is_generic_local(access) { window::LOCAL } else { 0 })
     }
 
-    pub fn locate(&mut self, access: &Access) -> (Held, Region) {
+    pub fn locate(&mut self, access: &Access) -> (Shaped, Region) {
         let (width, offset) = (access.base_width, self.offset_in_region(access));
-        let terms = [self.read(access.base, width), Held::constant(offset & width.mask(), width)];
+        let terms = [self.read(access.base, width), Shaped::constant(offset & width.mask(), width)];
         let mut address = self.apply(Operation::Int(IntOp::Add, width), &terms, false);
         if width != Width::B64 {
             address = self.apply(Operation::Resize { from: width, to: Width::B64, signed: false }, &[address], false);

@@ -3,12 +3,12 @@
 use ptxkit_ir::{Value, Width};
 
 use super::Emitter;
-use super::held::Held;
+use super::shaped::Shaped;
 use super::value::{Type, Val};
 use crate::rows::LANES;
 
 impl Emitter<'_> {
-    pub fn ballot(&mut self, members: Value, predicate: Value) -> Held {
+    pub fn ballot(&mut self, members: Value, predicate: Value) -> Shaped {
         let (members, predicate) = (self.read(members, Width::B32), self.read(predicate, Width::Pred));
         let holds = self.mask_of(&predicate);
         let votes = self.text.binary("and", &holds, &self.active);
@@ -16,10 +16,10 @@ impl Emitter<'_> {
             true => (votes, members.base(0).clone()),
             false => (self.text.splat(&votes, LANES), self.vector(&members)),
         };
-        Held::single(self.text.binary("and", &votes, &members))
+        Shaped::single(self.text.binary("and", &votes, &members))
     }
 
-    pub fn shuffle(&mut self, value: Value, source: Value) -> Held {
+    pub fn shuffle(&mut self, value: Value, source: Value) -> Shaped {
         let (value, source) = (self.read(value, Width::B32), self.read(source, Width::B32));
         let values = self.vector(&value);
         let sources = if source.shape.is_uniform() { source.base(0).clone() } else { self.vector(&source) };
@@ -33,7 +33,7 @@ impl Emitter<'_> {
         let active = self.text.splat_like(&self.active, &sources);
         let from_source = self.text.binary("lshr", &active, &sources);
         let is_active = self.text.resize(&from_source, 1, false);
-        Held::single(self.text.select(&is_active, &taken, &taken.ty.zero()))
+        Shaped::single(self.text.select(&is_active, &taken, &taken.ty.zero()))
     }
 
     /// The sources are mostly constants, and LLVM then makes one instruction of all this.

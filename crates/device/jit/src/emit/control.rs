@@ -2,19 +2,19 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ptxkit_ir::{BlockId, Op, Terminator};
+use ptxkit_ir::{BasicBlockId, Op, Terminator};
 
 use super::Emitter;
 use super::value::{Type, Val};
 use crate::analysis::{Entry, Route};
 
-pub fn mask_variable(block: BlockId) -> String {
+pub fn mask_variable(block: BasicBlockId) -> String {
     format!("%mask{}", block.0)
 }
 
 impl<'a> Emitter<'a> {
-    pub fn basic_block(&mut self, block: BlockId, entry: &'a Entry) {
-        self.text.begin(&format!("block{}", block.0));
+    pub fn basic_block(&mut self, block: BasicBlockId, entry: &'a Entry) {
+        self.text.begin(&format!("bb{}", block.0));
         self.block = block;
         self.forget_registers();
         self.active = self.get(&mask_variable(block));
@@ -26,8 +26,8 @@ impl<'a> Emitter<'a> {
             self.send(&entry.waiting, &[]);
             self.text.begin(&run);
         }
-        let waiting = self.analysis.flow.waiting_during(block, &self.analysis.gates);
-        if !self.pass_gate(entry) {
+        let waiting = self.analysis.flow.waiting_during(block, &self.analysis.safepoints);
+        if !self.pass_safepoint(entry) {
             return;
         }
         self.has_all_lanes = waiting.is_empty() && !entry.may_lack_lanes;
@@ -53,7 +53,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// Lanes mostly agree, and without mask registers a mask costs more than what it guards.
-    fn gains_by_whole_copy(&self, block: BlockId) -> bool {
+    fn gains_by_whole_copy(&self, block: BasicBlockId) -> bool {
         let needs_mask = |op: &Op| {
             op.access().is_some_and(|access| self.parameter_offset(access).is_none())
                 || self.loop_depths[block] > 0 && op.writes().iter().any(|&reg| self.analysis.must_blend(reg, block))
@@ -62,13 +62,13 @@ impl<'a> Emitter<'a> {
             && self.kernel.blocks[block].instructions.iter().any(|instruction| needs_mask(&instruction.op))
     }
 
-    fn body(&mut self, waiting: &BTreeSet<BlockId>) {
+    fn body(&mut self, waiting: &BTreeSet<BasicBlockId>) {
         let code = &self.kernel.blocks[self.block];
         code.instructions.iter().for_each(|instruction| self.instruction(instruction));
         self.terminator(code.terminator, waiting);
     }
 
-    fn terminator(&mut self, terminator: Terminator, waiting: &BTreeSet<BlockId>) {
+    fn terminator(&mut self, terminator: Terminator, waiting: &BTreeSet<BasicBlockId>) {
         let active = self.active.clone();
         let Terminator::Branch { condition, then, otherwise } = terminator else {
             return self.send(waiting, &Vec::from_iter(terminator.successors().map(|target| (target, active.clone()))));
@@ -89,8 +89,8 @@ impl<'a> Emitter<'a> {
     }
 
     /// Adds lanes to the masks of their targets, and goes to the earliest block that may have any.
-    pub fn send(&mut self, waiting: &BTreeSet<BlockId>, targets: &[(BlockId, Val)]) {
-        let mut masks = BTreeMap::<BlockId, Val>::new();
+    pub fn send(&mut self, waiting: &BTreeSet<BasicBlockId>, targets: &[(BasicBlockId, Val)]) {
+        let mut masks = BTreeMap::<BasicBlockId, Val>::new();
         for (target, lanes) in targets.iter().filter(|(target, _)| !self.kernel.blocks[*target].is_bare_end()) {
             let earlier =
                 masks.remove(target).or_else(|| waiting.contains(target).then(|| self.get(&mask_variable(*target))));
@@ -104,9 +104,9 @@ impl<'a> Emitter<'a> {
             self.set(&mask_variable(block), &mask);
         }
         if route.next > self.block {
-            self.renew_patience(route.next);
+            self.renew_spin_budget(route.next);
         }
-        self.text.jump(&format!("block{}", route.next.0));
+        self.text.jump(&format!("bb{}", route.next.0));
     }
 
     pub fn get(&mut self, variable: &str) -> Val {

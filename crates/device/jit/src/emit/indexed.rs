@@ -6,7 +6,7 @@ use ptxkit_ir::{Access, IntOp, Operation, Reg, Value, Width};
 
 use super::Emitter;
 use super::bounds::Region;
-use super::held::Held;
+use super::shaped::Shaped;
 use super::value::{Type, Val};
 
 const MAX_SHIFT: u64 = 16;
@@ -29,13 +29,13 @@ impl Indexed {
 
 impl Emitter<'_> {
     /// The form of an operation's result, if it has this one.
-    pub fn indexed_result(&mut self, operation: Operation, values: &[Value; 3], args: &[Held]) -> Option<Indexed> {
+    pub fn indexed_result(&mut self, operation: Operation, values: &[Value; 3], args: &[Shaped]) -> Option<Indexed> {
         let form = |index: usize| self.indexed.get(&values[index].reg()?).cloned();
         let shifted = |form: Indexed, amount: u64| {
             let shift = amount.saturating_add(form.shift.into());
             (shift <= MAX_SHIFT).then_some((Indexed { shift: shift as u32, ..form }, amount))
         };
-        let (form, amount) = match (operation, args.get(1).and_then(|held| held.constant)) {
+        let (form, amount) = match (operation, args.get(1).and_then(|shaped| shaped.constant)) {
             (Operation::Resize { from: Width::B8 | Width::B16 | Width::B32, to: Width::B64, signed }, _) => {
                 let is_vector_or_lone = self.lane.is_some() || args[0].shape.linear().is_none();
                 let indices = is_vector_or_lone.then(|| self.text.resize(&args[0].parts[0], 32, signed))?;

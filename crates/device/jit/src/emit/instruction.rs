@@ -6,10 +6,10 @@ use ptxkit_ir::matrix::MatrixProduct;
 use ptxkit_ir::{Access, Callee, Collective, Id, Instruction, Op, Reg, SystemCall};
 
 use super::Emitter;
-use super::held::Held;
 use super::matrix::is_inline_product;
 use super::operation::is_inline;
 use super::round::FAULT_LABEL;
+use super::shaped::Shaped;
 use super::value::Type;
 use crate::analysis::is_inline_atomic;
 use crate::frame::{Slot, SlowStep};
@@ -35,7 +35,7 @@ impl Emitter<'_> {
         let op = &instruction.op;
         let inline = match *op {
             Op::Compute { operation, dst, args: values } if is_inline(operation) => {
-                let args: Vec<Held> = (0..operation.arity())
+                let args: Vec<Shaped> = (0..operation.arity())
                     .map(|index| self.read(values[index], operation.argument_width(index)))
                     .collect();
                 let (result, form) = (
@@ -45,7 +45,7 @@ impl Emitter<'_> {
                 self.write(dst, &result);
                 return self.indexed.extend(form.map(|form| (dst, form)));
             }
-            Op::Special { special, .. } => self.special(special, self.written_shape(op)).map(|held| vec![held]),
+            Op::Special { special, .. } => self.special(special, self.written_shape(op)).map(|shaped| vec![shaped]),
             Op::Call(ref call) if let Some(product) = inline_product(op) => {
                 Some(self.multiply_matrices(instruction, product, call))
             }
@@ -56,7 +56,7 @@ impl Emitter<'_> {
             Op::Collective { kind: Collective::Shuffle, args: [value, source], .. } => {
                 Some(vec![self.shuffle(value, source)])
             }
-            Op::Barrier { .. } => Some(vec![Held::single(self.last_votes())]),
+            Op::Barrier { .. } => Some(vec![Shaped::single(self.last_votes())]),
             Op::Fence => {
                 self.text.line(format_args!("fence seq_cst"));
                 Some(Vec::new())
@@ -73,14 +73,14 @@ impl Emitter<'_> {
     }
 
     /// Has Rust carry out the instruction, and gives its results.
-    pub fn slow_step(&mut self, instruction: &Instruction) -> Vec<Held> {
+    pub fn slow_step(&mut self, instruction: &Instruction) -> Vec<Shaped> {
         let scratch = self.context(Type::POINTER, offset_of!(Context, scratch));
         let result_shape = self.written_shape(&instruction.op);
         let (mut instruction, mut slots, mut end) = (instruction.clone(), Vec::new(), 0);
         instruction.op.rename_reads(|reg| {
-            let held = self.read_register(reg);
-            slots.push(Slot::at(&mut end, self.kernel.registers[reg], held.shape, self.rows));
-            self.save(&held, slots[slots.len() - 1], &scratch);
+            let shaped = self.read_register(reg);
+            slots.push(Slot::at(&mut end, self.kernel.registers[reg], shaped.shape, self.rows));
+            self.save(&shaped, slots[slots.len() - 1], &scratch);
             Reg::new(slots.len() - 1)
         });
         if let Some(access) = instruction.op.access_mut() {
@@ -99,7 +99,7 @@ impl Emitter<'_> {
             .value(Type::I32, format_args!("call i32 {}({server}, i32 {step}, {warp}, {active})", function.name));
         let went_well = self.text.compare_with("ne", &status, 0);
         self.text.expect(&went_well, FAULT_LABEL);
-        self.withdraw_vouching();
+        self.invalidate_hoisted_checks();
         let results = slots[input_count..].iter().map(|&slot| self.restore(slot, &scratch)).collect();
         self.slow_steps.push(SlowStep { instruction, slots, input_count, scratch_bytes: end });
         results

@@ -3,14 +3,14 @@
 use ptxkit_ir::{IntCondition, Operation, Width};
 
 use super::Emitter;
-use super::held::Held;
+use super::shaped::Shaped;
 use super::value::{Type, Val};
 use crate::analysis::Shape;
 use crate::rows::LANES;
 
 impl Emitter<'_> {
     /// The lanes in which a predicate holds.
-    pub fn mask_of(&mut self, predicate: &Held) -> Val {
+    pub fn mask_of(&mut self, predicate: &Shaped) -> Val {
         if predicate.shape == Shape::Varying {
             let lanes = &predicate.parts[0];
             return self.masks.get(&lanes.name).cloned().unwrap_or_else(|| self.text.cast("bitcast", lanes, Type::I32));
@@ -41,7 +41,7 @@ impl Emitter<'_> {
     }
 
     pub fn holds_in_active_lanes(&mut self, predicate: Val) -> Val {
-        let holds = self.mask_of(&Held::single(predicate));
+        let holds = self.mask_of(&Shaped::single(predicate));
         let holds_and_is_active = self.text.binary("and", &holds, &self.active);
         self.text.compare("eq", &holds_and_is_active, &self.active)
     }
@@ -63,7 +63,7 @@ impl Emitter<'_> {
     }
 
     /// The mask of an operation's result, if there is a way to it without vectors.
-    pub fn mask_of_result(&mut self, operation: Operation, args: &[Held]) -> Option<Val> {
+    pub fn mask_of_result(&mut self, operation: Operation, args: &[Shaped]) -> Option<Val> {
         match operation {
             Operation::Int(_, Width::Pred) | Operation::Select(Width::Pred) => {
                 Some(self.combine_masks(operation, args))
@@ -77,7 +77,7 @@ impl Emitter<'_> {
     }
 
     /// Logic on vectors of `i1` can send LLVM 19 into an endless loop.
-    fn combine_masks(&mut self, operation: Operation, args: &[Held]) -> Val {
+    fn combine_masks(&mut self, operation: Operation, args: &[Shaped]) -> Val {
         let masks: Vec<Val> = args.iter().map(|arg| self.mask_of(arg)).collect();
         let [condition, a, b] = &masks[..] else { return self.text.operation(operation, &masks, false) };
         let difference = self.text.binary("xor", a, b);
@@ -86,9 +86,9 @@ impl Emitter<'_> {
     }
 
     /// As in `i < n`, where `i` counts up along each row without wrapping. The lanes on one side are the row's first.
-    fn compare_with_counter(&mut self, condition: IntCondition, width: Width, sides: [&Held; 2]) -> Option<Val> {
+    fn compare_with_counter(&mut self, condition: IntCondition, width: Width, sides: [&Shaped; 2]) -> Option<Val> {
         let length = self.rows.length;
-        let counts = |side: &Held| {
+        let counts = |side: &Shaped| {
             side.shape.linear().is_some_and(|it| it.stride == 1 && it.wrap.is_none() && it.zeros >= length.ilog2())
         };
         let is_swapped = counts(sides[1]);

@@ -8,8 +8,8 @@ use ptxkit_ir::{Call, FloatOp, Format, Instruction, Operation, Rounding, SmallFl
 use rustc_hash::FxHashMap;
 
 use super::Emitter;
-use super::held::Held;
 use super::operation::is_inline;
+use super::shaped::Shaped;
 use super::text::Text;
 use super::value::{Type, Val};
 use crate::rows::LANES;
@@ -29,11 +29,16 @@ pub fn is_inline_product(product: &MatrixProduct) -> bool {
 }
 
 impl Emitter<'_> {
-    pub fn multiply_matrices(&mut self, instruction: &Instruction, product: &MatrixProduct, call: &Call) -> Vec<Held> {
+    pub fn multiply_matrices(
+        &mut self,
+        instruction: &Instruction,
+        product: &MatrixProduct,
+        call: &Call,
+    ) -> Vec<Shaped> {
         let width = product.d.element.register_width();
         let read = |&value| {
-            let held = self.read(value, width);
-            self.vector(&held)
+            let shaped = self.read(value, width);
+            self.vector(&shaped)
         };
         let arguments: Vec<Val> = call.arguments.iter().map(read).collect();
         let (is_whole, incomplete, whole) =
@@ -50,7 +55,7 @@ impl Emitter<'_> {
             let results = text.product(product, registers);
             Some(text.concatenate(&results))
         });
-        (0..count).map(|index| Held::single(self.text.pick(&all, index * LANES..(index + 1) * LANES))).collect()
+        (0..count).map(|index| Shaped::single(self.text.pick(&all, index * LANES..(index + 1) * LANES))).collect()
     }
 }
 

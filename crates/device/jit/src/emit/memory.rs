@@ -9,8 +9,8 @@ use ptxkit_ir::{Access, Instruction, Op, Order, Space, Value};
 
 use super::Emitter;
 use super::bounds::{Addresses, Region};
-use super::held::Held;
 use super::indexed::Indexed;
+use super::shaped::Shaped;
 use super::value::{Type, Val};
 use crate::host::has_fast_gathers;
 use crate::rows::LANES;
@@ -29,7 +29,7 @@ enum Places {
 
 impl Emitter<'_> {
     /// Gives what has been read.
-    pub fn access(&mut self, instruction: &Instruction, access: &Access) -> Vec<Held> {
+    pub fn access(&mut self, instruction: &Instruction, access: &Access) -> Vec<Shaped> {
         if let Op::Load { .. } = instruction.op
             && let Some(elements) = self.load_parameter(access)
         {
@@ -60,12 +60,12 @@ impl Emitter<'_> {
         let results = self.transfer(&instruction.op, access, &addresses, &region);
         end_path(self, results);
         self.text.begin(&slow);
-        let results = self.slow_step(instruction).iter().map(|held| held.parts[0].clone()).collect();
+        let results = self.slow_step(instruction).iter().map(|shaped| shaped.parts[0].clone()).collect();
         end_path(self, results);
 
         self.text.begin(&done);
         let join = |index: usize| self.text.phi(paths.iter().map(|(label, results)| (label.as_str(), &results[index])));
-        let results = (0..instruction.op.writes().len()).map(join).map(Held::single).collect();
+        let results = (0..instruction.op.writes().len()).map(join).map(Shaped::single).collect();
         self.order(access);
         results
     }
@@ -129,11 +129,11 @@ impl Emitter<'_> {
     }
 
     /// `None` unless the load is sure to be a good one of the kernel's parameters.
-    pub fn load_parameter(&mut self, access: &Access) -> Option<Vec<Held>> {
+    pub fn load_parameter(&mut self, access: &Access) -> Option<Vec<Shaped>> {
         let offset = self.parameter_offset(access)?;
         let parameters = self.context(Type::POINTER, offset_of!(Context, parameters));
         let load =
-            |element| Held::single(self.text.load_invariant(Type::of(access.width), &parameters, offset + element));
+            |element| Shaped::single(self.text.load_invariant(Type::of(access.width), &parameters, offset + element));
         Some(access.element_offsets().map(load).collect())
     }
 
@@ -212,7 +212,7 @@ impl Emitter<'_> {
     }
 
     fn store(&mut self, places: &Places, values: &[Value], access: &Access) {
-        let values: Vec<Held> = values.iter().map(|&value| self.read(value, access.width)).collect();
+        let values: Vec<Shaped> = values.iter().map(|&value| self.read(value, access.width)).collect();
         let vectors = |this: &mut Self| Vec::from_iter(values.iter().map(|value| this.vector(value)));
         match places {
             Places::Flat(rows) if rows.len() == 1 => self.store_last(&rows[0], &values, &self.active.clone(), access),
@@ -244,7 +244,7 @@ impl Emitter<'_> {
     }
 
     /// Of lanes that store to one place, the highest wins.
-    fn store_last(&mut self, place: &Val, values: &[Held], lanes: &Val, access: &Access) {
+    fn store_last(&mut self, place: &Val, values: &[Shaped], lanes: &Val, access: &Access) {
         for (offset, value) in access.element_offsets().zip(values) {
             let each = if value.shape.is_uniform() { value.base(0).clone() } else { self.vector(value) };
             let (winner, place) = (self.last_of(&each, lanes), self.text.offset_by(place, offset));

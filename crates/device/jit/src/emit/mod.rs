@@ -7,9 +7,8 @@ mod atomic;
 mod bounds;
 mod collective;
 mod control;
-mod gate;
-mod hasty;
-mod held;
+mod fast_loop;
+mod hoist;
 mod indexed;
 mod instruction;
 mod interleaved;
@@ -17,23 +16,24 @@ mod mask;
 mod matrix;
 mod memory;
 mod operation;
-mod patience;
 mod prefetch;
 mod round;
+mod safepoint;
 mod scalar;
 mod scattered;
+mod shaped;
 mod special;
+mod spin_budget;
 mod text;
 mod value;
-mod vouch;
 
-use ptxkit_ir::{BlockId, Function, FunctionId, IdVec, KernelInfo, Program, Reg, SiteId};
+use ptxkit_ir::{BasicBlockId, Function, FunctionId, IdVec, KernelInfo, Program, Reg, SiteId};
 use rustc_hash::FxHashMap;
 
-use self::held::Held;
 use self::indexed::Indexed;
 pub use self::instruction::is_call_for_miss;
 use self::scalar::Lane;
+use self::shaped::Shaped;
 use self::text::{ATTRIBUTES, METADATA, Text};
 use self::value::{Type, Val};
 use crate::analysis::{Analysis, range_holders};
@@ -53,24 +53,24 @@ struct Emitter<'a> {
     layout: &'a FrameLayout,
     rows: Rows,
     outlives_block: IdVec<Reg, bool>,
-    loop_depths: IdVec<BlockId, u32>,
+    loop_depths: IdVec<BasicBlockId, u32>,
     /// Whether blocks may be written a second time, for when all lanes are active.
     has_whole_copies: bool,
     text: Text,
     slow_steps: Vec<SlowStep>,
     range_holders: FxHashMap<SiteId, SiteId>,
     /// The sites that are checked for the whole block, each with its bit.
-    vouched: FxHashMap<SiteId, u64>,
+    hoisted: FxHashMap<SiteId, u64>,
     /// For each vector of predicates that was made from a mask, that mask.
     masks: FxHashMap<String, Val>,
     /// The number of the running warp, and its frame.
     warp: Val,
     frame: Val,
     /// The block that is being written, its mask, and the registers that it has read or written so far.
-    block: BlockId,
+    block: BasicBlockId,
     active: Val,
     has_all_lanes: bool,
-    registers: FxHashMap<Reg, Held>,
+    registers: FxHashMap<Reg, Shaped>,
     /// Those of them that have this form in the active lanes.
     indexed: FxHashMap<Reg, Indexed>,
     /// The address register and the offset of the block's last prefetch.
@@ -95,11 +95,11 @@ pub fn emit(program: &Program, analysis: &Analysis, layout: &FrameLayout) -> (St
         text: Text::default(),
         slow_steps: Vec::new(),
         range_holders: range_holders(kernel),
-        vouched: FxHashMap::default(),
+        hoisted: FxHashMap::default(),
         masks: FxHashMap::default(),
         warp: Type::I32.zero(),
         frame: Type::POINTER.zero(),
-        block: BlockId::ENTRY,
+        block: BasicBlockId::ENTRY,
         active: Type::I32.zero(),
         has_all_lanes: false,
         registers: FxHashMap::default(),

@@ -52,11 +52,11 @@ impl Emitter<'_> {
     }
 
     fn stride_since_last(&mut self, access: &Access, pointer: &Val) -> Val {
-        let trails = self.context(Type::POINTER, offset_of!(Context, trails));
+        let last_addresses = self.context(Type::POINTER, offset_of!(Context, last_addresses));
         let index = self.text.binary_with("add", &self.warp, (access.site.0 * self.rows.warps()).into());
-        let trail = self.text.element(&trails, Type::I64, &index);
-        let (now, before) = (self.text.cast("ptrtoint", pointer, Type::I64), self.text.load(Type::I64, &trail));
-        self.text.store(&now, &trail);
+        let last_address = self.text.element(&last_addresses, Type::I64, &index);
+        let (now, before) = (self.text.cast("ptrtoint", pointer, Type::I64), self.text.load(Type::I64, &last_address));
+        self.text.store(&now, &last_address);
         self.text.binary("sub", &now, &before)
     }
 }

@@ -2,23 +2,23 @@
 
 use std::mem::offset_of;
 
-use ptxkit_ir::BlockId;
+use ptxkit_ir::BasicBlockId;
 
 use super::Emitter;
 use super::control::mask_variable;
-use super::held::stored_type;
+use super::hoist::HOISTED;
 use super::scattered::{LANE_INDICES, LANE_VALUES, WIDEST_ACCESS};
+use super::shaped::stored_type;
 use super::value::{Type, Val};
-use super::vouch::VOUCHED;
 use crate::frame::{ENDED, FIRST_STOP, NOT_STARTED};
 use crate::rows::LANES;
-use crate::run::{Context, FAILED, FINISHED, HANDED_OVER};
+use crate::run::{Context, DEOPTIMISED, FAILED, FINISHED};
 
 /// The function's own `i32` variables.
 pub const BLOCK_X: &str = "%block_x";
 const NEXT_WARP: &str = "%next_warp";
 pub const ANY_AT_BARRIER: &str = "%any_at_barrier";
-pub const ANY_HANDED_OVER: &str = "%any_handed_over";
+pub const ANY_DEOPTIMISED: &str = "%any_deoptimised";
 pub const VOTES: &str = "%votes";
 pub const LAST_VOTES: &str = "%last_votes";
 
@@ -39,11 +39,9 @@ impl Emitter<'_> {
 
     fn declare_variables(&mut self) {
         self.text.begin("entry");
-        let own = [BLOCK_X, NEXT_WARP, ANY_AT_BARRIER, ANY_HANDED_OVER, VOTES, LAST_VOTES, VOUCHED].map(str::to_owned);
+        let own = [BLOCK_X, NEXT_WARP, ANY_AT_BARRIER, ANY_DEOPTIMISED, VOTES, LAST_VOTES, HOISTED].map(str::to_owned);
         let masks = self.kernel.blocks.ids().map(mask_variable);
-        for variable in
-            own.into_iter().chain(masks).chain(self.patience_variables()).chain(self.scalar_loop_variables())
-        {
+        for variable in own.into_iter().chain(masks).chain(self.spin_variables()).chain(self.scalar_loop_variables()) {
             self.text.line(format_args!("{variable} = alloca i32"));
             self.set(&variable, &Type::I32.zero());
         }
@@ -59,17 +57,17 @@ impl Emitter<'_> {
     fn start_block(&mut self) {
         let first = self.context(Type::I32, offset_of!(Context, first_block));
         self.set(BLOCK_X, &first);
-        self.text.jump("new_block");
-        self.text.begin("new_block");
+        self.text.jump("thread_block");
+        self.text.begin("thread_block");
         let (x, shown) = (self.get(BLOCK_X), self.context(Type::POINTER, offset_of!(Context, block_x)));
         self.text.store(&x, &shown);
-        self.patience_variables().iter().for_each(|variable| self.set(variable, &Type::I32.zero()));
-        self.vouch_for_blocks();
+        self.spin_variables().iter().for_each(|variable| self.set(variable, &Type::I32.zero()));
+        self.hoist_checks();
     }
 
     fn start_round(&mut self) {
         let frames = Type::POINTER.named("%frames");
-        let barriers: Vec<_> = (FIRST_STOP..).zip(&self.layout.stops).filter(|(_, stop)| !stop.is_hand_over).collect();
+        let barriers: Vec<_> = (FIRST_STOP..).zip(&self.layout.stops).filter(|(_, stop)| !stop.deoptimises).collect();
         for warp in (0..self.rows.warps()).filter(|_| !barriers.is_empty()) {
             let frame = self.text.offset_by(&frames, u64::from(warp) * u64::from(self.layout.size));
             self.text.store(&Type::I32.constant(NOT_STARTED.into()), &frame);
@@ -104,8 +102,8 @@ impl Emitter<'_> {
         let is_last = self.text.compare_with("eq", &self.warp, (self.rows.warps() - 1).into());
         let last_lanes = Type::I32.constant((1 << (self.rows.threads() - LANES * (self.rows.warps() - 1))) - 1);
         let lanes = self.text.select(&is_last, &last_lanes, &Type::I32.constant(u64::MAX));
-        self.set(&mask_variable(BlockId::ENTRY), &lanes);
-        self.text.jump("block0");
+        self.set(&mask_variable(BasicBlockId::ENTRY), &lanes);
+        self.text.jump("bb0");
     }
 
     fn end_round(&mut self) {
@@ -121,21 +119,21 @@ impl Emitter<'_> {
         self.text.branch(&has_more, "warp", "round_over");
 
         self.text.begin("round_over");
-        let (handed_over, at_barrier, votes) = (self.get(ANY_HANDED_OVER), self.get(ANY_AT_BARRIER), self.get(VOTES));
-        let [handed_over, at_barrier] = [handed_over, at_barrier].map(|flag| self.text.compare_with("ne", &flag, 0));
+        let (deoptimised, at_barrier, votes) = (self.get(ANY_DEOPTIMISED), self.get(ANY_AT_BARRIER), self.get(VOTES));
+        let [deoptimised, at_barrier] = [deoptimised, at_barrier].map(|flag| self.text.compare_with("ne", &flag, 0));
         self.set(LAST_VOTES, &votes);
         for variable in [NEXT_WARP, ANY_AT_BARRIER, VOTES] {
             self.set(variable, &Type::I32.zero());
         }
-        self.text.branch(&handed_over, "hand_over", "keep");
+        self.text.branch(&deoptimised, "deoptimise", "keep");
         self.text.begin("keep");
-        self.text.branch(&at_barrier, "warp", "block_over");
-        self.text.begin("block_over");
+        self.text.branch(&at_barrier, "warp", "thread_block_over");
+        self.text.begin("thread_block_over");
         let (next, last) =
             (self.add_to(BLOCK_X, &Type::I32.constant(1)), self.context(Type::I32, offset_of!(Context, last_block_x)));
         let has_more = self.text.compare("ule", &next, &last);
-        self.text.branch(&has_more, "new_block", "finish");
-        for (label, code) in [("finish", FINISHED), ("hand_over", HANDED_OVER), (FAULT_LABEL, FAILED)] {
+        self.text.branch(&has_more, "thread_block", "finish");
+        for (label, code) in [("finish", FINISHED), ("deoptimise", DEOPTIMISED), (FAULT_LABEL, FAILED)] {
             self.text.begin(label);
             self.text.line(format_args!("ret i32 {code}"));
         }

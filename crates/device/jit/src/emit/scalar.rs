@@ -1,17 +1,17 @@
 //! Runs the rest of a loop one lane at a time, when that is cheaper than its last vector trip was.
 //!
-//! The loop is written twice more, with every register a scalar: a [hasty](super::hasty) copy, and a careful one in
+//! The loop is written twice more, with every register a scalar: a [fast](super::fast_loop) copy, and a slow one in
 //! which each access is checked alone and may call Rust.
 
 use std::collections::BTreeSet;
 
-use ptxkit_ir::{BlockId, Instruction, Op, Reg, SiteId, Terminator, Width};
+use ptxkit_ir::{BasicBlockId, Instruction, Op, Reg, SiteId, Terminator, Width};
 use rustc_hash::FxHashMap;
 
 use super::Emitter;
 use super::bounds::Region;
-use super::hasty::Checked;
-use super::held::Held;
+use super::fast_loop::Checked;
+use super::shaped::Shaped;
 use super::value::{Type, Val};
 use crate::analysis::{GATHER_COST, ScalarLoop};
 use crate::rows::LANES;
@@ -20,7 +20,7 @@ use crate::rows::LANES;
 pub struct Lane<'a> {
     pub number: Val,
     pub code: &'a ScalarLoop,
-    /// In the hasty copy, what the sites remembered when the loop began.
+    /// In the fast copy, what the sites remembered when the loop began.
     pub ranges: Option<FxHashMap<SiteId, Region>>,
 }
 
@@ -33,12 +33,12 @@ fn waiting_lanes(code: &ScalarLoop) -> String {
     format!("%left{}", code.head.0)
 }
 
-fn exit_mask(code: &ScalarLoop, exit: BlockId) -> String {
+fn exit_mask(code: &ScalarLoop, exit: BasicBlockId) -> String {
     format!("%exit{}.{}", code.head.0, exit.0)
 }
 
-fn label(code: &ScalarLoop, is_hasty: bool, block: BlockId) -> String {
-    format!("{}{}.{}", if is_hasty { "hasty" } else { "careful" }, code.head.0, block.0)
+fn label(code: &ScalarLoop, is_fast: bool, block: BasicBlockId) -> String {
+    format!("{}{}.{}", if is_fast { "fast" } else { "slow" }, code.head.0, block.0)
 }
 
 impl<'a> Emitter<'a> {
@@ -74,7 +74,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// At the head of a loop. The code goes on from here if the next trip is to be made with vectors.
-    pub fn consider_scalar_loop(&mut self, code: &'a ScalarLoop, waiting: &BTreeSet<BlockId>) {
+    pub fn consider_scalar_loop(&mut self, code: &'a ScalarLoop, waiting: &BTreeSet<BasicBlockId>) {
         let (gathers, lanes) = (self.get(&gather_count(code)), self.text.call("ctpop", &[&self.active]));
         let gathering = self.text.binary_with("mul", &gathers, GATHER_COST.into());
         let together = self.text.binary_with("add", &gathering, code.vector_cost.into());
@@ -90,7 +90,7 @@ impl<'a> Emitter<'a> {
         for &reg in &code.outputs {
             let cells = self.text.load(self.cell_type(reg).per_lane(), &cells_of(reg));
             let values = self.text.resize(&cells, self.kernel.registers[reg].bits(), false);
-            self.overwrite(reg, Held::single(values));
+            self.overwrite(reg, Shaped::single(values));
         }
         let targets: Vec<_> = match code.exits[..] {
             [only] => vec![(only, self.active.clone())],
@@ -108,11 +108,11 @@ impl<'a> Emitter<'a> {
     fn run_each_lane(&mut self, code: &'a ScalarLoop) {
         let mut uniform = FxHashMap::default();
         for &reg in code.inputs.iter().chain(code.outputs.iter().filter(|reg| !code.inputs.contains(reg))) {
-            let held = self.read_register(reg);
-            if held.shape.is_uniform() {
-                uniform.insert(reg, held);
+            let shaped = self.read_register(reg);
+            if shaped.shape.is_uniform() {
+                uniform.insert(reg, shaped);
             } else {
-                let values = self.vector(&held);
+                let values = self.vector(&shaped);
                 let cells = self.text.resize(&values, self.cell_type(reg).bits(), false);
                 self.text.store(&cells, &cells_of(reg));
             }
@@ -136,19 +136,19 @@ impl<'a> Emitter<'a> {
         self.active = self.text.binary("xor", &left, &rest);
         self.lane = Some(Lane { number, code, ranges: Some(ranges) });
         for &reg in &code.inputs {
-            let held = uniform.remove(&reg).unwrap_or_else(|| {
+            let shaped = uniform.remove(&reg).unwrap_or_else(|| {
                 let place = self.cell_of(reg);
                 let cell = self.text.load(self.cell_type(reg), &place);
-                Held::single(self.text.resize(&cell, self.kernel.registers[reg].bits(), false))
+                Shaped::single(self.text.resize(&cell, self.kernel.registers[reg].bits(), false))
             });
-            self.overwrite(reg, held);
+            self.overwrite(reg, shaped);
         }
         self.text.jump(&label(code, true, code.head));
 
-        for (is_hasty, again) in [(true, &next), (false, &reload)] {
-            code.blocks().for_each(|block| self.scalar_block(block, is_hasty));
+        for (is_fast, again) in [(true, &next), (false, &reload)] {
+            code.blocks().for_each(|block| self.scalar_block(block, is_fast));
             for &exit in &code.exits {
-                self.text.begin(&format!("{}.to{}", label(code, is_hasty, code.head), exit.0));
+                self.text.begin(&format!("{}.to{}", label(code, is_fast, code.head), exit.0));
                 self.leave_scalar_loop(code, exit);
                 let has_more = self.text.compare_with("ne", &rest, 0);
                 self.text.branch(&has_more, again, &done);
@@ -160,17 +160,18 @@ impl<'a> Emitter<'a> {
         self.forget_registers();
     }
 
-    fn scalar_block(&mut self, block: BlockId, is_hasty: bool) {
+    fn scalar_block(&mut self, block: BasicBlockId, is_fast: bool) {
         let code = self.lane.as_ref().expect("a lane is running").code;
-        self.text.begin(&label(code, is_hasty, block));
+        self.text.begin(&label(code, is_fast, block));
         self.block = block;
         self.forget_registers();
         let (kernel, mut checked) = (self.kernel, Checked::default());
-        let again = |head| format!("{}.again", label(code, is_hasty, head));
-        let leads_back =
-            |&other: &BlockId| other >= block && kernel.blocks[other].terminator.successors().any(|it| it == block);
+        let again = |head| format!("{}.again", label(code, is_fast, head));
+        let leads_back = |&other: &BasicBlockId| {
+            other >= block && kernel.blocks[other].terminator.successors().any(|it| it == block)
+        };
         if let Some(latch) = code.blocks().filter(leads_back).last() {
-            if is_hasty {
+            if is_fast {
                 checked = self.check_walks(block, latch, &label(code, false, block));
             }
             self.text.jump(&again(block));
@@ -181,21 +182,21 @@ impl<'a> Emitter<'a> {
         let has_effect = |it: &Instruction| matches!(it.op, Op::Store { .. } | Op::Atomic { .. });
         let mut start = 0;
         for stretch in instructions.split_inclusive(has_effect) {
-            let careful = format!("{}.{start}", label(code, false, block));
-            if is_hasty {
-                self.hasty_stretch(&instructions[start..], stretch.len(), &mut checked, &careful);
+            let slow = format!("{}.{start}", label(code, false, block));
+            if is_fast {
+                self.fast_stretch(&instructions[start..], stretch.len(), &mut checked, &slow);
             } else {
-                self.text.jump(&careful);
-                self.text.begin(&careful);
+                self.text.jump(&slow);
+                self.text.begin(&slow);
                 self.forget_registers();
                 stretch.iter().for_each(|instruction| self.instruction(instruction));
             }
             start += stretch.len();
         }
-        let target = |next: BlockId| match code.contains(next) {
+        let target = |next: BasicBlockId| match code.contains(next) {
             true if next <= block => again(next),
-            true => label(code, is_hasty, next),
-            false => format!("{}.to{}", label(code, is_hasty, code.head), next.0),
+            true => label(code, is_fast, next),
+            false => format!("{}.to{}", label(code, is_fast, code.head), next.0),
         };
         match kernel.blocks[block].terminator {
             Terminator::Jump(next) => self.text.jump(&target(next)),
@@ -207,7 +208,7 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn leave_scalar_loop(&mut self, code: &ScalarLoop, exit: BlockId) {
+    fn leave_scalar_loop(&mut self, code: &ScalarLoop, exit: BasicBlockId) {
         self.forget_registers();
         for reg in self.analysis.live_in(exit).filter(|reg| code.outputs.contains(reg)) {
             let (value, place) = (self.read_register(reg), self.cell_of(reg));

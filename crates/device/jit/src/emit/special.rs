@@ -5,8 +5,8 @@ use std::mem::offset_of;
 use ptxkit_ir::Special;
 
 use super::Emitter;
-use super::held::Held;
 use super::round::BLOCK_X;
+use super::shaped::Shaped;
 use super::value::{Type, Val};
 use crate::analysis::Shape;
 use crate::rows::LANES;
@@ -21,7 +21,7 @@ impl Emitter<'_> {
     }
 
     /// `None` for the registers that are seldom read.
-    pub fn special(&mut self, special: Special, shape: Shape) -> Option<Held> {
+    pub fn special(&mut self, special: Special, shape: Shape) -> Option<Shaped> {
         let row_starts =
             |count: usize| (0..count as u64).map(|row| row * u64::from(self.rows.length)).collect::<Vec<_>>();
         let row_starts = row_starts(shape.linear().map_or(0, |linear| linear.base_count(self.rows)));
@@ -54,7 +54,7 @@ impl Emitter<'_> {
             }
             _ => return None,
         };
-        Some(Held::new(shape, parts))
+        Some(Shaped::new(shape, parts))
     }
 
     fn coordinate(&mut self, thread: &Val, axis: u8) -> Val {

@@ -2,8 +2,8 @@
 //! or sleep.
 
 use ptxkit_ir::{
-    Block, BlockId, Call, Callee, Function, FunctionId, Id, Instruction, Op, OriginId, Program, Reg, SiteId, Space,
-    Special, Terminator, Value, Width,
+    BasicBlock, BasicBlockId, Call, Callee, Function, FunctionId, Id, Instruction, Op, OriginId, Program, Reg, SiteId,
+    Space, Special, Terminator, Value, Width,
 };
 
 use crate::Declined;
@@ -56,7 +56,7 @@ impl Inliner<'_> {
         }
 
         // The first and last of the blocks that each block becomes.
-        let mut copies = function.blocks.table((BlockId::ENTRY, BlockId::ENTRY));
+        let mut copies = function.blocks.table((BasicBlockId::ENTRY, BasicBlockId::ENTRY));
         for (block_id, block) in function.blocks.entries() {
             let first = self.start_block();
             for Instruction { op, origin } in &block.instructions {
@@ -128,22 +128,22 @@ impl Inliner<'_> {
         let callee = &self.program.functions[id];
         // Generated code trusts the kernel's frame to lie within the stack.
         let fits = stack_top.next_multiple_of(callee.frame.align) + callee.frame.size <= self.program.info.local_bytes;
-        // What sleeps is going to wait, and so be handed over. Copying all the C library's waits takes clang minutes.
+        // What sleeps is going to wait, and so be deoptimised. Copying all the C library's waits takes clang minutes.
         let is_for_interpreter = callee.ops().any(|op| op.uses_stack_top() || matches!(op, Op::Sleep));
         (fits && !is_for_interpreter && !self.chain.contains(&id)).then_some(id)
     }
 
     /// Starts a block, into which the last one falls.
-    fn start_block(&mut self) -> BlockId {
-        let next = BlockId::new(self.kernel.blocks.len());
+    fn start_block(&mut self) -> BasicBlockId {
+        let next = BasicBlockId::new(self.kernel.blocks.len());
         if let Some(last) = self.kernel.blocks.last_mut() {
             last.terminator = Terminator::Jump(next);
         }
-        self.kernel.blocks.push(Block::empty(Terminator::Return))
+        self.kernel.blocks.push(BasicBlock::empty(Terminator::Return))
     }
 
-    fn last_block(&self) -> BlockId {
-        BlockId::new(self.kernel.blocks.len() - 1)
+    fn last_block(&self) -> BasicBlockId {
+        BasicBlockId::new(self.kernel.blocks.len() - 1)
     }
 
     fn push(&mut self, op: Op, origin: OriginId) {

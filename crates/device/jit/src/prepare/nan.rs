@@ -1,6 +1,8 @@
 //! Makes a sum's NaN canonical after its loop, instead of on every trip, where that would lengthen the critical path.
 
-use ptxkit_ir::{BlockId, FloatOp, Format, Function, IdVec, Instruction, Op, Operation, Reg, Rounding, Value, Width};
+use ptxkit_ir::{
+    BasicBlockId, FloatOp, Format, Function, IdVec, Instruction, Op, Operation, Reg, Rounding, Value, Width,
+};
 
 use crate::analysis::shows_nan_itself;
 
@@ -29,7 +31,7 @@ pub fn run(kernel: &mut Function) {
 }
 
 /// For each register, the depth of the deepest arithmetic whose result it may hold.
-fn source_depths(kernel: &Function, depths: &IdVec<BlockId, u32>) -> IdVec<Reg, u32> {
+fn source_depths(kernel: &Function, depths: &IdVec<BasicBlockId, u32>) -> IdVec<Reg, u32> {
     let mut sources = kernel.registers.table(0);
     let mut has_changed = true;
     while std::mem::take(&mut has_changed) {

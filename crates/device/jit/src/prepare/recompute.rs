@@ -7,7 +7,7 @@ use ptxkit_ir::{Function, IdVec, Instruction, IntOp, Op, Operation, Reg, Width};
 use ptxkit_opt::simplify::reads_named_parameter;
 use rustc_hash::FxHashMap;
 
-use crate::analysis::{Analysis, Gate, may_stop};
+use crate::analysis::{Analysis, Safepoint, may_stop};
 
 /// The most instructions that are repeated for one register.
 const MAX_COST: u32 = 16;
@@ -18,7 +18,7 @@ type Recipes = IdVec<Reg, Option<(Instruction, u32)>>;
 pub fn run(kernel: &mut Function, analysis: &Analysis) {
     let recipes = find_recipes(kernel, analysis);
     let mut crosses = kernel.registers.table(false);
-    for block in kernel.blocks.ids().filter(|&block| analysis.gates[block] == Gate::Barrier) {
+    for block in kernel.blocks.ids().filter(|&block| analysis.safepoints[block] == Safepoint::Barrier) {
         analysis.live_in(block).for_each(|reg| crosses[reg] = recipes[reg].is_some());
     }
     for block in kernel.blocks.iter_mut() {

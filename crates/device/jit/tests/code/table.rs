@@ -63,7 +63,7 @@ fn verdict(sample: &str) -> &'static str {
         Ok(program) => match Source::generate(&program, [32, 1, 1], ptxkit_jit::Vectors::Avx512).unwrap().coverage() {
             Coverage::Inline => "runs | inline",
             Coverage::CallsBack => "runs | by a call",
-            Coverage::HandsOver => "runs | hands over",
+            Coverage::Deoptimises => "runs | deoptimises",
         },
     }
 }

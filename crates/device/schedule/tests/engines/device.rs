@@ -61,7 +61,7 @@ impl Program {
             launched_at: None,
         })?;
         let blocks = u64::from(shape.grid.iter().product::<u32>());
-        assert_eq!(report.interpreted + report.compiled + report.handed_over, blocks, "{report:?}");
+        assert_eq!(report.interpreted + report.compiled + report.deoptimised, blocks, "{report:?}");
         assert_eq!(report.interpreted, if engine == Engine::Jit { 0 } else { blocks }, "{engine:?} gave {report:?}");
         Ok(report)
     }

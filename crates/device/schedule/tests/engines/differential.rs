@@ -27,8 +27,8 @@ fn the_jit_gives_the_interpreters_bits() {
 
     let failures: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.clone().err()).collect();
     assert!(failures.is_empty(), "{} of {count} kernels failed:\n{}", failures.len(), failures.join("\n"));
-    // A block that is handed over ends on the interpreter, and comparing that with itself proves little.
-    let compiled = outcomes.iter().flatten().filter(|report| report.handed_over == 0).count() as u64;
+    // A block that is deoptimised ends on the interpreter, and comparing that with itself proves little.
+    let compiled = outcomes.iter().flatten().filter(|report| report.deoptimised == 0).count() as u64;
     println!("{compiled} of {count} kernels ran wholly in compiled code");
     assert!(count < 20 || compiled * 3 >= count * 2, "only {compiled} of {count} kernels ran wholly in compiled code");
 }

@@ -83,7 +83,7 @@ fn check_table(arch: &str, text: &str) {
             Inputs::Constants => Shape::linear(1, 1),
         };
         for outcome in portable::run(arch, &kernel(&entries, inputs), shape, &initial_slots(&entries)) {
-            assert!(!outcome.was_handed_over, "the interpreter ran part of the JIT's test");
+            assert!(!outcome.was_deoptimised, "the interpreter ran part of the JIT's test");
             let wrong = wrong_results(&entries, &outcome.bytes);
             failures.extend(wrong.iter().map(|failure| format!("{failure} ({}, {inputs:?})", outcome.device)));
         }

@@ -135,7 +135,7 @@ impl Batch {
             self.body
         );
         for outcome in run(arch, &ptx, Shape::linear(1, 32), &self.buffer) {
-            assert!(!outcome.was_handed_over);
+            assert!(!outcome.was_deoptimised);
             let wrong = self.expected.iter().filter(|(_, start, bytes)| !outcome.bytes[*start..].starts_with(bytes));
             assert_eq!(wrong.map(|(opcode, ..)| opcode).collect::<Vec<_>>(), [""; 0], "{}", outcome.device);
         }

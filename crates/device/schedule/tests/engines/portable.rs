@@ -14,7 +14,7 @@ pub struct Outcome {
     pub device: String,
     pub bytes: Vec<u8>,
     /// Whether the JIT gave a block to the interpreter.
-    pub was_handed_over: bool,
+    pub was_deoptimised: bool,
 }
 
 /// `ptx` starts with [`HEADER`], for which the target `arch` is put. Its one parameter is the buffer's address.
@@ -37,7 +37,7 @@ pub fn run(arch: &str, ptx: &str, shape: Shape, buffer: &[u8]) -> Vec<Outcome> {
         let buffer = program.upload(buffer);
         let report =
             program.launch(engine, shape, &[&buffer], &[]).unwrap_or_else(|error| panic!("{engine:?}: {error}"));
-        Outcome { device: format!("{engine:?}"), bytes: download(&buffer), was_handed_over: report.handed_over > 0 }
+        Outcome { device: format!("{engine:?}"), bytes: download(&buffer), was_deoptimised: report.deoptimised > 0 }
     };
     ENGINES.map(on_engine).into()
 }
@@ -72,5 +72,5 @@ fn run_through_driver(arch: Arch, ptx: &str, shape: Shape, buffer: &[u8]) -> ptx
         driver.launch(driver.function(module, c"test")?, shape, Stream::default(), arguments.as_ptr())?;
         driver.copy(on_host, on_device, bytes.len(), Direction::DeviceToHost, None)?;
     }
-    Ok(Some(Outcome { device: driver.device_name(device)?, bytes, was_handed_over: false }))
+    Ok(Some(Outcome { device: driver.device_name(device)?, bytes, was_deoptimised: false }))
 }

@@ -8,14 +8,14 @@ use crate::device::{Program, Shape, check, module};
 fn assert_stays_compiled(shape: Shape, declarations: &str, body: &str) {
     let program = Program::load(&module(declarations, body));
     let output = program.upload(&vec![0; shape.threads() as usize * 4]);
-    assert_eq!(program.launch(Engine::Jit, shape, &[&output], &[]).unwrap().handed_over, 0);
+    assert_eq!(program.launch(Engine::Jit, shape, &[&output], &[]).unwrap().deoptimised, 0);
 }
 
 #[test]
 fn a_function_that_sleeps_is_left_to_the_interpreter() {
     let program = Program::load(&module(".func nap() { nanosleep.u32 1; ret; }", "call nap, ();"));
     let output = program.upload(&[0; 32 * 4]);
-    assert_eq!(program.launch(Engine::Jit, Shape::linear(1, 32), &[&output], &[]).unwrap().handed_over, 1);
+    assert_eq!(program.launch(Engine::Jit, Shape::linear(1, 32), &[&output], &[]).unwrap().deoptimised, 1);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The JIT's short cuts, in the code that it writes for each kind of host.
+//! The JIT's fast paths, in the code that it writes for each kind of host.
 
 use ptxkit_schedule::{Engine, FaultKind, LaunchError, Vectors};
 

@@ -1,7 +1,7 @@
 //! Checks an access once for a whole run of blocks, where its address follows from the indices and the parameters.
 //!
-//! Such an address is a base plus a multiple of each of the thread's indices and of the block's x, so the corners vouch
-//! for every thread. Where they do not, as at the edge of an array, each warp makes its own check.
+//! Such an address is a base plus a multiple of each of the thread's indices and of the block's x, so the corners cover
+//! every thread. Where they do not, as at the edge of an array, each warp makes its own check.
 
 use std::mem::offset_of;
 
@@ -16,7 +16,7 @@ use crate::analysis::Shape;
 use crate::run::Context;
 
 /// An `i32` variable, with a bit for each site that needs no check.
-pub const VOUCHED: &str = "%vouched";
+pub const HOISTED: &str = "%hoisted";
 
 /// With fewer warps, their own checks cost less.
 const FEWEST_WARPS: u32 = 4;
@@ -57,9 +57,9 @@ impl Affine {
 }
 
 impl Emitter<'_> {
-    /// At the start of each block. It tries again for as long as some site is not vouched for.
-    pub fn vouch_for_blocks(&mut self) {
-        let [decide, attempt, done] = ["decide", "vouch", "vouched"].map(|stem| self.text.fresh(stem));
+    /// At the start of each block. It tries again for as long as some site has not passed its hoisted check.
+    pub fn hoist_checks(&mut self) {
+        let [decide, attempt, done] = ["decide", "hoist", "hoisted"].map(|stem| self.text.fresh(stem));
         self.text.jump(&decide);
         self.text.begin(&attempt);
         let (kernel, writes) = (self.kernel, self.kernel.write_counts());
@@ -69,41 +69,41 @@ impl Emitter<'_> {
         }
         let mut mask = Type::I32.zero();
         for access in kernel.ops().filter_map(Op::access) {
-            if self.may_vouch_for(access)
+            if self.may_hoist(access)
                 && let Some(address) = self.affine(&mut forms, access.base, Width::B64, MAX_DEPTH)
             {
-                let (is_good, bit) = (self.covers_corners(access, &address), 1 << self.vouched.len());
+                let (is_good, bit) = (self.covers_corners(access, &address), 1 << self.hoisted.len());
                 let own = self.text.select(&is_good, &Type::I32.constant(bit), &Type::I32.zero());
                 mask = self.text.binary("or", &mask, &own);
-                self.vouched.insert(access.site, bit);
+                self.hoisted.insert(access.site, bit);
             }
         }
-        self.set(VOUCHED, &mask);
+        self.set(HOISTED, &mask);
         self.text.jump(&done);
         self.text.begin(&decide);
-        let mask = self.get(VOUCHED);
-        let has_all = self.text.compare_with("eq", &mask, self.vouched.values().sum());
+        let mask = self.get(HOISTED);
+        let has_all = self.text.compare_with("eq", &mask, self.hoisted.values().sum());
         self.text.expect(&has_all, &attempt);
         self.text.jump(&done);
         self.text.begin(&done);
     }
 
     /// Whether the access needs no check. `None` if it always does.
-    pub fn is_vouched_for(&mut self, access: &Access) -> Option<Val> {
-        let bit = *self.vouched.get(&access.site).filter(|_| self.lane.is_none())?;
-        let mask = self.get(VOUCHED);
+    pub fn is_hoisted(&mut self, access: &Access) -> Option<Val> {
+        let bit = *self.hoisted.get(&access.site).filter(|_| self.lane.is_none())?;
+        let mask = self.get(HOISTED);
         let own = self.text.binary_with("and", &mask, bit);
         Some(self.text.compare_with("ne", &own, 0))
     }
 
     /// For after a call of Rust, which may have let go of a range.
-    pub fn withdraw_vouching(&mut self) {
-        self.set(VOUCHED, &Type::I32.zero());
+    pub fn invalidate_hoisted_checks(&mut self) {
+        self.set(HOISTED, &Type::I32.zero());
     }
 
-    fn may_vouch_for(&self, access: &Access) -> bool {
+    fn may_hoist(&self, access: &Access) -> bool {
         self.rows.warps() >= FEWEST_WARPS
-            && self.vouched.len() < Type::I32.bits() as usize
+            && self.hoisted.len() < Type::I32.bits() as usize
             && matches!((access.space, access.base_width), (Space::Global | Space::Generic, Width::B64))
             && !self.is_generic_local(access)
     }

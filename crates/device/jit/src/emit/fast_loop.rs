@@ -1,17 +1,17 @@
 //! The copy of a scalar loop that makes no calls, so that LLVM can hoist its ranges.
 //!
 //! It checks neighbouring accesses together. A lane that fails a check goes back to its last store, and on in the
-//! careful copy.
+//! slow copy.
 
 use std::collections::BTreeSet;
 
-use ptxkit_ir::{Access, BlockId, Instruction, IntOp, Op, Operation, Reg, SiteId, Value, Width};
+use ptxkit_ir::{Access, BasicBlockId, Instruction, IntOp, Op, Operation, Reg, SiteId, Value, Width};
 use rustc_hash::FxHashMap;
 
 use super::Emitter;
 use super::bounds::{Addresses, Region};
-use super::held::Held;
 use super::prefetch::CacheLevel;
+use super::shaped::Shaped;
 use super::value::Type;
 
 /// The furthest apart that accesses are checked together.
@@ -24,7 +24,7 @@ const LONGEST_STEP: u64 = 1 << 24;
 /// What is known of the accesses that have yet to come in a block.
 #[derive(Default)]
 pub struct Checked {
-    /// Those for which a neighbour's check has vouched.
+    /// The sites that a neighbour's check covers.
     wholly: FxHashMap<SiteId, Region>,
     /// Those that only have to lie before the end of their range.
     from_below: BTreeSet<SiteId>,
@@ -32,9 +32,9 @@ pub struct Checked {
 
 impl Emitter<'_> {
     /// Before a loop's first trip. A pointer that only goes up, by whole elements, stays aligned and past the start.
-    pub fn check_walks(&mut self, head: BlockId, latch: BlockId, otherwise: &str) -> Checked {
+    pub fn check_walks(&mut self, head: BasicBlockId, latch: BasicBlockId, otherwise: &str) -> Checked {
         let (kernel, mut checked, mut followers) = (self.kernel, Checked::default(), BTreeSet::new());
-        let body = (head.0..=latch.0).flat_map(|block| &kernel.blocks[BlockId(block)].instructions);
+        let body = (head.0..=latch.0).flat_map(|block| &kernel.blocks[BasicBlockId(block)].instructions);
         let instructions = &kernel.blocks[head].instructions;
         for (index, Instruction { op, .. }) in instructions.iter().enumerate() {
             let Some(access) = op.access().filter(|it| it.base_width == Width::B64) else { continue };
@@ -52,14 +52,14 @@ impl Emitter<'_> {
     }
 
     /// Carries out some of a block's instructions, of which only the last may have an effect.
-    pub fn hasty_stretch(&mut self, rest: &[Instruction], length: usize, checked: &mut Checked, careful: &str) {
-        let retry = self.retry_from_here(&rest[..length], careful);
-        (0..length).for_each(|index| self.hasty_instruction(&rest[index..], checked, &retry));
+    pub fn fast_stretch(&mut self, rest: &[Instruction], length: usize, checked: &mut Checked, slow: &str) {
+        let retry = self.retry_from_here(&rest[..length], slow);
+        (0..length).for_each(|index| self.fast_instruction(&rest[index..], checked, &retry));
     }
 
-    /// A label that undoes what `stretch` has written, and goes to `careful`. If the careful copy went on from the failed
+    /// A label that undoes what `stretch` has written, and goes to `slow`. If the slow copy went on from the failed
     /// check, each loaded value and each address would need a register of the host until then.
-    fn retry_from_here(&mut self, stretch: &[Instruction], careful: &str) -> String {
+    fn retry_from_here(&mut self, stretch: &[Instruction], slow: &str) -> String {
         let mut written = BTreeSet::new();
         let mut inputs = BTreeSet::new();
         for Instruction { op, .. } in stretch {
@@ -70,14 +70,14 @@ impl Emitter<'_> {
         let [retry, onwards] = ["retry", "onwards"].map(|stem| self.text.fresh(stem));
         self.text.jump(&onwards);
         self.text.begin(&retry);
-        before.into_iter().for_each(|(reg, held)| self.overwrite(reg, held));
-        self.text.jump(careful);
+        before.into_iter().for_each(|(reg, shaped)| self.overwrite(reg, shaped));
+        self.text.jump(slow);
         self.text.begin(&onwards);
         retry
     }
 
     /// Carries out the first of `rest`.
-    fn hasty_instruction(&mut self, rest: &[Instruction], checked: &mut Checked, otherwise: &str) {
+    fn fast_instruction(&mut self, rest: &[Instruction], checked: &mut Checked, otherwise: &str) {
         let op = &rest[0].op;
         let Some(access) = op.access().filter(|access| self.parameter_offset(access).is_none()) else {
             return self.instruction(&rest[0]);
@@ -119,7 +119,7 @@ impl Emitter<'_> {
         let results =
             self.transfer(op, access, &Addresses::Strided { bases: vec![address.clone()], stride: 0 }, &region);
         self.order(access);
-        op.writes().iter().zip(results).for_each(|(&dst, result)| self.write(dst, &Held::single(result)));
+        op.writes().iter().zip(results).for_each(|(&dst, result)| self.write(dst, &Shaped::single(result)));
     }
 }
 

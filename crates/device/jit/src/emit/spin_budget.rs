@@ -2,12 +2,12 @@
 //!
 //! A work queue polls too, and should stay in compiled code. What tells the two apart is that its answers change.
 
-use ptxkit_ir::BlockId;
+use ptxkit_ir::BasicBlockId;
 
 use super::Emitter;
-use super::held::Held;
+use super::shaped::Shaped;
 use super::value::{Type, Val};
-use crate::analysis::Gate;
+use crate::analysis::Safepoint;
 
 const BUDGET: u64 = 1 << 20;
 /// The cost of a trip that read the same as the one before. Any other trip that polls costs 1.
@@ -19,22 +19,22 @@ const DIGEST: &str = "%digest";
 const SALT: u64 = 0x9e37_79b9;
 
 /// What a loop has spent, the digest after its last trip, and what that trip added to it.
-fn variables(head: BlockId) -> [String; 3] {
+fn variables(head: BasicBlockId) -> [String; 3] {
     ["spent", "digest", "seen"].map(|stem| format!("%{stem}{}", head.0))
 }
 
 impl Emitter<'_> {
-    pub fn patience_variables(&self) -> Vec<String> {
+    pub fn spin_variables(&self) -> Vec<String> {
         let heads = self
             .analysis
-            .gates
+            .safepoints
             .iter()
-            .filter_map(|gate| if let Gate::Wait { head } = gate { Some(*head) } else { None });
+            .filter_map(|safepoint| if let Safepoint::Wait { head } = safepoint { Some(*head) } else { None });
         heads.flat_map(variables).chain([DIGEST.to_owned()]).collect()
     }
 
     /// Notes the results of an instruction that polls.
-    pub fn observe(&mut self, results: &[Held]) {
+    pub fn observe(&mut self, results: &[Shaped]) {
         if self.kernel.waiting_latches.is_empty() {
             return;
         }
@@ -48,14 +48,19 @@ impl Emitter<'_> {
     }
 
     /// Called on the way to `block` from anywhere but its own latch.
-    pub fn renew_patience(&mut self, block: BlockId) {
-        if self.kernel.waiting_latches.iter().any(|&latch| self.analysis.gates[latch] == Gate::Wait { head: block }) {
+    pub fn renew_spin_budget(&mut self, block: BasicBlockId) {
+        if self
+            .kernel
+            .waiting_latches
+            .iter()
+            .any(|&latch| self.analysis.safepoints[latch] == Safepoint::Wait { head: block })
+        {
             self.set(&variables(block)[0], &Type::I32.zero());
         }
     }
 
     /// Ends a trip, and says whether to go on.
-    pub fn has_patience(&mut self, head: BlockId) -> Val {
+    pub fn has_spin_budget(&mut self, head: BasicBlockId) -> Val {
         let [spent, last_digest, last_seen] = variables(head);
         let (digest, before, seen_before) = (self.get(DIGEST), self.get(&last_digest), self.get(&last_seen));
         let seen = self.text.binary("sub", &digest, &before);

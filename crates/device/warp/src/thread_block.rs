@@ -10,7 +10,7 @@ use crate::translate::AddressSpaces;
 use crate::{Cause, Fault, Grid, LaneMask, Lanes, Remembered, WARP_SIZE, collective, compute, in_widest_vectors};
 
 /// The memory of one block at a time. It serves one block of the grid after another.
-pub struct Block<'a> {
+pub struct ThreadBlock<'a> {
     pub grid: &'a Grid<'a>,
     pub index: [u32; 3],
     multiprocessor: u32,
@@ -22,7 +22,7 @@ pub struct Block<'a> {
 /// The lane at fault, and what it did.
 pub(crate) type LaneResult<T> = Result<T, Box<(usize, Cause)>>;
 
-impl<'a> Block<'a> {
+impl<'a> ThreadBlock<'a> {
     /// `None` if the host has no memory for it.
     pub fn new(grid: &'a Grid<'a>, multiprocessor: u32) -> Option<Self> {
         Some(Self {

@@ -14,7 +14,7 @@ const MOST: usize = 1 << 19;
 
 /// Both maps go by the ranges' starts.
 #[derive(Default)]
-pub struct Held {
+pub struct Retained {
     /// A list or a tree is many small ranges, and each step misses. Any address in one rounds down to its start.
     small: FxHashMap<u64, (Extent, Arc<Range>)>,
     others: BTreeMap<u64, (Extent, Arc<Range>)>,
@@ -35,12 +35,14 @@ impl Extent {
     }
 }
 
-impl Held {
+impl Retained {
     #[inline]
     pub fn find(&self, address: u64) -> Option<&(Extent, Arc<Range>)> {
         let small = self.small.get(&(address / ALIGNMENT * ALIGNMENT));
         let holds = |(extent, _): &&(Extent, _)| address - extent.start < extent.size;
-        small.filter(holds).or_else(|| self.others.range(..=address).next_back().map(|(_, held)| held).filter(holds))
+        small
+            .filter(holds)
+            .or_else(|| self.others.range(..=address).next_back().map(|(_, retained)| retained).filter(holds))
     }
 
     pub fn add(&mut self, range: Arc<Range>) {

@@ -9,7 +9,7 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use crate::poll;
 
-pub struct Pool {
+pub struct ThreadPool {
     shared: Arc<Shared>,
     helpers: u32,
     started: Once,
@@ -39,7 +39,7 @@ struct Job {
 /// Takes the number of the core that runs it, the caller's being 0. It returns once nothing is left to share.
 type Work<'a> = &'a (dyn Fn(u32) + Sync);
 
-impl Pool {
+impl ThreadPool {
     pub fn new(helpers: u32) -> Self {
         Self { shared: Arc::default(), helpers, started: Once::new() }
     }
@@ -76,7 +76,7 @@ impl Pool {
     }
 }
 
-impl Drop for Pool {
+impl Drop for ThreadPool {
     fn drop(&mut self) {
         self.shared.state.lock().is_closed = true;
         self.shared.job_posted.notify_all();

@@ -9,14 +9,14 @@ use crate::frame::Slot;
 use crate::rows::LANES;
 
 #[derive(Clone)]
-pub struct Held {
+pub struct Shaped {
     pub shape: Shape,
     /// One vector, or else the bases and then any narrow ones.
     pub parts: Vec<Val>,
     pub constant: Option<u64>,
 }
 
-impl Held {
+impl Shaped {
     pub fn constant(bits: u64, width: Width) -> Self {
         Self {
             shape: Argument::constant(bits).shape,
@@ -49,22 +49,22 @@ impl Held {
 }
 
 impl Emitter<'_> {
-    pub fn read(&mut self, value: Value, width: Width) -> Held {
+    pub fn read(&mut self, value: Value, width: Width) -> Shaped {
         match value {
-            Value::Const(bits) => Held::constant(bits, width),
+            Value::Const(bits) => Shaped::constant(bits, width),
             Value::Reg(reg) => self.read_register(reg),
         }
     }
 
-    pub fn read_register(&mut self, reg: Reg) -> Held {
-        if let Some(held) = self.registers.get(&reg) {
-            return held.clone();
+    pub fn read_register(&mut self, reg: Reg) -> Shaped {
+        if let Some(shaped) = self.registers.get(&reg) {
+            return shaped.clone();
         }
         let load = |this: &mut Self, (ty, variable): (Type, Val)| this.load_part(ty, &variable);
         let parts = self.variables_of(reg).into_iter().map(|variable| load(self, variable)).collect();
-        let held = Held::new(self.shape(reg), parts);
-        self.registers.insert(reg, held.clone());
-        held
+        let shaped = Shaped::new(self.shape(reg), parts);
+        self.registers.insert(reg, shaped.clone());
+        shaped
     }
 
     /// For where the code can be reached by another way than from the line before.
@@ -83,24 +83,24 @@ impl Emitter<'_> {
     }
 
     /// Writes the active lanes of a register.
-    pub fn write(&mut self, reg: Reg, held: &Held) {
-        let mut held = self.reshape(held, self.shape(reg));
+    pub fn write(&mut self, reg: Reg, shaped: &Shaped) {
+        let mut shaped = self.reshape(shaped, self.shape(reg));
         if self.lane.is_none() && !self.has_all_lanes && self.analysis.must_blend(reg, self.block) {
-            let (old, active) = (self.read_register(reg), Held::single(self.active_lanes()));
-            held = self.apply(Operation::Select(self.kernel.registers[reg]), &[active, held, old], false);
+            let (old, active) = (self.read_register(reg), Shaped::single(self.active_lanes()));
+            shaped = self.apply(Operation::Select(self.kernel.registers[reg]), &[active, shaped, old], false);
         }
-        self.overwrite(reg, held);
+        self.overwrite(reg, shaped);
     }
 
     /// Writes every lane of a register, with a value that has its shape.
-    pub fn overwrite(&mut self, reg: Reg, held: Held) {
+    pub fn overwrite(&mut self, reg: Reg, shaped: Shaped) {
         if self.outlives_block[reg] || self.lane.is_some() {
-            for (part, (_, variable)) in held.parts.iter().zip(self.variables_of(reg)) {
+            for (part, (_, variable)) in shaped.parts.iter().zip(self.variables_of(reg)) {
                 self.store_part(part, &variable);
             }
         }
         self.indexed.remove(&reg);
-        self.registers.insert(reg, held);
+        self.registers.insert(reg, shaped);
     }
 
     /// The type of each part of a register, and the `alloca` that carries it from block to block.
@@ -116,18 +116,20 @@ impl Emitter<'_> {
             .collect()
     }
 
-    pub fn apply(&mut self, operation: Operation, args: &[Held], shows_nan: bool) -> Held {
+    pub fn apply(&mut self, operation: Operation, args: &[Shaped], shows_nan: bool) -> Shaped {
         let argument = |index| {
-            args.get(index)
-                .map_or(Argument::constant(0), |held: &Held| Argument { shape: held.shape, constant: held.constant })
+            args.get(index).map_or(Argument::constant(0), |shaped: &Shaped| Argument {
+                shape: shaped.shape,
+                constant: shaped.constant,
+            })
         };
         let shape = result_shape(operation, std::array::from_fn(argument), self.rows);
         let Some(linear) = shape.linear() else {
             if let Some(mask) = self.mask_of_result(operation, args) {
-                return Held::single(self.lanes_of(&mask));
+                return Shaped::single(self.lanes_of(&mask));
             }
             let vectors: Vec<Val> = args.iter().map(|arg| self.vector(arg)).collect();
-            return Held::single(self.text.operation(operation, &vectors, shows_nan));
+            return Shaped::single(self.text.operation(operation, &vectors, shows_nan));
         };
         let rows = 0..linear.base_count(self.rows);
         let base = |row| {
@@ -140,16 +142,16 @@ impl Emitter<'_> {
                 rows.map(|row| args.iter().find_map(|arg| arg.narrow(row)).unwrap_or(args[0].base(row)).clone()),
             );
         }
-        Held::new(shape, parts)
+        Shaped::new(shape, parts)
     }
 
     /// Every lane's value.
-    pub fn vector(&mut self, held: &Held) -> Val {
-        let Some(linear) = held.shape.linear() else { return held.parts[0].clone() };
-        if let Some(bits) = held.constant {
-            return held.parts[0].ty.per_lane().constant(bits);
+    pub fn vector(&mut self, shaped: &Shaped) -> Val {
+        let Some(linear) = shaped.shape.linear() else { return shaped.parts[0].clone() };
+        if let Some(bits) = shaped.constant {
+            return shaped.parts[0].ty.per_lane().constant(bits);
         }
-        let (bases, narrows) = held.parts.split_at(held.base_count());
+        let (bases, narrows) = shaped.parts.split_at(shaped.base_count());
         let Some(wrap) = linear.wrap else { return self.counting(bases, linear.stride) };
         let (bases, first, each) =
             (self.counting(bases, 0), self.counting(narrows, 0), self.counting(narrows, wrap.stride));
@@ -166,36 +168,36 @@ impl Emitter<'_> {
         self.text.intrinsic(&format!("vector.reduce.{op}"), &[vector.ty], Some(vector.ty.scalar()), &[&of_active])
     }
 
-    pub fn save(&mut self, held: &Held, slot: Slot, memory: &Val) {
-        for (index, part) in (0..).zip(&held.parts) {
+    pub fn save(&mut self, shaped: &Shaped, slot: Slot, memory: &Val) {
+        for (index, part) in (0..).zip(&shaped.parts) {
             let place = self.text.offset_by(memory, u64::from(slot.offset) + 8 * index);
             let part = if part.ty.lanes.is_some() { part.clone() } else { self.text.resize(part, 64, false) };
             self.store_part(&part, &place);
         }
     }
 
-    pub fn restore(&mut self, slot: Slot, memory: &Val) -> Held {
+    pub fn restore(&mut self, slot: Slot, memory: &Val) -> Shaped {
         let mut parts = Vec::new();
         for (index, ty) in (0..).zip(self.part_types(slot.width, slot.shape)) {
             let place = self.text.offset_by(memory, u64::from(slot.offset) + 8 * index);
             let part = self.load_part(if ty.lanes.is_some() { ty } else { Type::I64 }, &place);
             parts.push(self.text.resize(&part, ty.bits(), false));
         }
-        Held::new(slot.shape, parts)
+        Shaped::new(slot.shape, parts)
     }
 
     /// `shape` is the join of the value's own shape and others.
-    fn reshape(&mut self, held: &Held, shape: Shape) -> Held {
-        debug_assert_eq!(held.shape.join(shape), shape);
-        let Some(linear @ Linear { wrap, .. }) = shape.linear() else { return Held::single(self.vector(held)) };
+    fn reshape(&mut self, shaped: &Shaped, shape: Shape) -> Shaped {
+        debug_assert_eq!(shaped.shape.join(shape), shape);
+        let Some(linear @ Linear { wrap, .. }) = shape.linear() else { return Shaped::single(self.vector(shaped)) };
         let rows = 0..linear.base_count(self.rows);
-        let mut parts: Vec<Val> = rows.clone().map(|row| held.base(row).clone()).collect();
+        let mut parts: Vec<Val> = rows.clone().map(|row| shaped.base(row).clone()).collect();
         if let Some(wrap) = wrap {
             parts.extend(rows.map(|row| {
-                held.narrow(row).cloned().unwrap_or_else(|| Type::of(wrap.width).constant(wrap.harmless_base()))
+                shaped.narrow(row).cloned().unwrap_or_else(|| Type::of(wrap.width).constant(wrap.harmless_base()))
             }));
         }
-        Held::new(shape, parts)
+        Shaped::new(shape, parts)
     }
 
     /// Each row counts from its base in steps of `stride`.
@@ -222,7 +224,7 @@ impl Emitter<'_> {
 
     fn store_part(&mut self, part: &Val, place: &Val) {
         let stored =
-            if stored_type(part.ty) == part.ty { part.clone() } else { self.mask_of(&Held::single(part.clone())) };
+            if stored_type(part.ty) == part.ty { part.clone() } else { self.mask_of(&Shaped::single(part.clone())) };
         self.text.store(&stored, place);
     }
 }

@@ -4,25 +4,25 @@ use ptxkit_ir::{BarrierKind, Op, Value, Width};
 
 use super::Emitter;
 use super::control::mask_variable;
-use super::held::Held;
-use super::round::{ANY_AT_BARRIER, ANY_HANDED_OVER, LAST_VOTES, VOTES};
+use super::round::{ANY_AT_BARRIER, ANY_DEOPTIMISED, LAST_VOTES, VOTES};
+use super::shaped::Shaped;
 use super::value::{Type, Val};
-use crate::analysis::{Entry, Gate};
+use crate::analysis::{Entry, Safepoint};
 use crate::frame::mask_offset;
 
 impl Emitter<'_> {
-    /// False if no way leads past the gate.
-    pub fn pass_gate(&mut self, entry: &Entry) -> bool {
-        let gate = self.analysis.gates[self.block];
+    /// False if no way leads past the safepoint.
+    pub fn pass_safepoint(&mut self, entry: &Entry) -> bool {
+        let safepoint = self.analysis.safepoints[self.block];
         if self.layout.stop_at(self.block, true).is_some() {
-            let may_pass = match gate {
-                Gate::Open | Gate::HandOver => {
+            let may_pass = match safepoint {
+                Safepoint::None | Safepoint::Deoptimise => {
                     self.stop(true);
                     return false;
                 }
-                Gate::Barrier => self.none_waits(entry, Value::Const(u32::MAX.into())),
-                Gate::Collective { members } => self.none_waits(entry, members),
-                Gate::Wait { head } => self.has_patience(head),
+                Safepoint::Barrier => self.none_waits(entry, Value::Const(u32::MAX.into())),
+                Safepoint::Collective { members } => self.none_waits(entry, members),
+                Safepoint::Wait { head } => self.has_spin_budget(head),
             };
             let (stop, pass, known) = (self.text.fresh("stop"), self.text.fresh("pass"), self.registers.clone());
             self.text.expect(&may_pass, &stop);
@@ -32,7 +32,7 @@ impl Emitter<'_> {
             self.text.begin(&pass);
             self.registers = known;
         }
-        if gate == Gate::Barrier {
+        if safepoint == Safepoint::Barrier {
             self.suspend_at_barrier();
         }
         true
@@ -43,7 +43,7 @@ impl Emitter<'_> {
         let mut named = self.read(members, Width::B32);
         if !named.shape.is_uniform() {
             let each = self.vector(&named);
-            named = Held::single(self.reduce_active("or", &each));
+            named = Shaped::single(self.reduce_active("or", &each));
         }
         let mut elsewhere = Type::I32.zero();
         for &block in &entry.waiting {
@@ -72,8 +72,8 @@ impl Emitter<'_> {
         let mask = self.text.offset_by(&frame, mask_offset(0).into());
         self.active = self.text.load(Type::I32, &mask);
         for &reg in layout.stop_at(self.block, false).iter().flat_map(|(_, stop)| &stop.live) {
-            let held = self.restore(layout.slots[reg].expect("what is live at a stop has a slot"), &frame);
-            self.overwrite(reg, held);
+            let shaped = self.restore(layout.slots[reg].expect("what is live at a stop has a slot"), &frame);
+            self.overwrite(reg, shaped);
         }
     }
 
@@ -82,10 +82,10 @@ impl Emitter<'_> {
         self.get(LAST_VOTES)
     }
 
-    /// Saves the warp at the current block's gate, and goes on to the next warp.
-    fn stop(&mut self, is_hand_over: bool) {
+    /// Saves the warp at the current block's safepoint, and goes on to the next warp.
+    fn stop(&mut self, deoptimises: bool) {
         let (frame, layout) = (self.frame.clone(), self.layout);
-        let (number, stop) = layout.stop_at(self.block, is_hand_over).expect("the layout has every stop");
+        let (number, stop) = layout.stop_at(self.block, deoptimises).expect("the layout has every stop");
         self.text.store(&Type::I32.constant(number.into()), &frame);
         for (index, &block) in stop.blocks.iter().enumerate() {
             let (mask, place) =
@@ -93,10 +93,10 @@ impl Emitter<'_> {
             self.text.store(&mask, &place);
         }
         for &reg in &stop.unsaved {
-            let held = self.read_register(reg);
-            self.save(&held, layout.slots[reg].expect("what is live at a stop has a slot"), &frame);
+            let shaped = self.read_register(reg);
+            self.save(&shaped, layout.slots[reg].expect("what is live at a stop has a slot"), &frame);
         }
-        self.set(if is_hand_over { ANY_HANDED_OVER } else { ANY_AT_BARRIER }, &Type::I32.constant(1));
+        self.set(if deoptimises { ANY_DEOPTIMISED } else { ANY_AT_BARRIER }, &Type::I32.constant(1));
         self.text.jump("next");
     }
 }

@@ -6,11 +6,11 @@ use std::marker::PhantomData;
 use ptxkit_ir::{Access, SiteId};
 
 use crate::access::Cell;
-use crate::lanes::{ROW, ROWS, Row, assign_row, lane_numbers};
+use crate::lanes::{HALF_WARP, HALVES, HalfWarp, assign_half, lane_numbers};
 use crate::translate::AddressSpaces;
 use crate::{LaneMask, Lanes};
 
-static ZEROS: Row = [0; ROW];
+static ZEROS: HalfWarp = [0; HALF_WARP];
 
 /// What a step keeps of its [`Access`].
 #[derive(Clone, Copy)]
@@ -20,9 +20,9 @@ pub struct Place {
     highest_address: u64,
 }
 
-/// The first cell of each row on the host. All of them have been checked, those of idle lanes too.
-pub struct Rows<'a, C> {
-    starts: [u64; ROWS],
+/// The first cell of each half-warp on the host. All of them have been checked, those of idle lanes too.
+pub struct Contiguous<'a, C> {
+    starts: [u64; HALVES],
     are_flat: bool,
     cells: PhantomData<&'a C>,
 }
@@ -34,16 +34,16 @@ impl Place {
 }
 
 impl Lanes {
-    /// The step from lane to lane within each row of addresses, if it is 0 or `size`, which is a power of two.
+    /// The step from lane to lane within each half-warp of addresses, if it is 0 or `size`, which is a power of two.
     #[inline(always)]
-    pub fn row_stride(&self, size: u64) -> Option<u64> {
+    pub fn half_stride(&self, size: u64) -> Option<u64> {
         // If the compiler saw that these are among the lanes, it would spoil the vector code.
         let firsts = black_box(self);
-        let (numbers, stride) = if firsts[0] == firsts[1] { (&ZEROS, 0) } else { (lane_numbers().row(0), size) };
+        let (numbers, stride) = if firsts[0] == firsts[1] { (&ZEROS, 0) } else { (lane_numbers().half(0), size) };
         let (numbers, mut differences) = (black_box(numbers), 0);
-        for index in 0..ROWS {
-            for (address, number) in self.row(index).iter().zip(numbers) {
-                differences |= address ^ firsts.row(index)[0].wrapping_add(number << size.trailing_zeros());
+        for index in 0..HALVES {
+            for (address, number) in self.half(index).iter().zip(numbers) {
+                differences |= address ^ firsts.half(index)[0].wrapping_add(number << size.trailing_zeros());
             }
         }
         (differences == 0).then_some(stride)
@@ -53,13 +53,13 @@ impl Lanes {
 impl AddressSpaces<'_> {
     /// `None` for other patterns, and for what the site does not remember. `C` is the cell of the site's width.
     #[inline(always)]
-    pub fn rows<C: Cell>(&self, place: Place, bases: &Lanes) -> Option<Rows<'_, C>> {
+    pub fn contiguous<C: Cell>(&self, place: Place, bases: &Lanes) -> Option<Contiguous<'_, C>> {
         let (size, known) = (size_of::<C>() as u64, self.remembered_by(place.site));
-        let are_flat = bases.row_stride(size)? == 0;
-        let further = if are_flat { 0 } else { ROW as u64 - 1 };
-        let mut starts = [0; ROWS];
+        let are_flat = bases.half_stride(size)? == 0;
+        let further = if are_flat { 0 } else { HALF_WARP as u64 - 1 };
+        let mut starts = [0; HALVES];
         for (index, start) in starts.iter_mut().enumerate() {
-            let first = bases.row(index)[0].wrapping_add(place.offset) & place.highest_address;
+            let first = bases.half(index)[0].wrapping_add(place.offset) & place.highest_address;
             // A misaligned address has low bits, which the rotation turns into a huge index.
             let element = first.wrapping_sub(known.first).rotate_right(size.trailing_zeros());
             if element >= known.common_count.saturating_sub(further) || first > place.highest_address - further * size {
@@ -67,21 +67,21 @@ impl AddressSpaces<'_> {
             }
             *start = first.wrapping_add(known.delta);
         }
-        Some(Rows { starts, are_flat, cells: PhantomData })
+        Some(Contiguous { starts, are_flat, cells: PhantomData })
     }
 }
 
-impl<C: Cell> Rows<'_, C> {
+impl<C: Cell> Contiguous<'_, C> {
     #[inline(always)]
     pub fn load(self, active: LaneMask, register: &mut Lanes) {
         for (index, start) in self.starts.into_iter().enumerate() {
-            let row = register.row_mut(index);
+            let half = register.half_mut(index);
             if self.are_flat {
                 // SAFETY: the cell has been checked, and its alignment.
-                assign_row(row, active, index, &[unsafe { C::at(start) }.get(); ROW]);
+                assign_half(half, active, index, &[unsafe { C::at(start) }.get(); HALF_WARP]);
             } else {
-                // SAFETY: as above, for the row.
-                assign_row(row, active, index, &unsafe { C::get_row(start) });
+                // SAFETY: as above, for the half-warp.
+                assign_half(half, active, index, &unsafe { C::get_half(start) });
             }
         }
     }
@@ -90,13 +90,15 @@ impl<C: Cell> Rows<'_, C> {
     pub fn store(self, active: LaneMask, values: &Lanes) {
         let stride = if self.are_flat { 0 } else { size_of::<C>() as u64 };
         for (index, start) in self.starts.into_iter().enumerate() {
-            let (values, active) = (values.row(index), active.row(index));
-            if !self.are_flat && active == LaneMask::ALL.row(0) {
+            let (values, active) = (values.half(index), active.half(index));
+            if !self.are_flat && active == LaneMask::ALL.half(0) {
                 // SAFETY: the cells have been checked, and their alignment.
-                unsafe { C::set_row(start, values) };
+                unsafe { C::set_half(start, values) };
             } else {
                 // SAFETY: as above.
-                active.iter().for_each(|lane| unsafe { C::at(start + lane as u64 * stride) }.set(values[lane % ROW]));
+                active
+                    .iter()
+                    .for_each(|lane| unsafe { C::at(start + lane as u64 * stride) }.set(values[lane % HALF_WARP]));
             }
         }
     }

@@ -12,7 +12,7 @@ const IDLE_COST: u32 = 32;
 const SLEEP_COST: u32 = 256;
 
 #[derive(Default)]
-pub struct Patience {
+pub struct SpinBudget {
     spent: u32,
     /// Digests of what has been polled on this trip and on the last. 0 stands for nothing.
     seen: u64,
@@ -21,7 +21,7 @@ pub struct Patience {
     has_slept: bool,
 }
 
-impl Patience {
+impl SpinBudget {
     #[inline(always)]
     pub fn observe_op(&mut self, op: &Op, results: impl Iterator<Item = u64>) {
         if op.polls() {
@@ -40,18 +40,18 @@ impl Patience {
 
     /// Ends a trip round a loop that may be waiting, and says whether to yield.
     #[inline]
-    pub fn is_lost(&mut self) -> bool {
+    pub fn is_spent(&mut self) -> bool {
         let seen = std::mem::take(&mut self.seen);
         if seen != 0 {
             let is_change = std::mem::replace(&mut self.last_seen, seen) != seen;
             self.has_seen_change |= is_change;
             self.spent += if is_change { 1 } else { IDLE_COST };
         }
-        let is_lost = self.spent >= BUDGET;
-        if is_lost {
+        let is_spent = self.spent >= BUDGET;
+        if is_spent {
             self.spent = 0;
         }
-        is_lost
+        is_spent
     }
 
     /// Whether the lanes have asked to sleep, and seen nothing change, since this was last called.
