@@ -1,8 +1,8 @@
-//! Any text is refused with a message, or prints as text that parses the same and whose kernels lower without a panic.
+//! Any text is refused with a message, or prints as text that parses the same and whose kernels lower to sound IR.
 #![no_main]
 
 use ptxkit_ir::window;
-use ptxkit_lower::{Symbols, lower_kernel};
+use ptxkit_lower::{RedZones, Symbols, lower_kernel};
 use ptxkit_ptx::ast::Item;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -20,7 +20,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         if let Item::Function(function) = item
             && let Some(kernel) = symbols.kernel(&function.name)
         {
-            drop(lower_kernel(&symbols, kernel));
+            let program = lower_kernel(&symbols, kernel, RedZones::Off);
+            assert_eq!(program.map_or(Ok(()), |program| ptxkit_ir::verify(&program)), Ok(()));
         }
     }
 });

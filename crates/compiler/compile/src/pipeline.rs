@@ -103,7 +103,7 @@ impl BackEnd {
         ptxkit_repair::check_initializers(&ir, &outline.module)?;
         check_parameters(&outline).map_err(failed)?;
         let span = outline.module.version_span;
-        ptx.replace_range(span.start as usize..span.end as usize, &ptxkit_ptx::needed_version(&outline).to_string());
+        ptx.replace_range(span.start as usize..span.end as usize, &ptxkit_lower::needed_version(&outline).to_string());
         Ok(ptx)
     }
 }

@@ -1,6 +1,6 @@
 //! Gives the checker what ordinary PTX has lost: the user's line for inlined code, and the bounds of local arrays.
 
-use ptxkit_target::sources::{INLINED_LIBRARY_COLUMN, is_library_source};
+use ptxkit_ptx::quirks::{CALL_SITE_COLUMN, is_library_source};
 use rustc_hash::FxHashMap;
 
 use crate::call::Call;
@@ -50,7 +50,7 @@ fn blame_callers(module: &Module<'_>, edits: &mut Edits) {
 /// The fields of a location, flagged as one of a library's code.
 fn flagged(module: &Module<'_>, location: &str) -> String {
     let value = |name| field(module, location, name).map(Token::text);
-    let column = value("column").and_then(|column| column.parse().ok()).unwrap_or(0) | INLINED_LIBRARY_COLUMN;
+    let column = value("column").and_then(|column| column.parse().ok()).unwrap_or(0) | CALL_SITE_COLUMN;
     let outer = value("inlinedAt").map_or_else(String::new, |outer| format!(", inlinedAt: {outer}"));
     let [line, scope] = ["line", "scope"].map(|name| value(name).unwrap_or("0"));
     format!("(line: {line}, column: {column}, scope: {scope}{outer})")

@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use ptxkit_warp::LaneMask;
 
-use crate::order::Time;
+use crate::time::Time;
 
 const LEVEL_BITS: u32 = 5;
 const BRANCHES: usize = 1 << LEVEL_BITS;

@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, VecDeque};
 use ptxkit_memory::Kind;
 
 use crate::history::History;
-use crate::host::HostCall;
-use crate::report::{Place, counted};
+use crate::host_call::HostCall;
+use crate::place::Place;
+use crate::wording::counted;
 use crate::written::Written;
 
 /// Beyond this many, the oldest freed allocation is forgotten.
@@ -223,6 +224,6 @@ impl Call {
 
 /// A variable's name as it was declared, without its function.
 fn readable(symbol: &str) -> String {
-    let name = ptxkit_ptx::demangle(symbol.split("$in").next().unwrap_or(symbol));
+    let name = ptxkit_ptx::demangle(ptxkit_ptx::quirks::name_in_object(symbol));
     name.rsplit(")::").next().and_then(|name| name.rsplit("_$_").next()).unwrap_or(&name).to_owned()
 }

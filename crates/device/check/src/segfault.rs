@@ -4,13 +4,18 @@ use std::ffi::{c_int, c_void};
 use std::sync::OnceLock;
 
 use ptxkit_findings::FOUND;
+use ptxkit_schedule::Tool;
 
-use crate::host::HostCall;
-use crate::report::Kind;
+use crate::checker::Checker;
 
+/// A signal handler takes no argument, and a process has only one.
+static CHECKER: OnceLock<&Checker> = OnceLock::new();
 static EARLIER_ACTION: OnceLock<libc::sigaction> = OnceLock::new();
 
-pub fn install_handler() {
+pub fn install_handler(checker: &'static Checker) {
+    if CHECKER.set(checker).is_err() {
+        return;
+    }
     // SAFETY: zeros are a valid `sigaction`, and the handler has the type that `SA_SIGINFO` asks for.
     unsafe {
         let (mut action, mut earlier): (libc::sigaction, _) = std::mem::zeroed();
@@ -26,16 +31,9 @@ pub fn install_handler() {
 unsafe extern "C" fn handle(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {
     // SAFETY: the kernel passes these two, and a `SIGSEGV` has an address.
     let (address, registers) = unsafe { ((*info).si_addr().addr() as u64, &mut *context.cast::<libc::ucontext_t>()) };
-    if let Some(checker) = crate::active().filter(|it| it.process == std::process::id() && it.is_near(address)) {
+    if let Some(checker) = CHECKER.get().filter(|checker| checker.is_near(address)) {
         step_into_instruction(registers);
-        checker.report_on_host(address, &HostCall::here(), |allocation| {
-            let (kind, what) = match (allocation.is_visible_to_host(), allocation.is_freed) {
-                (false, _) => (Kind::HostAccess, "device memory"),
-                (true, true) => (Kind::UseAfterFree, "memory that has been freed"),
-                (true, false) => (Kind::OutOfBounds, "memory outside an allocation"),
-            };
-            (kind, format!("host code touches {what}"))
-        });
+        checker.host_touched(address);
         checker.finish(false);
         // SAFETY: neither has preconditions. The access cannot be made, so the program cannot go on.
         unsafe {

@@ -3,9 +3,9 @@
 use ptxkit_warp::{LaneMask, Lanes, WARP_SIZE};
 use rustc_hash::FxHashMap;
 
-use crate::analysis::{Scope, Synchrony};
 use crate::clock::Clock;
 use crate::order::Order;
+use crate::synchrony::{Reach, Synchrony};
 
 /// By address, and by the block if only its threads may pick it up.
 #[derive(Default)]
@@ -34,7 +34,7 @@ impl Signals {
         let block = order.block;
         for lane in lanes.iter() {
             let (own, common) = order.knowledge(warp * WARP_SIZE as u32 + lane as u32);
-            for (within, audience) in [(Scope::Block, Some(block)), (Scope::Device, None)] {
+            for (within, audience) in [(Reach::Block, Some(block)), (Reach::Device, None)] {
                 if within > scope {
                     break;
                 }

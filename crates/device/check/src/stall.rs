@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use ptxkit_interpret::Threads;
 use ptxkit_ir::{Op, Reg, Value};
+use ptxkit_schedule::Verdict;
 use rustc_hash::{FxHashSet, FxHasher};
 
 use crate::analysis::Code;
@@ -33,15 +34,8 @@ pub struct Probe {
     reads_host_memory: bool,
 }
 
-#[derive(PartialEq, Eq)]
-pub enum Verdict {
-    Moving,
-    Quiet,
-    Stuck,
-}
-
 /// What has happened in one round of the resident blocks.
-pub struct Round {
+pub struct Evidence {
     pub has_block_changed: bool,
     /// The host has written device memory, or another launch has moved.
     pub has_other_moved: bool,
@@ -100,7 +94,7 @@ impl Probe {
         self.seen.insert(hasher.finish());
     }
 
-    pub fn judge(&mut self, round: &Round) -> Verdict {
+    pub fn judge(&mut self, round: &Evidence) -> Verdict {
         let is_new = std::mem::replace(&mut self.seen_before_round, self.seen.len()) < self.seen.len();
         self.new_rounds += u32::from(is_new);
         if round.has_block_changed || self.new_rounds > MOST_NEW_ROUNDS || self.seen.len() > self.room {

@@ -8,6 +8,7 @@ use ptxkit_cuda_abi::{
     Address, Error, HOST_ORDINAL, Result, advice, advice_names_a_device, attach_flag, memory_type, require,
 };
 use ptxkit_memory::{Kind, MemoryError, Range};
+use ptxkit_schedule::Tool;
 
 use crate::device::PITCH_ALIGNMENT;
 use crate::{Context, Driver, Handle, Pool, Stream};
@@ -90,8 +91,10 @@ impl Driver {
     /// `None` for ordinary host memory.
     pub fn allocation_at(&self, address: Address) -> Option<Allocation> {
         let range = self.memory.find(address)?;
-        let (context, pool, device) = match self.loans.at(range.start()) {
-            Some(loan) => (Handle::NULL, loan.pool.as_ref().map_or(Handle::NULL, |pool| pool.handle), loan.device()),
+        let (context, pool, device) = match self.ordered_allocations.at(range.start()) {
+            Some(allocation) => {
+                (Handle::NULL, allocation.pool.as_ref().map_or(Handle::NULL, |pool| pool.handle), allocation.device())
+            }
             None => {
                 let context = self.contexts.all().into_iter().find(|context| context.owner == range.owner())?;
                 (context.handle, Handle::NULL, context.device)
@@ -159,7 +162,7 @@ impl Driver {
         let range = self.memory.find(start).filter(|range| range.start() == start && kinds.contains(&range.kind()));
         let range = range.ok_or_else(|| match kinds {
             [Kind::Registered] => if_unknown,
-            _ => misfreed(start, if_unknown),
+            _ => misfreed(self.tool, start, if_unknown),
         })?;
         for context in self.contexts.all() {
             if context.owner == range.owner() || range.kind().is_visible_to_host() {
@@ -169,16 +172,18 @@ impl Driver {
             }
         }
         current.synchronize()?;
-        match self.loans.at(start) {
-            Some(_) => self.loans.take_back(start).map(drop).map_err(|error| misfreed(start, error)),
+        match self.ordered_allocations.at(start) {
+            Some(_) => {
+                self.ordered_allocations.take_back(start).map(drop).map_err(|error| misfreed(self.tool, start, error))
+            }
             None => self.memory.free(start, kinds).map_err(|_| if_unknown),
         }
     }
 }
 
-/// Passes on the error of a free, which a checker has to hear of.
-pub(crate) fn misfreed(start: Address, error: Error) -> Error {
-    ptxkit_check::active().filter(|_| start != 0).inspect(|checker| checker.host_misfreed(start));
+/// Passes on the error of a free, which a tool has to hear of.
+pub(crate) fn misfreed(tool: Option<&dyn Tool>, start: Address, error: Error) -> Error {
+    tool.filter(|_| start != 0).inspect(|tool| tool.host_misfreed(start));
     error
 }
 

@@ -11,7 +11,7 @@ use ptxkit_cuda_abi::{Error, Result, require};
 
 use crate::context::this_thread;
 use crate::handle::Id;
-use crate::{Context, Driver, Graph, Handle, Node, Operation, Stream};
+use crate::{Context, Driver, Graph, Handle, Node, NodeKind, Stream};
 
 /// `CUstreamCaptureMode`.
 mod mode {
@@ -132,7 +132,7 @@ impl Driver {
     }
 
     /// Returns whether the stream is being captured. If so, what `make` returns is now its last node.
-    pub(crate) fn capture(&self, stream: Handle<Stream>, make: impl FnOnce() -> Result<Operation>) -> Result<bool> {
+    pub(crate) fn capture(&self, stream: Handle<Stream>, make: impl FnOnce() -> Result<NodeKind>) -> Result<bool> {
         let mut captures = self.captures.lock();
         if captures.is_empty() {
             return Ok(false);

@@ -9,7 +9,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use ptxkit_cuda_abi::{Address, Error, Result, cache_preference, limit};
 use ptxkit_memory::Owner;
-use ptxkit_schedule::Limits;
+use ptxkit_schedule::{Limits, Tool};
 use ptxkit_target::limits::LOCAL_MEMORY_PER_THREAD;
 use rustc_hash::FxHashMap;
 
@@ -22,6 +22,7 @@ const FLUSH_PERIOD: Duration = Duration::from_millis(200);
 pub struct Context {
     pub(crate) handle: Handle<Context>,
     pub(crate) device: c_int,
+    pub(crate) tool: Option<&'static dyn Tool>,
     /// Unlike the handle, it changes when a primary context starts again.
     pub(crate) owner: Owner,
     pub(crate) settings: Mutex<Settings>,
@@ -36,7 +37,7 @@ pub struct Context {
     pub(crate) pinned_flags: Mutex<FxHashMap<Address, c_uint>>,
     fault: OnceLock<Error>,
     /// Tells running kernels that the context has failed.
-    pub(crate) is_cancelled: AtomicBool,
+    pub(crate) is_cancelled: Arc<AtomicBool>,
 }
 
 #[derive(Clone, Copy)]
@@ -56,12 +57,13 @@ pub(crate) enum Blocking {
 }
 
 impl Context {
-    pub(crate) fn new(handle: Handle<Self>, device: c_int, flags: c_uint) -> Self {
+    pub(crate) fn new(handle: Handle<Self>, device: c_int, flags: c_uint, tool: Option<&'static dyn Tool>) -> Self {
         static NEXT_OWNER: AtomicU64 = AtomicU64::new(1);
         let (limits, printf_bytes, cache_preference) = (Limits::default(), 1 << 20, cache_preference::NONE);
         Self {
             handle,
             device,
+            tool,
             owner: Owner(NEXT_OWNER.fetch_add(1, Ordering::Relaxed)),
             settings: Mutex::new(Settings { flags, limits, printf_bytes, cache_preference }),
             default_queue: Arc::default(),
@@ -70,7 +72,7 @@ impl Context {
             peers: Mutex::default(),
             pinned_flags: Mutex::default(),
             fault: OnceLock::new(),
-            is_cancelled: AtomicBool::new(false),
+            is_cancelled: Arc::default(),
         }
     }
 
@@ -132,7 +134,7 @@ impl Context {
                     output::flush();
                 }
             };
-            ptxkit_check::active().map_or_else(wait, |checker| checker.while_host_waits(wait));
+            self.tool.map_or_else(wait, |tool| tool.while_host_waits(&wait));
         }
         output::flush();
         self.health()

@@ -8,13 +8,14 @@ use ptxkit_cuda_abi::boundary::ThreadStack;
 use ptxkit_cuda_abi::context_flag::{KEEP_LOCAL_MEMORY, MAP_HOST, SCHEDULE_MASK};
 use ptxkit_cuda_abi::{Error, Result};
 use ptxkit_memory::MemoryTable;
-use ptxkit_schedule::Executor;
+use ptxkit_schedule::{Executor, Tool};
 
 use crate::capture::Capture;
 use crate::handle::Table;
 use crate::host::{self, Places};
-use crate::loan::Loans;
-use crate::pool::Pools;
+use crate::memory_pool::Pools;
+use crate::queue::DEVICE_THREADS;
+use crate::stream_ordered::OrderedAllocations;
 use crate::texture::Object;
 use crate::{
     Array, Config, Context, Event, Executable, Function, Graph, Handle, Kernel, Library, Linker, MipmappedArray,
@@ -28,6 +29,7 @@ thread_local! {
 
 /// The state of an initialised driver. A process has one.
 pub struct Driver {
+    pub(crate) tool: Option<&'static dyn Tool>,
     pub(crate) config: Config,
     pub(crate) places: Option<Places>,
     pub(crate) executor: Arc<Executor>,
@@ -49,7 +51,7 @@ pub struct Driver {
     pub(crate) objects: Table<Object>,
     pub(crate) captures: Mutex<Vec<Capture>>,
     pub(crate) pools: Pools,
-    pub(crate) loans: Loans,
+    pub(crate) ordered_allocations: OrderedAllocations,
     /// One for each device.
     primaries: Vec<(Handle<Context>, Mutex<Primary>)>,
 }
@@ -62,7 +64,7 @@ struct Primary {
 }
 
 impl Driver {
-    pub fn new(config: Config) -> Self {
+    pub fn new(config: Config, tool: Option<&'static dyn Tool>) -> Self {
         let places = Places::of_process();
         // The executor counts the cores that its thread may use.
         let start_executor = || {
@@ -77,11 +79,13 @@ impl Driver {
             executor.cores(),
             memory >> 20
         );
+        DEVICE_THREADS.raise_limit(executor.cores() as usize);
         Self {
+            tool,
             places,
             executor: Arc::new(executor),
-            memory: Arc::new(match ptxkit_check::active() {
-                Some(checker) => MemoryTable::watched(memory, checker),
+            memory: Arc::new(match tool.and_then(|tool| tool.memory_watcher()) {
+                Some(watcher) => MemoryTable::watched(memory, watcher),
                 None => MemoryTable::new(memory),
             }),
             contexts: Table::default(),
@@ -100,10 +104,14 @@ impl Driver {
             objects: Table::default(),
             captures: Mutex::default(),
             pools: Pools::new(config.boards.len()),
-            loans: Loans::default(),
+            ordered_allocations: OrderedAllocations::default(),
             primaries: config.boards.iter().map(|_| (Handle::fresh(), Mutex::default())).collect(),
             config,
         }
+    }
+
+    pub fn tool(&self) -> Option<&'static dyn Tool> {
+        self.tool
     }
 
     /// The current context, if work can be done in it.
@@ -147,7 +155,7 @@ impl Driver {
     /// The new context becomes current.
     pub fn create_context(&self, flags: c_uint, device: c_int) -> Result<Handle<Context>> {
         let handle = Handle::fresh();
-        self.contexts.insert(handle, Context::new(handle, self.check_device(device)?, check_flags(flags)?));
+        self.contexts.insert(handle, Context::new(handle, self.check_device(device)?, check_flags(flags)?, self.tool));
         log::debug!(target: crate::LOG_TARGET, "made a context on device {device}");
         self.push_current(handle).map(|()| handle)
     }
@@ -168,7 +176,7 @@ impl Driver {
     pub fn retain_primary(&self, device: c_int) -> Result<Handle<Context>> {
         let (handle, mut primary) = self.primary(device)?;
         if self.contexts.get(handle).is_err() {
-            self.contexts.insert(handle, Context::new(handle, device, primary.flags));
+            self.contexts.insert(handle, Context::new(handle, device, primary.flags, self.tool));
         }
         primary.references += 1;
         Ok(handle)

@@ -11,7 +11,7 @@ use ptxkit_cuda_abi::{Error, Result, require};
 
 use crate::capture::CapturePoint;
 use crate::queue::Mark;
-use crate::{Context, Driver, Handle, Operation, Stream};
+use crate::{Context, Driver, Handle, NodeKind, Stream};
 
 /// `CU_EVENT_RECORD_EXTERNAL` and `CU_EVENT_WAIT_EXTERNAL`, which make a node of the call, and so need a capture.
 const EXTERNAL: c_uint = 1;
@@ -63,7 +63,7 @@ impl Driver {
         let (event, stream) = (self.event_or_captured(event)?, self.stream_or_captured(handle)?);
         event.check_context(&stream)?;
         if flags != 0 {
-            return require(flags == EXTERNAL && self.capture(handle, || Ok(Operation::Record(event)))?);
+            return require(flags == EXTERNAL && self.capture(handle, || Ok(NodeKind::Record(event)))?);
         }
         let Some(point) = self.capture_point(&stream)? else { return event.record(&self.stream(handle)?) };
         *event.latest.lock() = Some(Recording::Captured(point));
@@ -73,7 +73,7 @@ impl Driver {
     pub fn wait_for_event(&self, handle: Handle<Stream>, event: Handle<Event>, flags: c_uint) -> Result<()> {
         let (event, stream) = (self.event_or_captured(event)?, self.stream_or_captured(handle)?);
         if flags != 0 {
-            return require(flags == EXTERNAL && self.capture(handle, || Ok(Operation::Wait(event)))?);
+            return require(flags == EXTERNAL && self.capture(handle, || Ok(NodeKind::Wait(event)))?);
         }
         if let Some(point) = event.capture_point() {
             return self.join_capture(stream, point);

@@ -4,7 +4,7 @@
 
 mod dot;
 mod executable;
-mod operation;
+mod node_kind;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem::discriminant;
@@ -14,7 +14,7 @@ use parking_lot::Mutex;
 use ptxkit_cuda_abi::{Error, Result, require};
 
 pub use self::executable::{Executable, UpdateOutcome};
-pub use self::operation::Operation;
+pub use self::node_kind::NodeKind;
 use crate::{Driver, Handle};
 
 #[derive(Default)]
@@ -37,7 +37,7 @@ pub type Edge = (Handle<Node>, Handle<Node>);
 
 #[derive(Clone)]
 struct Entry {
-    operation: Operation,
+    operation: NodeKind,
     dependencies: Vec<Handle<Node>>,
 }
 
@@ -63,7 +63,7 @@ impl Driver {
     }
 
     /// A child graph is copied.
-    pub fn add_node(&self, graph: Handle<Graph>, after: &[Handle<Node>], operation: Operation) -> Result<Handle<Node>> {
+    pub fn add_node(&self, graph: Handle<Graph>, after: &[Handle<Node>], operation: NodeKind) -> Result<Handle<Node>> {
         self.check_nodes(graph, after)?;
         let entry = Entry { operation: self.adopt(operation)?, dependencies: after.to_vec() };
         let node = self.nodes.add(Node { graph, original: None });
@@ -80,12 +80,12 @@ impl Driver {
         Ok(())
     }
 
-    pub fn operation_of(&self, node: Handle<Node>) -> Result<Operation> {
+    pub fn operation_of(&self, node: Handle<Node>) -> Result<NodeKind> {
         self.with_entry(node, |entry| Ok(entry.operation.clone()))
     }
 
     /// The new operation is of the same kind as the old.
-    pub fn set_operation(&self, node: Handle<Node>, operation: Operation) -> Result<()> {
+    pub fn set_operation(&self, node: Handle<Node>, operation: NodeKind) -> Result<()> {
         self.with_entry(node, |entry| {
             require(discriminant(&entry.operation) == discriminant(&operation))?;
             entry.operation = operation;
@@ -151,16 +151,16 @@ impl Driver {
 
     fn remove_node(&self, node: Handle<Node>, entry: Entry) {
         _ = self.nodes.remove(node);
-        if let Operation::Child(child) = entry.operation {
+        if let NodeKind::Child(child) = entry.operation {
             self.remove_graph(child);
         }
     }
 
     /// The operation as a new node holds it.
-    fn adopt(&self, operation: Operation) -> Result<Operation> {
+    fn adopt(&self, operation: NodeKind) -> Result<NodeKind> {
         match &operation {
-            Operation::Child(child) => self.copy_graph(*child, true).map(Operation::Child),
-            Operation::Free(loan) => loan.note_free_node().map(|()| operation),
+            NodeKind::Child(child) => self.copy_graph(*child, true).map(NodeKind::Child),
+            NodeKind::Free(allocation) => allocation.note_free_node().map(|()| operation),
             _ => Ok(operation),
         }
     }
@@ -221,7 +221,7 @@ impl Driver {
 impl Graph {
     /// Such a graph has fixed addresses in it, so it cannot be copied, cut down or instantiated twice at once.
     fn has_memory_nodes(&self) -> bool {
-        self.nodes.lock().values().any(|entry| matches!(entry.operation, Operation::Allocate(_) | Operation::Free(_)))
+        self.nodes.lock().values().any(|entry| matches!(entry.operation, NodeKind::Allocate(_) | NodeKind::Free(_)))
     }
 }
 

@@ -1,18 +1,19 @@
 //! Queueing a kernel, and what becomes of its faults.
 
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use ptxkit_cuda_abi::{Error, KernelParameters, LaunchShape, Result, require};
-use ptxkit_schedule::{FaultKind, KernelInfo, Launch, LaunchError};
+use ptxkit_schedule::{FaultKind, KernelInfo, Launch, LaunchError, Running, Step};
 
-use crate::{Context, Driver, Function, Handle, Operation, Stream, output};
+use crate::{Context, Driver, Function, Handle, NodeKind, Stream, output};
 
 /// A launch that has been checked, with a copy of its arguments.
 pub struct KernelCall {
     function: Arc<Function>,
     shape: LaunchShape,
     residency: Residency,
-    parameters: Vec<u8>,
+    parameters: Arc<[u8]>,
     /// The address of each argument, for a program that asks a node for them.
     addresses: OnceLock<Vec<usize>>,
 }
@@ -39,7 +40,7 @@ impl Driver {
         if call.context() != context.handle {
             return Err(Error::INVALID_HANDLE);
         }
-        if self.capture(stream, || Ok(Operation::Kernel(Arc::clone(&call))))? {
+        if self.capture(stream, || Ok(NodeKind::Kernel(Arc::clone(&call))))? {
             return Ok(());
         }
         self.submit_kernel(call, &self.stream(stream)?)
@@ -62,7 +63,7 @@ impl Driver {
                 return Err(Error::COOPERATIVE_LAUNCH_TOO_LARGE);
             }
         }
-        let parameters = pack(function.kernel.info())?;
+        let parameters = pack(function.kernel.info())?.into();
         Ok(Arc::new(KernelCall { function, shape, residency, parameters, addresses: OnceLock::new() }))
     }
 
@@ -70,24 +71,24 @@ impl Driver {
         let limits = call.function.module.context.settings.lock().limits;
         let (executor, places, shape) = (Arc::clone(&self.executor), self.places, call.shape);
         log::debug!(target: crate::LOG_TARGET, "launching kernel {} in {:?} blocks of {:?}", call.function.kernel.name(), shape.grid, shape.block);
-        let launched_at = ptxkit_check::active().map(|_| ptxkit_check::HostCall::here());
-        let queued = stream.submit(None, move |context| {
+        let attachment = self.tool.and_then(|tool| tool.launch_queued());
+        let queued = stream.submit_suspendable(None, move |context| {
             places.inspect(|places| places.spread_this_thread());
-            let launch = Launch {
-                kernel: &call.function.kernel,
+            let mut running = executor.start(Launch {
+                kernel: Arc::clone(&call.function.kernel),
                 grid: shape.grid,
                 block: shape.block,
                 is_cooperative: call.residency == Residency::WholeGrid,
                 dynamic_shared_bytes: shape.shared_bytes,
-                parameters: &call.parameters,
+                parameters: Arc::clone(&call.parameters),
                 limits,
-                print: &output::print,
-                cancel: &context.is_cancelled,
-                launched_at: launched_at.as_ref(),
-            };
-            if let Err(error) = executor.run(&launch) {
-                context.fail(code_of(&error), || output::explain_fault(&error.to_string()));
-            }
+                print: output::print,
+                cancel: Arc::clone(&context.is_cancelled),
+                attachment,
+            });
+            resume(&mut running, context)?;
+            let context = Arc::clone(context);
+            Some(Box::new(move || resume(&mut running, &context)))
         });
         queued.map(drop)
     }
@@ -113,6 +114,16 @@ impl KernelCall {
         let (arguments, extra) = (addresses.as_ptr().cast(), std::ptr::null());
         KernelParameters { function: self.function.handle, shape: self.shape, arguments, extra }
     }
+}
+
+/// Gives a launch a turn, and the time to its next one unless it has ended. A fault spoils the context.
+fn resume(running: &mut Running, context: &Context) -> Option<Duration> {
+    match running.resume() {
+        Step::Suspended(nap) => return Some(nap),
+        Step::Done(Ok(_)) => {}
+        Step::Done(Err(error)) => context.fail(code_of(&error), || output::explain_fault(&error.to_string())),
+    }
+    None
 }
 
 fn code_of(error: &LaunchError) -> Error {

@@ -4,7 +4,7 @@
 //! NVIDIA's driver refuses, or a program could pass its tests here and fail on a GPU.
 //!
 //! - A handle is a number that is never given out again, so a stale one is an error and not undefined behaviour.
-//! - Each stream that has been used has a thread, which runs its work in order.
+//! - A bounded set of threads runs the streams' work, each stream's in order.
 //! - All devices and contexts share one memory table, as they share one address space.
 //! - A kernel's fault spoils its context: every later call in it gives the same error, until it is destroyed.
 
@@ -17,7 +17,6 @@ mod device;
 mod driver;
 mod event;
 mod function;
-mod gcc;
 mod graph;
 mod handle;
 mod host;
@@ -25,13 +24,14 @@ mod image;
 mod launch;
 mod library;
 mod linker;
-mod loan;
+mod memory_pool;
 mod module;
 mod output;
 mod peer;
-mod pool;
 mod queue;
 mod stream;
+mod stream_ordered;
+mod stream_threads;
 mod texture;
 mod transfer;
 
@@ -43,16 +43,16 @@ pub use context::Context;
 pub use driver::Driver;
 pub use event::Event;
 pub use function::Function;
-pub use graph::{Edge, Executable, Graph, Node, Operation, UpdateOutcome};
+pub use graph::{Edge, Executable, Graph, Node, NodeKind, UpdateOutcome};
 pub use handle::Handle;
 pub use image::measure as measure_image;
 pub use launch::{KernelCall, Residency};
 pub use library::{Kernel, Library};
 pub use linker::Linker;
+pub use memory_pool::{Access, Location, Pool, PoolProperties};
 pub use module::Module;
 pub use output::set_fault_listener;
-pub use pool::{Access, Location, Pool, PoolProperties};
-pub use ptxkit_schedule::KernelInfo;
+pub use ptxkit_schedule::{KernelInfo, Tool};
 pub use stream::{HostCall, Stream, is_in_host_function};
 pub use transfer::Fill;
 

@@ -29,7 +29,8 @@ impl Driver {
     /// Loads PTX or a fatbin. `name` labels it in messages.
     pub fn load_library(&self, image: &[u8], name: &str) -> Result<Handle<Library>, LoadFailure> {
         let text = image::ptx_in(image, self.config.arch)?.into_owned();
-        let prototype = Arc::new(self.build_module(&text, name, Arc::new(Context::new(Handle::fresh(), 0, 0)))?);
+        let prototype =
+            Arc::new(self.build_module(&text, name, Arc::new(Context::new(Handle::fresh(), 0, 0, self.tool)))?);
         let (modules, kernels) = Default::default();
         Ok(self.libraries.add(Library { text, name: name.to_owned(), prototype, modules, kernels }))
     }

@@ -8,7 +8,7 @@ use ptxkit_cuda_abi::{Error, LoadFailure, Result};
 use ptxkit_link::{Input, Options};
 use ptxkit_target::{Arch, IsaVersion};
 
-use crate::{Driver, Handle, gcc, image};
+use crate::{Driver, Handle, image};
 
 /// `CUjitInputType`.
 mod input_type {
@@ -109,7 +109,7 @@ fn checked_ptx(input: Input<'_>, board: Arch) -> Result<Vec<u8>, LoadFailure> {
             return Err(named(Error::NO_BINARY_FOR_GPU, problem));
         }
     }
-    Ok(gcc::with_races_closed(&text).into())
+    Ok(ptxkit_ptx::quirks::with_gcc_races_closed(&text).into())
 }
 
 fn because<Reason: ToString>(error: Error) -> impl Fn(Reason) -> LoadFailure {

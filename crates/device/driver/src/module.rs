@@ -33,7 +33,7 @@ impl Driver {
 
     /// A module that is not yet in the driver's table.
     pub(crate) fn build_module(&self, text: &str, name: &str, context: Arc<Context>) -> Result<Module, LoadFailure> {
-        let code = ptxkit_schedule::Module::load(text, name, self.config.arch, &self.memory, context.owner)
+        let code = ptxkit_schedule::Module::load(text, name, self.config.arch, &self.memory, context.owner, self.tool)
             .map_err(|error| LoadFailure { error: code_of(&error), log: error.to_string() })?;
         Ok(Module { handle: Handle::fresh(), is_of_library: false, context, code, functions: Mutex::default() })
     }

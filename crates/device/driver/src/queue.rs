@@ -1,24 +1,27 @@
-//! Work that runs in order on a thread of its own.
+//! A stream's work, which runs in order on whichever of the [stream threads](crate::stream_threads) is free.
 //!
-//! A task may first wait for marks in other queues. A mark only ever names work that is already queued, so the
-//! waits cannot form a cycle.
+//! A task may first wait for marks in other queues, which takes no thread. A mark only ever names work that is already
+//! queued, so the waits cannot form a cycle.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::thread;
 use std::time::Duration;
 
-use parking_lot::{Condvar, Mutex, MutexGuard};
-use ptxkit_cuda_abi::{Error, Result};
+use parking_lot::{Condvar, Mutex};
+use ptxkit_cuda_abi::Result;
 use ptxkit_schedule::poll;
 
 use crate::handle::Id;
+use crate::stream_threads::{Continuation, Job, Source, Threads, Work};
 
 /// A host that gets this far ahead waits, as it does for a GPU, so that the queue's memory is bounded.
 const MAX_PENDING: u64 = 4096;
-/// Host functions run on the queue's thread, and expect a stack like the main thread's.
-const STACK_SIZE: usize = 8 << 20;
+
+/// Runs kernels and copies. The driver raises the limit to the number of cores.
+pub static DEVICE_THREADS: Threads<Arc<Queue>> = Threads::new("ptxkit-stream", 8);
+/// Runs host functions. CUDA may run those one at a time, so no program can count on more.
+pub static HOST_THREADS: Threads<Arc<Queue>> = Threads::new("ptxkit-host", 16);
 
 #[derive(Default)]
 pub struct Queue {
@@ -27,22 +30,25 @@ pub struct Queue {
     /// These two count tasks. They change under the lock, and are polled without it.
     submitted: AtomicU64,
     completed: AtomicU64,
-    has_work: Condvar,
     has_progressed: Condvar,
 }
 
 #[derive(Default)]
 struct State {
     tasks: VecDeque<Task>,
-    has_thread: bool,
+    /// Whether something is going to start the next task: a thread that has this queue, or a queue that it waits for.
+    is_scheduled: bool,
     is_closed: bool,
     /// The lowest count that a sleeper waits for.
     wake_at: Option<u64>,
+    /// The queues whose next task waits for this one, each with the count that it needs.
+    dependants: Vec<(u64, Arc<Queue>)>,
 }
 
 struct Task {
     after: Vec<Mark>,
-    work: Box<dyn FnOnce() + Send>,
+    threads: &'static Threads<Arc<Queue>>,
+    work: Work,
 }
 
 /// The moment at which a queue has completed so many tasks.
@@ -53,19 +59,22 @@ pub struct Mark {
 }
 
 impl Queue {
-    /// Queues `work`, which must not panic, and returns the mark of its end.
-    pub fn push(self: &Arc<Self>, after: Vec<Mark>, work: impl FnOnce() + Send + 'static) -> Result<Mark> {
+    /// Queues `work` for one of these threads, and returns the mark of its end. See [`Work`].
+    pub fn push(
+        self: &Arc<Self>,
+        after: Vec<Mark>,
+        threads: &'static Threads<Arc<Self>>,
+        work: impl FnOnce() -> Option<Continuation> + Send + 'static,
+    ) -> Result<Mark> {
+        threads.require_one()?;
         let mut state = self.state.lock();
-        if !state.has_thread {
-            let queue = Arc::clone(self);
-            let builder = thread::Builder::new().name("ptxkit-stream".to_owned()).stack_size(STACK_SIZE);
-            builder.spawn(move || queue.serve()).map_err(|_| Error::OUT_OF_MEMORY)?;
-            state.has_thread = true;
-        }
-        state.tasks.push_back(Task { after, work: Box::new(work) });
+        state.tasks.push_back(Task { after, threads, work: Box::new(work) });
         let count = self.submitted.fetch_add(1, Ordering::Release) + 1;
+        let was_scheduled = std::mem::replace(&mut state.is_scheduled, true);
         drop(state);
-        self.has_work.notify_one();
+        if !was_scheduled {
+            Arc::clone(self).next_job().into_iter().for_each(Job::submit);
+        }
         if !self.has_completed(count.saturating_sub(MAX_PENDING)) {
             self.mark(count - MAX_PENDING / 2).wait();
         }
@@ -78,10 +87,9 @@ impl Queue {
         (!self.has_completed(count)).then(|| self.mark(count))
     }
 
-    /// Lets the thread end once it has done what is queued.
+    /// Notes that no more work will come. What is queued still runs.
     pub fn close(&self) {
         self.state.lock().is_closed = true;
-        self.has_work.notify_one();
     }
 
     pub fn is_closed_and_done(self: &Arc<Self>) -> bool {
@@ -96,28 +104,49 @@ impl Queue {
         self.completed.load(Ordering::Acquire) >= count
     }
 
-    fn serve(&self) {
-        let mut state = self.state.lock();
-        while let Some(Task { after, work }) = self.next_task(&mut state) {
-            MutexGuard::unlocked(&mut state, || {
-                after.iter().for_each(Mark::wait);
-                work();
-            });
-            let completed = self.completed.fetch_add(1, Ordering::Release) + 1;
-            if state.wake_at.take_if(|count| *count <= completed).is_some() {
-                self.has_progressed.notify_all();
+    /// For whoever has the queue scheduled. Unless its next task is ready, the queue is left to a push, or to the queue
+    /// that the task waits for.
+    fn next_job(self: Arc<Self>) -> Option<Job<Arc<Self>>> {
+        loop {
+            let mut state = self.state.lock();
+            let Some(task) = state.tasks.front_mut() else {
+                state.is_scheduled = false;
+                return None;
+            };
+            let Some(mark) = task.after.pop() else {
+                let Task { threads, work, .. } = state.tasks.pop_front()?;
+                drop(state);
+                return Some(Job { threads, source: self, work });
+            };
+            drop(state);
+            let mut other = mark.queue.state.lock();
+            if !mark.is_reached() {
+                other.dependants.push((mark.count, self));
+                return None;
             }
         }
-        state.has_thread = false;
+    }
+}
+
+impl Source for Arc<Queue> {
+    fn complete(&self, ready: &mut Vec<Job<Self>>) {
+        let mut state = self.state.lock();
+        let completed = self.completed.fetch_add(1, Ordering::Release) + 1;
+        if state.wake_at.take_if(|count| *count <= completed).is_some() {
+            self.has_progressed.notify_all();
+        }
+        let released: Vec<_> = state.dependants.extract_if(.., |(count, _)| *count <= completed).collect();
+        drop(state);
+        ready.extend(released.into_iter().filter_map(|(_, queue)| queue.next_job()));
     }
 
-    fn next_task(&self, state: &mut MutexGuard<'_, State>) -> Option<Task> {
-        if state.tasks.is_empty() && !state.is_closed {
-            let seen = self.submitted.load(Ordering::Acquire);
-            MutexGuard::unlocked(state, || poll(|| self.submitted.load(Ordering::Acquire) != seen));
-            self.has_work.wait_while(state, |state| state.tasks.is_empty() && !state.is_closed);
+    /// A host that launches, waits and launches again finds the thread still there, and need not wake one.
+    fn advance(self, may_linger: impl Fn() -> bool, ready: &mut Vec<Job<Self>>) {
+        let has_more = || !self.has_completed(self.submitted.load(Ordering::Acquire));
+        if !has_more() && !self.state.lock().is_closed {
+            poll(|| has_more() || !may_linger());
         }
-        state.tasks.pop_front()
+        ready.extend(self.next_job());
     }
 }
 
@@ -153,14 +182,46 @@ mod tests {
 
     use super::*;
 
+    impl Queue {
+        fn call(self: &Arc<Self>, after: Vec<Mark>, work: impl FnOnce() + Send + 'static) -> Result<Mark> {
+            self.push(after, &HOST_THREADS, || {
+                work();
+                None
+            })
+        }
+    }
+
+    #[test]
+    fn suspended_work_in_many_queues_shares_few_threads_and_all_gets_its_turn() {
+        static THREADS: Threads<Arc<Queue>> = Threads::new("test", 2);
+        let (turn, (note, notes)) = (Arc::new(AtomicU64::new(99)), mpsc::channel());
+        // Each waits for the one that is queued after it.
+        let push = |number| {
+            let (turn, note) = (Arc::clone(&turn), note.clone());
+            let rest = move || {
+                let is_own = turn.load(Ordering::Acquire) == number;
+                if is_own {
+                    note.send((number, std::thread::current().id())).unwrap();
+                    turn.fetch_sub(1, Ordering::Release);
+                }
+                (!is_own).then_some(Duration::ZERO)
+            };
+            Arc::<Queue>::default().push(vec![], &THREADS, || Some(Box::new(rest) as Continuation)).unwrap()
+        };
+        Vec::from_iter((0..100).map(push)).iter().for_each(Mark::wait);
+        let (order, threads): (Vec<_>, std::collections::HashSet<_>) = notes.try_iter().unzip();
+        assert_eq!(order, Vec::from_iter((0..100).rev()));
+        assert!(threads.len() <= 2);
+    }
+
     #[test]
     fn a_task_waits_for_marks_in_other_queues() {
         let (first, second) = (Arc::<Queue>::default(), Arc::<Queue>::default());
         let (open_gate, gate) = mpsc::channel();
         let (note, notes) = mpsc::channel();
         let note_too = note.clone();
-        let held = first.push(vec![], move || note.send(gate.recv().unwrap()).unwrap()).unwrap();
-        let end = second.push(vec![held], move || note_too.send("second").unwrap()).unwrap();
+        let held = first.call(vec![], move || note.send(gate.recv().unwrap()).unwrap()).unwrap();
+        let end = second.call(vec![held], move || note_too.send("second").unwrap()).unwrap();
         assert!(!end.wait_for(Duration::from_millis(5)));
         open_gate.send("first").unwrap();
         end.wait();
@@ -174,7 +235,7 @@ mod tests {
         let (note, notes) = mpsc::channel();
         for index in 0..3 * MAX_PENDING {
             let note = note.clone();
-            queue.push(vec![], move || note.send(index).unwrap()).unwrap();
+            queue.call(vec![], move || note.send(index).unwrap()).unwrap();
             assert!(queue.state.lock().tasks.len() as u64 <= MAX_PENDING);
         }
         drop(note);
@@ -185,7 +246,7 @@ mod tests {
     fn a_closed_queue_finishes_its_work() {
         let queue = Arc::<Queue>::default();
         let (open_gate, gate) = mpsc::channel();
-        let end = queue.push(vec![], move || gate.recv().unwrap()).unwrap();
+        let end = queue.call(vec![], move || gate.recv().unwrap()).unwrap();
         queue.close();
         assert!(!queue.is_closed_and_done());
         open_gate.send(()).unwrap();

@@ -10,8 +10,9 @@ use ptxkit_cuda_abi::stream_flag::NON_BLOCKING;
 use ptxkit_cuda_abi::{Error, HostFunction, Result};
 
 use crate::context::Blocking;
-use crate::queue::{Mark, Queue};
-use crate::{Context, Driver, Handle, Operation, output};
+use crate::queue::{DEVICE_THREADS, HOST_THREADS, Mark, Queue};
+use crate::stream_threads::Continuation;
+use crate::{Context, Driver, Handle, NodeKind, output};
 
 const LEGACY: Handle<Stream> = Handle::reserved(1);
 const PER_THREAD: Handle<Stream> = Handle::reserved(2);
@@ -78,7 +79,7 @@ impl Driver {
     }
 
     pub fn call_host(&self, call: HostCall, stream: Handle<Stream>) -> Result<()> {
-        let operation = call.into_operation()?;
+        let operation = call.into_node_kind()?;
         if self.capture(stream, || Ok(operation))? { Ok(()) } else { call.submit(&self.stream(stream)?) }
     }
 }
@@ -90,8 +91,8 @@ impl HostCall {
         Self { function, data }
     }
 
-    pub fn into_operation(self) -> Result<Operation> {
-        self.function.map(|_| Operation::Host(self)).ok_or(Error::INVALID_VALUE)
+    pub fn into_node_kind(self) -> Result<NodeKind> {
+        self.function.map(|_| NodeKind::Host(self)).ok_or(Error::INVALID_VALUE)
     }
 
     pub(crate) fn submit(self, stream: &Stream) -> Result<()> {
@@ -143,19 +144,31 @@ impl Stream {
             IS_IN_HOST_FUNCTION.set(true);
             function(context.health());
             IS_IN_HOST_FUNCTION.set(false);
+            None
         };
-        self.queue.push(self.implicit_dependencies(), work).map(drop)
+        self.queue.push(self.implicit_dependencies(), &HOST_THREADS, work).map(drop)
     }
 
     /// Queues work for the device, which is skipped if the context has failed by its turn.
     pub(crate) fn submit(&self, after: Option<Mark>, work: impl FnOnce(&Context) + Send + 'static) -> Result<Mark> {
+        self.submit_suspendable(after, |context| {
+            work(context);
+            None
+        })
+    }
+
+    /// As [`Self::submit`], for work that gives the rest of itself if it has to wait for another stream or the host.
+    pub(crate) fn submit_suspendable(
+        &self,
+        after: Option<Mark>,
+        work: impl FnOnce(&Arc<Context>) -> Option<Continuation> + Send + 'static,
+    ) -> Result<Mark> {
         let context = Arc::clone(&self.context);
         let mut dependencies = self.implicit_dependencies();
         dependencies.extend(after);
-        self.queue.push(dependencies, move || {
-            if let Err(error) = contain_panic(|| context.health().map(|()| work(&context))) {
-                context.fail(error, || ());
-            }
+        self.queue.push(dependencies, &DEVICE_THREADS, move || {
+            let started = contain_panic(|| context.health().map(|()| work(&context)));
+            started.map_err(|error| context.fail(error, || ())).ok().flatten()
         })
     }
 

@@ -8,9 +8,10 @@ use std::sync::Arc;
 
 use ptxkit_cuda_abi::{Address, Copy2dSide, Copy3d, Copy3dSide, Error, Result, memory_type, require};
 use ptxkit_memory::Range;
+use ptxkit_schedule::Tool;
 
 use crate::device::LONGEST_PITCH;
-use crate::{Driver, Handle, Operation, Stream};
+use crate::{Driver, Handle, NodeKind, Stream};
 
 /// Up to this much ordinary host memory is set aside for an asynchronous upload, so that the call need not wait.
 const MOST_STAGED: usize = 64 << 10;
@@ -43,6 +44,7 @@ struct Region {
     rows_per_slice: usize,
     /// Keeps the bytes alive. `None` for ordinary host memory, which the program vouches for.
     range: Option<Arc<Range>>,
+    tool: Option<&'static dyn Tool>,
 }
 
 impl Driver {
@@ -80,16 +82,16 @@ impl Driver {
 
     /// # Safety
     /// Whatever ordinary host memory the copy names is valid, and nothing else uses it, whenever the operation runs.
-    pub unsafe fn copy_operation(&self, copy: &Copy3d) -> Result<Operation> {
+    pub unsafe fn copy_operation(&self, copy: &Copy3d) -> Result<NodeKind> {
         let ranges = self.ends(copy)?.map_or([None; 2], |(from, to)| [from.range_start(), to.range_start()]);
         let on_device =
             |start: Option<_>| self.allocation_at(start?).filter(|it| it.memory_type == memory_type::DEVICE);
         let devices = ranges.map(|start| Some(on_device(start)?.device));
-        Ok(Operation::Copy(Arc::new(Transfer { copy: *copy, ranges, devices })))
+        Ok(NodeKind::Copy(Arc::new(Transfer { copy: *copy, ranges, devices })))
     }
 
-    pub fn fill_operation(&self, fill: Fill) -> Result<Operation> {
-        self.destination(fill).map(|_| Operation::Fill(fill))
+    pub fn fill_operation(&self, fill: Fill) -> Result<NodeKind> {
+        self.destination(fill).map(|_| NodeKind::Fill(fill))
     }
 
     /// The ends are checked again, since they may have been freed.
@@ -108,7 +110,7 @@ impl Driver {
     fn unless_captured(
         &self,
         stream: Option<Handle<Stream>>,
-        operation: impl FnOnce() -> Result<Operation>,
+        operation: impl FnOnce() -> Result<NodeKind>,
     ) -> Result<Option<Stream>> {
         match stream {
             Some(stream) if self.capture(stream, operation)? => Ok(None),
@@ -156,14 +158,13 @@ impl Driver {
         let (start, last) =
             address_of(0, 0, 0).zip(address_of(width - 1, height - 1, depth - 1)).ok_or(Error::INVALID_VALUE)?;
         let range = self.memory.last_from(last).filter(|range| range.end() > start);
-        let checker = ptxkit_check::active();
         let is_good = match &range {
             Some(range) => range.start() <= start && last < range.end(),
-            None => side.memory_type != memory_type::DEVICE && !checker.is_some_and(|it| it.is_unmapped(start)),
+            None => side.memory_type != memory_type::DEVICE && !self.tool.is_some_and(|it| it.is_reserved(start)),
         };
-        checker.filter(|_| !is_good).inspect(|checker| checker.host_overran(start, last - start + 1));
+        self.tool.filter(|_| !is_good).inspect(|tool| tool.host_overran(start, last - start + 1));
         require(is_good)?;
-        Ok(Region { start, pitch: side.pitch, rows_per_slice: side.height, range })
+        Ok(Region { start, pitch: side.pitch, rows_per_slice: side.height, range, tool: self.tool })
     }
 }
 
@@ -201,11 +202,11 @@ impl Region {
         self.start + ((slice * self.rows_per_slice + row) * self.pitch) as Address
     }
 
-    /// Tells the checker, if there is one.
+    /// Tells the tool, if there is one, of the bytes that a transfer has written.
     fn note_written(&self, from: Option<&Self>, [width, height, depth]: [usize; 3]) {
-        let Some(checker) = ptxkit_check::active().filter(|_| self.range.is_some()) else { return };
+        let Some(tool) = self.tool.filter(|_| self.range.is_some()) else { return };
         for (slice, row) in (0..depth).flat_map(|slice| (0..height).map(move |row| (slice, row))) {
-            checker.host_wrote(self.address_of(row, slice), from.map(|from| from.address_of(row, slice)), width);
+            tool.host_wrote(self.address_of(row, slice), from.map(|from| from.address_of(row, slice)), width);
         }
     }
 

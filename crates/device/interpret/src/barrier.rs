@@ -121,7 +121,7 @@ impl Warp {
         let mut arrival: Option<Arrival> = None;
         for group in &self.groups {
             let instruction = group.instruction(program);
-            let Op::Barrier { kind, id, threads } = instruction.op else { return Ok(None) };
+            let Op::Barrier { kind, id, threads, .. } = instruction.op else { return Ok(None) };
             let read =
                 |value, lane| Lanes::one_of(value, &self.registers[group.here().first_register as usize..], lane);
             let lane = group.lanes.lowest();

@@ -4,7 +4,7 @@
 //! the earliest basic block go first. At a call, a poll, or a barrier that some have yet to reach, the convoy breaks up
 //! into groups for the rest of the block.
 
-use ptxkit_ir::{BasicBlockId, FunctionId, Id, Instruction, Op, Program, Reg, Special, Terminator};
+use ptxkit_ir::{BasicBlockId, Control, FunctionId, Id, Instruction, Program, Reg, Terminator};
 use ptxkit_target::limits::{MAX_THREADS_PER_BLOCK, WARP_SIZE};
 use ptxkit_warp::{Active, Fault, LaneMask, Lanes, ThreadBlock, in_widest_vectors};
 
@@ -127,7 +127,7 @@ impl Convoy {
         }
     }
 
-    /// False if the instruction needs the warps' own schedulers.
+    /// Runs an instruction that has no step. False if it needs the warps' own schedulers, and has not run.
     #[inline(never)]
     fn run_without_step(
         &self,
@@ -136,14 +136,21 @@ impl Convoy {
         block: &mut ThreadBlock<'_>,
     ) -> Result<bool, Box<Fault>> {
         let is_whole = |it: &Active<'_>| self.masks.iter().all(|(_, others)| others[it.warp as usize].is_empty());
-        match &instruction.op {
-            op @ Op::Barrier { .. } => return Ok(is_plain_barrier(op) && self.masks.is_empty()),
-            Op::Collective { .. } if !active.iter().all(is_whole) => return Ok(false),
-            Op::Special { special: Special::FrameAddress, dst } => {
-                active.iter_mut().for_each(|it| it.registers[dst.index()].assign(it.lanes, &Lanes::splat(0)));
+        let (op, effects) = (&instruction.op, instruction.op.effects());
+        match effects.control {
+            Control::Barrier => return Ok(is_plain_barrier(op) && self.masks.is_empty()),
+            Control::Call | Control::Stack => return Ok(false),
+            Control::Collective if !active.iter().all(is_whole) => return Ok(false),
+            Control::InPlace if effects.polls => return Ok(false),
+            // A convoy is always in the kernel, whose frame is at the bottom of the stack.
+            Control::Frame => {
+                active
+                    .iter_mut()
+                    .for_each(|it| it.registers[op.writes()[0].index()].assign(it.lanes, &Lanes::splat(0)));
             }
-            op if op.polls() || op.enters_function() || op.uses_stack_top() => return Ok(false),
-            _ => active.iter_mut().try_for_each(|it| block.execute(instruction, it.warp, it.lanes, it.registers))?,
+            Control::InPlace | Control::Collective => {
+                active.iter_mut().try_for_each(|it| block.execute(instruction, it.warp, it.lanes, it.registers))?;
+            }
         }
         Ok(true)
     }

@@ -8,8 +8,9 @@ use crate::group::{Group, State};
 use crate::warp::Warp;
 
 impl Warp {
-    /// PTX ISA, "shfl.sync": exited members are not waited for.
-    pub fn has_gathered(&self, lanes: LaneMask, members: Value, first_register: usize) -> bool {
+    /// Whether all the members of a collective are among `lanes`. PTX ISA, "shfl.sync": exited ones are not waited for.
+    pub fn has_gathered(&self, lanes: LaneMask, collective: &Op, first_register: usize) -> bool {
+        let &Op::Collective { members, .. } = collective else { return true };
         let absent = self.live.without(lanes);
         let members_of = |lane| LaneMask(Lanes::one_of(members, &self.registers[first_register..], lane) as u32);
         absent.is_empty() || lanes.iter().all(|lane| (members_of(lane) & absent).is_empty())

@@ -123,5 +123,5 @@ impl Position {
 /// Whether the op is what `__syncthreads` makes: barrier 0, for all threads, with no result.
 #[inline]
 pub fn is_plain_barrier(op: &Op) -> bool {
-    matches!(op, Op::Barrier { kind: BarrierKind::Wait, id: Value::ZERO, threads: None })
+    matches!(op, Op::Barrier { kind: BarrierKind::Wait, id: Value::ZERO, threads: None, .. })
 }

@@ -1,10 +1,10 @@
 //! Runs any kernel, 32 lanes at a time, with independent thread scheduling.
 //!
-//! A block starts as one convoy, which is fastest, and mostly ends as one.
+//! A thread block starts as a convoy, in which all its warps run each instruction together, and mostly ends as one.
 //!
-//! Otherwise the lanes of a warp that stand at the same place form a group. The earliest group always runs, so that lanes which
-//! have diverged meet again where their paths join. A group that keeps polling steps back for the others, a warp in
-//! which all do so steps back for the other warps, and a block for other blocks.
+//! Otherwise the lanes of a warp that stand at the same place form a group. The earliest group always runs, so that
+//! lanes which have diverged meet again where their paths join. A group that keeps polling yields to the others, a warp
+//! in which all do so yields to the other warps, and a block to other blocks.
 #![forbid(unsafe_code)]
 
 mod barrier;
@@ -21,7 +21,7 @@ mod step;
 mod warp;
 
 use ptxkit_ir::{BasicBlockId, FunctionId, Program};
-use ptxkit_warp::{Cause, Fault, LaneMask, Lanes, ThreadBlock};
+use ptxkit_warp::{Cause, Fault, LaneMask, Lanes, Progress, ThreadBlock};
 
 use crate::barrier::Barriers;
 use crate::convoy::{Convoy, Outcome};
@@ -43,17 +43,6 @@ pub struct Interpreter<'a> {
     rounds: u8,
     /// Left by warps that have ended. Handing them on keeps a kernel without barriers in one cached register file.
     spare_registers: Vec<Vec<Lanes>>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Progress {
-    Finished,
-    /// The block has run for a while, and should be run again.
-    Busy,
-    /// The block has polled for a while, perhaps for a block that has yet to run. It can be run again.
-    Stalled,
-    /// Stalled, and all that its threads did was to sleep and look again.
-    Asleep,
 }
 
 type Observed<'a, 'o> = Option<&'a mut (dyn Observer + 'o)>;
@@ -105,7 +94,8 @@ impl<'a> Interpreter<'a> {
         &mut warp.registers
     }
 
-    pub fn run(&mut self, block: &mut ThreadBlock<'_>) -> Result<Progress, Box<Fault>> {
+    /// Runs the block for one turn, from where it stands.
+    pub fn resume(&mut self, block: &mut ThreadBlock<'_>) -> Result<Progress, Box<Fault>> {
         if self.convoy.is_under_way() && block.grid.threads_per_block() > 1 {
             for warp in self.warps.iter_mut().filter(|warp| warp.registers.is_empty()) {
                 warp.enter_kernel(&self.program.functions[FunctionId::KERNEL], &mut self.spare_registers);
@@ -121,7 +111,7 @@ impl<'a> Interpreter<'a> {
                 return Ok(Progress::Finished);
             }
         }
-        self.run_observed(block, None)
+        self.resume_observed(block, None)
     }
 
     /// Where the threads that have started and not ended stand. Only for a block that has an observer.
@@ -130,8 +120,8 @@ impl<'a> Interpreter<'a> {
         started.flat_map(|warp| warp.groups.iter().map(|group| warp.view(group)))
     }
 
-    /// A block has an observer in all its runs, or in none.
-    pub fn run_observed(
+    /// As [`Self::resume`]. A block has an observer in all its turns, or in none.
+    pub fn resume_observed(
         &mut self,
         block: &mut ThreadBlock<'_>,
         mut observer: Observed<'_, '_>,

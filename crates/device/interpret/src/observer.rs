@@ -1,4 +1,4 @@
-//! What the checker sees of a running block.
+//! What a tool sees of a running block.
 
 use ptxkit_ir::{Instruction, Program, Value};
 use ptxkit_warp::{Cause, LaneMask, Lanes, WARP_SIZE};
@@ -6,24 +6,28 @@ use ptxkit_warp::{Cause, LaneMask, Lanes, WARP_SIZE};
 use crate::group::{Group, Position, State};
 use crate::warp::Warp;
 
-/// Is told of all that the threads of one block do, apart from arithmetic and reading parameters.
+/// Is told of each op of one thread block that is not [pure](ptxkit_ir::Effects::is_pure).
 pub trait Observer {
-    /// The warp that has this place in a round of turns.
-    fn warp_at(&mut self, place: usize) -> usize;
-    /// Before an access, a fence, a call or a use of the stack. Gives the lanes that are to carry it out; the others
-    /// get zeros.
-    fn before(&mut self, instruction: &Instruction, threads: &Threads<'_>) -> Result<LaneMask, Cause>;
-    /// After any of those but the call of a function.
-    fn after(&mut self, instruction: &Instruction, threads: &Threads<'_>);
-    /// These are about to carry out a collective together.
-    fn gathered(&mut self, parts: &[Threads<'_>]);
-    /// These are all the live lanes of a warp.
-    fn arrived(&mut self, barrier: usize, parts: &[Threads<'_>]);
-    /// Bit `n` of `waiting_warps` stands for warp `n`.
-    fn released(&mut self, barrier: usize, waiting_warps: u32);
-    fn exited(&mut self, warp: u32, lanes: LaneMask);
-    /// These have polled for long enough, and other lanes of their warp go first.
-    fn overtaken(&mut self, threads: &Threads<'_>);
+    /// Picks the warp that has this place in a round of turns.
+    fn warp_at(&mut self, place: usize) -> usize {
+        place
+    }
+    /// Called before any op but a collective or a barrier. Gives the lanes that are to carry it out; the others get
+    /// zeros.
+    fn before(&mut self, _instruction: &Instruction, threads: &Threads<'_>) -> Result<LaneMask, Cause> {
+        Ok(threads.lanes)
+    }
+    /// Called after such an op, unless it calls a function.
+    fn after(&mut self, _instruction: &Instruction, _threads: &Threads<'_>) {}
+    /// Called before these lanes carry out a collective together.
+    fn gathered(&mut self, _parts: &[Threads<'_>]) {}
+    /// Called when all the live lanes of a warp have come to a barrier.
+    fn arrived(&mut self, _barrier: usize, _parts: &[Threads<'_>]) {}
+    /// Called when a barrier lets its warps go. Bit `n` of `waiting_warps` stands for warp `n`.
+    fn released(&mut self, _barrier: usize, _waiting_warps: u32) {}
+    fn exited(&mut self, _warp: u32, _lanes: LaneMask) {}
+    /// Called when these lanes have polled for long enough, and others of their warp go first.
+    fn overtaken(&mut self, _threads: &Threads<'_>) {}
 }
 
 /// Lanes that stand at the same place.

@@ -5,10 +5,11 @@
 
 use ptxkit_ir::Op;
 
+/// What lanes may spend on polling before they yield.
 const BUDGET: u32 = 1024;
 /// The cost of a trip that read the same as the one before. Any other trip that polls costs 1.
 const IDLE_COST: u32 = 32;
-/// Lanes that ask to sleep do not count on lock step.
+/// The cost of a `nanosleep`. It is high, since lanes that ask to sleep do not count on lock step.
 const SLEEP_COST: u32 = 256;
 
 #[derive(Default)]
@@ -24,8 +25,9 @@ pub struct SpinBudget {
 impl SpinBudget {
     #[inline(always)]
     pub fn observe_op(&mut self, op: &Op, results: impl Iterator<Item = u64>) {
-        if op.polls() {
-            if matches!(op, Op::Sleep) {
+        let effects = op.effects();
+        if effects.polls {
+            if effects.sleeps {
                 self.has_slept = true;
                 self.spent = (self.spent + SLEEP_COST).min(BUDGET);
             }

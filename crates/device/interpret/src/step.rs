@@ -1,7 +1,6 @@
 //! Runs one group until it splits, waits, ends or may have caught up with another.
 
-use ptxkit_ir::{Id, Instruction, Op, Program, Special, Terminator};
-use ptxkit_opt::simplify::reads_named_parameter;
+use ptxkit_ir::{Control, Id, Instruction, Op, Program, Terminator};
 use ptxkit_warp::{Active, Fault, LaneMask, Lanes, Step, ThreadBlock};
 
 use crate::decoded::Decoded;
@@ -36,7 +35,7 @@ impl Next<'_> {
 
 #[inline(always)]
 fn is_watched(instruction: &Instruction) -> bool {
-    !matches!(instruction.op, Op::Compute { .. } | Op::Special { .. }) && !reads_named_parameter(&instruction.op)
+    !instruction.op.effects().is_pure
 }
 
 impl<'a, 'b, 'o> Stepper<'a, 'b, 'o> {
@@ -162,7 +161,7 @@ impl<'a, 'b, 'o> Stepper<'a, 'b, 'o> {
                 self.block
                     .take_steps((next.steps, next.instructions), &mut [Active { warp: warp.index, lanes, registers }])
             }
-            (None, Instruction { op: Op::Barrier { .. }, .. }) => Ok(0),
+            (None, instruction) if instruction.op.effects().control == Control::Barrier => Ok(0),
             (None, instruction) => self.run_without_step(instruction, warp, lanes, here).map(usize::from),
         }
     }
@@ -176,19 +175,16 @@ impl<'a, 'b, 'o> Stepper<'a, 'b, 'o> {
         here: Position,
     ) -> Result<bool, Box<Fault>> {
         let first_register = here.first_register as usize;
-        match &instruction.op {
-            Op::Call(_) if instruction.op.enters_function() => return Ok(false),
-            Op::Collective { members, .. } if !warp.has_gathered(lanes, *members, first_register) => return Ok(false),
-            Op::Alloca { .. }
-            | Op::RestoreStack { .. }
-            | Op::Special { special: Special::FrameAddress | Special::StackTop, .. } => {
-                return self.use_stack(instruction, warp, lanes, here).map(|()| true);
-            }
-            _ => {}
+        let effects = instruction.op.effects();
+        match effects.control {
+            Control::Call | Control::Barrier => return Ok(false),
+            Control::Collective if !warp.has_gathered(lanes, &instruction.op, first_register) => return Ok(false),
+            Control::Frame | Control::Stack => return self.use_stack(instruction, warp, lanes, here).map(|()| true),
+            Control::InPlace | Control::Collective => {}
         }
         let registers = &mut warp.registers[first_register..];
         self.block.execute(instruction, warp.index, lanes, registers)?;
-        if instruction.op.polls() {
+        if effects.polls {
             let results = instruction.op.writes().iter().map(|dst| &registers[dst.index()]);
             warp.spin_budget
                 .observe_op(&instruction.op, results.flat_map(|result| lanes.iter().map(|lane| result[lane])));
@@ -209,16 +205,14 @@ impl<'a, 'b, 'o> Stepper<'a, 'b, 'o> {
         let threads = warp.view(group);
         let first_register = here.first_register as usize;
         let observer = self.observer.as_mut().expect("the caller has seen one");
-        let lanes = match instruction.op {
-            Op::Barrier { .. } => return Ok(0),
-            Op::Collective { members, .. } if !warp.has_gathered(group.lanes, members, first_register) => {
-                return Ok(0);
-            }
-            Op::Collective { .. } => {
+        let lanes = match instruction.op.effects().control {
+            Control::Barrier => return Ok(0),
+            Control::Collective if !warp.has_gathered(group.lanes, &instruction.op, first_register) => return Ok(0),
+            Control::Collective => {
                 observer.gathered(&[threads]);
                 return self.run_in_place(next, warp, group.lanes, here);
             }
-            _ => observer
+            Control::InPlace | Control::Call | Control::Frame | Control::Stack => observer
                 .before(instruction, &threads)
                 .map_err(|cause| self.block.fault(cause, warp.index, group.lanes.lowest(), instruction.origin))?,
         };

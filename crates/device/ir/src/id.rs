@@ -30,8 +30,11 @@ macro_rules! ids {
 ids! {
     /// A register of one function.
     Reg,
+    /// A basic block of one function.
     BasicBlockId,
     FunctionId,
+    /// A call in the source that the compiler has inlined.
+    CallSiteId,
     /// A `.global` or `.const` variable of the module.
     VariableId,
     /// A memory instruction. Each remembers the range that it last touched.

@@ -1,10 +1,12 @@
-//! What a block is made of.
+//! The instructions of a basic block. `effects.rs` says what each does besides writing its result.
 
 use smallvec::SmallVec;
 
-use crate::matrix::MatrixProduct;
+use crate::matrix::{Fragment, MatrixProduct};
 use crate::texture::{SurfacePlace, TextureLookup, TextureQuery};
-use crate::{FunctionId, IntOp, Operation, OriginId, Reg, SiteId, SmallFloat, VariableId, Width};
+use crate::{
+    Control, FunctionId, IntOp, Operation, OriginId, Proxy, Reg, Semantics, SiteId, SmallFloat, VariableId, Width,
+};
 
 #[derive(Clone, Debug)]
 pub struct Instruction {
@@ -21,44 +23,60 @@ pub enum Value {
 
 #[derive(Clone, Debug)]
 pub enum Op {
-    /// Arguments beyond the operation's arity are constants.
+    /// Applies an operation in each lane. Arguments beyond the operation's arity are constants.
     Compute {
         operation: Operation,
         dst: Reg,
         args: [Value; 3],
     },
+    /// Reads something about the thread or the launch.
     Special {
         special: Special,
         dst: Reg,
     },
-    /// One register for each element.
+    /// Reads memory, into one register for each element.
     Load {
         access: Access,
         dsts: SmallVec<[Reg; 4]>,
     },
-    /// Where lanes store to one address, the highest wins.
+    /// Writes memory. Where lanes store to one address, the highest wins.
     Store {
         access: Access,
         values: SmallVec<[Value; 4]>,
     },
-    /// Lanes take their turns from the lowest. `args` are the operand, and the replacement of a compare-and-swap.
+    /// Updates memory indivisibly, lane by lane from the lowest, and gives the old value. `args` are the operand, and
+    /// the replacement of a compare-and-swap.
     Atomic {
         op: AtomicOp,
         access: Access,
         dst: Option<Reg>,
         args: [Value; 2],
     },
-    Fence,
-    /// Waits for the lanes in `members` that have not exited. Everything here is 32 bits wide unless it says so.
+    /// Orders the thread's accesses. Unless `proxy` is generic, it orders those by that proxy with generic ones.
+    Fence {
+        semantics: Semantics,
+        proxy: Proxy,
+    },
+    /// Makes a group of the thread's [asynchronous accesses](Access::is_async) that are in none yet.
+    AsyncCommit,
+    /// Waits for the thread's groups of asynchronous accesses, apart from so many of the newest.
+    AsyncWait {
+        newest_groups: u32,
+    },
+    /// Exchanges values among the lanes in `members`, once those that have not exited are there. Operands are 32 bits
+    /// wide unless the kind says otherwise.
     Collective {
         kind: Collective,
+        purpose: CollectiveUse,
         members: Value,
         dst: Reg,
         args: [Value; 2],
     },
-    /// Without `threads`, the barrier is for every thread that has not exited.
+    /// Meets other warps of the thread block at barrier `id`. Without `threads`, it is for all that have not exited.
     Barrier {
         kind: BarrierKind,
+        /// The program promises that all the threads come to this very instruction.
+        is_aligned: bool,
         id: Value,
         threads: Option<Value>,
     },
@@ -75,6 +93,7 @@ pub enum Op {
     },
     /// The thread expects to wait, so that others should have a turn.
     Sleep,
+    /// Ends the launch with a fault.
     Trap,
 }
 
@@ -106,7 +125,11 @@ pub enum Special {
 #[derive(Clone, Copy, Debug)]
 pub struct Access {
     pub space: Space,
-    pub order: Order,
+    pub semantics: Semantics,
+    pub proxy: Proxy,
+    /// It is one end of an asynchronous copy, or the arrival that follows such copies. The program may count on it
+    /// only once [`Op::AsyncWait`] or that arrival has covered it. The engines carry it out at once.
+    pub is_async: bool,
     pub width: Width,
     pub count: u8,
     pub base: Value,
@@ -125,15 +148,6 @@ pub enum Space {
     Local,
     /// The kernel's parameters.
     Param,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Order {
-    Weak,
-    /// Volatile too: another thread may be waited for through it.
-    Relaxed,
-    /// Acquires or releases.
-    Synchronizing,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -161,6 +175,17 @@ pub enum Collective {
     /// The members that have the same value, of this width.
     Match(Width),
     Reduce(IntOp),
+}
+
+/// What a program counts on when it uses a collective. The results are the same for all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CollectiveUse {
+    /// Only the results. A shuffle that shifts reads beyond its members as a matter of course.
+    Exchange,
+    /// A shuffle from a lane that it names, which has to be a member.
+    Pick,
+    /// The members' accesses before it come before their accesses after it, as with `__syncwarp`.
+    OrdersMemory,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -244,33 +269,43 @@ impl Op {
         }
     }
 
-    /// Whether it is a call other than to the system.
+    /// Whether it calls a function of the program, and not the system.
     #[inline]
     pub fn enters_function(&self) -> bool {
-        matches!(self, Self::Call(call) if !matches!(call.callee, Callee::System(_)))
+        self.effects().control == Control::Call
     }
+}
 
-    #[inline]
-    pub fn uses_stack_top(&self) -> bool {
-        matches!(
-            self,
-            Self::Alloca { .. } | Self::RestoreStack { .. } | Self::Special { special: Special::StackTop, .. }
-        )
-    }
-
-    /// Whether a loop could use this to watch for what another thread does.
-    #[inline]
-    pub fn polls(&self) -> bool {
-        match self {
-            Self::Load { access, .. } => access.order > Order::Weak,
-            Self::Atomic { dst, .. } => dst.is_some(),
-            _ => matches!(self, Self::Fence | Self::Sleep),
-        }
+impl SystemCall {
+    /// The widths of the arguments and the results. `None` if a module declares them, as it does for `vprintf`.
+    pub fn signature(self) -> Option<(Vec<Width>, Vec<Width>)> {
+        use Width::{B32, B64, Pred};
+        let object_and = |words: usize| [B64].into_iter().chain(vec![B32; words]).collect();
+        Some(match self {
+            Self::Vprintf | Self::AssertFail | Self::Malloc | Self::Free => return None,
+            Self::IsConstant | Self::TextureQuery(TextureQuery::IsMarked { .. }) => (vec![B64], vec![Pred]),
+            Self::MultiplyMatrices(MatrixProduct { a, b, c, d, sparsity_selector, .. }) => {
+                let widths = |it: Fragment| vec![it.element.register_width(); it.registers() as usize];
+                ([a, b, c].into_iter().flat_map(widths).chain(sparsity_selector.map(|_| B32)).collect(), widths(d))
+            }
+            Self::Texture(lookup) => (object_and(7 + 3 * lookup.level.operands()), vec![B32; 4]),
+            Self::Surface(_) => (object_and(4), vec![B64]),
+            Self::TextureQuery(_) => (object_and(1), vec![B32]),
+        })
     }
 }
 
 impl Special {
-    /// Whether it is among those that a thread can ask for at any time, alone, and always get the same.
+    pub fn axis(self) -> Option<u8> {
+        use Special::*;
+        if let ThreadIndex(axis) | BlockSize(axis) | BlockIndex(axis) | GridSize(axis) = self {
+            Some(axis)
+        } else {
+            None
+        }
+    }
+
+    /// Whether a thread can read it at any time, with no other lane, and always get the same.
     pub fn is_fixed(self) -> bool {
         use Special::*;
         matches!(self, ThreadIndex(_) | BlockIndex(_) | GridSize(_) | Lane | Warp | Address(_))
@@ -286,7 +321,7 @@ impl Special {
 }
 
 impl Access {
-    /// Where it lies among so many bytes of parameters, if it is sure to be a good access to them.
+    /// Its offset among the kernel's parameters, if it is a constant one that lies within `parameter_bytes`.
     pub fn parameter_offset(&self, parameter_bytes: u64) -> Option<u64> {
         let offset = self.base.constant().filter(|_| self.space == Space::Param)?.checked_add_signed(self.offset)?;
         let size = u64::from(self.size());

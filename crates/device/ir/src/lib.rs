@@ -1,4 +1,4 @@
-//! PTX lowered to a small typed IR: names resolved, modifiers decoded once.
+//! The CPU device's small typed IR: its meaning, its text form and its verifier. It knows no PTX.
 //!
 //! Most PTX instructions become a few [`Operation`]s: `mad.wide` is two extensions, a multiplication and an addition,
 //! and `.ftz` is an operation of its own. So the engines have little to agree on, and [`Operation::evaluate`] says
@@ -8,33 +8,38 @@
 //! see [`order_blocks`].
 #![forbid(unsafe_code)]
 
+mod effects;
 mod evaluate;
 mod id;
 mod instruction;
 mod liveness;
 pub mod matrix;
 pub mod mbarrier;
-mod notes;
 mod operands;
 mod operation;
 mod order;
-mod print;
+mod origin;
 mod program;
+mod semantics;
 mod small_float;
 mod soft_float;
+mod text;
 pub mod texture;
 mod verify;
 mod wait;
 pub mod window;
 
+pub use effects::{Control, Effects};
 pub use evaluate::{Evaluator, sign_extend};
-pub use id::{BasicBlockId, FunctionId, Id, IdVec, OriginId, Reg, SiteId, VariableId};
+pub use id::{BasicBlockId, CallSiteId, FunctionId, Id, IdVec, OriginId, Reg, SiteId, VariableId};
 pub use instruction::*;
 pub use liveness::live_in;
-pub use notes::{InstructionNote, Notes, SHARED_GAP, SharedVariable, alloca_margin};
 pub use operation::{BitOp, FloatCondition, FloatOp, Format, IntCondition, IntOp, Operation, Rounding, Width};
 pub use order::{MOST_BLOCKS_IN_LOOPS, TooTangled, order_blocks};
+pub use origin::{Location, Origin, SourcePosition};
 pub use program::*;
+pub use semantics::{Order, Proxy, Scope, Semantics};
 pub use small_float::SmallFloat;
-pub use verify::verify;
+pub use text::ParseError;
+pub use verify::{verify, verify_after};
 pub use wait::waiting_latches;

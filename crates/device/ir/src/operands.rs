@@ -19,7 +19,7 @@ macro_rules! operands {
                 inputs.push(first);
                 inputs.extend(args);
             }
-            Op::Barrier { kind, id, threads } => {
+            Op::Barrier { kind, id, threads, .. } => {
                 inputs.push(id);
                 inputs.extend(threads);
                 if let BarrierKind::Count { predicate, .. } = kind {
@@ -34,7 +34,7 @@ macro_rules! operands {
                 }
             }
             Op::Alloca { size: value, .. } | Op::RestoreStack { top: value } => inputs.push(value),
-            Op::Special { .. } | Op::Fence | Op::Sleep | Op::Trap => {}
+            Op::Special { .. } | Op::Fence { .. } | Op::AsyncCommit | Op::AsyncWait { .. } | Op::Sleep | Op::Trap => {}
         }
         inputs
     }};
@@ -48,7 +48,15 @@ macro_rules! operands {
             | Op::Alloca { dst, .. } => $one(dst),
             Op::Load { dsts, .. } => dsts,
             Op::Call(call) => & $($mutability)? call.results,
-            _ => & $($mutability)? [],
+            Op::Store { .. }
+            | Op::Atomic { dst: None, .. }
+            | Op::Fence { .. }
+            | Op::AsyncCommit
+            | Op::AsyncWait { .. }
+            | Op::Barrier { kind: BarrierKind::Wait | BarrierKind::Arrive, .. }
+            | Op::RestoreStack { .. }
+            | Op::Sleep
+            | Op::Trap => & $($mutability)? [],
         }
     };
 }

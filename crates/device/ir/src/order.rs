@@ -148,7 +148,7 @@ mod tests {
     /// Orders a graph given as successor lists, and names the blocks by their old numbers, with `^` for a latch.
     fn ordered(graph: &[&[u32]]) -> String {
         let block = |(index, successors): (usize, &&[u32])| BasicBlock {
-            instructions: vec![Instruction { op: Op::Fence, origin: OriginId::new(index) }],
+            instructions: vec![Instruction { op: Op::Sleep, origin: OriginId::new(index) }],
             terminator: match **successors {
                 [next] => Terminator::Jump(BasicBlockId(next)),
                 [a, b] => Terminator::Branch { condition: Reg(0), then: BasicBlockId(a), otherwise: BasicBlockId(b) },

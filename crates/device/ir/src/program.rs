@@ -1,9 +1,9 @@
 //! A kernel and all that it can call.
 
-use ptxkit_ptx::ast::{SourcePosition, Span};
+use ptxkit_target::Arch;
 use rustc_hash::FxHashMap;
 
-use crate::{BasicBlockId, FunctionId, IdVec, Instruction, Op, OriginId, Reg, Width};
+use crate::{BasicBlockId, CallSiteId, FunctionId, IdVec, Instruction, Location, Op, Origin, OriginId, Reg, Width};
 
 /// Every frame on a thread's stack starts at a multiple of this, at least.
 pub const FRAME_ALIGN: u32 = 16;
@@ -15,7 +15,14 @@ pub struct Program {
     /// What an indirect call may reach, by address.
     pub callable: FxHashMap<u64, FunctionId>,
     pub origins: IdVec<OriginId, Origin>,
+    pub call_sites: IdVec<CallSiteId, Location>,
+    /// The paths of the source files that positions name.
+    pub files: FxHashMap<u32, String>,
     pub site_count: u32,
+    /// In the order of their addresses.
+    pub shared_variables: Vec<SharedVariable>,
+    /// The architecture that the code was written for.
+    pub target: Arch,
     pub info: KernelInfo,
 }
 
@@ -25,7 +32,7 @@ pub struct KernelInfo {
     pub parameters: Vec<Parameter>,
     pub parameter_bytes: u32,
     pub static_shared_bytes: u32,
-    /// The gaps around the shared variables, in a kernel that is lowered for checking.
+    /// The bytes of the red zones around the shared variables, if the kernel has those.
     pub shared_padding: u32,
     pub uses_dynamic_shared: bool,
     /// The stack that the deepest chain of calls needs, not counting recursion and `alloca`.
@@ -44,13 +51,15 @@ pub struct Parameter {
     pub size: u32,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct Origin {
-    pub span: Span,
-    pub position: Option<SourcePosition>,
+/// A `.shared` variable of a fixed size, and the address that the kernel has it at.
+#[derive(Clone, Debug)]
+pub struct SharedVariable {
+    pub name: String,
+    pub address: u32,
+    pub size: u32,
 }
 
-/// Parameters and results travel in registers, eight bytes to each.
+/// A kernel or a device function. Parameters and results travel in registers, eight bytes to each.
 #[derive(Clone, Debug, Default)]
 pub struct Function {
     pub name: String,
@@ -66,8 +75,8 @@ pub struct Function {
     pub waiting_latches: Vec<BasicBlockId>,
 }
 
-/// Stacks grow upwards in the local state space.
-#[derive(Clone, Copy, Debug)]
+/// A call's part of the stack, which grows upwards in the local state space.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Frame {
     pub size: u32,
     pub align: u32,
@@ -90,6 +99,23 @@ pub enum Terminator {
     Return,
     /// Ends the thread, from any depth of calls.
     Exit,
+}
+
+/// The bytes that an `alloca` leaves unused on each side, in a kernel that has red zones.
+pub fn alloca_red_zone(align: u32) -> u64 {
+    align.max(256).into()
+}
+
+impl Program {
+    /// A program that has no functions yet.
+    pub fn new(target: Arch) -> Self {
+        let (functions, callable, origins, call_sites, files, site_count, shared_variables, info) = Default::default();
+        Self { functions, callable, origins, call_sites, files, site_count, shared_variables, target, info }
+    }
+
+    pub fn kernel(&self) -> &Function {
+        &self.functions[FunctionId::KERNEL]
+    }
 }
 
 impl KernelInfo {

@@ -1,7 +1,7 @@
 //! What is asked of a texture or surface object, which is always the first argument.
 
-/// The arguments that follow are the layer, three coordinates, three offsets, and three for each of the two gradients.
-/// Those that the instruction lacks are zero, and an explicit level stands for the first gradient's first.
+/// Samples a texture. The arguments are the object, the layer, three coordinates, three offsets, and three for each of
+/// [`Level::operands`]. Axes that the instruction lacks are zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TextureLookup {
     pub geometry: Geometry,
@@ -25,7 +25,19 @@ pub enum Level {
     ByGradients,
 }
 
-/// Takes the layer and three coordinates. It gives the address of the bytes, or zero if they are to be skipped.
+impl Level {
+    /// How many operands of the instruction choose the level.
+    pub fn operands(self) -> usize {
+        match self {
+            Self::Base => 0,
+            Self::Explicit => 1,
+            Self::ByGradients => 2,
+        }
+    }
+}
+
+/// Finds a place in a surface. It takes the layer and three coordinates, and gives the address of the bytes,
+/// or zero if they are to be skipped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SurfacePlace {
     pub bytes: u8,
@@ -41,7 +53,7 @@ pub enum Outside {
     Skip,
 }
 
-/// Takes a level.
+/// A question about a texture or surface object. It takes a mipmap level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TextureQuery {
     Size(u8),

@@ -11,14 +11,15 @@ pub fn waiting_latches(function: &Function) -> Vec<BasicBlockId> {
 fn may_wait(function: &Function, head: BasicBlockId, latch: BasicBlockId) -> bool {
     let blocks = &(*function.blocks)[head.index()..latch.index()];
     let ops = blocks.iter().flat_map(|block| &block.instructions).map(|instruction| &instruction.op);
-    if !ops.clone().any(|op| op.polls() || op.enters_function()) {
+    if !ops.clone().any(|op| op.effects().polls || op.enters_function()) {
         return false;
     }
-    let all_loads_poll = ops.clone().any(|op| matches!(op, Op::Fence | Op::Sleep) || op.enters_function());
+    let all_loads_poll = ops.clone().any(|op| op.effects().refreshes_loads);
     let polled_with = |load_polls: &dyn Fn(Space) -> bool| {
         function.spread(ops.clone(), |op, polled| {
-            let is_source =
-                op.polls() || op.enters_function() || matches!(op, Op::Load { access, .. } if load_polls(access.space));
+            let is_source = op.effects().polls
+                || op.enters_function()
+                || matches!(op, Op::Load { access, .. } if load_polls(access.space));
             if is_source || op.reads().any(|reg| polled[reg]) { op.writes().to_vec() } else { Vec::new() }
         })
     };

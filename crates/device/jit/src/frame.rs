@@ -3,8 +3,10 @@
 //! A warp that stops writes its frame: the number of the stop, a mask for each of that stop's blocks, and the
 //! registers that are live there. An instruction that is left to Rust passes its operands in a scratch area instead.
 
+use std::collections::BTreeSet;
+
 use fixedbitset::FixedBitSet;
-use ptxkit_ir::{BasicBlockId, Function, Id, IdVec, Instruction, Reg, Width};
+use ptxkit_ir::{BasicBlockId, Function, Id, IdVec, Instruction, Reg, Terminator, Width};
 use ptxkit_warp::{LaneMask, Lanes};
 
 use crate::analysis::{Analysis, Safepoint, Shape};
@@ -25,13 +27,25 @@ pub struct FrameLayout {
 
 /// A place at which a warp can be found after generated code has left it.
 pub struct Stop {
-    /// The block with the safepoint, and then those at which other lanes may wait.
+    /// The basic block with the safepoint, and then those at which other lanes may wait.
     pub blocks: Vec<BasicBlockId>,
-    pub deoptimises: bool,
+    pub reason: Reason,
+    /// For each of `blocks`, whether lanes that are held there might be what the first ones wait for.
+    pub may_starve: Vec<bool>,
     /// What is live at any of `blocks`.
     pub live: Vec<Reg>,
     /// Those of `live` whose slots may be out of date.
     pub unsaved: Vec<Reg>,
+}
+
+/// Why a warp stops.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reason {
+    /// It waits for the other warps, which the same call goes on to run.
+    Barrier,
+    /// It has spent its spin budget. The call returns once the other warps have had their turn, and can be resumed.
+    Spin,
+    Deoptimise,
 }
 
 /// Where a register lies. A vector is packed, with predicates as a mask. Each scalar takes eight bytes, the bases
@@ -59,34 +73,38 @@ pub fn mask_offset(index: usize) -> u32 {
 impl FrameLayout {
     pub fn new(kernel: &Function, analysis: &Analysis) -> Self {
         let written = written_since_barrier(kernel, analysis);
+        let sleeps = kernel.ops().any(|op| op.effects().sleeps);
         let mut stops = Vec::new();
         for (block, entry) in
             analysis.flow.entries.entries().filter_map(|(block, entry)| Some((block, entry.as_ref()?)))
         {
             let safepoint = analysis.safepoints[block];
-            if safepoint == Safepoint::Barrier {
-                let live: Vec<Reg> = analysis.live_in(block).collect();
-                let unsaved = live.iter().copied().filter(|reg| written[block].contains(reg.index())).collect();
-                stops.push(Stop { blocks: vec![block], deoptimises: false, live, unsaved });
-            }
-            let may_deoptimise = match safepoint {
-                Safepoint::None => false,
-                Safepoint::Barrier | Safepoint::Collective { .. } => !entry.waiting.is_empty(),
-                Safepoint::Wait { .. } | Safepoint::Deoptimise => true,
+            let mut add = |reason, blocks: Vec<BasicBlockId>| {
+                let live = Vec::from_iter(BTreeSet::from_iter(blocks.iter().flat_map(|&it| analysis.live_in(it))));
+                let is_unsaved = |reg: &Reg| reason != Reason::Barrier || written[block].contains(reg.index());
+                let unsaved = live.iter().copied().filter(is_unsaved).collect();
+                let may_starve = blocks.iter().map(|&it| it != block && may_do_work(kernel, analysis, it)).collect();
+                stops.push(Stop { blocks, reason, may_starve, live, unsaved });
             };
-            if may_deoptimise {
-                let blocks: Vec<_> = [block].into_iter().chain(entry.waiting.iter().copied()).collect();
-                let live: std::collections::BTreeSet<Reg> =
-                    blocks.iter().flat_map(|&block| analysis.live_in(block)).collect();
-                let live = Vec::from_iter(live);
-                stops.push(Stop { blocks, deoptimises: true, unsaved: live.clone(), live });
+            if safepoint == Safepoint::Barrier {
+                add(Reason::Barrier, vec![block]);
             }
+            let reason = match safepoint {
+                Safepoint::None => continue,
+                Safepoint::Barrier | Safepoint::Collective { .. } if entry.waiting.is_empty() => continue,
+                // The interpreter lets a thread that sleeps give its core away.
+                Safepoint::Wait { .. } if !sleeps => Reason::Spin,
+                Safepoint::Barrier | Safepoint::Collective { .. } | Safepoint::Wait { .. } | Safepoint::Deoptimise => {
+                    Reason::Deoptimise
+                }
+            };
+            add(reason, [block].into_iter().chain(entry.waiting.iter().copied()).collect());
         }
 
-        // What only a deoptimisation needs goes last, so that it does not spread out what barriers use.
+        // What only the rare stops need goes last, so that it does not spread out what barriers use.
         let mut saved: Vec<(bool, Reg)> =
-            stops.iter().flat_map(|stop| stop.live.iter().map(|&reg| (stop.deoptimises, reg))).collect();
-        saved.sort_by_key(|&(deoptimises, reg)| (deoptimises, analysis.shapes[reg].linear().is_none()));
+            stops.iter().flat_map(|stop| stop.live.iter().map(|&reg| (stop.reason != Reason::Barrier, reg))).collect();
+        saved.sort_by_key(|&(is_rare, reg)| (is_rare, analysis.shapes[reg].linear().is_none()));
         let mut end = mask_offset(stops.iter().map(|stop| stop.blocks.len()).max().unwrap_or(0));
         let mut slots = kernel.registers.table(None);
         for (_, reg) in saved {
@@ -97,12 +115,30 @@ impl FrameLayout {
         Self { size: end.next_multiple_of(VECTOR_ALIGN) | VECTOR_ALIGN, slots, stops }
     }
 
-    /// The number that a warp's frame holds when it has stopped at the safepoint of `block`.
-    pub fn stop_at(&self, block: BasicBlockId, deoptimises: bool) -> Option<(u32, &Stop)> {
-        let index =
-            self.stops.binary_search_by_key(&(block, deoptimises), |stop| (stop.blocks[0], stop.deoptimises)).ok()?;
-        Some((FIRST_STOP + index as u32, &self.stops[index]))
+    /// Each stop, with the number that a warp's frame holds when it is there.
+    pub fn numbered_stops(&self) -> impl Iterator<Item = (u32, &Stop)> {
+        (FIRST_STOP..).zip(&self.stops)
     }
+
+    /// The stops at the safepoint of `block`, with their numbers. That for a barrier comes first.
+    pub fn stops_at(&self, block: BasicBlockId) -> impl Iterator<Item = (u32, &Stop)> {
+        let first = self.stops.partition_point(|stop| stop.blocks[0] < block);
+        (FIRST_STOP + first as u32..).zip(&self.stops[first..]).take_while(move |(_, stop)| stop.blocks[0] == block)
+    }
+}
+
+/// Whether lanes that go on from `block` may do more than compute, before they come to a barrier or end.
+fn may_do_work(kernel: &Function, analysis: &Analysis, mut block: BasicBlockId) -> bool {
+    while analysis.safepoints[block] != Safepoint::Barrier {
+        let code = &kernel.blocks[block];
+        match code.terminator {
+            _ if code.instructions.iter().any(|instruction| !instruction.op.effects().is_pure) => return true,
+            Terminator::Jump(next) if next > block => block = next,
+            Terminator::Jump(_) | Terminator::Branch { .. } => return true,
+            Terminator::Return | Terminator::Exit => break,
+        }
+    }
+    false
 }
 
 /// For each block, the registers that may have been written since the thread last passed a barrier.

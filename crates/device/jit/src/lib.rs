@@ -7,9 +7,10 @@
 //! 5. [`library`] has clang compile that, and caches the result on disk.
 //! 6. [`run`] calls it for a run of blocks at a time.
 //!
-//! Generated code keeps a warp together, always running the earliest block at which some lanes stand. Where that is
-//! not enough, it saves the block's state and the interpreter finishes the block. So only the common cases need code
-//! here, and nothing has to be proved about the rest.
+//! Generated code keeps a warp together, always running the earliest basic block at which some lanes stand. A thread
+//! block that waits for another is suspended, and resumed later. Where lock step is not enough, the code deoptimises:
+//! it saves the block's state, and the interpreter finishes the block. So only the common cases need code here, and
+//! nothing has to be proved about the rest.
 
 mod analysis;
 mod emit;
@@ -20,7 +21,8 @@ mod prepare;
 mod rows;
 mod run;
 
-use ptxkit_ir::{FunctionId, Program};
+use ptxkit_ir::{FunctionId, Op, Program, SiteId, Special};
+use ptxkit_warp::SiteKey;
 
 pub use host::Vectors;
 pub use library::BuildError;
@@ -58,38 +60,39 @@ struct Plan {
     rows: rows::Rows,
     frame: FrameLayout,
     slow_steps: Vec<SlowStep>,
+    /// What the code does with the range that each site remembers.
+    sites: Vec<(SiteId, SiteKey)>,
+    /// How many of the module's variables it takes to have all whose addresses the code reads.
+    variable_count: usize,
 }
 
 /// Why a kernel is left to the interpreter.
 #[derive(Debug, thiserror::Error)]
 pub enum Declined {
-    #[error("it has more than {0} instructions once its calls are inlined")]
-    TooLarge(usize),
-    #[error("it has more than {0} accesses that may be to the stack, as code built with -O0 does")]
-    OnStack(usize),
+    #[error(transparent)]
+    Inlining(#[from] ptxkit_opt::InlineLimit),
     #[error("it has more than {0} registers once its calls are inlined")]
     Registers(usize),
     #[error("its loops nest too deeply")]
     TooTangled,
-    #[error("its calls nest more than {0} deep")]
-    TooDeep(usize),
-    #[error("GCC's OpenMP runtime calls the region through a pointer, which compiled code would deoptimise at once")]
-    GccOpenMp,
 }
 
 impl Source {
     pub fn generate(program: &Program, block_size: [u32; 3], vectors: Vectors) -> Result<Self, Declined> {
-        if program.functions.iter().any(|function| function.name == "gomp_nvptx_main") {
-            return Err(Declined::GccOpenMp);
-        }
         let rows = rows::Rows::new(block_size);
         let program = prepare::prepare(program, rows, vectors)?;
         let kernel = &program.functions[FunctionId::KERNEL];
         let analysis = analysis::Analysis::of(kernel, rows, vectors);
         let frame = FrameLayout::new(kernel, &analysis);
         let (text, slow_steps) = emit::emit(&program, &analysis, &frame);
-        log::trace!("{kernel}\n{text}");
-        Ok(Self { text, plan: Plan { program, rows, frame, slow_steps } })
+        log::trace!("{program}\n{text}");
+        let sites = kernel.ops().filter_map(site_key).collect();
+        let variables_needed = |op: &Op| match op {
+            Op::Special { special: Special::Address(variable), .. } => variable.0 as usize + 1,
+            _ => 0,
+        };
+        let variable_count = kernel.ops().map(variables_needed).max().unwrap_or(0);
+        Ok(Self { text, plan: Plan { program, rows, frame, slow_steps, sites, variable_count } })
     }
 
     pub fn coverage(&self) -> Coverage {
@@ -116,6 +119,10 @@ impl Source {
     pub fn compile(self) -> Result<Compiled, BuildError> {
         Ok(Compiled { library: Library::build(&self.text)?, plan: self.plan })
     }
+}
+
+fn site_key(op: &Op) -> Option<(SiteId, SiteKey)> {
+    op.access().map(|access| (access.site, SiteKey::new(access.size(), op.effects().writes_memory)))
 }
 
 impl Compiled {

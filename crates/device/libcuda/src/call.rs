@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use ptxkit_cuda_abi::boundary::{contain_panic, say};
 use ptxkit_cuda_abi::{Error, Result, Status};
-use ptxkit_driver::{Config, Driver};
+use ptxkit_driver::{Config, Driver, Tool};
 use ptxkit_findings::{FOUND, Settings};
 
 /// The process's driver. It is never dropped: static objects may use it, and exit does not wait for running kernels.
@@ -55,24 +55,26 @@ fn start() -> Result<Driver> {
     if unsafe { libc::pthread_atfork(None, None, Some(note_fork)) } != 0 {
         return Err(Error::OUT_OF_MEMORY);
     }
-    Settings::from_environment()
-        .inspect_err(|error| say(error))
-        .map_err(|_| Error::INVALID_VALUE)?
-        .map(ptxkit_check::start);
-    Ok(Driver::new(config))
+    let checks = Settings::from_environment().inspect_err(|error| say(error)).map_err(|_| Error::INVALID_VALUE)?;
+    Ok(Driver::new(config, checks.map(ptxkit_check::start)))
+}
+
+/// The driver's tool, whatever thread asks.
+pub fn tool() -> Option<&'static dyn Tool> {
+    DRIVER.get()?.as_ref().ok()?.tool()
 }
 
 /// Runs after the program's own destructors, which may still use the device.
 #[used]
 // SAFETY: the section is for pointers to such functions.
 #[unsafe(link_section = ".fini_array")]
-static AT_END: extern "C" fn() = finish_checking;
+static AT_END: extern "C" fn() = finish_tool;
 
-extern "C" fn finish_checking() {
-    let Some(checker) = ptxkit_check::active() else { return };
+extern "C" fn finish_tool() {
+    let Some(tool) = tool() else { return };
     // A kernel that the program has not waited for is checked all the same.
     let ended_well = driver().is_ok_and(Driver::finish_all_work);
-    if checker.finish(ended_well) {
+    if tool.finish(ended_well) {
         // SAFETY: neither has preconditions, and nothing else changes the status of an `exit` that is under way.
         unsafe {
             libc::fflush(std::ptr::null_mut());

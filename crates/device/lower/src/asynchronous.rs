@@ -1,24 +1,35 @@
-//! PTX ISA, "cp.async" and "mbarrier". A copy is done at once, so there is never one to wait for.
+//! PTX ISA, "cp.async" and "mbarrier". A copy becomes asynchronous loads and stores.
 
 use ptxkit_ir::mbarrier::{COUNT_MASK, EXPECTED_SHIFT, PHASE_SHIFT};
-use ptxkit_ir::{Access, AtomicOp, Op, Order, Space, Terminator, Value, Width};
+use ptxkit_ir::{Access, AtomicOp, Op, Order, Scope, Semantics, Space, Terminator, Value, Width};
 use ptxkit_ptx::ast::{Literal, Operand};
 
 use crate::Result;
 use crate::builder::Term;
 use crate::function::Lowerer;
-use crate::instruction::{Instruction, ScalarType};
-use crate::memory::{Form, is_cache_hint, is_scope, take_space};
+use crate::instruction::Instruction;
+use crate::memory::{Form, is_cache_hint, take_space};
+use crate::semantics::take_semantics;
 
 const ONE: Term = Term { value: Value::Const(1), width: Width::B64 };
 
 impl<'a> Lowerer<'a, '_> {
     pub fn cp(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
         inst.require("async")?;
-        if inst.has("bulk") {
-            return Err(inst.unsupported());
+        if inst.take("commit_group") {
+            self.b.push(Op::AsyncCommit);
+            return Ok(());
         }
-        if inst.take("commit_group") || inst.take("wait_group") || inst.take("wait_all") {
+        if inst.take("wait_all") {
+            self.b.push(Op::AsyncCommit);
+            self.b.push(Op::AsyncWait { newest_groups: 0 });
+            return Ok(());
+        }
+        if inst.take("wait_group") {
+            let [Operand::Literal(Literal::Integer(groups))] = inst.operands()? else {
+                return Err(self.invalid("the number of groups must be a constant"));
+            };
+            self.b.push(Op::AsyncWait { newest_groups: u32::try_from(*groups).unwrap_or(u32::MAX) });
             return Ok(());
         }
         if !inst.take("mbarrier") {
@@ -28,11 +39,12 @@ impl<'a> Lowerer<'a, '_> {
         // Without `.noinc` the arrival is added to those that are awaited, so the two cancel.
         let count = Term::constant(inst.take("noinc").into(), Width::B64);
         let [address] = inst.operands()?;
-        self.arrive(inst, address, count, false).map(drop)
+        let access = self.mbarrier_at(inst, address, Order::Release)?;
+        self.arrive(Access { is_async: true, ..access }, count, false);
+        Ok(())
     }
 
     pub fn mbarrier(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
-        inst.discard(|modifier| is_scope(modifier) || matches!(modifier, "acquire" | "release" | "relaxed"));
         let operands = inst.all_operands();
         let step = ["init", "inval", "arrive", "arrive_drop", "test_wait", "try_wait", "pending_count"];
         let step = step.into_iter().find(|step| inst.take(step)).ok_or_else(|| inst.unsupported())?;
@@ -40,19 +52,20 @@ impl<'a> Lowerer<'a, '_> {
             ("init", [address, count]) => {
                 let pending = self.read_count(count)?;
                 let expected = self.b.shl(pending, EXPECTED_SHIFT);
-                let (access, bits) = (self.mbarrier_at(inst, address)?, self.b.or(pending, expected));
+                let (access, bits) = (self.mbarrier_at(inst, address, Order::Relaxed)?, self.b.or(pending, expected));
                 self.b.store(access, &[bits]);
                 Ok(())
             }
             ("inval", [address]) => {
-                let access = self.mbarrier_at(inst, address)?;
+                let access = self.mbarrier_at(inst, address, Order::Relaxed)?;
                 self.b.store(access, &[Term::constant(0, Width::B64)]);
                 Ok(())
             }
             ("arrive" | "arrive_drop", [state, address, count @ ..]) if count.len() < 2 => {
                 inst.take("noComplete");
                 let count = count.first().map_or(Ok(ONE), |count| self.read_count(count))?;
-                let old = self.arrive(inst, address, count, step == "arrive_drop")?;
+                let access = self.mbarrier_at(inst, address, Order::Release)?;
+                let old = self.arrive(access, count, step == "arrive_drop");
                 self.write(state, old)
             }
             ("test_wait", [d, address, phase]) | ("try_wait", [d, address, phase] | [d, address, phase, _]) => {
@@ -60,7 +73,7 @@ impl<'a> Lowerer<'a, '_> {
                     true => self.read_bits(phase, Width::B32).map(|parity| self.b.extract(parity, 0, Width::Pred))?,
                     false => self.read_bits(phase, Width::B64).map(|state| self.phase_of(state))?,
                 };
-                let access = self.mbarrier_at(inst, address)?;
+                let access = self.mbarrier_at(inst, address, Order::Acquire)?;
                 let bits = self.b.load(access)[0];
                 let current = self.phase_of(bits);
                 let is_complete = self.b.xor(current, awaited);
@@ -85,15 +98,20 @@ impl<'a> Lowerer<'a, '_> {
         self.read_bits(count, Width::B32).map(|count| self.b.resize(count, Width::B64, false))
     }
 
-    fn arrive(&mut self, inst: &mut Instruction<'a>, address: &'a Operand, count: Term, drops: bool) -> Result<Term> {
-        let (op, access) = (AtomicOp::Arrive { drops }, self.mbarrier_at(inst, address)?);
-        Ok(self.b.define(Width::B64, |dst| Op::Atomic { op, access, dst: Some(dst), args: [count.value, Value::ZERO] }))
+    /// Gives the mbarrier's state before the arrival.
+    fn arrive(&mut self, access: Access, count: Term, drops: bool) -> Term {
+        let (op, args) = (AtomicOp::Arrive { drops }, [count.value, Value::ZERO]);
+        self.b.define(Width::B64, |dst| Op::Atomic { op, access, dst: Some(dst), args })
     }
 
-    fn mbarrier_at(&mut self, inst: &mut Instruction<'a>, address: &'a Operand) -> Result<Access> {
+    /// An instruction has its own `order` or `.relaxed`, and no other.
+    fn mbarrier_at(&mut self, inst: &mut Instruction<'a>, address: &'a Operand, order: Order) -> Result<Access> {
         inst.require("b64")?;
-        let ty = ScalarType::bits(Width::B64);
-        self.access(self.address(address)?, Form { space: take_space(inst), order: Order::Synchronizing, count: 1, ty })
+        let semantics = take_semantics(inst, Semantics { order, scope: Scope::ThreadBlock });
+        if ![order, Order::Relaxed].contains(&semantics.order) {
+            return Err(inst.unsupported());
+        }
+        self.access(self.address(address)?, Form { semantics, ..Form::plain(take_space(inst), Width::B64) })
     }
 
     fn copy_to_shared(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
@@ -129,7 +147,7 @@ impl<'a> Lowerer<'a, '_> {
         Ok(())
     }
 
-    /// No byte beyond `length` is read, since the source may end there.
+    /// Copies `length` bytes and fills up with zeros. No byte beyond is read, since the source may end there.
     fn copy_and_pad(&mut self, ends: [(Term, Space); 2], length: Term, words: u8) {
         let zero = Term::constant(0, Width::B64);
         let [whole, next_byte, end] = [(); 3].map(|()| self.b.new_block());
@@ -137,8 +155,7 @@ impl<'a> Lowerer<'a, '_> {
         self.b.branch(is_whole, whole);
 
         let (to, space) = ends[0];
-        let form = Form { space, order: Order::Weak, count: words, ty: ScalarType::bits(Width::B32) };
-        let padding = self.access_at(to, 0, form);
+        let padding = self.asynchronous_access(to, space, Width::B32, words);
         self.b.store(padding, &vec![Term::constant(0, Width::B32); words.into()]);
         let copied = self.b.register(Width::B64);
         self.b.assign(copied, zero);
@@ -157,9 +174,13 @@ impl<'a> Lowerer<'a, '_> {
     fn copy(&mut self, ends: [(Term, Space); 2], offset: Term, width: Width, count: u8) {
         let [to, from] = ends.map(|(start, space)| {
             let base = self.b.add(start, offset);
-            self.access_at(base, 0, Form { space, order: Order::Weak, count, ty: ScalarType::bits(width) })
+            self.asynchronous_access(base, space, width, count)
         });
         let elements = self.b.load(from);
         self.b.store(to, &elements);
+    }
+
+    fn asynchronous_access(&mut self, base: Term, space: Space, width: Width, count: u8) -> Access {
+        Access { is_async: true, ..self.access_at(base, 0, Form { count, ..Form::plain(space, width) }) }
     }
 }

@@ -4,8 +4,10 @@
 //! inlined nothing is left of it but moves. The exception is a last parameter of open length: the caller copies that
 //! to its frame, and passes the address.
 
-use ptxkit_ir::{BasicBlockId, Call, Callee, Op, Order, Reg, Space, SystemCall, Value, Width};
+use ptxkit_ir::{BasicBlockId, Call, Callee, Op, Reg, Space, SystemCall, Value, Width};
 use ptxkit_ptx::ast::{self, Operand};
+use ptxkit_ptx::quirks;
+use ptxkit_target::system_calls;
 
 use crate::Result;
 use crate::builder::Term;
@@ -80,7 +82,7 @@ impl<'a> Lowerer<'a, '_> {
         let start = self.in_frame(offset).address;
         for (index, &cell) in (0..).zip(&cells.registers) {
             let Term { value, width } = self.b.term(cell);
-            let form = Form { space: Space::Local, order: Order::Weak, count: 1, ty: ScalarType::bits(width) };
+            let form = Form::plain(Space::Local, width);
             let access = self.access_at(start, 8 * index, form);
             self.b.push(Op::Store { access, values: smallvec::smallvec![value] });
         }
@@ -101,11 +103,11 @@ impl<'a> Lowerer<'a, '_> {
         let callee = match name {
             _ if function.is_kernel => return Err(self.invalid("a kernel cannot be called")),
             _ if function.body.is_some() => Callee::Direct(self.program.require(item, function)),
-            "vprintf" => Callee::System(SystemCall::Vprintf),
-            "__assertfail" => Callee::System(SystemCall::AssertFail),
-            "malloc" => Callee::System(SystemCall::Malloc),
-            "free" => Callee::System(SystemCall::Free),
-            _ if name.starts_with("cuda") || name.starts_with("__cudaCDP") => {
+            system_calls::VPRINTF => Callee::System(SystemCall::Vprintf),
+            system_calls::ASSERT_FAIL => Callee::System(SystemCall::AssertFail),
+            system_calls::MALLOC => Callee::System(SystemCall::Malloc),
+            system_calls::FREE => Callee::System(SystemCall::Free),
+            _ if quirks::is_device_runtime_function(name) => {
                 return Err(self.unsupported(format_args!("dynamic parallelism (`{name}`)")));
             }
             _ => return Err(undefined(name, self.span)),

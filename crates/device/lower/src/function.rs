@@ -1,15 +1,17 @@
 //! Lowers a function's signature, declarations and control flow.
 
-use ptxkit_ir::{BasicBlockId, FRAME_ALIGN, Function, InstructionNote, Op, Origin, Parameter, Reg, Terminator, Width};
-use ptxkit_ptx::ast::{self, Operand, SourcePosition, StateSpace, Statement};
+use ptxkit_ir::{BasicBlockId, FRAME_ALIGN, Function, FunctionId, Op, Parameter, Reg, Terminator, Width};
+use ptxkit_ptx::ast::{self, Operand, StateSpace, Statement};
 use ptxkit_target::limits;
 use rustc_hash::FxHashMap;
 
 use crate::builder::{Builder, Term};
 use crate::instruction::Instruction;
+use crate::location::Locations;
 use crate::program::{ProgramState, reserve, too_much};
 use crate::scope::{Binding, Cells, Scopes};
 use crate::symbols::{layout, undefined};
+use crate::table::{Resolved, Spelling};
 use crate::{Error, Result};
 
 /// Each takes 256 bytes in each warp.
@@ -26,13 +28,14 @@ pub struct Lowerer<'a, 'p> {
     pub carry: Option<Reg>,
     /// Where in the frame the parameters whose address is taken have been copied, by their first cell.
     pub spilled: FxHashMap<Reg, u32>,
-    position: Option<SourcePosition>,
-    has_own_line: bool,
+    id: FunctionId,
+    locations: Locations,
 }
 
-pub fn lower<'a>(program: &mut ProgramState<'a>, source: &'a ast::Function) -> Result<Function> {
+pub fn lower<'a>(program: &mut ProgramState<'a>, id: FunctionId, source: &'a ast::Function) -> Result<Function> {
     let body = source.body.as_ref().ok_or_else(|| undefined(&source.name, source.span))?;
-    let origin = program.add_origin(Origin { span: source.span, position: None }, InstructionNote::default);
+    let locations = Locations::default();
+    let origin = program.output.origins.push(locations.origin(id, source.span));
     let mut lowerer = Lowerer {
         program,
         b: Builder::new(&source.name, origin),
@@ -41,8 +44,8 @@ pub fn lower<'a>(program: &mut ProgramState<'a>, source: &'a ast::Function) -> R
         span: source.span,
         carry: None,
         spilled: FxHashMap::default(),
-        position: None,
-        has_own_line: false,
+        id,
+        locations,
     };
     // The entry block is kept for a prologue, which no branch leads back to.
     lowerer.start_block();
@@ -51,7 +54,6 @@ pub fn lower<'a>(program: &mut ProgramState<'a>, source: &'a ast::Function) -> R
     lowerer.statements(body)?;
     let mut function = lowerer.b.finish().map_err(|excess| Error::unsupported(excess, source.span))?;
     function.frame.size = function.frame.size.next_multiple_of(FRAME_ALIGN);
-    debug_assert_eq!(ptxkit_ir::verify(&function), Ok(()));
     Ok(function)
 }
 
@@ -86,6 +88,25 @@ impl<'a> Lowerer<'a, '_> {
         self.b.end_block(terminator, unreachable);
     }
 
+    /// PTX ISA, "ret".
+    pub fn ret(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
+        inst.take("uni");
+        self.leave_block(Terminator::Return);
+        Ok(())
+    }
+
+    /// PTX ISA, "exit".
+    pub fn exit(&mut self) -> Result<()> {
+        self.leave_block(Terminator::Exit);
+        Ok(())
+    }
+
+    /// PTX ISA, "trap".
+    pub fn trap(&mut self) -> Result<()> {
+        self.b.push(Op::Trap);
+        self.exit()
+    }
+
     /// PTX ISA, "bra".
     pub fn bra(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
         inst.take("uni");
@@ -108,9 +129,7 @@ impl<'a> Lowerer<'a, '_> {
             let (is_chosen, target) = (self.b.equal(index, number), self.label(label)?);
             self.b.branch(is_chosen, target);
         }
-        self.b.push(Op::Trap);
-        self.leave_block(Terminator::Exit);
-        Ok(())
+        self.trap()
     }
 
     fn label(&mut self, name: &'a str) -> Result<BasicBlockId> {
@@ -164,7 +183,7 @@ impl<'a> Lowerer<'a, '_> {
     fn kernel_parameter(&mut self, variable: &'a ast::Variable) -> Result<()> {
         self.span = variable.span;
         let (size, align) = layout(variable)?;
-        let info = &mut self.program.info;
+        let info = &mut self.program.output.info;
         let offset = reserve(&mut info.parameter_bytes, (size, align), limits::PARAMETER_BYTES)
             .ok_or_else(|| too_much("parameters", limits::PARAMETER_BYTES, variable.span))?;
         info.parameters.push(Parameter { offset, size: size as u32 });
@@ -195,11 +214,7 @@ impl<'a> Lowerer<'a, '_> {
                 }
                 Statement::Variable(variable) => self.declare(variable)?,
                 Statement::Block(inner) => self.statements(inner)?,
-                // Line 0 marks code that belongs to no one line. The line before is the best guess.
-                Statement::Location(location) => {
-                    self.has_own_line = location.position.line != 0;
-                    self.position = self.has_own_line.then_some(location.position).or(self.position);
-                }
+                Statement::Location(directive) => self.locations.follow(directive, self.program),
                 _ => {}
             }
             require_few_registers(&self.b, self.span)?;
@@ -232,8 +247,7 @@ impl<'a> Lowerer<'a, '_> {
 
     fn guarded(&mut self, source: &'a ast::Instruction) -> Result<()> {
         self.span = source.span;
-        let note = || InstructionNote { opcode: source.opcode.to_string(), has_own_line: self.has_own_line };
-        self.b.origin = self.program.add_origin(Origin { span: source.span, position: self.position }, note);
+        self.b.origin = self.program.output.origins.push(self.locations.origin(self.id, source.span));
         let Some(guard) = &source.guard else { return self.instruction(source) };
         let Term { value, .. } = self.read_name(&guard.predicate, Width::Pred)?;
         let condition = value.reg().ok_or_else(|| self.invalid("a guard must be a predicate register"))?;
@@ -243,6 +257,27 @@ impl<'a> Lowerer<'a, '_> {
         self.instruction(source)?;
         self.b.end_block(Terminator::Jump(after), after);
         Ok(())
+    }
+
+    /// Lowers an instruction by its row of the table, and holds it to the row's forms and architectures.
+    fn instruction(&mut self, source: &'a ast::Instruction) -> Result<()> {
+        let (opcode, inst, target) = (&source.opcode, &mut Instruction::new(source), self.program.output.target);
+        let resolve = || Spelling::new(opcode, source.operands.len(), target).resolve();
+        let Some(Resolved { row, is_allowed, oldest_arch }) =
+            *self.program.opcodes.entry(opcode).or_insert_with(resolve)
+        else {
+            return Err(self.invalid(format!("`{}` is not a PTX instruction", inst.mnemonic)));
+        };
+        let lower = row.lowering(is_allowed).ok_or_else(|| inst.unsupported())?;
+        lower(self, inst)?;
+        match () {
+            _ if !inst.is_decoded() => Err(inst.unsupported()),
+            _ if !is_allowed => Err(self.invalid(format!("PTX has no `{opcode}`"))),
+            _ if target.number() < oldest_arch => {
+                Err(self.invalid(format!("`{opcode}` needs a `.target` of sm_{oldest_arch} or later")))
+            }
+            _ => Ok(()),
+        }
     }
 }
 

@@ -1,17 +1,12 @@
-//! Takes an instruction's opcode apart, and picks what lowers it.
+//! Takes an instruction's opcode apart.
 //!
 //! Each modifier has to be taken by the code that lowers the instruction. One that is left over is an error, so none
 //! is ever ignored by accident.
 
-use ptxkit_ir::{BitOp, FloatOp, Format, IntOp, Op, Terminator, Width};
+use ptxkit_ir::{Format, Width};
 use ptxkit_ptx::ast::{self, Literal, Operand};
 use smallvec::SmallVec;
 
-use crate::builder::Builder;
-use crate::forms;
-use crate::function::Lowerer;
-use crate::half::Packed;
-use crate::oldest_arch::oldest_arch;
 use crate::{Error, Result};
 
 #[derive(Clone)]
@@ -36,159 +31,17 @@ pub enum Class {
     Float(Format),
 }
 
-/// Instructions of the ISA that nothing here lowers.
-const UNSUPPORTED: &[&str] =
-    &["clusterlaunchcontrol", "getctarank", "mapa", "multimem", "setmaxnreg", "tcgen05", "tensormap", "wgmma"];
-
-impl<'a> Lowerer<'a, '_> {
-    pub fn instruction(&mut self, source: &'a ast::Instruction) -> Result<()> {
-        let mut parts = source.opcode.split('.');
-        let inst = &mut Instruction { source, mnemonic: parts.next().unwrap_or_default(), modifiers: parts.collect() };
-        let known = self.program.allowed_opcodes.entry(&source.opcode);
-        let is_allowed = *known.or_insert_with(|| forms::is_allowed(inst.mnemonic, &inst.modifiers));
-        let is_float = inst.modifiers.last().is_some_and(|ty| matches!(*ty, "f32" | "f64"));
-        let is_small = inst.modifiers.iter().any(|&ty| ty == "tf32" || Packed::named(ty).is_some());
-        let oldest_arch = oldest_arch(inst);
-        match inst.mnemonic {
-            // These take the shape of their work from the opcode, so it has to be one that exists.
-            "mma" | "wmma" if !is_allowed => Err(inst.unsupported()),
-            "mma" => self.mma(inst),
-            "wmma" => self.wmma(inst),
-            "ldmatrix" | "stmatrix" => self.matrix_rows(inst),
-            "movmatrix" => self.movmatrix(inst),
-
-            "add" | "sub" | "mul" | "fma" | "neg" | "abs" | "min" | "max" | "tanh" | "ex2" if is_small => {
-                self.half_arithmetic(inst)
-            }
-            "add" if is_float => self.float_arithmetic(inst, FloatOp::Add),
-            "sub" if is_float => self.float_arithmetic(inst, FloatOp::Sub),
-            "mul" if is_float => self.float_arithmetic(inst, FloatOp::Mul),
-            "div" if is_float && inst.modifiers.contains(&"approx") => self.approximate_division(inst),
-            "div" if is_float => self.float_arithmetic(inst, FloatOp::Div),
-            "mad" if is_float => self.float_arithmetic(inst, FloatOp::Fma),
-            "neg" if is_float => self.float_arithmetic(inst, FloatOp::Neg),
-            "abs" if is_float => self.float_arithmetic(inst, FloatOp::Abs),
-            "min" if is_float => self.float_extreme(inst, FloatOp::Min),
-            "max" if is_float => self.float_extreme(inst, FloatOp::Max),
-            "fma" => self.float_arithmetic(inst, FloatOp::Fma),
-            "sqrt" => self.float_arithmetic(inst, FloatOp::Sqrt),
-            "sin" => self.float_arithmetic(inst, FloatOp::Sin),
-            "cos" => self.float_arithmetic(inst, FloatOp::Cos),
-            "tanh" => self.float_arithmetic(inst, FloatOp::Tanh),
-            "lg2" => self.approximate(inst, Builder::log2),
-            "ex2" => self.approximate(inst, Builder::exp2),
-            "rcp" | "rsqrt" => self.reciprocal(inst),
-            "copysign" => self.copysign(inst),
-            "testp" => self.testp(inst),
-
-            "add" | "addc" => self.add_or_sub(inst, IntOp::Add),
-            "sub" | "subc" => self.add_or_sub(inst, IntOp::Sub),
-            "mul" | "mul24" | "mad" | "mad24" | "madc" => self.multiply(inst),
-            "div" => self.binary(inst, |signed| IntOp::Div { signed }),
-            "rem" => self.binary(inst, |signed| IntOp::Rem { signed }),
-            "min" => self.binary(inst, |signed| IntOp::Min { signed }),
-            "max" => self.binary(inst, |signed| IntOp::Max { signed }),
-            "neg" | "abs" | "not" | "cnot" => self.unary(inst),
-            "sad" => self.sad(inst),
-            "dp4a" | "dp2a" => self.dot_product(inst),
-
-            "vadd" | "vsub" | "vabsdiff" | "vmin" | "vmax" | "vshl" | "vshr" | "vset" => self.scalar_video(inst),
-            "vmad" => self.vmad(inst),
-            "vadd2" | "vsub2" | "vavrg2" | "vabsdiff2" | "vmin2" | "vmax2" | "vset2" => self.simd_video(inst),
-            "vadd4" | "vsub4" | "vavrg4" | "vabsdiff4" | "vmin4" | "vmax4" | "vset4" => self.simd_video(inst),
-
-            "and" => self.binary(inst, |_| IntOp::And),
-            "or" => self.binary(inst, |_| IntOp::Or),
-            "xor" => self.binary(inst, |_| IntOp::Xor),
-            "shl" | "shr" => self.shift(inst),
-            "shf" => self.funnel_shift(inst),
-            "popc" => self.scan_bits(inst, BitOp::CountOnes),
-            "clz" => self.scan_bits(inst, BitOp::LeadingZeros),
-            "brev" => self.scan_bits(inst, BitOp::Reverse),
-            "bfind" => self.bfind(inst),
-            "fns" => self.fns(inst),
-            "bfe" => self.bfe(inst),
-            "bfi" => self.bfi(inst),
-            "bmsk" | "szext" => self.bmsk_or_szext(inst),
-            "lop3" => self.lop3(inst),
-            "prmt" => self.prmt(inst),
-
-            "set" | "setp" => self.set(inst),
-            "selp" => self.selp(inst),
-            "slct" => self.slct(inst),
-            "mov" => self.mov(inst),
-            "cvt" if is_small => self.cvt_small(inst),
-            "cvt" if inst.has("pack") => self.cvt_pack(inst),
-            "cvt" => self.cvt(inst),
-
-            "ld" | "ldu" => self.ld(inst),
-            "st" => self.st(inst),
-            "atom" | "red" => self.atom(inst),
-            "cp" => self.cp(inst),
-            "mbarrier" => self.mbarrier(inst),
-            "cvta" => self.cvta(inst),
-            "isspacep" => self.isspacep(inst),
-            "createpolicy" => self.createpolicy(inst),
-            "alloca" | "stacksave" | "stackrestore" => self.stack(inst),
-
-            "tex" | "tld4" => self.tex(inst),
-            "suld" | "sust" | "sured" => self.surface_access(inst),
-            "txq" | "suq" => self.texture_query(inst),
-            "istypep" => self.istypep(inst),
-
-            "bar" | "barrier" => self.barrier(inst),
-            "membar" | "fence" => self.fence(inst),
-            "shfl" => self.shfl(inst),
-            "vote" => self.vote(inst),
-            "match" => self.match_values(inst),
-            "redux" => self.redux(inst),
-            "elect" => self.elect(inst),
-            "activemask" => self.activemask(inst),
-
-            "bra" => self.bra(inst),
-            "brx" => self.brx(inst),
-            "call" => self.call(inst),
-            _ => self.without_result(inst),
-        }?;
-        match () {
-            _ if !inst.modifiers.is_empty() => Err(inst.unsupported()),
-            _ if !is_allowed => Err(self.invalid(format!("PTX has no `{}`", source.opcode))),
-            _ if self.program.symbols.module().target.arch.number() < oldest_arch => {
-                Err(self.invalid(format!("`{}` needs a `.target` of sm_{oldest_arch} or later", source.opcode)))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    fn without_result(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
-        match inst.mnemonic {
-            "ret" => {
-                inst.take("uni");
-                self.leave_block(Terminator::Return);
-            }
-            "exit" => self.leave_block(Terminator::Exit),
-            // With no debugger, a breakpoint ends the kernel.
-            "trap" | "brkpt" => {
-                self.b.push(Op::Trap);
-                self.leave_block(Terminator::Exit);
-            }
-            // Any time from zero to twice what was asked is allowed.
-            "nanosleep" => {
-                inst.require("u32")?;
-                self.b.push(Op::Sleep);
-            }
-            // No program can see the effect of these.
-            "prefetch" | "prefetchu" | "applypriority" | "pmevent" | "discard" | "griddepcontrol" => {
-                inst.modifiers.clear()
-            }
-            known if UNSUPPORTED.contains(&known) => return Err(inst.unsupported()),
-            unknown => return Err(self.invalid(format!("`{unknown}` is not a PTX instruction"))),
-        }
-        Ok(())
-    }
-}
-
 impl<'a> Instruction<'a> {
+    pub fn new(source: &'a ast::Instruction) -> Self {
+        let mut parts = source.opcode.split('.');
+        Self { source, mnemonic: parts.next().unwrap_or_default(), modifiers: parts.collect() }
+    }
+
+    /// Whether every modifier has been taken.
+    pub fn is_decoded(&self) -> bool {
+        self.modifiers.is_empty()
+    }
+
     pub fn unsupported(&self) -> Error {
         Error::unsupported(format_args!("`{}`", self.source.opcode), self.source.span)
     }
@@ -225,6 +78,18 @@ impl<'a> Instruction<'a> {
     /// Takes every modifier that makes no difference on this device.
     pub fn discard(&mut self, is_irrelevant: impl Fn(&str) -> bool) {
         self.modifiers.retain(|modifier| !is_irrelevant(modifier));
+    }
+
+    /// Lowers an instruction whose effect no program can see.
+    pub fn ignore(&mut self) -> Result<()> {
+        self.modifiers.clear();
+        Ok(())
+    }
+
+    /// What the mnemonic stands for, in a row that has several.
+    pub fn by_mnemonic<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T> {
+        let found = choices.iter().find(|(mnemonic, _)| *mnemonic == self.mnemonic);
+        found.map(|&(_, meaning)| meaning).ok_or_else(|| self.unsupported())
     }
 
     /// Takes the first type.

@@ -1,4 +1,6 @@
-//! Lowers PTX to the IR: names are resolved, and modifiers are decoded once.
+//! Lowers PTX to the IR: names are resolved, and modifiers are decoded once. Nothing later reads an opcode.
+//!
+//! `opcodes.rs` has a row for each instruction, which names the function that lowers it.
 #![forbid(unsafe_code)]
 
 mod approximate;
@@ -10,28 +12,32 @@ mod compare;
 mod convert;
 mod convert_small;
 mod float;
-mod forms;
 mod function;
 mod half;
 mod initializer;
 mod instruction;
 mod integer;
+mod location;
 mod matrix;
 mod matrix_transfer;
 mod memory;
-mod oldest_arch;
+mod opcodes;
 mod operand;
 mod program;
 mod scope;
+mod semantics;
 mod special;
 mod symbols;
 mod sync;
+mod table;
 mod texture;
+mod version;
 mod video;
 
 pub use initializer::initial_bytes;
-pub use program::{lower_kernel, lower_kernel_for_checking};
+pub use program::{RedZones, lower_kernel};
 pub use symbols::{ModuleVariable, Symbols};
+pub use version::needed_version;
 
 use ptxkit_ptx::Diagnostic;
 use ptxkit_ptx::ast::Span;

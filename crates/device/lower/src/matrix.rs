@@ -3,7 +3,7 @@
 //! PTX leaves open which lane has which element of a `wmma` fragment. Here it is as for `mma`, tile by tile.
 
 use ptxkit_ir::matrix::{Element, Fragment, Layout, MatrixArithmetic, MatrixProduct};
-use ptxkit_ir::{Rounding, SmallFloat, SystemCall, Width};
+use ptxkit_ir::{CollectiveUse, Rounding, SmallFloat, SystemCall, Width};
 use ptxkit_ptx::ast::{Literal, Operand};
 
 use crate::Result;
@@ -104,7 +104,8 @@ impl<'a> Lowerer<'a, '_> {
             arguments.push(self.read_bits(metadata, Width::B32)?);
         }
         let ty = register_type(product.d);
-        self.gather_warp(inst)?;
+        let purpose = if inst.mnemonic == "wmma" { CollectiveUse::OrdersMemory } else { CollectiveUse::Exchange };
+        self.gather_warp(inst, purpose)?;
         let widths = vec![ty.width; product.d.registers() as usize];
         let results = self.b.system_call(SystemCall::MultiplyMatrices(product), &arguments, &widths);
         self.write_vector(d, &results, ty)

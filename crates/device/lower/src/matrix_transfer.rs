@@ -1,7 +1,7 @@
 //! PTX ISA, "wmma.load", "wmma.store", "ldmatrix", "stmatrix" and "movmatrix", as each lane's own loads and stores.
 
 use ptxkit_ir::matrix::{Element, Layout};
-use ptxkit_ir::{Access, Order, Space, Special, Width};
+use ptxkit_ir::{Access, CollectiveUse, Space, Special, Width};
 use ptxkit_ptx::ast::Operand;
 
 use crate::Result;
@@ -53,11 +53,11 @@ impl<'a> Lowerer<'a, '_> {
             let (far, near) = if lines_are_adjacent { (line, along) } else { (along, line) };
             let far_bytes = self.b.mul(stride, u64::from(far));
             let base = self.b.add(own, far_bytes);
-            self.access_at(base, (u64::from(near) * bits / 8) as i64, plain(space, width))
+            self.access_at(base, (u64::from(near) * bits / 8) as i64, Form::plain(space, width))
         };
         let parts = |register| (0..part_count).map(|index| part(register * per_register + index)).collect();
         let places: Vec<Parts> = (0..fragment.registers()).map(parts).collect();
-        self.gather_warp(inst)?;
+        self.gather_warp(inst, CollectiveUse::OrdersMemory)?;
         self.transfer(stores, registers, wmma_registers(fragment) as usize, ty, &places)
     }
 
@@ -77,7 +77,7 @@ impl<'a> Lowerer<'a, '_> {
         let words = [0, 32].map(|first_bit| self.b.extract(row, first_bit, Width::B32));
         let words = &words[..if space == Space::Shared { 1 } else { 2 }];
 
-        self.gather_warp(inst)?;
+        self.gather_warp(inst, CollectiveUse::OrdersMemory)?;
         let [group, member] = self.lane_in_groups_of_four(Width::B32);
         let pair = self.b.shl(member, 1);
         let (first_row, column, rows, width) =
@@ -85,11 +85,12 @@ impl<'a> Lowerer<'a, '_> {
         let column_bytes = self.b.place(column, 1, Width::B64);
         let mut part = |row: u64| {
             let owner = self.b.add(first_row, row);
-            let words: Vec<_> = words.iter().map(|&word| self.shuffle_whole_warp(word, owner)).collect();
+            let words: Vec<_> =
+                words.iter().map(|&word| self.shuffle_whole_warp(word, owner, CollectiveUse::OrdersMemory)).collect();
             let start = self.b.pack(&words);
             let start = self.b.resize(start, Width::B64, false);
             let base = self.b.add(start, column_bytes);
-            self.access_at(base, 0, plain(space, width))
+            self.access_at(base, 0, Form::plain(space, width))
         };
         let places: Vec<Parts> = (0..count).map(|tile| (0..rows).map(|row| part(8 * tile + row)).collect()).collect();
         self.transfer(stores, registers, places.len(), ScalarType::bits(Width::B32), &places)
@@ -99,13 +100,13 @@ impl<'a> Lowerer<'a, '_> {
         ["m8n8", "trans", "b16"].into_iter().try_for_each(|modifier| inst.require(modifier))?;
         let [d, a] = inst.operands()?;
         let a = self.read_bits(a, Width::B32)?;
-        self.gather_warp(inst)?;
+        self.gather_warp(inst, CollectiveUse::Exchange)?;
         let [group, member] = self.lane_in_groups_of_four(Width::B32);
         let (first_lane, lane_in_row, is_odd) = (self.b.shl(member, 3), self.b.shr(group, 1), self.b.and(group, 1));
         let (owner, first_bit) = (self.b.add(first_lane, lane_in_row), self.b.shl(is_odd, 4));
         let halves = [0, 4].map(|next_row: u64| {
             let owner = self.b.add(owner, next_row);
-            let pair = self.shuffle_whole_warp(a, owner);
+            let pair = self.shuffle_whole_warp(a, owner, CollectiveUse::Exchange);
             let half = self.b.shr(pair, first_bit);
             self.b.resize(half, Width::B16, false)
         });
@@ -145,8 +146,4 @@ impl<'a> Lowerer<'a, '_> {
         let lane = self.b.resize(lane, width, false);
         [self.b.shr(lane, 2), self.b.and(lane, 3)]
     }
-}
-
-fn plain(space: Space, width: Width) -> Form {
-    Form { space, order: Order::Weak, count: 1, ty: ScalarType::bits(width) }
 }

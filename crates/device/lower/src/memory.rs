@@ -1,8 +1,8 @@
 //! Loads, stores, atomics and address conversions. PTX ISA, "Data Movement and Conversion Instructions".
 
 use ptxkit_ir::{
-    Access, AtomicOp, FRAME_ALIGN, IntOp, Op, Order, SiteId, SmallFloat, Space, Special, SystemCall, Width,
-    alloca_margin, window,
+    Access, AtomicOp, FRAME_ALIGN, IntOp, Op, Proxy, Semantics, SiteId, SmallFloat, Space, Special, SystemCall, Width,
+    alloca_red_zone, window,
 };
 use ptxkit_ptx::ast::{self, Operand};
 use smallvec::SmallVec;
@@ -13,6 +13,8 @@ use crate::function::Lowerer;
 use crate::half::Packed;
 use crate::instruction::{Instruction, ScalarType};
 use crate::operand::Location;
+use crate::program::RedZones;
+use crate::semantics::{ATOMIC, take_semantics};
 
 /// Without clusters, a cluster's shared memory is the block's.
 #[rustfmt::skip]
@@ -20,14 +22,6 @@ const SPACES: &[(&str, Space)] = &[
     ("global", Space::Global), ("const", Space::Global), ("local", Space::Local),
     ("shared", Space::Shared), ("shared::cta", Space::Shared), ("shared::cluster", Space::Shared),
     ("param", Space::Param), ("param::entry", Space::Param), ("param::func", Space::Param),
-];
-
-/// Older code signals between blocks through `.cg` and `.cv`, which bypass the caches that are not coherent.
-#[rustfmt::skip]
-const ORDERS: &[(&str, Order)] = &[
-    ("weak", Order::Weak),
-    ("volatile", Order::Relaxed), ("relaxed", Order::Relaxed), ("cg", Order::Relaxed), ("cv", Order::Relaxed),
-    ("acquire", Order::Synchronizing), ("release", Order::Synchronizing), ("acq_rel", Order::Synchronizing),
 ];
 
 /// The length of the vector and its type. A `.b128` is held as two halves.
@@ -46,11 +40,6 @@ pub fn take_space(inst: &mut Instruction<'_>) -> Space {
     inst.choose(SPACES).unwrap_or(Space::Generic)
 }
 
-/// Host memory is coherent, so every scope is the system's.
-pub fn is_scope(modifier: &str) -> bool {
-    matches!(modifier, "cta" | "cluster" | "gpu" | "sys")
-}
-
 pub fn is_cache_hint(modifier: &str) -> bool {
     matches!(modifier, "ca" | "cs" | "lu" | "wb" | "wt" | "nc" | "mmio")
         || modifier.starts_with("L1::")
@@ -61,30 +50,37 @@ pub fn is_cache_hint(modifier: &str) -> bool {
 #[derive(Clone, Copy)]
 pub struct Form {
     pub space: Space,
-    pub order: Order,
+    pub semantics: Semantics,
+    pub proxy: Proxy,
     pub count: u8,
     pub ty: ScalarType,
 }
 
 impl Form {
-    fn take(inst: &mut Instruction<'_>) -> Result<Self> {
-        inst.discard(|modifier| is_scope(modifier) || is_cache_hint(modifier));
-        let (space, order) = (take_space(inst), inst.choose(ORDERS).unwrap_or(Order::Weak));
+    /// A weak access of one element.
+    pub fn plain(space: Space, width: Width) -> Self {
+        Self { space, semantics: Semantics::WEAK, proxy: Proxy::Generic, count: 1, ty: ScalarType::bits(width) }
+    }
+
+    fn take(inst: &mut Instruction<'_>, implied: Semantics) -> Result<Self> {
+        inst.discard(is_cache_hint);
+        let (space, semantics) = (take_space(inst), take_semantics(inst, implied));
+        let proxy = if inst.has("const") { Proxy::Constant } else { Proxy::Generic };
         let (count, ty) = match inst.take("noftz") {
             true => (take_count(inst), ScalarType::bits(Packed::take(inst)?.width())),
             false => take_elements(inst)?,
         };
         // Two halves are not one indivisible access.
-        if ty.width == Width::Pred || inst.has("b128") && order > Order::Weak {
+        if ty.width == Width::Pred || inst.has("b128") && !semantics.is_weak() {
             return Err(inst.unsupported());
         }
-        Ok(Self { space, order, count, ty })
+        Ok(Self { space, semantics, proxy, count, ty })
     }
 }
 
 impl<'a> Lowerer<'a, '_> {
     pub fn ld(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
-        let form = Form::take(inst)?;
+        let form = Form::take(inst, Semantics::WEAK)?;
         let ([d, address], _cache_policy) = inst.operands_and_optional()?;
         let address = self.address(address)?;
         let elements: SmallVec<[Term; 4]> = match self.cells_at(address, form)? {
@@ -100,10 +96,7 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     pub fn st(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
-        let form = Form::take(inst)?;
-        if inst.take("async") || inst.take("bulk") {
-            return Err(inst.unsupported());
-        }
+        let form = Form::take(inst, Semantics::WEAK)?;
         let ([address, source], _cache_policy) = inst.operands_and_optional()?;
         let (address, elements) = (self.address(address)?, self.read_vector(source, form.count.into(), form.ty)?);
         if let Some(cells) = self.cells_at(address, form)? {
@@ -118,10 +111,9 @@ impl<'a> Lowerer<'a, '_> {
 
     /// `atom` and `red`.
     pub fn atom(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
-        let form @ Form { ty, .. } = Form::take(inst)?;
+        let form @ Form { ty, .. } = Form::take(inst, ATOMIC)?;
         let signed = ty.is_signed();
         let op = match ty.format() {
-            _ if inst.take("async") => return Err(inst.unsupported()),
             Some(_) if form.count > 1 && ty.width == Width::B32 => return self.add_vector_atomically(inst, form),
             _ if form.count > 1 => return Err(inst.unsupported()),
             _ if inst.has("noftz") => {
@@ -153,7 +145,7 @@ impl<'a> Lowerer<'a, '_> {
             _ => return Err(inst.wrong_operand_count()),
         };
         let args = [self.read(operand, ty)?.value, replacement.value];
-        let access = self.access(self.address(address)?, Form { order: form.order.max(Order::Relaxed), ..form })?;
+        let access = self.access(self.address(address)?, form)?;
         let dst = (*d != Operand::Sink).then(|| self.b.register(ty.width));
         self.b.push(Op::Atomic { op, access, dst, args });
         dst.map_or(Ok(()), |dst| self.write(d, self.b.term(dst)))
@@ -167,10 +159,11 @@ impl<'a> Lowerer<'a, '_> {
             ("red", [address, operand] | [address, operand, _]) => (None, address, operand),
             _ => return Err(inst.wrong_operand_count()),
         };
-        let (address, form) = (self.address(address)?, Form { order: form.order.max(Order::Relaxed), ..form });
+        let address = self.address(address)?;
         let addends = self.read_vector(operand, form.count.into(), form.ty)?;
         // The whole vector must be aligned and in bounds, which a load of it checks.
-        let whole = self.access(address, form)?;
+        let whole =
+            self.access(address, Form { semantics: Semantics { order: ATOMIC.order, ..form.semantics }, ..form })?;
         self.b.load(whole);
         let mut old = SmallVec::<[Term; 4]>::new();
         for (index, addend) in (0..).zip(addends) {
@@ -236,7 +229,7 @@ impl<'a> Lowerer<'a, '_> {
                     [] => FRAME_ALIGN,
                     _ => return Err(self.invalid("the alignment must be a constant power of two")),
                 };
-                let margin = if self.program.notes.is_some() { alloca_margin(align) } else { 0 };
+                let margin = if self.program.red_zones == RedZones::On { alloca_red_zone(align) } else { 0 };
                 let size = Term { value: read(self, size)?, width: Width::B64 };
                 // A size that would wrap round has to overflow the stack all the same.
                 let size = if margin > 0 { self.b.min_unsigned(size, u64::from(u32::MAX)) } else { size };
@@ -250,15 +243,17 @@ impl<'a> Lowerer<'a, '_> {
         self.write(d, address)
     }
 
-    pub fn access_at(&mut self, base: Term, offset: i64, Form { space, order, count, ty }: Form) -> Access {
-        let site = SiteId(self.program.site_count);
-        self.program.site_count += 1;
-        Access { space, order, width: ty.width, count, base: base.value, base_width: base.width, offset, site }
+    pub fn access_at(&mut self, base: Term, offset: i64, form: Form) -> Access {
+        let Form { space, semantics, proxy, count, ty: ScalarType { width, .. } } = form;
+        let site = SiteId(self.program.output.site_count);
+        self.program.output.site_count += 1;
+        let Term { value: base, width: base_width } = base;
+        Access { space, semantics, proxy, is_async: false, width, count, base, base_width, offset, site }
     }
 
     /// An address operand as one 64-bit number, and the space that it is in.
     pub fn whole_address(&mut self, operand: &'a Operand, space: Space) -> Result<(Term, Space)> {
-        let form = Form { space, order: Order::Weak, count: 1, ty: ScalarType::bits(Width::B8) };
+        let form = Form::plain(space, Width::B8);
         let Access { base, base_width, offset, space, .. } = self.access(self.address(operand)?, form)?;
         let sum = self.b.add(Term { value: base, width: base_width }, offset as u64);
         Ok((self.b.resize(sum, Width::B64, false), space))

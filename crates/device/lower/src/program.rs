@@ -1,81 +1,80 @@
 //! Lowers one kernel and the functions that it can reach. The rest of the module is not looked at.
 
-use std::mem::take;
+use std::collections::hash_map::Entry;
 
 use petgraph::graph::NodeIndex;
 use ptxkit_ir::{
-    Callee, FRAME_ALIGN, Function, FunctionId, Id, IdVec, KernelInfo, Op, Origin, OriginId, Program, Special, Value,
-    Width,
+    CallSiteId, Callee, FRAME_ALIGN, Function, FunctionId, Id, IdVec, Location, Op, Program, SharedVariable, Special,
+    Value, Width,
 };
-use ptxkit_ir::{InstructionNote, Notes, SHARED_GAP, SharedVariable};
 use ptxkit_ptx::ast::{self, FunctionDirective, Linkage};
+use ptxkit_ptx::quirks;
 use ptxkit_target::limits;
 use rustc_hash::FxHashMap;
 
 use crate::function::{self, cell_widths};
 use crate::symbols::layout;
+use crate::table::Resolved;
 use crate::{Error, Result, Symbols};
 
-pub fn lower_kernel(symbols: &Symbols, kernel: &ast::Function) -> Result<Program> {
-    ProgramState::new(symbols, kernel).lower(kernel)
+/// The red zone before each shared variable, and before dynamic shared memory.
+const SHARED_RED_ZONE: u32 = 256 << 10;
+
+/// Whether to leave gaps around shared variables and around what `alloca` gives, so that an overrun meets nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RedZones {
+    Off,
+    On,
 }
 
-/// Leaves gaps around shared variables and around what `alloca` gives, so that an overrun meets nothing.
-pub fn lower_kernel_for_checking(symbols: &Symbols, kernel: &ast::Function) -> Result<(Program, Notes)> {
-    let mut state = ProgramState { notes: Some(Notes::default()), ..ProgramState::new(symbols, kernel) };
-    state.info.shared_padding = SHARED_GAP;
-    Ok((state.lower(kernel)?, state.notes.unwrap_or_default()))
+pub fn lower_kernel(symbols: &Symbols, kernel: &ast::Function, red_zones: RedZones) -> Result<Program> {
+    let mut state = ProgramState {
+        symbols,
+        red_zones,
+        output: Program::new(symbols.module().target.arch),
+        opcodes: FxHashMap::default(),
+        sources: [kernel].into_iter().collect(),
+        function_ids: FxHashMap::default(),
+        call_site_ids: FxHashMap::default(),
+        shared_addresses: FxHashMap::default(),
+        dynamic_shared_align: 1,
+    };
+    state.output.info.shared_padding = if red_zones == RedZones::On { SHARED_RED_ZONE } else { 0 };
+    while let Some(&source) = state.sources.get(state.output.functions.len()) {
+        let id = FunctionId::new(state.output.functions.len());
+        let function = function::lower(&mut state, id, source)?;
+        state.output.functions.push(function);
+    }
+    state.finish(kernel).inspect(|program| ptxkit_ir::verify_after("lowering", program))
 }
 
 /// What the functions of a program share while they are lowered.
 pub struct ProgramState<'a> {
     pub symbols: &'a Symbols,
-    pub sources: IdVec<FunctionId, &'a ast::Function>,
+    pub red_zones: RedZones,
+    pub output: Program,
+    /// What the table says of each opcode that has been met.
+    pub opcodes: FxHashMap<&'a str, Option<Resolved>>,
+    sources: IdVec<FunctionId, &'a ast::Function>,
     /// By the index of the module's item.
-    pub function_ids: FxHashMap<usize, FunctionId>,
-    pub callable: FxHashMap<u64, FunctionId>,
+    function_ids: FxHashMap<usize, FunctionId>,
+    call_site_ids: FxHashMap<Location, CallSiteId>,
     /// By where each variable is declared.
-    pub shared_addresses: FxHashMap<ast::Span, u32>,
-    pub dynamic_shared_align: u32,
-    /// Whether PTX has each opcode that has been met.
-    pub allowed_opcodes: FxHashMap<&'a str, bool>,
-    pub origins: IdVec<OriginId, Origin>,
-    pub site_count: u32,
-    pub info: KernelInfo,
-    /// `None` unless the kernel is lowered for checking.
-    pub notes: Option<Notes>,
+    shared_addresses: FxHashMap<ast::Span, u32>,
+    dynamic_shared_align: u32,
 }
 
 impl<'a> ProgramState<'a> {
-    fn new(symbols: &'a Symbols, kernel: &'a ast::Function) -> Self {
-        Self {
-            symbols,
-            sources: [kernel].into_iter().collect(),
-            function_ids: FxHashMap::default(),
-            callable: FxHashMap::default(),
-            allowed_opcodes: FxHashMap::default(),
-            shared_addresses: FxHashMap::default(),
-            dynamic_shared_align: 1,
-            origins: IdVec::default(),
-            site_count: 0,
-            info: KernelInfo::default(),
-            notes: None,
-        }
+    /// Equal call sites get one id, so that locations can be compared.
+    pub fn call_site(&mut self, call: Location) -> CallSiteId {
+        *self.call_site_ids.entry(call).or_insert_with(|| self.output.call_sites.push(call))
     }
 
-    fn lower(&mut self, kernel: &ast::Function) -> Result<Program> {
-        let mut functions = IdVec::default();
-        while let Some(&source) = self.sources.get(functions.len()) {
-            functions.push(function::lower(self, source)?);
+    /// Copies the path of a `.file` into the program, if the module has that one.
+    pub fn require_file(&mut self, index: u32) {
+        if let (Entry::Vacant(entry), Some(path)) = (self.output.files.entry(index), self.symbols.source_file(index)) {
+            entry.insert(path.to_owned());
         }
-        self.finish(functions, kernel)
-    }
-
-    pub fn add_origin(&mut self, origin: Origin, note: impl FnOnce() -> InstructionNote) -> OriginId {
-        if let Some(notes) = &mut self.notes {
-            notes.instructions.push(note());
-        }
-        self.origins.push(origin)
     }
 
     /// Queues a function to be lowered, unless it has been.
@@ -105,7 +104,7 @@ impl<'a> ProgramState<'a> {
 
     fn require_callable(&mut self, item: usize, source: &'a ast::Function) {
         let id = self.require(item, source);
-        self.callable.insert(self.symbols.function_address(item), id);
+        self.output.callable.insert(self.symbols.function_address(item), id);
     }
 
     /// Gives the variable its place on first use. `None` for dynamic shared memory, which follows all the others.
@@ -114,26 +113,28 @@ impl<'a> ProgramState<'a> {
         if variable.linkage == Linkage::Extern {
             // CUDA programs cast dynamic shared memory to any type, whatever they declare.
             self.dynamic_shared_align = self.dynamic_shared_align.max(align).max(16);
-            self.info.uses_dynamic_shared = true;
+            self.output.info.uses_dynamic_shared = true;
             return Ok(None);
         }
         if let Some(&address) = self.shared_addresses.get(&variable.span) {
             return Ok(Some(address));
         }
-        let address = reserve(&mut self.info.static_shared_bytes, (size, align), limits::SHARED_MEMORY_PER_BLOCK)
-            .ok_or_else(|| too_much("static shared memory", limits::SHARED_MEMORY_PER_BLOCK, variable.span))?;
-        let address = address + self.info.shared_padding;
-        if let Some(notes) = &mut self.notes {
-            notes.shared_variables.push(SharedVariable { name: variable.name.to_string(), address, size: size as u32 });
-            // Even one byte to each variable must leave the addresses within 32 bits.
-            self.info.shared_padding += if notes.shared_variables.len() < 4096 { SHARED_GAP } else { 0 };
+        let address =
+            reserve(&mut self.output.info.static_shared_bytes, (size, align), limits::SHARED_MEMORY_PER_BLOCK)
+                .ok_or_else(|| too_much("static shared memory", limits::SHARED_MEMORY_PER_BLOCK, variable.span))?;
+        let address = address + self.output.info.shared_padding;
+        let variables = &mut self.output.shared_variables;
+        variables.push(SharedVariable { name: variable.name.to_string(), address, size: size as u32 });
+        // Even one byte to each variable must leave the addresses within 32 bits.
+        if self.red_zones == RedZones::On && variables.len() < 4096 {
+            self.output.info.shared_padding += SHARED_RED_ZONE;
         }
         self.shared_addresses.insert(variable.span, address);
         Ok(Some(address))
     }
 
-    fn finish(&mut self, mut functions: IdVec<FunctionId, Function>, kernel: &ast::Function) -> Result<Program> {
-        let (callable, origins, mut info) = (take(&mut self.callable), take(&mut self.origins), take(&mut self.info));
+    fn finish(mut self, kernel: &ast::Function) -> Result<Program> {
+        let Program { functions, callable, info, .. } = &mut self.output;
         info.static_shared_bytes = info.static_shared_bytes.next_multiple_of(self.dynamic_shared_align);
         for op in functions.iter_mut().flat_map(Function::ops_mut) {
             if let Op::Special { special: Special::DynamicSharedAddress, dst } = *op {
@@ -150,19 +151,19 @@ impl<'a> ProgramState<'a> {
                 _ => {}
             }
         }
-        let (stack, is_dynamic) = stack_need(&functions, &callable);
+        let (stack, is_dynamic) = stack_need(functions, callable);
         if stack > limits::LOCAL_MEMORY_PER_THREAD.into() {
             return Err(too_much("local memory", limits::LOCAL_MEMORY_PER_THREAD, kernel.span));
         }
         (info.local_bytes, info.has_dynamic_stack) = (stack as u32, is_dynamic);
-        Ok(Program { functions, callable, origins, site_count: self.site_count, info })
+        Ok(self.output)
     }
 }
 
 /// Whether GCC made this function of an OpenMP region. Only a kernel that takes its address can call it, and to lower
 /// every region for every kernel would take quadratic time.
 fn is_outlined_region(function: &ast::Function) -> bool {
-    function.body.is_some() && !function.is_kernel && function.name.contains("$_omp_fn$")
+    function.body.is_some() && !function.is_kernel && quirks::is_gcc_outlined_region(&function.name)
 }
 
 /// Places a variable with this size and alignment at or after `end`, and moves `end` past it.

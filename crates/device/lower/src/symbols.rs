@@ -14,6 +14,8 @@ pub struct Symbols {
     module: ast::Module,
     /// The item that defines each name, or else the one that declares it.
     items: FxHashMap<Name, usize>,
+    /// The item of each `.file`, by its index.
+    files: FxHashMap<u32, usize>,
     variables: IdVec<VariableId, ModuleVariable>,
     variable_ids: FxHashMap<Name, VariableId>,
     first_function_address: u64,
@@ -43,12 +45,13 @@ impl Symbols {
     pub fn new(module: ast::Module, first_function_address: u64) -> Result<Self> {
         let items = index_items(&module)?;
         let mut variables = IdVec::default();
-        let mut variable_ids = FxHashMap::default();
+        let (mut variable_ids, mut files) = (FxHashMap::default(), FxHashMap::default());
         for (index, item) in module.items.iter().enumerate() {
             match item {
                 Item::Variable(variable) if items[&variable.name] == index && needs_memory(variable) => {
                     variable_ids.insert(variable.name.clone(), variables.push(ModuleVariable::new(variable)?));
                 }
+                Item::File(file) => _ = files.entry(file.index).or_insert(index),
                 Item::Function(function) if function.body.as_ref().is_some_and(ast::Body::may_declare_globals) => {
                     for statement in statements(function) {
                         match statement {
@@ -62,7 +65,15 @@ impl Symbols {
                 _ => {}
             }
         }
-        Ok(Self { module, items, variables, variable_ids, first_function_address, address_taken: OnceLock::new() })
+        Ok(Self {
+            module,
+            items,
+            files,
+            variables,
+            variable_ids,
+            first_function_address,
+            address_taken: OnceLock::new(),
+        })
     }
 
     pub fn module(&self) -> &ast::Module {
@@ -86,10 +97,10 @@ impl Symbols {
 
     /// The path that a `.file` directive gave to this index.
     pub fn source_file(&self, index: u32) -> Option<&str> {
-        self.module.items.iter().find_map(|item| match item {
-            Item::File(file) if file.index == index => Some(file.path.as_str()),
+        match &self.module.items[*self.files.get(&index)?] {
+            Item::File(file) => Some(&file.path),
             _ => None,
-        })
+        }
     }
 
     pub(crate) fn resolve(&self, name: &str, span: ast::Span) -> Result<Symbol<'_>> {

@@ -1,13 +1,12 @@
 //! Barriers and warp collectives. PTX ISA, "Parallel Synchronization and Communication Instructions" and "shfl.sync".
 
-use ptxkit_ir::{BarrierKind, Collective, IntCondition, IntOp, Op, Special, Value, Width};
+use ptxkit_ir::{BarrierKind, Collective, CollectiveUse, IntCondition, IntOp, Op, Special, Value, Width};
 use ptxkit_ptx::ast::Operand;
 
 use crate::Result;
 use crate::builder::Term;
 use crate::function::Lowerer;
 use crate::instruction::Instruction;
-use crate::memory::is_scope;
 
 #[derive(Clone, Copy, PartialEq)]
 enum ShuffleMode {
@@ -29,14 +28,14 @@ const TRUE: Term = Term { value: Value::Const(1), width: Width::Pred };
 const WHOLE_WARP: Term = Term { value: Value::Const(u32::MAX as u64), width: Width::B32 };
 
 impl<'a> Lowerer<'a, '_> {
-    /// `bar` and `barrier`. What `.aligned` promises is not relied on.
+    /// PTX ISA, "bar, barrier" and "bar.warp.sync".
     pub fn barrier(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
         inst.discard(|modifier| matches!(modifier, "cta" | "aligned"));
         if inst.take("warp") {
             inst.require("sync")?;
             let [members] = inst.operands()?;
             let members = self.read_bits(members, Width::B32)?;
-            self.ballot(members, TRUE);
+            self.meet(members, CollectiveUse::OrdersMemory);
             return Ok(());
         }
         if inst.take("cluster") {
@@ -57,12 +56,10 @@ impl<'a> Lowerer<'a, '_> {
         self.write(d, result)
     }
 
-    pub fn fence(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
-        inst.discard(|modifier| {
-            is_scope(modifier)
-                || matches!(modifier, "gl" | "proxy" | "alias" | "sc" | "acq_rel" | "acquire" | "release")
-        });
-        self.b.push(Op::Fence);
+    /// PTX ISA, "nanosleep": any time from zero to twice what was asked is allowed.
+    pub fn nanosleep(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
+        inst.require("u32")?;
+        self.b.push(Op::Sleep);
         Ok(())
     }
 
@@ -100,7 +97,8 @@ impl<'a> Lowerer<'a, '_> {
         let is_in_range =
             if is_broadcast { TRUE } else { self.b.compare(IntCondition::LessOrEqual { signed: true }, low, high) };
         let source = self.b.select(is_in_range, wanted, lane);
-        let result = self.collective(Collective::Shuffle, members, [value.value, source.value]);
+        let purpose = if matches!(mode, Index | Butterfly) { CollectiveUse::Pick } else { CollectiveUse::Exchange };
+        let result = self.collective_for(purpose, Collective::Shuffle, members, [value.value, source.value]);
         self.write_pair(d, result, |_| is_in_range)
     }
 
@@ -161,15 +159,15 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     /// Takes `.sync.aligned`, and waits for the rest of the warp.
-    pub fn gather_warp(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
+    pub fn gather_warp(&mut self, inst: &mut Instruction<'a>, purpose: CollectiveUse) -> Result<()> {
         inst.take("aligned");
         inst.require("sync")?;
-        self.ballot(WHOLE_WARP, TRUE);
+        self.meet(WHOLE_WARP, purpose);
         Ok(())
     }
 
-    pub fn shuffle_whole_warp(&mut self, word: Term, source: Term) -> Term {
-        self.collective(Collective::Shuffle, WHOLE_WARP, [word.value, source.value])
+    pub fn shuffle_whole_warp(&mut self, word: Term, source: Term, purpose: CollectiveUse) -> Term {
+        self.collective_for(purpose, Collective::Shuffle, WHOLE_WARP, [word.value, source.value])
     }
 
     fn push_barrier(&mut self, inst: &Instruction<'a>, kind: BarrierKind, operands: &'a [Operand]) -> Result<()> {
@@ -179,7 +177,8 @@ impl<'a> Lowerer<'a, '_> {
             _ => return Err(inst.wrong_operand_count()),
         };
         let id = self.read_bits(id, Width::B32)?.value;
-        self.b.push(Op::Barrier { kind, id, threads });
+        let is_aligned = inst.mnemonic == "bar" || inst.has("aligned");
+        self.b.push(Op::Barrier { kind, is_aligned, id, threads });
         Ok(())
     }
 
@@ -206,6 +205,15 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     fn collective(&mut self, kind: Collective, members: Term, args: [Value; 2]) -> Term {
-        self.b.define(Width::B32, |dst| Op::Collective { kind, members: members.value, dst, args })
+        self.collective_for(CollectiveUse::Exchange, kind, members, args)
+    }
+
+    /// Waits for the members, with a ballot whose result nothing reads.
+    fn meet(&mut self, members: Term, purpose: CollectiveUse) {
+        self.collective_for(purpose, Collective::Ballot, members, [TRUE.value, Value::ZERO]);
+    }
+
+    fn collective_for(&mut self, purpose: CollectiveUse, kind: Collective, members: Term, args: [Value; 2]) -> Term {
+        self.b.define(Width::B32, |dst| Op::Collective { kind, purpose, members: members.value, dst, args })
     }
 }

@@ -5,7 +5,7 @@
 
 use ptxkit_ir::texture::{Geometry, Level, Outside, SurfacePlace, TextureLookup, TextureQuery};
 use ptxkit_ir::{
-    AtomicOp, Format, IntOp, Op, Order, Rounding, SmallFloat, Space, SystemCall, Terminator, Value, Width,
+    AtomicOp, Format, IntOp, Op, Proxy, Rounding, Semantics, SmallFloat, Space, SystemCall, Terminator, Value, Width,
 };
 use ptxkit_ptx::ast::Operand;
 use smallvec::SmallVec;
@@ -15,6 +15,7 @@ use crate::builder::Term;
 use crate::function::Lowerer;
 use crate::instruction::{Instruction, ScalarType};
 use crate::memory::{Form, is_cache_hint, take_elements};
+use crate::semantics::ATOMIC;
 
 /// With whether a layer comes before the coordinates.
 #[rustfmt::skip]
@@ -43,8 +44,7 @@ impl<'a> Lowerer<'a, '_> {
 
         let [d, place, rest @ ..] = inst.all_operands() else { return Err(inst.wrong_operand_count()) };
         let mut arguments = self.read_place(place, shape, coordinate)?;
-        let level_operands = [Level::Base, Level::Explicit].iter().position(|&kind| kind == level).unwrap_or(2);
-        let (levels, rest) = rest.split_at_checked(level_operands).ok_or_else(|| inst.wrong_operand_count())?;
+        let (levels, rest) = rest.split_at_checked(level.operands()).ok_or_else(|| inst.wrong_operand_count())?;
         let offsets = match rest {
             [] => [ZERO; 3],
             [offsets @ Operand::Vector(_)] => self.read_axes(offsets, 0, geometry, ScalarType::signed(Width::B32))?,
@@ -84,8 +84,9 @@ impl<'a> Lowerer<'a, '_> {
         let mut arguments = self.read_place(place, shape, ScalarType::signed(Width::B32))?;
         let place = SurfacePlace { bytes: ty.width.bytes() as u8 * count, is_scaled, outside };
         let address = self.b.system_call(SystemCall::Surface(place), &arguments, &[Width::B64])[0];
-        let order = if inst.mnemonic == "sured" { Order::Relaxed } else { Order::Weak };
-        let access = self.access_at(address, 0, Form { space: Space::Global, order, count, ty });
+        let semantics = if inst.mnemonic == "sured" { ATOMIC } else { Semantics::WEAK };
+        let access =
+            self.access_at(address, 0, Form { space: Space::Global, semantics, proxy: Proxy::Surface, count, ty });
 
         arguments.clear();
         if inst.mnemonic == "suld" {

@@ -1,7 +1,11 @@
 //! Passes over the IR. Each keeps what a kernel computes, and where it faults.
 #![forbid(unsafe_code)]
 
+mod inline;
 pub mod simplify;
 mod specialise;
+mod split;
 
-pub use specialise::{reuse_registers, specialise};
+pub use inline::{InlineLimit, inline_calls};
+pub use specialise::{fold_offsets, reuse_registers, specialise};
+pub use split::{may_stop, split_at_stops};

@@ -1,7 +1,9 @@
 //! Folds constants and removes dead code, once something more is known of how a kernel is launched.
 
-use ptxkit_ir::{Function, Op, Operation, Order, Space, Special, Terminator, Value};
+use ptxkit_ir::{Function, Op, Operation, Special, Terminator, Value};
 
+/// Replaces ops and branches whose operands are constants by their results.
+///
 /// A register that is written once, with a constant, is that constant wherever it is defined at all.
 ///
 /// `known` gives the result of an op that depends on the launch alone.
@@ -49,6 +51,7 @@ fn folded(op: &Op) -> Option<Value> {
     }
 }
 
+/// Removes pure ops whose results nothing reads, and such results of atomics.
 pub fn remove_dead_code(function: &mut Function) {
     let mut reads = function.read_counts();
     for block in function.blocks.iter_mut().rev() {
@@ -58,7 +61,7 @@ pub fn remove_dead_code(function: &mut Function) {
             if let Op::Atomic { dst, .. } = op {
                 *dst = dst.filter(|&reg| reads[reg] > 0);
             }
-            let is_dead = has_no_effect(op) && op.writes().iter().all(|&reg| reads[reg] == 0);
+            let is_dead = op.effects().is_pure && op.writes().iter().all(|&reg| reads[reg] == 0);
             if is_dead {
                 op.reads().for_each(|reg| reads[reg] -= 1);
             }
@@ -66,14 +69,4 @@ pub fn remove_dead_code(function: &mut Function) {
         });
         block.instructions.reverse();
     }
-}
-
-/// A load of anything else may fault, and must do so on both engines.
-fn has_no_effect(op: &Op) -> bool {
-    matches!(op, Op::Compute { .. } | Op::Special { .. }) || reads_named_parameter(op)
-}
-
-#[inline]
-pub fn reads_named_parameter(op: &Op) -> bool {
-    matches!(op, Op::Load { access, .. } if access.space == Space::Param && access.order == Order::Weak && access.base.reg().is_none())
 }

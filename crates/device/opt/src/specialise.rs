@@ -9,7 +9,7 @@ use crate::simplify::{fold_constants, remove_dead_code};
 /// How many sums [`fold_offsets`] keeps in mind.
 const RECENT_SUMS: usize = 8;
 
-/// `known` gives the result of an op, where the launch decides it.
+/// Folds what a launch fixes into a copy of the program. `known` gives the result of an op, where the launch decides it.
 pub fn specialise(program: &Program, known: impl Fn(&Op) -> Option<u64>) -> Program {
     let mut program = program.clone();
     for function in program.functions.iter_mut() {
@@ -17,13 +17,13 @@ pub fn specialise(program: &Program, known: impl Fn(&Op) -> Option<u64>) -> Prog
         function.blocks.iter_mut().for_each(fold_offsets);
         remove_dead_code(function);
         reuse_registers(function, []);
-        debug_assert_eq!(ptxkit_ir::verify(function), Ok(()));
     }
+    ptxkit_ir::verify_after("specialising", &program);
     program
 }
 
-/// An array's address is a constant now, and so can be the offset of the accesses that added it to their index.
-fn fold_offsets(block: &mut BasicBlock) {
+/// Moves a constant that was added to an address into the offset of the access. Specialising makes arrays constant.
+pub fn fold_offsets(block: &mut BasicBlock) {
     let mut sums: Vec<(Reg, Reg, u64)> = Vec::new();
     for op in block.instructions.iter_mut().map(|instruction| &mut instruction.op) {
         if let Some(access) = op.access_mut()
@@ -42,6 +42,8 @@ fn fold_offsets(block: &mut BasicBlock) {
     }
 }
 
+/// Renames registers so that a function uses fewer.
+///
 /// Compilers give each value a register of its own, and a block's warps have more of those than the host's first cache
 /// holds. So a value that stays within its basic block takes the register of an earlier one, unless it is `pinned`.
 pub fn reuse_registers(function: &mut Function, pinned: impl IntoIterator<Item = Reg>) {

@@ -1,20 +1,27 @@
 //! Where in the program a thread stands.
 
 use ptxkit_ir::{FunctionId, OriginId};
+use ptxkit_ptx::ast::Span;
 use ptxkit_warp::Fault;
 
-use crate::Kernel;
+use crate::module::Kernel;
 
 /// A longer backtrace loses its middle.
 const LINES_AT_EACH_END: usize = 8;
 
 impl Kernel {
+    /// The line of the module's text that an instruction was lowered from.
+    pub fn ptx_line(&self, origin: OriginId) -> u32 {
+        let start = self.program().origins[origin].ptx_offset;
+        Span { start, end: start }.line(self.ptx().1)
+    }
+
     /// `FILE:LINE` in the source if the module has line tables, and else in the PTX.
     pub(crate) fn place_of(&self, origin: OriginId) -> String {
-        let (origin, image) = (self.program.origins[origin], &self.image);
+        let (program, (name, _)) = (self.program(), self.ptx());
         let in_source =
-            origin.position.and_then(|position| Some((image.symbols.source_file(position.file)?, position.line)));
-        let (file, line) = in_source.unwrap_or_else(|| (&image.source.name, origin.span.line(&image.source.text)));
+            program.positions(origin).next().and_then(|it| Some((&**program.files.get(&it.file)?, it.line)));
+        let (file, line) = in_source.unwrap_or_else(|| (name, self.ptx_line(origin)));
         format!("{file}:{line}")
     }
 
@@ -29,7 +36,7 @@ impl Kernel {
         let line = |(index, run): (usize, &&[OriginId])| match left_out.contains(&index) {
             true => (index == left_out.start).then(|| "\n    ...".to_owned()),
             false => {
-                let name = ptxkit_ptx::demangle(&self.program.functions[self.function_of(run[0])].name);
+                let name = ptxkit_ptx::demangle(&self.program().functions[self.function_of(run[0])].name);
                 let repeats = if run.len() > 1 { format!(" ({} times)", run.len()) } else { String::new() };
                 Some(format!("\n    in {name} at {}{repeats}", self.place_of(run[0])))
             }
@@ -38,10 +45,6 @@ impl Kernel {
     }
 
     fn function_of(&self, origin: OriginId) -> FunctionId {
-        let mut functions = self.program.functions.entries();
-        let found = functions.find(|(_, function)| {
-            function.blocks.iter().flat_map(|block| &block.instructions).any(|instruction| instruction.origin == origin)
-        });
-        found.map_or(FunctionId::KERNEL, |(id, _)| id)
+        self.program().origins[origin].function
     }
 }

@@ -1,12 +1,10 @@
-//! Deals a launch's blocks out to the cores, in index order.
+//! Deals a launch's clusters out to the cores, in index order.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use ptxkit_warp::Grid;
-
-/// The blocks that no core has taken yet.
-pub struct BlockQueue {
+/// The clusters that no core has taken yet.
+pub struct Dispenser {
     next: AtomicU64,
     end: u64,
     /// A core takes this fraction of what is left, so that the batches shrink towards the end.
@@ -14,15 +12,19 @@ pub struct BlockQueue {
     longest_batch: u64,
 }
 
-impl BlockQueue {
-    pub fn new(grid: &Grid<'_>, may_wait: bool) -> Self {
+impl Dispenser {
+    pub fn new(clusters: u64, cores: u32, may_wait: bool) -> Self {
         // A block that waits for its predecessor must not find it at the end of another core's batch.
-        let (shares, longest_batch) = (8 * u64::from(grid.multiprocessors), if may_wait { 1 } else { 256 });
-        Self { next: AtomicU64::new(0), end: grid.block_count(), shares, longest_batch }
+        let longest_batch = if may_wait { 1 } else { 256 };
+        Self { next: AtomicU64::new(0), end: clusters, shares: 8 * u64::from(cores), longest_batch }
+    }
+
+    pub fn left(&self) -> u64 {
+        self.end.saturating_sub(self.next.load(Ordering::Relaxed))
     }
 
     pub fn take(&self) -> Range<u64> {
-        let left = self.end.saturating_sub(self.next.load(Ordering::Relaxed));
+        let left = self.left();
         if left == 0 {
             return 0..0;
         }

@@ -1,28 +1,66 @@
-//! Spreads a launch over the cores.
+//! Spreads a launch over the cores, and suspends it while it waits for another launch or for the host.
 
+use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::pin::Pin;
+use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
+use std::task::{Context, Poll, Waker};
+use std::time::Duration;
 
 use parking_lot::Mutex;
-use ptxkit_check::{Analysis, Checker, Code, Stop};
+use ptxkit_ir::Program;
 use ptxkit_jit::Vectors;
 use ptxkit_warp::{Grid, Limits};
 
-use crate::dispenser::BlockQueue;
+use crate::cluster::{BLOCKS_PER_CLUSTER, Code, Core};
+use crate::dispenser::Dispenser;
 use crate::float_mode::DefaultFloatMode;
+use crate::scheduler::{Pace, Scheduler, nap};
 use crate::thread_pool::ThreadPool;
+use crate::tool::LaunchObserver;
 use crate::variant::Variant;
-use crate::worker::Worker;
-use crate::{Engine, FaultKind, Kernel, Launch, LaunchError, RESIDENT_BLOCKS_PER_CORE, Report};
+use crate::{Engine, Kernel, Launch, LaunchError, Report};
+
+/// How long a launch that polls holds its thread to wait for the other cores, before it is suspended.
+const WAIT_FOR_HELPERS: Duration = Duration::from_micros(500);
+
+type Outcome = Result<Report, LaunchError>;
 
 /// Several threads may run launches at once.
 pub struct Executor {
     engine: Engine,
     vectors: Vectors,
     cores: u32,
-    pool: ThreadPool,
+    pool: Arc<ThreadPool>,
     launches: AtomicU64,
+}
+
+/// A launch that has started. It stays on its thread, which may do other work between its turns.
+pub struct Running {
+    /// A future, for the sake of its borrows from itself. Nothing wakes it: it is polled after `nap`.
+    coroutine: Pin<Box<dyn Future<Output = Outcome>>>,
+    nap: Rc<Cell<Duration>>,
+}
+
+pub enum Step {
+    Done(Outcome),
+    /// The launch waits for another one, or for the host. It should be resumed after so long.
+    Suspended(Duration),
+}
+
+/// What the cores of one launch share.
+struct Shared {
+    launch: Launch,
+    id: u64,
+    cores: u32,
+    dispenser: Dispenser,
+    /// Empty if the JIT is not to be used.
+    variant: OnceLock<Arc<Variant>>,
+    specialised: OnceLock<Option<Program>>,
+    has_failed: AtomicBool,
+    outcome: Mutex<Outcome>,
 }
 
 impl Executor {
@@ -33,7 +71,7 @@ impl Executor {
     /// The JIT writes its code as for a host with these.
     pub fn with_vectors(engine: Engine, vectors: Vectors) -> Self {
         let cores = std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32);
-        Self { engine, vectors, cores, pool: ThreadPool::new(cores - 1), launches: AtomicU64::new(0) }
+        Self { engine, vectors, cores, pool: Arc::new(ThreadPool::new(cores - 1)), launches: AtomicU64::new(0) }
     }
 
     /// The cores that the process may use, which are the device's multiprocessors.
@@ -41,107 +79,170 @@ impl Executor {
         self.cores
     }
 
-    /// Returns when the grid has ended. The caller has checked the launch against the device's limits.
-    pub fn run(&self, launch: &Launch<'_>) -> Result<Report, LaunchError> {
-        let kernel = launch.kernel;
+    /// Nothing runs until the result is resumed. The caller has checked the launch against the device's limits.
+    pub fn start(&self, launch: Launch) -> Running {
+        let clusters = launch.block_count() / BLOCKS_PER_CLUSTER;
+        let shared = Arc::new(Shared {
+            id: self.launches.fetch_add(1, Ordering::Relaxed),
+            cores: self.cores,
+            dispenser: Dispenser::new(clusters, self.cores, launch.kernel.polls),
+            variant: OnceLock::new(),
+            specialised: OnceLock::new(),
+            has_failed: AtomicBool::new(false),
+            outcome: Mutex::new(Ok(Report::default())),
+            launch,
+        });
+        let nap = Rc::default();
+        let coroutine = shared.lead((self.engine, self.vectors), Arc::clone(&self.pool), Rc::clone(&nap));
+        Running { coroutine: Box::pin(coroutine), nap }
+    }
+}
+
+impl Running {
+    /// Runs the launch until it ends or all its blocks on this thread wait. One that has ended cannot be resumed.
+    pub fn resume(&mut self) -> Step {
+        let _mode = DefaultFloatMode::enter();
+        match self.coroutine.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+            Poll::Ready(outcome) => Step::Done(outcome),
+            Poll::Pending => Step::Suspended(self.nap.get()),
+        }
+    }
+
+    /// Holds this thread until the launch has ended.
+    pub fn finish(mut self) -> Outcome {
+        loop {
+            match self.resume() {
+                Step::Done(outcome) => return outcome,
+                Step::Suspended(time) => nap(time),
+            }
+        }
+    }
+}
+
+impl Shared {
+    /// What the thread that started the launch does: its own share, and then to wait for the other cores.
+    async fn lead(self: Arc<Self>, jit: (Engine, Vectors), pool: Arc<ThreadPool>, nap: Rc<Cell<Duration>>) -> Outcome {
+        let (launch, kernel, grid) = (&self.launch, &self.launch.kernel, self.grid());
+        if launch.parameters.len() < kernel.info().parameter_bytes as usize {
+            let name = kernel.readable_name();
+            return Err(LaunchError::Internal(format!("kernel {name} was given too few parameters")));
+        }
+        let observer = contain_panic(kernel, || Ok(kernel.tool().and_then(|tool| tool.launch_started(launch, &grid))))?;
+        let (multiprocessors, helpers) = match observer {
+            Some(_) => (self.cores, 0),
+            None => (1, self.dispenser.left().saturating_sub(1)),
+        };
+        if observer.is_none()
+            && let Some(variant) = contain_panic(kernel, || choose_variant(launch, jit))?
+        {
+            self.variant.get_or_init(|| variant);
+        }
+        let job = pool.post(helpers, || {
+            let shared = Arc::clone(&self);
+            Arc::new(move |core| shared.help(core))
+        });
+        let mut scheduler = Scheduler::new(self.core(&grid, observer), &self.dispenser, 0..multiprocessors);
+        while let Some(time) = self.run_until_waiting(&mut scheduler, &grid) {
+            suspend(&nap, time).await;
+        }
+        drop(scheduler);
+        while job.as_ref().is_some_and(|job| !job.close(if kernel.polls { WAIT_FOR_HELPERS } else { Duration::MAX })) {
+            suspend(&nap, Duration::ZERO).await;
+        }
+        let report = self.outcome.lock().clone()?;
+        log::debug!("kernel {}: {report:?}", kernel.readable_name());
+        if report.blocks() == launch.block_count() { Ok(report) } else { Err(LaunchError::Cancelled) }
+    }
+
+    /// What a thread of the pool does for the launch.
+    fn help(&self, core: u32) {
+        let (_mode, grid) = (DefaultFloatMode::enter(), self.grid());
+        let mut scheduler = Scheduler::new(self.core(&grid, None), &self.dispenser, core..core + 1);
+        while let Some(time) = self.run_until_waiting(&mut scheduler, &grid) {
+            nap(time);
+        }
+    }
+
+    /// Gives the time to the next round, or `None` once this core is done and `outcome` has its result.
+    fn run_until_waiting(&self, scheduler: &mut Scheduler<'_>, grid: &Grid<'_>) -> Option<Duration> {
+        let kernel = &self.launch.kernel;
+        let result = loop {
+            match contain_panic(kernel, || scheduler.round().map_err(|halt| LaunchError::of(halt, kernel, grid))) {
+                Ok(Pace::Busy) => {}
+                Ok(Pace::Waiting(time)) => return Some(time),
+                Ok(Pace::Done(report)) => break Ok(report),
+                Err(error) => break Err(error),
+            }
+        };
+        match (&mut *self.outcome.lock(), result) {
+            (Ok(total), Ok(report)) => *total += report,
+            (first @ Ok(_), Err(error)) => {
+                self.has_failed.store(true, Ordering::Relaxed);
+                *first = Err(error);
+            }
+            (Err(_), _) => {}
+        }
+        None
+    }
+
+    fn core<'a>(&'a self, grid: &'a Grid<'a>, observer: Option<Box<dyn LaunchObserver + 'a>>) -> Core<'a> {
+        let program = self.launch.kernel.program();
+        let code = Code { program, variant: self.variant.get(), specialised: &self.specialised };
+        Core { grid, code, observer, report: Report::default() }
+    }
+
+    fn grid(&self) -> Grid<'_> {
+        let (launch, kernel) = (&self.launch, &self.launch.kernel);
         let stack_bytes = launch.limits.stack_bytes;
-        let stack_bytes = kernel.analysis.as_ref().map_or(stack_bytes, |analysis| analysis.stack_bytes(stack_bytes));
-        let grid = Grid {
+        let stack_bytes = kernel.tool().map_or(stack_bytes, |tool| tool.stack_bytes(kernel, stack_bytes));
+        Grid {
             kernel: kernel.info(),
             size: launch.grid,
             block_size: launch.block,
             dynamic_shared_bytes: launch.dynamic_shared_bytes,
-            parameters: launch.parameters,
+            parameters: &launch.parameters,
             variables: &kernel.image.addresses,
             memory: &kernel.image.memory,
             owner: kernel.image.owner,
             limits: Limits { stack_bytes, ..launch.limits },
-            id: self.launches.fetch_add(1, Ordering::Relaxed),
+            id: self.id,
             is_cooperative: launch.is_cooperative,
             multiprocessors: self.cores,
-            print: launch.print,
-            cancelled: launch.cancel,
-            failed: AtomicBool::new(false),
-        };
-        if launch.parameters.len() < kernel.info().parameter_bytes as usize {
-            return Err(LaunchError::Internal(format!(
-                "kernel {} was given too few parameters",
-                kernel.readable_name()
-            )));
+            print: &launch.print,
+            cancelled: &launch.cancel,
+            failed: &self.has_failed,
         }
-        if let Some((checker, analysis)) = ptxkit_check::active().zip(kernel.analysis.as_ref()) {
-            return guarded(kernel, || self.run_checked(checker, analysis, launch, &grid));
-        }
-        let variant = guarded(kernel, || self.variant(launch))?;
-        let queue = BlockQueue::new(&grid, kernel.polls);
-        let (specialised, outcome) = (OnceLock::new(), Mutex::new(Ok(Report::default())));
-        self.pool.share(grid.block_count().saturating_sub(1), &|core| {
-            let result =
-                guarded(kernel, || Worker::new(kernel, variant.as_ref(), &specialised, &grid, &queue, core).run());
-            match (&mut *outcome.lock(), result) {
-                (Ok(total), Ok(report)) => *total += report,
-                (first @ Ok(_), Err(error)) => {
-                    grid.failed.store(true, Ordering::Relaxed);
-                    *first = Err(error);
-                }
-                (Err(_), _) => {}
-            }
-        });
-        let report = outcome.into_inner()?;
-        log::debug!("kernel {}: {report:?}", kernel.readable_name());
-        let finished = report.interpreted + report.compiled + report.deoptimised;
-        if finished == grid.block_count() { Ok(report) } else { Err(LaunchError::Cancelled) }
-    }
-
-    fn run_checked(
-        &self,
-        checker: &Checker,
-        analysis: &Analysis,
-        launch: &Launch<'_>,
-        grid: &Grid<'_>,
-    ) -> Result<Report, LaunchError> {
-        let Kernel { program, image, .. } = &**launch.kernel;
-        let code = Code {
-            program,
-            analysis,
-            symbols: &image.symbols,
-            ptx_name: &image.source.name,
-            ptx_text: &image.source.text,
-        };
-        match checker.run(code, grid, launch.launched_at, (self.cores * RESIDENT_BLOCKS_PER_CORE) as usize) {
-            Ok(()) => Ok(Report { interpreted: grid.block_count(), ..Report::default() }),
-            Err(Stop::Fault(fault)) => Err(LaunchError::of_fault(&fault, launch.kernel, grid)),
-            Err(Stop::Deadlock) => {
-                let message = format!("kernel {} was stopped in a deadlock", launch.kernel.readable_name());
-                Err(LaunchError::Fault { kind: FaultKind::Deadlock, message })
-            }
-            Err(Stop::OutOfMemory) => Err(LaunchError::OutOfMemory),
-            Err(Stop::Cancelled) => Err(LaunchError::Cancelled),
-        }
-    }
-
-    fn variant(&self, launch: &Launch<'_>) -> Result<Option<Arc<Variant>>, LaunchError> {
-        // One thread that runs once is a whole program. Even looking for its code in the cache would delay its start.
-        let is_first = !launch.kernel.was_launched.swap(true, Ordering::Relaxed);
-        let wants_jit = match self.engine {
-            Engine::Interpreter => false,
-            Engine::Auto => !is_first || [launch.grid, launch.block] != [[1; 3]; 2],
-            Engine::Jit => true,
-        };
-        let variant = wants_jit.then(|| launch.kernel.variant(launch.block, self.vectors));
-        if let (Some(variant), Engine::Jit) = (&variant, self.engine) {
-            let name = || launch.kernel.readable_name();
-            variant
-                .compile()
-                .map_err(|error| LaunchError::Internal(format!("the JIT cannot compile kernel {}: {error}", name())))?;
-        }
-        Ok(variant)
     }
 }
 
-/// Runs an engine's code, in the floating-point mode that it expects and with no panic getting out.
-fn guarded<T>(kernel: &Kernel, work: impl FnOnce() -> Result<T, LaunchError>) -> Result<T, LaunchError> {
-    let _mode = DefaultFloatMode::enter();
+/// The compiled form that a launch is to use, now or once it is ready. `None` if it is only to be interpreted.
+fn choose_variant(launch: &Launch, (engine, vectors): (Engine, Vectors)) -> Result<Option<Arc<Variant>>, LaunchError> {
+    // One thread that runs once is a whole program. Even looking for its code in the cache would delay its start.
+    let is_first = !launch.kernel.was_launched.swap(true, Ordering::Relaxed);
+    let wants_jit = match engine {
+        Engine::Interpreter => false,
+        Engine::Auto => !is_first || [launch.grid, launch.block] != [[1; 3]; 2],
+        Engine::Jit => true,
+    };
+    let variant = wants_jit.then(|| launch.kernel.variant(launch.block, vectors));
+    if let (Some(variant), Engine::Jit) = (&variant, engine) {
+        let name = || launch.kernel.readable_name();
+        variant
+            .compile()
+            .map_err(|error| LaunchError::Internal(format!("the JIT cannot compile kernel {}: {error}", name())))?;
+    }
+    Ok(variant)
+}
+
+/// Returns from [`Running::resume`] once.
+async fn suspend(nap: &Cell<Duration>, time: Duration) {
+    nap.set(time);
+    let mut has_returned = false;
+    std::future::poll_fn(|_| if std::mem::replace(&mut has_returned, true) { Poll::Ready(()) } else { Poll::Pending })
+        .await;
+}
+
+fn contain_panic<T>(kernel: &Kernel, work: impl FnOnce() -> Result<T, LaunchError>) -> Result<T, LaunchError> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
         Err(LaunchError::Internal(format!("ptxkit has a bug: it panicked on kernel {}", kernel.readable_name())))
     })

@@ -4,22 +4,22 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use parking_lot::Mutex;
-use ptxkit_check::Analysis;
-use ptxkit_ir::{Function, IdVec, KernelInfo, Op, Program, VariableId, window};
+use ptxkit_ir::{Function, IdVec, KernelInfo, Program, VariableId, window};
 use ptxkit_jit::Vectors;
-use ptxkit_lower::Symbols;
-use ptxkit_memory::{Kind, MemoryError, MemoryTable, Owner, Range};
-use ptxkit_ptx::Diagnostic;
-use ptxkit_ptx::ast::{self, StateSpace};
-use ptxkit_target::{Arch, IsaVersion, limits};
+use ptxkit_lower::{RedZones, Symbols};
+use ptxkit_memory::{Kind, MemoryTable, Owner, Range};
+use ptxkit_ptx::ast::StateSpace;
+use ptxkit_target::{Arch, limits};
 use rustc_hash::FxHashMap;
 
 use crate::float_mode::DefaultFloatMode;
+use crate::source::{LoadError, Source};
+use crate::tool::{Attachment, Tool};
 use crate::variant::Variant;
 
 type BlockSizeAndVectors = ([u32; 3], Vectors);
 
-/// Its variables are freed once it and its kernels have been dropped.
+/// A loaded module. Its variables are freed once it and its kernels have been dropped.
 pub struct Module {
     image: Arc<Image>,
     kernels: Mutex<FxHashMap<String, Arc<Kernel>>>,
@@ -27,9 +27,8 @@ pub struct Module {
 
 pub struct Kernel {
     pub(crate) image: Arc<Image>,
-    pub(crate) program: Program,
-    /// `None` unless the process is a checked one.
-    pub(crate) analysis: Option<Analysis>,
+    program: Program,
+    attachment: Option<Attachment>,
     /// Whether a block could wait for another.
     pub(crate) polls: bool,
     pub(crate) was_launched: AtomicBool,
@@ -42,33 +41,9 @@ pub(crate) struct Image {
     pub symbols: Symbols,
     pub memory: Arc<MemoryTable>,
     pub owner: Owner,
+    tool: Option<&'static dyn Tool>,
     pub addresses: IdVec<VariableId, u64>,
     variables: IdVec<VariableId, Arc<Range>>,
-}
-
-pub(crate) struct Source {
-    pub name: String,
-    pub text: String,
-}
-
-/// Each is a whole message, with file, line and caret where there is a place to show.
-#[derive(Clone, Debug, thiserror::Error)]
-pub enum LoadError {
-    #[error("{0}")]
-    Invalid(String),
-    /// `.version` is newer than the device reads.
-    #[error("{0}")]
-    IsaTooNew(String),
-    /// `.target` does not run on the board.
-    #[error("{0}")]
-    WrongTarget(String),
-    /// Valid PTX that this device cannot run yet.
-    #[error("{0}")]
-    Unsupported(String),
-    #[error("{0}")]
-    NotFound(String),
-    #[error(transparent)]
-    Memory(#[from] MemoryError),
 }
 
 static LOADED_MODULES: AtomicU64 = AtomicU64::new(0);
@@ -81,6 +56,7 @@ impl Module {
         board: Arch,
         memory: &Arc<MemoryTable>,
         owner: Owner,
+        tool: Option<&'static dyn Tool>,
     ) -> Result<Self, LoadError> {
         let _mode = DefaultFloatMode::enter();
         let source = Source { name: name.to_owned(), text: text.to_owned() };
@@ -89,7 +65,7 @@ impl Module {
         let functions = window::FUNCTIONS + LOADED_MODULES.fetch_add(1, Ordering::Relaxed) * window::SIZE;
         let symbols = Symbols::new(module, functions).map_err(|error| source.explain(error))?;
         let (addresses, variables) = Default::default();
-        let mut image = Image { source, symbols, memory: Arc::clone(memory), owner, addresses, variables };
+        let mut image = Image { source, symbols, memory: Arc::clone(memory), owner, tool, addresses, variables };
         image.create_variables()?;
         Ok(Self { image: Arc::new(image), kernels: Mutex::default() })
     }
@@ -113,23 +89,22 @@ impl Module {
             return Ok(Arc::clone(kernel));
         }
         let _mode = DefaultFloatMode::enter();
-        let Image { source, symbols, .. } = &*self.image;
+        let Image { source, symbols, tool, .. } = &*self.image;
         let entry = symbols
             .kernel(name)
             .ok_or_else(|| LoadError::NotFound(format!("{} has no kernel `{name}`", source.name)))?;
-        let lowered = match ptxkit_check::active() {
-            Some(_) => {
-                ptxkit_lower::lower_kernel_for_checking(symbols, entry).map(|(program, notes)| (program, Some(notes)))
-            }
-            None => ptxkit_lower::lower_kernel(symbols, entry).map(|program| (program, None)),
-        };
-        let (mut program, notes) = lowered.map_err(|error| source.explain(error))?;
-        let analysis = notes.map(|notes| Analysis::new(&program, notes, symbols));
-        analysis.iter().for_each(|analysis| analysis.reuse_registers(&mut program));
-        let polls = program.functions.iter().flat_map(Function::ops).any(Op::polls);
+        let red_zones = tool.map_or(RedZones::Off, |tool| tool.red_zones());
+        let mut program =
+            ptxkit_lower::lower_kernel(symbols, entry, red_zones).map_err(|error| source.explain(error))?;
+        let attachment = tool.and_then(|tool| {
+            let attachment = tool.kernel_lowered(&mut program);
+            ptxkit_ir::verify_after("the tool", &program);
+            attachment
+        });
+        let polls = program.functions.iter().flat_map(Function::ops).any(|op| op.effects().polls);
         let (was_launched, variants) = Default::default();
         let kernel =
-            Arc::new(Kernel { image: Arc::clone(&self.image), program, analysis, polls, was_launched, variants });
+            Arc::new(Kernel { image: Arc::clone(&self.image), program, attachment, polls, was_launched, variants });
         // Threads lower side by side, and for one kernel the first to finish wins.
         Ok(Arc::clone(self.kernels.lock().entry(name.to_owned()).or_insert(kernel)))
     }
@@ -137,15 +112,33 @@ impl Module {
 
 impl Kernel {
     pub fn name(&self) -> &str {
-        &self.program.functions[ptxkit_ir::FunctionId::KERNEL].name
+        &self.program.kernel().name
     }
 
     pub fn info(&self) -> &KernelInfo {
         &self.program.info
     }
 
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    /// What [`Tool::kernel_lowered`] gave, if it is of this type.
+    pub fn attachment<T: 'static>(&self) -> Option<&T> {
+        self.attachment.as_ref()?.downcast_ref()
+    }
+
+    /// The name and the text of the kernel's module.
+    pub fn ptx(&self) -> (&str, &str) {
+        (&self.image.source.name, &self.image.source.text)
+    }
+
+    pub(crate) fn tool(&self) -> Option<&'static dyn Tool> {
+        self.image.tool
+    }
+
     pub(crate) fn variant(&self, block_size: [u32; 3], vectors: Vectors) -> Arc<Variant> {
-        let new = || Arc::new(Variant::new(self, block_size, vectors));
+        let new = || Arc::new(Variant::new(&self.program, &self.readable_name(), block_size, vectors));
         Arc::clone(self.variants.lock().entry((block_size, vectors)).or_insert_with(new))
     }
 
@@ -169,7 +162,7 @@ impl Image {
                 return Err(LoadError::Invalid(self.source.point_at(message, variable.declaration.span)));
             }
             let range = self.memory.allocate_aligned(variable.size, variable.align, kind, self.owner)?;
-            ptxkit_check::active().inspect(|checker| checker.name_variable(&range, &variable.declaration.name));
+            self.tool.inspect(|tool| tool.variable_created(&range, &variable.declaration.name));
             self.addresses.push(range.start());
             self.variables.push(range);
         }
@@ -190,46 +183,5 @@ impl Drop for Image {
             // The range has gone already if its context went first.
             let _ = self.memory.free(range.start(), &[range.kind()]);
         }
-    }
-}
-
-impl Source {
-    fn check_header(&self, module: &ast::Module, board: Arch) -> Result<(), LoadError> {
-        let (version, arch) = (module.version, module.target.arch);
-        let at_target = |message: String| self.point_at(message, module.target.span);
-        if version > IsaVersion::NEWEST {
-            let message =
-                format!("PTX {version} is newer than {}, the last that this device reads", IsaVersion::NEWEST);
-            return Err(LoadError::IsaTooNew(self.point_at(message, module.version_span)));
-        }
-        if let Some(first) = arch.first_isa().filter(|&first| first > version) {
-            return Err(LoadError::Invalid(at_target(format!("{arch} needs PTX {first} or later, not {version}"))));
-        }
-        if !arch.runs_on(board) {
-            return Err(LoadError::WrongTarget(at_target(format!(
-                "code for {arch} does not run on this {board} device"
-            ))));
-        }
-        if module.address_size != 64 {
-            return Err(LoadError::Invalid(at_target(
-                "the module has 32-bit addresses, and the device has 64-bit ones".to_owned(),
-            )));
-        }
-        Ok(())
-    }
-
-    fn explain(&self, error: ptxkit_lower::Error) -> LoadError {
-        match error {
-            ptxkit_lower::Error::Invalid(diagnostic) => LoadError::Invalid(self.render(&diagnostic)),
-            ptxkit_lower::Error::Unsupported(diagnostic) => LoadError::Unsupported(self.render(&diagnostic)),
-        }
-    }
-
-    fn point_at(&self, message: String, span: ast::Span) -> String {
-        self.render(&Diagnostic::new(message, span))
-    }
-
-    fn render(&self, diagnostic: &Diagnostic) -> String {
-        diagnostic.render(&self.name, &self.text)
     }
 }

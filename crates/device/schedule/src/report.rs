@@ -5,7 +5,8 @@ use std::ops::AddAssign;
 use ptxkit_ir::{Space, window};
 use ptxkit_warp::{BadAccess, Cause, Fault, Grid};
 
-use crate::Kernel;
+use crate::module::Kernel;
+use crate::tool::Halt;
 
 /// Which engine ran how many blocks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,6 +43,12 @@ pub enum FaultKind {
     Deadlock,
 }
 
+impl Report {
+    pub fn blocks(&self) -> u64 {
+        self.interpreted + self.compiled + self.deoptimised
+    }
+}
+
 impl AddAssign for Report {
     fn add_assign(&mut self, other: Self) {
         self.interpreted += other.interpreted;
@@ -51,7 +58,18 @@ impl AddAssign for Report {
 }
 
 impl LaunchError {
-    pub(crate) fn of_fault(fault: &Fault, kernel: &Kernel, grid: &Grid<'_>) -> Self {
+    pub(crate) fn of(halt: Halt, kernel: &Kernel, grid: &Grid<'_>) -> Self {
+        match halt {
+            Halt::Fault(fault) => Self::of_fault(&fault, kernel, grid),
+            Halt::Deadlock => {
+                let message = format!("kernel {} was stopped in a deadlock", kernel.readable_name());
+                Self::Fault { kind: FaultKind::Deadlock, message }
+            }
+            Halt::OutOfMemory => Self::OutOfMemory,
+        }
+    }
+
+    fn of_fault(fault: &Fault, kernel: &Kernel, grid: &Grid<'_>) -> Self {
         let Fault { cause, block: [bx, by, bz], thread: [tx, ty, tz], .. } = fault;
         let (name, place) = (kernel.readable_name(), kernel.place_of(fault.origin));
         let mut message =

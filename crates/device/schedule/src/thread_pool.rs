@@ -4,6 +4,7 @@
 //! pay for waking a thread, and a kernel that spins cannot hold up one in another stream.
 
 use std::sync::{Arc, Once};
+use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
@@ -31,37 +32,33 @@ struct State {
 
 struct Job {
     id: u64,
-    work: Work<'static>,
+    work: Work,
     vacancies: u32,
     helpers_at_work: u32,
 }
 
-/// Takes the number of the core that runs it, the caller's being 0. It returns once nothing is left to share.
-type Work<'a> = &'a (dyn Fn(u32) + Sync);
+/// A helper's share of a job. It takes the number of the helper's core, from 1, and returns once nothing is left to
+/// share. It must not panic.
+pub type Work = Arc<dyn Fn(u32) + Send + Sync>;
+
+/// A job that is on offer. To drop it is to withdraw the offer; helpers that have joined go on.
+pub struct Posting<'a> {
+    shared: &'a Shared,
+    id: u64,
+}
 
 impl ThreadPool {
     pub fn new(helpers: u32) -> Self {
         Self { shared: Arc::default(), helpers, started: Once::new() }
     }
 
-    /// Runs `work` on this thread, and on up to `wanted` helpers. It must not panic.
-    pub fn share(&self, wanted: u64, work: Work<'_>) {
-        let vacancies = wanted.min(self.helpers.into()) as u32;
-        if vacancies == 0 {
-            return work(0);
-        }
+    /// Offers work to up to `wanted` helpers, for as long as the result is open. `None` if none could come.
+    pub fn post(&self, wanted: u64, work: impl FnOnce() -> Work) -> Option<Posting<'_>> {
+        let vacancies = Some(wanted.min(self.helpers.into()) as u32).filter(|&vacancies| vacancies > 0)?;
         self.started.call_once(|| self.start_helpers());
-        // SAFETY: helpers use the reference only while `helpers_at_work` counts them, and this function does not
-        // return before that is zero and the job is withdrawn.
-        let lent = unsafe { std::mem::transmute::<Work<'_>, Work<'static>>(work) };
-        let id = self.shared.state.lock().post(lent, vacancies);
+        let id = self.shared.state.lock().post(work(), vacancies);
         self.shared.job_posted.notify_all();
-        work(0);
-        self.shared.state.lock().job(id).vacancies = 0;
-        poll(|| self.shared.state.lock().job(id).helpers_at_work == 0);
-        let mut state = self.shared.state.lock();
-        self.shared.helper_left.wait_while(&mut state, |state| state.job(id).helpers_at_work > 0);
-        state.jobs.retain(|job| job.id != id);
+        Some(Posting { shared: &self.shared, id })
     }
 
     fn start_helpers(&self) {
@@ -73,6 +70,29 @@ impl ThreadPool {
                 log::warn!("kernels run on fewer cores, because a thread could not start: {error}");
             }
         }
+    }
+}
+
+impl Posting<'_> {
+    /// Lets no more helpers join, and waits for those that have. Tells whether they all left in time.
+    pub fn close(&self, timeout: Duration) -> bool {
+        let is_deserted = |state: &mut State| {
+            let job = state.job(self.id).expect("a job stays for as long as its posting");
+            job.vacancies = 0;
+            job.helpers_at_work == 0
+        };
+        if poll(|| is_deserted(&mut self.shared.state.lock())) {
+            return true;
+        }
+        let mut state = self.shared.state.lock();
+        self.shared.helper_left.wait_while_for(&mut state, |state| !is_deserted(state), timeout);
+        is_deserted(&mut state)
+    }
+}
+
+impl Drop for Posting<'_> {
+    fn drop(&mut self) {
+        self.shared.state.lock().jobs.retain(|job| job.id != self.id);
     }
 }
 
@@ -93,24 +113,24 @@ impl Shared {
             };
             job.vacancies -= 1;
             job.helpers_at_work += 1;
-            let (id, work) = (job.id, job.work);
-            MutexGuard::unlocked(&mut state, || work(core));
-            let job = state.job(id);
-            job.vacancies = 0;
-            job.helpers_at_work -= 1;
+            let (id, work) = (job.id, Arc::clone(&job.work));
+            MutexGuard::unlocked(&mut state, move || work(core));
+            if let Some(job) = state.job(id) {
+                (job.vacancies, job.helpers_at_work) = (0, job.helpers_at_work - 1);
+            }
             self.helper_left.notify_all();
         }
     }
 }
 
 impl State {
-    fn post(&mut self, work: Work<'static>, vacancies: u32) -> u64 {
+    fn post(&mut self, work: Work, vacancies: u32) -> u64 {
         self.next_id += 1;
         self.jobs.push(Job { id: self.next_id, work, vacancies, helpers_at_work: 0 });
         self.next_id
     }
 
-    fn job(&mut self, id: u64) -> &mut Job {
-        self.jobs.iter_mut().find(|job| job.id == id).expect("a job stays until its caller and helpers are done")
+    fn job(&mut self, id: u64) -> Option<&mut Job> {
+        self.jobs.iter_mut().find(|job| job.id == id)
     }
 }

@@ -5,9 +5,9 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
+use ptxkit_ir::Program;
 use ptxkit_jit::{Compiled, Source, Vectors};
-
-use crate::Kernel;
+use ptxkit_ptx::quirks;
 
 /// Time in the interpreter after which a kernel is worth compiling. Later runs of the program gain too.
 const HOT: Duration = Duration::from_millis(5);
@@ -30,10 +30,10 @@ pub struct Variant {
 
 impl Variant {
     /// Takes the compiled code from the cache if it is there.
-    pub fn new(kernel: &Kernel, block_size @ [x, y, z]: [u32; 3], vectors: Vectors) -> Self {
-        let label = format!("kernel {}, in blocks of {x}x{y}x{z}", kernel.readable_name());
+    pub fn new(program: &Program, name: &str, block_size @ [x, y, z]: [u32; 3], vectors: Vectors) -> Self {
+        let label = format!("kernel {name}, in blocks of {x}x{y}x{z}");
         let (mut compiled, mut source) = (OnceLock::new(), None);
-        match Source::generate(&kernel.program, block_size, vectors).map(Source::load_cached) {
+        match generate(program, block_size, vectors).map(Source::load_cached) {
             Ok(Ok(cached)) => {
                 log::info!("{label}: the JIT's code is in the cache");
                 compiled = cached.into();
@@ -82,4 +82,12 @@ impl Variant {
     fn stay_interpreted(&self, reason: &dyn std::fmt::Display) {
         log::warn!("{}: stays on the interpreter: {reason}", self.label);
     }
+}
+
+/// Gives the reason if the JIT declines the kernel.
+fn generate(program: &Program, block_size: [u32; 3], vectors: Vectors) -> Result<Source, String> {
+    if program.functions.iter().any(|function| quirks::is_gcc_openmp_entry(&function.name)) {
+        return Err("GCC's OpenMP runtime calls the region through a pointer, which would deoptimise at once".into());
+    }
+    Source::generate(program, block_size, vectors).map_err(|reason| reason.to_string())
 }

@@ -2,17 +2,21 @@
 
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering, fence};
 
-use ptxkit_ir::{Access, Id, Order, Reg, Value};
+use ptxkit_ir::{Access, Id, Reg, Value};
 
 use crate::lanes::{HALF_WARP, HalfWarp};
 use crate::thread_block::LaneResult;
 use crate::translate::{AddressSpaces, Request};
 use crate::{LaneMask, Lanes};
 
-/// An atomic integer in device memory. Kernels may race, so even plain accesses go through these, apart from whole half-warps.
+/// An integer in device memory. Kernels may race, so even weak accesses are relaxed atomics, one cell at a time.
+///
+/// The exception is half a warp of adjacent cells, which moves as one vector, as it does in generated code. If a kernel
+/// races with that, Rust's rules call the result undefined, and we cannot rule that out: Rust has no atomic vectors.
+/// On every host it gives some mix of old and new bytes, which we only ever treat as a kernel's data.
 pub trait Cell: Sized + 'static {
     /// # Safety
-    /// As for [`Self::at`], for half a warp of cells. A race gives some mix of old and new bytes, which is only data.
+    /// As for [`Self::at`], for half a warp of cells.
     unsafe fn get_half(address: u64) -> HalfWarp;
     /// # Safety
     /// As for [`Self::get_half`].
@@ -118,12 +122,12 @@ impl AddressSpaces<'_> {
         registers: &mut [Lanes],
     ) -> LaneResult<()> {
         let host = host_addresses(self, access, false, warp, active, registers)?;
-        for (offset, dst) in (0..).step_by(size_of::<C>()).zip(dsts) {
+        for (offset, dst) in access.element_offsets().zip(dsts) {
             let dst = &mut registers[dst.index()];
             // SAFETY: `host_addresses` checked the whole access, and its alignment.
             active.for_each(|lane| dst[lane] = unsafe { C::at(host[lane] + offset) }.get());
         }
-        if access.order == Order::Synchronizing {
+        if access.semantics.order.acquires() {
             fence(Ordering::Acquire);
         }
         Ok(())
@@ -140,10 +144,10 @@ impl AddressSpaces<'_> {
         registers: &[Lanes],
     ) -> LaneResult<()> {
         let host = host_addresses(self, access, true, warp, active, registers)?;
-        if access.order == Order::Synchronizing {
+        if access.semantics.order.releases() {
             fence(Ordering::Release);
         }
-        for (offset, &value) in (0..).step_by(size_of::<C>()).zip(values) {
+        for (offset, &value) in access.element_offsets().zip(values) {
             let value = Lanes::of(value, registers);
             // SAFETY: `host_addresses` checked the whole access, and its alignment.
             active.for_each(|lane| unsafe { C::at(host[lane] + offset) }.set(value[lane]));

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use ptxkit_ir::{FRAME_ALIGN, IdVec, KernelInfo, Op, Order, Special, VariableId};
+use ptxkit_ir::{FRAME_ALIGN, IdVec, KernelInfo, Op, Special, VariableId};
 use ptxkit_memory::{MemoryTable, Owner};
 use ptxkit_opt::simplify::known_from_block_size;
 
@@ -27,7 +27,19 @@ pub struct Grid<'a> {
     /// Set from outside the launch.
     pub cancelled: &'a AtomicBool,
     /// Set once a block has failed.
-    pub failed: AtomicBool,
+    pub failed: &'a AtomicBool,
+}
+
+/// How far a thread block has got in one turn on an engine. Unless it has finished, it can be resumed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Progress {
+    Finished,
+    /// Stalled, and all that its threads did was to sleep and look again.
+    Asleep,
+    /// It has polled for a while, perhaps for a block that has yet to run.
+    Stalled,
+    /// It has run for a while.
+    Busy,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -80,7 +92,7 @@ impl Grid<'_> {
         match *op {
             Op::Special { special: Special::GridSize(axis), .. } => Some(self.size[usize::from(axis)].into()),
             Op::Special { special: Special::Address(variable), .. } => Some(self.variables[variable]),
-            Op::Load { access, .. } if access.order == Order::Weak && access.count == 1 => {
+            Op::Load { access, .. } if access.semantics.is_weak() && access.count == 1 => {
                 let start = access.parameter_offset(self.parameters.len() as u64)?;
                 let bytes = &self.parameters[start as usize..][..access.size() as usize];
                 Some(bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte)))

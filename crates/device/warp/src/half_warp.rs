@@ -7,7 +7,7 @@ use ptxkit_ir::{Access, SiteId};
 
 use crate::access::Cell;
 use crate::lanes::{HALF_WARP, HALVES, HalfWarp, assign_half, lane_numbers};
-use crate::translate::AddressSpaces;
+use crate::translate::{AddressSpaces, SiteKey};
 use crate::{LaneMask, Lanes};
 
 static ZEROS: HalfWarp = [0; HALF_WARP];
@@ -16,6 +16,7 @@ static ZEROS: HalfWarp = [0; HALF_WARP];
 #[derive(Clone, Copy)]
 pub struct Place {
     site: SiteId,
+    key: SiteKey,
     offset: u64,
     highest_address: u64,
 }
@@ -28,8 +29,13 @@ pub struct Contiguous<'a, C> {
 }
 
 impl Place {
-    pub fn of(access: &Access) -> Self {
-        Self { site: access.site, offset: access.offset as u64, highest_address: access.base_width.mask() }
+    pub fn of(access: &Access, writes: bool) -> Self {
+        Self {
+            site: access.site,
+            key: SiteKey::new(access.width.bytes(), writes),
+            offset: access.offset as u64,
+            highest_address: access.base_width.mask(),
+        }
     }
 }
 
@@ -54,7 +60,7 @@ impl AddressSpaces<'_> {
     /// `None` for other patterns, and for what the site does not remember. `C` is the cell of the site's width.
     #[inline(always)]
     pub fn contiguous<C: Cell>(&self, place: Place, bases: &Lanes) -> Option<Contiguous<'_, C>> {
-        let (size, known) = (size_of::<C>() as u64, self.remembered_by(place.site));
+        let (size, known) = (size_of::<C>() as u64, self.remembered_by(place.site, place.key)?);
         let are_flat = bases.half_stride(size)? == 0;
         let further = if are_flat { 0 } else { HALF_WARP as u64 - 1 };
         let mut starts = [0; HALVES];

@@ -26,11 +26,11 @@ mod vectors;
 
 pub use collective::exchange;
 pub use fault::{BadAccess, Cause, Fault};
-pub use grid::{Grid, Limits, coordinates};
+pub use grid::{Grid, Limits, Progress, coordinates};
 pub use lanes::{HALF_WARP, HALVES, Lanes, WARP_SIZE, lane_numbers};
 pub use mask::LaneMask;
 pub use single::SingleAccess;
 pub use step::{Active, Decoder, Step};
 pub use thread_block::ThreadBlock;
-pub use translate::Remembered;
+pub use translate::{Remembered, SiteKey};
 pub use vectors::{HOST_VECTOR_BITS, in_widest_vectors};

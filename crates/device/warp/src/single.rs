@@ -2,10 +2,10 @@
 
 use std::sync::atomic::{Ordering, fence};
 
-use ptxkit_ir::{Access, Order, SiteId, Width};
+use ptxkit_ir::{Access, SiteId, Width};
 
 use crate::access::{Cell, with_cell};
-use crate::translate::Request;
+use crate::translate::{Request, SiteKey};
 use crate::{Cause, ThreadBlock};
 
 /// An access by one thread of the block.
@@ -18,19 +18,19 @@ pub struct SingleAccess<'a> {
 }
 
 impl ThreadBlock<'_> {
-    /// A weak load at a site of that size. `None` if the address is outside what the site last touched.
+    /// A weak load of up to 8 bytes. `None` unless the site's last access was such a load, from the same range.
     #[inline(always)]
     pub fn load_remembered<const BYTES: u32>(&self, site: SiteId, thread: u32, address: u64) -> Option<u64> {
-        let host = self.spaces.recall(site, BYTES, thread, address)?;
-        // SAFETY: the site has checked this address, and its alignment.
+        let host = self.spaces.recall(site, SiteKey::new(BYTES, false), thread, address)?;
+        // SAFETY: `recall` gives only an aligned address that was checked for a load of this size.
         Some(with_cell!(Width::holding(BYTES), C => unsafe { C::at(host) }.get()))
     }
 
-    /// As [`Self::load_remembered`], for a site that stores.
+    /// As [`Self::load_remembered`], for a store.
     #[inline(always)]
     pub fn store_remembered<const BYTES: u32>(&self, site: SiteId, thread: u32, address: u64, bits: u64) -> Option<()> {
-        let host = self.spaces.recall(site, BYTES, thread, address)?;
-        // SAFETY: the site has checked this address, and its alignment.
+        let host = self.spaces.recall(site, SiteKey::new(BYTES, true), thread, address)?;
+        // SAFETY: `recall` gives only an aligned address that was checked for a store of this size.
         with_cell!(Width::holding(BYTES), C => unsafe { C::at(host) }.set(bits));
         Some(())
     }
@@ -43,7 +43,7 @@ impl ThreadBlock<'_> {
             // SAFETY: `host_address` checked the whole access, and its alignment.
             put(index, with_cell!(access.width, C => unsafe { C::at(host + offset) }.get()));
         }
-        if access.order == Order::Synchronizing {
+        if access.semantics.order.acquires() {
             fence(Ordering::Acquire);
         }
         Ok(())
@@ -53,7 +53,7 @@ impl ThreadBlock<'_> {
     #[inline(always)]
     pub fn store_single(&mut self, single: SingleAccess<'_>, get: impl Fn(usize) -> u64) -> Result<(), Box<Cause>> {
         let (access, host) = (single.access, self.host_address(single, true)?);
-        if access.order == Order::Synchronizing {
+        if access.semantics.order.releases() {
             fence(Ordering::Release);
         }
         for (index, offset) in access.element_offsets().enumerate() {

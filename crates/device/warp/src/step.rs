@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use ptxkit_ir::{Access, Evaluator, Id, Instruction, IntOp, Op, Operation, Order, Reg, Special, Value, Width};
+use ptxkit_ir::{Access, Control, Evaluator, Id, Instruction, IntOp, Op, Operation, Reg, Special, Value, Width};
 use rustc_hash::FxHashMap;
 
 use crate::access::{Cell, with_cell};
@@ -15,7 +15,8 @@ use crate::{Cause, Fault, Grid, LaneMask, Lanes, ThreadBlock};
 pub struct Step(Box<dyn Work>);
 
 /// Some lanes of a warp, and the registers of the call that they are in.
-/// The numbers lie apart, or the host would store them one by one and stall to load them as one.
+///
+/// `warp` and `lanes` are kept apart. Side by side, the host would store them singly and stall to load them as one.
 #[repr(C)]
 pub struct Active<'a> {
     pub warp: u32,
@@ -107,9 +108,11 @@ impl ThreadBlock<'_> {
 }
 
 impl Decoder {
-    /// `None` for what is rare, polls or needs a scheduler.
+    /// Makes a step of an op. `None` if it is rare, polls or needs a scheduler.
     pub fn decode(&mut self, op: &Op, grid: &Grid<'_>) -> Option<Step> {
+        let effects = op.effects();
         match *op {
+            _ if effects.control != Control::InPlace || effects.polls => None,
             _ if let Some(bits) = grid.known_result(op) => Some(setting(op.writes()[0], bits)),
             Op::Compute { operation: Operation::Int(op, width), dst, args: args @ [_, Value::Const(by), _] }
                 if let Some(shift) = as_left_shift(op, by) =>
@@ -120,7 +123,7 @@ impl Decoder {
             Op::Compute { operation, dst, args } => {
                 operation.evaluate_with(Compute { dst, args: args.map(|value| self.operand(value)) })
             }
-            Op::Special { special: Special::FrameAddress | Special::StackTop, .. } => None,
+            Op::AsyncCommit | Op::AsyncWait { .. } => Some(step!(|_, _, _, _| Ok(()))),
             Op::Special { special: Special::ThreadIndex(axis), dst } => {
                 Some(step!(|block, warp, active, registers| {
                     registers[dst.index()].assign(active, &block.thread_indices_of(warp)[usize::from(axis)]);
@@ -135,13 +138,13 @@ impl Decoder {
                 registers[dst.index()].assign(active, &block.special(special, warp, active));
                 Ok(())
             })),
-            Op::Load { access, ref dsts } if access.order == Order::Weak => Some(match dsts[..] {
+            Op::Load { access, ref dsts } => Some(match dsts[..] {
                 [dst] => {
                     with_cell!(access.width, C => loading_one::<C>(access, self.operand(access.base), dst))
                 }
                 _ => with_cell!(access.width, C => loading::<C>(access, dsts.to_vec())),
             }),
-            Op::Store { access, ref values } if access.order == Order::Weak && values.len() == 1 => {
+            Op::Store { access, ref values } if access.semantics.is_weak() && values.len() == 1 => {
                 let operands = [access.base, values[0]].map(|value| self.operand(value));
                 Some(with_cell!(access.width, C => storing_one::<C>(access, operands, values[0])))
             }
@@ -184,7 +187,7 @@ fn loading<C: Cell>(access: Access, dsts: Vec<Reg>) -> Step {
 }
 
 fn loading_one<C: Cell>(access: Access, base: Operand, dst: Reg) -> Step {
-    let (place, scattered) = (Place::of(&access), loading::<C>(access, vec![dst]));
+    let (place, scattered) = (Place::of(&access, false), loading::<C>(access, vec![dst]));
     step!(|block, warp, active, registers| {
         let Some(cells) = block.spaces.contiguous::<C>(place, base.of(registers)) else {
             return scattered.take(block, warp, active, registers);
@@ -199,7 +202,7 @@ fn storing_one<C: Cell>(access: Access, [base, operand]: [Operand; 2], value: Va
         .spaces
         .store::<C>(&access, &[value], warp, active, registers)
         .map_err(|fault| in_warp(warp, *fault)));
-    let place = Place::of(&access);
+    let place = Place::of(&access, true);
     step!(|block, warp, active, registers| {
         let Some(cells) = block.spaces.contiguous::<C>(place, base.of(registers)) else {
             return scattered.take(block, warp, active, registers);

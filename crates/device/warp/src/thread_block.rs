@@ -2,14 +2,16 @@
 
 use std::sync::atomic::{Ordering, fence};
 
-use ptxkit_ir::{Callee, Id, Instruction, Op, OriginId, Special, Width};
+use ptxkit_ir::{Callee, Id, Instruction, Op, OriginId, SiteId, Special, Width};
 
 use crate::access::with_cell;
 use crate::grid::coordinates;
 use crate::translate::AddressSpaces;
-use crate::{Cause, Fault, Grid, LaneMask, Lanes, Remembered, WARP_SIZE, collective, compute, in_widest_vectors};
+use crate::{
+    Cause, Fault, Grid, LaneMask, Lanes, Remembered, SiteKey, WARP_SIZE, collective, compute, in_widest_vectors,
+};
 
-/// The memory of one block at a time. It serves one block of the grid after another.
+/// The memory of a running thread block. It serves one block of the grid after another.
 pub struct ThreadBlock<'a> {
     pub grid: &'a Grid<'a>,
     pub index: [u32; 3],
@@ -47,16 +49,19 @@ impl<'a> ThreadBlock<'a> {
         self.spaces.host_addresses()
     }
 
-    /// The range that each site last touched. The table stays in place until the next [`Self::start`].
+    /// The range that each site last touched, for code that makes these `accesses` and reads the table itself.
+    ///
+    /// A site forgets what it remembered for another kind of access. The table stays in place until the next
+    /// [`Self::start`].
     #[inline]
-    pub fn remembered(&mut self) -> *const Remembered {
-        self.spaces.remembered()
+    pub fn remembered(&mut self, accesses: &[(SiteId, SiteKey)]) -> *const Remembered {
+        self.spaces.remembered(accesses)
     }
 
     /// Carries out an instruction for the `active` lanes. A collective finds all its members among them.
     ///
     /// # Panics
-    /// At barriers, at calls other than to the system, and at what concerns the stack. Those are for a scheduler.
+    /// If the op needs an engine: its [`ptxkit_ir::Control`] is neither `InPlace` nor `Collective`.
     #[inline(never)]
     pub fn execute(
         &mut self,
@@ -88,7 +93,7 @@ impl<'a> ThreadBlock<'a> {
                 registers[dst.index()].assign(active, &self.special(*special, warp, active));
                 Ok(())
             }
-            Op::Collective { kind, members, dst, args } => {
+            Op::Collective { kind, members, dst, args, .. } => {
                 let [members, first, second] = [*members, args[0], args[1]].map(|value| Lanes::of(value, registers));
                 registers[dst.index()].assign(active, &collective::exchange(*kind, active, &members, &[first, second]));
                 Ok(())
@@ -106,10 +111,12 @@ impl<'a> ThreadBlock<'a> {
                 Callee::System(function) => self.system_call(function, call, warp, active, registers),
                 _ => unreachable!("a call needs a scheduler"),
             },
-            Op::Fence => {
+            Op::Fence { .. } => {
                 fence(Ordering::SeqCst);
                 Ok(())
             }
+            // Asynchronous accesses have been carried out at once, so there is never one to wait for.
+            Op::AsyncCommit | Op::AsyncWait { .. } => Ok(()),
             Op::Sleep => {
                 std::hint::spin_loop();
                 Ok(())

@@ -17,6 +17,8 @@ pub struct AddressSpaces<'a> {
     shared: Storage,
     stacks: Storage,
     parameters: Storage,
+    /// How many stacks there are.
+    threads: u32,
     remembered: Vec<Remembered>,
     retained: Retained,
     /// The sites that have remembered part of the heap since a kernel last freed something.
@@ -35,7 +37,25 @@ pub struct Remembered {
     /// What to add to get the host address for the block's first thread.
     pub delta: u64,
     count: u64,
-    thread_stride: u64,
+    thread_stride: u32,
+    key: SiteKey,
+}
+
+/// The size and direction of an access. Remembered addresses are good only for those that they were checked for.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct SiteKey(u32);
+
+impl SiteKey {
+    #[inline(always)]
+    pub const fn new(size: u32, writes: bool) -> Self {
+        Self(size << 1 | writes as u32)
+    }
+
+    #[inline(always)]
+    fn size(self) -> u32 {
+        self.0 >> 1
+    }
 }
 
 /// What an instruction wants of each address.
@@ -55,6 +75,11 @@ impl Request {
         let reads_word = !writes && access.width == Width::B64 && access.count == 1;
         Self { space: access.space, size: access.size(), writes, reads_word }
     }
+
+    #[inline(always)]
+    fn key(self) -> SiteKey {
+        SiteKey::new(self.size, self.writes)
+    }
 }
 
 /// The stretch of memory around a good address.
@@ -66,7 +91,12 @@ struct Found {
 }
 
 impl Remembered {
-    /// A misaligned address has low bits, which the rotation turns into a huge index.
+    #[inline(always)]
+    fn allows(&self, address: u64, key: SiteKey) -> bool {
+        self.key == key && self.covers(address, key.size())
+    }
+
+    /// Checks bounds and alignment at once: the rotation turns a misaligned address's low bits into a huge index.
     #[inline(always)]
     fn covers(&self, address: u64, size: u32) -> bool {
         address.wrapping_sub(self.first).rotate_right(size.trailing_zeros()) < self.count
@@ -74,7 +104,7 @@ impl Remembered {
 
     #[inline(always)]
     fn host_address(&self, address: u64, thread: u32) -> u64 {
-        address.wrapping_add(self.delta).wrapping_add(u64::from(thread) * u64::from(self.thread_stride as u32))
+        address.wrapping_add(self.delta).wrapping_add(u64::from(thread) * u64::from(self.thread_stride))
     }
 }
 
@@ -85,6 +115,7 @@ impl<'a> AddressSpaces<'a> {
             shared: Storage::zeroed(grid.shared_bytes() as usize, 1)?,
             stacks: Storage::zeroed(grid.stack_bytes() as usize * grid.threads_per_block() as usize, 1)?,
             parameters: Storage::copy_of(grid.parameters)?,
+            threads: grid.threads_per_block(),
             remembered: Vec::new(),
             retained: Retained::default(),
             heap_sites: FixedBitSet::new(),
@@ -105,7 +136,13 @@ impl<'a> AddressSpaces<'a> {
     }
 
     #[inline]
-    pub fn remembered(&mut self) -> *const Remembered {
+    pub fn remembered(&mut self, accesses: &[(SiteId, SiteKey)]) -> *const Remembered {
+        for &(site, key) in accesses {
+            let known = &mut self.remembered[site.index()];
+            if known.key != key {
+                *known = Remembered { key, ..Remembered::default() };
+            }
+        }
         self.remembered.as_mut_ptr()
     }
 
@@ -125,8 +162,12 @@ impl<'a> AddressSpaces<'a> {
         active: LaneMask,
         addresses: &Lanes,
     ) -> LaneResult<Lanes> {
+        let threads_needed = (u64::from(warp) + 1) * WARP_SIZE as u64 - u64::from(active.0.leading_zeros());
+        assert!(threads_needed <= self.threads.into(), "an active lane is beyond the block");
         let (known, first_thread) = (self.remembered[site.index()], warp * WARP_SIZE as u32);
-        if LaneMask::from_fn(|lane| known.covers(addresses[lane], request.size)).contains(active) {
+        if known.key == request.key()
+            && LaneMask::from_fn(|lane| known.covers(addresses[lane], request.size)).contains(active)
+        {
             let numbers = lane_numbers();
             return Ok(Lanes::from_fn(|lane| known.host_address(addresses[lane], first_thread + numbers[lane] as u32)));
         }
@@ -142,25 +183,26 @@ impl<'a> AddressSpaces<'a> {
         thread: u32,
         address: u64,
     ) -> Result<u64, Box<Cause>> {
-        if let Some(host) = self.recall(site, request.size, thread, address) {
+        if let Some(host) = self.recall(site, request.key(), thread, address) {
             return Ok(host);
         }
+        assert!(thread < self.threads, "the thread is beyond the block");
         self.limit_retained();
         self.remember(site, request, address)?;
         Ok(self.remembered[site.index()].host_address(address, thread))
     }
 
-    /// The host address, if it is within what the site last touched. `size` is the site's.
+    /// The host address, if the site last touched its range with this kind of access.
     #[inline(always)]
-    pub fn recall(&self, site: SiteId, size: u32, thread: u32, address: u64) -> Option<u64> {
+    pub fn recall(&self, site: SiteId, key: SiteKey, thread: u32, address: u64) -> Option<u64> {
         let known = &self.remembered[site.index()];
-        known.covers(address, size).then(|| known.host_address(address, thread))
+        (known.allows(address, key) && thread < self.threads).then(|| known.host_address(address, thread))
     }
 
-    /// What the site last touched.
+    /// What the site last touched, if that was with this kind of access.
     #[inline(always)]
-    pub fn remembered_by(&self, site: SiteId) -> &Remembered {
-        &self.remembered[site.index()]
+    pub fn remembered_by(&self, site: SiteId, key: SiteKey) -> Option<&Remembered> {
+        Some(&self.remembered[site.index()]).filter(|known| known.key == key)
     }
 
     /// Lets go of the block of the heap that starts at `start`.
@@ -188,6 +230,7 @@ impl<'a> AddressSpaces<'a> {
 
     /// Reads for a system call, which has no site.
     pub fn read(&self, address: u64, bytes: &mut [u8], thread: u32) -> Result<(), Cause> {
+        assert!(thread < self.threads, "the thread is beyond the block");
         let Found { known, unretained: _range, .. } = self.look_up(
             address,
             Request { space: Space::Generic, size: bytes.len() as u32, writes: false, reads_word: false },
@@ -211,7 +254,7 @@ impl<'a> AddressSpaces<'a> {
         let mut host = Lanes::default();
         for lane in active.iter() {
             let address = addresses[lane];
-            if !self.remembered[site.index()].covers(address, request.size) {
+            if !self.remembered[site.index()].allows(address, request.key()) {
                 self.remember(site, request, address).map_err(|cause| Box::new((lane, *cause)))?;
             }
             host[lane] = self.remembered[site.index()].host_address(address, first_thread + lane as u32);
@@ -237,6 +280,7 @@ impl<'a> AddressSpaces<'a> {
     }
 
     fn look_up(&self, address: u64, Request { space, size, writes, reads_word }: Request) -> Result<Found, Cause> {
+        assert!(size.is_power_of_two(), "an access has {size} bytes");
         let (space, origin) = match (space, window::holding(address)) {
             (Space::Generic, window::SHARED) => (Space::Shared, window::SHARED),
             (Space::Generic, window::LOCAL) => (Space::Local, window::LOCAL),
@@ -269,9 +313,16 @@ impl<'a> AddressSpaces<'a> {
         };
         let first = (start + u64::from(size - 1)) & !u64::from(size - 1);
         let count = (start + length).saturating_sub(first) >> size.trailing_zeros();
-        let thread_stride = if space == Space::Local { length } else { 0 };
+        let thread_stride = if space == Space::Local { length as u32 } else { 0 };
         let common_count = if space == Space::Local { 0 } else { count };
-        let known = Remembered { first, common_count, delta: host_start.wrapping_sub(start), count, thread_stride };
+        let known = Remembered {
+            first,
+            common_count,
+            delta: host_start.wrapping_sub(start),
+            count,
+            thread_stride,
+            key: SiteKey::new(size, writes),
+        };
         match () {
             _ if address - start < length && address.trailing_zeros() < size.trailing_zeros() => {
                 Err(Cause::MisalignedAddress(access))

@@ -35,12 +35,10 @@ pub use error::{Duplicate, Error, Undefined, Use};
 pub use host::Embedded;
 pub use input::{Input, Member};
 pub use mark::Mark;
+pub use ptxkit_target::system_calls::ALL as SYSTEM_CALLS;
 
 use crate::debug::DebugData;
 use crate::resolve::Program;
-
-/// The functions that every driver supplies. PTX Writer's Guide to Interoperability, "System Calls".
-pub const SYSTEM_CALLS: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
 
 /// Put before the name of a system call, this means the driver's function even if an input defines that name.
 const DRIVER_PREFIX: &str = "__ptxkit_driver_";

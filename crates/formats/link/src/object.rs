@@ -206,5 +206,5 @@ impl Object {
 
 /// A form of `name` that belongs to one object.
 pub(crate) fn set_apart(name: &str, object: usize) -> Name {
-    format!("{name}$in{object}").into()
+    format!("{name}{}{object}", ptxkit_ptx::quirks::PRIVATE_NAME_MARK).into()
 }

@@ -13,21 +13,6 @@ pub fn demangle(name: &str) -> String {
     readable.unwrap_or_else(|| name.to_owned())
 }
 
-/// How messages name an OpenMP kernel, or a part of one.
-pub fn target_region(function: &str) -> Option<String> {
-    place_of_region(function).map(|(outer, line)| format!("the target region at line {line} of `{}`", demangle(outer)))
-}
-
-/// The function that a target region is in, and its line. clang names the kernel
-/// `__omp_offloading_DEVICE_INODE_FUNCTION_lLINE`, and its parts by adding to that.
-pub fn place_of_region(function: &str) -> Option<(&str, u32)> {
-    let place = function.strip_prefix("__omp_offloading_")?.splitn(3, '_').nth(2)?;
-    place.rmatch_indices("_l").find_map(|(at, _)| {
-        let line = place[at + 2..].split(|letter: char| !letter.is_ascii_digit()).next()?.parse().ok()?;
-        Some((&place[..at], line))
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::demangle;

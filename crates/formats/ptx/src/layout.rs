@@ -1,6 +1,16 @@
 //! How much room a variable takes.
 
-use crate::ast::{Initializer, Variable};
+use crate::ast::{Function, Initializer, Variable};
+
+impl Function {
+    /// The bytes that its parameters take, with the padding between them.
+    pub fn parameter_bytes(&self) -> u64 {
+        self.signature.parameters.iter().fold(0, |end: u64, parameter| {
+            let start = end.checked_next_multiple_of(parameter.alignment().unwrap_or(1).into()).unwrap_or(u64::MAX);
+            start.saturating_add(parameter.size().unwrap_or(0))
+        })
+    }
+}
 
 impl Variable {
     /// In bytes. An array whose length is left open takes that of its initializer, or else is empty.

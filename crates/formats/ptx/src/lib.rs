@@ -15,14 +15,14 @@ mod layout;
 mod lexer;
 mod parser;
 mod printer;
+pub mod quirks;
 mod spelling;
 mod string;
 mod text;
-mod version;
 
-pub use demangle::{demangle, place_of_region, target_region};
+pub use demangle::demangle;
 pub use diagnostic::Diagnostic;
 pub use exports::exported_names;
 pub use parser::{Bodies, LocationInText, Names, Outline, Piece, outline, parse, skim};
+pub use quirks::{place_of_region, target_region};
 pub use spelling::{c_spelling, spelling};
-pub use version::needed_version;

@@ -72,6 +72,11 @@ impl Arch {
         self.number % 10
     }
 
+    /// Whether the lanes of a warp can wait for each other, as they can from Volta on.
+    pub const fn has_independent_thread_scheduling(self) -> bool {
+        self.number() >= 70
+    }
+
     pub const fn variant(self) -> Variant {
         self.variant
     }

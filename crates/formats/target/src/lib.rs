@@ -1,10 +1,10 @@
-//! The one table of architectures, PTX ISA versions, triples and device limits. No other crate spells these out.
+//! The architectures, PTX ISA versions, triples, device limits and system calls that ptxkit knows.
 #![forbid(unsafe_code)]
 
 mod arch;
 mod isa;
 pub mod limits;
-pub mod sources;
+pub mod system_calls;
 mod triple;
 
 pub use arch::{Arch, UnknownArch, Variant};

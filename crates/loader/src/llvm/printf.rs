@@ -4,7 +4,7 @@
 use std::collections::VecDeque;
 
 use ptxkit_cuda_abi::Address;
-use ptxkit_hostcall::print::{Arguments, format};
+use ptxkit_printf::{Arguments, Dialect, format};
 
 use super::port::{Exchange, text_in};
 use super::streams::Streams;
@@ -35,7 +35,9 @@ pub async fn serve(exchange: &mut Exchange<'_>, streams: &Streams, targets: &[u6
 
     // To ask no lane for a string ends the exchange.
     let results = formats.iter().zip(lists).zip(targets).map(|((text, list), &target)| {
-        let written = format(text, &mut List { used: 0, ..list }).ok().and_then(|text| streams.write(target, &text));
+        let written = format(text, Dialect::Library, &mut List { used: 0, ..list })
+            .ok()
+            .and_then(|text| streams.write(target, &text));
         [written.map_or(u64::MAX, |count| count as u64), 0]
     });
     exchange.send(results).await;
@@ -45,7 +47,7 @@ impl<'a> List<'a> {
     fn after_dry_run(text: &[u8], bytes: &'a [u8], is_packed: bool) -> Self {
         let mut list = Self { bytes, is_packed, ..Self::default() };
         // The real run will fail in the same way.
-        _ = format(text, &mut list);
+        _ = format(text, Dialect::Library, &mut list);
         list
     }
 

@@ -14,7 +14,15 @@ fn it_is_built_from_no_compiler_and_no_device() {
     let ours: BTreeSet<_> = packages.filter(|name| name.contains("ptxkit") || name.contains("llvm")).collect();
     assert_eq!(
         Vec::from_iter(ours),
-        ["ptxkit-cuapi", "ptxkit-cuda-abi", "ptxkit-findings", "ptxkit-hostcall", "ptxkit-loader", "ptxkit-target"],
+        [
+            "ptxkit-cuapi",
+            "ptxkit-cuda-abi",
+            "ptxkit-findings",
+            "ptxkit-hostcall",
+            "ptxkit-loader",
+            "ptxkit-printf",
+            "ptxkit-target"
+        ],
         "{tree:?}"
     );
 }

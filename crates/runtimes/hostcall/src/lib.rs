@@ -12,7 +12,6 @@ mod mailbox;
 mod message;
 mod number;
 mod operation;
-pub mod print;
 mod scan;
 mod serve;
 mod stream;

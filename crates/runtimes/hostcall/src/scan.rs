@@ -3,7 +3,8 @@
 use std::ffi::{CStr, CString, c_char, c_int, c_long, c_void};
 use std::{ptr, slice};
 
-use crate::print::Cursor;
+use ptxkit_printf::Cursor;
+
 use crate::stream::Stream;
 
 unsafe extern "C" {
@@ -61,7 +62,7 @@ impl Scanner<'_, '_> {
         let position = format.position();
         let is_discarded = format.take_while(|byte| b"*'".contains(&byte)).contains(&b'*');
         let width = format.number().min(c_int::MAX as usize);
-        let (allocates, size, letter) = (format.skip(b'm'), format.size(), format.next().ok_or(Stop::Mismatch)?);
+        let (allocates, size, letter) = (format.skip(b'm'), format.size(), format.take_byte().ok_or(Stop::Mismatch)?);
         let start = if width == 0 { "%".to_owned() } else { format!("%{width}") }.into_bytes();
         let specification = |ending: &[u8]| [&start, ending].concat();
         let mut bytes = match letter {

@@ -12,7 +12,7 @@ use crate::number::{self, Kind};
 use crate::operation::Operation;
 use crate::stream::Stream;
 use crate::time::{self, Zone};
-use crate::{ProtocolError, print, scan};
+use crate::{ProtocolError, scan};
 
 /// The most that one request reads, however much it asks for.
 pub const MAX_READ: usize = 1 << 20;
@@ -226,7 +226,7 @@ type Stores = Vec<(u64, Vec<u8>)>;
 fn formatted(request: &mut Request) -> Result<(Vec<u8>, Stores), Failure> {
     let format = request.bytes()?;
     let mut arguments = SentArguments { request, stores: Vec::new(), error: None };
-    let text = print::format(&format, &mut arguments);
+    let text = ptxkit_printf::format(&format, ptxkit_printf::Dialect::Library, &mut arguments);
     match arguments.error {
         Some(error) => Err(error.into()),
         None => Ok((text.map_err(Errno)?, arguments.stores)),
@@ -250,7 +250,7 @@ impl SentArguments<'_> {
     }
 }
 
-impl print::Arguments for SentArguments<'_> {
+impl ptxkit_printf::Arguments for SentArguments<'_> {
     fn int(&mut self) -> i32 {
         self.next(Request::int)
     }
@@ -267,7 +267,7 @@ impl print::Arguments for SentArguments<'_> {
         self.stores.push((address, value.to_vec()));
     }
 
-    fn errno(&mut self) -> i32 {
-        self.int()
+    fn error_text(&mut self) -> Vec<u8> {
+        Errno(self.int()).text()
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use ptxkit_target::sources::is_library_source;
+use ptxkit_ptx::quirks::is_library_source;
 
 use crate::Build;
 use crate::pipeline::read_text;

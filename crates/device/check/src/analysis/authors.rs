@@ -1,9 +1,7 @@
-//! Whose line each instruction is.
+//! Finds whose source line each instruction is: the user's or a library's.
 
-use ptxkit_ir::{FunctionId, IdVec, Notes, OriginId, Program};
-use ptxkit_lower::Symbols;
-use ptxkit_ptx::ast::SourcePosition;
-use ptxkit_target::sources::{C_LIBRARY_SOURCES, INLINED_LIBRARY_COLUMN, is_libgomp_source, is_library_source};
+use ptxkit_ir::{FunctionId, IdVec, OriginId, Program, SourcePosition};
+use ptxkit_ptx::quirks;
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,35 +22,42 @@ pub struct Line {
     pub is_in_libgomp: bool,
 }
 
-pub fn lines(program: &Program, notes: &Notes, symbols: &Symbols) -> IdVec<OriginId, Line> {
-    let mut files = FxHashMap::default();
-    for position in program.origins.iter().filter_map(|origin| origin.position) {
-        files.entry(position.file).or_insert_with(|| {
-            let path = symbols.source_file(position.file).unwrap_or_default();
-            let keeps_heap = path.starts_with(C_LIBRARY_SOURCES) && path.ends_with("/malloc.c");
-            (is_library_source(path), keeps_heap, is_libgomp_source(path))
-        });
-    }
+#[derive(Clone, Copy, Default)]
+struct File {
+    is_library: bool,
+    keeps_heap: bool,
+    is_in_libgomp: bool,
+}
+
+pub fn lines(program: &Program) -> IdVec<OriginId, Line> {
+    let classify = |path: &str| File {
+        is_library: quirks::is_library_source(path),
+        keeps_heap: quirks::is_allocator_source(path),
+        is_in_libgomp: quirks::is_libgomp_source(path),
+    };
+    let files: FxHashMap<u32, File> = program.files.iter().map(|(&index, path)| (index, classify(path))).collect();
+    let file_of = |position: &SourcePosition| files.get(&position.file).copied().unwrap_or_default();
     // Where the user's code has line tables, code without them is someone else's.
-    let unplaced = if files.values().any(|(is_library, ..)| !is_library) { Author::Library } else { Author::User };
-    let (mut last_of_user, mut functions) = (None, 0);
+    let unplaced = if files.values().any(|file| !file.is_library) { Author::Library } else { Author::User };
+    let (mut last_of_user, mut function) = (None, FunctionId::KERNEL);
     let line_of = |(id, origin): (OriginId, &ptxkit_ir::Origin)| {
-        // Origins are in the order of the text, and each function starts with one that is no instruction.
-        if notes.instructions[id].opcode.is_empty() {
-            (last_of_user, functions) = (None, functions + 1);
+        // Origins are in the order of the text.
+        if std::mem::replace(&mut function, origin.function) != origin.function {
+            last_of_user = None;
         }
-        let Some(position) = origin.position else {
-            let author = if FunctionId(functions - 1) == FunctionId::KERNEL { Author::User } else { unplaced };
+        let Some(innermost) = program.positions(id).next() else {
+            let author = if function == FunctionId::KERNEL { Author::User } else { unplaced };
             return Line { author, position: None, keeps_heap: false, is_in_libgomp: false };
         };
-        let (is_library, keeps_heap, is_in_libgomp) = files[&position.file];
-        if is_library {
-            let author = if last_of_user.is_some() { Author::InlinedLibrary } else { Author::Library };
-            return Line { author, position: last_of_user.or(Some(position)), keeps_heap, is_in_libgomp };
-        }
-        last_of_user = Some(SourcePosition { column: position.column % INLINED_LIBRARY_COLUMN, ..position });
-        let author = if position.column < INLINED_LIBRARY_COLUMN { Author::User } else { Author::InlinedLibrary };
-        Line { author, position: last_of_user, keeps_heap, is_in_libgomp }
+        let File { is_library, keeps_heap, is_in_libgomp } = file_of(&innermost);
+        // Where the line tables do not say what a library's code was inlined at, the user's last line is the best guess.
+        last_of_user = program.positions(id).find(|position| !file_of(position).is_library).or(last_of_user);
+        let author = match last_of_user {
+            None => Author::Library,
+            Some(_) if is_library || origin.location.position.is_none() => Author::InlinedLibrary,
+            Some(_) => Author::User,
+        };
+        Line { author, position: last_of_user.or(Some(innermost)), keeps_heap, is_in_libgomp }
     };
     program.origins.entries().map(line_of).collect()
 }

@@ -13,7 +13,7 @@ pub fn spinning_blocks(function: &Function) -> IdVec<BasicBlockId, bool> {
         let works = |op: &Op| match op {
             Op::Store { access, .. } => match access.space {
                 Space::Local => false,
-                Space::Generic => access.order > ptxkit_ir::Order::Weak,
+                Space::Generic => !access.semantics.is_weak(),
                 _ => true,
             },
             _ => matches!(op, Op::Barrier { .. }),

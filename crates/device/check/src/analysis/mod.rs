@@ -3,35 +3,31 @@
 mod authors;
 mod branch_inputs;
 pub mod flow;
-mod opcode;
 mod reading;
 mod roots;
 
 use ptxkit_ir::{
-    AtomicOp, BasicBlockId, FunctionId, Id, IdVec, Notes, Op, OriginId, Program, Reg, SiteId, Width, alloca_margin,
+    AtomicOp, BasicBlockId, FunctionId, Id, IdVec, Op, OriginId, Program, Reg, SiteId, Space, Width, alloca_red_zone,
 };
-use ptxkit_lower::Symbols;
+use ptxkit_ptx::quirks;
+use ptxkit_schedule::Kernel;
 
 pub use self::authors::{Author, Line};
-pub use self::opcode::{Opcode, Scope, Strength, Synchrony};
 pub use self::reading::Reading;
-use crate::report::Place;
+use crate::place::Place;
+use crate::synchrony::{Reach, Synchrony};
 
 /// A kernel, with all that reports say of it.
 #[derive(Clone, Copy)]
 pub struct Code<'a> {
     pub program: &'a Program,
     pub analysis: &'a Analysis,
-    pub symbols: &'a Symbols,
-    pub ptx_name: &'a str,
-    pub ptx_text: &'a str,
+    kernel: &'a Kernel,
 }
 
 pub struct Analysis {
-    pub(crate) notes: Notes,
     pub(crate) lines: IdVec<OriginId, Line>,
-    pub(crate) opcodes: IdVec<OriginId, Opcode>,
-    /// `None` for those in code that cannot be reached.
+    /// Each memory instruction, by its site. `None` for those in code that cannot be reached.
     sites: Vec<Option<Site>>,
     /// The registers on which a function's branches depend.
     pub(crate) branch_inputs: IdVec<FunctionId, IdVec<Reg, bool>>,
@@ -69,22 +65,24 @@ pub(crate) struct Site {
 }
 
 impl Analysis {
-    pub fn new(program: &Program, notes: Notes, symbols: &Symbols) -> Self {
-        let opcodes: IdVec<OriginId, Opcode> = notes.instructions.iter().map(|note| Opcode::of(&note.opcode)).collect();
+    pub fn new(program: &Program) -> Self {
+        let semantics = |op: &Op| match op {
+            Op::Fence { semantics, .. } => Some(*semantics),
+            _ => op.access().filter(|access| access.space != Space::Shared).map(|access| access.semantics),
+        };
+        let mut synchronies = program.functions.iter().flat_map(|it| it.ops()).filter_map(semantics).map(Synchrony::of);
         let mut analysis = Self {
-            lines: authors::lines(program, &notes, symbols),
+            lines: authors::lines(program),
             sites: vec![None; program.site_count as usize],
             branch_inputs: program.functions.iter().map(branch_inputs::registers).collect(),
-            is_in_lock_step: notes.shared_variables.iter().any(|variable| variable.name == "__nvptx_uni"),
-            has_narrow_scopes: opcodes.iter().any(|opcode| opcode.synchrony.scope == Scope::Block),
+            is_in_lock_step: program.shared_variables.iter().any(|it| quirks::marks_gcc_uniform_simt(&it.name)),
+            has_narrow_scopes: synchronies.any(|synchrony| synchrony.scope == Reach::Block),
             alloca_bytes: program
                 .functions
                 .iter()
                 .flat_map(|it| it.ops())
                 .filter_map(alloca_bytes)
                 .reduce(|a, b| a + b),
-            opcodes,
-            notes,
         };
         program.functions.ids().for_each(|function| analysis.add_sites(program, function));
         analysis
@@ -101,7 +99,7 @@ impl Analysis {
         }
     }
 
-    /// What stands for the program's `limit`, now that each array on the stack has margins.
+    /// The stack that a thread needs in place of the program's `limit`, now that each array on it has red zones.
     pub fn stack_bytes(&self, limit: u32) -> u32 {
         let room = |bytes: u64| u64::from(limit) + (7 * u64::from(limit.max(16 << 10)) + bytes).min(256 << 20);
         self.alloca_bytes.map_or(limit, |bytes| room(bytes).min(1 << 31) as u32)
@@ -136,11 +134,11 @@ impl Analysis {
                     function: id,
                     block,
                     author: line.author,
-                    synchrony: self.opcodes[origin].synchrony,
+                    synchrony: Synchrony::of(access.semantics),
                     size: access.size(),
                     element_size: access.width.bytes(),
-                    reads: !matches!(op, Op::Store { .. }),
-                    writes: !is_load,
+                    reads: op.effects().reads_memory,
+                    writes: op.effects().writes_memory,
                     reading: readings.of_instruction(program, code, block, index),
                     is_rooted_in_stack: matches!(roots[..], [root] if arrays.contains(&root)),
                     roots,
@@ -156,28 +154,37 @@ impl Analysis {
 
 fn alloca_bytes(op: &Op) -> Option<u64> {
     let Op::Alloca { size, align, .. } = *op else { return None };
-    Some(size.constant().unwrap_or(2 * alloca_margin(align)) + u64::from(align))
+    Some(size.constant().unwrap_or(2 * alloca_red_zone(align)) + u64::from(align))
 }
 
-impl Code<'_> {
+impl<'a> Code<'a> {
+    /// `None` for a kernel that the checker has not analysed.
+    pub fn of(kernel: &'a Kernel) -> Option<Self> {
+        Some(Self { program: kernel.program(), analysis: kernel.attachment()?, kernel })
+    }
+
+    /// The same for all the kernels of one module.
+    pub(crate) fn module_identity(&self) -> *const u8 {
+        self.kernel.ptx().1.as_ptr()
+    }
+
     /// The user's line, or else the library's, or else the line of PTX.
     pub(crate) fn place(&self, origin: OriginId) -> Place {
         let position = self.analysis.lines[origin].position;
-        let in_source =
-            position.and_then(|it| Some(Place::new(self.symbols.source_file(it.file)?, it.line, it.column)));
+        let in_source = position.and_then(|it| Some(Place::new(self.program.files.get(&it.file)?, it.line, it.column)));
         in_source.unwrap_or_else(|| {
-            let line = self.program.origins[origin].span.line(self.ptx_text);
-            let text = self.ptx_text.lines().nth(line as usize - 1).map(str::to_owned);
-            Place { text, ..Place::new(self.ptx_name, line, 0) }
+            let (line, (name, text)) = (self.kernel.ptx_line(origin), self.kernel.ptx());
+            let text = text.lines().nth(line as usize - 1).map(str::to_owned);
+            Place { text, ..Place::new(name, line, 0) }
         })
     }
 
     pub(crate) fn is_target_region(&self) -> bool {
-        self.program.functions[FunctionId::KERNEL].name.starts_with("__omp_offloading_")
+        quirks::place_of_region(&self.program.kernel().name).is_some()
     }
 
     pub(crate) fn kernel_name(&self) -> String {
-        let name = &self.program.functions[FunctionId::KERNEL].name;
+        let name = &self.program.kernel().name;
         ptxkit_ptx::target_region(name).map_or_else(|| ptxkit_ptx::demangle(name), |region| format!("of {region}"))
     }
 }

@@ -49,7 +49,7 @@ impl Readings {
         if inspected == 0 && sets_bit_field(code, index) {
             return Reading::default();
         }
-        let position = |instruction: &ptxkit_ir::Instruction| program.origins[instruction.origin].position;
+        let position = |instruction: &ptxkit_ir::Instruction| program.origins[instruction.origin].location;
         let mut window = 0..i64::from(access.size());
         // The loads of one copy stand together, and are of one line.
         let around = &code.instructions[index.saturating_sub(512)..code.instructions.len().min(index + 512)];

@@ -19,7 +19,7 @@ impl Roots {
     pub fn of(function: &Function, id: FunctionId) -> Self {
         let mut roots = Self(function.registers.table(Descent::Unseen));
         // OpenMP passes where an array would start, though only a later section of it is on the device.
-        let trusts_parameters = id == FunctionId::KERNEL && !function.name.contains("_omp_");
+        let trusts_parameters = id == FunctionId::KERNEL && !ptxkit_ptx::quirks::is_offload_kernel(&function.name);
         let writes = function.write_counts();
         let first_loop =
             function.blocks.entries().flat_map(|(id, block)| block.terminator.successors().filter(move |&to| to <= id));

@@ -15,7 +15,8 @@ use ptxkit_warp::{HALF_WARP, HALVES, LaneMask, Lanes, WARP_SIZE, in_widest_vecto
 
 use self::plane::Plane;
 pub use self::plane::{Class, Conflicts, Touch};
-use crate::order::{Time, Times, View};
+use crate::order::{Times, View};
+use crate::time::Time;
 
 pub struct History {
     /// A cell is as large as the smallest access so far.

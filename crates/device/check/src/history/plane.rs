@@ -4,7 +4,8 @@
 
 use ptxkit_warp::{HALF_WARP, HALVES, LaneMask, Lanes, WARP_SIZE, in_widest_vectors, lane_numbers};
 
-use crate::order::{Distance, Stamp, Time, Times, View};
+use crate::order::{Distance, Times, View};
+use crate::time::{Stamp, Time};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Class {

@@ -11,25 +11,9 @@ use std::mem::take;
 use ptxkit_warp::{LaneMask, WARP_SIZE};
 
 pub use self::view::{Distance, Times, View};
-use crate::analysis::Scope;
 use crate::clock::{Clock, Shape};
-
-/// A multiple of [`TICK`], so that it compares with a [`Stamp`].
-pub type Time = u64;
-/// An access: from the top, its time, its thread within the block, and its context. 0 stands for none.
-pub type Stamp = u64;
-
-pub const CONTEXT_BITS: u32 = 20;
-const THREAD_BITS: u32 = 10;
-const TICK: Time = 1 << (CONTEXT_BITS + THREAD_BITS);
-
-pub fn thread_of(stamp: Stamp) -> u32 {
-    (stamp >> CONTEXT_BITS) as u32 % (1 << THREAD_BITS)
-}
-
-pub fn context_of(stamp: Stamp) -> u32 {
-    stamp as u32 % (1 << CONTEXT_BITS)
-}
+use crate::synchrony::Reach;
+use crate::time::{CONTEXT_BITS, Stamp, TICK, Time, thread_of};
 
 /// Which block of a launch ran when.
 pub struct Timeline {
@@ -56,7 +40,7 @@ pub struct Order {
     threads: Vec<Knowledge>,
 }
 
-/// The pairs go by [`Scope`].
+/// The pairs go by [`Reach`].
 #[derive(Clone, Default)]
 pub struct Knowledge {
     known: Clock,
@@ -166,7 +150,7 @@ impl Order {
         });
     }
 
-    pub fn acquire(&mut self, warp: u32, lanes: LaneMask, scope: Scope) {
+    pub fn acquire(&mut self, warp: u32, lanes: LaneMask, scope: Reach) {
         let through_barriers = self.common.seen.clone();
         self.for_each(warp, lanes, |thread| {
             for (own, shared) in thread.seen[..=scope as usize].iter_mut().zip(&through_barriers) {
@@ -176,7 +160,7 @@ impl Order {
         });
     }
 
-    pub fn release(&mut self, warp: u32, lanes: LaneMask, scope: Scope) {
+    pub fn release(&mut self, warp: u32, lanes: LaneMask, scope: Reach) {
         let clock = self.snapshot(warp, lanes);
         self.fenced[..=scope as usize].iter_mut().for_each(|fenced| fenced.join(&clock));
         self.for_each(warp, lanes, |thread| thread.released[..=scope as usize].fill(clock.clone()));

@@ -9,7 +9,8 @@ use ptxkit_cuda_abi::boundary::say;
 use ptxkit_findings::Settings;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{Finding, Kind, Place, counted, json};
+use super::{Finding, Kind, Place, json};
+use crate::wording::counted;
 
 /// A report waits for the end of its launch, so that it has a count, but no longer than this.
 const LONGEST_DELAY: Duration = Duration::from_secs(2);

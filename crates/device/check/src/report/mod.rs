@@ -8,6 +8,7 @@ use std::fmt;
 
 pub use self::ledger::{Key, Ledger};
 use crate::objects::Allocation;
+use crate::place::Place;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Kind {
@@ -46,16 +47,6 @@ pub struct Mark {
 pub struct Thread {
     pub block: [u32; 3],
     pub thread: [u32; 3],
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Place {
-    pub file: String,
-    pub line: u32,
-    /// In bytes from 1, or 0 for the whole line.
-    pub column: u32,
-    /// The line, if it is in PTX, which is in no file.
-    pub text: Option<String>,
 }
 
 impl Kind {
@@ -113,29 +104,9 @@ impl Mark {
     }
 }
 
-impl Place {
-    pub fn new(file: &str, line: u32, column: u32) -> Self {
-        // The compiler was given `file`, and its line tables may have put the working folder before it.
-        let folder = std::env::current_dir().unwrap_or_default();
-        let file = std::path::Path::new(file).strip_prefix(folder).map_or(file.into(), |it| it.display().to_string());
-        Self { file, line, column, text: None }
-    }
-}
-
-impl fmt::Display for Place {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.file, self.line)
-    }
-}
-
 impl fmt::Display for Thread {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { block: [bx, by, bz], thread: [tx, ty, tz] } = self;
         write!(f, "thread ({tx},{ty},{tz}) of block ({bx},{by},{bz})")
     }
-}
-
-/// As in "1 byte" and "2 bytes".
-pub fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

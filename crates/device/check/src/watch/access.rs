@@ -6,9 +6,10 @@ use ptxkit_warp::{BadAccess, Cause, HALF_WARP, LaneMask, Lanes, WARP_SIZE};
 
 use super::Watch;
 use super::unwritten::{mark_written, unwritten_lanes};
-use crate::analysis::{Author, Site, Strength};
+use crate::analysis::{Author, Site};
 use crate::objects::{Allocation, Object};
 use crate::report::{Finding, Kind};
+use crate::synchrony::Strength;
 
 /// A loop that has run off its array may never end, so this many such accesses end the launch.
 const MOST_STRAYS: u64 = 100_000;
@@ -170,7 +171,7 @@ impl Watch<'_, '_> {
         if self.launch.kinds.races {
             self.follow_order(used, lanes, home);
         }
-        if site.author == Author::User && code.analysis.notes.instructions[site.origin].has_own_line {
+        if site.author == Author::User && code.program.origins[site.origin].has_own_line {
             self.block.barriers.note_access(used.threads.warp, lanes, used.id);
         }
         if self.launch.needs_lock_step && (site.writes || site.synchrony.strength > Strength::Weak) {

@@ -1,7 +1,7 @@
 //! Barriers and warp collectives: whether the right threads meet, and what order that gives.
 
 use ptxkit_interpret::{Position, Threads};
-use ptxkit_ir::{BarrierKind, BasicBlockId, Collective, FunctionId, Op, SiteId};
+use ptxkit_ir::{BarrierKind, BasicBlockId, CollectiveUse, FunctionId, Op, SiteId};
 use ptxkit_target::limits::BARRIERS_PER_BLOCK;
 use ptxkit_warp::{LaneMask, WARP_SIZE};
 use rustc_hash::FxHashMap;
@@ -58,12 +58,12 @@ impl Watch<'_, '_> {
         let code = self.launch.code;
         for part in parts {
             let instruction = part.instruction(code.program);
-            let Op::Barrier { kind, threads: count, .. } = instruction.op else { continue };
+            let Op::Barrier { kind, is_aligned, threads: count, .. } = instruction.op else { continue };
             let barrier = &mut self.block.barriers.numbered[id];
             if matches!(kind, BarrierKind::Arrive) && self.launch.kinds.races {
                 barrier.passed_on.join(&self.block.order.snapshot(part.warp, part.lanes));
             }
-            if count.is_some() || !code.analysis.opcodes[instruction.origin].is_aligned || !self.launch.kinds.barriers {
+            if count.is_some() || !is_aligned || !self.launch.kinds.barriers {
                 continue;
             }
             if barrier.path.is_empty() {
@@ -107,6 +107,8 @@ impl Watch<'_, '_> {
             part.lanes.for_each(|lane| masks[lane] = LaneMask(part.read(members, lane) as u32));
             present |= part.lanes;
         }
+        let first = &parts[0].instruction(code.program).op;
+        let orders_memory = matches!(first, Op::Collective { purpose: CollectiveUse::OrdersMemory, .. });
         let (warp, mut rest) = (parts[0].warp, present);
         while !rest.is_empty() {
             let members = masks[rest.lowest()];
@@ -116,7 +118,7 @@ impl Watch<'_, '_> {
                     self.check_members(part, lanes, members, present);
                 }
             }
-            if self.launch.kinds.races && code.analysis.opcodes[parts[0].instruction(code.program).origin].orders_warp {
+            if self.launch.kinds.races && orders_memory {
                 self.block.order.synchronize_lanes(warp, lanes, self.block.live[warp as usize]);
             }
             rest = rest.without(lanes);
@@ -144,9 +146,8 @@ impl Watch<'_, '_> {
             part.warp,
             members & self.block.barriers.exited[part.warp as usize],
         );
-        if let Op::Collective { kind: Collective::Shuffle, args: [_, source], .. } = instruction.op
+        if let Op::Collective { purpose: CollectiveUse::Pick, args: [_, source], .. } = instruction.op
             && lanes != LaneMask::ALL
-            && code.analysis.opcodes[instruction.origin].picks_lane
             && code.analysis.lines[instruction.origin].author == Author::User
         {
             let source = |lane| part.read(source, lane) as usize % WARP_SIZE;

@@ -8,7 +8,8 @@ use ptxkit_warp::coordinates;
 
 use super::{LaunchWatch, Watch};
 use crate::analysis::Author;
-use crate::report::{Finding, Key, Kind, Mark, Place, Thread};
+use crate::place::Place;
+use crate::report::{Finding, Key, Kind, Mark, Thread};
 
 impl LaunchWatch<'_> {
     /// The innermost of these that is in a function of the user's, or else the innermost.
@@ -39,7 +40,7 @@ impl LaunchWatch<'_> {
     pub(super) fn identity(&self, origin: OriginId) -> impl Hash + Ord + use<> {
         match self.code.analysis.lines[origin].position {
             Some(position) => (position.file, position.line),
-            None => (u32::MAX, self.code.program.origins[origin].span.start),
+            None => (u32::MAX, self.code.program.origins[origin].ptx_offset),
         }
     }
 }
@@ -54,7 +55,7 @@ impl Watch<'_, '_> {
         describe: impl FnOnce(&Self) -> Finding,
     ) {
         // Files are numbered within a module.
-        let key = Key::new(kind, (std::ptr::from_ref(self.launch.code.symbols), identity));
+        let key = Key::new(kind, (self.launch.code.module_identity(), identity));
         let finding = (!self.state.ledger.has(key)).then(|| describe(self));
         let code = self.launch.code;
         self.state.ledger.record(key, count.into(), || Finding {

@@ -7,7 +7,8 @@ use ptxkit_ir::{OriginId, window};
 use ptxkit_warp::{BadAccess, Cause, Fault};
 
 use super::Watch;
-use crate::report::{Finding, Kind, Mark, Thread, counted};
+use crate::report::{Finding, Kind, Mark, Thread};
+use crate::wording::counted;
 
 /// More places than this do not help the reader.
 const MOST_PLACES: usize = 8;
@@ -108,7 +109,7 @@ impl Watch<'_, '_> {
             blocks.entries().filter(move |(id, _)| (first..=last).contains(id)).flat_map(|(_, it)| &it.instructions)
         };
         let poll = within(head, latch)
-            .find(|it| it.op.polls() && it.op.access().is_some())
+            .find(|it| it.op.effects().polls && it.op.access().is_some())
             .or_else(|| within(head, latch).last());
         let innermost = poll.or_else(|| within(ptxkit_ir::BasicBlockId::ENTRY, latch).last()).map(|it| it.origin);
         let callers = group.path.iter().rev().skip(1).map(|call| call.instruction(program).origin);

@@ -76,7 +76,7 @@ impl Watch<'_, '_> {
         let (Callee::Direct(callee), code) = (call.callee, self.launch.code) else { return threads.lanes };
         let callee = &code.program.functions[callee];
         let instructions = || callee.blocks.iter().flat_map(|block| &block.instructions);
-        let frees = matches!(callee.name.split("$in").next(), Some("free" | "realloc"))
+        let frees = matches!(ptxkit_ptx::quirks::name_in_object(&callee.name), "free" | "realloc")
             && instructions().any(|it| code.analysis.lines[it.origin].keeps_heap);
         let mut lanes = threads.lanes;
         for lane in threads.lanes.iter().filter(|_| frees) {

@@ -1,7 +1,7 @@
 //! The arrays on each thread's stack. A build for checking makes an `alloca` of each, which has margins.
 
 use ptxkit_interpret::Threads;
-use ptxkit_ir::{Reg, Value, alloca_margin, window};
+use ptxkit_ir::{Reg, Value, alloca_red_zone, window};
 use ptxkit_warp::{LaneMask, WARP_SIZE};
 
 use super::Watch;
@@ -32,7 +32,7 @@ impl Locals {
         for lane in threads.lanes.iter() {
             let (arrays, start) = (&mut self.0[threads.thread(lane) as usize], threads.read(Value::Reg(dst), lane));
             arrays.truncate(arrays.partition_point(|array| array.end <= start));
-            arrays.push(Array { start, end: threads.stack_top[lane], margin: alloca_margin(align) });
+            arrays.push(Array { start, end: threads.stack_top[lane], margin: alloca_red_zone(align) });
         }
     }
 

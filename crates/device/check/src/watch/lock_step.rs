@@ -54,7 +54,7 @@ impl Watch<'_, '_> {
             return;
         };
         self.report(Kind::DeadlockOnOldBoards, self.launch.identity(origin), 1, |this| {
-            let arch = this.launch.code.symbols.module().target.arch;
+            let arch = this.launch.code.program.target;
             let message = format!("this hangs on {arch}, where a lane cannot wait for another of its warp");
             let marks = vec![
                 this.launch.mark(origin, "waited at by", this.block.order.block, used.threads.thread(waiter)),

@@ -19,15 +19,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::barriers::Barriers;
 use self::locals::Locals;
 use self::lock_step::Polls;
-use crate::State;
 use crate::analysis::Code;
 use crate::history::Conflicts;
-use crate::host::HostCall;
+use crate::host_call::HostCall;
 use crate::objects::{Allocation, Object, Sort};
 use crate::order::{Order, Timeline};
-use crate::report::Place;
+use crate::place::Place;
 use crate::signals::Signals;
 use crate::stall::Probe;
+use crate::state::State;
 
 pub struct Watch<'a, 'g> {
     pub state: &'a mut State,
@@ -37,8 +37,8 @@ pub struct Watch<'a, 'g> {
 
 /// What the blocks of a launch have in common.
 pub struct LaunchWatch<'g> {
-    code: Code<'g>,
-    grid: &'g Grid<'g>,
+    pub code: Code<'g>,
+    pub grid: &'g Grid<'g>,
     launched_at: Option<&'g HostCall>,
     kinds: Kinds,
     /// Whether the code is for boards on which the lanes of a warp cannot wait for each other.
@@ -59,7 +59,7 @@ pub struct LaunchWatch<'g> {
     strays: u64,
 }
 
-/// It serves one block after another.
+/// What the checker knows of a resident block. It serves one block after another.
 pub struct BlockWatch {
     pub order: Order,
     /// In the order of their addresses.
@@ -87,7 +87,7 @@ impl<'g> LaunchWatch<'g> {
             grid,
             launched_at,
             kinds,
-            needs_lock_step: code.symbols.module().target.arch.number() < 70,
+            needs_lock_step: !code.program.target.has_independent_thread_scheduling(),
             timeline: Timeline::new(state.time, grid.block_count()),
             probe: Probe::new(),
             shuffler: settings.seed.map(|seed| fastrand::Rng::with_seed(seed ^ grid.id.rotate_left(32))),
@@ -108,7 +108,7 @@ impl BlockWatch {
         let shared = |address: u32, size: u32, sort, name| {
             Object::new(Allocation { name, ..Allocation::new(window::SHARED + u64::from(address), size.into(), sort) })
         };
-        let (variables, grid) = (&launch.code.analysis.notes.shared_variables, launch.grid);
+        let (variables, grid) = (&launch.code.program.shared_variables, launch.grid);
         let variables = variables.iter().map(|it| shared(it.address, it.size, Sort::Shared, Some(it.name.clone())));
         let dynamic =
             shared(grid.kernel.dynamic_shared_address(), grid.dynamic_shared_bytes, Sort::DynamicShared, None);
@@ -155,7 +155,7 @@ impl Observer for Watch<'_, '_> {
                     || self.access(access, threads),
                 );
             }
-            Op::Fence => self.fence(instruction.origin, threads),
+            Op::Fence { semantics, .. } => self.fence(*semantics, threads),
             Op::Call(call) => match call.callee {
                 Callee::System(SystemCall::Free) => return Ok(self.free(call, threads)),
                 Callee::System(_) => {}
@@ -165,7 +165,10 @@ impl Observer for Watch<'_, '_> {
                     return Ok(self.check_pointer_to_free(call, threads));
                 }
             },
-            _ => {}
+            // The engines carry out asynchronous accesses at once, so those have been checked as ordinary ones.
+            Op::AsyncCommit | Op::AsyncWait { .. } => {}
+            Op::Compute { .. } | Op::Special { .. } | Op::Collective { .. } | Op::Barrier { .. } => {}
+            Op::Alloca { .. } | Op::RestoreStack { .. } | Op::Sleep | Op::Trap => {}
         }
         Ok(threads.lanes)
     }
@@ -174,7 +177,7 @@ impl Observer for Watch<'_, '_> {
         match &instruction.op {
             op @ (Op::Load { .. } | Op::Atomic { .. }) => {
                 self.launch.probe.see_results(self.launch.code, self.block.order.block, op, threads);
-                if let Some(polls) = self.block.polls.get_mut(threads.warp as usize).filter(|_| op.polls()) {
+                if let Some(polls) = self.block.polls.get_mut(threads.warp as usize).filter(|_| op.effects().polls) {
                     polls.see(op, threads);
                 }
             }

@@ -1,16 +1,20 @@
 //! Decides which unordered accesses are races, and follows fences and atomics.
 
 use ptxkit_interpret::Threads;
-use ptxkit_ir::{OriginId, SiteId};
+use ptxkit_ir::{
+    SiteId, {OriginId, Semantics},
+};
 use ptxkit_warp::LaneMask;
 
 use super::access::{Home, Use};
 use super::{LaunchWatch, Watch};
-use crate::analysis::{Author, Scope, Site, Strength, Synchrony};
+use crate::analysis::{Author, Site};
 use crate::history::{Class, History, Touch};
-use crate::order::{CONTEXT_BITS, Distance, Stamp, context_of, thread_of};
+use crate::order::Distance;
 use crate::report::{Finding, Kind};
 use crate::signals::StrongAccess;
+use crate::synchrony::{Reach, Strength, Synchrony};
+use crate::time::{CONTEXT_BITS, Stamp, context_of, thread_of};
 
 impl LaunchWatch<'_> {
     #[inline]
@@ -38,8 +42,8 @@ impl LaunchWatch<'_> {
 }
 
 impl Watch<'_, '_> {
-    pub(super) fn fence(&mut self, origin: OriginId, threads: &Threads<'_>) {
-        let Synchrony { scope, acquires, releases, .. } = self.launch.code.analysis.opcodes[origin].synchrony;
+    pub(super) fn fence(&mut self, semantics: Semantics, threads: &Threads<'_>) {
+        let Synchrony { scope, acquires, releases, .. } = Synchrony::of(semantics);
         if self.launch.kinds.races && acquires {
             self.block.order.acquire(threads.warp, threads.lanes, scope);
         }
@@ -53,7 +57,7 @@ impl Watch<'_, '_> {
         self.check_races(used, lanes, home);
         let Use { site, addresses, threads, .. } = used;
         if site.synchrony.strength > Strength::Weak {
-            let scope = if matches!(home, Home::Shared(_)) { Scope::Block } else { site.synchrony.scope };
+            let scope = if matches!(home, Home::Shared(_)) { Reach::Block } else { site.synchrony.scope };
             let (synchrony, reads, writes) = (Synchrony { scope, ..site.synchrony }, site.reads, site.writes);
             let access = StrongAccess { warp: threads.warp, lanes, addresses, synchrony, reads, writes };
             self.launch.signals.exchange(&access, &mut self.block.order);
@@ -163,6 +167,6 @@ fn is_race(sites @ [one, other]: [&Site; 2], is_shared: bool, distance: Distance
         Strength::Weak => true,
         // A volatile flag can be waited for, but volatile data is not kept in order.
         _ if is_shared => !sites.iter().any(|it| it.synchrony.strength == Strength::Atomic || it.spins && !it.writes),
-        _ => distance == Distance::OtherBlock && sites.iter().any(|site| site.synchrony.scope == Scope::Block),
+        _ => distance == Distance::OtherBlock && sites.iter().any(|site| site.synchrony.scope == Reach::Block),
     }
 }

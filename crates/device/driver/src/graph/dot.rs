@@ -2,7 +2,7 @@
 
 use ptxkit_cuda_abi::Result;
 
-use super::{Graph, Operation};
+use super::{Graph, NodeKind};
 use crate::{Driver, Handle};
 
 impl Driver {
@@ -21,17 +21,17 @@ impl Driver {
     }
 }
 
-fn label_of(operation: &Operation) -> &str {
+fn label_of(operation: &NodeKind) -> &str {
     match operation {
-        Operation::Kernel(call) => call.name(),
-        Operation::Copy(_) => "copy",
-        Operation::Fill(_) => "fill",
-        Operation::Host(_) => "host function",
-        Operation::Child(_) => "child graph",
-        Operation::Empty => "empty",
-        Operation::Wait(_) => "wait for event",
-        Operation::Record(_) => "record event",
-        Operation::Allocate(_) => "allocate",
-        Operation::Free(_) => "free",
+        NodeKind::Kernel(call) => call.name(),
+        NodeKind::Copy(_) => "copy",
+        NodeKind::Fill(_) => "fill",
+        NodeKind::Host(_) => "host function",
+        NodeKind::Child(_) => "child graph",
+        NodeKind::Empty => "empty",
+        NodeKind::Wait(_) => "wait for event",
+        NodeKind::Record(_) => "record event",
+        NodeKind::Allocate(_) => "allocate",
+        NodeKind::Free(_) => "free",
     }
 }

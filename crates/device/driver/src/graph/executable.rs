@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use ptxkit_cuda_abi::boundary::say;
 use ptxkit_cuda_abi::{Error, Result, require};
 
-use super::{Entry, Graph, Node, Operation};
+use super::{Entry, Graph, Node, NodeKind};
 use crate::queue::Mark;
 use crate::{Driver, Handle, Stream};
 
@@ -58,7 +58,7 @@ struct Plan {
 #[derive(Clone)]
 struct Step {
     node: Handle<Node>,
-    operation: Operation,
+    operation: NodeKind,
     child: Option<Plan>,
     dependencies: Vec<usize>,
     is_enabled: bool,
@@ -92,7 +92,8 @@ impl Driver {
         let (executable, stream) = (self.executable(handle)?, self.stream(stream)?);
         let mut latest_launch = executable.latest_launch.lock();
         let plan = Arc::clone(&executable.plan.lock());
-        let is_unfreed = |step: &Step| matches!(&step.operation, Operation::Allocate(it) if self.loans.is_lent(it));
+        let is_unfreed =
+            |step: &Step| matches!(&step.operation, NodeKind::Allocate(it) if self.ordered_allocations.is_lent(it));
         require(executable.flags & flag::AUTO_FREE != 0 || !plan.steps.iter().any(is_unfreed))?;
         log::debug!(target: crate::LOG_TARGET, "launching a graph of {} nodes", plan.steps.len());
         if let Some(earlier) = latest_launch.take().filter(|earlier| !earlier.is_reached()) {
@@ -123,11 +124,11 @@ impl Driver {
         &self,
         handle: Handle<Executable>,
         node: Handle<Node>,
-        make: impl FnOnce(&Operation) -> Result<Operation>,
+        make: impl FnOnce(&NodeKind) -> Result<NodeKind>,
     ) -> Result<()> {
         self.with_step(handle, node, |step| {
             let operation = make(&step.operation)?;
-            if let (Operation::Copy(old), Operation::Copy(new)) = (&step.operation, &operation) {
+            if let (NodeKind::Copy(old), NodeKind::Copy(new)) = (&step.operation, &operation) {
                 require(old.is_one_row() && new.is_one_row())?;
             }
             let child = self.child_plan(&operation)?;
@@ -139,7 +140,7 @@ impl Driver {
     /// Returns whether the node is enabled, after any `change`.
     pub fn enable_step(&self, handle: Handle<Executable>, node: Handle<Node>, change: Option<bool>) -> Result<bool> {
         self.with_step(handle, node, |step| {
-            require(matches!(step.operation, Operation::Kernel(_) | Operation::Copy(_) | Operation::Fill(_)))?;
+            require(matches!(step.operation, NodeKind::Kernel(_) | NodeKind::Copy(_) | NodeKind::Fill(_)))?;
             step.is_enabled = change.unwrap_or(step.is_enabled);
             Ok(step.is_enabled)
         })
@@ -164,8 +165,8 @@ impl Driver {
         Ok(Plan { order: order_of(&steps).ok_or(Error::INVALID_VALUE)?, steps })
     }
 
-    fn child_plan(&self, operation: &Operation) -> Result<Option<Plan>> {
-        if let Operation::Child(child) = operation { self.plan(*child).map(Some) } else { Ok(None) }
+    fn child_plan(&self, operation: &NodeKind) -> Result<Option<Plan>> {
+        if let NodeKind::Child(child) = operation { self.plan(*child).map(Some) } else { Ok(None) }
     }
 
     fn with_step<T>(
@@ -209,7 +210,7 @@ impl Plan {
 
 impl Step {
     fn updated(&self, new: Self) -> Result<Self, UpdateOutcome> {
-        use Operation::{Copy, Fill, Kernel};
+        use NodeKind::{Copy, Fill, Kernel};
         let result = match (&self.operation, &new.operation) {
             (old, new) if old.node_type() != new.node_type() => update::NODE_TYPE_CHANGED,
             (Kernel(old), Kernel(new)) if old.context() != new.context() => update::UNSUPPORTED_FUNCTION_CHANGE,

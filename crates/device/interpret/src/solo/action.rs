@@ -5,7 +5,7 @@
 use std::rc::Rc;
 
 use ptxkit_ir::{
-    Access, BasicBlockId, Evaluator, Function, Id, Instruction, Op, Operation, Order, OriginId, Reg, Special, Value,
+    Access, BasicBlockId, Control, Evaluator, Function, Id, Instruction, Op, Operation, OriginId, Reg, Special, Value,
     Width,
 };
 use ptxkit_warp::{Cause, Fault, Grid, LaneMask, Lanes, SingleAccess, ThreadBlock, WARP_SIZE};
@@ -74,8 +74,12 @@ pub fn read(value: Value, registers: &[u64]) -> u64 {
     }
 }
 
+/// Whether a run of actions has to end before the op. A lone lane is all the members of a collective.
 pub fn needs_scheduler(op: &Op) -> bool {
-    op.enters_function() || op.uses_stack_top() || matches!(op, Op::Barrier { .. })
+    match op.effects().control {
+        Control::Call | Control::Stack | Control::Barrier => true,
+        Control::InPlace | Control::Collective | Control::Frame => false,
+    }
 }
 
 pub fn ending(next: Next) -> Action {
@@ -175,7 +179,7 @@ impl Evaluator for Compute {
 
 /// The register that holds the address, if the access is of the commonest kind.
 fn plain_base(access: &Access) -> Option<Reg> {
-    access.base.reg().filter(|_| access.count == 1 && access.order == Order::Weak && access.base_width == Width::B64)
+    access.base.reg().filter(|_| access.count == 1 && access.semantics.is_weak() && access.base_width == Width::B64)
 }
 
 /// `general` takes over where the address is outside the range that the instruction last touched.
@@ -207,7 +211,7 @@ fn load(access: Access, dsts: Vec<Reg>, origin: OriginId, next: Action) -> Actio
         let single = SingleAccess { access: &access, thread: thread.index, base: read(access.base, registers) };
         let loaded = thread.block.load_single(single, |index, bits| registers[dsts[index].index()] = bits);
         loaded.map_err(|cause| thread.fault(*cause, origin))?;
-        if access.order > Order::Weak {
+        if !access.semantics.is_weak() {
             thread.spin_budget.observe(dsts.iter().map(|dst| registers[dst.index()]));
         }
         Ok(())

@@ -6,7 +6,7 @@
 mod action;
 mod code;
 
-use ptxkit_ir::{Call, Callee, Id, Instruction, Op, OriginId, Special, Value};
+use ptxkit_ir::{Call, Callee, Control, Id, Instruction, Op, OriginId, Special, Value};
 use ptxkit_warp::{Cause, Fault, Lanes};
 
 use self::action::{Next, Thread};
@@ -114,7 +114,7 @@ impl Stepper<'_, '_, '_> {
                             group.path.push(std::mem::replace(here, entry));
                         }
                         Op::Barrier { .. } => return Ok(Some(State::AtBarrier)),
-                        op if op.uses_stack_top() => {
+                        op if op.effects().control == Control::Stack => {
                             solo.use_stack(instruction, *here, &thread)?;
                             here.index += 1;
                         }

@@ -17,7 +17,7 @@ use ptxkit_ir::{BasicBlockId, Collective, Function, Id, IdVec, Op, Reg, Space, S
 
 pub use flow::{Entry, Flow, Route};
 pub use origin::range_holders;
-pub use safepoint::{Safepoint, may_deoptimise, may_stop};
+pub use safepoint::{Safepoint, may_deoptimise};
 pub use scalar::{GATHER_COST, ScalarLoop, is_inline_atomic};
 pub use shape::{Linear, Shape, Wrap};
 pub use taint::shows_nan_itself;

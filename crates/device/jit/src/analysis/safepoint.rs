@@ -1,6 +1,7 @@
-//! The blocks at whose start a warp may have to stop.
+//! Finds the safepoints: the basic blocks at whose start a warp may have to save its state and stop.
 
 use ptxkit_ir::{BarrierKind, BasicBlockId, Function, IdVec, Op, Terminator, Value};
+use ptxkit_opt::may_stop;
 
 use crate::rows::LANES;
 
@@ -13,7 +14,7 @@ pub enum Safepoint {
     Collective {
         members: Value,
     },
-    /// The latch of a loop that may wait for another thread. Too many trips cause a deoptimisation.
+    /// The latch of a loop that may wait for another thread. Too many trips suspend the warp.
     Wait {
         head: BasicBlockId,
     },
@@ -28,10 +29,6 @@ impl Safepoint {
     }
 }
 
-pub fn may_stop(op: &Op) -> bool {
-    matches!(op, Op::Barrier { .. } | Op::Collective { .. }) || op.enters_function() || op.uses_stack_top()
-}
-
 pub fn may_deoptimise(kernel: &Function) -> bool {
     find(kernel).contains(&Safepoint::Deoptimise)
 }
@@ -43,7 +40,12 @@ pub fn find(kernel: &Function) -> IdVec<BasicBlockId, Safepoint> {
     ) {
         // With one barrier for the whole block, a round over the warps is all the scheduling that is needed.
         (
-            Some(Op::Barrier { kind: BarrierKind::Wait | BarrierKind::Count { .. }, id: Value::ZERO, threads: None }),
+            Some(Op::Barrier {
+                kind: BarrierKind::Wait | BarrierKind::Count { .. },
+                id: Value::ZERO,
+                threads: None,
+                ..
+            }),
             _,
         ) => Safepoint::Barrier,
         (Some(&Op::Collective { members, .. }), _) => Safepoint::Collective { members },

@@ -6,8 +6,7 @@
 use std::collections::BTreeSet;
 
 use ptxkit_ir::{
-    AtomicOp, BasicBlock, BasicBlockId, Function, Id, IdVec, IntOp, Op, Operation, Order, Reg, Space, Terminator,
-    Value, Width,
+    AtomicOp, BasicBlock, BasicBlockId, Function, Id, IdVec, IntOp, Op, Operation, Reg, Space, Terminator, Value, Width,
 };
 
 use super::{Analysis, Safepoint, Shape};
@@ -196,9 +195,9 @@ impl<'a> Body<'a> {
         match op {
             Op::Compute { .. } => true,
             Op::Special { special, .. } => special.is_fixed(),
-            Op::Load { access, .. } | Op::Store { access, .. } => access.order == Order::Weak,
+            Op::Load { access, .. } | Op::Store { access, .. } => access.semantics.is_weak(),
             Op::Atomic { op: kind, .. } => {
-                is_inline_atomic(*kind) && (!op.polls() || self.kernel.waiting_latches.is_empty())
+                is_inline_atomic(*kind) && (!op.effects().polls || self.kernel.waiting_latches.is_empty())
             }
             _ => false,
         }

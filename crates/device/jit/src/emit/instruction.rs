@@ -57,14 +57,15 @@ impl Emitter<'_> {
                 Some(vec![self.shuffle(value, source)])
             }
             Op::Barrier { .. } => Some(vec![Shaped::single(self.last_votes())]),
-            Op::Fence => {
+            Op::AsyncCommit | Op::AsyncWait { .. } => Some(Vec::new()),
+            Op::Fence { .. } => {
                 self.text.line(format_args!("fence seq_cst"));
                 Some(Vec::new())
             }
             _ => None,
         };
         let results = inline.unwrap_or_else(|| self.slow_step(instruction));
-        if op.polls() {
+        if op.effects().polls {
             self.observe(&results);
         }
         for (&dst, result) in op.writes().iter().zip(&results) {

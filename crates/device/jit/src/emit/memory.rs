@@ -144,10 +144,14 @@ impl Emitter<'_> {
 
     /// Keeps LLVM from moving or merging an access that is not weak, and the host too if it synchronises.
     pub fn order(&mut self, access: &Access) {
-        match access.order {
+        match access.semantics.order {
             Order::Weak => {}
-            Order::Relaxed => self.text.line(format_args!("fence syncscope(\"singlethread\") seq_cst")),
-            Order::Synchronizing => self.text.line(format_args!("fence acq_rel")),
+            Order::Volatile | Order::Relaxed => {
+                self.text.line(format_args!("fence syncscope(\"singlethread\") seq_cst"))
+            }
+            Order::Acquire | Order::Release | Order::AcquireRelease | Order::SequentiallyConsistent => {
+                self.text.line(format_args!("fence acq_rel"))
+            }
         }
     }
 

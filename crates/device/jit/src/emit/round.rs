@@ -10,15 +10,18 @@ use super::hoist::HOISTED;
 use super::scattered::{LANE_INDICES, LANE_VALUES, WIDEST_ACCESS};
 use super::shaped::stored_type;
 use super::value::{Type, Val};
-use crate::frame::{ENDED, FIRST_STOP, NOT_STARTED};
+use crate::frame::{ENDED, NOT_STARTED, Reason};
 use crate::rows::LANES;
-use crate::run::{Context, DEOPTIMISED, FAILED, FINISHED};
+use crate::run::{Context, DEOPTIMISED, FAILED, FINISHED, SUSPENDED};
 
 /// The function's own `i32` variables.
 pub const BLOCK_X: &str = "%block_x";
 const NEXT_WARP: &str = "%next_warp";
 pub const ANY_AT_BARRIER: &str = "%any_at_barrier";
 pub const ANY_DEOPTIMISED: &str = "%any_deoptimised";
+pub const ANY_SPINNING: &str = "%any_spinning";
+/// Nonzero during the first round of a call that resumes a block.
+const IS_RESUMING: &str = "%is_resuming";
 pub const VOTES: &str = "%votes";
 pub const LAST_VOTES: &str = "%last_votes";
 
@@ -39,7 +42,18 @@ impl Emitter<'_> {
 
     fn declare_variables(&mut self) {
         self.text.begin("entry");
-        let own = [BLOCK_X, NEXT_WARP, ANY_AT_BARRIER, ANY_DEOPTIMISED, VOTES, LAST_VOTES, HOISTED].map(str::to_owned);
+        let own = [
+            BLOCK_X,
+            NEXT_WARP,
+            ANY_AT_BARRIER,
+            ANY_DEOPTIMISED,
+            ANY_SPINNING,
+            IS_RESUMING,
+            VOTES,
+            LAST_VOTES,
+            HOISTED,
+        ]
+        .map(str::to_owned);
         let masks = self.kernel.blocks.ids().map(mask_variable);
         for variable in own.into_iter().chain(masks).chain(self.spin_variables()).chain(self.scalar_loop_variables()) {
             self.text.line(format_args!("{variable} = alloca i32"));
@@ -57,6 +71,12 @@ impl Emitter<'_> {
     fn start_block(&mut self) {
         let first = self.context(Type::I32, offset_of!(Context, first_block));
         self.set(BLOCK_X, &first);
+        if self.can_suspend() {
+            let (resumes, place) = (self.context(Type::I32, offset_of!(Context, resumes)), self.saved_votes());
+            let votes = self.text.load(Type::I32, &place);
+            self.set(IS_RESUMING, &resumes);
+            self.set(VOTES, &votes);
+        }
         self.text.jump("thread_block");
         self.text.begin("thread_block");
         let (x, shown) = (self.get(BLOCK_X), self.context(Type::POINTER, offset_of!(Context, block_x)));
@@ -67,7 +87,10 @@ impl Emitter<'_> {
 
     fn start_round(&mut self) {
         let frames = Type::POINTER.named("%frames");
-        let barriers: Vec<_> = (FIRST_STOP..).zip(&self.layout.stops).filter(|(_, stop)| !stop.deoptimises).collect();
+        let barriers = self.resume_cases(Reason::Barrier);
+        if self.can_suspend() {
+            self.leave_if_resuming("warp");
+        }
         for warp in (0..self.rows.warps()).filter(|_| !barriers.is_empty()) {
             let frame = self.text.offset_by(&frames, u64::from(warp) * u64::from(self.layout.size));
             self.text.store(&Type::I32.constant(NOT_STARTED.into()), &frame);
@@ -85,15 +108,14 @@ impl Emitter<'_> {
         for (ty, variable) in self.register_variables() {
             self.text.store(&stored_type(ty).zero(), &variable);
         }
+        if self.can_suspend() {
+            self.resume_spinning_warp();
+        }
         if barriers.is_empty() {
             self.text.jump("start");
         } else {
             let state = self.text.load(Type::I32, &self.frame);
-            let resumes: String = barriers
-                .iter()
-                .map(|(number, stop)| format!(" i32 {number}, label %resume{}", stop.blocks[0].0))
-                .collect();
-            self.text.line(format_args!("switch {state}, label %impossible [ i32 {NOT_STARTED}, label %start i32 {ENDED}, label %next{resumes} ]"));
+            self.text.line(format_args!("switch {state}, label %impossible [ i32 {NOT_STARTED}, label %start i32 {ENDED}, label %next{barriers} ]"));
             self.text.begin("impossible");
             self.text.line(format_args!("unreachable"));
         }
@@ -104,6 +126,39 @@ impl Emitter<'_> {
         let lanes = self.text.select(&is_last, &last_lanes, &Type::I32.constant(u64::MAX));
         self.set(&mask_variable(BasicBlockId::ENTRY), &lanes);
         self.text.jump("bb0");
+    }
+
+    /// The cases of a `switch` that takes a warp back to its stop, for the stops that have this reason.
+    fn resume_cases(&self, reason: Reason) -> String {
+        let stops = self.layout.numbered_stops().filter(|(_, stop)| stop.reason == reason);
+        stops.map(|(number, stop)| format!(" i32 {number}, label %resume{}", stop.blocks[0].0)).collect()
+    }
+
+    fn can_suspend(&self) -> bool {
+        self.layout.stops.iter().any(|stop| stop.reason == Reason::Spin)
+    }
+
+    fn saved_votes(&mut self) -> Val {
+        self.context(Type::POINTER, offset_of!(Context, votes))
+    }
+
+    fn leave_if_resuming(&mut self, label: &str) {
+        let flag = self.get(IS_RESUMING);
+        let is_fresh = self.text.compare_with("eq", &flag, 0);
+        self.text.expect(&is_fresh, label);
+    }
+
+    /// In the round that a suspension interrupted, only the warps that spun go on. Those at the barrier stay there.
+    fn resume_spinning_warp(&mut self) {
+        self.leave_if_resuming("resuming");
+        self.text.jump("fresh_round");
+        self.text.begin("resuming");
+        let (state, cases) = (self.text.load(Type::I32, &self.frame), self.resume_cases(Reason::Spin));
+        self.text.line(format_args!("switch {state}, label %at_barrier [ i32 {ENDED}, label %next{cases} ]"));
+        self.text.begin("at_barrier");
+        self.set(ANY_AT_BARRIER, &Type::I32.constant(1));
+        self.text.jump("next");
+        self.text.begin("fresh_round");
     }
 
     fn end_round(&mut self) {
@@ -122,11 +177,21 @@ impl Emitter<'_> {
         let (deoptimised, at_barrier, votes) = (self.get(ANY_DEOPTIMISED), self.get(ANY_AT_BARRIER), self.get(VOTES));
         let [deoptimised, at_barrier] = [deoptimised, at_barrier].map(|flag| self.text.compare_with("ne", &flag, 0));
         self.set(LAST_VOTES, &votes);
-        for variable in [NEXT_WARP, ANY_AT_BARRIER, VOTES] {
+        for variable in [NEXT_WARP, ANY_AT_BARRIER, IS_RESUMING, VOTES] {
             self.set(variable, &Type::I32.zero());
         }
         self.text.branch(&deoptimised, "deoptimise", "keep");
         self.text.begin("keep");
+        if self.can_suspend() {
+            let flag = self.get(ANY_SPINNING);
+            let is_spinning = self.text.compare_with("ne", &flag, 0);
+            self.text.branch(&is_spinning, "suspend", "go_on");
+            self.text.begin("suspend");
+            let place = self.saved_votes();
+            self.text.store(&votes, &place);
+            self.text.line(format_args!("ret i32 {SUSPENDED}"));
+            self.text.begin("go_on");
+        }
         self.text.branch(&at_barrier, "warp", "thread_block_over");
         self.text.begin("thread_block_over");
         let (next, last) =

@@ -1,6 +1,6 @@
-//! Decides when a loop that polls is waiting for a thread that generated code would never let run.
+//! Decides when a loop that polls has waited for long enough that other warps and blocks should run.
 //!
-//! A work queue polls too, and should stay in compiled code. What tells the two apart is that its answers change.
+//! A work queue polls too, and should go on. What tells the two apart is that its answers change.
 
 use ptxkit_ir::BasicBlockId;
 
@@ -9,6 +9,7 @@ use super::shaped::Shaped;
 use super::value::{Type, Val};
 use crate::analysis::Safepoint;
 
+/// What a warp may spend in one loop before it is suspended.
 const BUDGET: u64 = 1 << 20;
 /// The cost of a trip that read the same as the one before. Any other trip that polls costs 1.
 const IDLE_COST: u64 = 1 << 10;

@@ -1,11 +1,9 @@
 //! Rewrites a kernel into the form that is compiled. The result is still a program that the interpreter can run.
 
-mod inline;
 mod nan;
 mod recompute;
-mod split;
 
-use ptxkit_ir::{FunctionId, Program, order_blocks, verify};
+use ptxkit_ir::{FunctionId, Program, order_blocks, verify_after};
 use ptxkit_opt::simplify;
 
 use crate::Declined;
@@ -17,7 +15,7 @@ const MOST_REGISTERS: usize = 250_000;
 
 pub fn prepare(original: &Program, rows: Rows, vectors: Vectors) -> Result<Program, Declined> {
     let mut program = original.clone();
-    let mut kernel = inline::run(original, &mut program.site_count)?;
+    let mut kernel = ptxkit_opt::inline_calls(original, &mut program.site_count)?;
     if kernel.registers.len() > MOST_REGISTERS {
         return Err(Declined::Registers(MOST_REGISTERS));
     }
@@ -26,14 +24,14 @@ pub fn prepare(original: &Program, rows: Rows, vectors: Vectors) -> Result<Progr
     simplify::remove_dead_code(&mut kernel);
     order_blocks(&mut kernel).map_err(|_| Declined::TooTangled)?;
     nan::run(&mut kernel);
-    split::run(&mut kernel);
+    ptxkit_opt::split_at_stops(&mut kernel);
     kernel.waiting_latches = ptxkit_ir::waiting_latches(&kernel);
     if kernel.ops().any(|op| matches!(op, ptxkit_ir::Op::Barrier { .. })) {
         let analysis = Analysis::of(&kernel, rows, vectors);
         recompute::run(&mut kernel, &analysis);
         simplify::remove_dead_code(&mut kernel);
     }
-    debug_assert_eq!(verify(&kernel), Ok(()));
     program.functions[FunctionId::KERNEL] = kernel;
+    verify_after("preparing for the JIT", &program);
     Ok(program)
 }

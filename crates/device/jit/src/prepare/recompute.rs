@@ -4,10 +4,10 @@
 //! checks of most accesses to shared memory.
 
 use ptxkit_ir::{Function, IdVec, Instruction, IntOp, Op, Operation, Reg, Width};
-use ptxkit_opt::simplify::reads_named_parameter;
+use ptxkit_opt::may_stop;
 use rustc_hash::FxHashMap;
 
-use crate::analysis::{Analysis, Safepoint, may_stop};
+use crate::analysis::{Analysis, Safepoint};
 
 /// The most instructions that are repeated for one register.
 const MAX_COST: u32 = 16;
@@ -68,7 +68,7 @@ fn is_cheap_and_repeatable(op: &Op) -> bool {
                 )
         ),
         Op::Special { special, .. } => special.is_fixed(),
-        _ => reads_named_parameter(op),
+        _ => op.effects().is_pure && op.effects().reads_memory,
     }
 }
 

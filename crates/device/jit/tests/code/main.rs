@@ -4,7 +4,8 @@ mod table;
 
 use ptxkit_ir::window;
 use ptxkit_jit::{Declined, Source, Vectors};
-use ptxkit_lower::{Symbols, lower_kernel};
+use ptxkit_lower::{RedZones, Symbols, lower_kernel};
+use ptxkit_opt::InlineLimit;
 
 const LINE: [u32; 3] = [256, 1, 1];
 const SQUARE: [u32; 3] = [16, 16, 1];
@@ -30,7 +31,11 @@ fn generate_for(vectors: Vectors, functions: &str, body: &str, block_size: [u32;
         }}"
     );
     let symbols = Symbols::new(ptxkit_ptx::parse(&text).unwrap(), window::FUNCTIONS).unwrap();
-    Source::generate(&lower_kernel(&symbols, symbols.kernel("kernel").unwrap()).unwrap(), block_size, vectors)
+    Source::generate(
+        &lower_kernel(&symbols, symbols.kernel("kernel").unwrap(), RedZones::Off).unwrap(),
+        block_size,
+        vectors,
+    )
 }
 
 #[track_caller]
@@ -98,7 +103,7 @@ fn a_counter_that_outlives_such_a_loop_is_varying() {
 fn a_kernel_that_inlines_to_a_huge_size_is_declined() {
     let twice = |level: u32| format!(".func f{level}() {{ call f{0}; call f{0}; }}\n", level - 1);
     let functions = format!(".func f0() {{ membar.gl; }}\n{}", (1..20).map(twice).collect::<String>());
-    assert!(matches!(generate(&functions, "call f19;", LINE), Err(Declined::TooLarge(_))));
+    assert!(matches!(generate(&functions, "call f19;", LINE), Err(Declined::Inlining(InlineLimit::TooLarge(_)))));
 }
 
 #[test]
@@ -108,7 +113,7 @@ fn a_kernel_that_lives_on_its_stack_is_declined() {
         generate("", &body, LINE)
     };
     assert!(storing(400).is_ok());
-    assert!(matches!(storing(401), Err(Declined::OnStack(_))));
+    assert!(matches!(storing(401), Err(Declined::Inlining(InlineLimit::OnStack(_)))));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use ptxkit_ir::window;
 use ptxkit_jit::{Coverage, Source};
-use ptxkit_lower::{Error, Symbols, lower_kernel};
+use ptxkit_lower::{Error, RedZones, Symbols, lower_kernel};
 
 const MARK: &str = "<!-- A test writes the rest: UPDATE_EXPECT=1 cargo test -p ptxkit-jit -->\n";
 const INVALID: &str = "invalid";
@@ -54,7 +54,7 @@ fn verdict(sample: &str) -> &'static str {
     );
     let module = ptxkit_ptx::parse(&text).unwrap_or_else(|error| panic!("{sample}: {error:?}"));
     let symbols = Symbols::new(module, window::FUNCTIONS).unwrap();
-    match lower_kernel(&symbols, symbols.kernel("kernel").unwrap()) {
+    match lower_kernel(&symbols, symbols.kernel("kernel").unwrap(), RedZones::Off) {
         Err(Error::Unsupported(_)) => "refused | refused",
         Err(invalid) => {
             println!("{sample}: {invalid:?}");

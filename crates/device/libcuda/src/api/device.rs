@@ -23,7 +23,7 @@ pub unsafe fn ptxkitSetFaultListener(listener: FaultListener) -> Status {
 
 /// Ends a checked run. It fails like an assertion if the checker has found an error.
 pub fn ptxkitFinishCheck(ended_well: c_int) -> Status {
-    let has_found = || ptxkit_check::active().is_some_and(|checker| checker.finish(ended_well != 0));
+    let has_found = || call::tool().is_some_and(|tool| tool.finish(ended_well != 0));
     call::plain(|| if has_found() { Err(ptxkit_cuda_abi::Error::ASSERT) } else { Ok(()) })
 }
 

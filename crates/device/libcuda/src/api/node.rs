@@ -3,7 +3,7 @@
 use ptxkit_cuda_abi::boundary::Out;
 use ptxkit_cuda_abi::{Address, Copy3d, Error, KernelParameters, Result, Status};
 use ptxkit_driver::{
-    Access, Context, Driver, Event, Executable, Fill, Function, Graph, Handle, HostCall, Node, Operation,
+    Access, Context, Driver, Event, Executable, Fill, Function, Graph, Handle, HostCall, Node, NodeKind,
     PoolProperties, Residency,
 };
 
@@ -45,7 +45,7 @@ macro_rules! nodes {
             node: Out<Handle<Node>>, graph: Handle<Graph>, after: *const Handle<Node>, count: usize,
             $($parameter: $type),*
         ) -> Status {
-            let make = |$driver: &Driver, $old: Option<&Operation>| -> Result<Operation> { $make };
+            let make = |$driver: &Driver, $old: Option<&NodeKind>| -> Result<NodeKind> { $make };
             with_driver(|driver| {
                 // SAFETY: the caller passes that many dependencies.
                 node.fill(|| driver.add_node(graph, unsafe { items(after, count) }?, make(driver, None)?))
@@ -54,13 +54,13 @@ macro_rules! nodes {
     };
     (@set $name:ident($($parameter:ident: $type:ty),*) |$driver:pat_param, $old:pat_param| $make:expr) => {
         pub unsafe fn $name(node: Handle<Node>, $($parameter: $type),*) -> Status {
-            let make = |$driver: &Driver, $old: Option<&Operation>| -> Result<Operation> { $make };
+            let make = |$driver: &Driver, $old: Option<&NodeKind>| -> Result<NodeKind> { $make };
             with_driver(|driver| driver.set_operation(node, make(driver, Some(&driver.operation_of(node)?))?))
         }
     };
     (@update $name:ident($($parameter:ident: $type:ty),*) |$driver:pat_param, $old:pat_param| $make:expr) => {
         pub unsafe fn $name(graph: Handle<Executable>, node: Handle<Node>, $($parameter: $type),*) -> Status {
-            let make = |$driver: &Driver, $old: Option<&Operation>| -> Result<Operation> { $make };
+            let make = |$driver: &Driver, $old: Option<&NodeKind>| -> Result<NodeKind> { $make };
             with_driver(|driver| driver.update_step(graph, node, |old| make(driver, Some(old))))
         }
     };
@@ -84,18 +84,18 @@ nodes! {
     [set cuGraphMemsetNodeSetParams](fill: Option<&Fill>) |driver, _| driver.fill_operation(*given(fill)?);
 
     [add cuGraphAddHostNode, set cuGraphHostNodeSetParams, update cuGraphExecHostNodeSetParams]
-    (call: Option<&HostCall>) |_, _| given(call)?.into_operation();
+    (call: Option<&HostCall>) |_, _| given(call)?.into_node_kind();
 
     [add cuGraphAddChildGraphNode, update cuGraphExecChildGraphNodeSetParams]
-    (child: Handle<Graph>) |_, _| Ok(Operation::Child(child));
+    (child: Handle<Graph>) |_, _| Ok(NodeKind::Child(child));
 
     [add cuGraphAddEventRecordNode, set cuGraphEventRecordNodeSetEvent, update cuGraphExecEventRecordNodeSetEvent]
-    (event: Handle<Event>) |driver, _| driver.event_or_captured(event).map(Operation::Record);
+    (event: Handle<Event>) |driver, _| driver.event_or_captured(event).map(NodeKind::Record);
 
     [add cuGraphAddEventWaitNode, set cuGraphEventWaitNodeSetEvent, update cuGraphExecEventWaitNodeSetEvent]
-    (event: Handle<Event>) |driver, _| driver.event_or_captured(event).map(Operation::Wait);
+    (event: Handle<Event>) |driver, _| driver.event_or_captured(event).map(NodeKind::Wait);
 
-    [add cuGraphAddEmptyNode]() |_, _| Ok(Operation::Empty);
+    [add cuGraphAddEmptyNode]() |_, _| Ok(NodeKind::Empty);
     [add cuGraphAddMemAllocNode](node: Option<&mut AllocationNode>) |driver, _| allocation(driver, given(node)?);
     [add cuGraphAddMemFreeNode](address: Address) |driver, _| driver.free_operation(address);
 }
@@ -105,7 +105,7 @@ macro_rules! readers {
     ($($name:ident -> $type:ty: $kind:ident($content:pat) => $value:expr;)*) => {$(
         pub fn $name(node: Handle<Node>, out: Out<$type>) -> Status {
             with_driver(|driver| match driver.operation_of(node)? {
-                Operation::$kind($content) => out.fill(|| Ok($value)),
+                NodeKind::$kind($content) => out.fill(|| Ok($value)),
                 _ => Err(Error::INVALID_VALUE),
             })
         }
@@ -139,25 +139,25 @@ impl From<KernelNodeV1> for KernelNode {
 }
 
 /// Makes the operation of a kernel node. One that was captured from a cooperative launch stays cooperative.
-fn kernel_operation(driver: &Driver, node: KernelNode, old: Option<&Operation>) -> Result<Operation> {
+fn kernel_operation(driver: &Driver, node: KernelNode, old: Option<&NodeKind>) -> Result<NodeKind> {
     let KernelParameters { function, shape, arguments, extra } = node.v1;
     let (function, context) =
         if function == Handle::NULL { (node.kernel, node.context) } else { (function, Handle::NULL) };
-    let residency = if let Some(Operation::Kernel(old)) = old { old.residency() } else { Residency::Any };
+    let residency = if let Some(NodeKind::Kernel(old)) = old { old.residency() } else { Residency::Any };
     // SAFETY: the structure comes from a C caller, which passes the kernel's arguments in one of the two ways.
     let pack = |kernel: &_| unsafe { pack(kernel, arguments, extra) };
-    driver.kernel_call(function, context, shape, residency, pack).map(Operation::Kernel)
+    driver.kernel_call(function, context, shape, residency, pack).map(NodeKind::Kernel)
 }
 
-fn copy_operation(driver: &Driver, copy: Option<&Copy3d>, context: Handle<Context>) -> Result<Operation> {
+fn copy_operation(driver: &Driver, copy: Option<&Copy3d>, context: Handle<Context>) -> Result<NodeKind> {
     driver.context(context)?;
     // SAFETY: the structure comes from a C caller, which keeps its host memory for as long as it launches the graph.
     unsafe { driver.copy_operation(given(copy)?) }
 }
 
 /// Makes the stream-ordered allocation of a node. Every device reaches it, whichever peers are named.
-fn allocation(driver: &Driver, node: &mut AllocationNode) -> Result<Operation> {
-    let memory = driver.graph_loan(node.size, driver.pool_device(&node.pool)?)?;
+fn allocation(driver: &Driver, node: &mut AllocationNode) -> Result<NodeKind> {
+    let memory = driver.graph_allocation(node.size, driver.pool_device(&node.pool)?)?;
     node.address = memory.address();
-    Ok(Operation::Allocate(memory))
+    Ok(NodeKind::Allocate(memory))
 }

@@ -10,7 +10,7 @@ use crate::call::with_driver;
 use crate::pointers::{given, items};
 
 pub fn cuMemAllocAsync(address: Out<Address>, size: usize, stream: Handle<Stream>) -> Status {
-    with_driver(|driver| address.fill(|| driver.allocate_in_turn(size, None, stream)))
+    with_driver(|driver| address.fill(|| driver.allocate_stream_ordered(size, None, stream)))
 }
 
 pub fn cuMemAllocFromPoolAsync(
@@ -19,11 +19,11 @@ pub fn cuMemAllocFromPoolAsync(
     pool: Handle<Pool>,
     stream: Handle<Stream>,
 ) -> Status {
-    with_driver(|driver| address.fill(|| driver.allocate_in_turn(size, Some(pool), stream)))
+    with_driver(|driver| address.fill(|| driver.allocate_stream_ordered(size, Some(pool), stream)))
 }
 
 pub fn cuMemFreeAsync(address: Address, stream: Handle<Stream>) -> Status {
-    with_driver(|driver| driver.free_in_turn(address, stream))
+    with_driver(|driver| driver.free_stream_ordered(address, stream))
 }
 
 pub fn cuDeviceGetDefaultMemPool(pool: Out<Handle<Pool>>, device: c_int) -> Status {

@@ -1,6 +1,5 @@
 //! Loads and launches test kernels.
 
-use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, LazyLock};
 
 use ptxkit_memory::{Kind, MemoryTable, Owner, Range};
@@ -26,8 +25,12 @@ impl Program {
 
     pub fn try_load_on(board: Arch, ptx: &str) -> Result<Self, LoadError> {
         let memory = Arc::new(MemoryTable::new(1 << 30));
-        let module = Module::load(ptx, "test.ptx", board, &memory, Owner::default())?;
-        Ok(Self { kernel: module.kernel("test")?, module, memory, vectors: Vectors::of_host() })
+        let module = Module::load(ptx, "test.ptx", board, &memory, Owner::default(), None)?;
+        let kernel = module.kernel("test")?;
+        // So the text form meets every op that any test lowers.
+        let text = kernel.program().to_string();
+        assert_eq!(text.parse::<ptxkit_ir::Program>().map(|again| again.to_string()), Ok(text));
+        Ok(Self { kernel, module, memory, vectors: Vectors::of_host() })
     }
 
     #[track_caller]
@@ -42,26 +45,31 @@ impl Program {
     }
 
     /// The parameters are the addresses of `buffers`, and then `rest`.
+    pub fn describe(&self, shape: Shape, buffers: &[&Range], rest: &[u8]) -> Launch {
+        let addresses = buffers.iter().flat_map(|buffer| buffer.start().to_le_bytes());
+        Launch {
+            is_cooperative: false,
+            kernel: Arc::clone(&self.kernel),
+            grid: shape.grid,
+            block: shape.block,
+            dynamic_shared_bytes: shape.dynamic_shared_bytes,
+            parameters: addresses.chain(rest.iter().copied()).collect(),
+            limits: Limits::default(),
+            print: |text| panic!("a test kernel printed {}", text.escape_ascii()),
+            cancel: Arc::default(),
+            attachment: None,
+        }
+    }
+
     pub fn launch(&self, engine: Engine, shape: Shape, buffers: &[&Range], rest: &[u8]) -> Result<Report, LaunchError> {
         static INTERPRETER: LazyLock<Executor> = LazyLock::new(|| Executor::new(Engine::Interpreter));
         static JIT: LazyLock<[Executor; 3]> =
             LazyLock::new(|| Vectors::ALL.map(|it| Executor::with_vectors(Engine::Jit, it)));
 
-        let addresses = buffers.iter().flat_map(|buffer| buffer.start().to_le_bytes());
-        let report = if engine == Engine::Jit { &JIT[self.vectors as usize] } else { &INTERPRETER }.run(&Launch {
-            is_cooperative: false,
-            kernel: &self.kernel,
-            grid: shape.grid,
-            block: shape.block,
-            dynamic_shared_bytes: shape.dynamic_shared_bytes,
-            parameters: &addresses.chain(rest.iter().copied()).collect::<Vec<_>>(),
-            limits: Limits::default(),
-            print: &|text| panic!("a test kernel printed {}", text.escape_ascii()),
-            cancel: &AtomicBool::new(false),
-            launched_at: None,
-        })?;
+        let executor = if engine == Engine::Jit { &JIT[self.vectors as usize] } else { &INTERPRETER };
+        let report = executor.start(self.describe(shape, buffers, rest)).finish()?;
         let blocks = u64::from(shape.grid.iter().product::<u32>());
-        assert_eq!(report.interpreted + report.compiled + report.deoptimised, blocks, "{report:?}");
+        assert_eq!(report.blocks(), blocks, "{report:?}");
         assert_eq!(report.interpreted, if engine == Engine::Jit { 0 } else { blocks }, "{engine:?} gave {report:?}");
         Ok(report)
     }

@@ -12,6 +12,8 @@ mod portable;
 mod progress;
 mod scheduling;
 mod solo;
+mod suspension;
 mod textures;
+mod tools;
 mod vectors;
 mod warps;

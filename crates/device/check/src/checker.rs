@@ -1,0 +1,169 @@
+//! The checker as a [`Tool`]: what it does at each event that the driver and the scheduler tell it of.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use ptxkit_findings::Settings;
+use ptxkit_ir::Program;
+use ptxkit_memory::{Kind as MemoryKind, Range, Watcher};
+use ptxkit_schedule::{Attachment, Kernel, Launch, LaunchObserver, RedZones, Tool};
+use ptxkit_warp::Grid;
+
+use crate::analysis::{Analysis, Code};
+use crate::host_call::HostCall;
+use crate::launch::CheckedLaunch;
+use crate::objects::{Allocation, Call, Object, Sort};
+use crate::report::{Finding, Kind};
+use crate::state::State;
+use crate::watch::LaunchWatch;
+use crate::wording::counted;
+
+pub struct Checker {
+    settings: Settings,
+    state: Mutex<State>,
+    /// How many threads of the host are waiting for the device.
+    waiting_hosts: AtomicU32,
+    /// The process that is checked. A forked child has a copy of all this, and reports nothing.
+    process: u32,
+}
+
+impl Checker {
+    pub fn new(settings: Settings) -> Self {
+        let state = Mutex::new(State::new(&settings));
+        Self { settings, state, waiting_hosts: AtomicU32::new(0), process: std::process::id() }
+    }
+
+    /// Whether host code that has faulted at this address was reaching for an allocation of ours.
+    pub fn is_near(&self, address: u64) -> bool {
+        // The lock stays taken if the checker itself has faulted.
+        let state = || self.state.try_lock_for(Duration::from_secs(10));
+        self.process == std::process::id() && state().is_some_and(|state| state.objects.nearest(address).is_some())
+    }
+
+    /// Reports that host code has faulted at an address that [is near](Self::is_near) an allocation.
+    pub fn host_touched(&self, address: u64) {
+        let call = HostCall::here();
+        self.state.lock().report_on_host(address, &call, |allocation| {
+            let (kind, what) = match (allocation.is_visible_to_host(), allocation.is_freed) {
+                (false, _) => (Kind::HostAccess, "device memory"),
+                (true, true) => (Kind::UseAfterFree, "memory that has been freed"),
+                (true, false) => (Kind::OutOfBounds, "memory outside an allocation"),
+            };
+            (kind, format!("host code touches {what}"))
+        });
+    }
+}
+
+impl Tool for Checker {
+    fn memory_watcher(&self) -> Option<&dyn Watcher> {
+        Some(self)
+    }
+
+    fn red_zones(&self) -> RedZones {
+        RedZones::On
+    }
+
+    fn variable_created(&self, range: &Range, name: &str) {
+        if let Some(object) = self.state.lock().objects.at(range.start()) {
+            object.allocation.name = Some(name.to_owned());
+        }
+    }
+
+    fn kernel_lowered(&self, program: &mut Program) -> Option<Attachment> {
+        let analysis = Analysis::new(program);
+        analysis.reuse_registers(program);
+        Some(Box::new(analysis))
+    }
+
+    fn stack_bytes(&self, kernel: &Kernel, limit: u32) -> u32 {
+        Code::of(kernel).map_or(limit, |code| code.analysis.stack_bytes(limit))
+    }
+
+    fn launch_queued(&self) -> Option<Attachment> {
+        Some(Box::new(HostCall::here()))
+    }
+
+    fn launch_started<'a>(&'a self, launch: &'a Launch, grid: &'a Grid<'a>) -> Option<Box<dyn LaunchObserver + 'a>> {
+        let (code, call) = (Code::of(&launch.kernel)?, launch.attachment.as_ref().and_then(|it| it.downcast_ref()));
+        let watch = LaunchWatch::new(code, grid, call, &self.settings, &self.state.lock());
+        Some(Box::new(CheckedLaunch::new(watch, &self.state, &self.waiting_hosts)))
+    }
+
+    fn while_host_waits(&self, wait: &dyn Fn()) {
+        self.waiting_hosts.fetch_add(1, Ordering::Relaxed);
+        wait();
+        self.waiting_hosts.fetch_sub(1, Ordering::Relaxed);
+    }
+
+    fn host_wrote(&self, to: u64, from: Option<u64>, size: usize) {
+        self.state.lock().host_wrote(to, from, size);
+    }
+
+    fn host_overran(&self, address: u64, size: u64) {
+        let call = HostCall::here();
+        self.state.lock().report_on_host(address, &call, |allocation| {
+            let what = format!("copy or fill of {}", counted(size, "byte"));
+            match allocation.is_freed {
+                true => (Kind::UseAfterFree, format!("{what} in memory that has been freed")),
+                false => (Kind::OutOfBounds, format!("{what} outside an allocation")),
+            }
+        });
+    }
+
+    fn host_misfreed(&self, address: u64) {
+        let (call, mut state) = (HostCall::here(), self.state.lock());
+        let allocation = state.objects.nearest(address).cloned();
+        state.record_on_host(&call, Finding::of_bad_free(address, allocation.as_ref()));
+    }
+
+    fn is_reserved(&self, address: u64) -> bool {
+        self.state.lock().objects.nearest(address).is_some_and(|it| {
+            it.sort != Sort::Global(MemoryKind::Registered) && it.distance_to(address) < ptxkit_memory::NARROW_GAP
+        })
+    }
+
+    /// Reports what is left to report. Leaks count if the program has `ended_well`.
+    fn finish(&self, ended_well: bool) -> bool {
+        if std::process::id() != self.process {
+            return false;
+        }
+        let mut state = self.state.lock();
+        if self.settings.kinds.leaks && ended_well {
+            state.report_leaks();
+        }
+        state.ledger.close()
+    }
+}
+
+/// The heap is left to the watch on the kernel that uses it, which has the lock already.
+impl Watcher for Checker {
+    fn added(&self, range: &Range) {
+        let mut allocation = Allocation::new(range.start(), range.size(), Sort::Global(range.kind()));
+        match range.kind() {
+            MemoryKind::Heap => return,
+            MemoryKind::Variable | MemoryKind::Constant => {}
+            _ => allocation.made_at = Some(Call::Host(HostCall::here())),
+        }
+        let mut object = Object::new(allocation);
+        // The host writes the other kinds unseen.
+        if range.kind() == MemoryKind::Device && self.settings.kinds.uninitialized {
+            object.forget_writes();
+        }
+        self.state.lock().objects.add(object);
+    }
+
+    fn freed(&self, range: &Range) {
+        if range.kind() != MemoryKind::Heap {
+            let call = Call::Host(HostCall::here());
+            self.state.lock().objects.free(range.start(), Some(call));
+        }
+    }
+
+    fn abandoned(&self, range: &Range) {
+        let call = Call::Host(HostCall::here());
+        let objects = &mut self.state.lock().objects;
+        let allocation = objects.free(range.start(), Some(call)).cloned();
+        objects.abandoned.extend(allocation.filter(|_| self.settings.kinds.leaks));
+    }
+}

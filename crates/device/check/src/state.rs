@@ -1,0 +1,72 @@
+//! What the checker knows across launches, and what the host's calls do to that.
+
+use ptxkit_findings::Settings;
+use ptxkit_memory::Kind as MemoryKind;
+
+use crate::host_call::HostCall;
+use crate::objects::{Allocation, Call, Objects, Sort};
+use crate::report::{Finding, Key, Kind, Ledger, Mark};
+use crate::time::Time;
+
+pub struct State {
+    /// Global memory.
+    pub objects: Objects,
+    pub ledger: Ledger,
+    pub time: Time,
+    /// Counts whatever could end a wait.
+    pub progress: u64,
+}
+
+impl State {
+    pub fn new(settings: &Settings) -> Self {
+        Self { objects: Objects::default(), ledger: Ledger::new(settings), time: 0, progress: 0 }
+    }
+
+    /// Notes that the host has written `size` bytes at `to`. Copied bytes are as written as those at `from` were.
+    pub fn host_wrote(&mut self, to: u64, from: Option<u64>, size: usize) {
+        let Self { objects, progress, .. } = self;
+        let source = from.and_then(|from| objects.at(from).map(|source| (source.offset_of(from), &source.written)));
+        let (first, stretches) = match source {
+            Some((first, written)) => (first, written.stretches(first..first + size)),
+            None => (0, std::iter::once(0..size).collect()),
+        };
+        let Some(object) = objects.at(to) else { return };
+        *progress += 1;
+        let start = object.offset_of(to);
+        stretches.into_iter().for_each(|it| object.written.mark_all(start + it.start - first..start + it.end - first));
+    }
+
+    /// Reports an access by the host, if it is in or near an allocation. `judge` names the fault.
+    pub fn report_on_host(&mut self, address: u64, call: &HostCall, judge: impl FnOnce(&Allocation) -> (Kind, String)) {
+        let Some(allocation) = self.objects.nearest(address) else { return };
+        let (kind, message) = judge(allocation);
+        let finding = Finding::new(kind, message).about(allocation, address);
+        self.record_on_host(call, finding);
+    }
+
+    pub fn report_leaks(&mut self) {
+        let abandoned = std::mem::take(&mut self.objects.abandoned);
+        for allocation in abandoned.iter().chain(self.objects.live_allocations()) {
+            let is_programs = match (&allocation.made_at, allocation.sort) {
+                (None | Some(Call::Library), _) | (_, Sort::Global(MemoryKind::Registered)) => false,
+                (Some(Call::Host(call)), _) => !call.is_the_loaders(),
+                (Some(Call::Device(_)), _) => true,
+            };
+            if is_programs {
+                let place = allocation.made_at.as_ref().and_then(Call::place);
+                let unfreed = Allocation { made_at: None, freed_at: None, is_freed: false, ..allocation.clone() };
+                self.ledger.record(Key::on_host(Kind::Leak, place.as_ref()), 1, || Finding {
+                    marks: vec![Mark::new(place.clone(), "allocated here")],
+                    ..Finding::new(Kind::Leak, format!("nothing frees {}", unfreed.describe()))
+                });
+            }
+        }
+    }
+
+    pub fn record_on_host(&mut self, call: &HostCall, finding: Finding) {
+        let place = call.place();
+        let key = Key::on_host(finding.kind, place.as_ref());
+        self.ledger.record(key, 1, || Finding { marks: vec![Mark::new(place, "on the host")], ..finding });
+        self.ledger.print_new();
+    }
+}

@@ -1,0 +1,39 @@
+//! Where an instruction comes from, in the PTX and in the source.
+
+use crate::{CallSiteId, FunctionId, OriginId, Program};
+
+/// One PTX instruction, or the head of a function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Origin {
+    /// The function whose PTX it is in. Inlining by a pass leaves this as it is.
+    pub function: FunctionId,
+    /// Where it starts in the module's text.
+    pub ptx_offset: u32,
+    pub location: Location,
+    /// False if the compiler merged or moved it, so that `location` is only that of the code before.
+    pub has_own_line: bool,
+}
+
+/// A place in the source, and the chain of calls through which the compiler inlined it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Location {
+    /// `None` without line tables, and for inlined code of which only the call is known.
+    pub position: Option<SourcePosition>,
+    pub inlined_at: Option<CallSiteId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SourcePosition {
+    /// A key of [`Program::files`].
+    pub file: u32,
+    pub line: u32,
+    pub column: u32,
+}
+
+impl Program {
+    /// The known positions of an instruction and of the calls that it was inlined at, innermost first.
+    pub fn positions(&self, origin: OriginId) -> impl Iterator<Item = SourcePosition> + Clone {
+        let outer = |location: &Location| Some(self.call_sites[location.inlined_at?]);
+        std::iter::successors(Some(self.origins[origin].location), outer).filter_map(|location| location.position)
+    }
+}
