@@ -56,6 +56,13 @@ pub(crate) enum Blocking {
     No,
 }
 
+/// For the structures that the driver shares with its client.
+impl From<ptxkit_cuda_abi::Context> for Handle<Context> {
+    fn from(context: ptxkit_cuda_abi::Context) -> Self {
+        Self::reserved(context.address())
+    }
+}
+
 impl Context {
     pub(crate) fn new(handle: Handle<Self>, device: c_int, flags: c_uint, tool: Option<&'static dyn Tool>) -> Self {
         static NEXT_OWNER: AtomicU64 = AtomicU64::new(1);

@@ -64,13 +64,6 @@ impl<T> PartialOrd for Handle<T> {
     }
 }
 
-/// For the structures that the driver shares with its client.
-impl From<ptxkit_cuda_abi::Context> for Handle<crate::Context> {
-    fn from(context: ptxkit_cuda_abi::Context) -> Self {
-        Self(context.address(), PhantomData)
-    }
-}
-
 /// A number that nothing else in the process has had.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Id(pub u64);

@@ -18,6 +18,7 @@ mod observer;
 mod solo;
 mod spin_budget;
 mod step;
+mod turn;
 mod warp;
 
 use ptxkit_ir::{BasicBlockId, FunctionId, Program};
@@ -28,7 +29,8 @@ use crate::convoy::{Convoy, Outcome};
 use crate::decoded::Decoded;
 pub use crate::group::{Position, State};
 pub use crate::observer::{Observer, Threads};
-use crate::warp::{Turn, Warp};
+use crate::turn::Turn;
+use crate::warp::Warp;
 
 /// Where the threads of one block stand. It serves one block after another.
 pub struct Interpreter<'a> {

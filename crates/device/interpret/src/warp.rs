@@ -1,17 +1,12 @@
-//! Decides which lanes of a warp run next.
+//! The state of one warp: its registers, and the groups of lanes that stand at different places.
 
 use std::cmp::Ordering;
 
 use ptxkit_ir::{BasicBlockId, FunctionId, Program};
 use ptxkit_warp::{Cause, Fault, LaneMask, Lanes, ThreadBlock};
 
-use crate::Observed;
-use crate::barrier::Arrival;
-use crate::decoded::Decoded;
-use crate::group::{Group, Position, SpareGroups, State};
-use crate::solo::{Solo, WARM_UP};
+use crate::group::{Group, Position, SpareGroups};
 use crate::spin_budget::SpinBudget;
-use crate::step::Stepper;
 
 pub struct Warp {
     pub index: u32,
@@ -31,18 +26,14 @@ pub struct Warp {
     pub warm_up: u32,
 }
 
-/// Why a warp's turn is over.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Turn {
-    Ended,
-    Arrived(Arrival),
-    Polling,
-    /// Polling, with a `nanosleep` in the loop and nothing new to see.
-    Asleep,
-    /// It has run for a while, and can go on.
-    Busy,
-    /// Its lanes wait for each other at different barriers or collectives.
-    Stuck,
+/// Runs of a warp's last lane before its registers are packed. Most such lanes end sooner.
+pub const WARM_UP: u32 = 64;
+
+/// The registers of a warp's last lane, packed to eight bytes each.
+pub struct Solo {
+    pub lane: usize,
+    pub registers: Vec<u64>,
+    pub stack_top: u64,
 }
 
 impl Warp {
@@ -82,36 +73,6 @@ impl Warp {
         self.groups.iter().all(|other| !other.is_ready() || group.path < other.path)
     }
 
-    #[inline(always)]
-    pub fn take_turn(
-        &mut self,
-        program: &Program,
-        decoded: &Decoded,
-        block: &mut ThreadBlock<'_>,
-        observer: Observed<'_, '_>,
-    ) -> Result<Turn, Box<Fault>> {
-        let mut stepper = Stepper::new(program, decoded, block, observer);
-        while let Some(group) = self.take_earliest() {
-            stepper.run(self, group)?;
-            if self.groups.iter().any(|group| matches!(group.state, State::Gathering(..))) {
-                self.complete_collectives(program, stepper.observer.as_deref_mut());
-            }
-            if stepper.trips_left == 0 && self.can_run() {
-                return Ok(Turn::Busy);
-            }
-        }
-        let mut is_polling = false;
-        for group in self.groups.iter_mut().filter(|group| matches!(group.state, State::Yielded)) {
-            (group.state, is_polling) = (State::Ready, true);
-        }
-        Ok(match () {
-            _ if is_polling && self.spin_budget.has_only_slept() => Turn::Asleep,
-            _ if is_polling => Turn::Polling,
-            _ if self.has_ended() => Turn::Ended,
-            _ => self.arrival(program, block)?.map_or(Turn::Stuck, Turn::Arrived),
-        })
-    }
-
     pub fn fault_where_waiting(&self, cause: Cause, program: &Program, block: &ThreadBlock<'_>) -> Box<Fault> {
         let group = &self.groups[0];
         group.trace(block.fault(cause, self.index, group.lanes.lowest(), group.instruction(program).origin), program)
@@ -119,7 +80,7 @@ impl Warp {
 
     /// Removes the earliest ready group, merged with all that have caught up with it.
     #[inline(always)]
-    fn take_earliest(&mut self) -> Option<Box<Group>> {
+    pub fn take_earliest(&mut self) -> Option<Box<Group>> {
         let mut earliest = self.groups.iter().position(|group| group.is_ready())?;
         let mut index = earliest + 1;
         while let Some(other) = self.groups.get(index) {

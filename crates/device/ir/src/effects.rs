@@ -51,6 +51,12 @@ impl Effects {
 }
 
 impl Op {
+    /// Whether it calls a function of the program, and not the system.
+    #[inline]
+    pub fn enters_function(&self) -> bool {
+        self.effects().control == Control::Call
+    }
+
     /// No arm is a wildcard, so a new op does not compile until it has stated its effects.
     #[inline(always)]
     pub fn effects(&self) -> Effects {

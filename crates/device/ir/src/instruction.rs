@@ -4,9 +4,7 @@ use smallvec::SmallVec;
 
 use crate::matrix::{Fragment, MatrixProduct};
 use crate::texture::{SurfacePlace, TextureLookup, TextureQuery};
-use crate::{
-    Control, FunctionId, IntOp, Operation, OriginId, Proxy, Reg, Semantics, SiteId, SmallFloat, VariableId, Width,
-};
+use crate::{FunctionId, IntOp, Operation, OriginId, Proxy, Reg, Semantics, SiteId, SmallFloat, VariableId, Width};
 
 #[derive(Clone, Debug)]
 pub struct Instruction {
@@ -267,12 +265,6 @@ impl Op {
             Self::Load { access, .. } | Self::Store { access, .. } | Self::Atomic { access, .. } => Some(access),
             _ => None,
         }
-    }
-
-    /// Whether it calls a function of the program, and not the system.
-    #[inline]
-    pub fn enters_function(&self) -> bool {
-        self.effects().control == Control::Call
     }
 }
 

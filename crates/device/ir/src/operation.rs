@@ -1,16 +1,6 @@
 //! What one lane can compute from its own registers. Every operation is total and has no other effect.
 
-use crate::SmallFloat;
-
-/// The size of a register. A value is its bits, zero-extended to 64; only operations tell integers from floats.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Width {
-    Pred,
-    B8,
-    B16,
-    B32,
-    B64,
-}
+use crate::{Format, Rounding, SmallFloat, Width};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operation {
@@ -111,87 +101,6 @@ pub struct FloatCondition {
     pub equal: bool,
     pub greater: bool,
     pub unordered: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Format {
-    F32,
-    F64,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Rounding {
-    Nearest,
-    Zero,
-    Down,
-    Up,
-}
-
-impl Width {
-    pub const fn bits(self) -> u32 {
-        match self {
-            Self::Pred => 1,
-            Self::B8 => 8,
-            Self::B16 => 16,
-            Self::B32 => 32,
-            Self::B64 => 64,
-        }
-    }
-
-    pub const fn bytes(self) -> u32 {
-        self.bits().div_ceil(8)
-    }
-
-    /// The narrowest width that holds this many bytes, up to eight.
-    pub const fn holding(bytes: u32) -> Self {
-        match bytes {
-            0..=1 => Self::B8,
-            2 => Self::B16,
-            3..=4 => Self::B32,
-            _ => Self::B64,
-        }
-    }
-
-    pub const fn mask(self) -> u64 {
-        u64::MAX >> (64 - self.bits())
-    }
-
-    pub const fn sign_bit(self) -> u64 {
-        1 << (self.bits() - 1)
-    }
-}
-
-impl Format {
-    pub const fn width(self) -> Width {
-        match self {
-            Self::F32 => Width::B32,
-            Self::F64 => Width::B64,
-        }
-    }
-
-    /// The one NaN that arithmetic gives. Hosts differ in the payloads that they pass on, and so would the engines.
-    pub const fn nan(self) -> u64 {
-        match self {
-            Self::F32 => 0x7fff_ffff,
-            Self::F64 => 0xfff8_0000_0000_0000,
-        }
-    }
-
-    /// The bits of the nearest number in this format.
-    pub const fn bits_of(self, number: f64) -> u64 {
-        match self {
-            Self::F32 => (number as f32).to_bits() as u64,
-            Self::F64 => number.to_bits(),
-        }
-    }
-
-    /// The bits of the smallest normal number.
-    pub const fn min_normal(self) -> u64 {
-        match self {
-            Self::F32 => 1 << 23,
-            Self::F64 => 1 << 52,
-        }
-    }
 }
 
 impl FloatCondition {

@@ -1,6 +1,6 @@
 //! Where an instruction comes from, in the PTX and in the source.
 
-use crate::{CallSiteId, FunctionId, OriginId, Program};
+use crate::{CallSiteId, FunctionId};
 
 /// One PTX instruction, or the head of a function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,16 +24,8 @@ pub struct Location {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SourcePosition {
-    /// A key of [`Program::files`].
+    /// A key of [`crate::Program::files`].
     pub file: u32,
     pub line: u32,
     pub column: u32,
-}
-
-impl Program {
-    /// The known positions of an instruction and of the calls that it was inlined at, innermost first.
-    pub fn positions(&self, origin: OriginId) -> impl Iterator<Item = SourcePosition> + Clone {
-        let outer = |location: &Location| Some(self.call_sites[location.inlined_at?]);
-        std::iter::successors(Some(self.origins[origin].location), outer).filter_map(|location| location.position)
-    }
 }

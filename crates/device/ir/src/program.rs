@@ -3,7 +3,10 @@
 use ptxkit_target::Arch;
 use rustc_hash::FxHashMap;
 
-use crate::{BasicBlockId, CallSiteId, FunctionId, IdVec, Instruction, Location, Op, Origin, OriginId, Reg, Width};
+use crate::{
+    BasicBlockId, CallSiteId, FunctionId, IdVec, Instruction, Location, Op, Origin, OriginId, Reg, SourcePosition,
+    Width,
+};
 
 /// Every frame on a thread's stack starts at a multiple of this, at least.
 pub const FRAME_ALIGN: u32 = 16;
@@ -115,6 +118,12 @@ impl Program {
 
     pub fn kernel(&self) -> &Function {
         &self.functions[FunctionId::KERNEL]
+    }
+
+    /// The known positions of an instruction and of the calls that it was inlined at, innermost first.
+    pub fn positions(&self, origin: OriginId) -> impl Iterator<Item = SourcePosition> + Clone {
+        let outer = |location: &Location| Some(self.call_sites[location.inlined_at?]);
+        std::iter::successors(Some(self.origins[origin].location), outer).filter_map(|location| location.position)
     }
 }
 

@@ -1,5 +1,5 @@
 //! The `.version` that instructions and parameters need. Each line of `inputs/versions.txt` has a version, a target and
-//! an instruction. If `PTXAS` names ptxas, that must take each at the version, and refuse it at the one before.
+//! an instruction. ptxas must take each at the version, and refuse it at the one before.
 
 use std::process::Command;
 
@@ -22,7 +22,7 @@ fn check(expected: &str, arch: &str, parameter: &str, instruction: &str) {
     assert_eq!(needed_version(&outline(&text(oldest), Bodies::Checked).unwrap()), expected, "{instruction}");
     assert_eq!(needed_version(&outline(&text(IsaVersion::NEWEST), Bodies::Checked).unwrap()), IsaVersion::NEWEST);
 
-    let Some(ptxas) = std::env::var_os("PTXAS") else { return };
+    let ptxas = ptxkit_cases::ptxas();
     let assemble = |version| {
         let arguments = [&format!("-arch={arch}"), "-o", "/dev/null", "--input-as-string", &text(version)];
         Command::new(&ptxas).args(arguments).output().unwrap()

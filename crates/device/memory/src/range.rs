@@ -3,6 +3,11 @@
 use crate::Storage;
 use crate::arena::OpenPages;
 
+/// One allocation, variable or stretch of registered memory.
+///
+/// Kernels and the host share its bytes with no lock, as they do on a GPU. If a program lets one of them race with
+/// [`Self::read`] or [`Self::write`], Rust's rules call the result undefined, and nothing here can rule that out. On
+/// every host it gives some mix of old and new bytes. Those are never trusted: an address made of them is checked.
 #[derive(Debug)]
 pub struct Range {
     pub(crate) start: u64,
@@ -87,7 +92,7 @@ impl Range {
     /// If they do not fit.
     pub fn write(&self, offset: u64, bytes: &[u8]) {
         let destination = self.pointer_to(offset, bytes.len());
-        // SAFETY: the range keeps its bytes alive, and `pointer_to` checked the bounds.
+        // SAFETY: the range keeps its bytes alive, and `pointer_to` checked the bounds. On races, see `Range`.
         unsafe { destination.copy_from(bytes.as_ptr(), bytes.len()) };
     }
 
@@ -97,7 +102,7 @@ impl Range {
     /// If the range ends too soon.
     pub fn read(&self, offset: u64, bytes: &mut [u8]) {
         let source = self.pointer_to(offset, bytes.len());
-        // SAFETY: the range keeps its bytes alive, and `pointer_to` checked the bounds.
+        // SAFETY: the range keeps its bytes alive, and `pointer_to` checked the bounds. On races, see `Range`.
         unsafe { source.copy_to(bytes.as_mut_ptr(), bytes.len()) };
     }
 

@@ -4,8 +4,8 @@ use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering, fen
 
 use ptxkit_ir::{Access, Id, Reg, Value};
 
+use crate::fault::LaneResult;
 use crate::lanes::{HALF_WARP, HalfWarp};
-use crate::thread_block::LaneResult;
 use crate::translate::{AddressSpaces, Request};
 use crate::{LaneMask, Lanes};
 

@@ -5,7 +5,7 @@ use ptxkit_ir::{
 };
 
 use crate::access::{Cell, host_addresses, with_cell};
-use crate::thread_block::LaneResult;
+use crate::fault::LaneResult;
 use crate::translate::AddressSpaces;
 use crate::{LaneMask, Lanes};
 

@@ -14,6 +14,9 @@ pub struct Fault {
     pub callers: Vec<OriginId>,
 }
 
+/// The lane at fault, and what it did.
+pub(crate) type LaneResult<T> = Result<T, Box<(usize, Cause)>>;
+
 #[derive(Clone, Debug)]
 pub enum Cause {
     IllegalAddress(BadAccess),

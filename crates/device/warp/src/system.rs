@@ -3,8 +3,8 @@
 use ptxkit_ir::{Call, Id, SystemCall};
 use ptxkit_memory::Kind;
 
+use crate::fault::LaneResult;
 use crate::printf::{self, ThreadMemory};
-use crate::thread_block::LaneResult;
 use crate::{Cause, LaneMask, Lanes, ThreadBlock, WARP_SIZE, matrix};
 
 impl ThreadBlock<'_> {

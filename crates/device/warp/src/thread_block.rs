@@ -21,9 +21,6 @@ pub struct ThreadBlock<'a> {
     thread_indices: Vec<[Lanes; 3]>,
 }
 
-/// The lane at fault, and what it did.
-pub(crate) type LaneResult<T> = Result<T, Box<(usize, Cause)>>;
-
 impl<'a> ThreadBlock<'a> {
     /// `None` if the host has no memory for it.
     pub fn new(grid: &'a Grid<'a>, multiprocessor: u32) -> Option<Self> {

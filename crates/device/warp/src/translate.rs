@@ -6,9 +6,9 @@ use fixedbitset::FixedBitSet;
 use ptxkit_ir::{Access, Id, SiteId, Space, Width, window};
 use ptxkit_memory::{Kind, Range, Storage};
 
+use crate::fault::LaneResult;
 use crate::lanes::lane_numbers;
 use crate::retained::{Extent, Retained};
-use crate::thread_block::LaneResult;
 use crate::{BadAccess, Cause, Grid, LaneMask, Lanes, WARP_SIZE};
 
 /// All the memory that one block can reach.

@@ -14,16 +14,7 @@ pub use self::code::SoloFunction;
 use crate::frame::{self, CALLERS_STACK_TOP, FRAME_ADDRESS};
 use crate::group::{Group, Position, State};
 use crate::step::Stepper;
-use crate::warp::Warp;
-
-/// Runs of a warp's last lane before its registers are packed. Most such lanes end sooner.
-pub const WARM_UP: u32 = 64;
-
-pub struct Solo {
-    lane: usize,
-    registers: Vec<u64>,
-    stack_top: u64,
-}
+use crate::warp::{Solo, WARM_UP, Warp};
 
 impl Warp {
     /// For a `group` that is the last lane of the warp. Packs the registers if it has been so for a while.

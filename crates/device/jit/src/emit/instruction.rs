@@ -15,9 +15,9 @@ use crate::analysis::is_inline_atomic;
 use crate::frame::{Slot, SlowStep};
 use crate::run::Context;
 
-/// Whether generated code carries out the op itself, and calls Rust only if a check fails.
+/// Whether generated code carries out the op itself, and calls Rust only if a check fails or to report a fault.
 pub fn is_call_for_miss(op: &Op) -> bool {
-    inline_access(op).is_some() || inline_product(op).is_some()
+    matches!(op, Op::Trap) || inline_access(op).is_some() || inline_product(op).is_some()
 }
 
 fn inline_access(op: &Op) -> Option<&Access> {

@@ -21,17 +21,15 @@ pub struct Outcome {
 pub fn run(arch: &str, ptx: &str, shape: Shape, buffer: &[u8]) -> Vec<Outcome> {
     let ptx = ptx.replacen(HEADER, &format!(".version 8.4\n.target {arch}\n.address_size 64"), 1);
     let arch: Arch = arch.parse().unwrap();
-    if let Some(ptxas) = std::env::var_os("PTXAS") {
-        let mut command = std::process::Command::new(ptxas);
-        let file = tempfile::NamedTempFile::new().unwrap();
-        std::fs::write(&file, &ptx).unwrap();
-        let output =
-            command.args(["-O0", "-o", "/dev/null", &format!("-arch={arch}")]).arg(file.path()).output().unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    }
+    // The GPU check runs this where there may be nothing but a driver, which judges the PTX itself.
     if std::env::var_os("PTXKIT_TEST_DRIVER").is_some() {
         return run_through_driver(arch, &ptx, shape, buffer).unwrap().into_iter().collect();
     }
+    let (mut ptxas, file) =
+        (std::process::Command::new(ptxkit_cases::ptxas()), tempfile::NamedTempFile::new().unwrap());
+    std::fs::write(&file, &ptx).unwrap();
+    let output = ptxas.args(["-O0", "-o", "/dev/null", &format!("-arch={arch}")]).arg(file.path()).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let program = Program::try_load_on(arch, &ptx).unwrap_or_else(|error| panic!("{error}"));
     let on_engine = |engine| {
         let buffer = program.upload(buffer);
