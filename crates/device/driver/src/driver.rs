@@ -14,7 +14,7 @@ use crate::capture::Capture;
 use crate::handle::Table;
 use crate::host::{self, Places};
 use crate::memory_pool::Pools;
-use crate::queue::DEVICE_THREADS;
+use crate::queue::THREADS;
 use crate::stream_ordered::OrderedAllocations;
 use crate::texture::Object;
 use crate::{
@@ -79,7 +79,7 @@ impl Driver {
             executor.cores(),
             memory >> 20
         );
-        DEVICE_THREADS.raise_limit(executor.cores() as usize);
+        THREADS.raise_device_limit(executor.cores() as usize);
         Self {
             tool,
             places,

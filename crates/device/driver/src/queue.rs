@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
@@ -13,15 +13,14 @@ use ptxkit_cuda_abi::Result;
 use ptxkit_schedule::poll;
 
 use crate::handle::Id;
-use crate::stream_threads::{Continuation, Job, Source, Threads, Work};
+use crate::stream_threads::{Continuation, Job, Source, Threads, Work, WorkKind};
 
 /// A host that gets this far ahead waits, as it does for a GPU, so that the queue's memory is bounded.
 const MAX_PENDING: u64 = 4096;
 
-/// Runs kernels and copies. The driver raises the limit to the number of cores.
-pub static DEVICE_THREADS: Threads<Arc<Queue>> = Threads::new("ptxkit-stream", 8);
-/// Runs host functions. CUDA may run those one at a time, so no program can count on more.
-pub static HOST_THREADS: Threads<Arc<Queue>> = Threads::new("ptxkit-host", 16);
+/// The driver raises the limit for the device's work to the number of cores. CUDA may run host functions one at a
+/// time, so no program can count on more of those.
+pub static THREADS: Threads<Arc<Queue>> = Threads::new(8, 16);
 
 #[derive(Default)]
 pub struct Queue {
@@ -30,6 +29,7 @@ pub struct Queue {
     /// These two count tasks. They change under the lock, and are polled without it.
     submitted: AtomicU64,
     completed: AtomicU64,
+    is_closed: AtomicBool,
     has_progressed: Condvar,
 }
 
@@ -38,7 +38,6 @@ struct State {
     tasks: VecDeque<Task>,
     /// Whether something is going to start the next task: a thread that has this queue, or a queue that it waits for.
     is_scheduled: bool,
-    is_closed: bool,
     /// The lowest count that a sleeper waits for.
     wake_at: Option<u64>,
     /// The queues whose next task waits for this one, each with the count that it needs.
@@ -47,7 +46,7 @@ struct State {
 
 struct Task {
     after: Vec<Mark>,
-    threads: &'static Threads<Arc<Queue>>,
+    kind: WorkKind,
     work: Work,
 }
 
@@ -59,21 +58,21 @@ pub struct Mark {
 }
 
 impl Queue {
-    /// Queues `work` for one of these threads, and returns the mark of its end. See [`Work`].
+    /// Queues `work`, and returns the mark of its end. See [`Work`].
     pub fn push(
         self: &Arc<Self>,
         after: Vec<Mark>,
-        threads: &'static Threads<Arc<Self>>,
+        kind: WorkKind,
         work: impl FnOnce() -> Option<Continuation> + Send + 'static,
     ) -> Result<Mark> {
-        threads.require_one()?;
+        THREADS.require_one()?;
         let mut state = self.state.lock();
-        state.tasks.push_back(Task { after, threads, work: Box::new(work) });
+        state.tasks.push_back(Task { after, kind, work: Box::new(work) });
         let count = self.submitted.fetch_add(1, Ordering::Release) + 1;
         let was_scheduled = std::mem::replace(&mut state.is_scheduled, true);
         drop(state);
         if !was_scheduled {
-            Arc::clone(self).next_job().into_iter().for_each(Job::submit);
+            Arc::clone(self).next_job().into_iter().for_each(|job| THREADS.submit(job));
         }
         if !self.has_completed(count.saturating_sub(MAX_PENDING)) {
             self.mark(count - MAX_PENDING / 2).wait();
@@ -89,11 +88,11 @@ impl Queue {
 
     /// Notes that no more work will come. What is queued still runs.
     pub fn close(&self) {
-        self.state.lock().is_closed = true;
+        self.is_closed.store(true, Ordering::Release);
     }
 
     pub fn is_closed_and_done(self: &Arc<Self>) -> bool {
-        self.state.lock().is_closed && self.pending().is_none()
+        self.is_closed.load(Ordering::Acquire) && self.pending().is_none()
     }
 
     fn mark(self: &Arc<Self>, count: u64) -> Mark {
@@ -114,9 +113,9 @@ impl Queue {
                 return None;
             };
             let Some(mark) = task.after.pop() else {
-                let Task { threads, work, .. } = state.tasks.pop_front()?;
+                let Task { kind, work, .. } = state.tasks.pop_front()?;
                 drop(state);
-                return Some(Job { threads, source: self, work });
+                return Some(Job { kind, source: self, work });
             };
             drop(state);
             let mut other = mark.queue.state.lock();
@@ -143,7 +142,7 @@ impl Source for Arc<Queue> {
     /// A host that launches, waits and launches again finds the thread still there, and need not wake one.
     fn advance(self, may_linger: impl Fn() -> bool, ready: &mut Vec<Job<Self>>) {
         let has_more = || !self.has_completed(self.submitted.load(Ordering::Acquire));
-        if !has_more() && !self.state.lock().is_closed {
+        if !has_more() && !self.is_closed.load(Ordering::Acquire) {
             poll(|| has_more() || !may_linger());
         }
         ready.extend(self.next_job());
@@ -184,7 +183,7 @@ mod tests {
 
     impl Queue {
         fn call(self: &Arc<Self>, after: Vec<Mark>, work: impl FnOnce() + Send + 'static) -> Result<Mark> {
-            self.push(after, &HOST_THREADS, || {
+            self.push(after, WorkKind::HostFunction, || {
                 work();
                 None
             })
@@ -193,7 +192,6 @@ mod tests {
 
     #[test]
     fn suspended_work_in_many_queues_shares_few_threads_and_all_gets_its_turn() {
-        static THREADS: Threads<Arc<Queue>> = Threads::new("test", 2);
         let (turn, (note, notes)) = (Arc::new(AtomicU64::new(99)), mpsc::channel());
         // Each waits for the one that is queued after it.
         let push = |number| {
@@ -206,12 +204,26 @@ mod tests {
                 }
                 (!is_own).then_some(Duration::ZERO)
             };
-            Arc::<Queue>::default().push(vec![], &THREADS, || Some(Box::new(rest) as Continuation)).unwrap()
+            Arc::<Queue>::default().push(vec![], WorkKind::Device, || Some(Box::new(rest) as Continuation)).unwrap()
         };
         Vec::from_iter((0..100).map(push)).iter().for_each(Mark::wait);
         let (order, threads): (Vec<_>, std::collections::HashSet<_>) = notes.try_iter().unzip();
         assert_eq!(order, Vec::from_iter((0..100).rev()));
-        assert!(threads.len() <= 2);
+        assert!(threads.len() <= 8 + 16);
+    }
+
+    #[test]
+    fn a_host_function_runs_while_every_thread_for_the_device_holds_work_that_waits_for_it() {
+        let is_open = Arc::new(AtomicU64::new(0));
+        let wait = |_| {
+            let is_open = Arc::clone(&is_open);
+            let rest = move || (is_open.load(Ordering::Acquire) == 0).then_some(Duration::ZERO);
+            Arc::<Queue>::default().push(vec![], WorkKind::Device, || Some(Box::new(rest) as Continuation)).unwrap()
+        };
+        let marks = Vec::from_iter((0..40).map(wait));
+        assert!(!marks[0].wait_for(Duration::from_millis(5)));
+        Arc::<Queue>::default().call(vec![], move || is_open.store(1, Ordering::Release)).unwrap();
+        marks.iter().for_each(Mark::wait);
     }
 
     #[test]

@@ -10,8 +10,8 @@ use ptxkit_cuda_abi::stream_flag::NON_BLOCKING;
 use ptxkit_cuda_abi::{Error, HostFunction, Result};
 
 use crate::context::Blocking;
-use crate::queue::{DEVICE_THREADS, HOST_THREADS, Mark, Queue};
-use crate::stream_threads::Continuation;
+use crate::queue::{Mark, Queue};
+use crate::stream_threads::{Continuation, WorkKind};
 use crate::{Context, Driver, Handle, NodeKind, output};
 
 const LEGACY: Handle<Stream> = Handle::reserved(1);
@@ -146,7 +146,7 @@ impl Stream {
             IS_IN_HOST_FUNCTION.set(false);
             None
         };
-        self.queue.push(self.implicit_dependencies(), &HOST_THREADS, work).map(drop)
+        self.queue.push(self.implicit_dependencies(), WorkKind::HostFunction, work).map(drop)
     }
 
     /// Queues work for the device, which is skipped if the context has failed by its turn.
@@ -166,7 +166,7 @@ impl Stream {
         let context = Arc::clone(&self.context);
         let mut dependencies = self.implicit_dependencies();
         dependencies.extend(after);
-        self.queue.push(dependencies, &DEVICE_THREADS, move || {
+        self.queue.push(dependencies, WorkKind::Device, move || {
             let started = contain_panic(|| context.health().map(|()| work(&context)));
             started.map_err(|error| context.fail(error, || ())).ok().flatten()
         })

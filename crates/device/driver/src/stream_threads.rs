@@ -2,10 +2,10 @@
 //!
 //! A thread starts when work is ready and none is idle. A kernel that waits for another stream is suspended, and its
 //! thread takes turns between it and other work, so any number of kernels can wait for each other. Host functions may
-//! block, and cannot be suspended, so they have a set of their own.
+//! block and cannot be suspended, so each kind of work has a limit of its own, and neither can starve the other.
 
 use std::collections::VecDeque;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
@@ -21,107 +21,156 @@ pub type Continuation = Box<dyn FnMut() -> Option<Duration>>;
 /// Starts a piece of work, and gives the rest of it if it has to wait. It must not panic.
 pub type Work = Box<dyn FnOnce() -> Option<Continuation> + Send>;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum WorkKind {
+    /// Kernels, copies and the like.
+    Device,
+    HostFunction,
+}
+
 /// Where work comes from: a stream's queue.
 pub trait Source: Send + Sized + 'static {
-    /// Notes that a job has ended, and adds those that can run now.
+    /// Notes that a job has ended, and adds those of other sources that can run now.
     fn complete(&self, ready: &mut Vec<Job<Self>>);
     /// Adds this source's next job, if it is ready. It may wait a moment for one, for as long as `may_linger`.
     fn advance(self, may_linger: impl Fn() -> bool, ready: &mut Vec<Job<Self>>);
 }
 
 /// Work that can run now.
-pub struct Job<S: Source> {
-    pub threads: &'static Threads<S>,
+pub struct Job<S> {
+    pub kind: WorkKind,
     pub source: S,
     pub work: Work,
 }
 
-pub struct Threads<S: Source> {
-    name: &'static str,
-    limit: AtomicUsize,
+pub struct Threads<S> {
     state: Mutex<State<S>>,
     has_work: Condvar,
-    /// How many ready jobs no idle thread is going to take. It changes under the lock, and is polled without it.
-    backlog: AtomicUsize,
+    /// These two change under the lock, and are read without it.
+    has_started: AtomicBool,
+    has_backlog: AtomicBool,
 }
 
-struct State<S: Source> {
-    ready: VecDeque<Job<S>>,
-    started: usize,
+struct State<S> {
+    /// By [`WorkKind`].
+    shares: [Share<S>; 2],
     /// Those that are starting count too.
     idle: usize,
 }
 
-impl<S: Source> Job<S> {
-    pub fn submit(self) {
-        let threads = self.threads;
-        let mut state = threads.state.lock();
-        state.ready.push_back(self);
-        if state.ready.len() > state.idle && state.started < threads.limit.load(Ordering::Relaxed) {
-            // Those that there are will get to the job.
-            let _ = threads.start_one(&mut state);
-        }
-        threads.count_backlog(&state);
-        drop(state);
-        threads.has_work.notify_one();
+/// One kind of work's share of the threads.
+struct Share<S> {
+    ready: VecDeque<Job<S>>,
+    /// How many threads are running or holding such work.
+    active: usize,
+    limit: usize,
+}
+
+impl<S> Share<S> {
+    const fn new(limit: usize) -> Self {
+        Self { ready: VecDeque::new(), active: 0, limit }
+    }
+
+    /// How many of the ready jobs the limit leaves room for.
+    fn startable(&self) -> usize {
+        self.ready.len().min(self.limit - self.active)
+    }
+
+    /// Whether there are ready jobs that none of so many idle threads is going to take.
+    fn has_backlog(&self, idle: usize) -> bool {
+        self.ready.len() > self.startable().min(idle)
     }
 }
 
 impl<S: Source> Threads<S> {
-    pub const fn new(name: &'static str, limit: usize) -> Self {
-        let state = Mutex::new(State { ready: VecDeque::new(), started: 0, idle: 0 });
-        Self { name, limit: AtomicUsize::new(limit), state, has_work: Condvar::new(), backlog: AtomicUsize::new(0) }
+    /// Takes the most threads that may run each kind of work.
+    pub const fn new(device: usize, host_functions: usize) -> Self {
+        let state = Mutex::new(State { shares: [Share::new(device), Share::new(host_functions)], idle: 0 });
+        Self {
+            state,
+            has_work: Condvar::new(),
+            has_started: AtomicBool::new(false),
+            has_backlog: AtomicBool::new(false),
+        }
     }
 
-    pub fn raise_limit(&self, limit: usize) {
-        self.limit.fetch_max(limit, Ordering::Relaxed);
+    pub fn raise_device_limit(&self, limit: usize) {
+        let share = &mut self.state.lock().shares[WorkKind::Device as usize];
+        share.limit = share.limit.max(limit);
     }
 
     /// Makes sure that there is a thread, so that no job is left waiting for ever.
     pub fn require_one(&'static self) -> Result<()> {
+        if self.has_started.load(Ordering::Relaxed) {
+            return Ok(());
+        }
         let mut state = self.state.lock();
-        if state.started == 0 { self.start_one(&mut state) } else { Ok(()) }
+        if self.has_started.load(Ordering::Relaxed) { Ok(()) } else { self.start_one(&mut state) }
+    }
+
+    pub fn submit(&'static self, job: Job<S>) {
+        let mut state = self.state.lock();
+        state.shares[job.kind as usize].ready.push_back(job);
+        self.find_thread(&mut state);
+    }
+
+    /// Wakes or starts a thread, if a ready job has room to run.
+    fn find_thread(&'static self, state: &mut State<S>) {
+        let startable: usize = state.shares.iter().map(Share::startable).sum();
+        if startable > state.idle {
+            // If that fails, the threads that there are will get to the job.
+            let _ = self.start_one(state);
+        }
+        if startable > 0 {
+            self.has_work.notify_one();
+        }
+        self.note_backlog(state);
     }
 
     fn start_one(&'static self, state: &mut State<S>) -> Result<()> {
-        let builder = std::thread::Builder::new().name(self.name.to_owned()).stack_size(STACK_SIZE);
+        let builder = std::thread::Builder::new().name("ptxkit-stream".to_owned()).stack_size(STACK_SIZE);
         builder.spawn(|| self.serve()).map_err(|_| Error::OUT_OF_MEMORY)?;
-        (state.started, state.idle) = (state.started + 1, state.idle + 1);
+        state.idle += 1;
+        self.has_started.store(true, Ordering::Relaxed);
         Ok(())
     }
 
-    fn count_backlog(&self, state: &State<S>) {
-        self.backlog.store(state.ready.len().saturating_sub(state.idle), Ordering::Relaxed);
+    fn note_backlog(&self, state: &State<S>) {
+        self.has_backlog.store(state.shares.iter().any(|share| share.has_backlog(state.idle)), Ordering::Relaxed);
     }
 
     fn has_backlog(&self) -> bool {
-        self.backlog.load(Ordering::Relaxed) > 0
+        self.has_backlog.load(Ordering::Relaxed)
     }
 
     fn serve(&'static self) {
         let (mut suspended, mut ready) = (Vec::<(S, Continuation)>::new(), Vec::new());
-        let mut next = Some(self.wait_for_job(false));
+        let mut next = Some(self.wait_for_job(None));
+        // The share in which this thread is counted as active.
+        let mut own_kind = WorkKind::Device;
         loop {
-            if let Some(Job { source, work, .. }) = next.take() {
+            if let Some(Job { kind, source, work }) = next.take() {
+                own_kind = kind;
                 match work() {
                     Some(rest) => suspended.push((source, rest)),
                     None => self.follow_up(source, suspended.is_empty(), &mut ready),
                 }
             }
             let mut shortest_nap = Duration::MAX;
-            let has_ended =
-                |(_, rest): &mut (S, Continuation)| rest().inspect(|&it| shortest_nap = shortest_nap.min(it)).is_none();
+            let has_ended = |(_, rest): &mut (S, Continuation)| {
+                rest().inspect(|&time| shortest_nap = shortest_nap.min(time)).is_none()
+            };
             for (source, rest) in suspended.extract_if(.., has_ended) {
                 drop(rest);
                 self.follow_up(source, false, &mut ready);
             }
             // To go straight on with what follows saves waking another thread, if that keeps nothing else waiting.
             let is_free = suspended.is_empty() && !self.has_backlog();
-            next = ready.pop_if(|job| is_free && std::ptr::eq(job.threads, self));
-            ready.drain(..).for_each(Job::submit);
+            next = ready.pop_if(|job| is_free && self.change_share(own_kind, job.kind));
+            ready.drain(..).for_each(|job| self.submit(job));
             next = next.or_else(|| match suspended.is_empty() {
-                true => Some(self.wait_for_job(true)),
-                false => self.take_from_backlog(),
+                true => Some(self.wait_for_job(Some(own_kind))),
+                false => self.take_from_backlog(own_kind),
             });
             if next.is_none() {
                 nap(shortest_nap);
@@ -135,24 +184,48 @@ impl<S: Source> Threads<S> {
         source.advance(|| is_free && !self.has_backlog(), ready);
     }
 
-    /// A thread that is starting has been counted as idle already.
-    fn wait_for_job(&self, becomes_idle: bool) -> Job<S> {
+    /// Moves an active thread to another kind of work, unless that has no room for it.
+    fn change_share(&'static self, from: WorkKind, to: WorkKind) -> bool {
+        if from == to {
+            return true;
+        }
         let mut state = self.state.lock();
-        state.idle += usize::from(becomes_idle);
+        let share = &mut state.shares[to as usize];
+        if share.active + share.ready.len() >= share.limit {
+            return false;
+        }
+        share.active += 1;
+        state.shares[from as usize].active -= 1;
+        self.find_thread(&mut state);
+        true
+    }
+
+    /// `was_active` is `None` for a thread that is starting, which has been counted as idle already.
+    fn wait_for_job(&'static self, was_active: Option<WorkKind>) -> Job<S> {
+        let mut state = self.state.lock();
+        if let Some(kind) = was_active {
+            state.shares[kind as usize].active -= 1;
+            state.idle += 1;
+        }
         loop {
-            if let Some(job) = state.ready.pop_front() {
+            if let Some(share) = state.shares.iter_mut().rev().find(|share| share.startable() > 0)
+                && let Some(job) = share.ready.pop_front()
+            {
+                share.active += 1;
                 state.idle -= 1;
-                self.count_backlog(&state);
+                self.find_thread(&mut state);
                 return job;
             }
             self.has_work.wait(&mut state);
         }
     }
 
-    fn take_from_backlog(&self) -> Option<Job<S>> {
-        let mut state = self.state.lock();
-        let job = (state.ready.len() > state.idle).then(|| state.ready.pop_front()).flatten();
-        self.count_backlog(&state);
+    /// For a thread that holds suspended work. It takes on more only if no other thread can.
+    fn take_from_backlog(&self, kind: WorkKind) -> Option<Job<S>> {
+        let state = &mut *self.state.lock();
+        let share = &mut state.shares[kind as usize];
+        let job = share.has_backlog(state.idle).then(|| share.ready.pop_front()).flatten();
+        self.note_backlog(state);
         job
     }
 }

@@ -67,17 +67,18 @@ enum Tier<'a> {
 impl<'a> Cluster<'a> {
     /// `index` counts the clusters that this core has made for the launch.
     pub fn new(core: &Core<'a>, index: usize, multiprocessor: u32) -> Result<Self, Halt> {
-        let resident = |rank| {
-            Ok(Resident {
-                slot: index * BLOCKS_PER_CLUSTER as usize + rank as usize,
+        let mut blocks = Vec::with_capacity(BLOCKS_PER_CLUSTER as usize);
+        for rank in 0..BLOCKS_PER_CLUSTER as usize {
+            blocks.push(Resident {
+                slot: index * BLOCKS_PER_CLUSTER as usize + rank,
                 number: 0,
                 memory: ThreadBlock::new(core.grid, multiprocessor).ok_or(Halt::OutOfMemory)?,
                 interpreter: Interpreter::new(core.code.program),
                 runner: None,
                 tier: None,
-            })
-        };
-        Ok(Self { blocks: (0..BLOCKS_PER_CLUSTER).map(resident).collect::<Result<_, Halt>>()? })
+            });
+        }
+        Ok(Self { blocks })
     }
 
     /// Takes the first of `batch`, and gives it a turn. Compiled code goes on to take more for as long as they finish.
