@@ -14,6 +14,10 @@ pub struct Config {
     /// For each device that the process sees, its number among all of them.
     pub boards: Vec<u8>,
     pub engine: Engine,
+    /// Whether a launch returns only once its kernel has ended.
+    pub launches_block: bool,
+    /// Whether kernels may overrun an allocation as far as they could on a GPU.
+    pub has_slack: bool,
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -40,6 +44,8 @@ impl Config {
             arch: read(lookup, "PTXKIT_CPU_ARCH", parse_board)?.unwrap_or(Arch::CPU_DEFAULT),
             boards,
             engine: read(lookup, "PTXKIT_ENGINE", str::parse)?.unwrap_or(Engine::Auto),
+            launches_block: lookup("CUDA_LAUNCH_BLOCKING").is_some_and(|value| value == "1"),
+            has_slack: read(lookup, "PTXKIT_CPU_SLACK", parse_switch)?.unwrap_or(false),
         })
     }
 }
@@ -60,6 +66,13 @@ fn parse_board(text: &str) -> Result<Arch, String> {
         return Err(format!("`{text}` names a kind of code; the board that runs it is sm_{}", arch.number()));
     }
     Ok(arch)
+}
+
+fn parse_switch(text: &str) -> Result<bool, String> {
+    match text {
+        "0" | "1" => Ok(text == "1"),
+        _ => Err(format!("`{text}` is not 0 or 1")),
+    }
 }
 
 fn parse_device_count(text: &str) -> Result<u8, String> {
@@ -84,7 +97,13 @@ mod tests {
 
     #[test]
     fn an_empty_variable_is_an_unset_one() {
-        let default = Config { arch: Arch::CPU_DEFAULT, boards: vec![0], engine: Engine::Auto };
+        let default = Config {
+            arch: Arch::CPU_DEFAULT,
+            boards: vec![0],
+            engine: Engine::Auto,
+            launches_block: false,
+            has_slack: false,
+        };
         assert_eq!(with("PTXKIT_CPU_ARCH", ""), Ok(default.clone()));
         assert_eq!(with("PTXKIT_CPU_ARCH", "sm_61"), Ok(Config { arch: Arch::of_board(6, 1), ..default.clone() }));
         assert_eq!(with("PTXKIT_CPU_DEVICES", "3"), Ok(Config { boards: vec![0, 1, 2], ..default }));

@@ -44,7 +44,11 @@ pub struct Context {
 pub(crate) struct Settings {
     pub flags: c_uint,
     pub limits: Limits,
-    // The device drops no output and has no cache to split, so these two are only kept to be read back.
+    /// Whether a kernel that uses the heap, or one that prints, has been launched. Their sizes are fixed from then on.
+    pub has_heap: bool,
+    pub has_printf_buffer: bool,
+    // The device drops no output and has no cache, so the rest are only kept to be read back.
+    l2_fetch_bytes: usize,
     printf_bytes: usize,
     cache_preference: c_uint,
 }
@@ -65,14 +69,21 @@ impl From<ptxkit_cuda_abi::Context> for Handle<Context> {
 
 impl Context {
     pub(crate) fn new(handle: Handle<Self>, device: c_int, flags: c_uint, tool: Option<&'static dyn Tool>) -> Self {
-        static NEXT_OWNER: AtomicU64 = AtomicU64::new(1);
         let (limits, printf_bytes, cache_preference) = (Limits::default(), 1 << 20, cache_preference::NONE);
         Self {
             handle,
             device,
             tool,
-            owner: Owner(NEXT_OWNER.fetch_add(1, Ordering::Relaxed)),
-            settings: Mutex::new(Settings { flags, limits, printf_bytes, cache_preference }),
+            owner: fresh_owner(),
+            settings: Mutex::new(Settings {
+                flags,
+                limits,
+                has_heap: false,
+                has_printf_buffer: false,
+                l2_fetch_bytes: 64,
+                printf_bytes,
+                cache_preference,
+            }),
             default_queue: Arc::default(),
             per_thread_queues: Mutex::default(),
             queues: Mutex::default(),
@@ -101,6 +112,8 @@ impl Context {
             limit::STACK_SIZE => Ok(settings.limits.stack_bytes as usize),
             limit::PRINTF_FIFO_SIZE => Ok(settings.printf_bytes),
             limit::MALLOC_HEAP_SIZE => Ok(settings.limits.heap_bytes as usize),
+            limit::L2_FETCH_GRANULARITY => Ok(settings.l2_fetch_bytes),
+            limit::PERSISTING_L2_CACHE_SIZE => Ok(0),
             _ => Err(refusal_of(limit)),
         }
     }
@@ -110,6 +123,12 @@ impl Context {
         match limit {
             limit::STACK_SIZE if value > LOCAL_MEMORY_PER_THREAD as usize => return Err(Error::INVALID_VALUE),
             limit::STACK_SIZE => settings.limits.stack_bytes = value as u32,
+            limit::PRINTF_FIFO_SIZE if settings.has_printf_buffer => return Err(Error::INVALID_VALUE),
+            limit::MALLOC_HEAP_SIZE if settings.has_heap => return Err(Error::INVALID_VALUE),
+            limit::L2_FETCH_GRANULARITY if value > 128 => return Err(Error::INVALID_VALUE),
+            limit::L2_FETCH_GRANULARITY => settings.l2_fetch_bytes = value,
+            // It is a hint, which a driver cuts down to what the device can set aside.
+            limit::PERSISTING_L2_CACHE_SIZE => {}
             limit::PRINTF_FIFO_SIZE => settings.printf_bytes = value,
             limit::MALLOC_HEAP_SIZE => settings.limits.heap_bytes = value as u64,
             _ => return Err(refusal_of(limit)),
@@ -191,6 +210,12 @@ impl Drop for Context {
         self.default_queue.close();
         self.queues.get_mut().iter().for_each(|(queue, _)| queue.close());
     }
+}
+
+/// An owner of memory that no context or pool has had. None is 0.
+pub(crate) fn fresh_owner() -> Owner {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    Owner(NEXT.fetch_add(1, Ordering::Relaxed))
 }
 
 pub(crate) fn this_thread() -> libc::pthread_t {

@@ -3,15 +3,11 @@
 use std::ffi::{c_int, c_uint};
 
 use ptxkit_cuda_abi::{Error, Result, Uuid, device_attribute};
-use ptxkit_schedule::RESIDENT_BLOCKS_PER_CORE;
-use ptxkit_target::limits;
+use ptxkit_target::limits::{self, Multiprocessor};
 
 use crate::host::system_value;
 use crate::{Driver, array, texture};
 
-// A core has no such limits. These are an A100's, since programs size their launches by them.
-pub(crate) const THREADS_PER_CORE: u32 = 2048;
-pub(crate) const REGISTERS_PER_CORE: u32 = 64 * 1024;
 pub(crate) const LONGEST_PITCH: usize = c_int::MAX as usize;
 /// Rows are aligned as allocations are.
 pub(crate) const PITCH_ALIGNMENT: usize = 256;
@@ -45,6 +41,7 @@ impl Driver {
     pub fn device_attribute(&self, device: c_int, attribute: c_uint) -> Result<c_int> {
         use device_attribute::*;
         self.check_device(device)?;
+        let core = self.multiprocessor();
         let value = match attribute {
             MAX_THREADS_PER_BLOCK => limits::MAX_THREADS_PER_BLOCK,
             MAX_BLOCK_DIM_X..=MAX_BLOCK_DIM_Z => limits::MAX_BLOCK_DIM[(attribute - MAX_BLOCK_DIM_X) as usize],
@@ -52,10 +49,13 @@ impl Driver {
             WARP_SIZE => limits::WARP_SIZE,
             CONSTANT_MEMORY => limits::CONSTANT_MEMORY,
             SHARED_MEMORY_PER_BLOCK => limits::SHARED_MEMORY_PER_BLOCK,
-            SHARED_MEMORY_PER_BLOCK_OPT_IN | SHARED_MEMORY_PER_MULTIPROCESSOR => self.most_shared_bytes(),
-            REGISTERS_PER_BLOCK | REGISTERS_PER_MULTIPROCESSOR => REGISTERS_PER_CORE,
-            THREADS_PER_MULTIPROCESSOR => THREADS_PER_CORE,
-            BLOCKS_PER_MULTIPROCESSOR => RESIDENT_BLOCKS_PER_CORE,
+            SHARED_MEMORY_PER_BLOCK_OPT_IN => core.shared_bytes_per_block,
+            SHARED_MEMORY_PER_MULTIPROCESSOR => core.shared_bytes,
+            RESERVED_SHARED_MEMORY_PER_BLOCK => core.reserved_shared_bytes,
+            REGISTERS_PER_BLOCK => core.registers_per_block,
+            REGISTERS_PER_MULTIPROCESSOR => core.registers,
+            THREADS_PER_MULTIPROCESSOR => core.threads,
+            BLOCKS_PER_MULTIPROCESSOR => core.blocks,
             MULTIPROCESSOR_COUNT => self.executor.cores(),
             COMPUTE_CAPABILITY_MAJOR => self.config.arch.major().into(),
             COMPUTE_CAPABILITY_MINOR => self.config.arch.minor().into(),
@@ -111,8 +111,8 @@ impl Driver {
         self.check_device(device).map(|device| self.config.boards[device as usize])
     }
 
-    /// The shared memory that a block may opt in to on a real board of the device's architecture.
-    pub(crate) fn most_shared_bytes(&self) -> u32 {
-        limits::opt_in_shared_memory(self.config.arch)
+    /// A core has no such limits. They are those of the board that it presents, since programs size launches by them.
+    pub(crate) fn multiprocessor(&self) -> Multiprocessor {
+        Multiprocessor::of(self.config.arch)
     }
 }

@@ -84,10 +84,13 @@ impl Driver {
             tool,
             places,
             executor: Arc::new(executor),
-            memory: Arc::new(match tool.and_then(|tool| tool.memory_watcher()) {
-                Some(watcher) => MemoryTable::watched(memory, watcher),
-                None => MemoryTable::new(memory),
-            }),
+            memory: Arc::new(
+                match tool.and_then(|tool| tool.memory_watcher()) {
+                    Some(watcher) => MemoryTable::watched(memory, watcher),
+                    None => MemoryTable::new(memory),
+                }
+                .with_slack(config.has_slack),
+            ),
             contexts: Table::default(),
             modules: Table::default(),
             functions: Table::default(),
@@ -152,10 +155,16 @@ impl Driver {
         CONTEXT_STACK.with(ThreadStack::pop).ok_or(Error::INVALID_CONTEXT)
     }
 
+    fn add_context(&self, handle: Handle<Context>, device: c_int, flags: c_uint) {
+        let context = Context::new(handle, device, flags, self.tool);
+        self.memory.set_audience(context.owner, 1 << device);
+        self.contexts.insert(handle, context);
+    }
+
     /// The new context becomes current.
     pub fn create_context(&self, flags: c_uint, device: c_int) -> Result<Handle<Context>> {
         let handle = Handle::fresh();
-        self.contexts.insert(handle, Context::new(handle, self.check_device(device)?, check_flags(flags)?, self.tool));
+        self.add_context(handle, self.check_device(device)?, check_flags(flags)?);
         log::debug!(target: crate::LOG_TARGET, "made a context on device {device}");
         self.push_current(handle).map(|()| handle)
     }
@@ -176,7 +185,7 @@ impl Driver {
     pub fn retain_primary(&self, device: c_int) -> Result<Handle<Context>> {
         let (handle, mut primary) = self.primary(device)?;
         if self.contexts.get(handle).is_err() {
-            self.contexts.insert(handle, Context::new(handle, device, primary.flags, self.tool));
+            self.add_context(handle, device, primary.flags);
         }
         primary.references += 1;
         Ok(handle)

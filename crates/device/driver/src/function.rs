@@ -9,7 +9,6 @@ use ptxkit_schedule::{Kernel, RESIDENT_BLOCKS_PER_CORE};
 use ptxkit_target::limits::{MAX_THREADS_PER_BLOCK, SHARED_MEMORY_PER_BLOCK, WARP_SIZE};
 
 use crate::context::check_cache_preference;
-use crate::device::{REGISTERS_PER_CORE, THREADS_PER_CORE};
 use crate::{Context, Driver, Handle, Module};
 
 pub struct Function {
@@ -30,6 +29,8 @@ struct Settings {
     shared_carveout: Option<c_int>,
 }
 
+/// The most with which any board can fill a multiprocessor with threads.
+const REGISTERS_PER_THREAD: u32 = 32;
 const DEFAULT_CARVEOUT: c_int = -1;
 
 impl Function {
@@ -94,7 +95,7 @@ impl Driver {
             name::CONSTANT_BYTES => function.module.code.constant_bytes() as u32,
             name::LOCAL_BYTES => function.kernel.info().local_bytes,
             // Registers never limit a launch here. Sums that use this figure come to the same answer.
-            name::REGISTERS => REGISTERS_PER_CORE / THREADS_PER_CORE,
+            name::REGISTERS => REGISTERS_PER_THREAD,
             name::PTX_VERSION => function.module.code.arch().number().into(),
             name::BINARY_VERSION => self.config.arch.number().into(),
             name::MAX_DYNAMIC_SHARED_BYTES => function.max_dynamic_shared_bytes(),
@@ -108,7 +109,10 @@ impl Driver {
     pub fn set_function_attribute(&self, function: &Function, attribute: c_uint, value: c_int) -> Result<()> {
         match attribute {
             function_attribute::MAX_DYNAMIC_SHARED_BYTES => {
-                let room = self.most_shared_bytes().saturating_sub(function.kernel.info().static_shared_bytes);
+                let room = self
+                    .multiprocessor()
+                    .shared_bytes_per_block
+                    .saturating_sub(function.kernel.info().static_shared_bytes);
                 require((0..=room as c_int).contains(&value))?;
                 function.settings.lock().max_dynamic_shared_bytes = Some(value as u32);
             }
@@ -139,17 +143,20 @@ impl Driver {
         if threads > function.max_threads() || shared_bytes > function.max_dynamic_shared_bytes() as usize {
             return 0;
         }
-        let by_threads = THREADS_PER_CORE / threads.next_multiple_of(WARP_SIZE);
-        let by_memory =
-            self.most_shared_bytes() / (function.kernel.info().static_shared_bytes + shared_bytes as u32).max(1);
-        by_threads.min(by_memory).min(RESIDENT_BLOCKS_PER_CORE)
+        let core = self.multiprocessor();
+        let by_threads = core.threads / threads.next_multiple_of(WARP_SIZE);
+        let by_memory = core.shared_bytes
+            / (core.reserved_shared_bytes + function.kernel.info().static_shared_bytes + shared_bytes as u32).max(1);
+        by_threads.min(by_memory).min(core.blocks).min(RESIDENT_BLOCKS_PER_CORE)
     }
 
     /// The most dynamic shared memory with which a multiprocessor still holds so many blocks.
     pub fn spare_shared_bytes(&self, handle: Handle<Function>, blocks: c_int, block_size: c_int) -> Result<usize> {
         require((1..=self.resident_blocks(handle, block_size, 0)?).contains(&blocks))?;
         let function = self.function(handle)?;
-        let share = self.most_shared_bytes() / blocks as u32 - function.kernel.info().static_shared_bytes;
+        let core = self.multiprocessor();
+        let share =
+            core.shared_bytes / blocks as u32 - core.reserved_shared_bytes - function.kernel.info().static_shared_bytes;
         Ok(share.min(function.max_dynamic_shared_bytes()) as usize)
     }
 

@@ -43,7 +43,9 @@ impl Driver {
         if self.capture(stream, || Ok(NodeKind::Kernel(Arc::clone(&call))))? {
             return Ok(());
         }
-        self.submit_kernel(call, &self.stream(stream)?)
+        let stream = self.stream(stream)?;
+        self.submit_kernel(call, &stream)?;
+        if self.config.launches_block { stream.synchronize() } else { Ok(()) }
     }
 
     /// `context` matters only if `function` is a library's kernel, which has none of its own.
@@ -68,7 +70,11 @@ impl Driver {
     }
 
     pub(crate) fn submit_kernel(&self, call: Arc<KernelCall>, stream: &Stream) -> Result<()> {
-        let limits = call.function.module.context.settings.lock().limits;
+        let mut settings = call.function.module.context.settings.lock();
+        settings.has_heap |= call.function.kernel.uses_heap();
+        settings.has_printf_buffer |= call.function.kernel.prints();
+        let limits = settings.limits;
+        drop(settings);
         let (executor, places, shape) = (Arc::clone(&self.executor), self.places, call.shape);
         log::debug!(target: crate::LOG_TARGET, "launching kernel {} in {:?} blocks of {:?}", call.function.kernel.name(), shape.grid, shape.block);
         let attachment = self.tool.and_then(|tool| tool.launch_queued());
@@ -76,6 +82,7 @@ impl Driver {
             places.inspect(|places| places.spread_this_thread());
             let mut running = executor.start(Launch {
                 kernel: Arc::clone(&call.function.kernel),
+                device: call.function.module.context.device as u8,
                 grid: shape.grid,
                 block: shape.block,
                 is_cooperative: call.residency == Residency::WholeGrid,
@@ -131,6 +138,7 @@ fn code_of(error: &LaunchError) -> Error {
         LaunchError::Fault { kind, .. } => match kind {
             FaultKind::IllegalAddress => Error::ILLEGAL_ADDRESS,
             FaultKind::MisalignedAddress => Error::MISALIGNED_ADDRESS,
+            FaultKind::InvalidAddressSpace => Error::INVALID_ADDRESS_SPACE,
             FaultKind::IllegalInstruction => Error::ILLEGAL_INSTRUCTION,
             FaultKind::InvalidCall => Error::INVALID_PC,
             FaultKind::Trap => Error::LAUNCH_FAILED,

@@ -6,8 +6,10 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use ptxkit_cuda_abi::boundary::say;
 use ptxkit_cuda_abi::{Error, Result, require};
+use ptxkit_memory::Owner;
 use rustc_hash::FxHashMap;
 
+use crate::context::fresh_owner;
 use crate::handle::Table;
 use crate::{Driver, Handle};
 
@@ -62,6 +64,7 @@ pub struct PoolProperties {
 pub struct Pool {
     pub(crate) handle: Handle<Pool>,
     pub(crate) device: c_int,
+    pub(crate) owner: Owner,
     max_size: usize,
     state: Mutex<State>,
 }
@@ -128,6 +131,7 @@ impl Driver {
         };
         let changes = changes.iter().map(check).collect::<Result<Vec<_>>>()?;
         pool.state.lock().peer_access.extend(changes);
+        self.memory.set_audience(pool.owner, pool.audience());
         Ok(())
     }
 
@@ -170,7 +174,14 @@ impl Pools {
 
 impl Pool {
     fn new(handle: Handle<Self>, device: c_int, max_size: usize) -> Self {
-        Self { handle, device, max_size, state: Mutex::default() }
+        Self { handle, device, owner: fresh_owner(), max_size, state: Mutex::default() }
+    }
+
+    /// A bit for each device that may touch the pool's memory.
+    pub(crate) fn audience(&self) -> u64 {
+        let state = self.state.lock();
+        let peers = state.peer_access.iter().filter(|(_, flags)| **flags != access::NONE);
+        peers.fold(1 << self.device, |bits, (device, _)| bits | 1 << device)
     }
 
     /// Whether the attribute is an `int`. The others have 64 bits.

@@ -1,4 +1,4 @@
-//! Access between devices. They share the host's memory, so any two can be peers.
+//! Access between devices. They share the host's memory, so any two can be peers once they ask.
 
 use std::ffi::{c_int, c_uint};
 use std::sync::Arc;
@@ -38,12 +38,14 @@ impl Driver {
             return Err(if is_itself { Error::INVALID_CONTEXT } else { Error::PEER_ACCESS_UNSUPPORTED });
         }
         let is_new = context.peers.lock().insert(peer.owner);
+        self.update_audience(&peer);
         if is_new { Ok(()) } else { Err(Error::PEER_ACCESS_ALREADY_ENABLED) }
     }
 
     pub fn disable_peer_access(&self, peer: Handle<Context>) -> Result<()> {
         let (context, peer) = (self.current()?, self.peer(peer)?);
         let was_enabled = context.peers.lock().remove(&peer.owner);
+        self.update_audience(&peer);
         if was_enabled { Ok(()) } else { Err(Error::PEER_ACCESS_NOT_ENABLED) }
     }
 
@@ -61,6 +63,12 @@ impl Driver {
         let wait = || contexts.into_iter().filter(|_| stream.is_none()).try_for_each(|it| self.synchronize(it));
         // SAFETY: the contract above.
         wait().and_then(|()| unsafe { self.copy(copy, stream) }).and_then(|()| wait())
+    }
+
+    /// Opens a context's memory to its own device, and to those of the contexts that have asked for it.
+    fn update_audience(&self, context: &Context) {
+        let peers = self.contexts.all().into_iter().filter(|other| other.peers.lock().contains(&context.owner));
+        self.memory.set_audience(context.owner, peers.fold(1 << context.device, |bits, peer| bits | 1 << peer.device));
     }
 
     fn peer(&self, handle: Handle<Context>) -> Result<Arc<Context>> {

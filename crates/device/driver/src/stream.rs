@@ -168,7 +168,10 @@ impl Stream {
         dependencies.extend(after);
         self.queue.push(dependencies, WorkKind::Device, move || {
             let started = contain_panic(|| context.health().map(|()| work(&context)));
-            started.map_err(|error| context.fail(error, || ())).ok().flatten()
+            let mut rest = started.map_err(|error| context.fail(error, || ())).ok().flatten()?;
+            Some(Box::new(move || {
+                contain_panic(|| Ok(rest())).map_err(|error| context.fail(error, || ())).ok().flatten()
+            }))
         })
     }
 

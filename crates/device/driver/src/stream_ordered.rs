@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 use crate::allocation::misfreed;
 use crate::{Context, Driver, Handle, NodeKind, Pool, Stream, allocation, output};
 
-/// No context has this number.
+/// The owner of graphs' memory, which every device may touch.
 const NO_CONTEXT: Owner = Owner(0);
 
 type Directory = Mutex<FxHashMap<Address, Weak<OrderedAllocation>>>;
@@ -106,7 +106,9 @@ impl Driver {
     }
 
     fn allocation(&self, size: usize, device: c_int, pool: Option<Arc<Pool>>) -> Result<Arc<OrderedAllocation>> {
-        let address = self.memory.allocate(size as u64, Kind::Device, NO_CONTEXT).map_err(allocation::code_of)?.start();
+        pool.iter().for_each(|pool| self.memory.set_audience(pool.owner, pool.audience()));
+        let owner = pool.as_ref().map_or(NO_CONTEXT, |pool| pool.owner);
+        let address = self.memory.allocate(size as u64, Kind::Device, owner).map_err(allocation::code_of)?.start();
         let (memory, directory) = (Arc::clone(&self.memory), Arc::clone(&self.ordered_allocations.directory));
         let allocation =
             Arc::new(OrderedAllocation { address, size, device, pool, has_free_node: false.into(), memory, directory });

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 use ptxkit_cuda_abi::{Error, Result};
-use ptxkit_schedule::nap;
+use ptxkit_schedule::{nap, spawn_without_signals};
 
 /// Host functions expect a stack like the main thread's.
 const STACK_SIZE: usize = 8 << 20;
@@ -118,7 +118,7 @@ impl<S: Source> Threads<S> {
     fn find_thread(&'static self, state: &mut State<S>) {
         let startable: usize = state.shares.iter().map(Share::startable).sum();
         if startable > state.idle {
-            // If that fails, the threads that there are will get to the job.
+            // If that fails, a thread that there is gets to the job, or tries again between its suspended turns.
             let _ = self.start_one(state);
         }
         if startable > 0 {
@@ -129,7 +129,7 @@ impl<S: Source> Threads<S> {
 
     fn start_one(&'static self, state: &mut State<S>) -> Result<()> {
         let builder = std::thread::Builder::new().name("ptxkit-stream".to_owned()).stack_size(STACK_SIZE);
-        builder.spawn(|| self.serve()).map_err(|_| Error::OUT_OF_MEMORY)?;
+        spawn_without_signals(builder, || self.serve()).map_err(|_| Error::OUT_OF_MEMORY)?;
         state.idle += 1;
         self.has_started.store(true, Ordering::Relaxed);
         Ok(())
@@ -156,6 +156,10 @@ impl<S: Source> Threads<S> {
                     None => self.follow_up(source, suspended.is_empty(), &mut ready),
                 }
             }
+            if !suspended.is_empty() {
+                // A turn of suspended work may be long.
+                ready.drain(..).for_each(|job| self.submit(job));
+            }
             let mut shortest_nap = Duration::MAX;
             let has_ended = |(_, rest): &mut (S, Continuation)| {
                 rest().inspect(|&time| shortest_nap = shortest_nap.min(time)).is_none()
@@ -163,6 +167,7 @@ impl<S: Source> Threads<S> {
             for (source, rest) in suspended.extract_if(.., has_ended) {
                 drop(rest);
                 self.follow_up(source, false, &mut ready);
+                ready.drain(..).for_each(|job| self.submit(job));
             }
             // To go straight on with what follows saves waking another thread, if that keeps nothing else waiting.
             let is_free = suspended.is_empty() && !self.has_backlog();
@@ -221,11 +226,11 @@ impl<S: Source> Threads<S> {
     }
 
     /// For a thread that holds suspended work. It takes on more only if no other thread can.
-    fn take_from_backlog(&self, kind: WorkKind) -> Option<Job<S>> {
+    fn take_from_backlog(&'static self, kind: WorkKind) -> Option<Job<S>> {
         let state = &mut *self.state.lock();
         let share = &mut state.shares[kind as usize];
         let job = share.has_backlog(state.idle).then(|| share.ready.pop_front()).flatten();
-        self.note_backlog(state);
+        self.find_thread(state);
         job
     }
 }

@@ -7,7 +7,7 @@ use std::ffi::{c_int, c_uint};
 use std::sync::Arc;
 
 use ptxkit_cuda_abi::{Address, Copy2dSide, Copy3d, Copy3dSide, Error, Result, memory_type, require};
-use ptxkit_memory::Range;
+use ptxkit_memory::{Kind, Range};
 use ptxkit_schedule::Tool;
 
 use crate::device::LONGEST_PITCH;
@@ -159,8 +159,13 @@ impl Driver {
             address_of(0, 0, 0).zip(address_of(width - 1, height - 1, depth - 1)).ok_or(Error::INVALID_VALUE)?;
         let range = self.memory.last_from(last).filter(|range| range.end() > start);
         let is_good = match &range {
-            Some(range) => range.start() <= start && last < range.end(),
-            None => side.memory_type != memory_type::DEVICE && !self.tool.is_some_and(|it| it.is_reserved(start)),
+            // The heap is for kernels alone.
+            Some(range) => range.kind() != Kind::Heap && range.start() <= start && last < range.end(),
+            None => {
+                side.memory_type != memory_type::DEVICE
+                    && !self.memory.is_stale(start)
+                    && !self.tool.is_some_and(|it| it.is_reserved(start))
+            }
         };
         self.tool.filter(|_| !is_good).inspect(|tool| tool.host_overran(start, last - start + 1));
         require(is_good)?;

@@ -9,11 +9,15 @@ use crate::step::Stepper;
 use crate::warp::Warp;
 
 impl Warp {
-    pub fn enter_kernel(&mut self, kernel: &Function, spare_registers: &mut Vec<Vec<Lanes>>) {
+    pub fn enter_kernel(
+        &mut self,
+        kernel: &Function,
+        block: &ptxkit_warp::ThreadBlock<'_>,
+        spare_registers: &mut Vec<Vec<Lanes>>,
+    ) -> Result<(), Box<Fault>> {
         self.registers = spare_registers.pop().unwrap_or_default();
-        if self.registers.len() < kernel.registers.len() + EXTRA_REGISTERS {
-            self.registers.resize_with(kernel.registers.len() + EXTRA_REGISTERS, Lanes::default);
-        }
+        let reserved = frame::reserve_registers(&mut self.registers, kernel.registers.len() + EXTRA_REGISTERS);
+        reserved.map_err(|cause| block.fault(cause, self.index, 0, OriginId(0)))?;
         in_widest_vectors(
             #[inline(always)]
             || {
@@ -22,6 +26,7 @@ impl Warp {
                 self.stack_top = Lanes::splat(kernel.frame.size.into());
             },
         );
+        Ok(())
     }
 }
 

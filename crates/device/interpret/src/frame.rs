@@ -35,6 +35,7 @@ pub fn reserve_registers<Register: Clone + Default>(registers: &mut Vec<Register
         if count * size_of::<Register>() > MAX_REGISTER_BYTES {
             return Err(Cause::StackOverflow);
         }
+        registers.try_reserve(count - registers.len()).map_err(|_| Cause::OutOfHostMemory)?;
         registers.resize(count, Register::default());
     }
     Ok(())

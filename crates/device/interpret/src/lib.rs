@@ -87,20 +87,25 @@ impl<'a> Interpreter<'a> {
     }
 
     /// Puts a warp's lanes at the start of blocks of the kernel, and gives its registers to be filled in.
-    pub fn restore_warp(&mut self, warp: u32, places: impl Iterator<Item = (BasicBlockId, LaneMask)>) -> &mut [Lanes] {
+    pub fn restore_warp(
+        &mut self,
+        block: &ThreadBlock<'_>,
+        warp: u32,
+        places: impl Iterator<Item = (BasicBlockId, LaneMask)>,
+    ) -> Result<&mut [Lanes], Box<Fault>> {
         let warp = &mut self.warps[warp as usize];
         for (block, lanes) in places.filter(|(_, lanes)| !lanes.is_empty()) {
             warp.place(block, 0, lanes);
         }
-        warp.enter_kernel(&self.program.functions[FunctionId::KERNEL], &mut self.spare_registers);
-        &mut warp.registers
+        warp.enter_kernel(&self.program.functions[FunctionId::KERNEL], block, &mut self.spare_registers)?;
+        Ok(&mut warp.registers)
     }
 
     /// Runs the block for one turn, from where it stands.
     pub fn resume(&mut self, block: &mut ThreadBlock<'_>) -> Result<Progress, Box<Fault>> {
         if self.convoy.is_under_way() && block.grid.threads_per_block() > 1 {
             for warp in self.warps.iter_mut().filter(|warp| warp.registers.is_empty()) {
-                warp.enter_kernel(&self.program.functions[FunctionId::KERNEL], &mut self.spare_registers);
+                warp.enter_kernel(&self.program.functions[FunctionId::KERNEL], block, &mut self.spare_registers)?;
             }
             let outcome = self.convoy.run((self.program, &self.decoded), &mut self.warps, block)?;
             if let Outcome::Busy = outcome {
@@ -167,7 +172,7 @@ impl<'a> Interpreter<'a> {
     ) -> Result<Turn, Box<Fault>> {
         let warp = &mut self.warps[index];
         if warp.registers.is_empty() {
-            warp.enter_kernel(&self.program.functions[FunctionId::KERNEL], &mut self.spare_registers);
+            warp.enter_kernel(&self.program.functions[FunctionId::KERNEL], block, &mut self.spare_registers)?;
         }
         let turn = warp.take_turn(self.program, &self.decoded, block, observer.as_deref_mut())?;
         match turn {

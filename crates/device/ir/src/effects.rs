@@ -15,6 +15,8 @@ pub struct Effects {
     pub refreshes_loads: bool,
     /// The thread expects to wait for long.
     pub sleeps: bool,
+    /// It adds to the thread's pending copies, or may complete some.
+    pub touches_copies: bool,
 }
 
 /// What an engine needs, besides the active lanes' registers and memory, to carry out an op.
@@ -43,6 +45,7 @@ impl Effects {
         polls: false,
         refreshes_loads: false,
         sleeps: false,
+        touches_copies: false,
     };
     const PURE: Self = Self { is_pure: true, ..Self::OPAQUE };
     const READ: Self = Self { reads_memory: true, ..Self::OPAQUE };
@@ -74,12 +77,17 @@ impl Op {
                 // A kernel's parameters never change. Any other load may fault, and must do so on both engines.
                 is_pure: access.space == Space::Param && access.semantics.is_weak() && access.base.reg().is_none(),
                 polls: !access.semantics.is_weak(),
+                touches_copies: access.is_async && !access.semantics.is_weak(),
                 ..Effects::READ
             },
-            Self::Store { .. } => Effects::WRITE,
-            Self::Atomic { dst, .. } => Effects { polls: dst.is_some(), ..Effects::UPDATE },
+            Self::Store { access, .. } => Effects { touches_copies: access.is_async, ..Effects::WRITE },
+            Self::Atomic { dst, access, .. } => {
+                Effects { polls: dst.is_some(), touches_copies: access.is_async, ..Effects::UPDATE }
+            }
             Self::Fence { .. } => Effects { polls: true, refreshes_loads: true, ..Effects::OPAQUE },
-            Self::AsyncCommit | Self::AsyncWait { .. } | Self::Trap => Effects::OPAQUE,
+            Self::AsyncCommit => Effects { touches_copies: true, ..Effects::OPAQUE },
+            Self::AsyncWait { .. } => Effects { touches_copies: true, ..Effects::WRITE },
+            Self::Trap => Effects::OPAQUE,
             Self::Collective { .. } => Effects { control: Control::Collective, ..Effects::OPAQUE },
             Self::Barrier { .. } => Effects { control: Control::Barrier, ..Effects::OPAQUE },
             Self::Call(call) => match call.callee {

@@ -207,6 +207,27 @@ macro_rules! float_semantics {
                 (if number.is_nan() { $format.nan() as _ } else { number.to_bits() }).into()
             }
 
+            /// Wraps an operation that [keeps a payload](Operation::keeps_payload) in double precision.
+            struct Payloads<E>(E);
+
+            impl<E: Evaluator> Payloads<E> {
+                #[inline(always)]
+                fn cheap(self, function: impl Fn(u64, u64, u64) -> u64 + 'static) -> E::Output {
+                    self.0.cheap(move |a, b, c| with_payload(function(a, b, c), a, b, c))
+                }
+
+                fn costly(self, function: &dyn Fn(u64, u64, u64) -> u64) -> E::Output {
+                    self.0.costly(&|a, b, c| with_payload(function(a, b, c), a, b, c))
+                }
+            }
+
+            /// Arguments beyond the operation's arity are no NaNs.
+            #[inline(always)]
+            fn with_payload(result: u64, a: u64, b: u64, c: u64) -> u64 {
+                let or = |first: u64, rest| if number(first).is_nan() { first | $format.quiet_bit() } else { rest };
+                if $format == Format::F64 { or(a, or(b, or(c, result))) } else { result }
+            }
+
             /// `tie` picks between zeros of different signs.
             #[inline(always)]
             fn pick(a: u64, b: u64, first_wins: bool, tie: u64) -> u64 {
@@ -224,31 +245,48 @@ macro_rules! float_semantics {
                     evaluator.costly(&|a, _, _| bits(function(number(a).into()) as $float))
                 };
                 match (op, rounding) {
-                    (FloatOp::Add, Rounding::Nearest) => evaluator.cheap(|a, b, _| bits(number(a) + number(b))),
-                    (FloatOp::Sub, Rounding::Nearest) => evaluator.cheap(|a, b, _| bits(number(a) - number(b))),
-                    (FloatOp::Mul, Rounding::Nearest) => evaluator.cheap(|a, b, _| bits(number(a) * number(b))),
-                    (FloatOp::Div, Rounding::Nearest) => evaluator.cheap(|a, b, _| bits(number(a) / number(b))),
-                    (FloatOp::Sqrt, Rounding::Nearest) => evaluator.cheap(|a, _, _| bits(number(a).sqrt())),
+                    (FloatOp::Add, Rounding::Nearest) => {
+                        Payloads(evaluator).cheap(|a, b, _| bits(number(a) + number(b)))
+                    }
+                    (FloatOp::Sub, Rounding::Nearest) => {
+                        Payloads(evaluator).cheap(|a, b, _| bits(number(a) - number(b)))
+                    }
+                    (FloatOp::Mul, Rounding::Nearest) => {
+                        Payloads(evaluator).cheap(|a, b, _| bits(number(a) * number(b)))
+                    }
+                    (FloatOp::Div, Rounding::Nearest) => {
+                        Payloads(evaluator).cheap(|a, b, _| bits(number(a) / number(b)))
+                    }
+                    (FloatOp::Sqrt, Rounding::Nearest) => Payloads(evaluator).cheap(|a, _, _| bits(number(a).sqrt())),
                     (FloatOp::Fma, Rounding::Nearest) => {
-                        evaluator.cheap(|a, b, c| bits(number(a).mul_add(number(b), number(c))))
+                        Payloads(evaluator).cheap(|a, b, c| bits(number(a).mul_add(number(b), number(c))))
                     }
-                    (FloatOp::Add, _) => evaluator.costly(&|a, b, _| soft_float::add($format, a, b, rounding)),
-                    (FloatOp::Sub, _) => evaluator.costly(&|a, b, _| soft_float::add($format, a, b ^ SIGN, rounding)),
-                    (FloatOp::Mul, _) => evaluator.costly(&|a, b, _| soft_float::mul($format, a, b, rounding)),
-                    (FloatOp::Div, _) => evaluator.costly(&|a, b, _| soft_float::div($format, a, b, rounding)),
-                    (FloatOp::Fma, _) => evaluator.costly(&|a, b, c| soft_float::fma($format, a, b, c, rounding)),
-                    (FloatOp::Sqrt, _) => {
-                        evaluator.costly(&|a, _, _| soft_float::sqrt($format, a, bits(number(a).sqrt()), rounding))
+                    (FloatOp::Add, _) => {
+                        Payloads(evaluator).costly(&|a, b, _| soft_float::add($format, a, b, rounding))
                     }
+                    (FloatOp::Sub, _) => {
+                        Payloads(evaluator).costly(&|a, b, _| soft_float::add($format, a, b ^ SIGN, rounding))
+                    }
+                    (FloatOp::Mul, _) => {
+                        Payloads(evaluator).costly(&|a, b, _| soft_float::mul($format, a, b, rounding))
+                    }
+                    (FloatOp::Div, _) => {
+                        Payloads(evaluator).costly(&|a, b, _| soft_float::div($format, a, b, rounding))
+                    }
+                    (FloatOp::Fma, _) => {
+                        Payloads(evaluator).costly(&|a, b, c| soft_float::fma($format, a, b, c, rounding))
+                    }
+                    (FloatOp::Sqrt, _) => Payloads(evaluator)
+                        .costly(&|a, _, _| soft_float::sqrt($format, a, bits(number(a).sqrt()), rounding)),
                     (FloatOp::Min, _) => evaluator.cheap(|a, b, _| pick(a, b, number(a) < number(b), a | b)),
                     (FloatOp::Max, _) => evaluator.cheap(|a, b, _| pick(a, b, number(a) > number(b), a & b)),
                     (FloatOp::Neg, _) => evaluator.cheap(|a, _, _| a ^ SIGN),
                     (FloatOp::Abs, _) => evaluator.cheap(|a, _, _| a & !SIGN),
                     (FloatOp::RoundToIntegral, _) => match rounding {
-                        Rounding::Nearest => evaluator.cheap(|a, _, _| bits(number(a).round_ties_even())),
-                        Rounding::Zero => evaluator.cheap(|a, _, _| bits(number(a).trunc())),
-                        Rounding::Down => evaluator.cheap(|a, _, _| bits(number(a).floor())),
-                        Rounding::Up => evaluator.cheap(|a, _, _| bits(number(a).ceil())),
+                        Rounding::Nearest => Payloads(evaluator).cheap(|a, _, _| bits(number(a).round_ties_even())),
+                        Rounding::Zero => Payloads(evaluator).cheap(|a, _, _| bits(number(a).trunc())),
+                        Rounding::Down => Payloads(evaluator).cheap(|a, _, _| bits(number(a).floor())),
+                        Rounding::Up => Payloads(evaluator).cheap(|a, _, _| bits(number(a).ceil())),
                     },
                     (FloatOp::Flush, _) => evaluator
                         .cheap(|a, _, _| if a & !SIGN < $format.min_normal() { a & SIGN } else { bits(number(a)) }),

@@ -126,8 +126,11 @@ pub struct Access {
     pub semantics: Semantics,
     pub proxy: Proxy,
     /// It is one end of an asynchronous copy, or the arrival that follows such copies. The program may count on it
-    /// only once [`Op::AsyncWait`] or that arrival has covered it. The engines carry it out at once.
+    /// only once a wait has covered it: [`Op::AsyncWait`], or a load of the mbarrier that is marked so too. The
+    /// engines read at once, and hold a store back until then.
     pub is_async: bool,
+    /// It is the word around a narrower atomic, and so may reach past the end of that one's allocation.
+    pub is_widened: bool,
     pub width: Width,
     pub count: u8,
     pub base: Value,

@@ -18,7 +18,7 @@ pub enum Operation {
     IntCompare(IntCondition, Width),
     /// PTX's `fns`: mask, base and offset.
     FindNthSet,
-    /// Any NaN result is [`Format::nan`], except from `Neg` and `Abs`.
+    /// A NaN result is [`Format::nan`], except from `Neg` and `Abs` and where it [keeps a payload](Self::keeps_payload).
     Float(FloatOp, Format, Rounding),
     FloatCompare(FloatCondition, Format),
     IntToFloat {
@@ -142,6 +142,12 @@ impl Operation {
             Self::FindNthSet | Self::Widen(_) => Width::B32,
             Self::Narrow(to, _) => to.width(),
         }
+    }
+
+    /// Whether a NaN result is the first argument that is a NaN, made quiet. A GPU's double arithmetic does that.
+    pub fn keeps_payload(self) -> bool {
+        use FloatOp::*;
+        matches!(self, Self::Float(Add | Sub | Mul | Div | Fma | Sqrt | RoundToIntegral, Format::F64, _))
     }
 
     /// Whether the host has no instruction for this, so that both engines call [`Operation::evaluate`].

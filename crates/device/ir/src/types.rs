@@ -66,7 +66,12 @@ impl Format {
         }
     }
 
-    /// The one NaN that arithmetic gives. Hosts differ in the payloads that they pass on, and so would the engines.
+    /// The bit that makes a NaN quiet.
+    pub const fn quiet_bit(self) -> u64 {
+        self.min_normal() >> 1
+    }
+
+    /// The NaN that arithmetic makes. Hosts differ in theirs, and so would the engines.
     pub const fn nan(self) -> u64 {
         match self {
             Self::F32 => 0x7fff_ffff,

@@ -74,7 +74,7 @@ impl<'a> Lowerer<'a, '_> {
                     false => self.read_bits(phase, Width::B64).map(|state| self.phase_of(state))?,
                 };
                 let access = self.mbarrier_at(inst, address, Order::Acquire)?;
-                let bits = self.b.load(access)[0];
+                let bits = self.b.load(Access { is_async: true, ..access })[0];
                 let current = self.phase_of(bits);
                 let is_complete = self.b.xor(current, awaited);
                 self.write(d, is_complete)

@@ -248,7 +248,7 @@ impl<'a> Lowerer<'a, '_> {
         let site = SiteId(self.program.output.site_count);
         self.program.output.site_count += 1;
         let Term { value: base, width: base_width } = base;
-        Access { space, semantics, proxy, is_async: false, width, count, base, base_width, offset, site }
+        Access { space, semantics, proxy, is_async: false, is_widened: false, width, count, base, base_width, offset, site }
     }
 
     /// An address operand as one 64-bit number, and the space that it is in.

@@ -1,17 +1,19 @@
 //! The table of address ranges that the CPU device may touch.
 //!
-//! Device addresses are host addresses. An access is legal exactly when it lies within one range of the table, so
-//! there is no giant reservation and no signal handler. Only a [watched](MemoryTable::watched) table differs.
+//! An access is legal exactly when it lies within one range of the table. Memory that the host may touch too has one
+//! address for both. Device-only memory has addresses at which the host has nothing, and its bytes lie elsewhere.
 //!
 //! A range is shared by reference count. Whoever holds one, a running kernel or a queued copy, may go on using its
 //! bytes after it has been freed: a free that races with a kernel cannot corrupt the host.
 
+mod addresses;
 mod arena;
 mod range;
+mod spares;
 mod storage;
 pub mod texture;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use parking_lot::RwLock;
@@ -20,15 +22,22 @@ pub use arena::NARROW_GAP;
 pub use range::{Kind, Owner, Range};
 pub use storage::Storage;
 
+use crate::addresses::{Addresses, DEVICE_ADDRESSES};
 use crate::arena::Arena;
 use crate::range::Backing;
+use crate::spares::Spares;
 
 /// Of every range that the table allocates. It is what `cudaMalloc` promises.
 pub const ALIGNMENT: u64 = 256;
 
+/// How many freed ranges of pinned or managed memory are remembered.
+const REMEMBERED_FREES: usize = 64;
+
 pub struct MemoryTable {
     capacity: u64,
     state: RwLock<State>,
+    spares: Arc<Spares>,
+    has_slack: bool,
     watcher: Option<&'static dyn Watcher>,
 }
 
@@ -45,6 +54,11 @@ struct State {
     ranges: BTreeMap<u64, Arc<Range>>,
     /// Bytes in use, by owner and kind.
     used: BTreeMap<(Owner, Kind), u64>,
+    /// For each owner, a bit for each device that may touch its device-only memory. All may, if it is not here.
+    audiences: BTreeMap<Owner, u64>,
+    /// The last pinned and managed ranges that were freed, oldest first.
+    freed: VecDeque<std::ops::Range<u64>>,
+    addresses: Addresses,
     arena: Arena,
 }
 
@@ -63,13 +77,40 @@ pub enum MemoryError {
 impl MemoryTable {
     /// A table that allocates at most `capacity` bytes in all.
     pub fn new(capacity: u64) -> Self {
-        Self { capacity, state: RwLock::default(), watcher: None }
+        let spares = Arc::new(Spares::new((capacity / 16).min(1 << 30) as usize));
+        Self { capacity, state: RwLock::default(), spares, has_slack: false, watcher: None }
     }
 
-    /// As [`Self::new`], for checking. Ranges lie far apart, no address comes twice, and the host faults at those that
-    /// are only for the device.
+    /// As [`Self::new`], for checking. All ranges lie far apart, in address space that is reserved, and no address
+    /// comes twice.
     pub fn watched(capacity: u64, watcher: &'static dyn Watcher) -> Self {
         Self { watcher: Some(watcher), ..Self::new(capacity) }
+    }
+
+    /// With slack, kernels may overrun a range as far as [`Range::size_with_slack`].
+    pub fn with_slack(self, has_slack: bool) -> Self {
+        Self { has_slack, ..self }
+    }
+
+    pub fn has_slack(&self) -> bool {
+        self.has_slack
+    }
+
+    /// Sets which devices may touch an owner's device-only memory: bit `n` stands for device `n`.
+    pub fn set_audience(&self, owner: Owner, devices: u64) {
+        self.state.write().audiences.insert(owner, devices);
+    }
+
+    /// Whether kernels on a device may touch a range.
+    pub fn is_open_to(&self, range: &Range, device: u8) -> bool {
+        let is_listed = || self.state.read().audiences.get(&range.owner).is_none_or(|bits| bits >> device & 1 != 0);
+        range.kind.is_visible_to_host() || is_listed()
+    }
+
+    /// Whether an address that is in no range was the table's, and the host has nothing there.
+    pub fn is_stale(&self, address: u64) -> bool {
+        let was_freed = || self.state.read().freed.iter().any(|range| range.contains(&address));
+        DEVICE_ADDRESSES.contains(&address) || was_freed() && !storage::is_mapped(address)
     }
 
     pub fn capacity(&self) -> u64 {
@@ -85,18 +126,18 @@ impl MemoryTable {
         self.state.read().used.get(&(owner, kind)).copied().unwrap_or(0)
     }
 
-    /// Adds a range of zeroed memory, aligned to 256 bytes.
+    /// Adds a range, aligned to 256 bytes. Device and heap memory may hold what an earlier range did; the rest is zeros.
     pub fn allocate(&self, size: u64, kind: Kind, owner: Owner) -> Result<Arc<Range>, MemoryError> {
         self.allocate_aligned(size, 1, kind, owner)
     }
 
-    /// Adds a range of zeroed memory, aligned to `align` and at least to 256 bytes.
+    /// As [`Self::allocate`], with an address that is aligned to `align` too.
     pub fn allocate_aligned(&self, size: u64, align: u32, kind: Kind, owner: Owner) -> Result<Arc<Range>, MemoryError> {
         let mut state = self.state.write();
         if size > self.capacity - state.allocated() {
             return Err(MemoryError::Exhausted(size));
         }
-        let placed = state.place(size, align, kind, self.watcher.is_some());
+        let placed = state.place(self, size, align, kind);
         let (start, backing) = placed.ok_or(MemoryError::Exhausted(size))?;
         let added = state.insert(Range { start, size, kind, owner, backing });
         drop(state);
@@ -124,6 +165,12 @@ impl MemoryTable {
         let range = range.ok_or(MemoryError::NotAllocated(start))?;
         state.ranges.remove(&start);
         state.used.entry((range.owner, range.kind)).and_modify(|used| *used -= range.size);
+        if matches!(range.kind, Kind::Managed | Kind::Pinned) {
+            if state.freed.len() == REMEMBERED_FREES {
+                state.freed.pop_front();
+            }
+            state.freed.push_back(range.start..range.end());
+        }
         drop(state);
         self.tell(&range, Watcher::freed);
         Ok(())
@@ -133,6 +180,7 @@ impl MemoryTable {
         let mut state = self.state.write();
         let gone: Vec<_> = state.ranges.extract_if(.., |_, range| range.owner == owner).collect();
         state.used.retain(|&(user, _), _| user != owner);
+        state.audiences.remove(&owner);
         drop(state);
         gone.iter().for_each(|(_, range)| self.tell(range, Watcher::abandoned));
     }
@@ -154,14 +202,25 @@ impl MemoryTable {
 
 impl State {
     /// The device's address for a new range, and its bytes.
-    fn place(&mut self, size: u64, align: u32, kind: Kind, is_watched: bool) -> Option<(u64, Backing)> {
+    fn place(&mut self, table: &MemoryTable, size: u64, align: u32, kind: Kind) -> Option<(u64, Backing)> {
+        let (room, is_watched) = (kind.with_slack(size), table.watcher.is_some());
         if is_watched && kind.is_visible_to_host() {
-            return self.arena.take_open(size, align.into()).map(|pages| (pages.address(), Backing::Pages(pages)));
+            return self.arena.take_open(room, align.into()).map(|pages| (pages.address(), Backing::Pages(pages)));
         }
-        let storage = Storage::zeroed(size as usize, align as usize)?;
-        storage.prefer_huge_pages();
-        let start = if is_watched { self.arena.take(size, align.into())? } else { storage.address() };
-        Some((start, Backing::Storage(storage)))
+        if kind.is_visible_to_host() {
+            let storage = table.spares.fresh(room as usize, align as usize)?;
+            return Some((storage.address(), Backing::Storage(storage)));
+        }
+        let backing = match kind {
+            Kind::Device | Kind::Heap => Backing::Recycled(table.spares.take(room as usize)?),
+            _ => Backing::Storage(table.spares.fresh(room as usize, align as usize)?),
+        };
+        let end_before = |address| self.ranges.range(..address).next_back().map(|(_, range)| range.end());
+        let start = match is_watched {
+            true => self.arena.take(room, align.into()),
+            false => self.addresses.take(room, align.into(), end_before),
+        };
+        Some((start?, backing))
     }
 
     fn allocated(&self) -> u64 {
@@ -210,6 +269,22 @@ mod tests {
         range.write(5, &[1, 2]);
         range.read(4, &mut seen);
         assert_eq!(seen, [0, 1, 2]);
+    }
+
+    #[test]
+    fn freed_bytes_come_back_as_they_were_left_at_a_new_address() {
+        let table = MemoryTable::new(1 << 30);
+        for size in [4, 1 << 20] {
+            let first = table.allocate(size, Kind::Device, OWNER).unwrap();
+            first.write(size - 1, &[7]);
+            let stale = first.start();
+            table.free(stale, &[Kind::Device]).unwrap();
+            drop(first);
+            let (second, mut byte) = (table.allocate(size, Kind::Device, OWNER).unwrap(), [0]);
+            second.read(size - 1, &mut byte);
+            assert_eq!(byte, [7]);
+            assert!(table.find(stale).is_none() && table.is_stale(stale) && !storage::is_mapped(second.start()));
+        }
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 use crate::Storage;
 use crate::arena::OpenPages;
+use crate::spares::Recycled;
 
 /// One allocation, variable or stretch of registered memory.
 ///
@@ -22,6 +23,7 @@ pub(crate) enum Backing {
     /// The program's own memory.
     Lent,
     Storage(Storage),
+    Recycled(Recycled),
     Pages(OpenPages),
 }
 
@@ -46,7 +48,17 @@ pub enum Kind {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Owner(pub u64);
 
+/// What a GPU's driver rounds each allocation up to.
+const GRANULE: u64 = 512;
+
 impl Kind {
+    pub(crate) fn with_slack(self, size: u64) -> u64 {
+        match self {
+            Self::Registered | Self::Heap => size,
+            _ => size.next_multiple_of(GRANULE),
+        }
+    }
+
     pub fn is_visible_to_host(self) -> bool {
         matches!(self, Self::Managed | Self::Pinned | Self::Registered)
     }
@@ -62,12 +74,18 @@ impl Range {
         match &self.backing {
             Backing::Lent => self.start,
             Backing::Storage(storage) => storage.address(),
+            Backing::Recycled(storage) => storage.address(),
             Backing::Pages(pages) => pages.address(),
         }
     }
 
     pub fn size(&self) -> u64 {
         self.size
+    }
+
+    /// The size that a GPU's allocator would round it up to. The bytes up to there belong to nothing else.
+    pub fn size_with_slack(&self) -> u64 {
+        self.kind.with_slack(self.size)
     }
 
     pub fn end(&self) -> u64 {

@@ -87,6 +87,15 @@ impl Storage {
     }
 }
 
+/// Whether the process has a mapping at an address.
+pub(crate) fn is_mapped(address: u64) -> bool {
+    // SAFETY: it has no preconditions.
+    let page_size = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
+    let page = std::ptr::without_provenance_mut(address as usize / page_size * page_size);
+    // SAFETY: this asks for no write-back and touches no memory. It fails only where nothing is mapped.
+    unsafe { libc::msync(page, 1, libc::MS_ASYNC) == 0 }
+}
+
 impl Drop for Storage {
     fn drop(&mut self) {
         if let Backing::Heap(start, layout) = self.0 {

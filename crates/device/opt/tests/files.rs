@@ -11,12 +11,13 @@ use ptxkit_opt::{fold_offsets, inline_calls, reuse_registers, split_at_stops};
 
 type Pass = fn(&mut Program);
 
-const PASSES: [(&str, Pass); 6] = [
+const PASSES: [(&str, Pass); 7] = [
     ("fold-constants", |it| fold_constants(kernel(it), |op| known_from_block_size(op, [64, 1, 1]))),
     ("remove-dead-code", |it| remove_dead_code(kernel(it))),
     ("fold-offsets", |it| kernel(it).blocks.iter_mut().for_each(fold_offsets)),
     ("reuse-registers", |it| reuse_registers(kernel(it), [])),
     ("split-at-stops", |it| split_at_stops(kernel(it))),
+    ("mark-widened", |it| ptxkit_opt::mark_widened_atomics(kernel(it))),
     ("inline", |it| {
         *kernel(it) = inline_calls(&it.clone(), &mut it.site_count).unwrap();
         order_blocks(kernel(it)).unwrap();

@@ -7,11 +7,12 @@ use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use ptxkit_interpret::{Interpreter, Threads};
-use ptxkit_ir::{Function, Program};
+use ptxkit_ir::{Function, Instruction, Program};
 use ptxkit_jit::{Compiled, Ending, Runner};
 use ptxkit_warp::{Grid, Progress, ThreadBlock};
 
-use crate::report::Report;
+use crate::module::Kernel;
+use crate::report::{Report, warn_of_overrun};
 use crate::tool::{Halt, LaunchObserver};
 use crate::variant::Variant;
 
@@ -26,6 +27,7 @@ const RESUMES_PER_TURN: u32 = 4;
 
 /// The forms in which a launch has its kernel. All its cores share them.
 pub struct Code<'a> {
+    pub kernel: &'a Kernel,
     pub program: &'a Program,
     /// `None` if the JIT is not to be used.
     pub variant: Option<&'a Arc<Variant>>,
@@ -88,6 +90,7 @@ impl<'a> Cluster<'a> {
         let (mut progress, mut taken) = (Progress::Finished, 0);
         for (number, block) in (cluster * BLOCKS_PER_CLUSTER..).zip(&mut self.blocks) {
             let (count, own) = block.start(core, number..number + length)?;
+            block.warn_of_overruns(core);
             (progress, taken) = (progress.max(own), count);
         }
         batch.start += taken;
@@ -96,7 +99,11 @@ impl<'a> Cluster<'a> {
 
     /// Gives each block that has not finished a turn, and tells how the busiest has fared.
     pub fn resume(&mut self, core: &mut Core<'a>) -> Result<Progress, Halt> {
-        self.blocks.iter_mut().try_fold(Progress::Finished, |progress, block| Ok(progress.max(block.resume(core)?)))
+        self.blocks.iter_mut().try_fold(Progress::Finished, |progress, block| {
+            let own = block.resume(core)?;
+            block.warn_of_overruns(core);
+            Ok(progress.max(own))
+        })
     }
 
     /// Where the interpreted threads stand, each with the number of its block.
@@ -163,7 +170,7 @@ impl<'a> Resident<'a> {
             Ending::Deoptimised => {
                 self.interpreter.clear(compiled.program(), &self.memory);
                 for warp in runner.stopped_warps() {
-                    warp.restore(self.interpreter.restore_warp(warp.index, warp.places()));
+                    warp.restore(self.interpreter.restore_warp(&self.memory, warp.index, warp.places())?);
                 }
                 self.tier = Some(Tier::Deoptimised);
                 self.interpret(core)
@@ -188,6 +195,19 @@ impl<'a> Resident<'a> {
             }
         };
         Ok(if progress == Progress::Finished { self.finish(core) } else { progress })
+    }
+
+    fn warn_of_overruns(&mut self, core: &Core<'a>) {
+        for overrun in self.memory.take_overruns() {
+            // The JIT's inlining gives its copies sites of their own.
+            let compiled = core.code.variant.and_then(|variant| variant.compiled()).map(Compiled::program);
+            let functions = [core.code.program].into_iter().chain(compiled).flat_map(|it| it.functions.iter());
+            let mut instructions = functions.flat_map(|it| it.blocks.iter()).flat_map(|it| &it.instructions);
+            let is_at_site = |it: &&Instruction| it.op.access().is_some_and(|access| access.site == overrun.site);
+            if let Some(origin) = overrun.origin.or_else(|| Some(instructions.find(is_at_site)?.origin)) {
+                warn_of_overrun(core.code.kernel, origin, &overrun.access, core.grid);
+            }
+        }
     }
 
     fn finish(&mut self, core: &mut Core<'a>) -> Progress {

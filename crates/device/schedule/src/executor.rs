@@ -187,7 +187,8 @@ impl Shared {
 
     fn core<'a>(&'a self, grid: &'a Grid<'a>, observer: Option<Box<dyn LaunchObserver + 'a>>) -> Core<'a> {
         let program = self.launch.kernel.program();
-        let code = Code { program, variant: self.variant.get(), specialised: &self.specialised };
+        let code =
+            Code { kernel: &self.launch.kernel, program, variant: self.variant.get(), specialised: &self.specialised };
         Core { grid, code, observer, report: Report::default() }
     }
 
@@ -204,6 +205,8 @@ impl Shared {
             variables: &kernel.image.addresses,
             memory: &kernel.image.memory,
             owner: kernel.image.owner,
+            device: launch.device,
+            board: kernel.image.board,
             limits: Limits { stack_bytes, ..launch.limits },
             id: self.id,
             is_cooperative: launch.is_cooperative,

@@ -10,6 +10,8 @@ use crate::tool::Attachment;
 
 pub struct Launch {
     pub kernel: Arc<Kernel>,
+    /// The ordinal of the device, which decides whose memory the kernel may touch.
+    pub device: u8,
     pub grid: [u32; 3],
     pub block: [u32; 3],
     pub dynamic_shared_bytes: u32,

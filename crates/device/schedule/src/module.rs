@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use parking_lot::Mutex;
-use ptxkit_ir::{Function, IdVec, KernelInfo, Program, VariableId, window};
+use ptxkit_ir::{Callee, Function, IdVec, KernelInfo, Op, Program, SystemCall, VariableId, window};
 use ptxkit_jit::Vectors;
 use ptxkit_lower::{RedZones, Symbols};
 use ptxkit_memory::{Kind, MemoryTable, Owner, Range};
@@ -32,6 +32,8 @@ pub struct Kernel {
     /// Whether a block could wait for another.
     pub(crate) polls: bool,
     pub(crate) was_launched: AtomicBool,
+    /// The system calls among `malloc` and `vprintf` that it can make.
+    sized_calls: Vec<SystemCall>,
     variants: Mutex<FxHashMap<BlockSizeAndVectors, Arc<Variant>>>,
 }
 
@@ -41,6 +43,7 @@ pub(crate) struct Image {
     pub symbols: Symbols,
     pub memory: Arc<MemoryTable>,
     pub owner: Owner,
+    pub board: Arch,
     tool: Option<&'static dyn Tool>,
     pub addresses: IdVec<VariableId, u64>,
     variables: IdVec<VariableId, Arc<Range>>,
@@ -65,7 +68,7 @@ impl Module {
         let functions = window::FUNCTIONS + LOADED_MODULES.fetch_add(1, Ordering::Relaxed) * window::SIZE;
         let symbols = Symbols::new(module, functions).map_err(|error| source.explain(error))?;
         let (addresses, variables) = Default::default();
-        let mut image = Image { source, symbols, memory: Arc::clone(memory), owner, tool, addresses, variables };
+        let mut image = Image { source, symbols, memory: Arc::clone(memory), owner, board, tool, addresses, variables };
         image.create_variables()?;
         Ok(Self { image: Arc::new(image), kernels: Mutex::default() })
     }
@@ -96,15 +99,28 @@ impl Module {
         let red_zones = tool.map_or(RedZones::Off, |tool| tool.red_zones());
         let mut program =
             ptxkit_lower::lower_kernel(symbols, entry, red_zones).map_err(|error| source.explain(error))?;
+        program.functions.iter_mut().for_each(ptxkit_opt::mark_widened_atomics);
         let attachment = tool.and_then(|tool| {
             let attachment = tool.kernel_lowered(&mut program);
             ptxkit_ir::verify_after("the tool", &program);
             attachment
         });
         let polls = program.functions.iter().flat_map(Function::ops).any(|op| op.effects().polls);
+        let makes = |wanted: &SystemCall| {
+            let mut ops = program.functions.iter().flat_map(Function::ops);
+            ops.any(|op| matches!(op, Op::Call(call) if matches!(call.callee, Callee::System(it) if it == *wanted)))
+        };
+        let sized_calls = [SystemCall::Malloc, SystemCall::Vprintf].into_iter().filter(makes).collect();
         let (was_launched, variants) = Default::default();
-        let kernel =
-            Arc::new(Kernel { image: Arc::clone(&self.image), program, attachment, polls, was_launched, variants });
+        let kernel = Arc::new(Kernel {
+            image: Arc::clone(&self.image),
+            program,
+            attachment,
+            polls,
+            sized_calls,
+            was_launched,
+            variants,
+        });
         // Threads lower side by side, and for one kernel the first to finish wins.
         Ok(Arc::clone(self.kernels.lock().entry(name.to_owned()).or_insert(kernel)))
     }
@@ -117,6 +133,14 @@ impl Kernel {
 
     pub fn info(&self) -> &KernelInfo {
         &self.program.info
+    }
+
+    pub fn uses_heap(&self) -> bool {
+        self.sized_calls.contains(&SystemCall::Malloc)
+    }
+
+    pub fn prints(&self) -> bool {
+        self.sized_calls.contains(&SystemCall::Vprintf)
     }
 
     pub fn program(&self) -> &Program {

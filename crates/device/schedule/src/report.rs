@@ -1,8 +1,11 @@
 //! How a launch ended.
 
+use std::collections::BTreeSet;
+use std::io::Write;
 use std::ops::AddAssign;
 
-use ptxkit_ir::{Space, window};
+use parking_lot::Mutex;
+use ptxkit_ir::{OriginId, Space, window};
 use ptxkit_warp::{BadAccess, Cause, Fault, Grid};
 
 use crate::module::Kernel;
@@ -22,7 +25,7 @@ pub enum LaunchError {
     /// The kernel did something that PTX forbids. The message names the kernel, the thread and the source line.
     #[error("{message}")]
     Fault { kind: FaultKind, message: String },
-    #[error("the host has no memory for the kernel's shared memory and stacks")]
+    #[error("the host has no memory for the kernel's shared memory, stacks and registers")]
     OutOfMemory,
     #[error("the launch was cancelled")]
     Cancelled,
@@ -35,6 +38,7 @@ pub enum LaunchError {
 pub enum FaultKind {
     IllegalAddress,
     MisalignedAddress,
+    InvalidAddressSpace,
     IllegalInstruction,
     InvalidCall,
     Trap,
@@ -60,6 +64,7 @@ impl AddAssign for Report {
 impl LaunchError {
     pub(crate) fn of(halt: Halt, kernel: &Kernel, grid: &Grid<'_>) -> Self {
         match halt {
+            Halt::Fault(fault) if matches!(fault.cause, Cause::OutOfHostMemory) => Self::OutOfMemory,
             Halt::Fault(fault) => Self::of_fault(&fault, kernel, grid),
             Halt::Deadlock => {
                 let message = format!("kernel {} was stopped in a deadlock", kernel.readable_name());
@@ -77,6 +82,9 @@ impl LaunchError {
         if let Cause::IllegalAddress(access) = cause {
             message += &format!("\n  {}", explain(access, grid));
         }
+        if let Cause::StackOverflow = cause {
+            message += &format!("\n  the limit is {} bytes; cudaLimitStackSize raises it", grid.limits.stack_bytes);
+        }
         message += &kernel.backtrace(fault);
         Self::Fault { kind: FaultKind::of(cause), message }
     }
@@ -88,13 +96,28 @@ impl FaultKind {
             Cause::IllegalAddress(_) | Cause::ReadOnly(_) | Cause::InvalidFree(_) => Self::IllegalAddress,
             Cause::InvalidTexture(_) | Cause::OutsideSurface(_) => Self::IllegalAddress,
             Cause::MisalignedAddress(_) => Self::MisalignedAddress,
+            Cause::LocalAtomic(_) => Self::InvalidAddressSpace,
             Cause::Trap => Self::Trap,
             Cause::Assert(_) => Self::Assert,
-            Cause::StackOverflow => Self::StackOverflow,
+            Cause::StackOverflow | Cause::OutOfHostMemory => Self::StackOverflow,
             Cause::InvalidCall(_) => Self::InvalidCall,
             Cause::InvalidBarrier | Cause::IncompleteWarp => Self::IllegalInstruction,
             Cause::Deadlock => Self::Deadlock,
         }
+    }
+}
+
+/// Says that an access has used an allocation's slack, unless that has been said of its line.
+pub(crate) fn warn_of_overrun(kernel: &Kernel, origin: OriginId, access: &BadAccess, grid: &Grid<'_>) {
+    static WARNED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    let place = kernel.place_of(origin);
+    if WARNED.lock().insert(place.clone()) {
+        let (name, reason) = (kernel.readable_name(), explain(access, grid));
+        // There is nowhere left to report a failure to print.
+        let _ = writeln!(
+            std::io::stderr(),
+            "ptxkit: warning: kernel {name}: overrun by a {access}\n  at {place}\n  {reason}"
+        );
     }
 }
 
@@ -107,6 +130,9 @@ fn explain(&BadAccess { space, address, .. }: &BadAccess, grid: &Grid<'_>) -> St
         (Space::Local, _) => format!("the thread has {} bytes of local memory", grid.stack_bytes()),
         (Space::Param, _) => format!("the kernel has {} bytes of parameters", grid.parameters.len()),
         _ if address < NEARBY => "this looks like a null pointer".to_owned(),
+        (_, Some(range)) if !grid.memory.is_open_to(&range, grid.device) => {
+            format!("this is another device's memory, to which device {} has no peer access", grid.device)
+        }
         (_, Some(range)) => {
             format!(
                 "this is byte {} of an allocation of {} bytes at {:#x}",

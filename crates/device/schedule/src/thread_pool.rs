@@ -9,6 +9,7 @@ use std::time::Duration;
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use crate::poll;
+use crate::spawn::spawn_without_signals;
 
 pub struct ThreadPool {
     shared: Arc<Shared>,
@@ -65,7 +66,9 @@ impl ThreadPool {
         for core in 1..=self.helpers {
             let shared = Arc::clone(&self.shared);
             if let Err(error) =
-                std::thread::Builder::new().name(format!("ptxkit-core-{core}")).spawn(move || shared.help(core))
+                spawn_without_signals(std::thread::Builder::new().name(format!("ptxkit-core-{core}")), move || {
+                    shared.help(core)
+                })
             {
                 log::warn!("kernels run on fewer cores, because a thread could not start: {error}");
             }

@@ -9,6 +9,8 @@ use ptxkit_ir::Program;
 use ptxkit_jit::{Compiled, Source, Vectors};
 use ptxkit_ptx::quirks;
 
+use crate::spawn::spawn_without_signals;
+
 /// Time in the interpreter after which a kernel is worth compiling. Later runs of the program gain too.
 const HOT: Duration = Duration::from_millis(5);
 
@@ -74,7 +76,7 @@ impl Variant {
             let _turn = BACKGROUND.lock();
             variant.compile().unwrap_or_else(|error| variant.stay_interpreted(&error));
         };
-        if let Err(error) = std::thread::Builder::new().name("ptxkit-jit".to_owned()).spawn(compile) {
+        if let Err(error) = spawn_without_signals(std::thread::Builder::new().name("ptxkit-jit".to_owned()), compile) {
             self.stay_interpreted(&error);
         }
     }

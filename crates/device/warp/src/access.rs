@@ -105,9 +105,22 @@ pub fn host_addresses(
     active: LaneMask,
     registers: &[Lanes],
 ) -> LaneResult<Lanes> {
+    translate(spaces, access, Request::of(access, writes), warp, active, registers)
+}
+
+/// Checks the active lanes' addresses for a request, and gives those that the host knows the bytes by.
+#[inline(always)]
+pub fn translate(
+    spaces: &mut AddressSpaces<'_>,
+    access: &Access,
+    request: Request,
+    warp: u32,
+    active: LaneMask,
+    registers: &[Lanes],
+) -> LaneResult<Lanes> {
     let (base, mask) = (Lanes::of(access.base, registers), access.base_width.mask());
     let addresses = Lanes::from_fn(|lane| base[lane].wrapping_add_signed(access.offset) & mask);
-    spaces.translate(access.site, Request::of(access, writes), warp, active, &addresses)
+    spaces.translate(access.site, request, warp, active, &addresses)
 }
 
 impl AddressSpaces<'_> {

@@ -4,9 +4,9 @@ use ptxkit_ir::{
     Access, AtomicOp, FloatOp, Format, Id, IntOp, Operation, Reg, Rounding, SmallFloat, Value, Width, mbarrier,
 };
 
-use crate::access::{Cell, host_addresses, with_cell};
+use crate::access::{Cell, translate, with_cell};
 use crate::fault::LaneResult;
-use crate::translate::AddressSpaces;
+use crate::translate::{AddressSpaces, Request};
 use crate::{LaneMask, Lanes};
 
 impl AddressSpaces<'_> {
@@ -18,7 +18,8 @@ impl AddressSpaces<'_> {
         active: LaneMask,
         registers: &mut [Lanes],
     ) -> LaneResult<()> {
-        let host = host_addresses(self, access, true, warp, active, registers)?;
+        let host =
+            translate(self, access, Request { is_atomic: true, ..Request::of(access, true) }, warp, active, registers)?;
         let (width, [operand, replacement]) = (access.width, args.map(|value| Lanes::of(value, registers)));
         let turns = Turns { spaces: self, host: &host, width, active };
         let old = match op {

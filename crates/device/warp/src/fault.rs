@@ -22,6 +22,10 @@ pub enum Cause {
     IllegalAddress(BadAccess),
     MisalignedAddress(BadAccess),
     ReadOnly(BadAccess),
+    /// PTX has atomics only on global and shared memory.
+    LocalAtomic(BadAccess),
+    /// The host has no room for the registers of the block.
+    OutOfHostMemory,
     Trap,
     /// With the text of the assertion and where it stands.
     Assert(String),
@@ -52,6 +56,8 @@ impl fmt::Display for Cause {
             Self::IllegalAddress(access) => write!(f, "illegal {access}"),
             Self::MisalignedAddress(access) => write!(f, "misaligned {access}"),
             Self::ReadOnly(access) => write!(f, "illegal {access}, which is read-only"),
+            Self::LocalAtomic(access) => write!(f, "atomic {access}, where only global and shared memory have atomics"),
+            Self::OutOfHostMemory => write!(f, "the host has no memory for the registers of the block"),
             Self::Trap => write!(f, "trap"),
             Self::Assert(assertion) => write!(f, "failed assertion {assertion}"),
             Self::StackOverflow => write!(f, "stack overflow"),

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use ptxkit_ir::{FRAME_ALIGN, IdVec, KernelInfo, Op, Special, VariableId};
 use ptxkit_memory::{MemoryTable, Owner};
 use ptxkit_opt::simplify::known_from_block_size;
+use ptxkit_target::Arch;
 
 use crate::{LaneMask, WARP_SIZE};
 
@@ -19,6 +20,9 @@ pub struct Grid<'a> {
     pub memory: &'a MemoryTable,
     /// Who owns what the kernel allocates.
     pub owner: Owner,
+    /// The ordinal of the device, and the architecture that it presents.
+    pub device: u8,
+    pub board: Arch,
     pub limits: Limits,
     pub id: u64,
     pub is_cooperative: bool,
@@ -44,7 +48,7 @@ pub enum Progress {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
-    /// The stack of each thread, for recursion and `alloca`.
+    /// The stack of each thread, for recursion and `alloca`. A GPU's frames also hold registers, so they are no smaller.
     pub stack_bytes: u32,
     /// What `malloc` in kernels may hand out.
     pub heap_bytes: u64,
@@ -55,9 +59,6 @@ impl Default for Limits {
         Self { stack_bytes: 1024, heap_bytes: 8 << 20 }
     }
 }
-
-/// Frames are not the size that they are on a GPU, so a limit that is tight there must not be tight here.
-const MIN_DYNAMIC_STACK: u32 = 16 * 1024;
 
 impl Grid<'_> {
     pub fn threads_per_block(&self) -> u32 {
@@ -83,7 +84,7 @@ impl Grid<'_> {
 
     #[inline]
     pub fn stack_bytes(&self) -> u32 {
-        let dynamic = if self.kernel.has_dynamic_stack { self.limits.stack_bytes.max(MIN_DYNAMIC_STACK) } else { 0 };
+        let dynamic = if self.kernel.has_dynamic_stack { self.limits.stack_bytes } else { 0 };
         (self.kernel.local_bytes + dynamic).next_multiple_of(FRAME_ALIGN)
     }
 

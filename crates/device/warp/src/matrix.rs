@@ -1,27 +1,39 @@
 //! Multiplies matrices that are spread over the registers of a warp.
 //!
-//! PTX leaves the order of the sum open. Here it starts from C and goes up the inner dimension, and is rounded at each
-//! step in single precision, or in double for `.f64`.
+//! Sums of narrow floats are those of the board's [tensor cores](crate::tensor_core). The others start from C and go up
+//! the inner dimension, which for `.f64` is a chain of fused multiply-adds.
 
 use ptxkit_ir::matrix::{Element, Fragment, MatrixArithmetic, MatrixProduct};
-use ptxkit_ir::{Call, FloatOp, Format, Id, Operation, Rounding};
+use ptxkit_ir::{Call, FloatOp, Format, Id, Operation};
+use ptxkit_target::Arch;
 
-use crate::{Lanes, WARP_SIZE};
+use crate::tensor_core::{Number, TensorCore};
+use crate::{Lanes, WARP_SIZE, in_widest_vectors};
 
 /// Every lane of the warp takes part.
-pub fn multiply(product: &MatrixProduct, call: &Call, registers: &mut [Lanes]) {
+pub fn multiply(product: &MatrixProduct, call: &Call, board: Arch, registers: &mut [Lanes]) {
     let arguments: Vec<Lanes> = call.arguments.iter().map(|&value| Lanes::of(value, registers)).collect();
     let operands = Operands { product, arguments: &arguments };
     let results = match product.arithmetic {
-        MatrixArithmetic::Single => operands.multiply(
-            single,
-            |sum, a, b| sum + a * b,
-            |sum| match product.d.element {
-                Element::Small(format) => format.narrow(sum, Rounding::Nearest),
-                _ if sum.is_nan() => Format::F32.nan(),
-                _ => sum.to_bits().into(),
-            },
-        ),
+        MatrixArithmetic::Single => {
+            let core = TensorCore::of(board, product.a.element, product.d.element);
+            in_widest_vectors(
+                #[inline(always)]
+                || {
+                    let Matrices { left, right, mut sums, rows_of_right } = operands.unpack(Number::of);
+                    let (columns, length) = (usize::from(product.b.lines), usize::from(product.a.length));
+                    for ((sums, left), rows) in
+                        sums.chunks_mut(columns).zip(left.chunks(length)).zip(rows_of_right.chunks(length))
+                    {
+                        for (factors, rows) in left.chunks(core.group).zip(rows.chunks(core.group)) {
+                            let others = rows.iter().map(|row| &right[row * columns..][..columns]);
+                            core.accumulate(sums, factors.iter().copied().zip(others));
+                        }
+                    }
+                    operands.pack(&sums, |sum| core.encode(sum))
+                },
+            )
+        }
         MatrixArithmetic::Double(rounding) => {
             let fused = Operation::Float(FloatOp::Fma, Format::F64, rounding);
             operands.multiply(|_, bits| bits, |sum, a, b| fused.evaluate([a, b, sum]), |sum| sum)
@@ -41,14 +53,6 @@ pub fn multiply(product: &MatrixProduct, call: &Call, registers: &mut [Lanes]) {
     }
 }
 
-fn single(element: Element, bits: u64) -> f32 {
-    match element {
-        Element::Small(format) => format.widen(bits),
-        Element::Tf32 => f32::from_bits(bits as u32 >> 13 << 13),
-        _ => f32::from_bits(bits as u32),
-    }
-}
-
 fn integer(element: Element, bits: u64) -> i64 {
     let sign = if matches!(element, Element::Int { signed: true, .. }) { 1 << (element.bits() - 1) } else { 0 };
     (bits ^ sign).wrapping_sub(sign) as i64
@@ -59,14 +63,36 @@ struct Operands<'a> {
     arguments: &'a [Lanes],
 }
 
+/// The operands by rows.
+struct Matrices<T> {
+    left: Vec<T>,
+    right: Vec<T>,
+    sums: Vec<T>,
+    /// For each element of `left`, the row of `right` that it multiplies.
+    rows_of_right: Vec<usize>,
+}
+
 impl Operands<'_> {
+    /// Adds the products to each sum one by one.
     fn multiply<T: Copy + Default>(
         &self,
         decode: impl Fn(Element, u64) -> T,
         accumulate: impl Fn(T, T, T) -> T,
         encode: impl Fn(T) -> u64,
     ) -> Vec<Lanes> {
-        let MatrixProduct { a, b, c, d, .. } = *self.product;
+        let Matrices { left, right, mut sums, rows_of_right } = self.unpack(decode);
+        let (columns, length) = (usize::from(self.product.b.lines), usize::from(self.product.a.length));
+        for (index, (&factor, row)) in left.iter().zip(rows_of_right).enumerate() {
+            for (sum, &other) in sums[index / length * columns..][..columns].iter_mut().zip(&right[row * columns..]) {
+                *sum = accumulate(*sum, factor, other);
+            }
+        }
+        self.pack(&sums, encode)
+    }
+
+    #[inline(always)]
+    fn unpack<T: Copy + Default>(&self, decode: impl Fn(Element, u64) -> T) -> Matrices<T> {
+        let MatrixProduct { a, b, c, .. } = *self.product;
         let (a_registers, rest) = self.arguments.split_at(a.registers() as usize);
         let (b_registers, rest) = rest.split_at(b.registers() as usize);
         let (c_registers, metadata) = rest.split_at(c.registers() as usize);
@@ -81,16 +107,17 @@ impl Operands<'_> {
         };
         let left = unpack(a, a_registers, &|row, inner| row * usize::from(a.length) + inner);
         let right = unpack(b, b_registers, &|column, inner| inner * columns + column);
-        let mut sums = unpack(c, c_registers, &|row, column| row * columns + column);
+        let sums = unpack(c, c_registers, &|row, column| row * columns + column);
+        let row_of_right = |index: usize| {
+            let (row, kept) = (index / usize::from(a.length), index % usize::from(a.length));
+            metadata.first().map_or(kept, |metadata| self.dense_column(metadata, row, kept))
+        };
+        Matrices { rows_of_right: (0..left.len()).map(row_of_right).collect(), left, right, sums }
+    }
 
-        for (row, (sums, factors)) in sums.chunks_mut(columns).zip(left.chunks(a.length.into())).enumerate() {
-            for (kept, &factor) in factors.iter().enumerate() {
-                let inner = metadata.first().map_or(kept, |metadata| self.dense_column(metadata, row, kept));
-                for (sum, &other) in sums.iter_mut().zip(&right[inner * columns..]) {
-                    *sum = accumulate(*sum, factor, other);
-                }
-            }
-        }
+    #[inline(always)]
+    fn pack<T: Copy>(&self, sums: &[T], encode: impl Fn(T) -> u64) -> Vec<Lanes> {
+        let (d, columns) = (self.product.d, usize::from(self.product.b.lines));
         let mut results = vec![Lanes::default(); d.registers() as usize];
         for_each_element(d, |register, lane, shift, row, column| {
             results[register][lane] |= encode(sums[row * columns + column]) << shift;

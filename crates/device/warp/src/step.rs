@@ -112,7 +112,7 @@ impl Decoder {
     pub fn decode(&mut self, op: &Op, grid: &Grid<'_>) -> Option<Step> {
         let effects = op.effects();
         match *op {
-            _ if effects.control != Control::InPlace || effects.polls => None,
+            _ if effects.control != Control::InPlace || effects.polls || effects.touches_copies => None,
             _ if let Some(bits) = grid.known_result(op) => Some(setting(op.writes()[0], bits)),
             Op::Compute { operation: Operation::Int(op, width), dst, args: args @ [_, Value::Const(by), _] }
                 if let Some(shift) = as_left_shift(op, by) =>
@@ -123,7 +123,6 @@ impl Decoder {
             Op::Compute { operation, dst, args } => {
                 operation.evaluate_with(Compute { dst, args: args.map(|value| self.operand(value)) })
             }
-            Op::AsyncCommit | Op::AsyncWait { .. } => Some(step!(|_, _, _, _| Ok(()))),
             Op::Special { special: Special::ThreadIndex(axis), dst } => {
                 Some(step!(|block, warp, active, registers| {
                     registers[dst.index()].assign(active, &block.thread_indices_of(warp)[usize::from(axis)]);

@@ -17,7 +17,7 @@ impl ThreadBlock<'_> {
         registers: &mut [Lanes],
     ) -> LaneResult<()> {
         if let (SystemCall::MultiplyMatrices(product), LaneMask::ALL) = (function, active) {
-            matrix::multiply(&product, call, registers);
+            matrix::multiply(&product, call, self.grid.board, registers);
             return Ok(());
         }
         for lane in active.iter() {

@@ -5,10 +5,12 @@ use std::sync::atomic::{Ordering, fence};
 use ptxkit_ir::{Callee, Id, Instruction, Op, OriginId, SiteId, Special, Width};
 
 use crate::access::with_cell;
+use crate::copies::PendingCopies;
 use crate::grid::coordinates;
 use crate::translate::AddressSpaces;
 use crate::{
-    Cause, Fault, Grid, LaneMask, Lanes, Remembered, SiteKey, WARP_SIZE, collective, compute, in_widest_vectors,
+    Cause, Fault, Grid, LaneMask, Lanes, Overrun, Remembered, SiteKey, WARP_SIZE, collective, compute,
+    in_widest_vectors,
 };
 
 /// The memory of a running thread block. It serves one block of the grid after another.
@@ -17,6 +19,7 @@ pub struct ThreadBlock<'a> {
     pub index: [u32; 3],
     multiprocessor: u32,
     pub(crate) spaces: AddressSpaces<'a>,
+    pub(crate) copies: PendingCopies,
     /// `%tid` for each warp that has asked.
     thread_indices: Vec<[Lanes; 3]>,
 }
@@ -29,6 +32,7 @@ impl<'a> ThreadBlock<'a> {
             index: [0; 3],
             multiprocessor,
             spaces: AddressSpaces::new(grid)?,
+            copies: PendingCopies::default(),
             thread_indices: Vec::new(),
         })
     }
@@ -67,10 +71,25 @@ impl<'a> ThreadBlock<'a> {
         active: LaneMask,
         registers: &mut [Lanes],
     ) -> Result<(), Box<Fault>> {
-        in_widest_vectors(
+        if instruction.op.effects().touches_copies {
+            let is_done = self.follow_copies(&instruction.op, warp, active, registers);
+            if is_done.map_err(|fault| self.fault(fault.1, warp, fault.0, instruction.origin))? {
+                return Ok(());
+            }
+        }
+        let earlier_overruns = self.spaces.overruns.len();
+        let result = in_widest_vectors(
             #[inline(always)]
             || self.execute_inline(instruction, warp, active, registers),
-        )
+        );
+        self.spaces.overruns[earlier_overruns..].iter_mut().for_each(|it| it.origin = Some(instruction.origin));
+        result
+    }
+
+    /// The first access at each site that has used an allocation's slack, since this was last called.
+    #[inline]
+    pub fn take_overruns(&mut self) -> Vec<Overrun> {
+        std::mem::take(&mut self.spaces.overruns)
     }
 
     #[inline(always)]
@@ -112,8 +131,7 @@ impl<'a> ThreadBlock<'a> {
                 fence(Ordering::SeqCst);
                 Ok(())
             }
-            // Asynchronous accesses have been carried out at once, so there is never one to wait for.
-            Op::AsyncCommit | Op::AsyncWait { .. } => Ok(()),
+            Op::AsyncCommit | Op::AsyncWait { .. } => unreachable!("{} only concerns the copies", instruction.op),
             Op::Sleep => {
                 std::hint::spin_loop();
                 Ok(())

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
-use ptxkit_ir::{Access, Id, SiteId, Space, Width, window};
+use ptxkit_ir::{Access, Id, OriginId, SiteId, Space, Width, window};
 use ptxkit_memory::{Kind, Range, Storage};
 
 use crate::fault::LaneResult;
@@ -23,7 +23,21 @@ pub struct AddressSpaces<'a> {
     retained: Retained,
     /// The sites that have remembered part of the heap since a kernel last freed something.
     heap_sites: FixedBitSet,
+    pub overruns: Vec<Overrun>,
 }
+
+/// An access beyond an allocation that has been let through, because the table gives allocations slack.
+pub struct Overrun {
+    pub site: SiteId,
+    /// `None` if only the site is known.
+    pub origin: Option<OriginId>,
+    pub access: BadAccess,
+}
+
+/// What shared memory and stacks start with. As an integer or a float of any width it is far from zero.
+const JUNK: u8 = 0x7f;
+/// How much of a stack's dynamic part gets it. To fill a large one would commit memory that is never used.
+const JUNK_IN_DYNAMIC_STACK: u32 = 1024;
 
 /// Addresses that are known to be good for one site: `count` aligned ones from `first`, the site's size apart.
 ///
@@ -66,14 +80,24 @@ pub struct Request {
     pub size: u32,
     pub writes: bool,
     /// A read of one 64-bit word. C libraries scan strings that way, and so look a little past the end.
-    reads_word: bool,
+    pub reads_word: bool,
+    pub is_atomic: bool,
+    /// See [`Access::is_widened`].
+    pub is_widened: bool,
 }
 
 impl Request {
     #[inline(always)]
     pub fn of(access: &Access, writes: bool) -> Self {
         let reads_word = !writes && access.width == Width::B64 && access.count == 1;
-        Self { space: access.space, size: access.size(), writes, reads_word }
+        Self {
+            space: access.space,
+            size: access.size(),
+            writes,
+            reads_word,
+            is_atomic: false,
+            is_widened: access.is_widened,
+        }
     }
 
     #[inline(always)]
@@ -110,10 +134,22 @@ impl Remembered {
 
 impl<'a> AddressSpaces<'a> {
     pub fn new(grid: &'a Grid<'a>) -> Option<Self> {
+        let stack_bytes = grid.stack_bytes() as usize;
+        let mut shared = Storage::zeroed(grid.shared_bytes() as usize, 1)?;
+        let mut stacks = Storage::zeroed(stack_bytes * grid.threads_per_block() as usize, 1)?;
+        // SAFETY: both are new, and nothing has their addresses yet.
+        let (shared_bytes, all_stacks) = unsafe { (shared.bytes_mut(), stacks.bytes_mut()) };
+        // A kernel with red zones is being checked, and its reads of unwritten bytes are reported.
+        if grid.kernel.shared_padding == 0 {
+            shared_bytes.fill(JUNK);
+        }
+        let filled = stack_bytes.min((grid.kernel.local_bytes + JUNK_IN_DYNAMIC_STACK) as usize);
+        all_stacks.chunks_exact_mut(stack_bytes.max(1)).for_each(|stack| stack[..filled].fill(JUNK));
         Some(Self {
             grid,
-            shared: Storage::zeroed(grid.shared_bytes() as usize, 1)?,
-            stacks: Storage::zeroed(grid.stack_bytes() as usize * grid.threads_per_block() as usize, 1)?,
+            shared,
+            stacks,
+            overruns: Vec::new(),
             parameters: Storage::copy_of(grid.parameters)?,
             threads: grid.threads_per_block(),
             remembered: Vec::new(),
@@ -219,7 +255,7 @@ impl<'a> AddressSpaces<'a> {
     pub fn read_global(&mut self, address: u64, bytes: &mut [u8]) -> Result<(), Cause> {
         let size = bytes.len() as u32;
         if self.retained.find(address).is_none() {
-            self.grid.memory.find(address).into_iter().for_each(|range| self.retained.add(range));
+            self.find_range(address).into_iter().for_each(|range| self.retained.add(range));
         }
         let access = BadAccess { space: Space::Global, address, size, writes: false };
         let retained = self.retained.find(address).filter(|(_, range)| range.contains(address, size.into()));
@@ -233,7 +269,14 @@ impl<'a> AddressSpaces<'a> {
         assert!(thread < self.threads, "the thread is beyond the block");
         let Found { known, unretained: _range, .. } = self.look_up(
             address,
-            Request { space: Space::Generic, size: bytes.len() as u32, writes: false, reads_word: false },
+            Request {
+                space: Space::Generic,
+                size: bytes.len() as u32,
+                writes: false,
+                reads_word: false,
+                is_atomic: false,
+                is_widened: false,
+            },
         )?;
         let source = std::ptr::with_exposed_provenance::<u8>(known.host_address(address, thread) as usize);
         // SAFETY: `look_up` found that many bytes there, and `self` or `_range` keeps them alive.
@@ -272,14 +315,45 @@ impl<'a> AddressSpaces<'a> {
 
     #[inline(never)]
     fn remember(&mut self, site: SiteId, request: Request, address: u64) -> Result<(), Box<Cause>> {
-        let Found { known, is_heap, unretained } = self.look_up(address, request)?;
+        let found = self.look_up(address, request).or_else(|cause| self.look_in_slack(site, request, cause));
+        let Found { known, is_heap, unretained } = found?;
         self.remembered[site.index()] = known;
         self.heap_sites.set(site.index(), is_heap);
         unretained.into_iter().for_each(|range| self.retained.add(range));
         Ok(())
     }
 
-    fn look_up(&self, address: u64, Request { space, size, writes, reads_word }: Request) -> Result<Found, Cause> {
+    /// The range that holds an address, if this device may touch it.
+    fn find_range(&self, address: u64) -> Option<Arc<Range>> {
+        self.grid.memory.find(address).filter(|range| self.grid.memory.is_open_to(range, self.grid.device))
+    }
+
+    /// Lets one address through that `look_up` has refused, if it is in an allocation's slack.
+    #[cold]
+    fn look_in_slack(&mut self, site: SiteId, request: Request, cause: Cause) -> Result<Found, Cause> {
+        let (Cause::IllegalAddress(access @ BadAccess { space: Space::Generic | Space::Global, address, .. }), true) =
+            (cause.clone(), self.grid.memory.has_slack())
+        else {
+            return Err(cause);
+        };
+        let fits = |range: &Arc<Range>| {
+            address - range.start() < range.size_with_slack()
+                && address.is_multiple_of(request.size.into())
+                && u64::from(request.size) <= range.size_with_slack() - (address - range.start())
+                && !(request.writes && range.kind() == Kind::Constant)
+                && self.grid.memory.is_open_to(range, self.grid.device)
+        };
+        let range = self.grid.memory.last_from(address).filter(fits).ok_or(cause)?;
+        if self.overruns.iter().all(|earlier| earlier.site != site) {
+            self.overruns.push(Overrun { site, origin: None, access });
+        }
+        let (delta, key) = (range.host_start().wrapping_sub(range.start()), request.key());
+        let known = Remembered { first: address, common_count: 1, delta, count: 1, thread_stride: 0, key };
+        Ok(Found { known, is_heap: false, unretained: Some(range) })
+    }
+
+    fn look_up(&self, address: u64, request: Request) -> Result<Found, Cause> {
+        let Request { space, size, writes, reads_word, is_atomic, is_widened } = request;
         assert!(size.is_power_of_two(), "an access has {size} bytes");
         let (space, origin) = match (space, window::holding(address)) {
             (Space::Generic, window::SHARED) => (Space::Shared, window::SHARED),
@@ -296,13 +370,15 @@ impl<'a> AddressSpaces<'a> {
             Space::Generic | Space::Global => {
                 let Extent { start, host_start, size: bytes, kind } = match self.retained.find(address) {
                     Some((extent, _)) => *extent,
-                    None => Extent::of(
-                        unretained.insert(self.grid.memory.find(address).ok_or(Cause::IllegalAddress(access))?),
-                    ),
+                    None => {
+                        Extent::of(unretained.insert(self.find_range(address).ok_or(Cause::IllegalAddress(access))?))
+                    }
                 };
                 is_heap = kind == Kind::Heap;
                 let length = match kind {
-                    // An atomic on a byte works on its whole word.
+                    // The word around an atomic on a byte is in that byte's page, whoever owns the rest of it.
+                    _ if is_widened && size == 4 => (start + bytes).next_multiple_of(4) - start,
+                    // Unoptimised code can hide that an atomic has been widened.
                     Kind::Heap if size == 4 => bytes.next_multiple_of(4),
                     Kind::Heap | Kind::Registered => bytes,
                     _ if reads_word => bytes.next_multiple_of(8),
@@ -328,6 +404,7 @@ impl<'a> AddressSpaces<'a> {
                 Err(Cause::MisalignedAddress(access))
             }
             _ if !known.covers(address, size) => Err(Cause::IllegalAddress(access)),
+            _ if is_atomic && space == Space::Local => Err(Cause::LocalAtomic(access)),
             _ if writes && is_read_only => Err(Cause::ReadOnly(access)),
             _ => Ok(Found { known, is_heap, unretained }),
         }

@@ -17,6 +17,8 @@ fn with_block(test: impl FnOnce(&mut ThreadBlock<'_>)) {
         variables: &IdVec::default(),
         memory: &MemoryTable::new(0),
         owner: Owner::default(),
+        device: 0,
+        board: ptxkit_target::Arch::CPU_DEFAULT,
         limits: Limits::default(),
         id: 0,
         is_cooperative: false,

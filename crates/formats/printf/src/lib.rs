@@ -86,7 +86,9 @@ impl<'a> Conversion<'a> {
         let flags = rest.take_while(|byte| b"-+ #0".contains(&byte) || is_library && byte == b'\'');
         let width = amount(rest);
         let precision = if rest.skip(b'.') { usize::try_from(amount(rest)).ok() } else { None };
-        let (size, letter) = match (rest.size(), rest.take_byte()) {
+        // BSD's `q` is no length to a kernel.
+        let size = if is_library || rest.0.first() != Some(&b'q') { rest.size() } else { 4 };
+        let (size, letter) = match (size, rest.take_byte()) {
             // POSIX's other names for `%lc` and `%ls`.
             (_, Some(letter @ (b'C' | b'S'))) if is_library => (8, Some(letter.to_ascii_lowercase())),
             plain if is_library => plain,

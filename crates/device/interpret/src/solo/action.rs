@@ -98,6 +98,7 @@ pub fn branching(condition: Reg, stays_if: bool, other: BasicBlockId, next: Acti
 pub fn decode(instruction: &Instruction, function: &Function, grid: &Grid<'_>, next: Action) -> Action {
     let origin = instruction.origin;
     match instruction.op {
+        ref op if op.effects().touches_copies => as_for_a_warp(instruction.clone(), next),
         Op::Compute { operation, dst, args } => operation.evaluate_with(Compute { operation, dst, args, next }),
         Op::Special { special: Special::Address(variable), dst } => {
             let address = grid.variables[variable];

@@ -234,6 +234,7 @@ fn access(words: &mut Words<'_>, address: &str, site: &str, count: usize) -> Opt
         semantics: Semantics::parse_if_there(words).unwrap_or(Semantics::WEAK),
         proxy: proxy(words),
         is_async: bool::parse("async", words)?,
+        is_widened: bool::parse("widened", words)?,
         base_width: if bool::parse("a32", words)? { Width::B32 } else { Width::B64 },
         count: count.try_into().ok()?,
         base: value(base)?,

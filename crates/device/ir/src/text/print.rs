@@ -162,7 +162,11 @@ impl Mnemonic {
     fn access(self, access: &Access) -> Self {
         let typed = self.and(&access.space).and(&access.width);
         let ordered = if access.semantics.is_weak() { typed } else { typed.and(&access.semantics) };
-        ordered.proxy(access.proxy).flag(access.is_async, "async").flag(access.base_width == Width::B32, "a32")
+        ordered
+            .proxy(access.proxy)
+            .flag(access.is_async, "async")
+            .flag(access.is_widened, "widened")
+            .flag(access.base_width == Width::B32, "a32")
     }
 }
 

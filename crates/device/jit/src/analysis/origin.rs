@@ -25,7 +25,14 @@ pub fn range_holders(kernel: &Function) -> FxHashMap<SiteId, SiteId> {
         if let Some(access) = op.access()
             && let Some(origin @ (Origin::Parameter(_) | Origin::Variable(_))) = access.base.reg().map(|it| origins[it])
         {
-            let kind = (origin, discriminant(op), discriminant(&access.space), access.width.bits(), access.count);
+            let kind = (
+                origin,
+                discriminant(op),
+                discriminant(&access.space),
+                access.width.bits(),
+                access.count,
+                access.is_widened,
+            );
             holders.insert(access.site, *first.entry(kind).or_insert(access.site));
         }
     }

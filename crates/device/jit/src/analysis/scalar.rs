@@ -195,7 +195,7 @@ impl<'a> Body<'a> {
         match op {
             Op::Compute { .. } => true,
             Op::Special { special, .. } => special.is_fixed(),
-            Op::Load { access, .. } | Op::Store { access, .. } => access.semantics.is_weak(),
+            Op::Load { access, .. } | Op::Store { access, .. } => access.semantics.is_weak() && !access.is_async,
             Op::Atomic { op: kind, .. } => {
                 is_inline_atomic(*kind) && (!op.effects().polls || self.kernel.waiting_latches.is_empty())
             }

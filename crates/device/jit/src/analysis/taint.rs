@@ -22,7 +22,11 @@ pub fn shows_nan_itself(op: &Op) -> bool {
 }
 
 fn passes_nan_on(operation: Operation) -> bool {
-    matches!(operation, Operation::Move(_) | Operation::Select(_) | Operation::Float(FloatOp::Neg | FloatOp::Abs, ..))
+    operation.keeps_payload()
+        || matches!(
+            operation,
+            Operation::Move(_) | Operation::Select(_) | Operation::Float(FloatOp::Neg | FloatOp::Abs, ..)
+        )
 }
 
 pub fn points_to_local(kernel: &Function) -> IdVec<Reg, bool> {

@@ -131,6 +131,8 @@ impl Emitter<'_> {
 
     pub fn is_generic_local(&self, access: &Access) -> bool {
         (access.space, access.base_width) == (Space::Generic, Width::B64)
+            // An atomic on local memory is a fault, which the call back finds.
+            && !access.semantics.order.is_atomic()
             && match access.base {
                 Value::Reg(reg) => self.analysis.points_to_local[reg],
                 Value::Const(bits) => window::holding(bits) == window::LOCAL,

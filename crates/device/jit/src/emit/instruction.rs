@@ -21,7 +21,8 @@ pub fn is_call_for_miss(op: &Op) -> bool {
 }
 
 fn inline_access(op: &Op) -> Option<&Access> {
-    op.access().filter(|_| !matches!(op, Op::Atomic { op, .. } if !is_inline_atomic(*op)))
+    op.access()
+        .filter(|_| !op.effects().touches_copies && !matches!(op, Op::Atomic { op, .. } if !is_inline_atomic(*op)))
 }
 
 fn inline_product(op: &Op) -> Option<&MatrixProduct> {
@@ -57,7 +58,6 @@ impl Emitter<'_> {
                 Some(vec![self.shuffle(value, source)])
             }
             Op::Barrier { .. } => Some(vec![Shaped::single(self.last_votes())]),
-            Op::AsyncCommit | Op::AsyncWait { .. } => Some(Vec::new()),
             Op::Fence { .. } => {
                 self.text.line(format_args!("fence seq_cst"));
                 Some(Vec::new())

@@ -4,26 +4,21 @@
 //! two of those, so a step is a few shuffles and one multiplication and addition for each element of the result.
 
 use ptxkit_ir::matrix::{Element, Fragment, Layout, MatrixArithmetic, MatrixProduct};
-use ptxkit_ir::{Call, FloatOp, Format, Instruction, Operation, Rounding, SmallFloat, Width};
+use ptxkit_ir::{Call, FloatOp, Format, Instruction, Operation, Rounding};
 use rustc_hash::FxHashMap;
 
 use super::Emitter;
-use super::operation::is_inline;
 use super::shaped::Shaped;
 use super::text::Text;
 use super::value::{Type, Val};
 use crate::rows::LANES;
 
+/// Products of narrow floats are not, since each board's tensor cores add them in a way of their own.
 pub fn is_inline_product(product: &MatrixProduct) -> bool {
-    let is_plain = |fragment: &Fragment| {
-        matches!(fragment.layout, Layout::A | Layout::B | Layout::Accumulator)
-            && !matches!(fragment.element, Element::Small(format) if !is_inline(Operation::Widen(format)))
-    };
+    let is_plain = |fragment: &Fragment| matches!(fragment.layout, Layout::A | Layout::B | Layout::Accumulator);
     let is_common = matches!(
         product.arithmetic,
-        MatrixArithmetic::Single
-            | MatrixArithmetic::Double(Rounding::Nearest)
-            | MatrixArithmetic::Integer { saturates: false }
+        MatrixArithmetic::Double(Rounding::Nearest) | MatrixArithmetic::Integer { saturates: false }
     );
     is_common && product.sparsity_selector.is_none() && [product.a, product.b, product.c].iter().all(is_plain)
 }
@@ -93,20 +88,10 @@ impl Text {
                 let (row, column) = d.place(0, index);
                 let x = rows.entry(row).or_insert_with(|| left.take(self, |lane| d.place(lane, index).0, inner));
                 let y = columns.entry(column).or_insert_with(|| right.take(self, |lane| d.place(lane, index).1, inner));
-                *sum = self.accumulate(product, [x.clone(), y.clone(), sum.clone()], inner + 1 == a.length.into());
+                *sum = self.accumulate(product, [x.clone(), y.clone(), sum.clone()]);
             }
         }
-        let Element::Small(format) = d.element else { return sums };
-        let pack = |pair: &[Val]| {
-            let [low, high] = [&pair[0], &pair[1]].map(|sum| {
-                let half =
-                    self.operation(Operation::Narrow(format, Rounding::Nearest), std::slice::from_ref(sum), true);
-                self.resize(&half, 32, false)
-            });
-            let high = self.binary_with("shl", &high, 16);
-            self.binary("or", &low, &high)
-        };
-        sums.chunks(2).map(pack).collect()
+        sums
     }
 
     /// A vector for each element, in the type of the sums.
@@ -115,33 +100,20 @@ impl Text {
         let element = |index: u32| {
             let (register, shift) = (&registers[(index / per_register) as usize], index % per_register * bits);
             match fragment.element {
-                Element::Small(format) => {
-                    let lowered = self.binary_with("lshr", register, shift.into());
-                    let small = self.resize(&lowered, Width::B16.bits(), false);
-                    self.operation(Operation::Widen(format), &[small], false)
-                }
                 Element::Int { signed, .. } => {
                     let raised = self.binary_with("shl", register, (32 - bits - shift).into());
                     self.binary_with(if signed { "ashr" } else { "lshr" }, &raised, (32 - bits).into())
                 }
-                Element::Tf32 => self.binary_with("and", register, u64::MAX << 13),
-                Element::F32 | Element::F64 | Element::BitWord => register.clone(),
+                _ => register.clone(),
             }
         };
         (0..fragment.share()).map(element).collect()
     }
 
-    fn accumulate(&mut self, product: &MatrixProduct, terms: [Val; 3], is_last: bool) -> Val {
-        let float = |op, format| Operation::Float(op, format, Rounding::Nearest);
+    fn accumulate(&mut self, product: &MatrixProduct, terms: [Val; 3]) -> Val {
         match product.arithmetic {
-            MatrixArithmetic::Double(_) => self.operation(float(FloatOp::Fma, Format::F64), &terms, is_last),
-            // The product of two halves is exact, so fusing changes nothing.
-            MatrixArithmetic::Single if product.a.element == Element::Small(SmallFloat::F16) => {
-                self.operation(float(FloatOp::Fma, Format::F32), &terms, is_last)
-            }
-            MatrixArithmetic::Single => {
-                let term = self.operation(float(FloatOp::Mul, Format::F32), &terms[..2], false);
-                self.operation(float(FloatOp::Add, Format::F32), &[terms[2].clone(), term], is_last)
+            MatrixArithmetic::Double(rounding) => {
+                self.operation(Operation::Float(FloatOp::Fma, Format::F64, rounding), &terms, true)
             }
             _ => {
                 let term = self.binary("mul", &terms[0], &terms[1]);

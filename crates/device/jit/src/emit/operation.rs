@@ -64,7 +64,39 @@ impl Text {
             return bits;
         }
         let is_nan = self.compare("uno", &result, &result);
+        if operation.keeps_payload() {
+            return self.with_payload(&bits, &is_nan, args);
+        }
         self.select(&is_nan, &bits.ty.constant(format.nan()), &bits)
+    }
+
+    /// Gives each NaN among double results the payload of its first NaN argument. LLVM may swap the arguments, so the
+    /// host's own choice will not do. NaNs are rare, so the work is off the usual path.
+    fn with_payload(&mut self, result: &Val, is_nan: &Val, args: &[Val]) -> Val {
+        let [mend, done] = ["payload", "no_payload"].map(|stem| self.fresh(stem));
+        let flags = self.cast("bitcast", is_nan, Type::I32.with(Element::Int(is_nan.ty.lanes.unwrap_or(1))));
+        let has_none = self.compare_with("eq", &flags, 0);
+        self.expect(&has_none, &mend);
+        let usual = self.label.clone();
+        self.jump(&done);
+        self.begin(&mend);
+        let name = format!("payload.{}.{}", args.len(), result.ty.lanes.unwrap_or(0));
+        let mended =
+            self.call_own(&name, Some(result.ty), &Vec::from_iter(args.iter().chain([result])), |text, values| {
+                let (result, args) = values.split_last()?;
+                let mut or = |first: &Val, rest: &Val, is_result: bool| {
+                    let number = text.as_float(first, Format::F64);
+                    let is_nan = text.compare("uno", &number, &number);
+                    let quiet = text.binary_with("or", first, Format::F64.quiet_bit());
+                    text.select(&is_nan, &if is_result { first.ty.constant(Format::F64.nan()) } else { quiet }, rest)
+                };
+                let canonical = or(result, result, true);
+                Some(args.iter().rfold(canonical, |rest, arg| or(arg, &rest, false)))
+            });
+        let rare = self.label.clone();
+        self.jump(&done);
+        self.begin(&done);
+        self.phi([(usual.as_str(), result), (rare.as_str(), &mended)].into_iter())
     }
 
     /// `name` is `ctlz` or `cttz`. Zero gives the width.
@@ -117,7 +149,7 @@ impl Text {
         }
     }
 
-    /// Anything, where `b` is zero.
+    /// Divides `a` by `b`. A lane whose divisor is zero gets an unspecified value.
     fn quotient(&mut self, a: &Val, b: &Val, signed: bool) -> Val {
         if a.ty.lanes.is_some() && a.ty.bits() <= 32 && b.name.starts_with('%') {
             return self.quotient_by_reciprocal(a, b, signed);

@@ -83,6 +83,13 @@ impl Emitter<'_> {
         self.text.store(&x, &shown);
         self.spin_variables().iter().for_each(|variable| self.set(variable, &Type::I32.zero()));
         self.hoist_checks();
+        if self.can_suspend() {
+            // Nothing ties the saved registers to this block's index and parameters, so its corners prove nothing.
+            let (flag, hoisted) = (self.get(IS_RESUMING), self.get(HOISTED));
+            let is_fresh = self.text.compare_with("eq", &flag, 0);
+            let kept = self.text.select(&is_fresh, &hoisted, &Type::I32.zero());
+            self.set(HOISTED, &kept);
+        }
     }
 
     fn start_round(&mut self) {

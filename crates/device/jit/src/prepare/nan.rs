@@ -67,8 +67,9 @@ fn may_have_payload(kernel: &Function) -> IdVec<Reg, bool> {
     })
 }
 
+/// Whether any NaN that the op gives is the canonical one.
 fn is_arithmetic(op: &Op) -> bool {
-    matches!(op, Op::Compute { operation: Operation::Float(op, ..), .. } if !matches!(op, FloatOp::Neg | FloatOp::Abs))
+    matches!(op, Op::Compute { operation: operation @ Operation::Float(op, ..), .. } if !matches!(op, FloatOp::Neg | FloatOp::Abs) && !operation.keeps_payload())
 }
 
 fn copied_values(op: &Op) -> &[Value] {

@@ -50,6 +50,7 @@ impl Program {
         Launch {
             is_cooperative: false,
             kernel: Arc::clone(&self.kernel),
+            device: 0,
             grid: shape.grid,
             block: shape.block,
             dynamic_shared_bytes: shape.dynamic_shared_bytes,

@@ -56,6 +56,7 @@ fn a_tool_sees_variables_blocks_and_effects_and_may_choose_the_order() {
     let output = memory.allocate(40, Kind::Device, Owner::default()).unwrap();
     let launch = Launch {
         kernel: module.kernel("test").unwrap(),
+        device: 0,
         grid: [2, 1, 1],
         block: [5, 1, 1],
         dynamic_shared_bytes: 0,

@@ -1,0 +1,56 @@
+//! Addresses for memory that only the device may touch. Nothing is mapped at them, so the host faults as with a GPU.
+//!
+//! They need no reservation, and so take nothing from `ulimit -v`: Linux places programs and mappings far from here.
+//! They fit in 47 bits as a GPU's do, which programs that pack pointers count on.
+
+use std::ops::Range;
+
+pub const DEVICE_ADDRESSES: Range<u64> = 0x3000_0000_0000..0x4f00_0000_0000;
+
+/// Left unused after each range, so that an overrun does not land in the next.
+const GAP: u64 = 4096;
+
+/// Goes through the addresses in order, so that one comes again only after all the others.
+#[derive(Debug, Default)]
+pub struct Addresses {
+    used: u64,
+}
+
+impl Addresses {
+    /// `end_of_last_before` gives the end of the last live range that starts below an address.
+    pub fn take(&mut self, size: u64, align: u64, end_of_last_before: impl Fn(u64) -> Option<u64>) -> Option<u64> {
+        let mut has_wrapped = false;
+        loop {
+            let start = (DEVICE_ADDRESSES.start + self.used + GAP).next_multiple_of(align.max(GAP));
+            let end = start.checked_add(size)?;
+            if end.checked_add(GAP)? > DEVICE_ADDRESSES.end {
+                self.used = 0;
+                if std::mem::replace(&mut has_wrapped, true) {
+                    return None;
+                }
+                continue;
+            }
+            let obstacle = end_of_last_before(end + GAP).filter(|&other| other + GAP > start);
+            self.used = obstacle.unwrap_or(end) - DEVICE_ADDRESSES.start;
+            if obstacle.is_none() {
+                return Some(start);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn after_the_last_address_they_start_again_and_pass_over_live_ranges() {
+        let (mut addresses, size) = (Addresses::default(), 10 << 40);
+        let live = addresses.take(size, 1, |_| None).unwrap();
+        let around = |address| (live < address).then_some(live + size);
+        let starts = [(); 4].map(|()| addresses.take(size, 1, around).unwrap());
+        assert!(live + size < starts[0] && starts[0] + size < starts[1]);
+        assert_eq!(starts[2..], starts[..2]);
+        assert_eq!(addresses.take(22 << 40, 1, around), None);
+    }
+}

@@ -1,0 +1,25 @@
+//! Starts the device's threads so that they take none of the program's signals.
+
+use std::thread::Builder;
+
+/// Starts a thread with every signal blocked, apart from those that its own faults raise.
+///
+/// A program that blocks a signal to `sigwait` for it knows nothing of our threads, and a handler of its may count on
+/// running in one of its own.
+pub fn spawn_without_signals(builder: Builder, work: impl FnOnce() + Send + 'static) -> std::io::Result<()> {
+    // SAFETY: zeros are a valid `sigset_t`, and each call is given sets that live through it.
+    let own_mask = unsafe {
+        let (mut blocked, mut own_mask) = std::mem::zeroed();
+        libc::sigfillset(&mut blocked);
+        for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGFPE, libc::SIGILL, libc::SIGTRAP, libc::SIGSYS] {
+            libc::sigdelset(&mut blocked, signal);
+        }
+        libc::pthread_sigmask(libc::SIG_SETMASK, &blocked, &mut own_mask);
+        own_mask
+    };
+    // The thread inherits the mask, so there is no moment at which it could take a signal.
+    let spawned = builder.spawn(work);
+    // SAFETY: this is the mask that the calling thread had.
+    unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, &own_mask, std::ptr::null_mut()) };
+    spawned.map(drop)
+}
