@@ -66,15 +66,23 @@ impl<'a> Image<'a> {
     }
 
     fn push(&mut self, value: &'a Initializer, width: usize) {
-        let bits = match value {
+        let literal = match value {
             Initializer::List(elements) => return elements.iter().for_each(|element| self.push(element, width)),
-            Initializer::Literal(Literal::Integer(bits) | Literal::F64(bits)) => *bits,
-            Initializer::Literal(Literal::F32(bits)) => (*bits).into(),
+            Initializer::Numbers(numbers) => return numbers.iter().for_each(|number| self.push_literal(number, width)),
+            Initializer::Literal(literal) => *literal,
             Initializer::Address(address) | Initializer::AddressByte(address, 0) => {
                 self.addresses.insert(self.bytes.len() as u64, &address.name);
-                0
+                Literal::Integer(0)
             }
-            Initializer::AddressByte(..) | Initializer::Fields(_) => 0,
+            Initializer::AddressByte(..) | Initializer::Fields(_) => Literal::Integer(0),
+        };
+        self.push_literal(literal, width);
+    }
+
+    fn push_literal(&mut self, literal: Literal, width: usize) {
+        let bits = match literal {
+            Literal::Integer(bits) | Literal::F64(bits) => bits,
+            Literal::F32(bits) => bits.into(),
         };
         self.bytes.extend(u128::from(bits).to_le_bytes().into_iter().take(width));
     }

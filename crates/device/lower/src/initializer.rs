@@ -33,15 +33,23 @@ impl Writer<'_> {
     /// Fills the `size` bytes at `offset`, which hold an array with these `lengths`.
     fn write(&mut self, initializer: &Initializer, lengths: &[Option<u64>], offset: u64, size: u64) -> Result<()> {
         let bits = match (initializer, lengths) {
-            (Initializer::List(elements), [length, inner @ ..]) => {
-                let length = length.unwrap_or(elements.len() as u64);
-                if elements.len() as u64 > length {
+            (Initializer::List(parts), [length, inner @ ..]) => {
+                let given = initializer.list_length();
+                let length = length.unwrap_or(given);
+                if given > length {
                     return Err(self.mismatch());
                 }
-                let stride = size / length.max(1);
-                return (0..)
-                    .zip(elements)
-                    .try_for_each(|(index, element)| self.write(element, inner, offset + index * stride, stride));
+                let (stride, mut next) = (size / length.max(1), offset);
+                let mut write_next = |element: &Initializer| {
+                    next += stride;
+                    self.write(element, inner, next - stride, stride)
+                };
+                return parts.iter().try_for_each(|part| match part {
+                    Initializer::Numbers(numbers) => {
+                        numbers.iter().try_for_each(|number| write_next(&Initializer::Literal(number)))
+                    }
+                    element => write_next(element),
+                });
             }
             (Initializer::Literal(literal), []) => self.ty.bits_of(*literal).ok_or_else(|| self.mismatch())?,
             (Initializer::Address(address), []) if size == 8 => self.address(address)?,

@@ -42,21 +42,24 @@ const FUNCTION_SPACING: u64 = 16;
 
 impl Symbols {
     /// The module's function pointers count from `first_function_address`.
-    pub fn new(module: ast::Module, first_function_address: u64) -> Result<Self> {
+    pub fn new(mut module: ast::Module, first_function_address: u64) -> Result<Self> {
         let items = index_items(&module)?;
         let mut variables = IdVec::default();
         let (mut variable_ids, mut files) = (FxHashMap::default(), FxHashMap::default());
-        for (index, item) in module.items.iter().enumerate() {
+        for (index, item) in module.items.iter_mut().enumerate() {
             match item {
                 Item::Variable(variable) if items[&variable.name] == index && needs_memory(variable) => {
-                    variable_ids.insert(variable.name.clone(), variables.push(ModuleVariable::new(variable)?));
+                    // A table may be large, so it is moved.
+                    let initializer = variable.initializer.take();
+                    let declaration = ast::Variable { initializer, ..variable.clone() };
+                    variable_ids.insert(variable.name.clone(), variables.push(ModuleVariable::new(declaration)?));
                 }
                 Item::File(file) => _ = files.entry(file.index).or_insert(index),
                 Item::Function(function) if function.body.as_ref().is_some_and(ast::Body::may_declare_globals) => {
                     for statement in statements(function) {
                         match statement {
                             Statement::Variable(variable) if needs_memory(variable) => {
-                                variables.push(ModuleVariable::new(variable)?);
+                                variables.push(ModuleVariable::new(ast::Variable::clone(variable))?);
                             }
                             _ => {}
                         }
@@ -76,6 +79,7 @@ impl Symbols {
         })
     }
 
+    /// The module, without the initializers that [`Self::variables`] has.
     pub fn module(&self) -> &ast::Module {
         &self.module
     }
@@ -158,9 +162,9 @@ impl Symbols {
 }
 
 impl ModuleVariable {
-    fn new(declaration: &ast::Variable) -> Result<Self> {
-        let (size, align) = layout(declaration)?;
-        Ok(Self { declaration: declaration.clone(), size, align })
+    fn new(declaration: ast::Variable) -> Result<Self> {
+        let (size, align) = layout(&declaration)?;
+        Ok(Self { declaration, size, align })
     }
 }
 
@@ -233,6 +237,6 @@ fn names_in<'a>(initializer: &'a Initializer, names: &mut Vec<&'a Name>) {
     match initializer {
         Initializer::Address(address) | Initializer::AddressByte(address, _) => names.push(&address.name),
         Initializer::List(elements) => elements.iter().for_each(|element| names_in(element, names)),
-        Initializer::Literal(_) | Initializer::Fields(_) => {}
+        Initializer::Literal(_) | Initializer::Numbers(_) | Initializer::Fields(_) => {}
     }
 }

@@ -38,7 +38,7 @@ pub(crate) fn in_initializer(
         Initializer::List(elements) => {
             elements.iter_mut().try_for_each(|element| in_initializer(element, object, bind))?
         }
-        Initializer::Literal(_) | Initializer::Fields(_) => {}
+        Initializer::Literal(_) | Initializer::Numbers(_) | Initializer::Fields(_) => {}
     }
     Ok(())
 }

@@ -6,6 +6,7 @@
 use ptxkit_target::{Arch, IsaVersion};
 
 pub use crate::body::Body;
+pub use crate::numbers::Numbers;
 
 pub type Name = compact_str::CompactString;
 
@@ -152,6 +153,8 @@ pub enum Initializer {
     /// `0xFF00(x)`: the byte of an address that the mask selects. Byte 0 is the lowest.
     AddressByte(SymbolAddress, u8),
     List(Vec<Initializer>),
+    /// Consecutive elements of a [`Self::List`] that are constants.
+    Numbers(Numbers),
     /// `{ filter_mode = nearest, width = 4 }`, for the opaque types.
     Fields(Vec<(Name, Operand)>),
 }

@@ -12,15 +12,20 @@ impl Function {
     }
 }
 
+impl Initializer {
+    /// How many elements a list has, and zero for anything else.
+    pub fn list_length(&self) -> u64 {
+        let Self::List(parts) = self else { return 0 };
+        parts.iter().map(|part| if let Self::Numbers(numbers) = part { numbers.count() as u64 } else { 1 }).sum()
+    }
+}
+
 impl Variable {
     /// In bytes. An array whose length is left open takes that of its initializer, or else is empty.
     /// `None` for a predicate, and on overflow.
     pub fn size(&self) -> Option<u64> {
-        let open_length = match &self.initializer {
-            Some(Initializer::List(elements)) => elements.len() as u64,
-            _ => 0,
-        };
-        let mut lengths = self.dimensions.iter().map(|length| length.unwrap_or(open_length));
+        let open_length = || self.initializer.as_ref().map_or(0, Initializer::list_length);
+        let mut lengths = self.dimensions.iter().map(|length| length.unwrap_or_else(open_length));
         lengths.try_fold(self.element_size()?.into(), u64::checked_mul)
     }
 

@@ -13,6 +13,7 @@ mod exports;
 mod keywords;
 mod layout;
 mod lexer;
+mod numbers;
 mod parser;
 mod printer;
 pub mod quirks;

@@ -122,6 +122,7 @@ impl Display for Initializer {
             Self::Address(address) => address.fmt(f),
             Self::AddressByte(address, byte) => write!(f, "0xFF{}({address})", "00".repeat(usize::from(*byte))),
             Self::List(elements) => write!(f, "{{{}}}", Commas(elements)),
+            Self::Numbers(numbers) => Commas(numbers.iter()).fmt(f),
             Self::Fields(fields) => {
                 write!(f, "{{{}}}", Commas(fields.iter().map(|(field, value)| format!("{field} = {value}"))))
             }

@@ -3,8 +3,8 @@
 use super::{Parser, Result};
 use crate::Diagnostic;
 use crate::ast::{
-    Attribute, Initializer, Linkage, Literal, Name, Operand, PointerAttribute, StateSpace, SymbolAddress, Type,
-    Variable,
+    Attribute, Initializer, Linkage, Literal, Name, Numbers, Operand, PointerAttribute, StateSpace, SymbolAddress,
+    Type, Variable,
 };
 use crate::lexer::Token;
 
@@ -140,7 +140,7 @@ impl Parser<'_> {
 
     fn initializer(&mut self) -> Result<Initializer> {
         match self.token {
-            Token::OpenBrace => self.bracketed(Self::initializer).map(Initializer::List),
+            Token::OpenBrace => self.list(),
             Token::Word => self.symbol_address().map(Initializer::Address),
             _ => {
                 let first = self.span();
@@ -153,6 +153,28 @@ impl Parser<'_> {
                 self.masked(byte)
             }
         }
+    }
+
+    /// At `{`. Constants are packed as they are read.
+    fn list(&mut self) -> Result<Initializer> {
+        let mut parts = Vec::new();
+        self.bracketed(|parser| {
+            match parser.initializer()? {
+                Initializer::Literal(literal) => {
+                    let joins_last = match parts.last_mut() {
+                        Some(Initializer::Numbers(numbers)) => numbers.try_push(literal),
+                        _ => false,
+                    };
+                    if !joins_last {
+                        parts.push(Initializer::Numbers(Numbers::new(literal)));
+                    }
+                }
+                other => parts.push(other),
+            }
+            Ok(())
+        })?;
+        parts.shrink_to_fit();
+        Ok(Initializer::List(parts))
     }
 
     /// The parentheses after a mask.

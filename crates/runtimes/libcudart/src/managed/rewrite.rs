@@ -92,7 +92,7 @@ fn substitute(value: &mut Initializer, shadows: &Shadows) -> bool {
         Initializer::List(list) => {
             return list.iter_mut().map(|item| substitute(item, shadows)).filter(|&left| left).count() > 0;
         }
-        Initializer::Literal(_) | Initializer::Fields(_) => return false,
+        Initializer::Literal(_) | Initializer::Numbers(_) | Initializer::Fields(_) => return false,
     };
     let Some(shadow) = shadows.get(&address.name) else { return true };
     *value = Initializer::Literal(Literal::Integer(shadow.start.wrapping_add_signed(address.offset) >> shift & mask));
