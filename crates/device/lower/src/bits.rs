@@ -196,10 +196,10 @@ impl<'a> Lowerer<'a, '_> {
         self.b.int(IntOp::Shr { signed }, raised, unused)
     }
 
+    /// A position or a length. The manual takes the lowest byte, but a GPU does so only for a 32-bit field.
     fn field_bound(&mut self, operand: &'a Operand, width: Width) -> Result<Term> {
         let word = self.read_bits(operand, Width::B32)?;
-        let byte = self.b.and(word, 0xff);
-        Ok(self.b.resize(byte, width, false))
+        Ok(if width == Width::B32 { self.b.and(word, 0xff) } else { self.b.resize(word, width, false) })
     }
 
     fn bit_count(&mut self, operand: &'a Operand, clamps: bool) -> Result<Term> {

@@ -1,6 +1,6 @@
 //! PTX ISA, "cvt" to or from a format with fewer digits than single precision, and "cvt.pack".
 
-use ptxkit_ir::{FloatOp, Format, Operation, Rounding, Width};
+use ptxkit_ir::{FloatOp, Format, Operation, Rounding, SmallFloat, Width};
 use smallvec::SmallVec;
 
 use crate::Result;
@@ -44,7 +44,8 @@ impl<'a> Lowerer<'a, '_> {
         if numbers.len() != if let Side::Small(ty) = to { ty.count as usize } else { 1 } {
             return Err(inst.wrong_operand_count());
         }
-        let flushes = inst.take("ftz");
+        // Against the manual, a GPU flushes nothing on the way to `.f16`.
+        let flushes = inst.take("ftz") && !matches!(to, Side::Small(Packed { format: SmallFloat::F16, .. }));
         let (saturates, rectifies, stays_finite) = (inst.take("sat"), inst.take("relu"), inst.take("satfinite"));
         let whole = inst.choose(INTEGER_ROUNDINGS);
         let limit = match to {

@@ -55,9 +55,33 @@ impl<'a> Lowerer<'a, '_> {
         let arity = Operation::Float(op, mode.format, mode.rounding).arity();
         let (d, arguments) = self.float_operands(inst, mode, arity..=arity)?;
         let result = self.b.float(op, mode.format, mode.rounding, &arguments);
-        let result = self.b.float_if(mode.flushes, FloatOp::Flush, mode.format, result);
+        let result = if mode.flushes { self.flush_result(op, mode, &arguments, result) } else { result };
         let result = self.b.float_if(inst.take("sat"), FloatOp::Saturate, mode.format, result);
         self.write(d, result)
+    }
+
+    /// Makes a subnormal result zero. A GPU judges a quotient, and a product that is rounded to nearest, by the exact
+    /// value, so one that rounds up to the least normal number is zero too. Sums that small are exact, and the other
+    /// operations are not known to do it.
+    fn flush_result(&mut self, op: FloatOp, mode: Mode, arguments: &[Term], result: Term) -> Term {
+        const LESS: FloatCondition = FloatCondition { less: true, equal: false, greater: false, unordered: false };
+        let judges_exactly = op == FloatOp::Div || op == FloatOp::Mul && mode.rounding == Rounding::Nearest;
+        if !judges_exactly || mode.is_approximate || mode.format != Format::F32 {
+            return self.b.float_if(true, FloatOp::Flush, mode.format, result);
+        }
+        let number = |value: f64| Term::float(value, Format::F32);
+        let [a, b] = [0, 1].map(|index| self.b.single(FloatOp::Abs, &[arguments[index]]));
+        // Both sides are divided by the least normal number, so no step is subnormal, which is slow on a CPU. That is
+        // exact, or overflows where the result is not tiny.
+        let scaled = self.b.single(FloatOp::Mul, &[a, number(1.0 / f64::from(f32::MIN_POSITIVE))]);
+        let is_tiny = if op == FloatOp::Div {
+            self.b.holds(LESS, scaled, b)
+        } else {
+            let excess = self.b.single(FloatOp::Fma, &[scaled, b, number(-1.0)]);
+            self.b.holds(LESS, excess, number(0.0))
+        };
+        let factor = self.b.select(is_tiny, number(0.0), number(1.0));
+        self.b.single(FloatOp::Mul, &[result, factor])
     }
 
     pub fn approximate(&mut self, inst: &mut Instruction<'a>, function: fn(&mut Builder, Term) -> Term) -> Result<()> {

@@ -27,6 +27,11 @@ impl<'a> Lowerer<'a, '_> {
         if matches!(op, IntOp::Min { signed: true } | IntOp::Max { signed: true }) && inst.take("relu") {
             result = self.b.int(IntOp::Max { signed: true }, result, 0);
         }
+        if matches!(op, IntOp::Rem { .. }) {
+            // The manual leaves a remainder by zero to the machine. A GPU gives all ones, as it does for the quotient.
+            let is_by_zero = self.b.equal(b, 0);
+            result = self.b.select(is_by_zero, Term::constant(u64::MAX, ty.width), result);
+        }
         self.write(d, result)
     }
 
@@ -118,6 +123,9 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     /// Adds or subtracts, with whatever the instruction says about saturation and the carry flag.
+    ///
+    /// A GPU subtracts by adding the complement, so to a subtraction the flag means "no borrow". The manual has it the
+    /// other way round, which gives the same results until a chain mixes additions and subtractions.
     fn accumulate(&mut self, inst: &mut Instruction<'a>, op: IntOp, a: Term, b: Term) -> Term {
         if a.width == Width::B32 && inst.take("sat") {
             let (a, b) = (self.b.resize(a, Width::B64, true), self.b.resize(b, Width::B64, true));
@@ -135,14 +143,16 @@ impl<'a> Lowerer<'a, '_> {
             }
             result
         };
+        let borrow_or_flag = |this: &mut Self, bit| if op == IntOp::Sub { this.b.not(bit) } else { bit };
         let mut result = step(self, a, b);
         if inst.mnemonic.ends_with('c') {
             let flag = self.carry_flag();
-            let carry_in = self.b.resize(self.b.term(flag), a.width, false);
+            let carry_in = borrow_or_flag(self, self.b.term(flag));
+            let carry_in = self.b.resize(carry_in, a.width, false);
             result = step(self, result, carry_in);
         }
         if sets_carry {
-            let flag = self.carry_flag();
+            let (flag, carry_out) = (self.carry_flag(), borrow_or_flag(self, carry_out));
             self.b.assign(flag, carry_out);
         }
         result
