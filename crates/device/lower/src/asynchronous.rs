@@ -3,6 +3,7 @@
 use ptxkit_ir::mbarrier::{COUNT_MASK, EXPECTED_SHIFT, PHASE_SHIFT};
 use ptxkit_ir::{Access, AtomicOp, Op, Order, Scope, Semantics, Space, Terminator, Value, Width};
 use ptxkit_ptx::ast::{Literal, Operand};
+use ptxkit_target::IsaVersion;
 
 use crate::Result;
 use crate::builder::Term;
@@ -63,12 +64,20 @@ impl<'a> Lowerer<'a, '_> {
             }
             ("arrive" | "arrive_drop", [state, address, count @ ..]) if count.len() < 2 => {
                 inst.take("noComplete");
+                if *state == Operand::Sink && step == "arrive" {
+                    self.require_since(IsaVersion::new(7, 1), 0, "an arrival without a result")?;
+                } else if *state != Operand::Sink && inst.has("shared::cluster") {
+                    return Err(self.invalid("an arrival in a cluster's memory gives no state, so its result is `_`"));
+                }
                 let count = count.first().map_or(Ok(ONE), |count| self.read_count(count))?;
                 let access = self.mbarrier_at(inst, address, Order::Release)?;
                 let old = self.arrive(access, count, step == "arrive_drop");
                 self.write(state, old)
             }
             ("test_wait", [d, address, phase]) | ("try_wait", [d, address, phase] | [d, address, phase, _]) => {
+                if inst.has("parity") && matches!(phase, Operand::Literal(Literal::Integer(2..))) {
+                    return Err(self.invalid("a parity is 0 or 1"));
+                }
                 let awaited = match inst.take("parity") {
                     true => self.read_bits(phase, Width::B32).map(|parity| self.b.extract(parity, 0, Width::Pred))?,
                     false => self.read_bits(phase, Width::B64).map(|state| self.phase_of(state))?,
@@ -138,6 +147,7 @@ impl<'a> Lowerer<'a, '_> {
         let is_predicate = matches!(limit, Operand::Not(_))
             || self.operand_register(limit)?.is_some_and(|reg| self.b.term(reg).width == Width::Pred);
         let length = if is_predicate {
+            self.require_since(IsaVersion::new(7, 5), 0, "a predicate that ignores the source")?;
             let ignores_source = self.read_bits(limit, Width::Pred)?;
             self.b.select(ignores_source, Term::constant(0, Width::B64), size)
         } else {

@@ -1,6 +1,7 @@
 //! PTX ISA, "mov" and "cvt".
 
 use ptxkit_ir::{FloatOp, Format, IntOp, Operation, Rounding, Width};
+use ptxkit_ptx::ast::Operand;
 use smallvec::SmallVec;
 
 use crate::Result;
@@ -17,6 +18,9 @@ impl<'a> Lowerer<'a, '_> {
     pub fn mov(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
         let (count, ty) = take_elements(inst)?;
         let [d, a] = inst.operands()?;
+        if inst.has("b128") && matches!((d, a), (Operand::Vector(_), Operand::Vector(_))) {
+            return Err(self.invalid("a `mov` either packs or unpacks"));
+        }
         if count > 1 {
             let elements = self.read_vector(a, count.into(), ty)?;
             let copies: SmallVec<[Term; 4]> = elements.into_iter().map(|element| self.b.copy(element)).collect();

@@ -1,6 +1,7 @@
 //! PTX ISA, "cvt" to or from a format with fewer digits than single precision, and "cvt.pack".
 
 use ptxkit_ir::{FloatOp, Format, Operation, Rounding, SmallFloat, Width};
+use ptxkit_ptx::ast::{Literal, Operand};
 use smallvec::SmallVec;
 
 use crate::Result;
@@ -36,6 +37,9 @@ impl<'a> Lowerer<'a, '_> {
     pub fn cvt_small(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
         let (to, from) = (Side::take(inst)?, Side::take(inst)?);
         let (d, sources) = inst.all_operands().split_first().ok_or_else(|| inst.wrong_operand_count())?;
+        if inst.has("rna") && matches!(sources, [Operand::Literal(Literal::F64(_))]) {
+            return Err(self.invalid("a constant for `.rna` must be written with `0f`"));
+        }
         let mut numbers = SmallVec::<[Term; 2]>::new();
         // The first operand goes to the upper half.
         for source in sources.iter().rev() {
@@ -90,23 +94,23 @@ impl<'a> Lowerer<'a, '_> {
         if rest.is_some() == (bits == 16) {
             return Err(inst.wrong_operand_count());
         }
-        let mask = (1 << bits) - 1;
+        let (mask, word) = ((1 << bits) - 1, ScalarType::bits(Width::B32));
         let (min, max) = if signed { (!(mask >> 1), mask >> 1) } else { (0, mask) };
-        let mut result = rest.map_or(Ok(Term::constant(0, Width::B32)), |rest| self.read_bits(rest, Width::B32))?;
+        let mut result = rest.map_or(Ok(Term::constant(0, Width::B32)), |rest| self.read_narrowing(rest, word))?;
         for source in [a, b] {
-            let number = self.read_bits(source, Width::B32)?;
+            let number = self.read_narrowing(source, word)?;
             let number = self.b.clamp(number, min, max);
             let (part, above) = (self.b.and(number, mask as u64), self.b.shl(result, u64::from(bits)));
             result = self.b.or(above, part);
         }
-        self.write(d, result)
+        self.write_widening(d, result, false)
     }
 
     /// Exactly, or else rounded to odd.
     fn read_as_singles(
         &mut self,
         inst: &Instruction<'a>,
-        source: &'a ptxkit_ptx::ast::Operand,
+        source: &'a Operand,
         from: Side,
     ) -> Result<SmallVec<[Term; 2]>> {
         let ty = match from {

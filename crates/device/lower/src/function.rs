@@ -1,8 +1,10 @@
 //! Lowers a function's signature, declarations and control flow.
 
+use std::rc::Rc;
+
 use ptxkit_ir::{BasicBlockId, FRAME_ALIGN, Function, FunctionId, Op, Parameter, Reg, Terminator, Width};
 use ptxkit_ptx::ast::{self, Operand, StateSpace, Statement};
-use ptxkit_target::limits;
+use ptxkit_target::{IsaVersion, limits};
 use rustc_hash::FxHashMap;
 
 use crate::builder::{Builder, Term};
@@ -11,7 +13,7 @@ use crate::location::Locations;
 use crate::program::{ProgramState, reserve, too_much};
 use crate::scope::{Binding, Cells, Scopes};
 use crate::symbols::{layout, undefined};
-use crate::table::{Resolved, Spelling};
+use crate::table::Spelling;
 use crate::{Error, Result};
 
 /// Each takes 256 bytes in each warp.
@@ -167,7 +169,7 @@ impl<'a> Lowerer<'a, '_> {
                 let list = if are_results { &mut function.results } else { &mut function.parameters };
                 list.extend(&cells.registers);
                 let binding = match variable.space {
-                    StateSpace::Reg => Binding::Registers(cells.registers.into_iter().collect()),
+                    StateSpace::Reg => Binding::Registers(cells.registers.into_iter().collect(), variable.ty),
                     _ if has_open_length(variable) && are_results => {
                         return Err(self.invalid("a result needs a length"));
                     }
@@ -187,6 +189,10 @@ impl<'a> Lowerer<'a, '_> {
         let offset = reserve(&mut info.parameter_bytes, (size, align), limits::PARAMETER_BYTES)
             .ok_or_else(|| too_much("parameters", limits::PARAMETER_BYTES, variable.span))?;
         info.parameters.push(Parameter { offset, size: size as u32 });
+        if info.parameter_bytes > limits::SMALL_PARAMETER_BYTES {
+            let feature = format_args!("a kernel with over {} bytes of parameters", limits::SMALL_PARAMETER_BYTES);
+            self.require_since(IsaVersion::new(8, 1), 70, feature)?;
+        }
         self.bind(&variable.name, Binding::KernelParameter { offset })
     }
 
@@ -225,6 +231,11 @@ impl<'a> Lowerer<'a, '_> {
 
     fn declare(&mut self, variable: &'a ast::Variable) -> Result<()> {
         self.span = variable.span;
+        match variable.ty {
+            ast::Type::F16x2 => self.require_since(IsaVersion::new(4, 2), 53, "`.f16x2`")?,
+            ast::Type::B128 => self.require_since(IsaVersion::new(8, 3), 70, "`.b128`")?,
+            _ => {}
+        }
         if variable.count.is_some() {
             let is_new = self.scopes.bind_family(variable);
             return if is_new { Ok(()) } else { Err(self.invalid(format!("`{}` is declared twice", variable.name))) };
@@ -259,25 +270,40 @@ impl<'a> Lowerer<'a, '_> {
         Ok(())
     }
 
-    /// Lowers an instruction by its row of the table, and holds it to the row's forms and architectures.
+    /// Lowers an instruction by its row of the table, and holds it to all that the row says. The lowering comes first,
+    /// since only it can tell an unsupported form from one that does not exist.
     fn instruction(&mut self, source: &'a ast::Instruction) -> Result<()> {
-        let (opcode, inst, target) = (&source.opcode, &mut Instruction::new(source), self.program.output.target);
-        let resolve = || Spelling::new(opcode, source.operands.len(), target).resolve();
-        let Some(Resolved { row, is_allowed, oldest_arch }) =
-            *self.program.opcodes.entry(opcode).or_insert_with(resolve)
-        else {
+        let (opcode, count, inst) = (&source.opcode, source.operands.len(), &mut Instruction::new(source));
+        let ast::Module { version, target, .. } = self.program.symbols.module();
+        let resolve = || Spelling::new(opcode, count, target.arch, *version).resolve().map(Rc::new);
+        let Some(resolved) = self.program.opcodes.entry((opcode, count)).or_insert_with(resolve).clone() else {
             return Err(self.invalid(format!("`{}` is not a PTX instruction", inst.mnemonic)));
         };
-        let lower = row.lowering(is_allowed).ok_or_else(|| inst.unsupported())?;
-        lower(self, inst)?;
-        match () {
-            _ if !inst.is_decoded() => Err(inst.unsupported()),
-            _ if !is_allowed => Err(self.invalid(format!("PTX has no `{opcode}`"))),
-            _ if target.number() < oldest_arch => {
-                Err(self.invalid(format!("`{opcode}` needs a `.target` of sm_{oldest_arch} or later")))
-            }
-            _ => Ok(()),
+        let lower = resolved.row.lowering(resolved.is_allowed).ok_or_else(|| inst.unsupported())?;
+        let expected = resolved.operands.as_deref();
+        let excuse = |this: &mut Self, error| this.excuse(error, &source.operands, expected.unwrap_or_default());
+        lower(self, inst).map_err(|error| excuse(self, error))?;
+        if !inst.is_decoded() {
+            return Err(inst.unsupported());
         }
+        if !resolved.is_allowed {
+            return Err(self.invalid(format!("PTX has no `{opcode}` in version {version} for {}", target.arch)));
+        }
+        self.require_since(resolved.oldest_version, resolved.oldest_arch, format_args!("`{opcode}`"))?;
+        let expected = expected.ok_or_else(|| inst.wrong_operand_count())?;
+        self.check_operands(opcode, &source.operands, expected).map_err(|error| excuse(self, error))
+    }
+
+    /// Fails if the module's `.version` or `.target` is older than a feature.
+    pub fn require_since(&self, version: IsaVersion, arch: u16, feature: impl std::fmt::Display) -> Result<()> {
+        let module = self.program.symbols.module();
+        if module.target.arch.number() < arch {
+            return Err(self.invalid(format!("{feature} needs a `.target` of sm_{arch} or later")));
+        }
+        if module.version < version {
+            return Err(self.invalid(format!("{feature} needs a `.version` of {version} or later")));
+        }
+        Ok(())
     }
 }
 
@@ -316,7 +342,7 @@ fn cells(builder: &mut Builder, variable: &ast::Variable) -> Result<Cells> {
 fn registers<'a>(builder: &mut Builder, variable: &ast::Variable, span: ast::Span) -> Result<Binding<'a>> {
     let is_pair = variable.ty == ast::Type::B128 && variable.vector == 1 && variable.dimensions.is_empty();
     let (width, count) = if is_pair { (Width::B64, 2) } else { (register_width(variable, span)?, variable.vector) };
-    Ok(Binding::Registers((0..count).map(|_| builder.register(width)).collect()))
+    Ok(Binding::Registers((0..count).map(|_| builder.register(width)).collect(), variable.ty))
 }
 
 fn register_width(variable: &ast::Variable, span: ast::Span) -> Result<Width> {

@@ -75,11 +75,8 @@ pub fn wmma_registers(fragment: Fragment) -> u32 {
 }
 
 impl<'a> Lowerer<'a, '_> {
-    pub fn wmma(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
-        if inst.take("mma") { self.mma(inst) } else { self.wmma_transfer(inst) }
-    }
-
     pub fn mma(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
+        inst.take("mma");
         let is_sparse = inst.take("sp") || inst.take("sp::ordered_metadata");
         let mut product = decode_product(inst)?;
         let (d, factors, metadata) = match inst.all_operands() {
@@ -87,7 +84,11 @@ impl<'a> Lowerer<'a, '_> {
             [d, a, b, c, metadata, Operand::Literal(Literal::Integer(selector))] if is_sparse => {
                 product.a.length /= 2;
                 if *selector >= (4 / product.metadata_lanes()).into() {
-                    return Err(self.invalid("the sparsity selector is too large for this shape"));
+                    // ptxas lets some of these pass, though the manual leaves their result undefined.
+                    return Err(match selector {
+                        ..4 => self.unsupported("a sparsity selector that is too large for the shape"),
+                        _ => self.invalid("the sparsity selector is too large for this shape"),
+                    });
                 }
                 product.sparsity_selector = Some(*selector as u8);
                 (d, [a, b, c], Some(metadata))

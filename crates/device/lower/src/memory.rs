@@ -70,8 +70,8 @@ impl Form {
             true => (take_count(inst), ScalarType::bits(Packed::take(inst)?.width())),
             false => take_elements(inst)?,
         };
-        // Two halves are not one indivisible access.
-        if ty.width == Width::Pred || inst.has("b128") && !semantics.is_weak() {
+        // Two halves are not one indivisible access. The manual has `.v8` only for words.
+        if ty.width == Width::Pred || count == 8 && ty.width < Width::B32 || inst.has("b128") && !semantics.is_weak() {
             return Err(inst.unsupported());
         }
         Ok(Self { space, semantics, proxy, count, ty })
@@ -105,6 +105,9 @@ impl<'a> Lowerer<'a, '_> {
                 .try_for_each(|(index, element)| self.write_cell(&cells, address.offset, index, element));
         }
         let access = self.access(address, form)?;
+        if access.space == Space::Param {
+            return Err(self.unsupported("stores to a kernel's parameters"));
+        }
         self.b.store(access, &elements);
         Ok(())
     }
@@ -141,6 +144,10 @@ impl<'a> Lowerer<'a, '_> {
         let (address, operand, replacement) = match (op, rest) {
             (AtomicOp::CompareAndSwap, [address, expected, new]) => (address, expected, self.read(new, ty)?),
             (AtomicOp::CompareAndSwap, _) => return Err(inst.wrong_operand_count()),
+            // ptxas takes one for some operations, and the manual does not say what it means.
+            (_, [_, _, _]) if !inst.has("L2::cache_hint") => {
+                return Err(self.unsupported("a further operand of an atomic that has no cache hint"));
+            }
             (_, [address, operand] | [address, operand, _]) => (address, operand, Term::constant(0, ty.width)),
             _ => return Err(inst.wrong_operand_count()),
         };
@@ -187,6 +194,9 @@ impl<'a> Lowerer<'a, '_> {
 
     pub fn isspacep(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
         let [d, a] = inst.operands()?;
+        if self.operand_register(a)?.is_some_and(|reg| self.b.term(reg).width == Width::B32) {
+            return Err(self.unsupported("a generic address of 32 bits"));
+        }
         let address = self.read_bits(a, Width::B64)?;
         let mut is_in = |space: Space| {
             let offset = self.b.sub(address, window::of(space));
@@ -202,6 +212,17 @@ impl<'a> Lowerer<'a, '_> {
             (space, _) => is_in(space),
         };
         self.write(d, result)
+    }
+
+    /// `prefetch`, `prefetchu`, `applypriority` and `discard`, which do nothing here once their operands are checked.
+    pub fn cache_hint(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
+        let ([address], size) = inst.operands_and_optional()?;
+        if size.is_some_and(|size| *size != Operand::Literal(ast::Literal::Integer(128))) {
+            return Err(self.invalid("the size must be 128"));
+        }
+        self.whole_address(address, take_space(inst))?;
+        inst.discard(|modifier| is_cache_hint(modifier) || matches!(modifier, "L1" | "L2" | "tensormap"));
+        Ok(())
     }
 
     /// A cache policy is opaque and only ever a hint, so one value serves for all.
@@ -248,7 +269,19 @@ impl<'a> Lowerer<'a, '_> {
         let site = SiteId(self.program.output.site_count);
         self.program.output.site_count += 1;
         let Term { value: base, width: base_width } = base;
-        Access { space, semantics, proxy, is_async: false, is_widened: false, width, count, base, base_width, offset, site }
+        Access {
+            space,
+            semantics,
+            proxy,
+            is_async: false,
+            is_widened: false,
+            width,
+            count,
+            base,
+            base_width,
+            offset,
+            site,
+        }
     }
 
     /// An address operand as one 64-bit number, and the space that it is in.

@@ -136,7 +136,7 @@ impl<'a> Lowerer<'a, '_> {
         Ok(match operand {
             Operand::Vector(elements) => Some(elements.len()),
             Operand::Name(name) => match self.find(name)? {
-                Some(Binding::Registers(registers)) if registers.len() > 1 => Some(registers.len()),
+                Some(Binding::Registers(registers, _)) if registers.len() > 1 => Some(registers.len()),
                 _ => None,
             },
             _ => None,
@@ -153,7 +153,7 @@ impl<'a> Lowerer<'a, '_> {
     /// A scalar register, or one element of a vector register.
     pub fn register(&mut self, name: &'a str) -> Result<Option<Reg>> {
         let (base, selector) = name.split_once('.').unwrap_or((name, ""));
-        let Some(Binding::Registers(registers)) = self.find(base)? else { return Ok(None) };
+        let Some(Binding::Registers(registers, _)) = self.find(base)? else { return Ok(None) };
         let element = match selector {
             "" if registers.len() == 1 => Some(0),
             "x" | "r" => Some(0),
@@ -223,7 +223,7 @@ impl<'a> Lowerer<'a, '_> {
     ) -> Result<Option<SmallVec<[Reg; 1]>>> {
         let Operand::Name(name) = operand else { return Ok(None) };
         match self.find(name)? {
-            Some(Binding::Registers(registers)) if count > 1 && registers.len() == count => {
+            Some(Binding::Registers(registers, _)) if count > 1 && registers.len() == count => {
                 self.check_width(name, registers[0], width).map(|()| Some(registers))
             }
             _ => Ok(None),

@@ -1,6 +1,7 @@
 //! Lowers one kernel and the functions that it can reach. The rest of the module is not looked at.
 
 use std::collections::hash_map::Entry;
+use std::rc::Rc;
 
 use petgraph::graph::NodeIndex;
 use ptxkit_ir::{
@@ -53,8 +54,8 @@ pub struct ProgramState<'a> {
     pub symbols: &'a Symbols,
     pub red_zones: RedZones,
     pub output: Program,
-    /// What the table says of each opcode that has been met.
-    pub opcodes: FxHashMap<&'a str, Option<Resolved>>,
+    /// What the table says of each opcode that has been met, by its number of operands.
+    pub opcodes: FxHashMap<(&'a str, usize), Option<Rc<Resolved>>>,
     sources: IdVec<FunctionId, &'a ast::Function>,
     /// By the index of the module's item.
     function_ids: FxHashMap<usize, FunctionId>,

@@ -19,8 +19,8 @@ struct Scope<'a> {
 
 #[derive(Clone)]
 pub enum Binding<'a> {
-    /// One register for each element of the declared vector.
-    Registers(SmallVec<[Reg; 1]>),
+    /// One register for each element of the declared vector, and their declared type.
+    Registers(SmallVec<[Reg; 1]>, ast::Type),
     /// A `.param` variable that is no parameter of the kernel.
     Cells(Cells),
     /// One of open length, which is in the caller's frame.
@@ -66,17 +66,28 @@ impl<'a> Scopes<'a> {
         self.open.last_mut().is_some_and(|scope| scope.families.insert(&declaration.name, declaration).is_none())
     }
 
+    /// The type and the number of the registers that a name stands for, if it has been used. Faster than [`Self::find`].
+    pub fn used_registers(&self, name: &str) -> Option<(ast::Type, usize)> {
+        match self.open.iter().rev().find_map(|scope| scope.names.get(name))? {
+            Binding::Registers(registers, ty) => Some((*ty, registers.len())),
+            _ => None,
+        }
+    }
+
     /// `declare` makes the member of a family that has not been used before.
     pub fn find<E>(
         &mut self,
         name: &'a str,
         declare: impl FnOnce(&'a ast::Variable) -> Result<Binding<'a>, E>,
     ) -> Result<Option<Binding<'a>>, E> {
-        let first_digit = name.trim_end_matches(|c: char| c.is_ascii_digit()).len();
         for scope in self.open.iter_mut().rev() {
             if let Some(binding) = scope.names.get(name) {
                 return Ok(Some(binding.clone()));
             }
+            if scope.families.is_empty() {
+                continue;
+            }
+            let first_digit = name.trim_end_matches(|c: char| c.is_ascii_digit()).len();
             let family = (first_digit..name.len()).find_map(|split| {
                 let family = *scope.families.get(&name[..split])?;
                 (name[split..].parse::<u32>().ok()? < family.count?).then_some(family)

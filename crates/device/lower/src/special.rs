@@ -1,7 +1,9 @@
 //! PTX ISA, "Special Registers".
 
+use std::ops::RangeInclusive;
+
 use ptxkit_ir::{Special, Width};
-use ptxkit_target::limits;
+use ptxkit_target::{IsaVersion, limits};
 
 use crate::Result;
 use crate::builder::Term;
@@ -17,6 +19,11 @@ impl Lowerer<'_, '_> {
     pub fn special_register(&mut self, name: &str) -> Result<Option<Term>> {
         let (base, selector) = name.split_once('.').unwrap_or((name, ""));
         let axis = ["x", "y", "z"].iter().position(|&axis| axis == selector).map(|axis| axis as u8);
+        match name {
+            "%total_smem_size" | "%dynamic_smem_size" => self.require_since(IsaVersion::new(4, 1), 0, name)?,
+            "%clock_hi" => self.require_since(IsaVersion::new(5, 0), 0, name)?,
+            _ => {}
+        }
         let special = match (base, axis) {
             ("%tid", Some(axis)) => Special::ThreadIndex(axis),
             ("%ntid", Some(axis)) => Special::BlockSize(axis),
@@ -79,6 +86,17 @@ impl Lowerer<'_, '_> {
             }
             _ => return Ok(None),
         }))
+    }
+}
+
+/// The widths at which a special register can be read. Some were narrower in early versions, and still read so.
+pub fn register_bits(base: &str) -> RangeInclusive<u32> {
+    match base {
+        "%tid" | "%ntid" | "%ctaid" | "%nctaid" => 16..=32,
+        "%gridid" => 16..=64,
+        "%clock64" | "%globaltimer" => 64..=64,
+        _ if base.starts_with("%pm") && base.ends_with("_64") => 64..=64,
+        _ => 32..=32,
     }
 }
 

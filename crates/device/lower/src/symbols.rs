@@ -107,6 +107,10 @@ impl Symbols {
         }
     }
 
+    pub(crate) fn item(&self, name: &str) -> Option<&Item> {
+        self.items.get(name).map(|&index| &self.module.items[index])
+    }
+
     pub(crate) fn resolve(&self, name: &str, span: ast::Span) -> Result<Symbol<'_>> {
         let &index = self.items.get(name).ok_or_else(|| Error::invalid(format!("`{name}` is not declared"), span))?;
         match &self.module.items[index] {

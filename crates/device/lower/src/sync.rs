@@ -1,7 +1,8 @@
 //! Barriers and warp collectives. PTX ISA, "Parallel Synchronization and Communication Instructions" and "shfl.sync".
 
 use ptxkit_ir::{BarrierKind, Collective, CollectiveUse, IntCondition, IntOp, Op, Special, Value, Width};
-use ptxkit_ptx::ast::Operand;
+use ptxkit_ptx::ast::{Literal, Operand};
+use ptxkit_target::limits::WARP_SIZE;
 
 use crate::Result;
 use crate::builder::Term;
@@ -24,6 +25,7 @@ enum Tally {
     Unanimous,
 }
 
+const BARRIERS: u64 = 16;
 const TRUE: Term = Term { value: Value::Const(1), width: Width::Pred };
 const WHOLE_WARP: Term = Term { value: Value::Const(u32::MAX as u64), width: Width::B32 };
 
@@ -61,6 +63,15 @@ impl<'a> Lowerer<'a, '_> {
         inst.require("u32")?;
         self.b.push(Op::Sleep);
         Ok(())
+    }
+
+    /// PTX ISA, "pmevent". The device has no performance monitor to tell.
+    pub fn pmevent(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
+        let last = if inst.take("mask") { 0xffff } else { 15 };
+        match inst.operands()? {
+            [Operand::Literal(Literal::Integer(event))] if *event <= last => Ok(()),
+            _ => Err(self.invalid(format!("expected a constant from 0 to {last}"))),
+        }
     }
 
     pub fn activemask(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
@@ -177,6 +188,15 @@ impl<'a> Lowerer<'a, '_> {
             _ => return Err(inst.wrong_operand_count()),
         };
         let id = self.read_bits(id, Width::B32)?.value;
+        if id.constant().is_some_and(|id| id >= BARRIERS) {
+            return Err(self.invalid(format!("barriers are numbered from 0 to {}", BARRIERS - 1)));
+        }
+        if threads.and_then(Value::constant).is_some_and(|threads| threads % u64::from(WARP_SIZE) != 0) {
+            return Err(self.invalid(format!("a barrier's number of threads must be a multiple of {WARP_SIZE}")));
+        }
+        if threads == Some(Value::ZERO) && matches!(kind, BarrierKind::Arrive) {
+            return Err(self.invalid("an arrival needs a number of threads that is not zero"));
+        }
         let is_aligned = inst.mnemonic == "bar" || inst.has("aligned");
         self.b.push(Op::Barrier { kind, is_aligned, id, threads });
         Ok(())

@@ -11,18 +11,24 @@ use smallvec::SmallVec;
 use crate::Result;
 use crate::function::Lowerer;
 use crate::instruction::Instruction;
-use crate::opcodes::OPCODES;
+use crate::opcodes::{MODIFIER_ARCHS, MODIFIER_VERSIONS, OPCODES};
+use crate::signature::{self, Expected, OperandType};
 
 /// One instruction of the manual, or several that differ only in their mnemonics.
 pub struct Row {
-    mnemonics: &'static str,
-    selector: &'static str,
-    forms: Forms,
-    archs: &'static [(u16, Condition)],
-    versions: &'static [((u8, u8), Condition)],
-    lowering: Option<Lowering>,
+    pub mnemonics: &'static str,
+    pub selector: &'static str,
+    pub forms: &'static [&'static [&'static str]],
+    restriction: fn(&Spelling<'_>) -> bool,
+    pub operands: &'static str,
+    archs: Archs,
+    versions: Versions,
+    pub lowering: Option<Lowering>,
     lowers_listed_forms_only: bool,
 }
+
+pub type Archs = &'static [(u16, Condition)];
+pub type Versions = &'static [((u8, u8), Condition)];
 
 /// Appends the IR for an instruction. It has to take every modifier: one that is left makes the opcode unsupported.
 pub type Lowering = for<'a> fn(&mut Lowerer<'a, '_>, &mut Instruction<'a>) -> Result<()>;
@@ -36,32 +42,39 @@ pub enum Condition {
 
 pub const ALWAYS: Condition = Condition::Has("");
 
-/// Which modifiers go together. Lowering would find a meaning for `add.b32`, but a GPU's compiler refuses it.
-enum Forms {
-    Listed(&'static [&'static [&'static str]]),
-    Where(Condition),
-}
-
 /// An instruction as it is written.
 pub struct Spelling<'a> {
     pub mnemonic: &'a str,
     modifiers: SmallVec<[&'a str; 8]>,
     pub operand_count: usize,
     pub target: Arch,
+    pub version: IsaVersion,
 }
 
-/// What the table says of one opcode.
-#[derive(Clone, Copy)]
+/// What the table says of one opcode with some number of operands.
 pub struct Resolved {
     pub row: &'static Row,
     pub is_allowed: bool,
     pub oldest_arch: u16,
+    pub oldest_version: IsaVersion,
+    /// `None` if there are too many or too few.
+    pub operands: Option<SmallVec<[Expected; 4]>>,
 }
 
-/// A row for these mnemonics, with bars between. Until it is given a lowering, the CPU device refuses them by name.
+/// A row for these mnemonics, with bars between, which have no modifiers and no operands so far. Until it is given a
+/// lowering, the CPU device refuses them by name.
 pub const fn row(mnemonics: &'static str) -> Row {
-    let forms = Forms::Where(ALWAYS);
-    Row { mnemonics, selector: "", forms, archs: &[], versions: &[], lowering: None, lowers_listed_forms_only: false }
+    Row {
+        mnemonics,
+        selector: "",
+        forms: &[&[]],
+        restriction: |_| true,
+        operands: "",
+        archs: &[],
+        versions: &[],
+        lowering: None,
+        lowers_listed_forms_only: false,
+    }
 }
 
 impl Row {
@@ -70,24 +83,32 @@ impl Row {
         Self { selector, ..self }
     }
 
-    /// The forms that PTX has. The slots of a form take the modifiers in turn, each the first that fits, and one that
-    /// starts with `?` may stay empty. Without forms, PTX is taken to have whatever the lowering accepts.
+    /// The forms that PTX has. Lowering would find a meaning for `add.b32`, but a GPU's compiler refuses it.
+    ///
+    /// The slots of a form take the modifiers in turn, each the first that fits. One that starts with `?` may stay
+    /// empty. Modifiers may come in any order, except that types keep theirs, and that a slot with `^` is part of the
+    /// instruction's name and takes only the next one.
     pub const fn forms(self, forms: &'static [&'static [&'static str]]) -> Self {
-        Self { forms: Forms::Listed(forms), ..self }
+        Self { forms, ..self }
     }
 
-    /// For forms that are too many to list.
-    pub const fn forms_where(self, test: fn(&Spelling<'_>) -> bool) -> Self {
-        Self { forms: Forms::Where(Condition::Test(test)), ..self }
+    /// Narrows the forms to those that pass a test.
+    pub const fn only_if(self, restriction: fn(&Spelling<'_>) -> bool) -> Self {
+        Self { restriction, ..self }
+    }
+
+    /// The operands, as `signature.rs` describes them.
+    pub const fn operands(self, operands: &'static str) -> Self {
+        Self { operands, ..self }
     }
 
     /// The oldest `.target` is the highest whose condition holds. From the manual's "Target ISA Notes".
-    pub const fn archs(self, archs: &'static [(u16, Condition)]) -> Self {
+    pub const fn archs(self, archs: Archs) -> Self {
         Self { archs, ..self }
     }
 
     /// The oldest `.version` is the highest whose condition holds. From the manual's "PTX ISA Notes".
-    pub const fn versions(self, versions: &'static [((u8, u8), Condition)]) -> Self {
+    pub const fn versions(self, versions: Versions) -> Self {
         Self { versions, ..self }
     }
 
@@ -105,8 +126,9 @@ impl Row {
         self.lowering.filter(|_| is_allowed || !self.lowers_listed_forms_only)
     }
 
-    pub fn oldest_version(&self, spelling: &Spelling<'_>) -> Option<IsaVersion> {
-        spelling.highest(self.versions).map(|(major, minor)| IsaVersion::new(major, minor))
+    pub fn oldest_version(&self, spelling: &Spelling<'_>) -> IsaVersion {
+        let (major, minor) = spelling.highest(self.versions).max(spelling.highest(MODIFIER_VERSIONS));
+        IsaVersion::new(major, minor)
     }
 }
 
@@ -119,9 +141,9 @@ static ROWS: LazyLock<FxHashMap<&str, SmallVec<[&Row; 4]>>> = LazyLock::new(|| {
 });
 
 impl<'a> Spelling<'a> {
-    pub fn new(opcode: &'a str, operand_count: usize, target: Arch) -> Self {
+    pub fn new(opcode: &'a str, operand_count: usize, target: Arch, version: IsaVersion) -> Self {
         let mut parts = opcode.split('.');
-        Self { mnemonic: parts.next().unwrap_or_default(), modifiers: parts.collect(), operand_count, target }
+        Self { mnemonic: parts.next().unwrap_or_default(), modifiers: parts.collect(), operand_count, target, version }
     }
 
     /// `None` if PTX has no such mnemonic.
@@ -131,11 +153,21 @@ impl<'a> Spelling<'a> {
 
     pub fn resolve(&self) -> Option<Resolved> {
         let row = self.row()?;
-        let is_allowed = match row.forms {
-            Forms::Listed(forms) => forms.iter().any(|form| self.fits(form)),
-            Forms::Where(condition) => self.meets(condition),
-        };
-        Some(Resolved { row, is_allowed, oldest_arch: self.highest(row.archs).unwrap_or(0) })
+        Some(Resolved {
+            row,
+            is_allowed: row.forms.iter().any(|form| self.fits(form)) && (row.restriction)(self),
+            oldest_arch: self.highest(row.archs).max(self.highest(MODIFIER_ARCHS)),
+            oldest_version: row.oldest_version(self),
+            operands: signature::with_count(signature::expected(row.operands, self), self.operand_count),
+        })
+    }
+
+    pub fn modifiers(&self) -> impl Iterator<Item = &'a str> {
+        self.modifiers.iter().copied()
+    }
+
+    pub fn types(&self) -> impl Iterator<Item = OperandType> {
+        self.modifiers().filter_map(OperandType::named)
     }
 
     /// See [`Condition::Has`].
@@ -161,18 +193,27 @@ impl<'a> Spelling<'a> {
         }
     }
 
-    fn highest<T: Copy + Ord>(&self, rules: &[(T, Condition)]) -> Option<T> {
-        rules.iter().filter(|(_, condition)| self.meets(*condition)).map(|&(value, _)| value).max()
+    fn highest<T: Copy + Ord + Default>(&self, rules: &[(T, Condition)]) -> T {
+        rules.iter().filter(|(_, condition)| self.meets(*condition)).map(|&(value, _)| value).max().unwrap_or_default()
     }
 
     fn fits(&self, form: &[&str]) -> bool {
         let mut left = self.modifiers.clone();
+        let is_type = |modifier: &&str| OperandType::named(modifier).is_some();
         let mut fill = |slot: &str| {
-            let position = left.iter().position(|modifier| fills(modifier, slot.trim_start_matches('?')));
-            position.map(|position| left.remove(position)).is_some() || slot.starts_with('?')
+            let place = left.iter().position(|modifier| fills(modifier, slot_names(slot))).filter(|&place| {
+                let skips_type = is_type(&left[place]) && left[..place].iter().any(is_type);
+                place == 0 || !skips_type && !slot.contains('^')
+            });
+            place.map(|place| left.remove(place)).is_some() || slot.starts_with('?')
         };
         form.iter().flat_map(|slots| slots.split(' ')).all(&mut fill) && left.is_empty()
     }
+}
+
+/// A form's slot without its marks.
+pub fn slot_names(slot: &str) -> &str {
+    slot.trim_start_matches(['?', '^'])
 }
 
 fn fills(modifier: &str, slot: &str) -> bool {

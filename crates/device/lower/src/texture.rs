@@ -7,7 +7,8 @@ use ptxkit_ir::texture::{Geometry, Level, Outside, SurfacePlace, TextureLookup, 
 use ptxkit_ir::{
     AtomicOp, Format, IntOp, Op, Proxy, Rounding, Semantics, SmallFloat, Space, SystemCall, Terminator, Value, Width,
 };
-use ptxkit_ptx::ast::Operand;
+use ptxkit_ptx::ast::{Address, Operand};
+use ptxkit_target::IsaVersion;
 use smallvec::SmallVec;
 
 use crate::Result;
@@ -47,13 +48,20 @@ impl<'a> Lowerer<'a, '_> {
         let (levels, rest) = rest.split_at_checked(level.operands()).ok_or_else(|| inst.wrong_operand_count())?;
         let offsets = match rest {
             [] => [ZERO; 3],
-            [offsets @ Operand::Vector(_)] => self.read_axes(offsets, 0, geometry, ScalarType::signed(Width::B32))?,
+            [offsets @ Operand::Vector(_)] => {
+                self.require_since(IsaVersion::new(4, 3), 0, "an offset in a texture lookup")?;
+                self.read_axes(offsets, 0, geometry, ScalarType::signed(Width::B32))?
+            }
             _ => return Err(self.unsupported("depth comparison in a texture lookup")),
         };
         arguments.extend(offsets);
         for operand in levels {
             let ty = if level == Level::Explicit { coordinate } else { ScalarType::float(Format::F32) };
             let geometry = if level == Level::Explicit { Geometry::Flat(1) } else { geometry };
+            let length = if let Geometry::Flat(axes @ ..3) = geometry { axes.into() } else { 4 };
+            if self.vector_length(operand)?.is_some_and(|given| given > length) {
+                return Err(self.invalid("the vector is too long for this geometry"));
+            }
             arguments.extend(self.read_axes(operand, 0, geometry, ty)?);
         }
 
@@ -66,7 +74,10 @@ impl<'a> Lowerer<'a, '_> {
         }
         // Every texel is resident.
         let d = match d {
-            Operand::Pair(pair) => self.write(&pair.1, Term::constant(1, Width::Pred)).map(|()| &pair.0)?,
+            Operand::Pair(pair) => {
+                self.require_since(IsaVersion::new(7, 1), 60, "a texture lookup's predicate")?;
+                self.write(&pair.1, Term::constant(1, Width::Pred)).map(|()| &pair.0)?
+            }
             d => d,
         };
         self.write_vector(d, &texel, ScalarType::bits(texel[0].width))
@@ -125,6 +136,10 @@ impl<'a> Lowerer<'a, '_> {
         if inst.take("level") != level.is_some() {
             return Err(inst.wrong_operand_count());
         }
+        let object = match self.address(object)? {
+            Address { base: Some(name), offset: 0 } => self.read_object(name)?,
+            _ => return Err(self.invalid("expected an object")),
+        };
         if inst.take("num_samples") || inst.take("memory_layout") {
             return self.write(d, ZERO);
         }
@@ -135,8 +150,7 @@ impl<'a> Lowerer<'a, '_> {
             ("array_size", Layers), ("num_mipmap_levels", Levels), ("filter_mode", Filter),
             ("addr_mode_0", AddressMode(0)), ("addr_mode_1", AddressMode(1)), ("addr_mode_2", AddressMode(2)),
         ])?;
-        let name = self.address(object)?.base.as_deref().ok_or_else(|| self.invalid("expected an object"))?;
-        let arguments = [self.read_object(name)?, level.map_or(Ok(ZERO), |level| self.read_bits(level, Width::B32))?];
+        let arguments = [object, level.map_or(Ok(ZERO), |level| self.read_bits(level, Width::B32))?];
         let answer = self.b.system_call(SystemCall::TextureQuery(query), &arguments, &[Width::B32])[0];
         self.write(d, answer)
     }
@@ -191,6 +205,9 @@ impl<'a> Lowerer<'a, '_> {
     ) -> Result<[Term; 3]> {
         let axes = if let Geometry::Flat(axes) = geometry { axes.into() } else { 3 };
         let length = self.vector_length(vector)?.unwrap_or(1);
+        if ![1, 2, 4].contains(&length) {
+            return Err(self.invalid("a vector has 1, 2 or 4 elements"));
+        }
         let elements = self.read_vector(vector, length, ty)?;
         let wanted = elements.get(first..first + axes).ok_or_else(|| self.invalid("there are too few coordinates"))?;
         Ok(std::array::from_fn(|axis| wanted.get(axis).copied().unwrap_or(ZERO)))

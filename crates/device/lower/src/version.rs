@@ -16,8 +16,7 @@ const WORDS: [(&str, IsaVersion); 4] = [
     ("\"frequency", IsaVersion::new(9, 0)),
 ];
 
-/// The oldest version that has all that the module uses, and no older than it says. Only what came after
-/// [`IsaVersion::PORTABLE`] is looked for.
+/// The oldest version that has all that the module uses, and no older than it says.
 pub fn needed_version(outline: &Outline) -> IsaVersion {
     let target = outline.module.target.arch;
     let mut needed = None;
@@ -39,6 +38,6 @@ fn version_of(instruction: &str, target: Arch) -> Option<IsaVersion> {
     let is_in_opcode = |letter: char| letter.is_ascii_alphanumeric() || "._:".contains(letter);
     let (opcode, operands) =
         instruction.split_at(instruction.find(|it| !is_in_opcode(it)).unwrap_or(instruction.len()));
-    let spelling = Spelling::new(opcode, operands.matches(',').count() + 1, target);
-    spelling.row()?.oldest_version(&spelling)
+    let spelling = Spelling::new(opcode, operands.matches(',').count() + 1, target, IsaVersion::NEWEST);
+    Some(spelling.row()?.oldest_version(&spelling))
 }

@@ -80,6 +80,9 @@ impl<'a> Lowerer<'a, '_> {
             // Only this product can reach the sign bit, and it has saturated long before.
             product = self.b.min_unsigned(product, 1 << 62);
         }
+        if split_selector(c).1.is_some() {
+            return Err(self.invalid("the addend cannot have a selector"));
+        }
         let c = self.scalar_source(c, signed)?;
         let sum = match () {
             _ if negates_product => self.b.sub(c, product),

@@ -39,7 +39,7 @@ fn the_manual_says_what_each_engine_runs() {
 fn verdict(sample: &str) -> &'static str {
     // Every register comes from memory and goes back there, so that nothing is folded or dropped.
     let text = format!(
-        ".version 8.4 .target sm_90 .address_size 64
+        ".version 8.7 .target sm_90 .address_size 64
         .func leaf() {{ ret; }}
         .entry kernel(.param .u64 cell) {{
             .reg .pred %r1; .reg .b16 %r16; .reg .b32 %r32; .reg .b64 %r64, %cell;
