@@ -9,7 +9,8 @@ use clap::Args;
 use fs_err as fs;
 use ptxkit_compile::Scratch;
 use ptxkit_findings::{
-    FOLDER_VARIABLE, FORMAT_VERSION, FOUND, JSON_VARIABLE, KINDS_VARIABLE, Kinds, SEED_VARIABLE, Settings,
+    FOLDER_VARIABLE, FORMAT_VERSION, FOUND, JSON_VARIABLE, KINDS_VARIABLE, Kinds, SEED_VARIABLE, SUPPRESSIONS_VARIABLE,
+    Settings, Suppressions,
 };
 use rustix::process::{Signal, set_parent_process_death_signal};
 use serde_json::{Value, json};
@@ -30,6 +31,9 @@ pub struct CheckFlags {
     /// Check, and write the findings to FILE as JSON
     #[arg(long, value_name = "FILE")]
     check_json: Option<PathBuf>,
+    /// Leave out of a checked run the findings that FILE names, each on a line as KIND:PATTERN
+    #[arg(long, value_name = "FILE")]
+    suppressions: Option<PathBuf>,
     /// Shuffle the order of warps and blocks in a checked run, the same way for the same N
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -40,6 +44,7 @@ impl CheckFlags {
     pub fn supervise(&self) -> Result<bool> {
         if self.check.is_none() && self.check_json.is_none() && !ptxkit_findings::is_wanted() {
             ensure!(self.seed.is_none(), "--seed shuffles a checked run; add --check");
+            ensure!(self.suppressions.is_none(), "--suppressions is for a checked run; add --check");
             return Ok(false);
         }
         if std::env::var(SUPERVISOR_VARIABLE).is_ok_and(|number| number == parent_id().to_string()) {
@@ -53,6 +58,14 @@ impl CheckFlags {
     fn run_child(&self) -> Result<i32> {
         let inherited = Settings::from_environment().map_err(|reason| anyhow!(reason))?;
         self.check.iter().try_for_each(|kinds| kinds.parse::<Kinds>().map(drop)).map_err(|reason| anyhow!(reason))?;
+        let by_variable = std::env::var_os(SUPPRESSIONS_VARIABLE).filter(|file| !file.is_empty()).map(PathBuf::from);
+        let suppressions = self.suppressions.clone().or(by_variable);
+        suppressions
+            .iter()
+            .try_for_each(|file| Suppressions::read(file).map(drop))
+            .map_err(|reason| anyhow!(reason))?;
+        // The command's processes may have other working folders.
+        let suppressions = suppressions.map(std::path::absolute).transpose()?;
         let json = self.check_json.as_ref().or(inherited.as_ref().and_then(|settings| settings.json.as_ref()));
         // A file that cannot be written is better known before a long run, and an old one must not stand for this run.
         json.iter().try_for_each(|file| fs::write(file, ""))?;
@@ -63,6 +76,7 @@ impl CheckFlags {
         command.env(FOLDER_VARIABLE, folder.path()).env_remove(JSON_VARIABLE);
         command.envs(self.check.as_deref().or(inherited.is_none().then_some("1")).map(|kinds| (KINDS_VARIABLE, kinds)));
         command.envs(self.seed.map(|seed| (SEED_VARIABLE, seed.to_string())));
+        command.envs(suppressions.map(|file| (SUPPRESSIONS_VARIABLE, file)));
         let status = command.status().context("cannot start ptxkit again")?;
         let status = status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(NOT_STARTED.into());
 

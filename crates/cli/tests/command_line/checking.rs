@@ -23,6 +23,26 @@ int main(int count, char **) {
 }
 "#;
 
+/// It leaves itself 128 MiB more address space, and touches bytes whose shadow would take 256 MiB.
+const SPARSE_BYTES: &str = r#"
+#include <cstdio>
+#include <sys/resource.h>
+#include <unistd.h>
+__global__ void mark(char *bytes) { bytes[(blockIdx.x * blockDim.x + threadIdx.x) * 4096] = 1; }
+int main() {
+  char *bytes;
+  cudaMalloc(&bytes, 32 << 20);
+  mark<<<1, 32>>>(bytes);
+  cudaDeviceSynchronize();
+  rlim_t pages;
+  if (fscanf(fopen("/proc/self/statm", "r"), "%lu", &pages) != 1) return 1;
+  rlimit limit = {pages * getpagesize() + (128 << 20), RLIM_INFINITY};
+  if (setrlimit(RLIMIT_AS, &limit)) return 1;
+  mark<<<256, 32>>>(bytes);
+  printf("%d\n", cudaDeviceSynchronize());
+}
+"#;
+
 fn matches_snapshot(name: &str) {
     let (project, read) = (Project::new(), |name: &str| std::fs::read_to_string(Path::new(FAULTS).join(name)).unwrap());
     let source = read(name);
@@ -61,6 +81,21 @@ fn freed_unwritten_and_leaked_memory_and_the_hosts_accesses() {
 #[test]
 fn races() {
     matches_snapshot("races.cu");
+}
+
+#[test]
+fn order_among_streams() {
+    matches_snapshot("streams.cu");
+}
+
+#[test]
+fn asynchronous_copies() {
+    matches_snapshot("copies.cu");
+}
+
+#[test]
+fn traps_and_refused_launches() {
+    matches_snapshot("endings.cu");
 }
 
 #[test]
@@ -103,6 +138,38 @@ fn an_ordinary_build_is_checked_through_exec_or_the_environment() {
     let order = |seed| project.ptxkit(&format!("exec --check --seed {seed} -- ./tickets")).succeeds().to_owned();
     assert_eq!(order(1), order(1));
     assert_ne!(order(1), order(2));
+}
+
+#[test]
+fn suppressions_hide_the_findings_that_they_name() {
+    let project = Project::new();
+    project.write("tickets.cu", RACY_TICKETS).ptxkit("cc tickets.cu -o tickets").succeeds();
+    let with = |rules: &str| {
+        project.write("rules", rules).ptxkit("exec --check-json found.json --suppressions rules -- ./tickets clash")
+    };
+    for rules in ["race:queue\nbarrier:clash\n", "race:tickets.cu:3\n"] {
+        with(rules).fails(66, "error[race]");
+    }
+    for rules in ["\u{feff}# Not ours\r\nrace:cl*(int\r\n", "*:tickets.cu:4"] {
+        let run = with(rules);
+        assert_eq!((run.status, run.stderr.as_str()), (Some(0), ""));
+        assert!(project.read("found.json").contains(r#""findings": []"#));
+    }
+    let mut by_variable = project.command(project.path("tickets"));
+    finish(by_variable.arg("clash").env("PTXKIT_CHECK", "1").env("PTXKIT_CHECK_SUPPRESSIONS", "rules")).succeeds();
+
+    with("# Theirs\nrice:clash").fails(125, "rules:2: `rice` is no kind of finding");
+    project.ptxkit("exec --check --suppressions missing -- true").fails(125, "cannot read the suppressions in missing");
+    project.ptxkit("exec --suppressions rules -- true").fails(125, "add --check");
+}
+
+#[test]
+fn a_host_that_is_short_of_memory_is_told_and_goes_on() {
+    let project = Project::new();
+    project.write("sparse.cu", SPARSE_BYTES).ptxkit("cc sparse.cu -o sparse").succeeds();
+    let run = finish(project.command(project.path("sparse")).env("PTXKIT_CHECK", "1"));
+    assert_eq!(run.succeeds(), "0\n");
+    assert!(run.stderr.contains("the checker is short of memory"), "{}", run.stderr);
 }
 
 #[test]

@@ -32,6 +32,13 @@ KERNEL histogram(int *out) {
 
 __global__ void twice(int *cell) { *cell *= 3; }
 
+KERNEL local_bins(int *out, int count) {
+  int bins[8];
+  for (int bin = 0; bin < count - !fixed; bin++) bins[bin] = 0;
+  bins[threadIdx.x] += 3;
+  out[threadIdx.x] = bins[out[threadIdx.x]];
+}
+
 MAIN {
   ZEROS(int, cell, 32);
   SCENARIO(write_after_free) {
@@ -52,6 +59,7 @@ MAIN {
     copy<<<1, 8>>>(items, items + 8);
   }
   SCENARIO(unwritten_shared) LAUNCH(histogram, 1, 32, cell);
+  SCENARIO(unwritten_local) LAUNCH(local_bins, 1, 8, cell, 8);
   SCENARIO(half_written) {
     int *word;
     cudaMalloc(&word, sizeof(int));

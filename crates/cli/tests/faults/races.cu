@@ -90,6 +90,17 @@ KERNEL early_read(int *table, int *out, int reads) {
   out[threadIdx.x] = sum;
 }
 
+KERNEL raise_flag(int *flag) { fixed ? (void)atomicOr(flag, 1) : (void)(*flag = 1); }
+
+KERNEL raise_shared_flag(int *out) {
+  __shared__ int flag;
+  if (threadIdx.x % 32 == 0 && (!fixed || threadIdx.x == 0)) flag = out[0] + 1;
+  __syncthreads();
+  out[1 + threadIdx.x] = flag;
+}
+
+KERNEL last_value_differs(int *cell) { if (!fixed || blockIdx.x == 0) *cell = 1 + blockIdx.x; }
+
 MAIN {
   ZEROS(int, cells, 64);
   ZEROS(int, flag, 1);
@@ -103,6 +114,9 @@ MAIN {
   SCENARIO(write_after_arrival) LAUNCH(named_barriers, 1, 64, cells);
   SCENARIO(fence_for_one_block) LAUNCH(last_block_sums, 4, 32, cells, (unsigned *)flag);
   SCENARIO(mixed_sizes) LAUNCH(bytes_of_a_word, 1, 4, cells);
+  SCENARIO(warning_same_value) LAUNCH(raise_flag, 2, 64, flag);
+  SCENARIO(warning_same_shared_value) LAUNCH(raise_shared_flag, 1, 63, cells);
+  SCENARIO(different_values) LAUNCH(last_value_differs, 2, 1, flag);
   ZEROS(int, table, 4096);
   SCENARIO(write_after_few_reads) LAUNCH(early_read, 2, 32, table, cells, 2);
   SCENARIO(write_after_many_reads) LAUNCH(early_read, 2, 32, table, cells, 2000);

@@ -1,4 +1,5 @@
-//! Gives the checker what ordinary PTX has lost: the user's line for inlined code, and the bounds of local arrays.
+//! Gives the checker what ordinary PTX has lost: the user's line for inlined code, the bounds of local arrays,
+//! and which of their bytes the program has not written.
 
 use ptxkit_ptx::quirks::{CALL_SITE_COLUMN, is_library_source};
 use rustc_hash::FxHashMap;
@@ -10,10 +11,38 @@ use crate::location::{field, scopes};
 use crate::module::{Instruction, Module};
 use crate::syntax::after;
 
+/// The assembly of [`marked_zero`].
+const MARKED_ZERO: &str = r#""mov.b16 $0, 0; // unset""#;
+
 /// Takes optimised IR.
 pub(crate) fn run(module: &Module<'_>, edits: &mut Edits) {
     blame_callers(module, edits);
     separate_arrays(module, edits);
+    leave_arrays_unset(module, edits);
+}
+
+/// An operation that gives a zero byte, for clearing a variable that the program has not set. The optimiser cannot see
+/// its value, and so cannot merge that fill with the program's own stores.
+pub(crate) fn marked_zero() -> String {
+    format!(r#"call i8 asm {MARKED_ZERO}, "=c"() nounwind willreturn memory(none)"#)
+}
+
+/// Takes out the fills with [`marked_zero`] of the variables that have stayed in memory.
+fn leave_arrays_unset(module: &Module<'_>, edits: &mut Edits) {
+    let is_marked = |it: &Instruction<'_>| it.tokens.iter().any(|token| token.text() == MARKED_ZERO);
+    for function in module.globals.iter().filter(|function| function.body.iter().any(is_marked)) {
+        let values = function.values();
+        // The optimiser shortens a fill whose start is overwritten, and may turn a copy into a fill of other memory.
+        let is_on_stack = |pointer: &Instruction<'_>| match pointer.opcode() {
+            "getelementptr" => Some(values.get(pointer.operands().get(1)?.last()?.text())?.opcode() == "alloca"),
+            opcode => Some(opcode == "alloca"),
+        };
+        let is_clearing = |instruction: &Instruction<'_>| {
+            let call = Call::of(instruction).filter(|call| call.intrinsic() == Some("memset"))?;
+            Some(is_marked(values.get(call.value(1)?)?) && is_on_stack(values.get(call.value(0)?)?)?)
+        };
+        function.body.iter().filter(|it| is_clearing(it) == Some(true)).for_each(|it| edits.replace(&it.tokens, ""));
+    }
 }
 
 /// Takes IR that has yet to meet OpenMP's runtime. That has no line tables, so its code takes the places of the calls.
@@ -79,7 +108,7 @@ fn separate(module: &Module<'_>, alloca: &Instruction<'_>, edits: &mut Edits) {
     code.replace();
 }
 
-fn has_array(module: &Module<'_>, ty: &[Token<'_>]) -> bool {
+pub(crate) fn has_array(module: &Module<'_>, ty: &[Token<'_>]) -> bool {
     let definition = |token: &Token<'_>| module.definitions.get(token.text()).filter(|_| token.kind == Kind::Local);
     ty.iter().any(|token| token.is("[") || definition(token).is_some_and(|it| has_array(module, &it[1..])))
 }

@@ -7,21 +7,26 @@ use parking_lot::Mutex;
 use ptxkit_findings::Settings;
 use ptxkit_ir::Program;
 use ptxkit_memory::{Kind as MemoryKind, Range, Watcher};
-use ptxkit_schedule::{Attachment, Kernel, Launch, LaunchObserver, RedZones, Tool};
+use ptxkit_schedule::{Attachment, Kernel, Launch, LaunchObserver, RedZones, Tool, Track, Usage};
 use ptxkit_warp::Grid;
 
 use crate::analysis::{Analysis, Code};
 use crate::host_call::HostCall;
 use crate::launch::CheckedLaunch;
 use crate::objects::{Allocation, Call, Object, Sort};
+use crate::refusals::Refusal;
 use crate::report::{Finding, Kind};
+use crate::shadow;
 use crate::state::State;
 use crate::watch::LaunchWatch;
 use crate::wording::counted;
+use crate::work::{Pending, WorkOrder};
 
 pub struct Checker {
     settings: Settings,
     state: Mutex<State>,
+    /// It has a lock of its own, so that the host can queue work during a long turn of a kernel.
+    work_order: WorkOrder,
     /// How many threads of the host are waiting for the device.
     waiting_hosts: AtomicU32,
     /// The process that is checked. A forked child has a copy of all this, and reports nothing.
@@ -31,7 +36,13 @@ pub struct Checker {
 impl Checker {
     pub fn new(settings: Settings) -> Self {
         let state = Mutex::new(State::new(&settings));
-        Self { settings, state, waiting_hosts: AtomicU32::new(0), process: std::process::id() }
+        Self {
+            settings,
+            state,
+            work_order: WorkOrder::default(),
+            waiting_hosts: AtomicU32::new(0),
+            process: std::process::id(),
+        }
     }
 
     /// Whether host code that has faulted at this address was reaching for an allocation of ours.
@@ -80,13 +91,47 @@ impl Tool for Checker {
         Code::of(kernel).map_or(limit, |code| code.analysis.stack_bytes(limit))
     }
 
-    fn launch_queued(&self) -> Option<Attachment> {
-        Some(Box::new(HostCall::here()))
+    fn ordered(&self, earlier: Track, later: Track) {
+        self.work_order.order(earlier, later);
+    }
+
+    fn track_ended(&self, track: Track) {
+        self.work_order.end(track);
+    }
+
+    fn work_queued(&self, track: Track) -> Option<Attachment> {
+        Some(Box::new(self.work_order.queue(track, HostCall::here())))
+    }
+
+    fn work_uses(&self, work: &Attachment, usage: Usage, address: u64, size: usize) {
+        if let Some(Pending { work, .. }) = work.downcast_ref() {
+            self.state.lock().follow_usage(work, usage, (address, size), &self.work_order);
+        }
+    }
+
+    /// The function may wake a thread of the host, and may wait for one.
+    fn run_host_function(&self, work: &Attachment, function: Box<dyn FnOnce() + '_>) {
+        work.downcast_ref().inspect(|Pending { work, .. }| self.work_order.show_to_host(work));
+        function();
+        self.work_order.settle_host();
+    }
+
+    fn launch_refused(&self, kernel: Option<&Kernel>, error: &str) {
+        let kernel = kernel.and_then(Code::of).map(|code| code.kernel_name().to_string());
+        let refusal = Refusal { call: HostCall::here(), kernel, error: error.to_owned() };
+        self.state.lock().refusals.add(refusal);
+    }
+
+    fn error_read(&self) {
+        self.state.lock().refusals.forget_this_threads();
     }
 
     fn launch_started<'a>(&'a self, launch: &'a Launch, grid: &'a Grid<'a>) -> Option<Box<dyn LaunchObserver + 'a>> {
-        let (code, call) = (Code::of(&launch.kernel)?, launch.attachment.as_ref().and_then(|it| it.downcast_ref()));
-        let watch = LaunchWatch::new(code, grid, call, &self.settings, &self.state.lock());
+        // The rest is left to the program, so that the system has no cause to kill the process.
+        shadow::limit_to((grid.memory.capacity() / 2) as usize);
+        let pending = launch.attachment.as_ref().and_then(|it| it.downcast_ref::<Pending>());
+        let (code, work) = (Code::of(&launch.kernel)?, pending.map(|pending| &pending.work));
+        let watch = LaunchWatch::new(code, grid, (work, &self.work_order), &self.settings, &self.state.lock());
         Some(Box::new(CheckedLaunch::new(watch, &self.state, &self.waiting_hosts)))
     }
 
@@ -128,7 +173,8 @@ impl Tool for Checker {
         if std::process::id() != self.process {
             return false;
         }
-        let mut state = self.state.lock();
+        let state = &mut *self.state.lock();
+        state.refusals.report(&mut state.ledger);
         if self.settings.kinds.leaks && ended_well {
             state.report_leaks();
         }

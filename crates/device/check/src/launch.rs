@@ -53,6 +53,7 @@ impl LaunchObserver for CheckedLaunch<'_> {
         memory: &mut ThreadBlock<'_>,
     ) -> Result<Progress, Halt> {
         let (state, block) = (&mut *self.state.lock(), &mut self.blocks[slot]);
+        [block.shared_on_host, _, _] = memory.host_addresses();
         block.order.resume(state.time, &mut self.watch.timeline);
         let (number, code) = (block.order.block, self.watch.code);
         let mut watch = Watch { state, launch: &mut self.watch, block };

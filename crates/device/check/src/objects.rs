@@ -8,6 +8,7 @@ use crate::history::History;
 use crate::host_call::HostCall;
 use crate::place::Place;
 use crate::wording::counted;
+use crate::work::Footprints;
 use crate::written::Written;
 
 /// Beyond this many, the oldest freed allocation is forgotten.
@@ -33,8 +34,9 @@ pub struct Object {
     pub allocation: Allocation,
     pub written: Written,
     pub history: Option<Box<History>>,
+    pub footprints: Footprints,
     pub can_race: bool,
-    /// The address at which `written` and `history` start.
+    /// The address at which `written`, `history` and `footprints` start.
     pub origin: u64,
 }
 
@@ -61,6 +63,8 @@ pub enum Sort {
 #[derive(Clone)]
 pub enum Call {
     Host(HostCall),
+    /// The host has queued it in a stream.
+    Stream(HostCall),
     Device(Place),
     /// The C library wanted it for itself.
     Library,
@@ -79,7 +83,9 @@ impl Objects {
     /// `start` is the driver's.
     pub fn free(&mut self, start: u64, freed_at: Option<Call>) -> Option<&Allocation> {
         let slot = self.live.remove(&start)?;
-        let allocation = Allocation { freed_at, is_freed: true, ..self.slots[slot].take()?.allocation };
+        let allocation = self.slots[slot].take()?.allocation;
+        // A stream has noted already where its free was queued.
+        let allocation = Allocation { freed_at: allocation.freed_at.or(freed_at), is_freed: true, ..allocation };
         self.vacant.push(slot);
         // The host goes on using its own memory.
         if allocation.sort == Sort::Global(Kind::Registered) {
@@ -147,7 +153,8 @@ impl Object {
         // OpenMP's runtime keeps its state without synchronising, wherever all threads would write the same.
         let is_runtimes = allocation.name.as_ref().is_some_and(|name| name.starts_with("_ZN4ompx"));
         let can_race = !is_runtimes && allocation.sort != Sort::Global(Kind::Constant);
-        Self { origin: allocation.start / 64 * 64, can_race, allocation, written: Written::default(), history: None }
+        let (written, history, footprints) = Default::default();
+        Self { origin: allocation.start / 64 * 64, can_race, allocation, written, history, footprints }
     }
 
     pub fn forget_writes(&mut self) {
@@ -215,7 +222,7 @@ impl Allocation {
 impl Call {
     pub fn place(&self) -> Option<Place> {
         match self {
-            Self::Host(call) => call.place(),
+            Self::Host(call) | Self::Stream(call) => call.place(),
             Self::Device(place) => Some(place.clone()),
             Self::Library => None,
         }

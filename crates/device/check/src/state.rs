@@ -1,17 +1,20 @@
 //! What the checker knows across launches, and what the host's calls do to that.
 
-use ptxkit_findings::Settings;
+use ptxkit_findings::{Kinds, Settings};
 use ptxkit_memory::Kind as MemoryKind;
 
 use crate::host_call::HostCall;
 use crate::objects::{Allocation, Call, Objects, Sort};
+use crate::refusals::Refusals;
 use crate::report::{Finding, Key, Kind, Ledger, Mark};
 use crate::time::Time;
 
 pub struct State {
+    pub kinds: Kinds,
     /// Global memory.
     pub objects: Objects,
     pub ledger: Ledger,
+    pub refusals: Refusals,
     pub time: Time,
     /// Counts whatever could end a wait.
     pub progress: u64,
@@ -19,7 +22,8 @@ pub struct State {
 
 impl State {
     pub fn new(settings: &Settings) -> Self {
-        Self { objects: Objects::default(), ledger: Ledger::new(settings), time: 0, progress: 0 }
+        let (objects, refusals) = Default::default();
+        Self { kinds: settings.kinds, objects, ledger: Ledger::new(settings), refusals, time: 0, progress: 0 }
     }
 
     /// Notes that the host has written `size` bytes at `to`. Copied bytes are as written as those at `from` were.
@@ -49,7 +53,7 @@ impl State {
         for allocation in abandoned.iter().chain(self.objects.live_allocations()) {
             let is_programs = match (&allocation.made_at, allocation.sort) {
                 (None | Some(Call::Library), _) | (_, Sort::Global(MemoryKind::Registered)) => false,
-                (Some(Call::Host(call)), _) => !call.is_the_loaders(),
+                (Some(Call::Host(call) | Call::Stream(call)), _) => !call.is_the_loaders(),
                 (Some(Call::Device(_)), _) => true,
             };
             if is_programs {

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-const WORD: usize = u64::BITS as usize;
+use crate::shadow::{Shadow, WORD_BITS, mask, words_of};
 
 /// The default is an object that has been written in full.
 #[derive(Default)]
 pub struct Written {
-    /// One for each byte. They are dropped once none is missing.
-    bits: Vec<u64>,
+    /// One for each byte. They are dropped once none is missing, or if there is no memory for them.
+    bits: Shadow,
     bytes: Range<usize>,
     missing: usize,
 }
@@ -16,7 +16,7 @@ pub struct Written {
 impl Written {
     /// None of `bytes` has been.
     pub fn none(bytes: Range<usize>) -> Self {
-        Self { bits: vec![0; bytes.end.div_ceil(WORD)], missing: bytes.len(), bytes }
+        Self { bits: Shadow::new(bytes.end.div_ceil(WORD_BITS)), missing: bytes.len(), bytes }
     }
 
     #[inline]
@@ -28,11 +28,14 @@ impl Written {
     #[inline]
     pub fn mark(&mut self, offset: usize, size: usize) {
         if !self.is_complete() {
-            self.mark_in_word(offset / WORD, mask(offset, size.min(self.bytes.end - offset)));
+            self.mark_in_word(offset / WORD_BITS, mask(offset, size.min(self.bytes.end - offset)));
         }
     }
 
     pub fn mark_all(&mut self, range: Range<usize>) {
+        if range.start <= self.bytes.start && self.bytes.end <= range.end {
+            *self = Self::default();
+        }
         for (word, mask) in self.words(range) {
             if !self.is_complete() {
                 self.mark_in_word(word, mask);
@@ -43,17 +46,17 @@ impl Written {
     /// Whether all the bytes of an aligned access have been written.
     #[inline]
     pub fn has(&self, offset: usize, size: usize) -> bool {
-        self.is_complete() || !self.bits[offset / WORD] & mask(offset, size) == 0
+        self.is_complete() || !self.bits.get(offset / WORD_BITS) & mask(offset, size) == 0
     }
 
     /// Of those that are the object's.
     #[inline]
     pub fn has_all(&self, range: Range<usize>) -> bool {
-        self.is_complete() || self.words(range).all(|(word, mask)| !self.bits[word] & mask == 0)
+        self.is_complete() || self.words(range).all(|(word, mask)| !self.bits.get(word) & mask == 0)
     }
 
     pub fn has_any(&self, range: Range<usize>) -> bool {
-        self.is_complete() || self.words(range).any(|(word, mask)| self.bits[word] & mask != 0)
+        self.is_complete() || self.words(range).any(|(word, mask)| self.bits.get(word) & mask != 0)
     }
 
     /// The stretches of `range` that have been written.
@@ -73,28 +76,17 @@ impl Written {
 
     #[inline]
     fn mark_in_word(&mut self, word: usize, mask: u64) {
-        let new = mask & !self.bits[word];
-        self.bits[word] |= new;
-        self.missing = self.missing.saturating_sub(new.count_ones() as usize);
+        let new = self.bits.get_mut(word).map(|bits| mask & !std::mem::replace(bits, *bits | mask));
+        self.missing = new.map_or(0, |new| self.missing.saturating_sub(new.count_ones() as usize));
         if self.is_complete() {
-            self.bits = Vec::new();
+            self.bits = Shadow::default();
         }
     }
 
     /// The bits of what `range` has of the object.
     fn words(&self, range: Range<usize>) -> impl Iterator<Item = (usize, u64)> + use<> {
-        let (start, end) = (range.start.max(self.bytes.start), range.end.min(self.bytes.end));
-        (start / WORD..end.div_ceil(WORD)).filter(move |_| start < end).map(move |word| {
-            let first = start.max(word * WORD);
-            (word, mask(first, end.min((word + 1) * WORD) - first))
-        })
+        words_of(range.start.max(self.bytes.start)..range.end.min(self.bytes.end))
     }
-}
-
-/// `size` is from 1 to what is left of the word.
-#[inline]
-fn mask(offset: usize, size: usize) -> u64 {
-    u64::MAX >> (WORD - size) << (offset % WORD)
 }
 
 #[cfg(test)]

@@ -9,11 +9,12 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use ptxkit_cuda_abi::{Address, Error, Result, cache_preference, limit};
 use ptxkit_memory::Owner;
-use ptxkit_schedule::{Limits, Tool};
+use ptxkit_schedule::{Limits, Tool, Track};
 use ptxkit_target::limits::LOCAL_MEMORY_PER_THREAD;
 use rustc_hash::FxHashMap;
 
 use crate::queue::{Mark, Queue};
+use crate::trail::Trail;
 use crate::{Handle, output};
 
 /// While the host waits, it shows what has been printed this often, so that a kernel that hangs is not mute.
@@ -35,9 +36,18 @@ pub struct Context {
     pub(crate) peers: Mutex<BTreeSet<Owner>>,
     /// What each range of pinned memory was allocated with.
     pub(crate) pinned_flags: Mutex<FxHashMap<Address, c_uint>>,
+    /// Only with a tool. The lock makes one step of all that the tool is told about a piece of work.
+    pub(crate) trails: Option<Mutex<Trails>>,
     fault: OnceLock<Error>,
     /// Tells running kernels that the context has failed.
     pub(crate) is_cancelled: Arc<AtomicBool>,
+}
+
+/// Tracks that follow whole sets of the context's streams.
+pub(crate) struct Trails {
+    pub all: Trail,
+    /// Those that take turns with the default stream.
+    pub blocking: Trail,
 }
 
 #[derive(Clone, Copy)]
@@ -89,6 +99,7 @@ impl Context {
             queues: Mutex::default(),
             peers: Mutex::default(),
             pinned_flags: Mutex::default(),
+            trails: tool.map(|tool| Mutex::new(Trails { all: Trail::new(tool), blocking: Trail::new(tool) })),
             fault: OnceLock::new(),
             is_cancelled: Arc::default(),
         }
@@ -149,7 +160,14 @@ impl Context {
     pub(crate) fn synchronize(&self) -> Result<()> {
         let mut marks = self.pending(|_| true);
         marks.extend(self.default_queue.pending());
-        self.wait_for(&marks)
+        let result = self.wait_for(&marks);
+        self.show_work_to_host();
+        result
+    }
+
+    /// Tells the tool that the host's next calls come after all the work so far.
+    pub(crate) fn show_work_to_host(&self) {
+        self.trails.iter().for_each(|trails| trails.lock().all.precede(Track::HOST));
     }
 
     /// Waits on behalf of the program, which then sees what kernels printed and whether one failed.
@@ -207,8 +225,10 @@ impl Context {
 
 impl Drop for Context {
     fn drop(&mut self) {
-        self.default_queue.close();
-        self.queues.get_mut().iter().for_each(|(queue, _)| queue.close());
+        for queue in self.queues.get_mut().iter().map(|(queue, _)| queue).chain([&self.default_queue]) {
+            queue.close();
+            self.tool.inspect(|tool| tool.track_ended(Track(queue.id.0)));
+        }
     }
 }
 

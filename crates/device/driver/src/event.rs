@@ -8,9 +8,11 @@ use parking_lot::Mutex;
 use ptxkit_cuda_abi::boundary::say;
 use ptxkit_cuda_abi::event_flag::{BLOCKING_SYNC, DISABLE_TIMING, INTERPROCESS};
 use ptxkit_cuda_abi::{Error, Result, require};
+use ptxkit_schedule::Track;
 
 use crate::capture::CapturePoint;
 use crate::queue::Mark;
+use crate::trail::Trail;
 use crate::{Context, Driver, Handle, NodeKind, Stream};
 
 /// `CU_EVENT_RECORD_EXTERNAL` and `CU_EVENT_WAIT_EXTERNAL`, which make a node of the call, and so need a capture.
@@ -28,6 +30,8 @@ enum Recording {
         /// `None` if there was nothing to wait for.
         mark: Option<Mark>,
         time: Arc<OnceLock<Instant>>,
+        /// For the tool: it follows the work that came before, even if that was done.
+        trail: Option<Arc<Trail>>,
     },
     Captured(CapturePoint),
 }
@@ -96,12 +100,18 @@ impl Event {
 
     pub(crate) fn record(&self, stream: &Stream) -> Result<()> {
         self.check_context(stream)?;
+        let trail = stream.tell_in_order(|tool, track| {
+            let trail = Trail::new(tool);
+            trail.follow(track);
+            Arc::new(trail)
+        });
         let recording = if stream.predecessors().is_empty() {
-            Recording::Queued { mark: None, time: Arc::new(Instant::now().into()) }
+            Recording::Queued { mark: None, time: Arc::new(Instant::now().into()), trail }
         } else {
             let time = Arc::<OnceLock<Instant>>::default();
             let stamp = Arc::clone(&time);
-            Recording::Queued { mark: Some(stream.submit(None, move |_| _ = stamp.get_or_init(Instant::now))?), time }
+            let mark = Some(stream.submit(None, move |_| _ = stamp.get_or_init(Instant::now))?);
+            Recording::Queued { mark, time, trail }
         };
         *self.latest.lock() = Some(recording);
         Ok(())
@@ -109,15 +119,16 @@ impl Event {
 
     /// Makes the stream's later work wait for the latest recording. A later recording does not change that.
     pub(crate) fn hold_up(&self, stream: &Stream) -> Result<()> {
+        stream.tell_in_order(|_, track| self.precede(track));
         self.mark().map_or(Ok(()), |mark| stream.submit(Some(mark), |_| ()).map(drop))
     }
 
     pub fn synchronize(&self) -> Result<()> {
-        self.context.wait_for(self.mark().as_slice())
+        self.context.wait_for(self.mark().as_slice()).inspect(|()| self.precede(Track::HOST))
     }
 
     pub fn query(&self) -> Result<()> {
-        self.context.query(self.mark().as_slice())
+        self.context.query(self.mark().as_slice()).inspect(|()| self.precede(Track::HOST))
     }
 
     pub fn milliseconds_until(&self, end: &Self) -> Result<f32> {
@@ -125,10 +136,18 @@ impl Event {
         if !Arc::ptr_eq(&self.context, &end.context) {
             return Err(Error::INVALID_HANDLE);
         }
-        let (start, end) = (self.time()?, end.time()?);
-        let (start, end) = start.zip(end).ok_or(Error::NOT_READY)?;
+        let times = self.time()?.zip(end.time()?).ok_or(Error::NOT_READY)?;
+        [self, end].iter().for_each(|event| event.precede(Track::HOST));
+        let (start, end) = times;
         // At most one of the two differences is not zero.
         Ok(((end - start).as_secs_f32() - (start - end).as_secs_f32()) * 1000.0)
+    }
+
+    /// Tells the tool that `later` comes after the latest recording.
+    fn precede(&self, later: Track) {
+        if let Some(Recording::Queued { trail: Some(trail), .. }) = &*self.latest.lock() {
+            trail.precede(later);
+        }
     }
 
     fn check_context(&self, stream: &Stream) -> Result<()> {

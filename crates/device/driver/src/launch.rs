@@ -48,6 +48,14 @@ impl Driver {
         if self.config.launches_block { stream.synchronize() } else { Ok(()) }
     }
 
+    /// Tells the tool of a launch that failed with no result to say so. A fault that has spoilt the context, and so
+    /// refuses every launch, has been reported already.
+    pub fn note_refused_launch(&self, function: Handle<Function>, error: Error) {
+        if let Some(tool) = self.tool.filter(|_| self.current().is_ok()) {
+            tool.launch_refused(self.function(function).ok().as_ref().map(|it| &*it.kernel), &error.to_string());
+        }
+    }
+
     /// `context` matters only if `function` is a library's kernel, which has none of its own.
     pub fn kernel_call(
         &self,
@@ -77,7 +85,7 @@ impl Driver {
         drop(settings);
         let (executor, places, shape) = (Arc::clone(&self.executor), self.places, call.shape);
         log::debug!(target: crate::LOG_TARGET, "launching kernel {} in {:?} blocks of {:?}", call.function.kernel.name(), shape.grid, shape.block);
-        let attachment = self.tool.and_then(|tool| tool.launch_queued());
+        let attachment = stream.announce().map(|announced| announced.work);
         let queued = stream.submit_suspendable(None, move |context| {
             places.inspect(|places| places.spread_this_thread());
             let mut running = executor.start(Launch {

@@ -33,6 +33,7 @@ mod stream;
 mod stream_ordered;
 mod stream_threads;
 mod texture;
+mod trail;
 mod transfer;
 
 pub use allocation::Allocation;

@@ -8,10 +8,12 @@ use ptxkit_cuda_abi::boundary::contain_panic;
 use ptxkit_cuda_abi::per_thread::default_stream_is_per_thread;
 use ptxkit_cuda_abi::stream_flag::NON_BLOCKING;
 use ptxkit_cuda_abi::{Error, HostFunction, Result};
+use ptxkit_schedule::{Tool, Track};
 
 use crate::context::Blocking;
 use crate::queue::{Mark, Queue};
 use crate::stream_threads::{Continuation, WorkKind};
+use crate::trail::Announced;
 use crate::{Context, Driver, Handle, NodeKind, output};
 
 const LEGACY: Handle<Stream> = Handle::reserved(1);
@@ -26,6 +28,8 @@ pub struct Stream {
     pub(crate) context: Arc<Context>,
     queue: Arc<Queue>,
     blocking: Blocking,
+    /// The track of a graph's node. Its work runs in this stream, and is ordered only by the graph's edges.
+    branch: Option<Track>,
 }
 
 /// `CUDA_HOST_NODE_PARAMS`. Whoever makes one asks for the call, at any later time and on any thread.
@@ -49,7 +53,7 @@ impl Driver {
             NON_BLOCKING => Blocking::No,
             _ => return Err(Error::INVALID_VALUE),
         };
-        Ok(self.streams.add(Stream { queue: context.add_queue(blocking), context, blocking }))
+        Ok(self.streams.add(Stream { queue: context.add_queue(blocking), context, blocking, branch: None }))
     }
 
     /// What is queued still runs.
@@ -57,6 +61,7 @@ impl Driver {
         let stream = self.streams.remove(handle)?;
         self.abandon_captures(|origin| *origin == *stream);
         stream.queue.close();
+        self.tool.inspect(|tool| tool.track_ended(stream.track()));
         stream.context.health()
     }
 
@@ -75,7 +80,7 @@ impl Driver {
         let context = self.current()?;
         let is_per_thread = handle == PER_THREAD || (handle == Handle::NULL && default_stream_is_per_thread());
         let queue = if is_per_thread { context.per_thread_queue() } else { Arc::clone(&context.default_queue) };
-        Ok(Stream { context, queue, blocking: Blocking::Yes })
+        Ok(Stream { context, queue, blocking: Blocking::Yes, branch: None })
     }
 
     pub fn call_host(&self, call: HostCall, stream: Handle<Stream>) -> Result<()> {
@@ -129,20 +134,27 @@ impl Stream {
     }
 
     pub fn synchronize(&self) -> Result<()> {
-        self.context.wait_for(&self.work_to_wait_for())
+        let result = self.context.wait_for(&self.work_to_wait_for());
+        self.show_work_to_host();
+        result
     }
 
     pub fn query(&self) -> Result<()> {
-        self.context.query(&self.work_to_wait_for())
+        self.context.query(&self.work_to_wait_for()).inspect(|()| self.show_work_to_host())
     }
 
     /// Calls `function` in its turn, even if the context has failed by then, and tells it which is the case.
     pub fn call(&self, function: impl FnOnce(Result<()>) + Send + 'static) -> Result<()> {
-        let context = Arc::clone(&self.context);
+        let (context, announced) = (Arc::clone(&self.context), self.announce());
         let work = move || {
             output::flush();
             IS_IN_HOST_FUNCTION.set(true);
-            function(context.health());
+            match announced {
+                Some(Announced { tool, work }) => {
+                    tool.run_host_function(&work, Box::new(|| function(context.health())))
+                }
+                None => function(context.health()),
+            }
             IS_IN_HOST_FUNCTION.set(false);
             None
         };
@@ -173,6 +185,47 @@ impl Stream {
                 contain_panic(|| Ok(rest())).map_err(|error| context.fail(error, || ())).ok().flatten()
             }))
         })
+    }
+
+    pub(crate) fn track(&self) -> Track {
+        self.branch.unwrap_or(Track(self.id()))
+    }
+
+    /// This stream, for the work of a graph's node that has the given track.
+    pub(crate) fn branch(&self, track: Track) -> Self {
+        Self { branch: Some(track), ..self.clone() }
+    }
+
+    /// Tells the tool, if there is one, of a step in this stream. `tell` gets the track once that follows the host and
+    /// the streams that it takes turns with.
+    pub(crate) fn tell_in_order<T>(&self, tell: impl FnOnce(&'static dyn Tool, Track) -> T) -> Option<T> {
+        let (tool, track) = (self.context.tool?, self.track());
+        if self.branch.is_some() {
+            return Some(tell(tool, track));
+        }
+        let trails = self.context.trails.as_ref()?.lock();
+        tool.ordered(Track::HOST, track);
+        match self.blocking {
+            _ if self.is_default() => trails.blocking.precede(track),
+            Blocking::Yes => tool.ordered(Track(self.context.default_queue.id.0), track),
+            Blocking::No => {}
+        }
+        let told = tell(tool, track);
+        trails.all.follow(track);
+        if self.blocking == Blocking::Yes {
+            trails.blocking.follow(track);
+        }
+        Some(told)
+    }
+
+    /// Tells the tool of a piece of work that is about to be queued.
+    pub(crate) fn announce(&self) -> Option<Announced> {
+        self.tell_in_order(|tool, track| Some(Announced { tool, work: tool.work_queued(track)? }))?
+    }
+
+    /// Tells the tool that the host's next calls come after the stream's work so far.
+    pub(crate) fn show_work_to_host(&self) {
+        self.tell_in_order(|tool, track| tool.ordered(track, Track::HOST));
     }
 
     /// All that new work in this stream would come after.

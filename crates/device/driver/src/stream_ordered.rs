@@ -10,6 +10,7 @@ use std::sync::{Arc, Weak};
 use parking_lot::Mutex;
 use ptxkit_cuda_abi::{Address, Error, Result, require};
 use ptxkit_memory::{Kind, MemoryTable, Owner};
+use ptxkit_schedule::Usage;
 use rustc_hash::FxHashMap;
 
 use crate::allocation::misfreed;
@@ -58,10 +59,11 @@ impl Driver {
         if size == 0 || self.capture(stream, operation)? {
             return Ok(address);
         }
-        self.stream(stream)?;
+        let stream = self.stream(stream)?;
         let allocation = self.allocation(size, pool.device, Some(Arc::clone(&pool)))?;
         pool.charge(size as u64)?;
         address = allocation.address;
+        stream.announce().inspect(|work| work.uses(Usage::Allocate, address, size));
         self.ordered_allocations.lend(allocation);
         Ok(address)
     }
@@ -73,15 +75,22 @@ impl Driver {
             return Ok(());
         }
         let stream = self.stream(stream)?;
+        let announced = stream.announce();
+        let tell = move || announced.into_iter().for_each(|work| work.uses(Usage::Free, start, 0));
         if self.ordered_allocations.at(start).is_some() {
             let allocation =
                 self.ordered_allocations.take_back(start).map_err(|error| misfreed(self.tool, start, error))?;
-            return stream.submit(None, move |_| drop(allocation)).map(drop);
+            let free = move |_: &Context| {
+                tell();
+                drop(allocation);
+            };
+            return stream.submit(None, free).map(drop);
         }
         require(self.memory.find(start).is_some_and(|range| range.start() == start && range.kind() == Kind::Device))
             .map_err(|error| misfreed(self.tool, start, error))?;
         let memory = Arc::clone(&self.memory);
         let free = move |context: &Context| {
+            tell();
             if memory.free(start, &[Kind::Device]).is_err() {
                 context.fail(misfreed(context.tool, start, Error::INVALID_VALUE), || {
                     output::explain_fault(&format!("{start:#x} was freed twice"))

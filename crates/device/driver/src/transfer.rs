@@ -8,9 +8,10 @@ use std::sync::Arc;
 
 use ptxkit_cuda_abi::{Address, Copy2dSide, Copy3d, Copy3dSide, Error, Result, memory_type, require};
 use ptxkit_memory::{Kind, Range};
-use ptxkit_schedule::Tool;
+use ptxkit_schedule::Usage;
 
 use crate::device::LONGEST_PITCH;
+use crate::trail::Announced;
 use crate::{Driver, Handle, NodeKind, Stream};
 
 /// Up to this much ordinary host memory is set aside for an asynchronous upload, so that the call need not wait.
@@ -44,7 +45,6 @@ struct Region {
     rows_per_slice: usize,
     /// Keeps the bytes alive. `None` for ordinary host memory, which the program vouches for.
     range: Option<Arc<Range>>,
-    tool: Option<&'static dyn Tool>,
 }
 
 impl Driver {
@@ -62,22 +62,37 @@ impl Driver {
         if let (None, Some(range), true) = (&from.range, &to.range, is_async && is_small) {
             // SAFETY: the contract above.
             let staged = unsafe { std::slice::from_raw_parts(from.row(0, 0), width) }.to_vec();
-            let range = Arc::clone(range);
+            let (range, work) = (Arc::clone(range), target.announce());
             let upload = move |_: &_| {
+                to.note_usage(&work, Usage::Write, size);
                 range.write(to.start - range.start(), &staged);
-                to.note_written(None, size);
+                to.note_written(&work, None, size);
             };
             return target.submit(None, upload).map(drop);
         }
         let must_wait = from.needs_waiting_for(is_async) || to.needs_waiting_for(is_async);
+        // A GPU's asynchronous upload may return once it has set the bytes aside, so that wait promises nothing.
+        let is_upload = to.range.as_ref().is_some_and(|range| !range.kind().is_visible_to_host());
+        let is_done_on_return = must_wait && !(is_async && is_upload);
+        let is_between_contexts = !is_async && self.show_other_contexts_work([&from, &to], &target);
+        let work = target.announce();
         // SAFETY: the caller vouches for an end that is in no range, and then waits.
-        run(&target, is_async, must_wait, move || unsafe { to.copy_from(&from, size) })
+        run(&target, is_async, must_wait, move || unsafe { to.copy_from(&from, size, &work) })?;
+        if is_done_on_return || is_between_contexts {
+            target.show_work_to_host();
+        }
+        Ok(())
     }
 
     pub fn fill(&self, fill: Fill, stream: Option<Handle<Stream>>) -> Result<()> {
         let Some(target) = self.unless_captured(stream, || self.fill_operation(fill))? else { return Ok(()) };
         let Some(to) = self.destination(fill)? else { return Ok(()) };
-        run(&target, stream.is_some(), to.needs_waiting_for(stream.is_some()), move || to.fill(fill))
+        let (must_wait, work) = (to.needs_waiting_for(stream.is_some()), target.announce());
+        run(&target, stream.is_some(), must_wait, move || to.fill(fill, &work))?;
+        if must_wait {
+            target.show_work_to_host();
+        }
+        Ok(())
     }
 
     /// # Safety
@@ -98,12 +113,25 @@ impl Driver {
     pub(crate) fn submit_copy(&self, Transfer { copy, ranges, .. }: &Transfer, stream: &Stream) -> Result<()> {
         let (Some((from, to)), size) = (self.ends(copy)?, size_of_copy(copy)) else { return Ok(()) };
         require([from.range_start(), to.range_start()] == *ranges)?;
+        let work = stream.announce();
         // SAFETY: the contract of `copy_operation`, which alone makes a transfer.
-        stream.submit(None, move |_| unsafe { to.copy_from(&from, size) }).map(drop)
+        stream.submit(None, move |_| unsafe { to.copy_from(&from, size, &work) }).map(drop)
     }
 
     pub(crate) fn submit_fill(&self, fill: Fill, stream: &Stream) -> Result<()> {
-        self.destination(fill)?.map_or(Ok(()), |to| stream.submit(None, move |_| to.fill(fill)).map(drop))
+        let Some(to) = self.destination(fill)? else { return Ok(()) };
+        let work = stream.announce();
+        stream.submit(None, move |_| to.fill(fill, &work)).map(drop)
+    }
+
+    /// On a GPU, a synchronous copy takes its turn in each device whose memory it touches. Tells the tool so, and says
+    /// whether there is another.
+    fn show_other_contexts_work(&self, ends: [&Region; 2], target: &Stream) -> bool {
+        let Some(mut others) = self.tool.map(|_| self.contexts.all()) else { return false };
+        let ranges = || ends.iter().filter_map(|end| end.range.as_ref()).filter(|it| !it.kind().is_visible_to_host());
+        others.retain(|other| other.owner != target.context.owner && ranges().any(|it| it.owner() == other.owner));
+        others.iter().for_each(|other| other.show_work_to_host());
+        !others.is_empty()
     }
 
     /// The stream in which to do the work, or `None` if it has gone into a graph.
@@ -169,7 +197,7 @@ impl Driver {
         };
         self.tool.filter(|_| !is_good).inspect(|tool| tool.host_overran(start, last - start + 1));
         require(is_good)?;
-        Ok(Region { start, pitch: side.pitch, rows_per_slice: side.height, range, tool: self.tool })
+        Ok(Region { start, pitch: side.pitch, rows_per_slice: side.height, range })
     }
 }
 
@@ -207,26 +235,36 @@ impl Region {
         self.start + ((slice * self.rows_per_slice + row) * self.pitch) as Address
     }
 
-    /// Tells the tool, if there is one, of the bytes that a transfer has written.
-    fn note_written(&self, from: Option<&Self>, [width, height, depth]: [usize; 3]) {
-        let Some(tool) = self.tool.filter(|_| self.range.is_some()) else { return };
-        for (slice, row) in (0..depth).flat_map(|slice| (0..height).map(move |row| (slice, row))) {
+    /// Tells the tool, if there is one, that `work` reads or writes this end.
+    fn note_usage(&self, work: &Option<Announced>, usage: Usage, [width, height, depth]: [usize; 3]) {
+        let Some(work) = work.as_ref().filter(|_| self.range.is_some()) else { return };
+        rows(height, depth).for_each(|(row, slice)| work.uses(usage, self.address_of(row, slice), width));
+    }
+
+    /// Tells the tool, if there is one, of the bytes that `work` has written.
+    fn note_written(&self, work: &Option<Announced>, from: Option<&Self>, [width, height, depth]: [usize; 3]) {
+        let Some(Announced { tool, .. }) = work.as_ref().filter(|_| self.range.is_some()) else { return };
+        for (row, slice) in rows(height, depth) {
             tool.host_wrote(self.address_of(row, slice), from.map(|from| from.address_of(row, slice)), width);
         }
     }
 
     /// # Safety
     /// Both were checked for this size, and one that is in no range is valid host memory.
-    unsafe fn copy_from(&self, from: &Self, size @ [width, height, depth]: [usize; 3]) {
+    unsafe fn copy_from(&self, from: &Self, size @ [width, height, depth]: [usize; 3], work: &Option<Announced>) {
+        self.note_usage(work, Usage::Write, size);
         for slice in 0..depth {
             // SAFETY: the contract above.
             (0..height).for_each(|row| unsafe { self.row(row, slice).copy_from(from.row(row, slice), width) });
         }
-        self.note_written(Some(from), size);
+        from.note_usage(work, Usage::Read, size);
+        self.note_written(work, Some(from), size);
     }
 
     /// This is the destination that was checked for `fill`.
-    fn fill(&self, Fill { value, element_size, count, height, .. }: Fill) {
+    fn fill(&self, Fill { value, element_size, count, height, .. }: Fill, work: &Option<Announced>) {
+        let size = [count * element_size as usize, height, 1];
+        self.note_usage(work, Usage::Write, size);
         for row in (0..height).map(|row| self.row(row, 0)) {
             // SAFETY: the row is aligned, and within a range that `self` keeps alive.
             unsafe {
@@ -237,7 +275,7 @@ impl Region {
                 }
             }
         }
-        self.note_written(None, [count * element_size as usize, height, 1]);
+        self.note_written(work, None, size);
     }
 
     fn range_start(&self) -> Option<Address> {
@@ -248,6 +286,11 @@ impl Region {
     fn needs_waiting_for(&self, is_async: bool) -> bool {
         self.range.as_ref().is_none_or(|range| !is_async && range.kind().is_visible_to_host())
     }
+}
+
+/// Each row of a transfer, with its slice.
+fn rows(height: usize, depth: usize) -> impl Iterator<Item = (usize, usize)> {
+    (0..depth).flat_map(move |slice| (0..height).map(move |row| (row, slice)))
 }
 
 fn size_of_copy(copy: &Copy3d) -> [usize; 3] {

@@ -25,7 +25,7 @@ pub struct Launch {
     /// Set it to end the launch with [`crate::LaunchError::Cancelled`]. A compiled block that polls nothing runs to
     /// its end.
     pub cancel: Arc<AtomicBool>,
-    /// What [`crate::Tool::launch_queued`] gave.
+    /// What [`crate::Tool::work_queued`] gave.
     pub attachment: Option<Attachment>,
 }
 

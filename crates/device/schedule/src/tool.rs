@@ -10,8 +10,27 @@ use ptxkit_warp::{Fault, Grid, Progress, ThreadBlock};
 
 use crate::{Kernel, Launch};
 
-/// What a tool keeps with a kernel or a launch. It gets it back from [`Kernel::attachment`] and [`Launch::attachment`].
+/// What a tool keeps with a kernel or a piece of work. It gets it back from [`Kernel::attachment`],
+/// [`Launch::attachment`] and the calls about that work.
 pub type Attachment = Box<dyn Any + Send + Sync>;
+
+/// A line of events that are in order: a stream, a node of a graph, a recording of an event, or the host.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Track(pub u64);
+
+impl Track {
+    /// All the host's threads, since the driver cannot see how they wait for each other.
+    pub const HOST: Self = Self(0);
+}
+
+/// What a piece of work other than a kernel does to memory.
+#[derive(Clone, Copy)]
+pub enum Usage {
+    Read,
+    Write,
+    Allocate,
+    Free,
+}
 
 /// Each method has a default that changes nothing, and may be called from any thread.
 pub trait Tool: Sync {
@@ -37,10 +56,31 @@ pub trait Tool: Sync {
         limit
     }
 
-    /// Called on the program's own thread, as it queues a launch.
-    fn launch_queued(&self) -> Option<Attachment> {
+    /// Says that all that `earlier` has so far comes before whatever `later` gets from now on. This is the order that
+    /// CUDA promises, whether or not the work has run.
+    fn ordered(&self, _earlier: Track, _later: Track) {}
+
+    /// Says that a track will not be named again.
+    fn track_ended(&self, _track: Track) {}
+
+    /// Called on the program's own thread, as it adds a launch, a copy or other work to a track.
+    fn work_queued(&self, _track: Track) -> Option<Attachment> {
         None
     }
+
+    /// Called as `work` runs: after it reads `size` bytes at `address`, and before it writes or frees them.
+    fn work_uses(&self, _work: &Attachment, _usage: Usage, _address: u64, _size: usize) {}
+
+    /// Runs `work` that is a host function.
+    fn run_host_function(&self, _work: &Attachment, function: Box<dyn FnOnce() + '_>) {
+        function();
+    }
+
+    /// Called on a thread whose launch was refused, if no result tells the program so.
+    fn launch_refused(&self, _kernel: Option<&Kernel>, _error: &str) {}
+
+    /// Called on such a thread when it asks for its last error.
+    fn error_read(&self) {}
 
     /// Called as a launch starts. One that gets an observer runs on the interpreter, on this thread alone.
     fn launch_started<'a>(&'a self, _launch: &'a Launch, _grid: &'a Grid<'a>) -> Option<Box<dyn LaunchObserver + 'a>> {

@@ -2,8 +2,12 @@
 //! environment.
 #![forbid(unsafe_code)]
 
+mod suppressions;
+
 use std::path::PathBuf;
 use std::str::FromStr;
+
+pub use crate::suppressions::Suppressions;
 
 /// The exit status of a run in which the checker has found an error.
 pub const FOUND: u8 = 66;
@@ -11,10 +15,18 @@ pub const FOUND: u8 = 66;
 pub const KINDS_VARIABLE: &str = "PTXKIT_CHECK";
 pub const SEED_VARIABLE: &str = "PTXKIT_CHECK_SEED";
 pub const JSON_VARIABLE: &str = "PTXKIT_CHECK_JSON";
+pub const SUPPRESSIONS_VARIABLE: &str = "PTXKIT_CHECK_SUPPRESSIONS";
 /// Where each process leaves a file of its findings, for the `ptxkit` that started it.
 pub const FOLDER_VARIABLE: &str = "PTXKIT_CHECK_FOLDER";
 /// The version of the findings' JSON.
 pub const FORMAT_VERSION: u32 = 1;
+
+/// The kinds of finding, as reports name them.
+#[rustfmt::skip]
+const KIND_NAMES: [&str; 11] = [
+    "out-of-bounds", "use-after-free", "misaligned", "uninitialized", "race", "barrier", "deadlock", "trap", "launch",
+    "host-access", "leak",
+];
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -22,6 +34,7 @@ pub struct Settings {
     pub seed: Option<u64>,
     pub json: Option<PathBuf>,
     pub folder: Option<PathBuf>,
+    pub suppressions: Suppressions,
 }
 
 /// The checks that can be left out. After any other finding, the program's results would be wrong without a word.
@@ -44,11 +57,13 @@ impl Settings {
         let Some(kinds) = variable(KINDS_VARIABLE).filter(|_| is_wanted()) else { return Ok(None) };
         let seed = variable(SEED_VARIABLE).map(|seed| seed.parse()).transpose();
         let path = |name| std::env::var_os(name).filter(|path| !path.is_empty()).map(PathBuf::from);
+        let suppressions = path(SUPPRESSIONS_VARIABLE).map(|file| Suppressions::read(&file)).transpose()?;
         Ok(Some(Self {
             kinds: kinds.parse().map_err(|reason| format!("bad {KINDS_VARIABLE}: {reason}"))?,
             seed: seed.map_err(|reason| format!("bad {SEED_VARIABLE}: {reason}"))?,
             json: path(JSON_VARIABLE),
             folder: path(FOLDER_VARIABLE),
+            suppressions: suppressions.unwrap_or_default(),
         }))
     }
 }
@@ -66,13 +81,8 @@ impl FromStr for Kinds {
                 "uninitialized" => kinds.uninitialized = true,
                 "barrier" | "barriers" => kinds.barriers = true,
                 "leak" | "leaks" => kinds.leaks = true,
-                "out-of-bounds" | "use-after-free" | "misaligned" | "deadlock" | "host-access" => {}
-                _ => {
-                    return Err(format!(
-                        "`{name}` is no check; there are out-of-bounds, use-after-free, misaligned, uninitialized, \
-                         race, barrier, deadlock, host-access, leak and all"
-                    ));
-                }
+                _ if KIND_NAMES.contains(&name) => {}
+                _ => return Err(format!("`{name}` is no check; there are {} and all", KIND_NAMES.join(", "))),
             }
             kinds.leaks |= name == "all";
             is_usual &= name.starts_with("leak");

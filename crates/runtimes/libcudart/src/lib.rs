@@ -22,5 +22,6 @@ mod properties;
 mod registry;
 mod shapes;
 mod textures;
+mod unread;
 
 pub use c_types::LAYOUTS;

@@ -24,7 +24,7 @@ pub fn prepare(ir: String, settings: Settings) -> Result<String, Unsupported> {
         &|module, edits| {
             promises::run(module, edits, kind);
             restrict::run(module, edits);
-            unset::run(module, edits);
+            unset::run(module, edits, settings.is_for_checking);
             operands::run(module, edits);
             conversions::run(module, edits);
             vectors::run(module, edits);

@@ -6,16 +6,21 @@ pub mod flow;
 mod reading;
 mod roots;
 
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
 use ptxkit_ir::{
     AtomicOp, BasicBlockId, FunctionId, Id, IdVec, Op, OriginId, Program, Reg, SiteId, Space, Width, alloca_red_zone,
 };
 use ptxkit_ptx::quirks;
 use ptxkit_schedule::Kernel;
+use rustc_hash::FxHashMap;
 
 pub use self::authors::{Author, Line};
 pub use self::reading::Reading;
 use crate::place::Place;
-use crate::synchrony::{Reach, Synchrony};
+use crate::synchrony::{Reach, Strength, Synchrony};
+use crate::work::Act;
 
 /// A kernel, with all that reports say of it.
 #[derive(Clone, Copy)]
@@ -36,6 +41,9 @@ pub struct Analysis {
     pub(crate) has_narrow_scopes: bool,
     /// What one of each `alloca` takes, if there is any.
     alloca_bytes: Option<u64>,
+    /// What has been worked out for reports, which may come after the module has gone.
+    name: OnceLock<Arc<str>>,
+    places: Mutex<FxHashMap<OriginId, Arc<Place>>>,
 }
 
 /// A memory instruction.
@@ -50,6 +58,10 @@ pub(crate) struct Site {
     pub element_size: u32,
     pub reads: bool,
     pub writes: bool,
+    /// What it is to the work in other streams.
+    pub act: Act,
+    /// See [`ptxkit_ir::Access::is_async`].
+    pub is_async: bool,
     pub reading: Reading,
     /// Registers that may hold the pointer from which its address is worked out.
     pub roots: Vec<Reg>,
@@ -83,6 +95,8 @@ impl Analysis {
                 .flat_map(|it| it.ops())
                 .filter_map(alloca_bytes)
                 .reduce(|a, b| a + b),
+            name: OnceLock::new(),
+            places: Mutex::default(),
         };
         program.functions.ids().for_each(|function| analysis.add_sites(program, function));
         analysis
@@ -129,16 +143,27 @@ impl Analysis {
                     line.author != Author::User || line.position.is_none() && id != FunctionId::KERNEL;
                 let scans = is_load && access.width == Width::B64 && access.count == 1 && may_be_librarys;
                 let roots = roots.of_address(access.base);
+                let synchrony = Synchrony::of(access.semantics);
+                let act = match (op, synchrony.strength > Strength::Weak || guesses) {
+                    (Op::Load { .. }, false) => Act::Read,
+                    (Op::Load { .. }, true) => Act::Poll,
+                    (Op::Store { .. }, false) => Act::Write,
+                    _ if op.effects().reads_memory && readings.is_result_used(op) => Act::Exchange,
+                    (Op::Atomic { op, .. }, _) if !matches!(op, AtomicOp::Exchange) => Act::Accumulate,
+                    _ => Act::Signal,
+                };
                 self.sites[access.site.index()] = Some(Site {
                     origin,
                     function: id,
                     block,
                     author: line.author,
-                    synchrony: Synchrony::of(access.semantics),
+                    synchrony,
                     size: access.size(),
                     element_size: access.width.bytes(),
                     reads: op.effects().reads_memory,
                     writes: op.effects().writes_memory,
+                    act,
+                    is_async: access.is_async,
                     reading: readings.of_instruction(program, code, block, index),
                     is_rooted_in_stack: matches!(roots[..], [root] if arrays.contains(&root)),
                     roots,
@@ -179,12 +204,19 @@ impl<'a> Code<'a> {
         })
     }
 
+    /// As [`Self::place`], worked out once.
+    pub(crate) fn shared_place(&self, origin: OriginId) -> Arc<Place> {
+        Arc::clone(self.analysis.places.lock().entry(origin).or_insert_with(|| Arc::new(self.place(origin))))
+    }
+
     pub(crate) fn is_target_region(&self) -> bool {
         quirks::place_of_region(&self.program.kernel().name).is_some()
     }
 
-    pub(crate) fn kernel_name(&self) -> String {
+    pub(crate) fn kernel_name(&self) -> Arc<str> {
         let name = &self.program.kernel().name;
-        ptxkit_ptx::target_region(name).map_or_else(|| ptxkit_ptx::demangle(name), |region| format!("of {region}"))
+        let readable =
+            || ptxkit_ptx::target_region(name).map_or_else(|| ptxkit_ptx::demangle(name), |it| format!("of {it}"));
+        Arc::clone(self.analysis.name.get_or_init(|| readable().into()))
     }
 }

@@ -32,6 +32,11 @@ impl Readings {
         Self { inspected, read_counts: function.read_counts() }
     }
 
+    /// Whether anything reads what the op gives.
+    pub fn is_result_used(&self, op: &Op) -> bool {
+        op.writes().iter().any(|&reg| self.read_counts[reg] != 0)
+    }
+
     pub fn of_instruction(&self, program: &Program, code: &BasicBlock, block: BasicBlockId, index: usize) -> Reading {
         let (access, dsts) = match &code.instructions[index].op {
             Op::Load { access, dsts } => (access, dsts),

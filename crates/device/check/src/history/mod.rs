@@ -21,7 +21,6 @@ use crate::time::Time;
 pub struct History {
     /// A cell is as large as the smallest access so far.
     cell_shift: u32,
-    bytes: usize,
     /// By [`Class`].
     planes: [Plane; 4],
     /// They come after all that is in the plane of reads.
@@ -46,14 +45,17 @@ struct ListedRead {
 const SHARED_LIST_BYTES: usize = 256 << 10;
 /// No more than the plane of reads would take.
 const LIST_BYTES_PER_BYTE: usize = 3;
+/// The list grows with the accesses and not with the pages that they touch, so it has a bound of its own.
+const MOST_LIST_BYTES: usize = 256 << 20;
+/// The size of a cell before any access.
+const LARGEST_CELL_SHIFT: u32 = 5;
 
 impl History {
     pub fn new(bytes: usize, is_shared: bool) -> Self {
-        let list_bytes = if is_shared { SHARED_LIST_BYTES } else { LIST_BYTES_PER_BYTE * bytes };
+        let list_bytes = if is_shared { SHARED_LIST_BYTES } else { MOST_LIST_BYTES.min(LIST_BYTES_PER_BYTE * bytes) };
         Self {
-            cell_shift: 5,
-            bytes: bytes.next_multiple_of(32),
-            planes: Default::default(),
+            cell_shift: LARGEST_CELL_SHIFT,
+            planes: std::array::from_fn(|_| Plane::new(bytes.div_ceil(1 << LARGEST_CELL_SHIFT))),
             listed_reads: Vec::new(),
             listed_offsets: Vec::new(),
             list_bytes: if u32::try_from(bytes).is_ok() { list_bytes } else { 0 },
@@ -98,17 +100,15 @@ impl History {
     }
 
     fn plane(&mut self, class: Class) -> &mut Plane {
-        let plane = &mut self.planes[class as usize];
-        if plane.first.is_empty() {
-            plane.first = vec![0; self.bytes >> self.cell_shift];
-        }
-        plane
+        &mut self.planes[class as usize]
     }
 
     /// False if the read has to go to its cells now.
     #[inline(always)]
     fn list_read(&mut self, touch: &Touch<'_>, view: &View<'_>) -> bool {
-        if size_of_val(&self.listed_reads[..]) + size_of_val(&self.listed_offsets[..]) >= self.list_bytes {
+        if size_of_val(&self.listed_reads[..]) + size_of_val(&self.listed_offsets[..]) >= self.list_bytes
+            || self.listed_reads.try_reserve(1).and(self.listed_offsets.try_reserve(WARP_SIZE)).is_err()
+        {
             self.overflowed_at = Some(view.times.settled);
             self.enter_listed_reads();
             (self.listed_reads, self.listed_offsets) = Default::default();
@@ -158,11 +158,7 @@ impl History {
     fn refine(&mut self, cell_shift: u32) {
         let parts = 1 << (self.cell_shift - cell_shift);
         for stamps in self.planes.iter_mut().flat_map(|plane| [&mut plane.first, &mut plane.second]) {
-            // Pages that have only zeros are left untouched, and so take no memory.
-            let mut finer = vec![0; stamps.len() * parts];
-            let pairs = finer.chunks_mut(parts).zip(&*stamps);
-            pairs.filter(|(_, stamp)| **stamp != 0).for_each(|(cells, stamp)| cells.fill(*stamp));
-            *stamps = finer;
+            stamps.stretch(parts);
         }
         self.cell_shift = cell_shift;
     }

@@ -5,6 +5,7 @@
 use ptxkit_warp::{HALF_WARP, HALVES, LaneMask, Lanes, WARP_SIZE, in_widest_vectors, lane_numbers};
 
 use crate::order::{Distance, Times, View};
+use crate::shadow::Shadow;
 use crate::time::{Stamp, Time};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,11 +18,10 @@ pub enum Class {
     Poll,
 }
 
-/// The vectors stay empty until they are needed.
-#[derive(Default)]
+/// It has two stamps for each cell.
 pub struct Plane {
-    pub first: Vec<Stamp>,
-    pub second: Vec<Stamp>,
+    pub first: Shadow,
+    pub second: Shadow,
     pub latest: Time,
 }
 
@@ -55,47 +55,52 @@ struct Run<'a> {
 const ORDERED: u64 = Distance::Ordered as u64;
 
 impl Plane {
+    pub fn new(cells: usize) -> Self {
+        Self { first: Shadow::new(cells), second: Shadow::new(cells), latest: 0 }
+    }
+
     /// Adds the stamps that are not ordered before the access.
     pub fn judge(&self, touch: &Touch<'_>, shift: u32, view: &View<'_>, conflicts: &mut Conflicts) {
-        for stamps in [&self.first, &self.second].into_iter().filter(|stamps| !stamps.is_empty()) {
+        for stamps in [&self.first, &self.second].into_iter().filter(|stamps| !stamps.is_blank()) {
             let rest = touch.lanes_left_by(
                 shift,
                 view,
                 #[inline(always)]
-                |run| run.follows_all(stamps),
+                |run| stamps.run(run.first_cell).is_some_and(|cells| run.follows_all(cells)),
             );
-            touch.for_each_cell(rest, shift, |cell, thread| judge(stamps[cell], thread, view, conflicts));
+            touch.for_each_cell(rest, shift, |cell, thread| judge(stamps.get(cell), thread, view, conflicts));
         }
     }
 
     /// For a plain write, whose lanes can race with each other too.
     pub fn replace(&mut self, touch: &Touch<'_>, shift: u32, view: &View<'_>, conflicts: &mut Conflicts) {
-        let stamps = &mut self.first[..];
+        let stamps = &mut self.first;
         let rest = touch.lanes_left_by(
             shift,
             view,
             #[inline(always)]
-            |run| run.supersedes(stamps, touch.context),
+            |run| stamps.run_mut(run.first_cell).is_some_and(|cells| run.supersedes(cells, touch.context)),
         );
         touch.for_each_cell(rest, shift, |cell, thread| {
-            judge(std::mem::replace(&mut stamps[cell], view.stamp(thread, touch.context)), thread, view, conflicts);
+            if let Some(stamp) = stamps.get_mut(cell) {
+                judge(std::mem::replace(stamp, view.stamp(thread, touch.context)), thread, view, conflicts);
+            }
         });
     }
 
     pub fn keep_furthest(&mut self, touch: &Touch<'_>, shift: u32, view: &View<'_>) {
-        let (first, second) = (&mut self.first[..], &mut self.second);
+        let (first, second) = (&mut self.first, &mut self.second);
         let rest = touch.lanes_left_by(
             shift,
             view,
             #[inline(always)]
             |run| {
+                let Some(first) = first.run_mut(run.first_cell) else { return false };
                 if run.supersedes(first, touch.context) {
                     return true;
                 }
-                if second.is_empty() {
-                    return false;
-                }
-                let (mut firsts, mut seconds) = (*run.cells_mut(first), *run.cells_mut(second));
+                let Some(second) = second.run_mut::<HALF_WARP>(run.first_cell) else { return false };
+                let (mut firsts, mut seconds) = (*first, *second);
                 for lane in 0..HALF_WARP {
                     let (thread, times) = (run.thread(lane), &run.times);
                     let (stamp, distance) = (times.stamp(thread, touch.context), times.distance(firsts[lane], thread));
@@ -103,7 +108,7 @@ impl Plane {
                     firsts[lane] = if distance == ORDERED { stamp } else { firsts[lane] };
                     seconds[lane] = if is_further { stamp } else { seconds[lane] };
                 }
-                (*run.cells_mut(first), *run.cells_mut(second)) = (firsts, seconds);
+                (*first, *second) = (firsts, seconds);
                 true
             },
         );
@@ -114,16 +119,12 @@ impl Plane {
                 return;
             }
             recent = [recent[1], cell];
-            let (stamp, distance) = (view.stamp(thread, touch.context), view.distance(first[cell], thread));
+            let Some(first) = first.get_mut(cell) else { return };
+            let (stamp, distance) = (view.stamp(thread, touch.context), view.distance(*first, thread));
             if distance == Distance::Ordered {
-                first[cell] = stamp;
-                return;
-            }
-            if second.is_empty() {
-                *second = vec![0; first.len()];
-            }
-            if view.distance(second[cell], thread) <= distance {
-                second[cell] = stamp;
+                *first = stamp;
+            } else if let Some(second) = second.get_mut(cell).filter(|it| view.distance(**it, thread) <= distance) {
+                *second = stamp;
             }
         });
     }
@@ -178,8 +179,8 @@ impl Run<'_> {
     }
 
     #[inline(always)]
-    fn follows_all(&self, stamps: &[Stamp]) -> bool {
-        let (cells, mut furthest) = (&stamps[self.first_cell..][..HALF_WARP], ORDERED);
+    fn follows_all(&self, cells: &[Stamp; HALF_WARP]) -> bool {
+        let mut furthest = ORDERED;
         for (lane, &stamp) in cells.iter().enumerate() {
             furthest |= self.times.distance(stamp, self.thread(lane));
         }
@@ -188,17 +189,11 @@ impl Run<'_> {
 
     /// Stamps the cells, if the run follows all that they hold.
     #[inline(always)]
-    fn supersedes(&self, stamps: &mut [Stamp], context: u32) -> bool {
-        let is_in_order = self.follows_all(stamps);
+    fn supersedes(&self, cells: &mut [Stamp; HALF_WARP], context: u32) -> bool {
+        let is_in_order = self.follows_all(cells);
         if is_in_order {
-            let cells = self.cells_mut(stamps);
             (0..HALF_WARP).for_each(|lane| cells[lane] = self.times.stamp(self.thread(lane), context));
         }
         is_in_order
-    }
-
-    #[inline(always)]
-    fn cells_mut<'s>(&self, stamps: &'s mut [Stamp]) -> &'s mut [Stamp; HALF_WARP] {
-        stamps[self.first_cell..].first_chunk_mut().expect("the access is within the object")
     }
 }

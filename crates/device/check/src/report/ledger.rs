@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant, SystemTime};
 
 use ptxkit_cuda_abi::boundary::say;
-use ptxkit_findings::Settings;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use ptxkit_findings::{Settings, Suppressions};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{Finding, Kind, Place, json};
 use crate::wording::counted;
@@ -19,6 +19,9 @@ const MOST_PRINTED: usize = 100;
 pub struct Ledger {
     entries: Vec<Entry>,
     by_key: FxHashMap<Key, usize>,
+    suppressions: Suppressions,
+    /// The sources whose findings a suppression covers. See [`Self::record_from`].
+    suppressed: FxHashSet<Key>,
     printed: usize,
     /// When the first finding came that is not yet printed.
     waiting_since: Option<Instant>,
@@ -57,6 +60,8 @@ impl Ledger {
         Self {
             entries: Vec::new(),
             by_key: FxHashMap::default(),
+            suppressions: settings.suppressions.clone(),
+            suppressed: FxHashSet::default(),
             printed: 0,
             waiting_since: None,
             files,
@@ -64,18 +69,34 @@ impl Ledger {
         }
     }
 
-    pub fn has(&self, key: Key) -> bool {
-        self.by_key.contains_key(&key)
+    /// Whether [`Self::record_from`] would ask for a description.
+    pub fn is_new(&self, source: Key, key: Key) -> bool {
+        !self.by_key.contains_key(&key) && !self.suppressed.contains(&source)
     }
 
     /// `describe` is called only for the first of a kind.
     pub fn record(&mut self, key: Key, count: u64, describe: impl FnOnce() -> Finding) {
-        let index = *self.by_key.entry(key).or_insert_with(|| {
+        self.record_from(key, key, count, describe);
+    }
+
+    /// As [`Self::record`]. `source` narrows `key` to one kernel, since a suppression may cover a line in only some.
+    pub fn record_from(&mut self, source: Key, key: Key, count: u64, describe: impl FnOnce() -> Finding) {
+        if self.is_new(source, key) {
+            let finding = describe();
+            let places = finding.marks.iter().filter_map(|mark| mark.place.as_ref());
+            let places = Vec::from_iter(places.map(|place| (place.file.as_str(), place.line)));
+            let is_fatal = finding.kind == Kind::HostAccess;
+            if !is_fatal && self.suppressions.covers(finding.kind.name(), finding.kernel.as_deref(), &places) {
+                self.suppressed.insert(source);
+                return;
+            }
             self.waiting_since.get_or_insert_with(Instant::now);
-            self.entries.push(Entry { finding: describe(), count: 0, printed_count: 0 });
-            self.entries.len() - 1
-        });
-        self.entries[index].count += count;
+            self.by_key.insert(key, self.entries.len());
+            self.entries.push(Entry { finding, count: 0, printed_count: 0 });
+        }
+        if let Some(&index) = self.by_key.get(&key).filter(|_| !self.suppressed.contains(&source)) {
+            self.entries[index].count += count;
+        }
     }
 
     pub fn print_overdue(&mut self) {

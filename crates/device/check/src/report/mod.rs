@@ -17,10 +17,16 @@ pub enum Kind {
     Misaligned,
     Uninitialized,
     Race,
+    /// A warning: both accesses store the same value.
+    SameValueRace,
     Barrier,
     Deadlock,
     /// A warning: it would be a deadlock on the board that the code is built for.
     DeadlockOnOldBoards,
+    /// The kernel has ended itself, or done something else that a GPU ends it for.
+    Trap,
+    /// A launch was refused, and the program did not notice.
+    Launch,
     HostAccess,
     Leak,
 }
@@ -56,16 +62,18 @@ impl Kind {
             Self::UseAfterFree => "use-after-free",
             Self::Misaligned => "misaligned",
             Self::Uninitialized => "uninitialized",
-            Self::Race => "race",
+            Self::Race | Self::SameValueRace => "race",
             Self::Barrier => "barrier",
             Self::Deadlock | Self::DeadlockOnOldBoards => "deadlock",
+            Self::Trap => "trap",
+            Self::Launch => "launch",
             Self::HostAccess => "host-access",
             Self::Leak => "leak",
         }
     }
 
     pub fn is_error(self) -> bool {
-        self != Self::DeadlockOnOldBoards
+        !matches!(self, Self::DeadlockOnOldBoards | Self::SameValueRace)
     }
 }
 

@@ -153,11 +153,22 @@ impl Watch<'_, '_> {
         if site.writes && code.analysis.lines[site.origin].keeps_heap && self.takes_header(used, lanes) {
             return;
         }
+        let is_async_in_shared = site.is_async && matches!(home, Home::Shared(_));
+        let is_copy = is_async_in_shared && !site.reads;
+        // A copy with a short source stores zeros to all of its bytes, and then the source's one by one.
+        if is_copy && site.size == 1 {
+            return;
+        }
+        let mut in_flight = LaneMask::NONE;
+        if self.block.copies.has_any_in_flight() && matches!(home, Home::Shared(_)) && !is_copy {
+            in_flight = self.check_flights(used, lanes);
+        }
+        let reported = if self.state.kinds.races { in_flight } else { LaneMask::NONE };
         let object = self.object(home);
         let is_visible_to_host = object.allocation.is_visible_to_host();
         if !object.written.is_complete() {
-            let unwritten = unwritten_lanes(used, lanes, object, home);
-            if site.writes {
+            let unwritten = unwritten_lanes(used, lanes, object, home).without(reported);
+            if site.writes && !is_copy {
                 mark_written(used, lanes, object);
             }
             if !unwritten.is_empty() {
@@ -168,8 +179,13 @@ impl Watch<'_, '_> {
         if site.reads && is_visible_to_host {
             self.launch.probe.see_host_memory();
         }
-        if self.launch.kinds.races {
-            self.follow_order(used, lanes, home);
+        if self.launch.kinds.races && reported != lanes {
+            self.follow_order(used, lanes.without(reported), home);
+        }
+        match home {
+            Home::Global(slot) => self.follow_streams(used, lanes, slot),
+            Home::Shared(_) if is_async_in_shared => self.follow_copies(used, lanes),
+            Home::Shared(_) => {}
         }
         if site.author == Author::User && code.program.origins[site.origin].has_own_line {
             self.block.barriers.note_access(used.threads.warp, lanes, used.id);

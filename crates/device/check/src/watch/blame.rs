@@ -27,7 +27,7 @@ impl LaunchWatch<'_> {
     /// Where a whole kernel is a library's, the user's line is the one that launched it.
     pub(super) fn place(&self, origin: OriginId) -> Place {
         let is_librarys = self.code.analysis.lines[origin].author == Author::Library;
-        let launch = self.launched_at.filter(|_| is_librarys).and_then(|call| call.place());
+        let launch = self.work.filter(|_| is_librarys).and_then(|work| work.queued_at.place());
         launch.unwrap_or_else(|| self.code.place(origin))
     }
 
@@ -56,10 +56,11 @@ impl Watch<'_, '_> {
     ) {
         // Files are numbered within a module.
         let key = Key::new(kind, (self.launch.code.module_identity(), identity));
-        let finding = (!self.state.ledger.has(key)).then(|| describe(self));
         let code = self.launch.code;
-        self.state.ledger.record(key, count.into(), || Finding {
-            kernel: Some(code.kernel_name()),
+        let source = Key::new(kind, (key, std::ptr::from_ref(code.program)));
+        let finding = self.state.ledger.is_new(source, key).then(|| describe(self));
+        self.state.ledger.record_from(source, key, count.into(), || Finding {
+            kernel: Some(code.kernel_name().to_string()),
             ..finding.expect("it is the first")
         });
     }

@@ -14,7 +14,7 @@ use crate::wording::counted;
 const MOST_PLACES: usize = 8;
 
 impl Watch<'_, '_> {
-    /// Traps, assertions and the like are the program's own reports, and no findings.
+    /// Reports whatever the kernel has died of, so that a program which ignores the error still fails.
     pub fn report_fault(&mut self, fault: &Fault) {
         let noun =
             |access: &BadAccess| format!("{}-byte {}", access.size, if access.writes { "write" } else { "read" });
@@ -31,7 +31,15 @@ impl Watch<'_, '_> {
             }
             cause @ Cause::OutsideSurface(_) => (Kind::OutOfBounds, cause.to_string(), None),
             cause @ (Cause::InvalidBarrier | Cause::IncompleteWarp) => (Kind::Barrier, cause.to_string(), None),
-            _ => return,
+            Cause::LocalAtomic(access) => (Kind::Trap, format!("atomic {} of local memory", noun(access)), None),
+            Cause::InvalidCall(_) => {
+                (Kind::Trap, "call through a pointer to no function of that type".to_owned(), None)
+            }
+            Cause::Trap => (Kind::Trap, "the kernel has trapped".to_owned(), None),
+            Cause::OutOfHostMemory => {
+                (Kind::Launch, "the kernel could not run to its end, for want of memory".to_owned(), None)
+            }
+            cause => (Kind::Trap, cause.to_string(), None),
         };
         let address = access.map(|access| access.address.wrapping_add(window::of(access.space)));
         let is_freed = address.and_then(|address| self.nearest(address)).is_some_and(|it| it.is_freed);

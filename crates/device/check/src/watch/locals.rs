@@ -1,4 +1,6 @@
 //! The arrays on each thread's stack. A build for checking makes an `alloca` of each, which has margins.
+//!
+//! Only these are checked for unwritten bytes. The rest of a frame holds what the compiler keeps for itself too.
 
 use ptxkit_interpret::Threads;
 use ptxkit_ir::{Reg, Value, alloca_red_zone, window};
@@ -6,12 +8,22 @@ use ptxkit_warp::{LaneMask, WARP_SIZE};
 
 use super::Watch;
 use super::access::Use;
+use crate::analysis::{Author, Site};
 use crate::objects::{Allocation, Sort};
 use crate::report::Kind;
+use crate::shadow::{WORD_BITS, mask};
 
-/// By thread, each in the order of their addresses. The last may have gone with their frames.
+/// By thread.
 #[derive(Default)]
-pub struct Locals(Vec<Vec<Array>>);
+pub struct Locals(Vec<Stack>);
+
+#[derive(Default)]
+struct Stack {
+    /// In the order of their addresses. The last may have gone with their frames.
+    arrays: Vec<Array>,
+    /// A bit for each byte of the stack that an array's writes have reached. It ends after the highest.
+    written: Vec<u64>,
+}
 
 /// Addresses are local, and take in the margins.
 #[derive(Clone, Copy)]
@@ -21,32 +33,59 @@ struct Array {
     margin: u64,
 }
 
+impl Stack {
+    /// Whether an access is by the user's code, and uses an element in full that has not been written in full.
+    fn lacks_bytes(&self, site: &Site, address: usize) -> bool {
+        let (size, word) = (site.element_size as usize, self.written.get(address / WORD_BITS).unwrap_or(&0));
+        let mut elements = (0..site.size as usize / size).filter(|index| site.reading.inspected >> index & 1 != 0);
+        site.author == Author::User
+            && !site.may_overhang
+            && elements.any(|index| !word & mask(address + index * size, size) != 0)
+    }
+
+    /// False if there is no memory to note the write.
+    fn mark(&mut self, address: usize, size: usize) -> bool {
+        let (word, length) = (address / WORD_BITS, self.written.len());
+        if word >= length {
+            if self.written.try_reserve(word + 1 - length).is_err() {
+                return false;
+            }
+            self.written.resize(word + 1, 0);
+        }
+        self.written[word] |= mask(address, size);
+        true
+    }
+}
+
 impl Locals {
     pub fn clear(&mut self) {
-        self.0.iter_mut().for_each(Vec::clear);
+        self.0.iter_mut().for_each(|stack| stack.arrays.clear());
     }
 
     /// After an `alloca`.
     pub fn add(&mut self, dst: Reg, align: u32, threads: &Threads<'_>) {
-        self.0.resize_with(self.0.len().max((threads.warp as usize + 1) * WARP_SIZE), Vec::new);
+        self.0.resize_with(self.0.len().max((threads.warp as usize + 1) * WARP_SIZE), Stack::default);
         for lane in threads.lanes.iter() {
-            let (arrays, start) = (&mut self.0[threads.thread(lane) as usize], threads.read(Value::Reg(dst), lane));
+            let Stack { arrays, written } = &mut self.0[threads.thread(lane) as usize];
+            let (start, margin) = (threads.read(Value::Reg(dst), lane), alloca_red_zone(align));
             arrays.truncate(arrays.partition_point(|array| array.end <= start));
-            arrays.push(Array { start, end: threads.stack_top[lane], margin: alloca_red_zone(align) });
+            arrays.push(Array { start, end: threads.stack_top[lane], margin });
+            written.truncate((start + margin) as usize / WORD_BITS);
         }
     }
 
     /// Before a call, whose frame takes their place.
     pub fn drop_dead(&mut self, threads: &Threads<'_>) {
         for lane in threads.lanes.iter() {
-            let Some(arrays) = self.0.get_mut(threads.thread(lane) as usize) else { return };
+            let Some(Stack { arrays, .. }) = self.0.get_mut(threads.thread(lane) as usize) else { return };
             while arrays.pop_if(|array| array.end > threads.stack_top[lane]).is_some() {}
         }
     }
 
     /// The array that an access is meant for, if it is for one and not for the rest of a frame.
     fn meant_by(&self, used: &Use<'_>, lane: usize) -> Option<Array> {
-        let (arrays, address) = (self.0.get(used.threads.thread(lane) as usize)?, used.addresses[lane] - window::LOCAL);
+        let (arrays, address) =
+            (&self.0.get(used.threads.thread(lane) as usize)?.arrays, used.addresses[lane] - window::LOCAL);
         let around = |address| {
             let found = arrays[..arrays.partition_point(|array| array.start <= address)].last();
             found.filter(|array| address < array.end && array.end <= used.threads.stack_top[lane]).copied()
@@ -76,8 +115,24 @@ impl Watch<'_, '_> {
                 let message = format!("{} {what}", used.describe());
                 self.report_access(Kind::OutOfBounds, message, used, LaneMask(1 << lane), allocation.as_ref());
                 strays |= LaneMask(1 << lane);
+            } else if let Some(bounds) = bounds.filter(|_| self.launch.checks_unwritten_locals) {
+                self.follow_local_writes(used, lane, bounds);
             }
         }
         strays
+    }
+
+    /// For an access within the array that has these generic bounds.
+    #[inline]
+    fn follow_local_writes(&mut self, used: &Use<'_>, lane: usize, (start, end): (u64, u64)) {
+        let stack = &mut self.block.locals.0[used.threads.thread(lane) as usize];
+        let address = (used.addresses[lane] - window::LOCAL) as usize;
+        if used.site.writes {
+            self.launch.checks_unwritten_locals = stack.mark(address, used.site.size as usize);
+        } else if stack.lacks_bytes(used.site, address) {
+            let (array, lanes) = (Allocation::new(start, end - start, Sort::Local), LaneMask(1 << lane));
+            let message = format!("{} of memory that nothing has written", used.describe());
+            self.report_access(Kind::Uninitialized, message, used, lanes, Some(&array));
+        }
     }
 }

@@ -3,12 +3,17 @@
 mod access;
 mod barriers;
 mod blame;
+mod copies;
 mod faults;
 mod heap;
 mod locals;
 mod lock_step;
 mod races;
+mod streams;
 mod unwritten;
+mod values;
+
+use std::sync::Arc;
 
 use ptxkit_findings::{Kinds, Settings};
 use ptxkit_interpret::{Observer, Threads};
@@ -17,17 +22,18 @@ use ptxkit_warp::{Cause, Grid, LaneMask, in_widest_vectors};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::barriers::Barriers;
+use self::copies::Copies;
 use self::locals::Locals;
 use self::lock_step::Polls;
 use crate::analysis::Code;
 use crate::history::Conflicts;
-use crate::host_call::HostCall;
 use crate::objects::{Allocation, Object, Sort};
 use crate::order::{Order, Timeline};
 use crate::place::Place;
 use crate::signals::Signals;
 use crate::stall::Probe;
 use crate::state::State;
+use crate::work::{Work, WorkOrder};
 
 pub struct Watch<'a, 'g> {
     pub state: &'a mut State,
@@ -39,8 +45,16 @@ pub struct Watch<'a, 'g> {
 pub struct LaunchWatch<'g> {
     pub code: Code<'g>,
     pub grid: &'g Grid<'g>,
-    launched_at: Option<&'g HostCall>,
+    /// The launch as a piece of work in a stream.
+    work: Option<&'g Arc<Work>>,
+    work_order: &'g WorkOrder,
+    /// Whether the access under way polls memory that the host can write.
+    has_polled_host: bool,
+    /// For a target region, where OpenMP's runtime counts the teams that have come to a reduction.
+    launch_environment: Option<u64>,
     kinds: Kinds,
+    /// It turns false if there is no memory to note a write.
+    checks_unwritten_locals: bool,
     /// Whether the code is for boards on which the lanes of a warp cannot wait for each other.
     needs_lock_step: bool,
     pub timeline: Timeline,
@@ -64,6 +78,9 @@ pub struct BlockWatch {
     pub order: Order,
     /// In the order of their addresses.
     shared: Vec<Object>,
+    /// Where the host has the bytes of the shared memory, during a turn.
+    pub shared_on_host: u64,
+    copies: Copies,
     live: Vec<LaneMask>,
     turns: Vec<usize>,
     barriers: Barriers,
@@ -75,18 +92,23 @@ impl<'g> LaunchWatch<'g> {
     pub fn new(
         code: Code<'g>,
         grid: &'g Grid<'g>,
-        launched_at: Option<&'g HostCall>,
+        (work, work_order): (Option<&'g Arc<Work>>, &'g WorkOrder),
         settings: &Settings,
         state: &State,
     ) -> Self {
         let mut kinds = settings.kinds;
         kinds.races &= grid.block_count() > 1 || grid.threads_per_block() > 1;
         kinds.barriers &= !code.analysis.is_in_lock_step;
+        let first_parameter = grid.parameters.first_chunk().map(|bytes| u64::from_le_bytes(*bytes));
         Self {
             code,
             grid,
-            launched_at,
+            work,
+            work_order,
+            has_polled_host: false,
+            launch_environment: first_parameter.filter(|_| code.is_target_region()),
             kinds,
+            checks_unwritten_locals: kinds.uninitialized,
             needs_lock_step: !code.program.target.has_independent_thread_scheduling(),
             timeline: Timeline::new(state.time, grid.block_count()),
             probe: Probe::new(),
@@ -116,6 +138,8 @@ impl BlockWatch {
         Self {
             order: Order::new(0, &launch.timeline),
             shared: variables.chain(has_dynamic.then_some(dynamic)).collect(),
+            shared_on_host: 0,
+            copies: Copies::default(),
             live: Vec::new(),
             turns: (0..grid.warps_per_block() as usize).collect(),
             barriers: Barriers::default(),
@@ -131,6 +155,7 @@ impl BlockWatch {
         self.live.extend((0..warps).map(|warp| launch.grid.lanes_of(warp)));
         self.barriers.start(warps);
         self.locals.clear();
+        self.copies.clear();
         self.polls.clear();
         self.polls.resize_with(if launch.needs_lock_step { warps as usize } else { 0 }, Polls::default);
         if launch.kinds.uninitialized {
@@ -165,8 +190,8 @@ impl Observer for Watch<'_, '_> {
                     return Ok(self.check_pointer_to_free(call, threads));
                 }
             },
-            // The engines carry out asynchronous accesses at once, so those have been checked as ordinary ones.
-            Op::AsyncCommit | Op::AsyncWait { .. } => {}
+            Op::AsyncCommit => self.commit_copies(threads),
+            Op::AsyncWait { newest_groups } => self.wait_for_copies(*newest_groups, threads),
             Op::Compute { .. } | Op::Special { .. } | Op::Collective { .. } | Op::Barrier { .. } => {}
             Op::Alloca { .. } | Op::RestoreStack { .. } | Op::Sleep | Op::Trap => {}
         }
@@ -176,6 +201,10 @@ impl Observer for Watch<'_, '_> {
     fn after(&mut self, instruction: &Instruction, threads: &Threads<'_>) {
         match &instruction.op {
             op @ (Op::Load { .. } | Op::Atomic { .. }) => {
+                // After the load, since the host may signal at any moment.
+                if std::mem::take(&mut self.launch.has_polled_host) {
+                    self.launch.work_order.settle_host();
+                }
                 self.launch.probe.see_results(self.launch.code, self.block.order.block, op, threads);
                 if let Some(polls) = self.block.polls.get_mut(threads.warp as usize).filter(|_| op.effects().polls) {
                     polls.see(op, threads);

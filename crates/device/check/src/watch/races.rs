@@ -1,10 +1,8 @@
 //! Decides which unordered accesses are races, and follows fences and atomics.
 
 use ptxkit_interpret::Threads;
-use ptxkit_ir::{
-    SiteId, {OriginId, Semantics},
-};
-use ptxkit_warp::LaneMask;
+use ptxkit_ir::{OriginId, Scope, Semantics, SiteId};
+use ptxkit_warp::{LaneMask, Lanes, WARP_SIZE};
 
 use super::access::{Home, Use};
 use super::{LaunchWatch, Watch};
@@ -16,9 +14,12 @@ use crate::signals::StrongAccess;
 use crate::synchrony::{Reach, Strength, Synchrony};
 use crate::time::{CONTEXT_BITS, Stamp, context_of, thread_of};
 
+/// The launch environment of LLVM's OpenMP runtime starts with two 32-bit counters.
+const REDUCTION_COUNTER_BYTES: u64 = 8;
+
 impl LaunchWatch<'_> {
     #[inline]
-    fn context(&mut self, used: &Use<'_>) -> u32 {
+    pub(super) fn context(&mut self, used: &Use<'_>) -> u32 {
         const LAST: u32 = (1 << CONTEXT_BITS) - 1;
         let next = self.code.program.site_count + self.contexts.len() as u32;
         if used.site.author != Author::Library || used.threads.path.len() == 1 || next > LAST {
@@ -33,7 +34,7 @@ impl LaunchWatch<'_> {
     }
 
     /// The site of an access, and the line to blame for it.
-    fn resolve(&self, context: u32) -> (SiteId, OriginId) {
+    pub(super) fn resolve(&self, context: u32) -> (SiteId, OriginId) {
         match context.checked_sub(self.code.program.site_count) {
             Some(index) => self.contexts[index as usize],
             None => (SiteId(context), self.code.analysis.site(SiteId(context)).origin),
@@ -44,6 +45,10 @@ impl LaunchWatch<'_> {
 impl Watch<'_, '_> {
     pub(super) fn fence(&mut self, semantics: Semantics, threads: &Threads<'_>) {
         let Synchrony { scope, acquires, releases, .. } = Synchrony::of(semantics);
+        // A fence for the whole system goes with a signal to the host, even if that is by a plain store.
+        if let (Some(work), Scope::System) = (self.launch.work, semantics.scope) {
+            self.launch.work_order.settle(work);
+        }
         if self.launch.kinds.races && acquires {
             self.block.order.acquire(threads.warp, threads.lanes, scope);
         }
@@ -62,6 +67,17 @@ impl Watch<'_, '_> {
             let access = StrongAccess { warp: threads.warp, lanes, addresses, synchrony, reads, writes };
             self.launch.signals.exchange(&access, &mut self.block.order);
         }
+    }
+
+    /// Notes an asynchronous copy's write to shared memory again, at its wait. Whatever came between has been judged.
+    pub(super) fn stamp_landing(&mut self, thread: u32, address: u64, size: u32, context: u32) {
+        let object = self.block.shared.iter_mut().find(|object| object.allocation.holds(address));
+        let Some((origin, Some(history))) = object.map(|object| (object.origin, &mut object.history)) else { return };
+        let (warp, lanes) = (thread / WARP_SIZE as u32, LaneMask(1 << (thread as usize % WARP_SIZE)));
+        let (class, addresses) = (Class::Write, &Lanes::splat(address));
+        let touch = Touch { class, warp, lanes, addresses, stride: None, origin, size, context, doubts_scopes: false };
+        history.record(&touch, &self.block.order.view(warp, true, &self.launch.timeline), &mut self.launch.conflicts);
+        self.launch.conflicts.clear();
     }
 
     #[inline(always)]
@@ -107,27 +123,50 @@ impl Watch<'_, '_> {
     #[inline(never)]
     fn judge_conflicts(&mut self, used: &Use<'_>, context: u32, is_shared: bool) {
         let mut conflicts = std::mem::take(&mut self.launch.conflicts);
-        let mut reported = LaneMask::NONE;
+        let (mut reported, mut warned) = (LaneMask::NONE, LaneMask::NONE);
         for (lane, earlier) in conflicts.drain(..) {
+            // Another launch that runs beside this one is judged as a piece of work.
+            if reported.has(lane) || !is_shared && self.launch.timeline.block_of(earlier).is_none() {
+                continue;
+            }
             let view = self.block.order.view(used.threads.warp, is_shared, &self.launch.timeline);
             let distance = view.distance(earlier, used.threads.thread(lane));
             let other = self.launch.code.analysis.site(self.launch.resolve(context_of(earlier)).0);
-            let is_runtimes =
-                [used.site, other].iter().any(|site| self.launch.code.analysis.lines[site.origin].is_in_libgomp);
-            if !reported.has(lane) && !is_runtimes && is_race([used.site, other], is_shared, distance) {
+            let sites = [used.site, other];
+            if self.is_runtimes(sites, used.addresses[lane]) || !is_race(sites, is_shared, distance) {
+                continue;
+            }
+            if other.reads || !self.stores_same_value(used, lane) {
                 reported |= LaneMask(1 << lane);
-                self.report_race(used, context, (lane, earlier), distance);
+                self.report_race(Kind::Race, used, context, (lane, earlier), distance);
+            } else if !warned.has(lane) && sites.iter().any(|site| site.author == Author::User) {
+                warned |= LaneMask(1 << lane);
+                self.report_race(Kind::SameValueRace, used, context, (lane, earlier), distance);
             }
         }
         self.launch.conflicts = conflicts;
     }
 
-    fn report_race(&mut self, used: &Use<'_>, context: u32, (lane, earlier): (usize, Stamp), distance: Distance) {
+    /// Whether two accesses are by an OpenMP runtime, to its own state. In an ordinary build, LLVM's has the user's lines.
+    fn is_runtimes(&self, sites: [&Site; 2], address: u64) -> bool {
+        let is_counter = |environment: u64| address.wrapping_sub(environment) < REDUCTION_COUNTER_BYTES;
+        self.launch.launch_environment.is_some_and(is_counter)
+            || sites.iter().any(|site| self.launch.code.analysis.lines[site.origin].is_in_libgomp)
+    }
+
+    fn report_race(
+        &mut self,
+        kind: Kind,
+        used: &Use<'_>,
+        context: u32,
+        (lane, earlier): (usize, Stamp),
+        distance: Distance,
+    ) {
         let [(_, origin), (other, others_origin)] = [context, context_of(earlier)].map(|it| self.launch.resolve(it));
         let other = self.launch.code.analysis.site(other);
         let mut lines = [origin, others_origin].map(|origin| self.launch.identity(origin));
         lines.sort();
-        self.report(Kind::Race, lines, 1, |this| {
+        self.report(kind, lines, 1, |this| {
             let (address, block) = (used.addresses[lane], this.block.order.block);
             let others_block = this.launch.timeline.block_of(earlier).unwrap_or(block);
             let marks = vec![
@@ -146,9 +185,15 @@ impl Watch<'_, '_> {
                 Distance::OtherWarp => ("warps of a block", "no barrier, such as __syncthreads(), is between them"),
                 _ => ("lanes of a warp", "no __syncwarp() or other barrier is between them"),
             };
-            let message = format!("race between two {who}: {} and {}", used.site.noun(), other.noun());
+            let (message, remedy) = match kind {
+                Kind::SameValueRace => (
+                    format!("race between two {who}: both write the same value"),
+                    "the result is the same in any order, for as long as the values agree",
+                ),
+                _ => (format!("race between two {who}: {} and {}", used.site.noun(), other.noun()), remedy),
+            };
             let allocation = this.nearest(address).map(|it| it.locate(address));
-            Finding { marks, allocation, ..Finding::new(Kind::Race, message) }.noting(remedy)
+            Finding { marks, allocation, ..Finding::new(kind, message) }.noting(remedy)
         });
     }
 }

@@ -10,6 +10,7 @@ use ptxkit_cuda_abi::{Error, Result, require};
 
 use super::{Entry, Graph, Node, NodeKind};
 use crate::queue::Mark;
+use crate::trail::Trail;
 use crate::{Driver, Handle, Stream};
 
 /// `CUgraphInstantiate_flags`.
@@ -36,6 +37,8 @@ pub struct Executable {
     /// Queued launches share it, and keep the one that they started with.
     plan: Mutex<Arc<Plan>>,
     latest_launch: Mutex<Option<Mark>>,
+    /// For the tool: it follows all the launches so far.
+    trail: Option<Trail>,
 }
 
 /// `CUgraphExecUpdateResultInfo`.
@@ -76,7 +79,8 @@ impl Driver {
         let mut instance = graph.latest_instance.lock();
         require(!graph.has_memory_nodes() || instance.is_none_or(|instance| self.executable(instance).is_err()))?;
         let (flags, plan) = (flags & !flag::UPLOAD, Mutex::new(Arc::new(self.plan(handle)?)));
-        Ok(*instance.insert(self.executables.add(Executable { flags, plan, latest_launch: Mutex::default() })))
+        let executable = Executable { flags, plan, latest_launch: Mutex::default(), trail: self.tool.map(Trail::new) };
+        Ok(*instance.insert(self.executables.add(executable)))
     }
 
     /// Launches that are queued still run.
@@ -99,7 +103,9 @@ impl Driver {
         if let Some(earlier) = latest_launch.take().filter(|earlier| !earlier.is_reached()) {
             stream.submit(Some(earlier), |_| ())?;
         }
+        stream.tell_in_order(|_, track| executable.trail.iter().for_each(|trail| trail.precede(track)));
         let submitted = self.submit_plan(&plan, &stream);
+        stream.tell_in_order(|_, track| executable.trail.iter().for_each(|trail| trail.follow(track)));
         // The plan keeps the graph's own memory alive.
         *latest_launch = Some(stream.submit(None, move |_| drop(plan))?);
         submitted
@@ -146,12 +152,26 @@ impl Driver {
         })
     }
 
+    /// A tool is told of only the order that the edges give: each step has a track of its own.
     fn submit_plan(&self, plan: &Plan, stream: &Stream) -> Result<()> {
-        let mut steps = plan.order.iter().map(|&index| &plan.steps[index]).filter(|step| step.is_enabled);
-        steps.try_for_each(|step| match &step.child {
-            Some(child) => self.submit_plan(child, stream),
-            None => self.submit(&step.operation, stream),
-        })
+        let trails =
+            Vec::from_iter(self.tool.into_iter().flat_map(|tool| plan.steps.iter().map(move |_| Trail::new(tool))));
+        let submitted = plan.order.iter().try_for_each(|&index| {
+            let step = &plan.steps[index];
+            let branch = trails.get(index).map(|trail| {
+                trail.follow(stream.track());
+                step.dependencies.iter().for_each(|&dependency| trail.follow(trails[dependency].track));
+                stream.branch(trail.track)
+            });
+            let stream = branch.as_ref().unwrap_or(stream);
+            match &step.child {
+                _ if !step.is_enabled => Ok(()),
+                Some(child) => self.submit_plan(child, stream),
+                None => self.submit(&step.operation, stream),
+            }
+        });
+        trails.iter().for_each(|trail| trail.precede(stream.track()));
+        submitted
     }
 
     fn plan(&self, graph: Handle<Graph>) -> Result<Plan> {

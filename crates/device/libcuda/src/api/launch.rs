@@ -8,7 +8,7 @@ use ptxkit_cuda_abi::{Error, LaunchAttribute, LaunchConfig, LaunchShape, Result,
 use ptxkit_driver::{Function, Handle, Residency, Stream};
 
 use crate::arguments::pack;
-use crate::call::with_driver;
+use crate::call::{self, with_driver};
 use crate::pointers::{given, items};
 
 pub unsafe fn cuLaunchKernel(
@@ -62,6 +62,22 @@ pub unsafe fn cuLaunchKernelEx(
         let residency = unsafe { residency_of(items(attributes, attribute_count as usize)?) }?;
         // SAFETY: the caller passes the kernel's arguments in one of the two ways.
         driver.launch(function, shape, residency, stream, |kernel| unsafe { pack(kernel, pointers, extra) })
+    })
+}
+
+/// Notes that a runtime has refused a launch on this thread, and has no result in which to tell the program.
+pub fn ptxkitNoteRefusedLaunch(function: Handle<Function>, error: Status) -> Status {
+    with_driver(|driver| {
+        driver.note_refused_launch(function, given(error.into_result().err())?);
+        Ok(())
+    })
+}
+
+/// Notes that this thread has read its last error since.
+pub fn ptxkitNoteErrorRead() -> Status {
+    call::plain(|| {
+        call::tool().inspect(|tool| tool.error_read());
+        Ok(())
     })
 }
 

@@ -7,16 +7,19 @@ use ptxkit_cuda_abi::boundary::Out;
 use ptxkit_cuda_abi::per_thread::default_stream_is_per_thread;
 
 use crate::call::{self, LAST_ERROR};
+use crate::unread;
 
 /// `CUDART_VERSION`.
 const VERSION: c_int = 12050;
 const UNRECOGNIZED: &std::ffi::CStr = c"unrecognized error code";
 
 pub fn cudaGetLastError() -> Status {
+    unread::note_read();
     LAST_ERROR.replace(Status::SUCCESS)
 }
 
 pub fn cudaPeekAtLastError() -> Status {
+    unread::note_read();
     LAST_ERROR.get()
 }
 

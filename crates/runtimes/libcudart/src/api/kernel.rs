@@ -6,9 +6,9 @@ use ptxkit_cuapi::Driver;
 use ptxkit_cuda_abi::boundary::{Out, ThreadStack};
 use ptxkit_cuda_abi::{Error, Function, LaunchAttribute, LaunchConfig, LaunchShape, Result, Status, Stream};
 
-use crate::bind;
 use crate::call::{self, with_driver};
 use crate::properties::FunctionAttributes;
+use crate::{bind, unread};
 
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
@@ -50,6 +50,7 @@ pub unsafe fn __cudaPopCallConfiguration(
 ) -> Status {
     // SAFETY: the stub passes the address of its variable for the stream.
     let stream = unsafe { Out::<Stream>::new(stream.cast()) };
+    unread::note_stub();
     let pushed = CONFIGURATIONS.with(ThreadStack::pop);
     // clang's stubs launch whatever this returns. An empty grid has that launch refused.
     let configuration = pushed.unwrap_or_default();
@@ -108,15 +109,22 @@ fn launch(
     Configuration { grid, block, shared_bytes, .. }: Configuration,
     submit: impl FnOnce(&Driver, Function, LaunchShape) -> Result<()>,
 ) -> Status {
+    let is_result_dropped = unread::take_stub();
     with_driver(|driver| {
-        let function = bind::function(driver, stub)?;
-        let shared_bytes = shared_bytes.try_into().map_err(|_| Error::INVALID_VALUE)?;
-        let shape = LaunchShape { grid: grid.0, block: block.0, shared_bytes };
-        match submit(driver, function, shape) {
-            // The driver has one code where the runtime has two.
-            Err(Error::INVALID_VALUE) if !shape.has_valid_dimensions() => Err(Error::INVALID_CONFIGURATION),
-            result => result,
+        let function = bind::function(driver, stub);
+        let result = function.and_then(|function| {
+            let shared_bytes = shared_bytes.try_into().map_err(|_| Error::INVALID_VALUE)?;
+            let shape = LaunchShape { grid: grid.0, block: block.0, shared_bytes };
+            match submit(driver, function, shape) {
+                // The driver has one code where the runtime has two.
+                Err(Error::INVALID_VALUE) if !shape.has_valid_dimensions() => Err(Error::INVALID_CONFIGURATION),
+                result => result,
+            }
+        });
+        if let (Err(error), true) = (result, is_result_dropped) {
+            unread::note_refusal(driver, function.unwrap_or_default(), error);
         }
+        result
     })
 }
 
