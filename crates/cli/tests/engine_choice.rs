@@ -85,5 +85,5 @@ fn every_kernel_of_the_benchmark_is_right_and_runs_wholly_in_compiled_code() {
     assert_eq!(results.lines().filter(|line| line.ends_with(" ok")).count(), 12, "{results}");
     let launches: Vec<&str> = log.lines().filter(|line| line.contains("Report")).collect();
     assert!(launches.len() >= 12, "{log}");
-    assert!(launches.iter().all(|line| line.contains("interpreted: 0,") && line.contains("handed_over: 0 ")), "{log}");
+    assert!(launches.iter().all(|line| line.contains("interpreted: 0,") && line.contains("deoptimised: 0 ")), "{log}");
 }

@@ -1,6 +1,6 @@
 //! Atomics. Those on shared memory need no lock, since no other core sees it.
 
-use ptxkit_ir::{Access, AtomicOp, FloatOp, Format, IntOp, Operation, Rounding, Space, Value, Width};
+use ptxkit_ir::{Access, AtomicOp, FloatOp, Format, IntOp, Operation, Rounding, Space, Value, Width, window};
 
 use super::Emitter;
 use super::bounds::{Addresses, Region};
@@ -37,7 +37,10 @@ impl Emitter<'_> {
     ) -> Vec<Val> {
         let update = Update { op, width: access.width, is_locked: access.space != Space::Shared };
         let is_shared = match (access.space, region) {
-            (Space::Generic, Region::Remembered { delta, .. }) => self.text.compare_with("ne", delta, 0),
+            (Space::Generic, Region::Remembered { first, .. }) => {
+                let offset = self.text.binary_with("sub", first, window::SHARED);
+                self.text.compare_with("ult", &offset, window::SIZE)
+            }
             (space, _) => Type::BOOL.constant((space == Space::Shared).into()),
         };
         let args = args.map(|value| self.read(value, access.width));

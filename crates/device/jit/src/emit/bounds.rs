@@ -192,7 +192,7 @@ impl Emitter<'_> {
             let place = self.text.offset_by(&table, (holder.0 as usize * size_of::<Remembered>() + field) as u64);
             self.text.load(Type::I64, &place)
         });
-        Region::Remembered { first, count, delta: if access.space == Space::Global { Type::I64.zero() } else { delta } }
+        Region::Remembered { first, count, delta }
     }
 
     /// The first and the last lane that is active in any row. Idle lanes often point outside an array.

@@ -40,6 +40,21 @@ fn a_short_source_is_padded_and_not_read_beyond_its_end() {
     check_copy(ignored, |id| if id % 32 < 7 { 0 } else { (1..=16).sum() });
 }
 
+#[test]
+fn a_copy_lands_when_its_group_is_waited_for_and_not_before() {
+    let two_groups = "
+        cp.async.ca.shared.global [%l0], [%l1], 4; cp.async.commit_group;
+        cp.async.ca.shared.global [%l0+4], [%l1+4], 4; cp.async.commit_group;
+        cp.async.ca.shared.global [%l0+8], [%l1+8], 4;";
+    for (wait, landed) in
+        [("bar.sync 0;", 0), ("cp.async.wait_group 1;", 4), ("cp.async.wait_group 0;", 8), ("cp.async.wait_all;", 12)]
+    {
+        // A GPU may land them sooner, so this is not portable.
+        let body = format!("{SET_UP} {two_groups} {wait} {SUM_OF_BYTES}");
+        crate::device::check(SHAPE, TILE, &body, |_| (1..=landed).sum::<u32>() + (16 - landed) * 255);
+    }
+}
+
 /// `gate` then awaits this many arrivals.
 fn with_gate(count: u32, rest: &str) -> String {
     format!("{SET_UP} setp.eq.u32 %p0, %thread, 0; @%p0 mbarrier.init.shared.b64 [gate], {count}; bar.sync 0; {rest}")

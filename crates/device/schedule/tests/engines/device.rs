@@ -9,6 +9,9 @@ use ptxkit_target::Arch;
 pub const HEADER: &str = ".version 8.0\n.target sm_80\n.address_size 64";
 pub const ENGINES: [Engine; 2] = [Engine::Interpreter, Engine::Jit];
 
+/// Enough for the deepest recursion that a test means to finish.
+const STACK_BYTES: u32 = 16 << 10;
+
 /// A module whose entry is called `test`, with memory of its own.
 pub struct Program {
     pub memory: Arc<MemoryTable>,
@@ -55,7 +58,7 @@ impl Program {
             block: shape.block,
             dynamic_shared_bytes: shape.dynamic_shared_bytes,
             parameters: addresses.chain(rest.iter().copied()).collect(),
-            limits: Limits::default(),
+            limits: Limits { stack_bytes: STACK_BYTES, ..Limits::default() },
             print: |text| panic!("a test kernel printed {}", text.escape_ascii()),
             cancel: Arc::default(),
             attachment: None,

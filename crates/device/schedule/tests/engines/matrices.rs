@@ -1,8 +1,8 @@
-//! Matrix instructions, against products worked out on the host. The elements are small, so every sum is exact.
+//! Matrix instructions, against products worked out on the host. Most have small elements, so that sums are exact.
 
 use std::fmt::Write;
 
-use crate::device::{HEADER, Shape};
+use crate::device::{ENGINES, HEADER, Program, Shape, download, module};
 use crate::portable::{check, run};
 
 type Matrix = Vec<Vec<i64>>;
@@ -349,4 +349,20 @@ fn rows_are_loaded_stored_and_transposed_across_the_warp() {
     check("sm_80", &format!("{load} movmatrix.sync.aligned.m8n8.trans.b16 %result, %r0;"), &|lane| turned(0, lane));
     let store = "stmatrix.sync.aligned.m8n8.x1.trans.shared.b16 [%l0], {%r0};";
     check("sm_90", &format!("{load} {store} {load} mov.u32 %result, %r0;"), &|lane| turned(0, lane));
+}
+
+#[test]
+fn each_board_cuts_off_small_products_as_its_tensor_cores_do() {
+    // Eight products of 1.5 * 2^-24 are added to 1. They make six units in the last place, if no bit of theirs is lost.
+    let body = "
+        mov.b32 %r0, 0x0c000c00; mov.b32 %r1, 0x0e000e00; mov.b32 %r2, 0x3f800000;
+        mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%result, %r3, %r4, %r5}, {%r0, %r0}, {%r1}, {%r2, %r2, %r2, %r2};";
+    for (board, units) in [("sm_80", 4), ("sm_89", 4), ("sm_90", 6)] {
+        let program = Program::try_load_on(board.parse().unwrap(), &module("", body)).unwrap();
+        for engine in ENGINES {
+            let output = program.upload(&[0; 128]);
+            program.launch(engine, Shape::linear(1, 32), &[&output], &[]).unwrap();
+            assert_eq!(download(&output), (0x3f80_0000u32 + units).to_le_bytes().repeat(32), "{board}, {engine:?}");
+        }
+    }
 }
