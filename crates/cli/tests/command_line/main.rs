@@ -22,6 +22,7 @@ mod openmp_runtime;
 mod relocatable;
 mod run;
 mod setup;
+mod strictness;
 mod whole_programs;
 
 use std::fs;

@@ -85,6 +85,16 @@ fn memory_runs_out_with_an_error_and_a_long_run_takes_no_more() {
 }
 
 #[test]
+fn a_kernel_whose_registers_do_not_fit_in_memory_is_refused() {
+    let project = Project::new();
+    project.write("many_registers.cu", include_str!("../programs/many_registers.cu"));
+    project.ptxkit("cc many_registers.cu -lcuda").succeeds();
+    let finished = finish(project.ptxkit_command("exec -- sh -c").arg("ulimit -v 1200000 && exec ./a.out"));
+    assert_eq!(finished.succeeds(), "CUDA_SUCCESS\nCUDA_ERROR_LAUNCH_OUT_OF_RESOURCES\n");
+    assert!(finished.stderr.contains("no memory for"), "{}", finished.stderr);
+}
+
+#[test]
 fn a_plug_in_can_be_closed_and_opened_again() {
     let project = Project::new();
     let host = r#"#include <dlfcn.h>

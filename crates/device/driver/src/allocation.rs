@@ -174,7 +174,8 @@ impl Driver {
         current.synchronize()?;
         match self.ordered_allocations.at(start) {
             Some(_) => {
-                self.ordered_allocations.take_back(start).map(drop).map_err(|error| misfreed(self.tool, start, error))
+                let allocation = self.ordered_allocations.take_back(start);
+                allocation.map(|it| it.set_open(false)).map_err(|error| misfreed(self.tool, start, error))
             }
             None => self.memory.free(start, kinds).map_err(|_| if_unknown),
         }

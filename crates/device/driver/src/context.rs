@@ -13,6 +13,7 @@ use ptxkit_schedule::{Limits, Tool, Track};
 use ptxkit_target::limits::LOCAL_MEMORY_PER_THREAD;
 use rustc_hash::FxHashMap;
 
+use crate::busy::BusyQueues;
 use crate::queue::{Mark, Queue};
 use crate::trail::Trail;
 use crate::{Handle, output};
@@ -31,7 +32,8 @@ pub struct Context {
     /// By `pthread_t`. A thread that inherits the id of a dead one inherits its queue.
     per_thread_queues: Mutex<FxHashMap<libc::pthread_t, Arc<Queue>>>,
     /// All but the default queue. That of a destroyed stream stays until its work is done.
-    queues: Mutex<Vec<(Arc<Queue>, Blocking)>>,
+    queues: Mutex<Vec<Arc<Queue>>>,
+    pub(crate) busy: BusyQueues,
     /// The contexts whose memory this one has asked to reach.
     pub(crate) peers: Mutex<BTreeSet<Owner>>,
     /// What each range of pinned memory was allocated with.
@@ -79,7 +81,8 @@ impl From<ptxkit_cuda_abi::Context> for Handle<Context> {
 
 impl Context {
     pub(crate) fn new(handle: Handle<Self>, device: c_int, flags: c_uint, tool: Option<&'static dyn Tool>) -> Self {
-        let (limits, printf_bytes, cache_preference) = (Limits::default(), 1 << 20, cache_preference::NONE);
+        let (limits, printf_bytes, cache_preference) =
+            (Limits::default(), output::DEFAULT_BUFFER_BYTES, cache_preference::NONE);
         Self {
             handle,
             device,
@@ -97,6 +100,7 @@ impl Context {
             default_queue: Arc::default(),
             per_thread_queues: Mutex::default(),
             queues: Mutex::default(),
+            busy: BusyQueues::default(),
             peers: Mutex::default(),
             pinned_flags: Mutex::default(),
             trails: tool.map(|tool| Mutex::new(Trails { all: Trail::new(tool), blocking: Trail::new(tool) })),
@@ -140,7 +144,10 @@ impl Context {
             limit::L2_FETCH_GRANULARITY => settings.l2_fetch_bytes = value,
             // It is a hint, which a driver cuts down to what the device can set aside.
             limit::PERSISTING_L2_CACHE_SIZE => {}
-            limit::PRINTF_FIFO_SIZE => settings.printf_bytes = value,
+            limit::PRINTF_FIFO_SIZE => {
+                settings.printf_bytes = value;
+                output::make_room(value);
+            }
             limit::MALLOC_HEAP_SIZE => settings.limits.heap_bytes = value as u64,
             _ => return Err(refusal_of(limit)),
         }
@@ -158,7 +165,7 @@ impl Context {
 
     /// Waits for all the work that is queued now.
     pub(crate) fn synchronize(&self) -> Result<()> {
-        let mut marks = self.pending(|_| true);
+        let mut marks = self.busy.pending(|_| true);
         marks.extend(self.default_queue.pending());
         let result = self.wait_for(&marks);
         self.show_work_to_host();
@@ -180,7 +187,7 @@ impl Context {
             };
             self.tool.map_or_else(wait, |tool| tool.while_host_waits(&wait));
         }
-        output::flush();
+        output::drain();
         self.health()
     }
 
@@ -203,29 +210,27 @@ impl Context {
         self.is_cancelled.store(true, Ordering::Release);
     }
 
-    pub(crate) fn add_queue(&self, blocking: Blocking) -> Arc<Queue> {
+    pub(crate) fn add_queue(&self) -> Arc<Queue> {
         let queue = Arc::default();
         let mut queues = self.queues.lock();
-        queues.retain(|(queue, _)| !queue.is_closed_and_done());
-        queues.push((Arc::clone(&queue), blocking));
+        if queues.len() == queues.capacity() {
+            queues.retain(|queue| !queue.is_closed_and_done());
+            let count = queues.len();
+            queues.reserve(count);
+        }
+        queues.push(Arc::clone(&queue));
         queue
     }
 
     pub(crate) fn per_thread_queue(&self) -> Arc<Queue> {
         let mut queues = self.per_thread_queues.lock();
-        Arc::clone(queues.entry(this_thread()).or_insert_with(|| self.add_queue(Blocking::Yes)))
-    }
-
-    /// The unfinished work of some of the streams other than the default one.
-    pub(crate) fn pending(&self, is_wanted: impl Fn(Blocking) -> bool) -> Vec<Mark> {
-        let queues = self.queues.lock();
-        queues.iter().filter(|(_, blocking)| is_wanted(*blocking)).filter_map(|(queue, _)| queue.pending()).collect()
+        Arc::clone(queues.entry(this_thread()).or_insert_with(|| self.add_queue()))
     }
 }
 
 impl Drop for Context {
     fn drop(&mut self) {
-        for queue in self.queues.get_mut().iter().map(|(queue, _)| queue).chain([&self.default_queue]) {
+        for queue in self.queues.get_mut().iter().chain([&self.default_queue]) {
             queue.close();
             self.tool.inspect(|tool| tool.track_ended(Track(queue.id.0)));
         }

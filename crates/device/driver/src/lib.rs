@@ -10,6 +10,7 @@
 
 mod allocation;
 mod array;
+mod busy;
 mod capture;
 mod config;
 mod context;

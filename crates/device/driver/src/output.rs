@@ -7,10 +7,20 @@ use parking_lot::Mutex;
 use ptxkit_cuda_abi::FaultListener;
 use ptxkit_cuda_abi::boundary::say;
 
-/// Where a GPU would start to drop the oldest output, this device writes it out early.
+/// More than this is written out early.
 const MOST_HELD: usize = 1 << 20;
+/// What `cudaLimitPrintfFifoSize` starts as.
+pub const DEFAULT_BUFFER_BYTES: usize = 1 << 20;
 
-static HELD: Mutex<Vec<u8>> = Mutex::new(Vec::new());
+struct Held {
+    text: Vec<u8>,
+    /// The bytes that kernels have printed since the host last waited for them.
+    printed: usize,
+    /// How many of those a GPU's buffer would take. After one warning there is no limit.
+    room: usize,
+}
+
+static HELD: Mutex<Held> = Mutex::new(Held { text: Vec::new(), printed: 0, room: DEFAULT_BUFFER_BYTES });
 static FAULT_LISTENER: Mutex<Option<FaultListener>> = Mutex::new(None);
 
 unsafe extern "C" {
@@ -19,14 +29,35 @@ unsafe extern "C" {
 
 pub fn print(text: &[u8]) {
     let mut held = HELD.lock();
-    held.extend_from_slice(text);
-    if held.len() > MOST_HELD {
-        write_out(&mut held);
+    held.text.extend_from_slice(text);
+    held.printed += text.len();
+    if held.text.len() > MOST_HELD {
+        write_out(&mut held.text);
+    }
+    if held.printed > held.room {
+        let room = std::mem::replace(&mut held.room, usize::MAX);
+        say(&format!(
+            "warning: kernels have printed over {room} bytes since the host last waited, so a GPU may drop some. \
+             Raise cudaLimitPrintfFifoSize"
+        ));
     }
 }
 
+/// Notes that a context has asked for a buffer of this size.
+pub fn make_room(bytes: usize) {
+    let mut held = HELD.lock();
+    held.room = held.room.max(bytes);
+}
+
 pub fn flush() {
-    write_out(&mut HELD.lock());
+    write_out(&mut HELD.lock().text);
+}
+
+/// Flushes at a point where a GPU's buffer would be emptied too.
+pub fn drain() {
+    let mut held = HELD.lock();
+    held.printed = 0;
+    write_out(&mut held.text);
 }
 
 /// From now on faults are explained to `listener`, and not on stderr.

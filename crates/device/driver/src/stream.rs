@@ -53,7 +53,7 @@ impl Driver {
             NON_BLOCKING => Blocking::No,
             _ => return Err(Error::INVALID_VALUE),
         };
-        Ok(self.streams.add(Stream { queue: context.add_queue(blocking), context, blocking, branch: None }))
+        Ok(self.streams.add(Stream { queue: context.add_queue(), context, blocking, branch: None }))
     }
 
     /// What is queued still runs.
@@ -147,7 +147,7 @@ impl Stream {
     pub fn call(&self, function: impl FnOnce(Result<()>) + Send + 'static) -> Result<()> {
         let (context, announced) = (Arc::clone(&self.context), self.announce());
         let work = move || {
-            output::flush();
+            output::drain();
             IS_IN_HOST_FUNCTION.set(true);
             match announced {
                 Some(Announced { tool, work }) => {
@@ -158,7 +158,7 @@ impl Stream {
             IS_IN_HOST_FUNCTION.set(false);
             None
         };
-        self.queue.push(self.implicit_dependencies(), WorkKind::HostFunction, work).map(drop)
+        self.push(self.implicit_dependencies(), WorkKind::HostFunction, work).map(drop)
     }
 
     /// Queues work for the device, which is skipped if the context has failed by its turn.
@@ -178,13 +178,23 @@ impl Stream {
         let context = Arc::clone(&self.context);
         let mut dependencies = self.implicit_dependencies();
         dependencies.extend(after);
-        self.queue.push(dependencies, WorkKind::Device, move || {
+        self.push(dependencies, WorkKind::Device, move || {
             let started = contain_panic(|| context.health().map(|()| work(&context)));
             let mut rest = started.map_err(|error| context.fail(error, || ())).ok().flatten()?;
             Some(Box::new(move || {
                 contain_panic(|| Ok(rest())).map_err(|error| context.fail(error, || ())).ok().flatten()
             }))
         })
+    }
+
+    fn push(
+        &self,
+        after: Vec<Mark>,
+        kind: WorkKind,
+        work: impl FnOnce() -> Option<Continuation> + Send + 'static,
+    ) -> Result<Mark> {
+        let push = || self.queue.push(after, kind, work);
+        if self.is_default() { push() } else { self.context.busy.while_pushing(&self.queue, self.blocking, push) }
     }
 
     pub(crate) fn track(&self) -> Track {
@@ -242,7 +252,7 @@ impl Stream {
 
     fn implicit_dependencies(&self) -> Vec<Mark> {
         match self.blocking {
-            _ if self.is_default() => self.context.pending(|blocking| blocking == Blocking::Yes),
+            _ if self.is_default() => self.context.busy.pending(|blocking| blocking == Blocking::Yes),
             Blocking::Yes => Vec::from_iter(self.context.default_queue.pending()),
             Blocking::No => Vec::new(),
         }

@@ -1,7 +1,8 @@
 //! Stream-ordered memory, which comes from a pool or belongs to a graph, and outlives contexts.
 //!
 //! An allocation is made at once, which is no later than its turn in the stream, so only a free is queued. A graph's
-//! memory keeps its address from launch to launch, and so stays in the table while the graph might be launched.
+//! memory keeps its address from launch to launch, and so stays in the table while the graph might be launched. Kernels
+//! may touch it only from its allocation node to its free.
 
 use std::ffi::c_int;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -14,10 +15,8 @@ use ptxkit_schedule::Usage;
 use rustc_hash::FxHashMap;
 
 use crate::allocation::misfreed;
+use crate::context::fresh_owner;
 use crate::{Context, Driver, Handle, NodeKind, Pool, Stream, allocation, output};
-
-/// The owner of graphs' memory, which every device may touch.
-const NO_CONTEXT: Owner = Owner(0);
 
 type Directory = Mutex<FxHashMap<Address, Weak<OrderedAllocation>>>;
 
@@ -26,6 +25,8 @@ pub struct OrderedAllocation {
     address: Address,
     size: usize,
     device: c_int,
+    /// The pool's, or one of its own.
+    owner: Owner,
     /// `None` for a graph's.
     pub(crate) pool: Option<Arc<Pool>>,
     has_free_node: AtomicBool,
@@ -82,7 +83,7 @@ impl Driver {
                 self.ordered_allocations.take_back(start).map_err(|error| misfreed(self.tool, start, error))?;
             let free = move |_: &Context| {
                 tell();
-                drop(allocation);
+                allocation.set_open(false);
             };
             return stream.submit(None, free).map(drop);
         }
@@ -115,12 +116,20 @@ impl Driver {
     }
 
     fn allocation(&self, size: usize, device: c_int, pool: Option<Arc<Pool>>) -> Result<Arc<OrderedAllocation>> {
-        pool.iter().for_each(|pool| self.memory.set_audience(pool.owner, pool.audience()));
-        let owner = pool.as_ref().map_or(NO_CONTEXT, |pool| pool.owner);
+        let (owner, audience) = pool.as_ref().map_or_else(|| (fresh_owner(), 0), |pool| (pool.owner, pool.audience()));
         let address = self.memory.allocate(size as u64, Kind::Device, owner).map_err(allocation::code_of)?.start();
+        self.memory.set_audience(owner, audience);
         let (memory, directory) = (Arc::clone(&self.memory), Arc::clone(&self.ordered_allocations.directory));
-        let allocation =
-            Arc::new(OrderedAllocation { address, size, device, pool, has_free_node: false.into(), memory, directory });
+        let allocation = Arc::new(OrderedAllocation {
+            address,
+            size,
+            device,
+            owner,
+            pool,
+            has_free_node: false.into(),
+            memory,
+            directory,
+        });
         self.ordered_allocations.directory.lock().insert(address, Arc::downgrade(&allocation));
         Ok(allocation)
     }
@@ -157,6 +166,13 @@ impl OrderedAllocation {
         self.device
     }
 
+    /// Opens a graph's memory to all devices' kernels, or closes it. A pool's is open for as long as it exists.
+    pub(crate) fn set_open(&self, is_open: bool) {
+        if self.pool.is_none() {
+            self.memory.set_audience(self.owner, if is_open { u64::MAX } else { 0 });
+        }
+    }
+
     /// Only one node may free it.
     pub(crate) fn note_free_node(&self) -> Result<()> {
         require(!self.has_free_node.swap(true, Ordering::Relaxed))
@@ -169,5 +185,8 @@ impl Drop for OrderedAllocation {
         self.pool.iter().for_each(|pool| pool.repay(self.size as u64));
         // Nothing else frees a range that is in the directory.
         _ = self.memory.free(self.address, &[Kind::Device]);
+        if self.pool.is_none() {
+            self.memory.forget_owner(self.owner);
+        }
     }
 }

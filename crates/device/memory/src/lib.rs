@@ -54,6 +54,8 @@ struct State {
     ranges: BTreeMap<u64, Arc<Range>>,
     /// Bytes in use, by owner and kind.
     used: BTreeMap<(Owner, Kind), u64>,
+    /// The sum of those, without registered memory.
+    allocated: u64,
     /// For each owner, a bit for each device that may touch its device-only memory. All may, if it is not here.
     audiences: BTreeMap<Owner, u64>,
     /// The last pinned and managed ranges that were freed, oldest first.
@@ -101,6 +103,13 @@ impl MemoryTable {
         self.state.write().audiences.insert(owner, devices);
     }
 
+    /// Drops what is kept about an owner that has no ranges left.
+    pub fn forget_owner(&self, owner: Owner) {
+        let mut state = self.state.write();
+        state.audiences.remove(&owner);
+        state.used.remove(&(owner, Kind::Device));
+    }
+
     /// Whether kernels on a device may touch a range.
     pub fn is_open_to(&self, range: &Range, device: u8) -> bool {
         let is_listed = || self.state.read().audiences.get(&range.owner).is_none_or(|bits| bits >> device & 1 != 0);
@@ -118,7 +127,7 @@ impl MemoryTable {
     }
 
     pub fn available(&self) -> u64 {
-        self.capacity - self.state.read().allocated()
+        self.capacity - self.state.read().allocated
     }
 
     /// Bytes that `owner` has in ranges of one kind.
@@ -126,7 +135,7 @@ impl MemoryTable {
         self.state.read().used.get(&(owner, kind)).copied().unwrap_or(0)
     }
 
-    /// Adds a range, aligned to 256 bytes. Device and heap memory may hold what an earlier range did; the rest is zeros.
+    /// Adds a range, aligned to 256 bytes. A variable starts as zeros, and other memory may hold what an earlier range did.
     pub fn allocate(&self, size: u64, kind: Kind, owner: Owner) -> Result<Arc<Range>, MemoryError> {
         self.allocate_aligned(size, 1, kind, owner)
     }
@@ -134,7 +143,7 @@ impl MemoryTable {
     /// As [`Self::allocate`], with an address that is aligned to `align` too.
     pub fn allocate_aligned(&self, size: u64, align: u32, kind: Kind, owner: Owner) -> Result<Arc<Range>, MemoryError> {
         let mut state = self.state.write();
-        if size > self.capacity - state.allocated() {
+        if size > self.capacity - state.allocated {
             return Err(MemoryError::Exhausted(size));
         }
         let placed = state.place(self, size, align, kind);
@@ -165,6 +174,7 @@ impl MemoryTable {
         let range = range.ok_or(MemoryError::NotAllocated(start))?;
         state.ranges.remove(&start);
         state.used.entry((range.owner, range.kind)).and_modify(|used| *used -= range.size);
+        state.allocated -= range.allocated_size();
         if matches!(range.kind, Kind::Managed | Kind::Pinned) {
             if state.freed.len() == REMEMBERED_FREES {
                 state.freed.pop_front();
@@ -179,6 +189,7 @@ impl MemoryTable {
     pub fn free_all_of(&self, owner: Owner) {
         let mut state = self.state.write();
         let gone: Vec<_> = state.ranges.extract_if(.., |_, range| range.owner == owner).collect();
+        state.allocated -= gone.iter().map(|(_, range)| range.allocated_size()).sum::<u64>();
         state.used.retain(|&(user, _), _| user != owner);
         state.audiences.remove(&owner);
         drop(state);
@@ -207,6 +218,10 @@ impl State {
         if is_watched && kind.is_visible_to_host() {
             return self.arena.take_open(room, align.into()).map(|pages| (pages.address(), Backing::Pages(pages)));
         }
+        // Larger ones are unmapped when they are freed, so that the host faults on them as it does with a GPU.
+        if kind.is_visible_to_host() && room < storage::MAPPED_FROM as u64 / 2 && u64::from(align) <= ALIGNMENT {
+            return table.spares.take(room as usize).map(|storage| (storage.address(), Backing::Recycled(storage)));
+        }
         if kind.is_visible_to_host() {
             let storage = table.spares.fresh(room as usize, align as usize)?;
             return Some((storage.address(), Backing::Storage(storage)));
@@ -223,16 +238,13 @@ impl State {
         Some((start?, backing))
     }
 
-    fn allocated(&self) -> u64 {
-        self.used.iter().filter(|((_, kind), _)| *kind != Kind::Registered).map(|(_, used)| used).sum()
-    }
-
     fn insert(&mut self, range: Range) -> Result<Arc<Range>, MemoryError> {
         let before_end = self.ranges.range(..range.start + range.size.max(1)).next_back();
         if before_end.is_some_and(|(_, other)| other.end().max(other.start + 1) > range.start) {
             return Err(MemoryError::Overlap);
         }
         *self.used.entry((range.owner, range.kind)).or_default() += range.size;
+        self.allocated += range.allocated_size();
         let range = Arc::new(range);
         self.ranges.insert(range.start, Arc::clone(&range));
         Ok(range)
@@ -285,6 +297,17 @@ mod tests {
             assert_eq!(byte, [7]);
             assert!(table.find(stale).is_none() && table.is_stale(stale) && !storage::is_mapped(second.start()));
         }
+    }
+
+    #[test]
+    fn small_managed_memory_comes_back_as_it_was_left() {
+        let (table, mut byte) = (MemoryTable::new(1 << 30), [0]);
+        let first = table.allocate(100, Kind::Managed, OWNER).unwrap();
+        first.write(99, &[7]);
+        table.free(first.start(), &[Kind::Managed]).unwrap();
+        drop(first);
+        table.allocate(100, Kind::Managed, OWNER).unwrap().read(99, &mut byte);
+        assert_eq!(byte, [7]);
     }
 
     #[test]

@@ -88,6 +88,11 @@ impl Range {
         self.kind.with_slack(self.size)
     }
 
+    /// What it takes of the table's capacity.
+    pub(crate) fn allocated_size(&self) -> u64 {
+        if self.kind == Kind::Registered { 0 } else { self.size }
+    }
+
     pub fn end(&self) -> u64 {
         self.start + self.size
     }

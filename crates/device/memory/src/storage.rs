@@ -9,7 +9,7 @@ use memmap2::{Advice, MmapMut, MmapRaw};
 const MIN_ALIGN: usize = crate::ALIGNMENT as usize;
 const PAGE: usize = 4096;
 /// From here on pages come straight from the kernel, and cost nothing until they are touched.
-const MAPPED_FROM: usize = 256 * 1024;
+pub(crate) const MAPPED_FROM: usize = 256 * 1024;
 /// Arrays that start alike within a page compete for the same cache sets, so each mapping is shifted differently.
 const COLOURS: usize = 16;
 const COLOUR_STEP: usize = PAGE + 5 * MIN_ALIGN;

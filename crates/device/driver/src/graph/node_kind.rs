@@ -54,9 +54,13 @@ impl Driver {
             NodeKind::Record(event) => event.record(stream),
             NodeKind::Allocate(allocation) => {
                 self.ordered_allocations.lend(Arc::clone(allocation));
-                Ok(())
+                let allocation = Arc::clone(allocation);
+                stream.submit(None, move |_| allocation.set_open(true)).map(drop)
             }
-            NodeKind::Free(allocation) => self.ordered_allocations.take_back(allocation.address()).map(drop),
+            NodeKind::Free(allocation) => {
+                let allocation = self.ordered_allocations.take_back(allocation.address())?;
+                stream.submit(None, move |_| allocation.set_open(false)).map(drop)
+            }
         }
     }
 }
