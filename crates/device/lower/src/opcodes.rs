@@ -388,6 +388,11 @@ pub static OPCODES: &[Row] = &[
         .archs(&[(72, ALWAYS), (75, Has("u2|s2|u4|s4"))])
         .versions(&[((6, 5), ALWAYS)])
         .lower(|l, i| l.cvt_pack(i)),
+    // ptxas takes no wider register for this one's result.
+    row("cvt").with("rz|rm|rp ftz f32 f64")
+        .forms(&[&["rz|rm|rp ftz ?sat f32 f64"]])
+        .operands("T U+")
+        .lower(|l, i| l.cvt(i)),
     row("cvt")
         .forms(&[
             &["?sat", ANY_INT, ANY_INT],
@@ -750,7 +755,7 @@ pub static OPCODES: &[Row] = &[
         .lower(|l, i| l.matrix_rows(i)),
     row("movmatrix")
         .forms(&[&["sync aligned m8n8 trans b16"]])
-        .operands("b32 b32=~")
+        .operands("b32~ b32=~")
         .archs(&[(75, ALWAYS)])
         .versions(&[((7, 8), ALWAYS)])
         .lower(|l, i| l.movmatrix(i)),

@@ -115,8 +115,9 @@ impl<'a> Lowerer<'a, '_> {
                 match (&parts[parts.len() - 1], has_layer) {
                     (Operand::Vector(all), true) if all.len() > 1 => {
                         let layer = Expected { ty: LAYER, ..vector };
+                        let words = Expected { ty: OperandType { kind: Kind::Bits, ..LAYER }, ..vector };
                         self.elements_fit(all, &vector)?
-                            || self.elements_fit(&all[..1], &layer)? && self.elements_fit(&all[1..], &vector)?
+                            || self.elements_fit(&all[..1], &layer)? && self.elements_fit(&all[1..], &words)?
                     }
                     (coordinates, _) => self.fits(coordinates, &vector)?,
                 }

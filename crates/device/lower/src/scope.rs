@@ -66,7 +66,8 @@ impl<'a> Scopes<'a> {
         self.open.last_mut().is_some_and(|scope| scope.families.insert(&declaration.name, declaration).is_none())
     }
 
-    /// The type and the number of the registers that a name stands for, if it has been used. Faster than [`Self::find`].
+    /// The type and the number of the registers that a name stands for, if it has been used. This is faster than
+    /// [`Self::find`].
     pub fn used_registers(&self, name: &str) -> Option<(ast::Type, usize)> {
         match self.open.iter().rev().find_map(|scope| scope.names.get(name))? {
             Binding::Registers(registers, ty) => Some((*ty, registers.len())),

@@ -132,7 +132,7 @@ impl OperandType {
             _ if is_sparse_float => Kind::Bits,
             (_, ..8) if is_wmma && spelling.has("mma") => Kind::Integer,
             (Kind::Alternate, 8) if operand == "A" && spelling.has("f32 !sp|sp::ordered_metadata") => Kind::Integer,
-            (_, bits @ ..=8) if !is_wmma || bits < 8 => Kind::Bits,
+            (_, bits @ ..=8) if bits < 8 || !is_wmma && !spelling.has("m8n8k16") => Kind::Bits,
             (kind, _) => kind,
         };
         Self { kind, bits: self.bits.max(32) }

@@ -1,9 +1,10 @@
 //! The `.version` that instructions and parameters need. Each line of `inputs/versions.txt` has a version, a target and
-//! an instruction. ptxas must take each at the version, and refuse it at the one before.
+//! an instruction. ptxas must take each at the version, and both it and the device refuse it at the one before.
 
 use std::process::Command;
 
-use ptxkit_lower::needed_version;
+use ptxkit_ir::window;
+use ptxkit_lower::{Error, RedZones, Symbols, lower_kernel, needed_version};
 use ptxkit_ptx::{Bodies, outline};
 use ptxkit_target::{Arch, IsaVersion};
 
@@ -13,6 +14,11 @@ fn module(version: IsaVersion, arch: Arch, parameter: &str, instruction: &str) -
          .reg .pred %p<2>; .reg .b16 %h<2>; .reg .b32 %r<4>; .reg .f32 %f<4>; .reg .b64 %d<4>;\n{}{instruction};\n}}\n",
         if instruction.contains("%q") { ".reg .b128 %q0;" } else { "" }
     )
+}
+
+fn lower(text: &str) -> Result<(), Error> {
+    let symbols = Symbols::new(ptxkit_ptx::parse(text).unwrap(), window::FUNCTIONS)?;
+    lower_kernel(&symbols, symbols.kernel("k").unwrap(), RedZones::Off).map(drop)
 }
 
 fn check(expected: &str, arch: &str, parameter: &str, instruction: &str) {
@@ -29,9 +35,11 @@ fn check(expected: &str, arch: &str, parameter: &str, instruction: &str) {
     };
     let output = assemble(expected);
     assert!(output.status.success(), "{instruction}: {}", String::from_utf8_lossy(&output.stderr));
+    assert!(!matches!(lower(&text(expected)), Err(Error::Invalid(_))), "the device calls {instruction} invalid");
     if expected > oldest {
         let earlier = IsaVersion::new(expected.major, expected.minor - 1);
         assert!(!assemble(earlier).status.success(), "{earlier} has {instruction}");
+        assert!(lower(&text(earlier)).is_err(), "the device takes {instruction} in {earlier}");
     }
 }
 
