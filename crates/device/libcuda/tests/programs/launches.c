@@ -65,9 +65,9 @@ static void occupancy(void) {
   CHECK(size == 512 && blocks == 4 * cores);
   OK(cuOccupancyMaxPotentialBlockSize(&blocks, &size, kernel("narrow"), NULL, 0, 0));
   CHECK(size == 64 && blocks == 32 * cores);
-  // 163 KiB serve 1738 threads at most, and 6 blocks of 288 come nearest.
+  // Of 164 KiB, each block reserves one. Then 4 blocks of 416 have the most threads.
   OK(cuOccupancyMaxPotentialBlockSize(&blocks, &size, kernel("store"), bytes_for, 0, 0));
-  CHECK(size == 288 && blocks == 6 * cores);
+  CHECK(size == 416 && blocks == 4 * cores);
 }
 
 int main(void) {
