@@ -1,4 +1,5 @@
 // What C++ leaves undefined and a GPU gives a meaning to keeps that meaning, however much the optimiser knows.
+// provokes: uninitialized
 #include <climits>
 #include <cstdio>
 
@@ -7,10 +8,12 @@ static int failures;
 
 // A test of a variable that was never set goes one way or the other, and the code after it runs.
 __global__ void branch_on_unset(int *out) {
-  int unset, several[4];
+  int unset, several[4], in_memory[4];
   if (unset) out[1] = 1;
   else out[2] = 1;
   if (several[2] > 0) out[3] = 1;
+  in_memory[out[4]] = 1;
+  if (in_memory[threadIdx.x + 1] > 0) out[5] = 1;
   out[0] = 7;
 }
 

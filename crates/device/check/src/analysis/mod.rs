@@ -145,6 +145,8 @@ impl Analysis {
                 let roots = roots.of_address(access.base);
                 let synchrony = Synchrony::of(access.semantics);
                 let act = match (op, synchrony.strength > Strength::Weak || guesses) {
+                    // The other bytes of its word may be another stream's.
+                    (Op::Atomic { .. }, _) if access.is_widened => Act::Exchange,
                     (Op::Load { .. }, false) => Act::Read,
                     (Op::Load { .. }, true) => Act::Poll,
                     (Op::Store { .. }, false) => Act::Write,
@@ -170,7 +172,7 @@ impl Analysis {
                     spins: spinning[block],
                     swaps,
                     guesses,
-                    may_overhang: scans || access.size() == 4 && (swaps || guesses),
+                    may_overhang: scans || access.is_widened || access.size() == 4 && (swaps || guesses),
                 });
             }
         }
