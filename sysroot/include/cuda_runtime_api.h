@@ -1,12 +1,14 @@
-// The functions of the CUDA runtime API that ptxkit's libcudart has. Valid C and C++, with or without CUDA.
+// The CUDA runtime API of the release below, and what CUDA 13.1 adds. Valid C and C++, with or without CUDA.
 #ifndef __CUDA_RUNTIME_API_H__
 #define __CUDA_RUNTIME_API_H__
 
 #include "driver_types.h"
+#include "ptxkit/api/release.h"
 #include "surface_types.h"
 #include "texture_types.h"
 
-#define CUDART_VERSION 12050
+#define CUDART_VERSION __PTXKIT_CUDA_VERSION
+#define __CUDART_API_VERSION CUDART_VERSION
 
 #ifdef __cplusplus
 #define __PTXKIT_DEFAULT(value) = value
@@ -26,6 +28,7 @@ extern "C" {
 // The linkage is spelled out for those who include this in `extern "C"`.
 extern "C++" {
 #include "ptxkit/api/runtime_overloads.h"
+#include "ptxkit/api/runtime_newer_forms.h"
 }
 #endif
 

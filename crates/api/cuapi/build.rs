@@ -1,14 +1,15 @@
-//! Writes a typed call for each of the driver's functions, from the table of functions.
+//! Writes a typed call for each of the driver's functions that is supported, from the table of functions.
 
 use std::error::Error;
 
-use ptxkit_cuda_abi::table::{self, CType, Library, rust};
+use ptxkit_cuda_abi::table::{self, Behaviour, CType, Library, rust};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=build.rs");
     let (mut calls, mut safe_calls, mut slots) = (String::new(), String::new(), 0);
     for function in table::functions().map_err(|error| error.to_string())? {
-        let signature = function.signature.as_ref().filter(|signature| signature.result.base == "CUresult");
+        let is_called = function.behaviour != Behaviour::Unsupported;
+        let signature = function.signature.as_ref().filter(|it| is_called && it.result.base == "CUresult");
         let (Library::Driver, Some(signature), name) = (function.library(), signature, &function.name) else {
             continue;
         };

@@ -2,10 +2,7 @@
 
 use std::error::Error;
 
-use ptxkit_cuda_abi::table::{self, Function, Library, rust};
-
-/// The release that brought 64-bit addresses, and with them the first `_v2` forms.
-const FIRST_V2: u32 = 3020;
+use ptxkit_cuda_abi::table::{self, FIRST_V2, Function, Library, rust};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=build.rs");

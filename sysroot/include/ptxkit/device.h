@@ -3,8 +3,8 @@
 
 #define __CUDACC__
 // Programs test these before using anything newer than CUDA 8. __NVCC__ stays undefined, as the compiler is clang.
-#define __CUDACC_VER_MAJOR__ 12
-#define __CUDACC_VER_MINOR__ 5
+#define __CUDACC_VER_MAJOR__ __PTXKIT_CUDA_MAJOR
+#define __CUDACC_VER_MINOR__ __PTXKIT_CUDA_MINOR
 #define __CUDACC_VER_BUILD__ 0
 // libcu++ 1.8 has device atomics, but chooses them only under nvcc.
 #define _LIBCUDACXX_HAS_CUDA_ATOMIC_IMPL

@@ -48,8 +48,8 @@ constants! {
     }
     /// `CUlimit`.
     limit {
-        STACK_SIZE = 0, PRINTF_FIFO_SIZE = 1, MALLOC_HEAP_SIZE = 2, L2_FETCH_GRANULARITY = 5,
-        PERSISTING_L2_CACHE_SIZE = 6, LAST = 6,
+        STACK_SIZE = 0, PRINTF_FIFO_SIZE = 1, MALLOC_HEAP_SIZE = 2, SYNC_DEPTH = 3, PENDING_LAUNCHES = 4,
+        L2_FETCH_GRANULARITY = 5, PERSISTING_L2_CACHE_SIZE = 6, LAST = 6,
     }
     /// `CUfunc_cache`.
     cache_preference { NONE = 0, LAST = 3 }

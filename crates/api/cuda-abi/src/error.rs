@@ -31,7 +31,7 @@ pub fn require(is_valid: bool) -> Result<()> {
 
 struct Names {
     driver: Option<&'static CStr>,
-    runtime: &'static CStr,
+    runtime: Option<&'static CStr>,
     description: &'static CStr,
 }
 
@@ -49,7 +49,7 @@ impl Status {
 
     /// The runtime's name for the code, such as `cudaErrorMemoryAllocation`.
     pub fn runtime_name(self) -> Option<&'static CStr> {
-        Some(names_of(self)?.runtime)
+        names_of(self)?.runtime
     }
 
     pub fn description(self) -> Option<&'static CStr> {
@@ -98,14 +98,16 @@ macro_rules! c_string {
 /// Defines the errors. Each row has the code, the driver's name and the runtime's without their prefixes,
 /// and a description.
 macro_rules! errors {
-    (both { $($both:tt)* } runtime { $($runtime:tt)* }) => {
-        errors!(@constants $($both)* $($runtime)*);
+    (both { $($both:tt)* } driver { $($driver:tt)* } runtime { $($runtime:tt)* }) => {
+        errors!(@constants $($both)* $($driver)* $($runtime)*);
 
         fn names_of(status: Status) -> Option<Names> {
             if status == Status::SUCCESS {
-                return Some(Names { driver: Some(c"CUDA_SUCCESS"), runtime: c"cudaSuccess", description: c"no error" });
+                let (driver, runtime) = (Some(c"CUDA_SUCCESS"), Some(c"cudaSuccess"));
+                return Some(Names { driver, runtime, description: c"no error" });
             }
             errors!(@find status $($both)*)
+                .or_else(|| Some(Names { runtime: None, ..errors!(@find status $($driver)*)? }))
                 .or_else(|| Some(Names { driver: None, ..errors!(@find status $($runtime)*)? }))
         }
     };
@@ -118,7 +120,7 @@ macro_rules! errors {
         match $status.0 {
             $($code => Some(Names {
                 driver: Some(c_string!("CUDA_ERROR_", stringify!($constant))),
-                runtime: c_string!("cudaError", stringify!($runtime)),
+                runtime: Some(c_string!("cudaError", stringify!($runtime))),
                 description: c_string!($description),
             }),)*
             _ => None,
@@ -137,6 +139,7 @@ errors! {
         7 PROFILER_ALREADY_STARTED ProfilerAlreadyStarted "the profiler has already started"
         8 PROFILER_ALREADY_STOPPED ProfilerAlreadyStopped "the profiler has already stopped"
         34 STUB_LIBRARY StubLibrary "the driver is only a stub"
+        36 CALL_REQUIRES_NEWER_DRIVER CallRequiresNewerDriver "this call needs a newer driver"
         46 DEVICE_UNAVAILABLE DevicesUnavailable "the device is busy or unavailable"
         100 NO_DEVICE NoDevice "no CUDA-capable device is detected"
         101 INVALID_DEVICE InvalidDevice "invalid device ordinal"
@@ -227,6 +230,10 @@ errors! {
         917 STREAM_DETACHED StreamDetached "the stream is detached"
         999 UNKNOWN Unknown "unknown error"
     }
+    driver {
+        202 CONTEXT_ALREADY_CURRENT ContextAlreadyCurrent "the context is current already"
+        916 KEY_ROTATION KeyRotation "a key could not be rotated"
+    }
     runtime {
         9 INVALID_CONFIGURATION InvalidConfiguration "invalid configuration argument"
         12 INVALID_PITCH_VALUE InvalidPitchValue "invalid pitch argument"
@@ -247,7 +254,6 @@ errors! {
         31 NOT_YET_IMPLEMENTED NotYetImplemented "not implemented"
         32 MEMORY_VALUE_TOO_LARGE MemoryValueTooLarge "a size or pointer is too large"
         35 INSUFFICIENT_DRIVER InsufficientDriver "the driver is too old for this runtime"
-        36 CALL_REQUIRES_NEWER_DRIVER CallRequiresNewerDriver "this call needs a newer driver"
         37 INVALID_SURFACE InvalidSurface "invalid surface"
         43 DUPLICATE_VARIABLE_NAME DuplicateVariableName "two variables have one name"
         44 DUPLICATE_TEXTURE_NAME DuplicateTextureName "two textures have one name"

@@ -21,3 +21,4 @@ pub use environment::loads_eagerly;
 pub use error::{Error, LoadFailure, Result, Status, require};
 pub use from_c::FromC;
 pub use handle::*;
+pub use ptxkit_target::CudaVersion;

@@ -6,9 +6,10 @@ pub mod header;
 mod parse;
 mod row;
 pub mod rust;
+pub mod typedefs;
 
 pub use parse::{TableError, parse};
-pub use row::{Behaviour, CType, Function, Library, Parameter, Signature};
+pub use row::{Behaviour, CType, FIRST_V2, Function, Library, Parameter, Signature};
 
 /// The rows of the table, in order.
 pub fn functions() -> Result<Vec<Function>, TableError> {

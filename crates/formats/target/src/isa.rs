@@ -8,7 +8,7 @@ pub struct IsaVersion {
     pub minor: u8,
 }
 
-/// The newest CUDA that a driver supports, as 1000 × major + 10 × minor.
+/// A release of CUDA, as 1000 × major + 10 × minor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct CudaVersion(pub i32);
 
@@ -45,11 +45,14 @@ impl IsaVersion {
 }
 
 impl CudaVersion {
-    const fn major(self) -> i32 {
+    /// The release that ptxkit's headers, runtime and stand-in toolkit present.
+    pub const TOOLKIT: Self = Self(12090);
+
+    pub const fn major(self) -> i32 {
         self.0 / 1000
     }
 
-    const fn minor(self) -> i32 {
+    pub const fn minor(self) -> i32 {
         self.0 % 1000 / 10
     }
 }

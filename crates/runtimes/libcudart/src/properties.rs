@@ -114,7 +114,10 @@ gathered! {
         gpuDirectRDMAWritesOrdering: c_int = 118, memoryPoolSupportedHandleTypes: c_int = 119,
         deferredMappingCudaArraySupported: c_int = 121, ipcEventSupported: c_int = 125, clusterLaunch: c_int = 120,
         unifiedFunctionPointers: c_int = 129,
-    } reserved 63
+        // CUDA 13's fields take the place of reserved ones.
+        deviceNumaConfig: c_int = 130, deviceNumaId: c_int = 131, mpsEnabled: c_int = 133, hostNumaId: c_int = 134,
+        gpuPciDeviceID: c_int = 139, gpuPciSubsystemID: c_int = 140, hostNumaMultinodeIpcSupported: c_int = 143,
+    } reserved 56
 }
 
 gathered! {

@@ -113,6 +113,45 @@ template <class T> inline cudaError_t cudaFuncSetSharedMemConfig(T *kernel, cuda
 template <class T> inline cudaError_t cudaFuncGetName(const char **name, T *kernel) {
   return cudaFuncGetName(name, (const void *)kernel);
 }
+template <class T> inline cudaError_t cudaGetKernel(cudaKernel_t *kernel, T *stub) {
+  return cudaGetKernel(kernel, (const void *)stub);
+}
+template <class T>
+inline cudaError_t cudaOccupancyMaxActiveClusters(int *clusters, T *kernel, const cudaLaunchConfig_t *config) {
+  return cudaOccupancyMaxActiveClusters(clusters, (const void *)kernel, config);
+}
+template <class T>
+inline cudaError_t cudaOccupancyMaxPotentialClusterSize(int *size, T *kernel, const cudaLaunchConfig_t *config) {
+  return cudaOccupancyMaxPotentialClusterSize(size, (const void *)kernel, config);
+}
+
+template <class T>
+inline cudaError_t cudaLibraryGetGlobal(T **pointer, size_t *size, cudaLibrary_t library, const char *name) {
+  return cudaLibraryGetGlobal((void **)(void *)pointer, size, library, name);
+}
+template <class T>
+inline cudaError_t cudaLibraryGetManaged(T **pointer, size_t *size, cudaLibrary_t library, const char *name) {
+  return cudaLibraryGetManaged((void **)(void *)pointer, size, library, name);
+}
+template <class T>
+inline cudaError_t cudaLibraryGetUnifiedFunction(T **function, cudaLibrary_t library, const char *name) {
+  return cudaLibraryGetUnifiedFunction((void **)(void *)function, library, name);
+}
+
+// The object is deleted with its last reference.
+template <class T>
+inline cudaError_t cudaUserObjectCreate(cudaUserObject_t *object, T *owned, unsigned int references,
+                                        unsigned int flags) {
+  cudaHostFn_t destroy = [](void *pointer) { delete static_cast<T *>(pointer); };
+  return cudaUserObjectCreate(object, owned, destroy, references, flags);
+}
+
+// A library's kernel has no type, so the arguments must have those of its parameters.
+template <class... Arguments>
+inline cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *config, cudaKernel_t kernel, Arguments &&...arguments) {
+  void *pointers[] = {(void *)__builtin_addressof(arguments)..., nullptr};
+  return cudaLaunchKernelExC(config, (const void *)kernel, pointers);
+}
 
 // The arguments are converted to the kernel's parameter types, as in a call.
 template <class... Parameters, class... Arguments>

@@ -4,15 +4,23 @@ use super::row::{Function, Library, Signature};
 
 const WIDTH: usize = 120;
 
+/// The macro that selects each part of the header, the part's library, and whether it is for OpenGL.
+const PARTS: [(&str, Library, bool); 4] = [
+    ("__PTXKIT_DRIVER_FUNCTIONS", Library::Driver, false),
+    ("__PTXKIT_RUNTIME_FUNCTIONS", Library::Runtime, false),
+    ("__PTXKIT_DRIVER_OPENGL_FUNCTIONS", Library::Driver, true),
+    ("__PTXKIT_RUNTIME_OPENGL_FUNCTIONS", Library::Runtime, true),
+];
+
 pub fn text(functions: &[Function]) -> String {
-    let part = |library| part(functions.iter().filter(|it| it.is_declared && it.library() == library).collect());
-    let (driver, runtime) = (part(Library::Driver), part(Library::Runtime));
+    let parts = PARTS.map(|(selector, library, is_for_opengl)| {
+        let belongs = |it: &&Function| it.is_declared && it.library() == library && it.is_for_opengl == is_for_opengl;
+        format!("#ifdef {selector}\n\n{}\n#endif\n", part(functions.iter().filter(belongs).collect()))
+    });
     format!(
-        "// The functions of cuda.h and of cuda_runtime_api.h, each of which includes this file for its own part.\n\
-         // It is generated from crates/api/cuda-abi/functions.table, so make changes there.\n\n\
-         #if defined(__PTXKIT_DRIVER_FUNCTIONS)\n\n{driver}\n\
-         #elif defined(__PTXKIT_RUNTIME_FUNCTIONS)\n\n{runtime}\n\
-         #endif\n"
+        "// The functions of cuda.h, cuda_runtime_api.h and the headers for OpenGL. Each includes this for its own part.\n\
+         // It is generated from crates/api/cuda-abi/functions.table, so make changes there.\n\n{}",
+        parts.join("\n")
     )
 }
 
@@ -60,5 +68,17 @@ mod tests {
         let functions = crate::table::functions().unwrap_or_else(|error| panic!("{error}"));
         let header = expect_test::expect_file!["../../../../../sysroot/include/ptxkit/api/functions.h"];
         header.assert_eq(&super::text(&functions));
+    }
+
+    #[test]
+    fn the_sysroot_states_the_toolkits_release() {
+        let release = ptxkit_target::CudaVersion::TOOLKIT;
+        let (number, major, minor) = (release.0, release.major(), release.minor());
+        expect_test::expect_file!["../../../../../sysroot/include/ptxkit/api/release.h"].assert_eq(&format!(
+            "// The release of CUDA that these headers present. It is generated from CudaVersion::TOOLKIT.\n\
+             #define __PTXKIT_CUDA_VERSION {number}\n\
+             #define __PTXKIT_CUDA_MAJOR {major}\n\
+             #define __PTXKIT_CUDA_MINOR {minor}\n"
+        ));
     }
 }

@@ -26,6 +26,10 @@ pub fn parse(text: &str) -> Result<Vec<Function>, TableError> {
             while let Some((_, more)) = lines.next_if(|(_, text)| text.starts_with(' ')) {
                 row += more;
             }
+            if let Some(list) = row.strip_prefix("introduced ") {
+                introduce(list, &mut rows).map_err(|problem| TableError { line, problem })?;
+                continue;
+            }
             for function in functions_in(&row).map_err(|problem| TableError { line, problem })? {
                 let comment = std::mem::take(&mut comment);
                 rows.push((line, Function { heading: heading.to_owned(), comment, ..function }));
@@ -52,6 +56,22 @@ fn functions_in(row: &str) -> Result<Vec<Function>, String> {
     Ok(vec![function])
 }
 
+/// Applies `RELEASE NAME...;` to the rows above it.
+fn introduce(list: &str, rows: &mut [(usize, Function)]) -> Result<(), String> {
+    let mut words = list.trim_end_matches(';').split_whitespace();
+    let release = release(words.next().unwrap_or_default())?;
+    for name in words {
+        let (_, function) =
+            rows.iter_mut().find(|(_, it)| it.name == name).ok_or(format!("{name} has no row above"))?;
+        function.introduced = Some(release);
+    }
+    Ok(())
+}
+
+fn release(text: &str) -> Result<u32, String> {
+    text.parse().map_err(|_| format!("`{text}` is not a release such as 12050"))
+}
+
 fn named_only(name: &str) -> Function {
     Function {
         name: name.to_owned(),
@@ -61,6 +81,8 @@ fn named_only(name: &str) -> Function {
         is_declared: false,
         defined_as: None,
         since: None,
+        introduced: None,
+        is_for_opengl: false,
         is_safe: false,
         heading: String::new(),
         comment: Vec::new(),
@@ -90,12 +112,11 @@ fn apply(attribute: &str, function: &mut Function) -> Result<(), String> {
     let library = function.library();
     match (key, value, &mut function.behaviour) {
         ("hidden", None, _) => function.is_declared = false,
+        ("opengl", None, _) => function.is_for_opengl = true,
         ("ptsz" | "ptds", None, _) => function.twin = Some(format!("{}_{key}", function.name)),
         ("as", Some(name), _) => function.defined_as = Some(name.to_owned()),
         ("safe", None, _) if library == Library::Driver => function.is_safe = true,
-        ("since", Some(release), _) if library == Library::Driver => {
-            function.since = Some(release.parse().map_err(|_| format!("`{release}` is not a release such as 12050"))?);
-        }
+        ("since", Some(number), _) if library == Library::Driver => function.since = Some(release(number)?),
         ("unsupported", None, behaviour @ Behaviour::Written) => *behaviour = Behaviour::Unsupported,
         ("alias", Some(target), behaviour @ Behaviour::Written) => *behaviour = Behaviour::Alias(target.to_owned()),
         ("forward", Some(target), behaviour @ Behaviour::Written) if library == Library::Runtime => {
@@ -151,6 +172,7 @@ mod tests {
                 "`forward=cuA` is not an attribute that this row can have at this place",
             ),
             ("CUresult cuB_v3(void);", "cuB_v3 needs `since=RELEASE`"),
+            ("introduced 4000 cuA cuB;", "cuB has no row above"),
             ("unsupported cuB\n    cuA;", "cuA is on line 2 already"),
             ("cudaError_t cudaB(void) alias=cuA;", "cuA has no prototype in the same library"),
             ("cudaError_t cudaB(void) forward=cuB;", "cuB has no prototype in the driver"),

@@ -2,6 +2,11 @@
 
 use std::fmt;
 
+/// The oldest release that the driver API tells apart.
+const FIRST: u32 = 2000;
+/// The release that brought 64-bit addresses, and with them the first `_v2` forms.
+pub const FIRST_V2: u32 = 3020;
+
 #[derive(Clone, Debug)]
 pub struct Function {
     /// The exported symbol.
@@ -17,6 +22,10 @@ pub struct Function {
     pub defined_as: Option<String>,
     /// The release of CUDA from which `cuGetProcAddress` gives this form, if the row states one.
     pub since: Option<u32>,
+    /// The release that brought this form, if an `introduced` list has it.
+    pub introduced: Option<u32>,
+    /// Whether it is the headers for OpenGL that declare the function.
+    pub is_for_opengl: bool,
     /// Whether every call is sound whose pointers each refer to one value.
     pub is_safe: bool,
     pub heading: String,
@@ -77,6 +86,11 @@ impl Function {
     pub fn stem_and_version(&self) -> (&str, u32) {
         let versioned = self.name.rsplit_once("_v").and_then(|(stem, version)| Some((stem, version.parse().ok()?)));
         versioned.unwrap_or((&self.name, 1))
+    }
+
+    /// The release that brought this form of one of the driver's functions.
+    pub fn release(&self) -> u32 {
+        self.since.or(self.introduced).unwrap_or(if self.stem_and_version().1 == 1 { FIRST } else { FIRST_V2 })
     }
 }
 

@@ -10,7 +10,7 @@ use crate::call::{self, LAST_ERROR};
 use crate::unread;
 
 /// `CUDART_VERSION`.
-const VERSION: c_int = 12050;
+const VERSION: c_int = ptxkit_cuda_abi::CudaVersion::TOOLKIT.0;
 const UNRECOGNIZED: &std::ffi::CStr = c"unrecognized error code";
 
 pub fn cudaGetLastError() -> Status {

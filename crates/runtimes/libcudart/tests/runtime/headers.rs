@@ -30,7 +30,7 @@ fn the_headers_and_the_libraries_give_each_error_the_same_name() {
 #[test]
 fn the_headers_are_valid_in_old_and_new_c_and_cpp() {
     for (language, standard) in [("c", "-std=c99"), ("c++", "-std=c++11"), ("c++", "-std=c++20")] {
-        let headers = ["-include", "cuda_runtime_api.h", "-include", "cuda.h"];
+        let headers = ["-include", "cuda_runtime_api.h", "-include", "cudaTypedefs.h"];
         let flags = ["-fsyntax-only", "-pedantic", standard, "-x", language, "/dev/null"];
         assert_eq!(run(host_compiler("cc").args(headers).args(flags)).stderr, "");
     }

@@ -61,7 +61,7 @@ fn each_kind_of_disagreement_with_the_headers_is_found() {
 #[test]
 fn the_rust_types_have_the_sizes_and_alignments_of_the_c_types() {
     let functions = table::functions().unwrap();
-    let signatures = functions.iter().filter(|it| it.is_declared).filter_map(|it| it.signature.as_ref());
+    let signatures = functions.iter().filter(|it| it.is_declared && !it.is_for_opengl).filter_map(|it| it.signature.as_ref());
     let types = signatures.flat_map(|it| it.parameters.iter().map(|parameter| &parameter.c_type).chain([&it.result]));
     let spellings: BTreeSet<_> = types.map(|c_type| c_type.base.as_str()).collect();
     let mut claims = Vec::new();
@@ -82,7 +82,7 @@ fn disagreements(functions: &[Function]) -> Vec<String> {
         let symbol = |it: &Function| it.twin.clone().filter(|_| !flags.is_empty()).unwrap_or(it.name.clone());
         let mut claims = Vec::new();
         for (library, header) in HEADERS {
-            let rows = functions.iter().filter(|function| function.is_declared && function.library() == library);
+            let rows = functions.iter().filter(|it| it.is_declared && !it.is_for_opengl && it.library() == library);
             let (listed, declared) = (BTreeSet::from_iter(rows.clone().map(symbol)), declared(header, flags));
             found.extend(declared.difference(&listed).map(|name| format!("no row: {name}")));
             found.extend(listed.difference(&declared).map(|name| format!("no declaration: {name}")));
