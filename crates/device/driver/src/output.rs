@@ -36,7 +36,7 @@ pub fn print(text: &[u8]) {
     }
     if held.printed > held.room {
         let room = std::mem::replace(&mut held.room, usize::MAX);
-        say(&format!(
+        say(format_args!(
             "warning: kernels have printed over {room} bytes since the host last waited, so a GPU may drop some. \
              Raise cudaLimitPrintfFifoSize"
         ));
