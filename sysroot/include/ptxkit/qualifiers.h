@@ -2,6 +2,11 @@
 #pragma once
 #pragma clang system_header
 
+// nvcc takes `T::template f(x)`, as clang did before version 19.
+#if __has_warning("-Wmissing-template-arg-list-after-template-kw")
+#pragma clang diagnostic ignored "-Wmissing-template-arg-list-after-template-kw"
+#endif
+
 // A kernel is known by the address of its host stub, and all stubs of one signature look alike. Under --icf=all, lld
 // and gold would fold them, but not in a section that is named like a C identifier.
 #undef __global__
@@ -17,6 +22,14 @@
 #define __maxnreg__(count) __attribute__((annotate("ptxkit.maxnreg", count)))
 #else
 #define __maxnreg__(count)
+#endif
+
+// The same goes for the shape of a kernel's clusters.
+#undef __cluster_dims__
+#ifdef __CUDA_ARCH__
+#define __cluster_dims__(...) __attribute__((annotate("ptxkit.cluster", ##__VA_ARGS__)))
+#else
+#define __cluster_dims__(...)
 #endif
 
 // clang would ignore the qualifier, and the host and the device would each see a variable of their own. The runtime

@@ -11,7 +11,7 @@ use crate::device_module::for_nvidia;
 use crate::job::{Job, Renaming, Work};
 use crate::offload::{container, make_local_regions_unique};
 use crate::whole_program::{CLibrary, with_probes_spelled_out};
-use crate::{Error, constructor, depfile, device_module, library, relocatable, workers, write_output};
+use crate::{Error, constructor, depfile, device_module, dialect, library, relocatable, workers, write_output};
 
 pub(crate) fn run(jobs: &[Job]) -> Result<(), Error> {
     // A step is a job, or the part of a host pass that waits for nothing.
@@ -35,7 +35,7 @@ pub(crate) fn run(jobs: &[Job]) -> Result<(), Error> {
 
 fn run_job(job: &Job) -> Result<(), Error> {
     match &job.work {
-        Work::Run(command) => command.run(&job.task)?,
+        Work::Run(command) => dialect::run(command, &job.task)?,
         Work::RunOnce(command) => library::make_once(&job.output, &[], || command.run(&job.task))?,
         Work::FrontEnd(front_end) => front_end.run(job)?,
         Work::Optimise(step) => step.run(&job.task)?,

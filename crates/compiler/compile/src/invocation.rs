@@ -43,6 +43,37 @@ impl Invocation {
         Self { words: self.words.iter().filter(|&it| it != word).cloned().collect(), ..self.clone() }
     }
 
+    /// Drops the `plain` flags, and those `with_values`, whose value is joined to them or is the next word.
+    pub fn without_flags(&self, plain: &[&str], with_values: &[&str]) -> Self {
+        let (mut kept, mut words) = (Vec::new(), self.words.iter());
+        while let Some(word) = words.next() {
+            let text = word.to_string_lossy();
+            if with_values.contains(&&*text) {
+                words.next();
+            } else if ["-Xclang", "-mllvm", "-o"].contains(&&*text) {
+                kept.extend([word].into_iter().chain(words.next()).cloned());
+            } else if !plain.contains(&&*text) && !with_values.iter().any(|flag| text.starts_with(flag)) {
+                kept.push(word.clone());
+            }
+        }
+        Self { words: kept, ..self.clone() }
+    }
+
+    /// The file that the command compiles, if it does so as CUDA.
+    pub fn cuda_source(&self) -> Option<&Path> {
+        Some(self.words[self.place_of_cuda_source()?].as_ref())
+    }
+
+    pub fn with_cuda_source(&self, source: &Path) -> Self {
+        let mut command = self.clone();
+        self.place_of_cuda_source().into_iter().for_each(|place| command.words[place] = source.into());
+        command
+    }
+
+    fn place_of_cuda_source(&self) -> Option<usize> {
+        Some(self.words.windows(3).rposition(|words| words[..2] == ["-x", "cuda"])? + 2)
+    }
+
     pub fn set_variable(&mut self, name: &str, value: &str) {
         self.variables.push((name.into(), value.into()));
     }

@@ -18,6 +18,7 @@ mod depfile;
 mod device_link;
 mod device_module;
 mod device_target;
+mod dialect;
 mod execute;
 mod host_compiler;
 mod invocation;

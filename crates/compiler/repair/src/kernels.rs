@@ -56,13 +56,18 @@ pub(crate) fn annotations<'a>(module: &'a Module<'a>) -> impl Iterator<Item = An
     })
 }
 
-/// Gives each kernel its `.maxnreg`. Every version of LLVM reads this form, and joins lists of one name.
+/// Gives each kernel its `.maxnreg`.
 pub(crate) fn limit_registers(module: &Module<'_>, edits: &mut Edits, limits: &[(&str, u32)]) {
-    if limits.is_empty() {
+    annotate(module, edits, &Vec::from_iter(limits.iter().map(|&(kernel, registers)| (kernel, "maxnreg", registers))));
+}
+
+/// Adds annotations, each a function, a key and a value. Every version of LLVM reads this form, and joins lists of one name.
+pub(crate) fn annotate(module: &Module<'_>, edits: &mut Edits, annotations: &[(&str, &str, u32)]) {
+    if annotations.is_empty() {
         return;
     }
     let numbers = module.definitions.keys().filter_map(|name| name.strip_prefix('!')?.parse::<usize>().ok());
-    for (node, (kernel, registers)) in (numbers.max().map_or(0, |last| last + 1)..).zip(limits) {
-        edits.append(format!("!{node} = !{{ptr {kernel}, !\"maxnreg\", i32 {registers}}}\n{LIST} = !{{!{node}}}"));
+    for (node, (kernel, key, value)) in (numbers.max().map_or(0, |last| last + 1)..).zip(annotations) {
+        edits.append(format!("!{node} = !{{ptr {kernel}, !\"{key}\", i32 {value}}}\n{LIST} = !{{!{node}}}"));
     }
 }

@@ -7,10 +7,11 @@
 pub(crate) mod atomics;
 pub(crate) mod conversions;
 pub(crate) mod front_end;
+pub(crate) mod launches;
 pub(crate) mod memory;
 pub(crate) mod operands;
 pub(crate) mod promises;
-pub(crate) mod registers;
+pub(crate) mod qualifiers;
 pub(crate) mod restrict;
 pub(crate) mod unset;
 pub(crate) mod variadic;

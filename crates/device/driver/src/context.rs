@@ -61,6 +61,8 @@ pub(crate) struct Settings {
     pub has_printf_buffer: bool,
     // The device drops no output and has no cache, so the rest are only kept to be read back.
     l2_fetch_bytes: usize,
+    sync_depth: usize,
+    pending_launches: usize,
     printf_bytes: usize,
     cache_preference: c_uint,
 }
@@ -94,6 +96,8 @@ impl Context {
                 has_heap: false,
                 has_printf_buffer: false,
                 l2_fetch_bytes: 64,
+                sync_depth: 2,
+                pending_launches: 2048,
                 printf_bytes,
                 cache_preference,
             }),
@@ -128,6 +132,8 @@ impl Context {
             limit::PRINTF_FIFO_SIZE => Ok(settings.printf_bytes),
             limit::MALLOC_HEAP_SIZE => Ok(settings.limits.heap_bytes as usize),
             limit::L2_FETCH_GRANULARITY => Ok(settings.l2_fetch_bytes),
+            limit::SYNC_DEPTH => Ok(settings.sync_depth),
+            limit::PENDING_LAUNCHES => Ok(settings.pending_launches),
             limit::PERSISTING_L2_CACHE_SIZE => Ok(0),
             _ => Err(refusal_of(limit)),
         }
@@ -142,6 +148,8 @@ impl Context {
             limit::MALLOC_HEAP_SIZE if settings.has_heap => return Err(Error::INVALID_VALUE),
             limit::L2_FETCH_GRANULARITY if value > 128 => return Err(Error::INVALID_VALUE),
             limit::L2_FETCH_GRANULARITY => settings.l2_fetch_bytes = value,
+            limit::SYNC_DEPTH => settings.sync_depth = value,
+            limit::PENDING_LAUNCHES => settings.pending_launches = value,
             // It is a hint, which a driver cuts down to what the device can set aside.
             limit::PERSISTING_L2_CACHE_SIZE => {}
             limit::PRINTF_FIFO_SIZE => {

@@ -4,8 +4,9 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use ptxkit_cuda_abi::{Error, KernelParameters, LaunchShape, Result, require};
-use ptxkit_schedule::{FaultKind, KernelInfo, Launch, LaunchError, Running, Step};
+use ptxkit_schedule::{Attachment, Executor, FaultKind, KernelInfo, Launch, LaunchError, Limits, Running, Step};
 
+use crate::nested::Descendants;
 use crate::{Context, Driver, Function, Handle, NodeKind, Stream, output};
 
 /// A launch that has been checked, with a copy of its arguments.
@@ -16,6 +17,15 @@ pub struct KernelCall {
     parameters: Arc<[u8]>,
     /// The address of each argument, for a program that asks a node for them.
     addresses: OnceLock<Vec<usize>>,
+}
+
+/// What a launch by the host shares with those that its kernel makes.
+struct Family {
+    executor: Arc<Executor>,
+    context: Arc<Context>,
+    limits: Limits,
+    descendants: Option<Arc<Descendants>>,
+    attachment: Option<Arc<Attachment>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -78,38 +88,34 @@ impl Driver {
     }
 
     pub(crate) fn submit_kernel(&self, call: Arc<KernelCall>, stream: &Stream) -> Result<()> {
+        let descendants = self.descendants_of(&call.function)?;
         let mut settings = call.function.module.context.settings.lock();
-        settings.has_heap |= call.function.kernel.uses_heap();
-        settings.has_printf_buffer |= call.function.kernel.prints();
+        for function in descendants.iter().flat_map(|it| it.kernels()).chain([&call.function]) {
+            settings.has_heap |= function.kernel.uses_heap();
+            settings.has_printf_buffer |= function.kernel.prints();
+        }
         let limits = settings.limits;
         drop(settings);
         let (executor, places, shape) = (Arc::clone(&self.executor), self.places, call.shape);
         log::debug!(target: crate::LOG_TARGET, "launching kernel {} in {:?} blocks of {:?}", call.function.kernel.name(), shape.grid, shape.block);
-        let attachment = stream.announce().map(|announced| announced.work);
+        let attachment = stream.announce().map(|announced| Arc::new(announced.work));
         let queued = stream.submit_suspendable(None, move |context| {
             places.inspect(|places| places.spread_this_thread());
-            let mut running = executor.start(Launch {
-                kernel: Arc::clone(&call.function.kernel),
-                device: call.function.module.context.device as u8,
-                grid: shape.grid,
-                block: shape.block,
-                is_cooperative: call.residency == Residency::WholeGrid,
-                dynamic_shared_bytes: shape.shared_bytes,
-                parameters: Arc::clone(&call.parameters),
-                limits,
-                print: output::print,
-                cancel: Arc::clone(&context.is_cancelled),
-                attachment,
-            });
-            resume(&mut running, context)?;
-            let context = Arc::clone(context);
-            Some(Box::new(move || resume(&mut running, &context)))
+            let family = Family { executor, context: Arc::clone(context), limits, descendants, attachment };
+            let mut running = family.start(&call);
+            family.resume(&mut running)?;
+            Some(Box::new(move || family.resume(&mut running)))
         });
         queued.map(drop)
     }
 }
 
 impl KernelCall {
+    /// A launch that a kernel has made, and that `function` accepts.
+    pub(crate) fn nested(function: Arc<Function>, shape: LaunchShape, parameters: Vec<u8>) -> Self {
+        Self { function, shape, residency: Residency::Any, parameters: parameters.into(), addresses: OnceLock::new() }
+    }
+
     pub fn context(&self) -> Handle<Context> {
         self.function.module.context.handle
     }
@@ -131,14 +137,37 @@ impl KernelCall {
     }
 }
 
-/// Gives a launch a turn, and the time to its next one unless it has ended. A fault spoils the context.
-fn resume(running: &mut Running, context: &Context) -> Option<Duration> {
-    match running.resume() {
-        Step::Suspended(nap) => return Some(nap),
-        Step::Done(Ok(_)) => {}
-        Step::Done(Err(error)) => context.fail(code_of(&error), || output::explain_fault(&error.to_string())),
+impl Family {
+    fn start(&self, call: &KernelCall) -> Running {
+        self.executor.start(Launch {
+            kernel: Arc::clone(&call.function.kernel),
+            device: call.function.module.context.device as u8,
+            grid: call.shape.grid,
+            block: call.shape.block,
+            is_cooperative: call.residency == Residency::WholeGrid,
+            dynamic_shared_bytes: call.shape.shared_bytes,
+            parameters: Arc::clone(&call.parameters),
+            limits: self.limits,
+            print: output::print,
+            launcher: self.descendants.clone().map(|it| it as _),
+            cancel: Arc::clone(&self.context.is_cancelled),
+            attachment: self.attachment.clone(),
+        })
     }
-    None
+
+    /// Gives the launches a turn, and the time to their next one unless all have ended. A fault spoils the context.
+    fn resume(&self, running: &mut Running) -> Option<Duration> {
+        loop {
+            match running.resume() {
+                Step::Suspended(nap) => return Some(nap),
+                Step::Done(Ok(_)) => *running = self.start(&self.descendants.as_ref()?.next()?),
+                Step::Done(Err(error)) => {
+                    self.context.fail(code_of(&error), || output::explain_fault(&error.to_string()));
+                    return None;
+                }
+            }
+        }
+    }
 }
 
 fn code_of(error: &LaunchError) -> Error {

@@ -27,6 +27,7 @@ mod library;
 mod linker;
 mod memory_pool;
 mod module;
+mod nested;
 mod output;
 mod peer;
 mod queue;

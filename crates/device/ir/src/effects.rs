@@ -95,6 +95,7 @@ impl Op {
                     Effects { control: Control::Call, refreshes_loads: true, ..Effects::UPDATE }
                 }
                 Callee::System(SystemCall::Malloc | SystemCall::Free) => Effects::UPDATE,
+                Callee::System(SystemCall::Launch | SystemCall::LastError { .. }) => Effects::UPDATE,
                 Callee::System(SystemCall::IsConstant | SystemCall::MultiplyMatrices(_)) => Effects::OPAQUE,
                 Callee::System(
                     SystemCall::Vprintf

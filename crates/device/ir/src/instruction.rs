@@ -222,6 +222,12 @@ pub enum SystemCall {
     AssertFail,
     Malloc,
     Free,
+    /// `cudaLaunchDevice`. The kernel runs once the launching one has ended.
+    Launch,
+    /// The error of the thread's last launch that failed.
+    LastError {
+        clears: bool,
+    },
     /// Whether a generic address is in constant memory, which has no window to tell it by.
     IsConstant,
     /// Every lane of the warp has to be there.
@@ -278,6 +284,7 @@ impl SystemCall {
         let object_and = |words: usize| [B64].into_iter().chain(vec![B32; words]).collect();
         Some(match self {
             Self::Vprintf | Self::AssertFail | Self::Malloc | Self::Free => return None,
+            Self::Launch | Self::LastError { .. } => return None,
             Self::IsConstant | Self::TextureQuery(TextureQuery::IsMarked { .. }) => (vec![B64], vec![Pred]),
             Self::MultiplyMatrices(MatrixProduct { a, b, c, d, sparsity_selector, .. }) => {
                 let widths = |it: Fragment| vec![it.element.register_width(); it.registers() as usize];

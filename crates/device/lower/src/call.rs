@@ -32,10 +32,19 @@ impl<'a> Lowerer<'a, '_> {
             }
             _ => return Err(inst.wrong_operand_count()),
         };
-        let arguments = self.pass(arguments, &signature.parameters)?;
+        let mut arguments = self.pass(arguments, &signature.parameters)?;
         let results = self.pass(results, &signature.results)?.into_iter().map(Value::reg).collect::<Option<_>>();
         let results = results.ok_or_else(|| self.invalid("a result must go to a variable"))?;
+        // The buffer for a launch's parameters is a block of the heap, aligned to more than any asks for. The launch frees it.
+        if let (Callee::System(SystemCall::Malloc), [_align, size]) = (&callee, &arguments[..]) {
+            arguments = vec![*size];
+        }
+        let buffer = arguments.get(1).copied().filter(|_| matches!(callee, Callee::System(SystemCall::Launch)));
         self.b.push(Op::Call(Box::new(Call { callee, arguments, results })));
+        if let Some(buffer) = buffer {
+            let free = Call { callee: Callee::System(SystemCall::Free), arguments: vec![buffer], results: Vec::new() };
+            self.b.push(Op::Call(Box::new(free)));
+        }
         Ok(())
     }
 
@@ -105,10 +114,13 @@ impl<'a> Lowerer<'a, '_> {
             _ if function.body.is_some() => Callee::Direct(self.program.require(item, function)),
             system_calls::VPRINTF => Callee::System(SystemCall::Vprintf),
             system_calls::ASSERT_FAIL => Callee::System(SystemCall::AssertFail),
-            system_calls::MALLOC => Callee::System(SystemCall::Malloc),
+            system_calls::MALLOC | system_calls::GET_PARAMETER_BUFFER => Callee::System(SystemCall::Malloc),
             system_calls::FREE => Callee::System(SystemCall::Free),
+            system_calls::LAUNCH_DEVICE => Callee::System(SystemCall::Launch),
+            system_calls::GET_LAST_ERROR => Callee::System(SystemCall::LastError { clears: true }),
+            system_calls::PEEK_AT_LAST_ERROR => Callee::System(SystemCall::LastError { clears: false }),
             _ if quirks::is_device_runtime_function(name) => {
-                return Err(self.unsupported(format_args!("dynamic parallelism (`{name}`)")));
+                return Err(self.unsupported(format_args!("the device runtime's `{name}`")));
             }
             _ => return Err(undefined(name, self.span)),
         };

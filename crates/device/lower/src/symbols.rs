@@ -134,8 +134,18 @@ impl Symbols {
 
     /// The functions that an indirect call could reach. Any kernel may store a pointer for any other to call.
     pub(crate) fn address_taken(&self) -> impl Iterator<Item = (usize, &ast::Function)> {
+        self.addressed().filter(|(_, function)| !function.is_kernel)
+    }
+
+    /// The kernels that a kernel could launch, each with its address.
+    pub fn launchable_kernels(&self) -> impl Iterator<Item = (u64, &str)> {
+        let kernels = self.addressed().filter(|(_, function)| function.is_kernel);
+        kernels.map(|(item, kernel)| (self.function_address(item), kernel.name.as_str()))
+    }
+
+    fn addressed(&self) -> impl Iterator<Item = (usize, &ast::Function)> {
         let defined = |index: usize| match &self.module.items[index] {
-            Item::Function(function) if !function.is_kernel && function.body.is_some() => Some((index, function)),
+            Item::Function(function) if function.body.is_some() => Some((index, function)),
             _ => None,
         };
         let find = || {

@@ -212,6 +212,7 @@ impl Shared {
             is_cooperative: launch.is_cooperative,
             multiprocessors: self.cores,
             print: &launch.print,
+            launcher: launch.launcher.as_deref(),
             cancelled: &launch.cancel,
             failed: &self.has_failed,
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use ptxkit_warp::Limits;
+use ptxkit_warp::{Launcher, Limits};
 
 use crate::module::Kernel;
 use crate::tool::Attachment;
@@ -22,11 +22,13 @@ pub struct Launch {
     pub limits: Limits,
     /// Takes the whole text of one `printf` call, from any thread.
     pub print: fn(&[u8]),
+    /// Takes the launches that the kernel makes.
+    pub launcher: Option<Arc<dyn Launcher>>,
     /// Set it to end the launch with [`crate::LaunchError::Cancelled`]. A compiled block that polls nothing runs to
     /// its end.
     pub cancel: Arc<AtomicBool>,
-    /// What [`crate::Tool::work_queued`] gave.
-    pub attachment: Option<Attachment>,
+    /// What [`crate::Tool::work_queued`] gave. The launches that the kernel makes share it.
+    pub attachment: Option<Arc<Attachment>>,
 }
 
 impl Launch {

@@ -27,7 +27,7 @@ pub use poll::poll;
 pub use ptxkit_ir::{KernelInfo, Parameter};
 pub use ptxkit_jit::Vectors;
 pub use ptxkit_lower::RedZones;
-pub use ptxkit_warp::Limits;
+pub use ptxkit_warp::{Launcher, Limits, NestedLaunch};
 pub use report::{FaultKind, LaunchError, Report};
 pub use scheduler::{RESIDENT_BLOCKS_PER_CORE, nap};
 pub use source::LoadError;

@@ -32,8 +32,8 @@ pub struct Kernel {
     /// Whether a block could wait for another.
     pub(crate) polls: bool,
     pub(crate) was_launched: AtomicBool,
-    /// The system calls among `malloc` and `vprintf` that it can make.
-    sized_calls: Vec<SystemCall>,
+    /// Those of its system calls that the driver has to prepare for.
+    system_calls: Vec<SystemCall>,
     variants: Mutex<FxHashMap<BlockSizeAndVectors, Arc<Variant>>>,
 }
 
@@ -86,6 +86,11 @@ impl Module {
         Some(Arc::clone(&self.image.variables[self.image.symbols.variable(name)?]))
     }
 
+    /// The kernels that its kernels could launch, each with its address.
+    pub fn launchable_kernels(&self) -> impl Iterator<Item = (u64, &str)> {
+        self.image.symbols.launchable_kernels()
+    }
+
     /// Lowers the kernel on first use, so this is where an unsupported instruction is reported.
     pub fn kernel(&self, name: &str) -> Result<Arc<Kernel>, LoadError> {
         if let Some(kernel) = self.kernels.lock().get(name) {
@@ -110,14 +115,15 @@ impl Module {
             let mut ops = program.functions.iter().flat_map(Function::ops);
             ops.any(|op| matches!(op, Op::Call(call) if matches!(call.callee, Callee::System(it) if it == *wanted)))
         };
-        let sized_calls = [SystemCall::Malloc, SystemCall::Vprintf].into_iter().filter(makes).collect();
+        let system_calls =
+            [SystemCall::Malloc, SystemCall::Vprintf, SystemCall::Launch].into_iter().filter(makes).collect();
         let (was_launched, variants) = Default::default();
         let kernel = Arc::new(Kernel {
             image: Arc::clone(&self.image),
             program,
             attachment,
             polls,
-            sized_calls,
+            system_calls,
             was_launched,
             variants,
         });
@@ -136,11 +142,15 @@ impl Kernel {
     }
 
     pub fn uses_heap(&self) -> bool {
-        self.sized_calls.contains(&SystemCall::Malloc)
+        self.system_calls.contains(&SystemCall::Malloc)
+    }
+
+    pub fn launches_kernels(&self) -> bool {
+        self.system_calls.contains(&SystemCall::Launch)
     }
 
     pub fn prints(&self) -> bool {
-        self.sized_calls.contains(&SystemCall::Vprintf)
+        self.system_calls.contains(&SystemCall::Vprintf)
     }
 
     pub fn program(&self) -> &Program {

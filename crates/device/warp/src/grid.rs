@@ -7,7 +7,7 @@ use ptxkit_memory::{MemoryTable, Owner};
 use ptxkit_opt::simplify::known_from_block_size;
 use ptxkit_target::Arch;
 
-use crate::{LaneMask, WARP_SIZE};
+use crate::{LaneMask, Launcher, WARP_SIZE};
 
 pub struct Grid<'a> {
     pub kernel: &'a KernelInfo,
@@ -28,6 +28,8 @@ pub struct Grid<'a> {
     pub is_cooperative: bool,
     pub multiprocessors: u32,
     pub print: &'a (dyn Fn(&[u8]) + Sync),
+    /// `None` if the kernel may launch no others.
+    pub launcher: Option<&'a dyn Launcher>,
     /// Set from outside the launch.
     pub cancelled: &'a AtomicBool,
     /// Set once a block has failed.

@@ -22,7 +22,8 @@ impl ThreadBlock<'_> {
         }
         for lane in active.iter() {
             let argument = |index| call.arguments.get(index).map_or(0, |&value| Lanes::one_of(value, registers, lane));
-            let memory = ThreadMemory { spaces: &self.spaces, thread: warp * WARP_SIZE as u32 + lane as u32 };
+            let thread = warp * WARP_SIZE as u32 + lane as u32;
+            let memory = ThreadMemory { spaces: &self.spaces, thread };
             let result = match function {
                 SystemCall::Vprintf => self.vprintf(&memory, argument(0), argument(1)),
                 SystemCall::AssertFail => {
@@ -30,6 +31,8 @@ impl ThreadBlock<'_> {
                 }
                 SystemCall::Malloc => Ok(self.malloc(argument(0))),
                 SystemCall::Free => self.free(argument(0)).map(|()| 0),
+                SystemCall::Launch => self.launch(thread, argument),
+                SystemCall::LastError { clears } => Ok(self.last_error(thread, clears)),
                 SystemCall::IsConstant => {
                     Ok(self.grid.memory.find(argument(0)).is_some_and(|range| range.kind() == Kind::Constant).into())
                 }

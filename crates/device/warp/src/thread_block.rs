@@ -7,6 +7,7 @@ use ptxkit_ir::{Callee, Id, Instruction, Op, OriginId, SiteId, Special, Width};
 use crate::access::with_cell;
 use crate::copies::PendingCopies;
 use crate::grid::coordinates;
+use crate::nested::LastErrors;
 use crate::translate::AddressSpaces;
 use crate::{
     Cause, Fault, Grid, LaneMask, Lanes, Overrun, Remembered, SiteKey, WARP_SIZE, collective, compute,
@@ -20,6 +21,7 @@ pub struct ThreadBlock<'a> {
     multiprocessor: u32,
     pub(crate) spaces: AddressSpaces<'a>,
     pub(crate) copies: PendingCopies,
+    pub(crate) last_errors: LastErrors,
     /// `%tid` for each warp that has asked.
     thread_indices: Vec<[Lanes; 3]>,
 }
@@ -33,6 +35,7 @@ impl<'a> ThreadBlock<'a> {
             multiprocessor,
             spaces: AddressSpaces::new(grid)?,
             copies: PendingCopies::default(),
+            last_errors: LastErrors::default(),
             thread_indices: Vec::new(),
         })
     }

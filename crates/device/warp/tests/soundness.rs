@@ -24,6 +24,7 @@ fn with_block(test: impl FnOnce(&mut ThreadBlock<'_>)) {
         is_cooperative: false,
         multiprocessors: 1,
         print: &|_| {},
+        launcher: None,
         cancelled: &AtomicBool::new(false),
         failed: &AtomicBool::new(false),
     };

@@ -5,4 +5,11 @@ pub const MALLOC: &str = "malloc";
 pub const FREE: &str = "free";
 pub const ASSERT_FAIL: &str = "__assertfail";
 
-pub const ALL: [&str; 4] = [VPRINTF, MALLOC, FREE, ASSERT_FAIL];
+// With these, kernels launch kernels. The CPU device has them, and for a GPU they are in NVIDIA's libcudadevrt.
+pub const GET_PARAMETER_BUFFER: &str = "cudaGetParameterBuffer";
+pub const LAUNCH_DEVICE: &str = "cudaLaunchDevice";
+pub const GET_LAST_ERROR: &str = "cudaGetLastError";
+pub const PEEK_AT_LAST_ERROR: &str = "cudaPeekAtLastError";
+
+pub const ALL: [&str; 8] =
+    [VPRINTF, MALLOC, FREE, ASSERT_FAIL, GET_PARAMETER_BUFFER, LAUNCH_DEVICE, GET_LAST_ERROR, PEEK_AT_LAST_ERROR];

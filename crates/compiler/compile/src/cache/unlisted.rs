@@ -53,10 +53,7 @@ impl<'a> Sources<'a> {
         }
         let file = build.scratch().join("assembly");
         for command in build.jobs.iter().filter_map(|job| job.shows_assembly.as_ref()) {
-            command
-                .clone()
-                .push([Path::new("-o"), &file])
-                .run("looking for embedded files")
+            crate::dialect::run(command.clone().push([Path::new("-o"), &file]), "looking for embedded files")
                 .map_err(io::Error::other)?;
             // LLVM IR writes a quote and a tab by their codes.
             let text = read_text(&file)?.replace("\\22", "\"").replace("\\09", " ");

@@ -4,10 +4,9 @@ use ptxkit_repair::Kind;
 use ptxkit_repair::flags::{VARIABLE_LENGTH_ARRAYS, lacks_variable_length_arrays};
 
 use super::Job;
-use crate::Error;
 use crate::invocation::{Invocation, report};
-use crate::long_shifts;
 use crate::prelude::Prelude;
+use crate::{Error, dialect, long_shifts};
 
 pub(crate) struct FrontEnd {
     pub kind: Kind,
@@ -35,11 +34,12 @@ impl FrontEnd {
             Some(prelude) => prelude.compile(&command, job.depfile.as_deref(), &job.task)?,
             None => command.held(&job.task)?,
         };
-        if !(is_quiet && output.status.success()) {
-            report(&output, &job.task)?;
+        let attempt = dialect::retry(&command, output, &job.task)?;
+        if !(is_quiet && attempt.output.status.success()) {
+            report(&attempt.output, &job.task)?;
         }
-        if long_shifts::are_reported_in(&output) {
-            long_shifts::compile_again(&self.command, &job.output, &job.task)?;
+        if long_shifts::are_reported_in(&attempt.output) {
+            long_shifts::compile_again(&attempt.command, &job.output, &job.task)?;
         }
         Ok(())
     }

@@ -14,7 +14,7 @@ use object::{NativeEndian, Object, ObjectSection};
 use super::Job;
 use crate::invocation::{Invocation, report};
 use crate::prelude::Prelude;
-use crate::{Error, write_output};
+use crate::{Error, dialect, write_output};
 
 const PLACEHOLDER: &[u8] = b"ptxkit: the fatbin was moved to the end of this object";
 const FATBIN_SECTIONS: [&str; 2] = [".nv_fatbin", "__nv_relfatbin"];
@@ -43,7 +43,8 @@ impl HostPass {
         command.embed_fatbin(&placeholder).push([Path::new("-o"), &object]);
         let rules = job.depfile.is_some().then_some(rules.as_path());
         command.push(rules.into_iter().flat_map(|rules| [Path::new("-MF"), rules]));
-        _ = self.outcome.set(self.prelude.compile(&command, rules, &job.task)?);
+        let output = self.prelude.compile(&command, rules, &job.task)?;
+        _ = self.outcome.set(dialect::retry(&command, output, &job.task)?.output);
         Ok(())
     }
 
@@ -52,7 +53,7 @@ impl HostPass {
         self.outcome.get().map_or(Ok(()), |outcome| report(outcome, &job.task))?;
         let Some(object) = with_fatbin(fs::read(object)?, &fs::read(&self.fatbin)?) else {
             // A wrapper or a file of settings has given clang flags of its own.
-            return self.command.clone().push(["-w"]).run(&job.task);
+            return dialect::run(self.command.clone().push(["-w"]), &job.task);
         };
         let write = |path: &PathBuf, bytes: Vec<u8>| {
             write_output(path, &*bytes, 0o666).map_err(|cause| Error::Output { path: path.clone(), cause })

@@ -1,7 +1,7 @@
 //! The order of the passes that run on the front end's IR.
 
 use crate::meaning::{
-    atomics, conversions, front_end, memory, operands, promises, registers, restrict, unset, variadic,
+    atomics, conversions, front_end, launches, memory, operands, promises, qualifiers, restrict, unset, variadic,
 };
 use crate::passes::{math, vectors};
 use crate::rewrite::{Pass, rewrite};
@@ -13,6 +13,7 @@ pub fn prepare(ir: String, settings: Settings) -> Result<String, Unsupported> {
     let passes: &[Pass<'_>] = &[
         &|module, edits| front_end::run(module, edits, kind),
         &variadic::run,
+        &launches::run,
         &|module, edits| {
             if kind.is_cuda() {
                 memory::join_dynamic_shared(module, edits);
@@ -31,7 +32,7 @@ pub fn prepare(ir: String, settings: Settings) -> Result<String, Unsupported> {
             if kind.is_cuda() {
                 memory::align_arrays(module, edits);
                 atomics::run(module, edits);
-                registers::run(module, edits);
+                qualifiers::run(module, edits);
                 // So that the library's functions are inlined. The other front ends write calls to begin with.
                 math::run(module, edits);
             } else if kind == Kind::OpenMp && settings.is_for_checking {

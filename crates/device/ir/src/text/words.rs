@@ -171,7 +171,7 @@ enums! {
     SystemCall {
         "vprintf" Vprintf, "assert_fail" AssertFail, "malloc" Malloc, "free" Free, "is_constant" IsConstant,
         "multiply_matrices" MultiplyMatrices(product), "texture" Texture(lookup), "surface" Surface(place),
-        "texture_query" TextureQuery(query),
+        "texture_query" TextureQuery(query), "launch" Launch, "last_error" LastError { clears },
     }
     MatrixArithmetic {
         "single" Single, "double" Double(rounding), "integer" Integer { saturates }, "count_bits" CountBits { differing },

@@ -60,6 +60,7 @@ impl Program {
             parameters: addresses.chain(rest.iter().copied()).collect(),
             limits: Limits { stack_bytes: STACK_BYTES, ..Limits::default() },
             print: |text| panic!("a test kernel printed {}", text.escape_ascii()),
+            launcher: None,
             cancel: Arc::default(),
             attachment: None,
         }

@@ -64,6 +64,7 @@ fn a_tool_sees_variables_blocks_and_effects_and_may_choose_the_order() {
         parameters: output.start().to_le_bytes().into(),
         limits: Limits::default(),
         print: |_| {},
+        launcher: None,
         cancel: Arc::default(),
         attachment: None,
     };

@@ -1,11 +1,12 @@
-//! `__maxnreg__(N)`, for which clang has no attribute. Our header makes it an annotation.
+//! `__maxnreg__` and `__cluster_dims__`, for which clang has no attributes. Our header makes them annotations.
 
 use crate::edits::Edits;
 use crate::kernels::limit_registers;
 use crate::module::Module;
 use crate::syntax::{Tokens, inside, split_commas, split_type};
 
-const ANNOTATION: &str = "ptxkit.maxnreg\0";
+const REGISTERS: &str = "ptxkit.maxnreg\0";
+const CLUSTER: &str = "ptxkit.cluster\0";
 
 pub(crate) fn run(module: &Module<'_>, edits: &mut Edits) {
     let Some(list) = module.global("@llvm.global.annotations") else { return };
@@ -14,13 +15,19 @@ pub(crate) fn run(module: &Module<'_>, edits: &mut Edits) {
     for entry in list.content().into_iter().flat_map(|(_, value)| split_commas(inside(value, 0))) {
         let fields = split_type(entry).map(|(_, value)| split_commas(inside(value, 0))).unwrap_or_default();
         let [function, text, _, _, arguments] = fields[..] else { continue };
-        if value_of(module, text).and_then(|value| value.last()).is_none_or(|text| text.unquoted() != ANNOTATION) {
+        let Some(name) = value_of(module, text).and_then(|value| value.last()).map(|text| text.unquoted()) else {
             continue;
-        }
+        };
         let kernel = function.last().and_then(|name| module.global(name.text())).unwrap_or(list);
-        match value_of(module, arguments).and_then(|value| inside(value, 0).last()?.text().parse().ok()) {
-            Some(registers @ 1..) => limits.push((kernel.name.text(), registers)),
-            _ => edits.refuse(module, kernel, None, "`__maxnreg__` takes a positive number"),
+        let numbers = value_of(module, arguments).map(|value| split_commas(inside(value, 0))).unwrap_or_default();
+        let numbers: Vec<Option<u32>> = numbers.iter().map(|number| number.last()?.text().parse().ok()).collect();
+        match (&*name, &numbers[..]) {
+            (REGISTERS, &[Some(registers @ 1..)]) => limits.push((kernel.name.text(), registers)),
+            (REGISTERS, _) => edits.refuse(module, kernel, None, "`__maxnreg__` takes a positive number"),
+            (CLUSTER, _) if numbers.iter().any(|&blocks| blocks != Some(1)) => {
+                edits.refuse(module, kernel, None, "`__cluster_dims__` of more than one block is not supported yet");
+            }
+            _ => {}
         }
     }
     // A declaration and the definition may each have it.

@@ -1,0 +1,1 @@
+__global__ void append(int *digits, int digit) { *digits = *digits * 10 + digit; }
