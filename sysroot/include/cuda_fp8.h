@@ -1,9 +1,10 @@
-// The 8-bit formats E4M3 and E5M2: storage and conversions, for the host and the device.
+// The 8-bit formats E4M3, E5M2 and E8M0: storage and conversions, for the host and the device.
 #ifndef __CUDA_FP8_H__
 #define __CUDA_FP8_H__
 #define __CUDA_FP8_TYPES_EXIST__
 
 #include "cuda_bf16.h"
+#include "device_types.h"
 
 typedef unsigned char __nv_fp8_storage_t;
 typedef unsigned short __nv_fp8x2_storage_t;
@@ -90,87 +91,92 @@ __PTXKIT_PAIR(bfloat16raw, __nv_bfloat162_raw, __nv_bfloat16_raw, __bfloat162flo
 #undef __PTXKIT_RETURN_FP8X2
 #undef __PTXKIT_RETURN_CONVERTED
 
-#ifdef __CUDA_NO_FP8_CONVERSIONS__
-#define __PTXKIT_CONSTRUCTORS(...)
-#else
-#define __PTXKIT_CONSTRUCTORS(...) __VA_ARGS__
+namespace __ptxkit {
+
+// A pair as floats. Doubles are rounded to odd, so that a second rounding does no harm.
+__PTXKIT_BOTH float2 __as_floats(float2 __x) { return __x; }
+__PTXKIT_BOTH float2 __as_floats(double2 __x) { return {__odd_float(__x.x), __odd_float(__x.y)}; }
+__PTXKIT_BOTH float2 __as_floats(__half2 __x) { return __half22float2(__x); }
+__PTXKIT_BOTH float2 __as_floats(__nv_bfloat162 __x) { return __bfloat1622float2(__x); }
+
+template <__nv_fp8_interpretation_t __Kind> struct __fp8_codec {
+  enum { __stride = 8 };
+  static __PTXKIT_BOTH unsigned __narrow(float __x) { return __nv_cvt_float_to_fp8(__x, __NV_SATFINITE, __Kind); }
+  static __PTXKIT_BOTH unsigned __narrow(float2 __x) { return __nv_cvt_float2_to_fp8x2(__x, __NV_SATFINITE, __Kind); }
+  static __PTXKIT_BOTH __half2 __halves(unsigned __x) {
+    return __nv_cvt_fp8x2_to_halfraw2((unsigned short)__x, __Kind);
+  }
+  static __PTXKIT_BOTH float2 __floats(unsigned __x) { return __half22float2(__halves(__x)); }
+};
+
+// E8M0 is a power of two from 2^-127 to 2^127, with no sign and no zero. 0xff is its NaN.
+struct __e8m0_codec {
+  enum { __stride = 8 };
+  static __host__ __device__ unsigned __narrow(float __x, __nv_saturation_t __saturation = __NV_SATFINITE,
+                                               cudaRoundMode __mode = cudaRoundPosInf) {
+    unsigned __size = __bit_cast<unsigned>(__x) & 0x7fffffff;
+    if (__size > 0x7f800000) return 0xff;
+    unsigned __power = __size <= 0x400000 ? 0 : (__size + (__mode == cudaRoundPosInf ? 0x7fffff : 0)) >> 23;
+    return __power == 0xff && __saturation == __NV_SATFINITE ? 0xfe : __power;
+  }
+  static __PTXKIT_BOTH unsigned __narrow(float2 __x, __nv_saturation_t __saturation = __NV_SATFINITE,
+                                         cudaRoundMode __mode = cudaRoundPosInf) {
+    return __narrow(__x.x, __saturation, __mode) | __narrow(__x.y, __saturation, __mode) << 8;
+  }
+  static __PTXKIT_BOTH unsigned short __bfloat(unsigned char __x) {
+    return (unsigned short)(__x == 0xff ? 0x7fff : __x ? __x << 7 : 0x40);
+  }
+  static __PTXKIT_BOTH __nv_bfloat162_raw __bfloats(unsigned __x) {
+    return {__bfloat((unsigned char)__x), __bfloat((unsigned char)(__x >> 8))};
+  }
+  static __PTXKIT_BOTH float2 __floats(unsigned __x) { return __bfloat1622float2(__bfloats(__x)); }
+  static __PTXKIT_BOTH __half2 __halves(unsigned __x) { return __float22half2_rn(__floats(__x)); }
+};
+
+}  // namespace __ptxkit
+
+#define __PTXKIT_TO_E8M0(name, Result, T, as_floats)                                                   \
+  __PTXKIT_BOTH Result __nv_cvt_##name(T __x, __nv_saturation_t __saturation, cudaRoundMode __mode) { \
+    return (Result)__ptxkit::__e8m0_codec::__narrow(as_floats(__x), __saturation, __mode);             \
+  }
+__PTXKIT_TO_E8M0(float_to_e8m0, __nv_fp8_storage_t, float, )
+__PTXKIT_TO_E8M0(double_to_e8m0, __nv_fp8_storage_t, double, __ptxkit::__odd_float)
+__PTXKIT_TO_E8M0(bfloat16raw_to_e8m0, __nv_fp8_storage_t, __nv_bfloat16_raw, __bfloat162float)
+__PTXKIT_TO_E8M0(float2_to_e8m0x2, __nv_fp8x2_storage_t, float2, )
+__PTXKIT_TO_E8M0(double2_to_e8m0x2, __nv_fp8x2_storage_t, double2, __ptxkit::__as_floats)
+__PTXKIT_TO_E8M0(bfloat162raw_to_e8m0x2, __nv_fp8x2_storage_t, __nv_bfloat162_raw, __bfloat1622float2)
+#undef __PTXKIT_TO_E8M0
+
+__PTXKIT_BOTH __nv_bfloat16_raw __nv_cvt_e8m0_to_bf16raw(__nv_fp8_storage_t __x) {
+  return {__ptxkit::__e8m0_codec::__bfloat(__x)};
+}
+__PTXKIT_BOTH __nv_bfloat162_raw __nv_cvt_e8m0x2_to_bf162raw(__nv_fp8x2_storage_t __x) {
+  return __ptxkit::__e8m0_codec::__bfloats(__x);
+}
+
+#ifndef __CUDA_NO_FP8_CONVERSIONS__
+#define __PTXKIT_HAS_CONSTRUCTORS
+#ifndef __CUDA_NO_FP8_CONVERSION_OPERATORS__
+#define __PTXKIT_HAS_OPERATORS
 #endif
-#if defined(__CUDA_NO_FP8_CONVERSIONS__) || defined(__CUDA_NO_FP8_CONVERSION_OPERATORS__)
-#define __PTXKIT_OPERATORS(...)
-#else
-#define __PTXKIT_OPERATORS(...) __VA_ARGS__
 #endif
+#define __PTXKIT_STORAGE(count) __nv_fp8##count##_storage_t
 
-#define __PTXKIT_FROM(Self, kind, T, conversion, value) \
-  __PTXKIT_BOTH explicit Self(T __value) : __x(__nv_cvt_##conversion(value, __NV_SATFINITE, kind)) {}
-#define __PTXKIT_FROM_INTEGERS(Self, kind, T)                \
-  __PTXKIT_FROM(Self, kind, T, float_to_fp8, (float)__value) \
-  __PTXKIT_FROM(Self, kind, unsigned T, float_to_fp8, (float)__value)
-#define __PTXKIT_TO(T, result) \
-  __PTXKIT_BOTH explicit operator T() const { return result; }
-#define __PTXKIT_TO_INTEGER(T) __PTXKIT_TO(T, __ptxkit::__to_integer<T>(operator float(), __ptxkit::__rz))
-#define __PTXKIT_TO_INTEGERS(T) __PTXKIT_TO_INTEGER(signed T) __PTXKIT_TO_INTEGER(unsigned T)
+#define __PTXKIT_FORMAT(count) __nv_fp8##count##_e4m3
+#define __PTXKIT_CODEC __ptxkit::__fp8_codec<__NV_E4M3>
+#include "ptxkit/packed_float.inc"
 
-#define __PTXKIT_TYPES(One, Two, Four, kind)                                                                     \
-  struct __align__(1) One {                                                                                      \
-    __nv_fp8_storage_t __x;                                                                                      \
-    One() = default;                                                                                             \
-    __PTXKIT_CONSTRUCTORS(                                                                                       \
-        __PTXKIT_FROM(One, kind, __half, halfraw_to_fp8, __value)                                                \
-        __PTXKIT_FROM(One, kind, __nv_bfloat16, bfloat16raw_to_fp8, __value)                                     \
-        __PTXKIT_FROM(One, kind, float, float_to_fp8, __value)                                                   \
-        __PTXKIT_FROM(One, kind, double, double_to_fp8, __value)                                                 \
-        __PTXKIT_FROM_INTEGERS(One, kind, short) __PTXKIT_FROM_INTEGERS(One, kind, int)                          \
-        __PTXKIT_FROM_INTEGERS(One, kind, long) __PTXKIT_FROM_INTEGERS(One, kind, long long))                    \
-    __PTXKIT_OPERATORS(                                                                                          \
-        __PTXKIT_TO(__half, __nv_cvt_fp8_to_halfraw(__x, kind))                                                  \
-        __PTXKIT_TO(float, __half2float(operator __half()))                                                      \
-        __PTXKIT_TO(double, operator float())                                                                    \
-        __PTXKIT_TO(__nv_bfloat16, __float2bfloat16(operator float()))                                           \
-        __PTXKIT_TO(bool, (__x & 0x7f) != 0)                                                                     \
-        __PTXKIT_TO_INTEGER(char) __PTXKIT_TO_INTEGERS(char) __PTXKIT_TO_INTEGERS(short)                         \
-        __PTXKIT_TO_INTEGERS(int) __PTXKIT_TO_INTEGERS(long) __PTXKIT_TO_INTEGERS(long long))                    \
-  };                                                                                                             \
-  struct __align__(2) Two {                                                                                      \
-    __nv_fp8x2_storage_t __x;                                                                                    \
-    Two() = default;                                                                                             \
-    __PTXKIT_CONSTRUCTORS(                                                                                       \
-        __PTXKIT_FROM(Two, kind, __half2, halfraw2_to_fp8x2, __value)                                            \
-        __PTXKIT_FROM(Two, kind, __nv_bfloat162, bfloat16raw2_to_fp8x2, __value)                                 \
-        __PTXKIT_FROM(Two, kind, float2, float2_to_fp8x2, __value)                                               \
-        __PTXKIT_FROM(Two, kind, double2, double2_to_fp8x2, __value))                                            \
-    __PTXKIT_OPERATORS(                                                                                          \
-        __PTXKIT_TO(__half2, __nv_cvt_fp8x2_to_halfraw2(__x, kind))                                              \
-        __PTXKIT_TO(float2, __half22float2(operator __half2())))                                                 \
-  };                                                                                                             \
-  struct __align__(4) Four {                                                                                     \
-    __nv_fp8x4_storage_t __x;                                                                                    \
-    Four() = default;                                                                                            \
-    __PTXKIT_CONSTRUCTORS(                                                                                       \
-        __PTXKIT_BOTH explicit Four(__half2 __low, __half2 __high) : __x(__join(__low, __high)) {}               \
-        __PTXKIT_BOTH explicit Four(__nv_bfloat162 __low, __nv_bfloat162 __high) : __x(__join(__low, __high)) {} \
-        __PTXKIT_BOTH explicit Four(float4 __v) : __x(__join(float2{__v.x, __v.y}, float2{__v.z, __v.w})) {}     \
-        __PTXKIT_BOTH explicit Four(double4 __v) : __x(__join(double2{__v.x, __v.y}, double2{__v.z, __v.w})) {}  \
-        template <class __T> static __PTXKIT_BOTH unsigned __join(__T __low, __T __high) {                       \
-          return Two(__low).__x | (unsigned)Two(__high).__x << 16;                                               \
-        })                                                                                                       \
-    __PTXKIT_OPERATORS(                                                                                          \
-        __PTXKIT_TO(float4, (float4{__at(0), __at(8), __at(16), __at(24)}))                                      \
-        __PTXKIT_BOTH float __at(int __shift) const {                                                            \
-          return __half2float(__nv_cvt_fp8_to_halfraw((__nv_fp8_storage_t)(__x >> __shift), kind));              \
-        })                                                                                                       \
-  };
-__PTXKIT_TYPES(__nv_fp8_e4m3, __nv_fp8x2_e4m3, __nv_fp8x4_e4m3, __NV_E4M3)
-__PTXKIT_TYPES(__nv_fp8_e5m2, __nv_fp8x2_e5m2, __nv_fp8x4_e5m2, __NV_E5M2)
+#define __PTXKIT_FORMAT(count) __nv_fp8##count##_e5m2
+#define __PTXKIT_CODEC __ptxkit::__fp8_codec<__NV_E5M2>
+#include "ptxkit/packed_float.inc"
 
-#undef __PTXKIT_TYPES
-#undef __PTXKIT_TO_INTEGERS
-#undef __PTXKIT_TO_INTEGER
-#undef __PTXKIT_TO
-#undef __PTXKIT_FROM_INTEGERS
-#undef __PTXKIT_FROM
-#undef __PTXKIT_OPERATORS
-#undef __PTXKIT_CONSTRUCTORS
+#define __PTXKIT_FORMAT(count) __nv_fp8##count##_e8m0
+#define __PTXKIT_CODEC __ptxkit::__e8m0_codec
+#include "ptxkit/packed_float.inc"
+
+#undef __PTXKIT_STORAGE
+#undef __PTXKIT_HAS_OPERATORS
+#undef __PTXKIT_HAS_CONSTRUCTORS
 }
 #endif
 

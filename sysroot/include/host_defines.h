@@ -28,6 +28,7 @@
 #define __device_builtin__
 #define __cudart_builtin__
 #define __inline_hint__ __inline__
+#define __nv_pure__ __attribute__((pure))
 
 // A calling convention, which matters only on Windows.
 #define CUDARTAPI

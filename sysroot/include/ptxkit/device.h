@@ -6,6 +6,9 @@
 #define __CUDACC_VER_MAJOR__ __PTXKIT_CUDA_MAJOR
 #define __CUDACC_VER_MINOR__ __PTXKIT_CUDA_MINOR
 #define __CUDACC_VER_BUILD__ 0
+#if defined(__CUDA_ARCH_FEAT_SM90_ALL) && !defined(__CUDA_ARCH_SPECIFIC__)
+#define __CUDA_ARCH_SPECIFIC__ 900
+#endif
 // libcu++ 1.8 has device atomics, but chooses them only under nvcc.
 #define _LIBCUDACXX_HAS_CUDA_ATOMIC_IMPL
 
@@ -40,6 +43,7 @@ __device__ void __assertfail(const char *__message, const char *__file, unsigned
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <utility>
 
 // Without lines of their own, these functions take their caller's, so a fault is reported in the user's source.
 #pragma clang attribute push(__attribute__((nodebug)), apply_to = hasType(functionType))
@@ -47,18 +51,23 @@ __device__ void __assertfail(const char *__message, const char *__file, unsigned
 
 #include <__clang_cuda_builtin_vars.h>
 #include <__clang_cuda_libdevice_declares.h>
-// clang's clock() returns an int.
+// clang's clock() returns an int, and its __trap() may return.
 #define clock __ptxkit_unused_clock
+#define __trap __ptxkit_unused_trap
 #include <__clang_cuda_device_functions.h>
+#undef __trap
 #undef clock
 #include <__clang_cuda_math.h>
 #include <__clang_cuda_cmath.h>
 
 #include "atomics.h"
 #include "cache_hints.h"
+#include "clusters.h"
+#include "host_math.h"
 #include "device_runtime.h"
 #include "intrinsics.h"
 #include "math_overloads.h"
+#include "ordered_atomics.h"
 #include "dpx.h"
 #include "surfaces.h"
 #include "textures.h"

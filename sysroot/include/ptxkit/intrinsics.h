@@ -2,6 +2,26 @@
 #pragma once
 
 __PTXKIT_DEVICE clock_t clock() { return __nvvm_read_ptx_sreg_clock(); }
+__PTXKIT_DEVICE __attribute__((noreturn)) void __trap() { __builtin_trap(); }
+
+// Named barriers, for the whole block or for `count` of its threads.
+__PTXKIT_DEVICE void __barrier_sync(unsigned __id) { __nvvm_barrier_sync(__id); }
+__PTXKIT_DEVICE void __barrier_sync_count(unsigned __id, unsigned __count) { __nvvm_barrier_sync_cnt(__id, __count); }
+
+// A template, so that a program's own takes precedence.
+template <class = void> __PTXKIT_DEVICE float __tanhf(float __x) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 750
+  asm("tanh.approx.f32 %0, %0;" : "+f"(__x));
+  return __x;
+#else
+  return tanhf(__x);
+#endif
+}
+
+// A hint for the L2 cache, which is dropped.
+__PTXKIT_DEVICE void *__nv_associate_access_property(const void *__address, unsigned long long) {
+  return (void *)__address;
+}
 
 #define __PTXKIT_FUNNEL_SHIFT(name, instruction)                                                      \
   __PTXKIT_DEVICE unsigned name(unsigned __low, unsigned __high, unsigned __count) {                  \
@@ -39,6 +59,12 @@ __PTXKIT_DOT_PRODUCT(__dp2a_hi, unsigned, ushort2, uchar4, "dp2a.hi.u32.u32")
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700
 __PTXKIT_DEVICE void __nanosleep(unsigned __nanoseconds) { asm volatile("nanosleep.u32 %0;" ::"r"(__nanoseconds)); }
+
+__PTXKIT_DEVICE unsigned __isGridConstant(const void *__address) {
+  unsigned __is;
+  asm("{ .reg .pred p; isspacep.param p, %1; selp.u32 %0, 1, 0, p; }" : "=r"(__is) : "l"(__address));
+  return __is;
+}
 #endif
 
 // `number` is LLVM's for the state space.

@@ -56,12 +56,6 @@ __PTXKIT_DEVICE void sincospi(float __x, float *__sine, float *__cosine) { sinco
 __PTXKIT_DEVICE double nan(const char *) { return __builtin_nan(""); }
 __PTXKIT_DEVICE float nanf(const char *) { return __builtin_nanf(""); }
 
-// Code shared with the host counts on these, which the C library has only since C23.
-#if __GLIBC__ == 2 && __GLIBC_MINOR__ < 42
-static __host__ inline float rsqrtf(float __x) { return 1 / sqrtf(__x); }
-static __host__ inline double rsqrt(double __x) { return 1 / sqrt(__x); }
-#endif
-
 // clang's headers have the device's pair for int.
 static __host__ inline int min(int __a, int __b) { return __a < __b ? __a : __b; }
 static __host__ inline int max(int __a, int __b) { return __a > __b ? __a : __b; }

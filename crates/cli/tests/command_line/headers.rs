@@ -16,8 +16,8 @@ fn common_idioms_compile_for_old_and_new_boards_without_warnings() {
 #[test]
 fn host_compilers_read_the_headers_and_compute_with_halves() {
     let project = Project::new();
-    let headers = ["cuda_fp8", "mma", "cooperative_groups/reduce", "cuda_pipeline", "cuComplex", "math_constants"];
-    let includes = headers.map(|name| format!("#include <{name}.h>\n")).concat();
+    let headers = "cuda_fp4 mma cooperative_groups/reduce cuda_pipeline cuComplex math_constants";
+    let includes = String::from_iter(headers.split(' ').map(|name| format!("#include <{name}.h>\n")));
     project.write("types.c", &format!("{includes}__half_raw one = {{0x3c00}};\n"));
     project.write("sum.cpp", &format!("{includes}int main() {{ return half(2048) + half(3) == half(2052) ? 0 : 1; }}"));
     let strict = ["-Wall", "-Wextra", "-pedantic", "-Werror", "-I", HEADERS];

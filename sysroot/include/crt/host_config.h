@@ -1,0 +1,1 @@
+// In a toolkit this checks the host compiler's version. ptxkit has nothing to check.
