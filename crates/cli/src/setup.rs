@@ -11,6 +11,7 @@ use ptxkit_setup::{Error, Progress, Survey, THRUST};
 use ptxkit_toolchain::{Component, Thrust, Unpacked};
 
 use crate::report::report;
+use crate::toolkit;
 
 #[derive(Args)]
 #[command(after_help = "A PLACE is the file itself, a folder above it, or a program on PATH. ptxkit remembers it.
@@ -48,6 +49,8 @@ pub fn main(arguments: Arguments) -> Result<()> {
     ptxkit_setup::choose(&Vec::from_iter(places.filter_map(|(part, place)| Some((part, place.as_deref()?)))))?;
     let fetched = if *no_fetch { Ok(()) } else { fetch() };
 
+    toolkit::update_headers(&ptxkit_toolchain::data_dir()?)?;
+
     let (survey, mut out) = (Survey::of(&Unpacked::in_data_dir()?)?, std::io::stdout());
     for (component, path) in &survey.found {
         writeln!(out, "{:<26}{}", component.to_string(), path.display())?;
@@ -81,6 +84,7 @@ fn fetch() -> Result<(), Error> {
                 (format!("Downloading {packages} packages"), "", percent.into())
             }
             Progress::Unpacking { package, done, total } => ("Unpacking".to_owned(), package, 100 * done / total),
+            Progress::FetchingCccl { client } => (format!("Fetching {THRUST} with {client}"), "", 0),
         };
         if last_step.replace(step.clone()).as_ref() != Some(&step) {
             // Off a terminal there is no bar, and these lines are all the progress.
@@ -90,13 +94,12 @@ fn fetch() -> Result<(), Error> {
         bar.set_message(detail.to_owned());
         bar.set_position(percent as u64);
     };
-    let thrust = ptxkit_setup::setup(&mut show).map(|()| ptxkit_setup::setup_thrust(&mut show));
+    let toolchain = ptxkit_setup::setup(&mut show);
+    let thrust = matches!(toolchain, Ok(()) | Err(Error::NoApt)).then(|| ptxkit_setup::setup_thrust(&mut show));
     bar.finish_and_clear();
     // The toolchain is whole without them.
-    if let Err(error) = thrust? {
-        report(format_args!(
-            "ptxkit: warning: {THRUST} were not fetched, and a program that uses them needs its own -I: {error}"
-        ));
+    if let Some(Err(error)) = thrust {
+        report(format_args!("ptxkit: warning: {THRUST} were not fetched:\n{error}"));
     }
-    Ok(())
+    toolchain
 }

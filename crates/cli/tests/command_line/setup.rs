@@ -15,9 +15,6 @@ fn machine() -> Project {
         r#"case "$*" in
           *update) echo "W: the mirror is down" >&2 ;;
           *--simulate*) echo "Inst lld-19 (1:19.1.7 Debian:12 [amd64])" ;;
-          *libthrust-dev*) test -e "$HOME/no-thrust" && echo "E: Unable to locate libthrust-dev" >&2 && exit 100
-                      echo thrust >> "$HOME/downloads"
-                      : > libthrust-dev_1_all.deb ;;
           *download*) echo fetched >> "$HOME/downloads"
                       test -e "$HOME/offline" && echo "E: Failed to fetch" >&2 && exit 100
                       : > lld-19_1_amd64.deb ;;
@@ -25,15 +22,23 @@ fn machine() -> Project {
     );
     project.write_script(
         "tools/dpkg-deb",
-        r#"case "$2" in *libthrust-dev*)
-          cd "$3" && mkdir -p usr/include/thrust usr/include/cub && cd usr/include &&
-          printf 'this->construct(std::forward<Args>(args)...);\n  }' > thrust/optional.h &&
-          exec touch thrust/version.h cub/version.cuh
-        esac
-        cd "$3" && mkdir -p usr/lib/clc usr/lib/llvm-19/bin usr/lib/llvm-19/lib && cd usr/lib &&
+        r#"cd "$3" && mkdir -p usr/lib/clc usr/lib/llvm-19/bin usr/lib/llvm-19/lib && cd usr/lib &&
         touch clc/nvptx64--nvidiacl.bc llvm-19/bin/ld.lld llvm-19/lib/libomptarget-nvptx-sm_80.bc"#,
     );
+    add_client(&project, "pip3", "nvidia/cu13/include/cccl");
     project
+}
+
+/// A client of PyPI or conda-forge, which puts CCCL's headers in `folder` under its last argument.
+fn add_client(machine: &Project, name: &str, folder: &str) {
+    let script = format!(
+        r#"test -e "$HOME/no-{name}" && echo "the index is down" >&2 && exit 1
+        for place; do :; done
+        echo {name} >> "$HOME/downloads"
+        mkdir -p "$place/{folder}/thrust" "$place/{folder}/cub" && cd "$place/{folder}" &&
+        touch thrust/version.h cub/version.cuh"#
+    );
+    machine.write_script(&format!("tools/{name}"), &script);
 }
 
 fn on(machine: &Project, line: &str) -> Command {
@@ -64,22 +69,31 @@ fn setup_survives_failure_leftovers_and_company_and_then_fetches_nothing() {
     assert!(!machine.path(&format!("{TOOLCHAIN}.partial")).exists());
 
     finish(&mut on(&machine, "setup")).succeeds();
-    assert_eq!(machine.read("downloads"), "fetched\nthrust\n");
+    assert_eq!(machine.read("downloads"), "fetched\npip3\n");
 }
 
 #[test]
 fn a_toolchain_without_thrust_works_and_gains_it_later() {
     let machine = machine();
-    machine.write("no-thrust", "");
-    let output = on(&machine, "setup").output().unwrap();
-    let warning = String::from_utf8_lossy(&output.stderr).into_owned();
-    assert!(warning.contains("Thrust and CUB were not fetched") && warning.contains("Unable to locate"), "{warning}");
-    assert!(!Finished::from(output).succeeds().contains("Thrust"));
+    machine.write("no-pip3", "");
+    let failed = finish(&mut on(&machine, "setup"));
+    assert!(!failed.succeeds().contains("Thrust"));
+    assert!(failed.stderr.contains("were not fetched:\npip3: cannot install the package:\nthe index is down"));
 
-    std::fs::remove_file(machine.path("no-thrust")).unwrap();
-    assert!(finish(&mut on(&machine, "setup")).succeeds().contains("toolchain/thrust/usr/include"));
-    assert!(machine.read("data/ptxkit/toolchain/thrust/usr/include/thrust/optional.h").contains("return value();"));
-    assert_eq!(machine.read("downloads"), "fetched\nthrust\n");
+    add_client(&machine, "micromamba", "targets/x86_64-linux/include");
+    assert!(finish(&mut on(&machine, "setup")).succeeds().contains("toolchain/cccl/include"));
+    assert!(machine.path("data/ptxkit/toolchain/cccl/include/thrust/version.h").exists());
+    assert_eq!(machine.read("downloads"), "fetched\nmicromamba\n");
+}
+
+#[test]
+fn without_a_client_setup_says_how_to_get_cccl() {
+    let machine = machine();
+    std::fs::remove_file(machine.path("tools/pip3")).unwrap();
+    let advice = finish(&mut on(&machine, "setup")).stderr;
+    for part in ["neither pip nor a conda client", "nvidia-cuda-cccl", "data/ptxkit/toolchain/cccl/include a link"] {
+        assert!(advice.contains(part), "{advice}");
+    }
 }
 
 #[test]

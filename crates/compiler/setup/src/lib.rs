@@ -1,4 +1,4 @@
-//! Fetches the missing parts of the toolchain from the distribution's packages, without root.
+//! Fetches the missing parts of the toolchain from the distribution's packages, and CCCL, without root.
 //!
 //! Packages are unpacked into a staging folder, tried there, and only then renamed into place, all under a lock. So
 //! an interrupted run leaves nothing half done, and a concurrent one waits and then finds its work done.
@@ -37,6 +37,12 @@ pub enum Error {
     Failed { task: &'static str, messages: String },
     #[error("the packages were fetched, but these are still missing: {0}")]
     Incomplete(String),
+    #[error(
+        "{failures}Run `ptxkit setup` again with a working pip or conda. Or get CCCL 3 yourself (PyPI's \
+         nvidia-cuda-cccl, or conda-forge's cccl), and make {} a link to the folder that holds thrust/version.h",
+        place.display()
+    )]
+    NoCccl { failures: String, place: PathBuf },
 }
 
 /// What is going on, for a progress display.
@@ -46,6 +52,7 @@ pub enum Progress<'a> {
     ReadingPackageLists,
     Downloading { packages: usize, percent: u8 },
     Unpacking { package: &'a str, done: usize, total: usize },
+    FetchingCccl { client: &'a str },
 }
 
 /// Makes the toolchain complete.
