@@ -35,8 +35,9 @@ fn add_client(machine: &Project, name: &str, folder: &str) {
         r#"test -e "$HOME/no-{name}" && echo "the index is down" >&2 && exit 1
         for place; do :; done
         echo {name} >> "$HOME/downloads"
-        mkdir -p "$place/{folder}/thrust" "$place/{folder}/cub" && cd "$place/{folder}" &&
-        touch thrust/version.h cub/version.cuh"#
+        mkdir -p "$place/{folder}/thrust/system/cuda/detail" "$place/{folder}/cub" && cd "$place/{folder}" &&
+        touch thrust/version.h cub/version.cuh "$HOME/cached.h" &&
+        ln "$HOME/cached.h" thrust/system/cuda/detail/cdp_dispatch.h"#
     );
     machine.write_script(&format!("tools/{name}"), &script);
 }
@@ -82,7 +83,8 @@ fn a_toolchain_without_thrust_works_and_gains_it_later() {
 
     add_client(&machine, "micromamba", "targets/x86_64-linux/include");
     assert!(finish(&mut on(&machine, "setup")).succeeds().contains("toolchain/cccl/include"));
-    assert!(machine.path("data/ptxkit/toolchain/cccl/include/thrust/version.h").exists());
+    let dispatch = machine.read("data/ptxkit/toolchain/cccl/include/thrust/system/cuda/detail/cdp_dispatch.h");
+    assert!(dispatch.contains("#include <ptxkit/thrust_dispatch.h>") && machine.read("cached.h").is_empty());
     assert_eq!(machine.read("downloads"), "fetched\nmicromamba\n");
 }
 

@@ -2,6 +2,7 @@
 //!
 //! It has a folder of its own, so a toolchain gains it without being fetched again.
 
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -56,6 +57,7 @@ fn fetch(Stage { work, product }: &Stage, progress: &mut dyn FnMut(Progress)) ->
         let outcome = run(Command::new(client).args(arguments).arg(&installed), "install the package");
         match outcome.and_then(|_| headers_in(&installed).ok_or_else(|| Error::Incomplete(THRUST.into()))) {
             Ok(headers) => {
+                include_our_dispatch(&headers)?;
                 fs::create_dir_all(product)?;
                 return Ok(fs::rename(headers, Thrust::at(product.clone()).place_of_headers())?);
             }
@@ -66,6 +68,18 @@ fn fetch(Stage { work, product }: &Stage, progress: &mut dyn FnMut(Progress)) ->
         failures = "neither pip nor a conda client is on PATH\n".into();
     }
     Err(Error::NoCccl { failures, place: Thrust::in_data_dir()?.place_of_headers() })
+}
+
+/// Has Thrust's choice between its parallel and serial forms followed by ours, whose file says why.
+fn include_our_dispatch(headers: &Path) -> io::Result<()> {
+    let header = headers.join("thrust/system/cuda/detail/cdp_dispatch.h");
+    let text = fs::read_to_string(&header)?;
+    // A conda client makes hard links into its cache, which must not change.
+    fs::remove_file(&header)?;
+    fs::write(
+        &header,
+        text + "\n#if __has_include(<ptxkit/thrust_dispatch.h>)\n#include <ptxkit/thrust_dispatch.h>\n#endif\n",
+    )
 }
 
 fn is_on_path(program: &str) -> bool {

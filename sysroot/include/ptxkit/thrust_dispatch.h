@@ -1,9 +1,8 @@
-// Lets a kernel call Thrust's algorithms with thrust::device.
+// Lets a kernel call Thrust's algorithms with thrust::device. `ptxkit setup` has Thrust include this.
 //
 // In device code Thrust runs them serially, and names the parallel form in a dead branch so that its kernels get
 // compiled. That form is a host function, which clang refuses to see named there. It accepts it in a host lambda.
 #pragma once
-#include_next <thrust/system/cuda/detail/cdp_dispatch.h>
 
 #if defined(__clang__) && defined(__CUDA_ARCH__) && !defined(CUB_RDC_ENABLED)
 // The parallel form may return anything, a braced list too.
