@@ -8,6 +8,7 @@ jobs:
     runs-on: ubuntu-24.04
     env:
       PTXKIT_DEVICE: cpu
+      PTXKIT_ARCH: cpu
     steps:
       - uses: actions/checkout@v4
       - uses: actions/cache@v4

@@ -1,20 +1,24 @@
 //! `ptxkit cc`.
 
+use std::io::Write;
 use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::Command;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use ptxkit_compile::{Build, Environment, Machine, Mode, Options};
+use ptxkit_compile::{Build, Capabilities, Environment, Machine, Mode, Options, Question, Sysroot};
 use ptxkit_cuapi::{Choice, nvidia_driver_version};
-use ptxkit_target::CudaVersion;
+use ptxkit_target::{Arch, CudaVersion};
 use ptxkit_toolchain::{Clang, Thrust};
 
 use crate::device::Device;
+use crate::exec::offer_cpu_driver;
 use crate::report::report;
 use crate::{cache, embedded};
 
 pub const FLAGS_HELP: &str = "\
-Flags are clang's, plus nvcc's common spellings:
+Flags are clang's, and nvcc's:
   -arch=sm_XY       The oldest GPU to run on, or a list such as '61;70;75' [default: native]
   -fopenmp          Run the target regions of C and C++ sources on the device
   -rdc=true         Link device code across files
@@ -43,24 +47,68 @@ pub struct Arguments {
 }
 
 pub fn main(arguments: Arguments) -> Result<()> {
-    if arguments.words.iter().any(|word| is_question(word)) {
-        return Err(Clang::find()?.command().args(&arguments.words).exec()).context("cannot start clang");
+    let mut options = Options::parse(&arguments.words, Mode::Compile)?;
+    if let Some(question) = options.question {
+        return answer(question, &arguments.words);
     }
-    let options = Options::parse(&arguments.words, Mode::Compile)?;
+    override_architectures(&mut options, None)?;
     let choice = Choice::from_environment()?;
     let device = options.needs_native_board().then(|| Device::find(choice)).transpose();
     let device = device.context("cannot find the native architecture; name one with -arch")?;
-    let build = Build::plan(&options, &environment(&options, choice, device.as_ref())?)?;
+    let environment = environment(&options, choice, device.as_ref())?;
+    let build = Build::plan(&options, &environment)?;
     show(&build, &options);
-    if !options.only_prints() {
-        build.run()?;
+    if options.only_prints() {
+        return Ok(());
+    }
+    build.run()?;
+    if !options.runs_program {
+        return Ok(());
+    }
+    // Its scratch folder would outlive the `exec`.
+    drop(build);
+    let mut command = Command::new(Path::new(".").join(options.program()));
+    command.args(&options.program_arguments);
+    become_program(command, &options, &Device::find(choice)?, &environment.sysroot)
+}
+
+fn answer(question: Question, words: &[String]) -> Result<()> {
+    let list = |line: fn(u16) -> String| -> Result<String> {
+        Ok(Capabilities::of_tool("clang")?.all().map(|arch| line(arch.number())).collect())
+    };
+    let text = match question {
+        Question::ForClang => return Err(Clang::find()?.command().args(words).exec()).context("cannot start clang"),
+        // CMake, Meson and Make files each look for a part of this.
+        Question::Release => format!(
+            "ptxkit {}, standing in for nvcc: NVIDIA (R) Cuda compiler driver\n\
+             Cuda compilation tools, release {release}, V{release}.0\n",
+            env!("CARGO_PKG_VERSION"),
+            release = CudaVersion::TOOLKIT
+        ),
+        Question::Help => Arguments::augment_args(clap::Command::new("cc")).render_help().to_string(),
+        Question::VirtualArchitectures => list(|number| format!("compute_{number}\n"))?,
+        Question::RealArchitectures => list(|number| format!("sm_{number}\n"))?,
+        Question::PairsOfArchitectures => list(|number| format!("arch=compute_{number},code=sm_{number}\n"))?,
+    };
+    Ok(std::io::stdout().write_all(text.as_bytes())?)
+}
+
+/// Applies `PTXKIT_ARCH`. `presented` is the board that the CPU device is going to be told to present.
+pub fn override_architectures(options: &mut Options, presented: Option<Arch>) -> Result<()> {
+    match std::env::var("PTXKIT_ARCH").unwrap_or_default().as_str() {
+        "" => {}
+        "cpu" => options.build_only_for(presented.map_or_else(|| Device::Cpu.arch(), Ok)?),
+        list => options.replace_architectures(list).context("PTXKIT_ARCH is `cpu`, or what -arch takes")?,
     }
     Ok(())
 }
 
-/// Whether `flag` is one by which build systems ask a compiler about itself.
-fn is_question(flag: &str) -> bool {
-    ["--version", "-dumpversion", "-dumpmachine"].contains(&flag) || flag.starts_with("-print-")
+/// Makes this process the program that `options` built. It returns only on failure.
+pub fn become_program(mut command: Command, options: &Options, device: &Device, sysroot: &Sysroot) -> Result<()> {
+    if options.links_driver && matches!(device, Device::Cpu) {
+        offer_cpu_driver(&mut command, sysroot)?;
+    }
+    Err(command.exec()).with_context(|| format!("cannot start {}", command.get_program().display()))
 }
 
 pub fn environment(options: &Options, choice: Choice, native_device: Option<&Device>) -> Result<Environment> {

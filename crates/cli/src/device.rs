@@ -8,6 +8,8 @@ use ptxkit_target::Arch;
 
 use crate::embedded;
 
+pub const CPU_BOARD_VARIABLE: &str = "PTXKIT_CPU_ARCH";
+
 pub enum Device {
     /// With the oldest board's architecture, which suits them all.
     Gpu(Arch),
@@ -47,10 +49,15 @@ impl Device {
     }
 
     pub fn arch(&self) -> anyhow::Result<Arch> {
-        match (self, std::env::var("PTXKIT_CPU_ARCH")) {
-            (Self::Gpu(arch), _) => Ok(*arch),
-            (Self::Cpu, Ok(name)) if !name.is_empty() => name.parse().context("PTXKIT_CPU_ARCH"),
-            (Self::Cpu, _) => Ok(Arch::CPU_DEFAULT),
+        match self {
+            Self::Gpu(arch) => Ok(*arch),
+            Self::Cpu => Ok(chosen_cpu_board()?.unwrap_or(Arch::CPU_DEFAULT)),
         }
     }
+}
+
+/// The board that the user has told the CPU device to present.
+pub fn chosen_cpu_board() -> anyhow::Result<Option<Arch>> {
+    let name = std::env::var(CPU_BOARD_VARIABLE).ok().filter(|name| !name.is_empty());
+    name.map(|name| name.parse().context(CPU_BOARD_VARIABLE)).transpose()
 }

@@ -10,12 +10,12 @@ use clap::{Arg, Args, CommandFactory, Parser};
 use ptxkit_compile::{CachedProgram, Mode, Options, is_image};
 use ptxkit_cuapi::{Choice, Driver};
 use ptxkit_loader::{Image, Settings};
+use ptxkit_target::Arch;
 
-use crate::cc::{FLAGS_HELP, environment, show};
+use crate::cc::{FLAGS_HELP, become_program, environment, override_architectures, show};
 use crate::check::CheckFlags;
-use crate::device::{self, Device};
+use crate::device::{self, CPU_BOARD_VARIABLE, Device};
 use crate::embedded;
-use crate::exec::offer_cpu_driver;
 
 #[derive(Args)]
 #[command(override_usage = "ptxkit run [--device D] [--check] [FLAGS] FILE... [-- ARGS]", after_help = format!("{FLAGS_HELP}
@@ -51,7 +51,7 @@ pub fn main(arguments: Arguments) -> Result<()> {
         return load(&PathBuf::from(file), request, choice);
     }
     request.flags.extend(is_checked.then(|| "--check".to_owned()));
-    let options = Options::parse(&request.flags, Mode::Run)?;
+    let mut options = Options::parse(&request.flags, Mode::Run)?;
     // For CUDA, `--threads` is nvcc's flag, which changes no result.
     let unused = Settings { threads: None, ..request.own.settings.clone() };
     let threads = request.own.settings.threads.filter(|_| !options.has_cuda_source());
@@ -64,6 +64,18 @@ pub fn main(arguments: Arguments) -> Result<()> {
         options.toolkit.is_none() || options.only_prints() || !matches!(device, Device::Cpu),
         "--cuda-path builds with NVIDIA's runtime, which runs only on a GPU; leave it out to use the CPU device"
     );
+    let is_ours_to_choose = matches!(device, Device::Cpu) && device::chosen_cpu_board()?.is_none();
+    let board_for = |options: &Options| options.board_to_present().filter(|_| is_ours_to_choose);
+    let named = board_for(&options);
+    override_architectures(&mut options, named)?;
+    let board = board_for(&options).filter(|&board| board != Arch::CPU_DEFAULT);
+    let board_setting = board.map(|board| (CPU_BOARD_VARIABLE, board.to_string()));
+    if options.is_whole_program() && board.is_some() {
+        // The CPU device is going to run in this very process, and reads its settings from the environment.
+        let mut again = Command::new(std::env::current_exe()?);
+        return Err(again.args(std::env::args_os().skip(1)).envs(board_setting).exec())
+            .context("cannot start ptxkit again");
+    }
     let environment = environment(&options, choice, options.needs_native_board().then_some(&device))?;
 
     let mut cached = CachedProgram::find(&options, &environment)?;
@@ -82,10 +94,8 @@ pub fn main(arguments: Arguments) -> Result<()> {
     }
     let mut command = Command::new(program);
     command.args(request.program_arguments).envs(request.own.device.map(|name| ("PTXKIT_DEVICE", name)));
-    if options.links_driver && matches!(device, Device::Cpu) {
-        offer_cpu_driver(&mut command, &environment.sysroot)?;
-    }
-    Err(command.exec()).with_context(|| format!("cannot start {}", program.display()))
+    command.envs(board_setting);
+    become_program(command, &options, &device, &environment.sysroot)
 }
 
 fn load(image: &Path, request: RunRequest, choice: Choice) -> Result<()> {

@@ -21,6 +21,72 @@ fn the_runtime_picks_the_best_image_for_the_board() {
 }
 
 #[test]
+fn run_presents_the_board_that_it_builds_for() {
+    let project = Project::new();
+    project.write(
+        "k.cu",
+        r#"#include <cstdio>
+        int main() {
+          cudaDeviceProp board;
+          cudaGetDeviceProperties(&board, 0);
+          printf("%d%d runs %d", board.major, board.minor, __CUDA_ARCH_LIST__);
+        }"#,
+    );
+    for (flags, settings, expected) in [
+        ("-arch=sm_90a", &[][..], "90 runs 900"),
+        ("-arch=sm_90a", &[("PTXKIT_CPU_ARCH", "sm_75")], "75 runs 900"),
+        ("-arch=61;75;90", &[("PTXKIT_ARCH", "cpu")], "75 runs 750"),
+        ("-arch=sm_90a", &[("PTXKIT_ARCH", "sm_61")], "61 runs 610"),
+    ] {
+        let mut command = project.ptxkit_command(&format!("run {flags} k.cu"));
+        assert_eq!(finish(command.envs(settings.iter().copied())).succeeds(), expected, "{flags} {settings:?}");
+    }
+    finish(project.ptxkit_command("cc k.cu").env("PTXKIT_ARCH", "fast")).fails(1, "PTXKIT_ARCH is `cpu`, or");
+
+    // The device of a whole program is in ptxkit's own process.
+    project.write("a.c", "int main(void) { return __CUDA_ARCH__ / 10; }");
+    assert_eq!(project.ptxkit("run -arch=sm_90 a.c").status, Some(90));
+}
+
+#[test]
+fn nvccs_other_stages_make_an_archive_run_a_program_or_only_check() {
+    let project = Project::new();
+    project.write("one/part.c", "int one(void) { return 1; }").write("two/part.c", "int two(void) { return 2; }");
+    project.write(
+        "main.c",
+        "int one(void), two(void);\nint main(int count, char **words) { return one() + two() + 10 * count; }",
+    );
+    project.write("out/libparts.a", "an older file").ptxkit("cc -c one/part.c -odir one").succeeds();
+    project.ptxkit("cc --lib one/part.o two/part.c -odir out -o libparts.a").succeeds();
+    assert_eq!(project.ptxkit("cc main.c -Lout -lparts -run -run-args a,b").status, Some(33));
+    assert_eq!(project.ptxkit("cc -MM main.c -odir out").succeeds(), "out/main.o: main.c\n");
+
+    project.write("runtime.c", "#include <cuda_runtime_api.h>\nint main(void) { return cudaFree(0); }");
+    project.ptxkit("cc -cudart none runtime.c").fails(1, "cudaFree");
+
+    let macros =
+        "#if !defined __CUDACC_EXTENDED_LAMBDA__ || !defined __CUDACC_RELAXED_CONSTEXPR__\n#error no macro\n#endif\n";
+    project.write("k.cu", macros).ptxkit("cc -fsyntax-only k.cu").fails(1, "no macro");
+    project.ptxkit("cc -fsyntax-only --extended-lambda --expt-relaxed-constexpr k.cu").succeeds();
+    assert!(!project.path("k.o").exists());
+}
+
+#[test]
+fn flags_for_device_code_show_in_the_ptx() {
+    let project = Project::new();
+    project.write(
+        "k.cu",
+        "__device__ void unused() {}\n__global__ void k(float *p) { p[0] /= p[1]; p[2] = __fdiv_rn(p[2], p[1]); }",
+    );
+    let finished = project.ptxkit("cc -ptx -prec-div=false -keep-device-functions k.cu -o -");
+    for part in ["div.full.f32", "div.rn.f32", "_Z6unusedv"] {
+        assert!(finished.succeeds().contains(part), "no {part} in {}", finished.stdout);
+    }
+    assert!(project.ptxkit("cc --list-gpu-arch").succeeds().starts_with("compute_50\ncompute_52\n"));
+    assert!(project.ptxkit("cc -code-ls -arch-ls").succeeds().contains("\narch=compute_80,code=sm_80\n"));
+}
+
+#[test]
 fn stubs_stay_apart_and_templates_merge_under_both_folding_linkers() {
     let project = Project::new();
     let case = concat!(env!("CARGO_MANIFEST_DIR"), "/../../cases/cuda/folded_stubs");

@@ -92,6 +92,7 @@ impl Project {
             .env("PTXKIT_DEVICE", "cpu")
             .env("PTXKIT_VERIFY", "1")
             .env_remove("PTXKIT_LOG")
+            .env_remove("PTXKIT_ARCH")
             .env_remove("PTXKIT_CPU_ARCH");
         command
     }

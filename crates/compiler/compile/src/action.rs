@@ -116,6 +116,11 @@ pub(crate) enum Action {
         inputs: Vec<LinkInput>,
         output: PathBuf,
     },
+    /// `-lib`
+    HostArchive {
+        inputs: Vec<LinkInput>,
+        output: PathBuf,
+    },
     Archive {
         members: Vec<(ActionId, Source)>,
         output: PathBuf,
@@ -164,7 +169,7 @@ impl Action {
             }
             Self::Archive { members, .. } => ids_of(members).collect(),
             Self::Image { objects, library, .. } => objects.iter().copied().chain(*library).collect(),
-            Self::TrialLink { inputs } | Self::Link { inputs, .. } => inputs
+            Self::TrialLink { inputs } | Self::Link { inputs, .. } | Self::HostArchive { inputs, .. } => inputs
                 .iter()
                 .filter_map(|input| match input {
                     LinkInput::Object(object) => Some(*object),
@@ -200,7 +205,7 @@ impl fmt::Display for Action {
             Self::DeviceLink { .. } => write!(f, "device linker"),
             Self::OffloadLink { .. } => write!(f, "offload linker"),
             Self::Registration { .. } => write!(f, "registration"),
-            Self::Archive { output, .. } => write!(f, "archive, {output:?}"),
+            Self::Archive { output, .. } | Self::HostArchive { output, .. } => write!(f, "archive, {output:?}"),
             Self::Link { output, .. } | Self::Image { output, .. } => write!(f, "linker, {output:?}"),
         }
     }

@@ -11,6 +11,9 @@ use crate::invocation::answer_of;
 use crate::key::key_of;
 use crate::{Environment, Error, write_output};
 
+/// `-arch=all` starts here, as the device math library does.
+const OLDEST_OF_ALL: Arch = Arch::of_board(5, 0);
+
 #[derive(Debug)]
 pub struct Capabilities {
     /// The tool's name, for messages.
@@ -85,6 +88,11 @@ impl Capabilities {
         let isa_versions = words().filter_map(|word| word.strip_prefix("ptx")?.parse::<u8>().ok());
         let isa_versions = isa_versions.map(|number| IsaVersion::new(number / 10, number % 10)).collect();
         Ok(Self { tool: tool.to_owned(), architectures, isa_versions, makes_machine_code: false })
+    }
+
+    /// The architectures of `-arch=all`, oldest first.
+    pub fn all(&self) -> impl Iterator<Item = Arch> {
+        self.architectures.iter().copied().filter(|arch| arch.variant() == Variant::Portable && *arch >= OLDEST_OF_ALL)
     }
 
     /// The architecture that makes the most of `board`.

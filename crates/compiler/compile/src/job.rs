@@ -1,5 +1,6 @@
 //! Actions to commands and files. Job `n` carries out action `n`.
 
+mod archive;
 mod compile;
 mod cuda;
 mod device;
@@ -146,6 +147,7 @@ pub(crate) fn jobs_for(
             Action::OffloadLink { objects, trial, libraries } => planner.offload_link(objects, *trial, *libraries)?,
             Action::Registration { links, output } => planner.registration(links, output.clone()),
             Action::Link { inputs, output } => planner.link(inputs, output)?,
+            Action::HostArchive { inputs, output } => planner.host_archive(inputs, output),
             Action::Archive { members, output } => planner.archive(members, output),
             Action::Image { objects, library, output } => planner.image(objects, *library, output)?,
         };
@@ -171,7 +173,8 @@ impl Planner<'_> {
     /// clang, set up for the host that the program is for.
     fn clang(&self) -> Invocation {
         let mut command = Invocation::from(self.environment.clang.command());
-        command.push(["-Qunused-arguments"]);
+        // Projects choose their warnings and optimisations for GCC, which is nvcc's host compiler.
+        command.push(["-Qunused-arguments", "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument"]);
         command.push(self.options.host_triple.iter().map(|triple| format!("--target={triple}")));
         let gcc_dir = self.host_compiler.iter().flat_map(|compiler| &compiler.gcc_dir);
         command.push(gcc_dir.map(|folder| format!("--gcc-install-dir={}", folder.display())));
@@ -180,7 +183,9 @@ impl Planner<'_> {
 
     /// The compiler that `-ccbin` names.
     fn chosen_compiler(&self) -> Option<Invocation> {
-        self.host_compiler.as_ref().map(|compiler| std::process::Command::new(&compiler.program).into())
+        let mut command = Invocation::from(std::process::Command::new(&self.host_compiler.as_ref()?.program));
+        command.push(&self.options.gcc_flags);
+        Some(command)
     }
 
     fn output_of(&self, action: ActionId) -> &Path {

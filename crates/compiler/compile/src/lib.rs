@@ -53,7 +53,7 @@ use crate::relocatable::Given;
 pub use cache::CachedProgram;
 pub use capabilities::Capabilities;
 pub use offload::describe_openmp_object;
-pub use options::{Mode, Options};
+pub use options::{Mode, Options, Question};
 pub use output::write_output;
 pub use scratch::Scratch;
 pub use sysroot::Sysroot;

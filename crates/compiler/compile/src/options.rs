@@ -4,10 +4,14 @@ mod architectures;
 mod checks;
 mod flags;
 mod ir;
+mod lists;
 mod parser;
 mod prelude_flags;
 mod response;
+mod table;
+mod tools;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 pub(crate) use architectures::ArchRequest;
@@ -15,7 +19,11 @@ pub(crate) use flags::unsupported;
 pub(crate) use ir::FLUSH_SUBNORMALS;
 pub(crate) use prelude_flags::PreludeFlags;
 
+use self::parser::Dialect;
 use crate::{Error, ptx_object};
+
+/// The output of `-fsyntax-only`.
+pub(crate) const DISCARDED: &str = "/dev/null";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Mode {
@@ -24,6 +32,22 @@ pub enum Mode {
     Compile,
     /// `ptxkit run`
     Run,
+}
+
+/// What a command line asks in place of a build.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Question {
+    /// One by which build systems ask a compiler about itself.
+    ForClang,
+    /// Which release of CUDA this stands in for.
+    Release,
+    Help,
+    /// `compute_80` and so on.
+    VirtualArchitectures,
+    /// `sm_80` and so on.
+    RealArchitectures,
+    /// Both, as `-gencode` takes them.
+    PairsOfArchitectures,
 }
 
 /// What the build stops at.
@@ -35,6 +59,8 @@ pub(crate) enum Goal {
     Fatbin,
     Object,
     DeviceLink,
+    /// An archive of objects.
+    Library,
     #[default]
     Program,
 }
@@ -79,8 +105,22 @@ pub(crate) struct Dependencies {
     pub flags: Vec<String>,
 }
 
+/// The program that `-lib` runs.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Archiver {
+    /// `-arbin`
+    pub program: Option<PathBuf>,
+    /// `-Xarchive`
+    pub flags: Vec<String>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Options {
+    pub question: Option<Question>,
+    /// `-run`
+    pub runs_program: bool,
+    /// `-run-args`
+    pub program_arguments: Vec<String>,
     /// `-###`
     pub only_print_jobs: bool,
     /// `-ccc-print-phases`
@@ -109,7 +149,17 @@ pub struct Options {
     pub(crate) host_triple: Option<String>,
     /// `-ccbin`
     pub(crate) host_compiler: Option<PathBuf>,
+    /// `-lib`
+    pub(crate) archiver: Option<Archiver>,
+    /// `-cudart none`
+    pub(crate) omits_runtime: bool,
+    /// `-prec-div=false`
+    pub(crate) approximates_division: bool,
     pub(crate) output: Option<PathBuf>,
+    /// `-odir`, for the outputs that `-o` does not name.
+    pub(crate) output_dir: Option<PathBuf>,
+    /// `-fsyntax-only`
+    pub(crate) discards_output: bool,
     pub(crate) inputs: Vec<Input>,
     /// Never empty once parsed.
     pub(crate) architectures: Vec<ArchRequest>,
@@ -119,6 +169,10 @@ pub struct Options {
     pub(crate) host_flags: Vec<String>,
     /// For the device pass, where they override `common_flags`.
     pub(crate) device_flags: Vec<String>,
+    /// For the compiler that `-ccbin` names. clang does not have them.
+    pub(crate) gcc_flags: Vec<String>,
+    /// The macros that flags define in CUDA sources alone.
+    pub(crate) cuda_macros: BTreeSet<&'static str>,
     pub(crate) c_standard: Option<String>,
     pub(crate) cxx_standard: Option<String>,
     /// The folders named by `-I`, `-L` and their like.
@@ -134,8 +188,15 @@ pub struct Options {
 
 impl Options {
     pub fn parse(arguments: &[String], mode: Mode) -> Result<Self, Error> {
-        let mut options = parser::parse(&response::expand(arguments)?, mode)?;
-        options.whole_program |= mode == Mode::Run && options.has_nothing_for_the_host();
+        let arguments = response::expand(arguments)?;
+        let mut options = parser::parse(&arguments, mode, Dialect::Nvcc)?;
+        if options.question.is_some() && mode == Mode::Compile {
+            return Ok(options);
+        }
+        let is_whole_program = options.whole_program || mode == Mode::Run && options.has_nothing_for_the_host();
+        if is_whole_program || options.openmp && !options.has_cuda_source() {
+            options = Self { whole_program: is_whole_program, ..parser::parse(&arguments, mode, Dialect::Clang)? };
+        }
         if options.is_for_checking {
             // Reports name the host's lines too.
             options.host_flags.insert(0, "-g1".into());
@@ -144,6 +205,42 @@ impl Options {
             return Err(Error::Usage(message));
         }
         options.refuse_unsupported().map(|()| options)
+    }
+
+    /// The file that the build links.
+    pub fn program(&self) -> PathBuf {
+        self.output_or("a.out")
+    }
+
+    /// Where an output goes whose usual name is `default`, which is `-` for stdout.
+    pub(crate) fn output_or(&self, default: impl Into<PathBuf>) -> PathBuf {
+        let default = default.into();
+        match (&self.output, &self.output_dir) {
+            _ if self.discards_output && self.goal == Goal::Object => DISCARDED.into(),
+            (Some(output), _) => output.clone(),
+            (None, Some(folder)) if default != Path::new("-") => folder.join(default),
+            (None, _) => default,
+        }
+    }
+
+    /// Whether the objects of the sources are only on the way to the output.
+    pub(crate) fn joins_objects(&self) -> bool {
+        self.goal >= Goal::Library
+    }
+
+    fn stop_at(&mut self, goal: Goal) -> &mut Self {
+        self.goal = self.goal.min(goal);
+        self
+    }
+
+    fn set_standard(&mut self, name: &str) {
+        let standard = if name.contains("++") { &mut self.cxx_standard } else { &mut self.c_standard };
+        *standard = Some(format!("-std={name}"));
+    }
+
+    fn ask_for_list(&mut self, list: Question) {
+        let is_second = self.question.is_some_and(|earlier| earlier != list);
+        self.question = Some(if is_second { Question::PairsOfArchitectures } else { list });
     }
 
     /// Whether the build is only to be described.
@@ -313,7 +410,7 @@ pub(crate) mod tests {
     fn flags_go_to_the_pass_that_needs_them() {
         let line = "-O2 -g -G -D N=a.cu -Iinc -Xcompiler -fPIC,-DBOTH,-Wall -std=c++17 -std c11 --fmad=false k.cu";
         let options = parse(line, Mode::Compile).unwrap();
-        assert_eq!(options.common_flags, ["-O2", "-D__CUDACC_DEBUG__", "-D", "N=a.cu", "-I", "inc", "-DBOTH"]);
+        assert_eq!(options.common_flags, ["-O2", "-D", "__CUDACC_DEBUG__", "-D", "N=a.cu", "-I", "inc", "-D", "BOTH"]);
         assert_eq!(options.host_flags, ["-g", "-fPIC", "-Wall"]);
         assert_eq!(options.device_flags, ["-O0", "-ffp-contract=off"]);
         assert_eq!(options.cxx_standard.as_deref(), Some("-std=c++17"));
@@ -334,6 +431,7 @@ pub(crate) mod tests {
             "-arch=7.5+PTX",
             "-gencode arch=compute_75,code=sm_75",
             r#"-gencode=arch=compute_75,code=\"sm_80,compute_75\""#,
+            "-gencode code=sm_75,arch=compute_75",
             "--generate-code=arch=compute_75,code=[compute_75,sm_75]",
         ] {
             let options = parse(&format!("{flag} k.cu"), Mode::Compile).unwrap();
@@ -347,9 +445,41 @@ pub(crate) mod tests {
     #[test]
     fn flags_that_change_no_result_reach_no_tool() {
         let line = "-lineinfo -Xptxas -v,-O3 -maxrregcount 0 -t4 --threads 0 -cudart shared --default-stream legacy \
-                    -prec-div=true -lcudart,cudadevrt -dlto -Xcudafe --diag_suppress=177 -rdc=false k.cu";
+                    -prec-div=true -lcudart,cudadevrt -dlto -Xcudafe --diag_suppress=177 -rdc=false \
+                    -Xptxas=-dlcm=cg -Xptxas --opt-level -Xptxas 3 -Xcudafe '--diag_suppress 177,550' -restrict \
+                    -Xnvlink --warning-as-error -Werror cross-execution-space-call k.cu";
         let described = |line| format!("{:?}", parse(line, Mode::Compile).unwrap());
         assert_eq!(described(line), described("k.cu"));
+    }
+
+    #[test]
+    fn nvccs_forms_mean_what_clangs_do() {
+        let described = |line| format!("{:?}", parse(line, Mode::Compile).unwrap());
+        for (nvcc, clang) in [
+            ("--define-macro A=1,B -D=C -U X,Y k.cu", "-DA=1 -DB -DC -UX -UY k.cu"),
+            (
+                "--include-path a,b -I=c -isystem=d --pre-include e,f k.cu",
+                "-Ia -Ib -Ic -isystemd -include e -include f k.cu",
+            ),
+            ("--library m,dl --library-path a,b k.cu", "-lm -ldl -La -Lb k.cu"),
+            ("-O 2 --optimize=3 -O k.cu", "-O2 -O3 -O k.cu"),
+            ("-Werror all-warnings --Werror=reorder,missing-launch-bounds k.cu", "-Werror -Werror=reorder k.cu"),
+            ("-Xcompiler -isystem -Xcompiler a -Xcompiler=-std=c++20 k.cu", "-isystem a -std=c++20 k.cu"),
+            ("-Xptxas --fmad=false,-maxrregcount,32 k.cu", "--fmad=false -maxrregcount=32 k.cu"),
+            ("-G -dopt on k.cu", "-D__CUDACC_DEBUG__ k.cu"),
+            ("-cudart none -lcudart k.cu", "k.cu"),
+            ("k.cpp -x=cu", "-x cu k.cpp"),
+            ("a.o -lgomp", "-fopenmp a.o"),
+        ] {
+            assert_eq!(described(nvcc), described(clang), "{nvcc}");
+        }
+    }
+
+    #[test]
+    fn a_comma_splits_no_definition_where_nvcc_has_no_part() {
+        for (line, mode) in [("a.c", Mode::Run), ("--target=nvptx64 a.c", Mode::Compile), ("-fopenmp a.c", Mode::Run)] {
+            assert_eq!(parse(&format!("-DT=int,float {line}"), mode).unwrap().common_flags, ["-D", "T=int,float"]);
+        }
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ptxkit_target::{Arch, CudaVersion, IsaVersion, Variant, device_triple};
+use ptxkit_target::{Arch, CudaVersion, IsaVersion, device_triple};
 
 use crate::device_target::DeviceTarget;
 use crate::options::{ArchRequest, Options};
@@ -17,18 +17,12 @@ pub struct Machine {
     pub driver: Option<CudaVersion>,
 }
 
-/// `-arch=all` starts here, as the device math library does.
-const OLDEST_OF_ALL: Arch = Arch::of_board(5, 0);
-
 /// The targets to compile for, oldest first. There is at least one.
 pub(crate) fn resolve(options: &Options, machine: Machine, clang: &Capabilities) -> Result<Vec<DeviceTarget>, Error> {
     let triple = device_triple(options.host_triple.as_deref().unwrap_or(std::env::consts::ARCH))?;
     let installed = machine.driver.map(IsaVersion::loaded_by);
     // A build that names its architectures may be for other machines too.
     let portable = installed.map_or(IsaVersion::PORTABLE, |installed| installed.min(IsaVersion::PORTABLE));
-    let all = || {
-        clang.architectures.iter().copied().filter(|arch| arch.variant() == Variant::Portable && *arch >= OLDEST_OF_ALL)
-    };
     let mut limits = BTreeMap::new();
     for request in &options.architectures {
         let (architectures, limit) = match *request {
@@ -37,13 +31,15 @@ pub(crate) fn resolve(options: &Options, machine: Machine, clang: &Capabilities)
                 (vec![clang.best_for(newest.unwrap_or(Arch::CPU_DEFAULT))?], portable)
             }
             ArchRequest::Native => (vec![native(machine, clang)?], installed.unwrap_or(portable)),
-            ArchRequest::Named(arch) if clang.architectures.contains(&arch) => (vec![arch], portable),
-            ArchRequest::Named(arch) => {
-                return Err(clang.lacks(&format!("no {arch}, but -march-map={arch} picks the best that runs there")));
+            ArchRequest::Named(board) | ArchRequest::BestFor(board) => {
+                let best = clang.best_for(board)?;
+                if best != board {
+                    log::info!("clang has no {board}, so such a board gets the PTX for {best}");
+                }
+                (vec![best], portable)
             }
-            ArchRequest::BestFor(board) => (vec![clang.best_for(board)?], portable),
-            ArchRequest::All => (all().collect(), portable),
-            ArchRequest::AllMajor => (all().filter(|arch| arch.minor() == 0).collect(), portable),
+            ArchRequest::All => (clang.all().collect(), portable),
+            ArchRequest::AllMajor => (clang.all().filter(|arch| arch.minor() == 0).collect(), portable),
         };
         for arch in architectures {
             limits.entry(arch).and_modify(|other: &mut IsaVersion| *other = limit.min(*other)).or_insert(limit);
@@ -101,7 +97,8 @@ pub(crate) mod tests {
             ("-arch=75;90a", "sm_75", Some(10020), OLD_CLANG, "sm_75 6.5, sm_90a 8.0"),
             ("-march-map=sm_89 -march-map=sm_130", "sm_80", None, OLD_CLANG, "sm_86 8.0, sm_90 8.0"),
             ("-arch=all-major", "sm_80", None, OLD_CLANG, "sm_70 8.0, sm_80 8.0, sm_90 8.0"),
-            ("-arch=sm_120", "sm_80", None, OLD_CLANG, "`clang` has no sm_120, but -march-map=sm_120 picks"),
+            ("-arch=80;89;100a;120f;135a", "sm_80", None, OLD_CLANG, "sm_80 8.0, sm_86 8.0, sm_90 8.0"),
+            ("-arch=sm_30", "sm_80", None, OLD_CLANG, "`clang` has nothing that runs on sm_30"),
             ("", "sm_30", None, OLD_CLANG, "`clang` has nothing for sm_30"),
         ] {
             let options = parse(&format!("{flags} k.cu"), Mode::Compile).unwrap();

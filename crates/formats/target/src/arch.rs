@@ -54,6 +54,19 @@ impl Arch {
         number.map_or_else(|| text.parse(), |number| Ok(Self::portable(number)))
     }
 
+    /// As [`str::parse`], for a project's list. From sm_100 on, a name that the table lacks stands for its board.
+    pub fn parse_listed(text: &str) -> Result<Self, UnknownArch> {
+        text.parse().or_else(|unknown| {
+            let board = Self::parse_board(text.replace("compute_", "sm_").trim_end_matches(['a', 'f']));
+            board.ok().filter(|board| (100..300).contains(&board.number)).ok_or(unknown)
+        })
+    }
+
+    /// The board that this is code for: itself, without an `a` or `f`.
+    pub const fn board(self) -> Self {
+        Self::portable(self.number)
+    }
+
     /// Every known portable architecture, oldest first.
     pub fn known() -> impl DoubleEndedIterator<Item = Self> {
         ARCHITECTURES.iter().map(|&(number, _)| Self::portable(number))
@@ -164,6 +177,13 @@ mod tests {
         for name in ["sm_81", "sm_80a", "sm_90f", "80", "sm_"] {
             assert!(name.parse::<Arch>().is_err(), "{name}");
         }
+    }
+
+    #[test]
+    fn a_list_may_name_boards_that_are_still_to_come() {
+        assert_eq!(Arch::parse_listed("sm_100a"), Ok(arch("sm_100a")));
+        assert_eq!(Arch::parse_listed("compute_130f"), Ok(Arch::of_board(13, 0)));
+        assert!(["sm_81", "sm_800", "gfx900"].iter().all(|name| Arch::parse_listed(name).is_err()));
     }
 
     #[test]

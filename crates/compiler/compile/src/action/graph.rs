@@ -27,10 +27,11 @@ impl Graph {
         match options.goal {
             _ if options.whole_program => builder.whole_program(),
             Goal::Program => builder.program(given),
+            Goal::Library => builder.library(),
             Goal::DeviceLink => {
                 let mut links = vec![builder.add(Action::DeviceLink { objects: Vec::new(), trial: None })];
                 links.extend(given.has_openmp().then(|| builder.offload_link(Vec::new(), None)));
-                builder.add(Action::Registration { links, output: Some(builder.output_or("a_dlink.o")) });
+                builder.add(Action::Registration { links, output: Some(options.output_or("a_dlink.o")) });
             }
             _ => options.sources().for_each(|source| builder.compile_only(source)),
         }
@@ -48,11 +49,11 @@ impl Graph {
 
 impl Builder<'_> {
     fn compile_only(&mut self, source: &Source) {
-        let named = |extension: &str| self.output_or(in_working_folder(&source.path, extension));
+        let named = |extension: &str| self.options.output_or(in_working_folder(&source.path, extension));
         let actions = match (self.options.goal, self.options.side_of(source)) {
             (Goal::Preprocessed, side) => {
                 let target = self.targets.first().copied().filter(|_| side == Side::Device);
-                let output = self.output_or("-");
+                let output = self.options.output_or("-");
                 let others = self.targets.iter().filter(|_| self.options.preprocesses_both_sides(source));
                 let device_sides =
                     others.map(|&other| (self.preprocess_aside(source, other, &output), other)).collect();
@@ -79,8 +80,24 @@ impl Builder<'_> {
         self.actions.extend(actions);
     }
 
+    fn library(&mut self) {
+        let output = self.options.output_or("a.a");
+        let mut inputs = Vec::new();
+        for input in &self.options.inputs {
+            match input {
+                Input::Source(source) => {
+                    let object = self.object(source, output.clone());
+                    inputs.push(LinkInput::Object(self.add(object)));
+                }
+                Input::Linkable(path) => inputs.push(LinkInput::Given(path.clone())),
+                Input::LinkerFlag(_) | Input::Ptx(_) => {}
+            }
+        }
+        self.add(Action::HostArchive { inputs, output });
+    }
+
     fn program(&mut self, given: &Given) {
-        let output = self.output_or("a.out");
+        let output = self.options.program();
         let (mut inputs, mut relocatable, mut offloading) = (Vec::new(), Vec::new(), Vec::new());
         for input in &self.options.inputs {
             match input {
@@ -175,10 +192,6 @@ impl Builder<'_> {
     fn offload_libraries(&mut self) -> OffloadLibraries {
         let math = self.add_once(Action::MathLibrary { triple: DEVICE_TRIPLE });
         OffloadLibraries { support: self.add_once(Action::OpenMpLibrary), math }
-    }
-
-    pub fn output_or(&self, default: impl Into<PathBuf>) -> PathBuf {
-        self.options.output.clone().unwrap_or_else(|| default.into())
     }
 
     pub fn add_once(&mut self, action: Action) -> ActionId {

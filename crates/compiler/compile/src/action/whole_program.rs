@@ -28,7 +28,7 @@ impl Builder<'_> {
     pub fn whole_program(&mut self) {
         let target = self.targets[0];
         if self.options.goal == Goal::Program {
-            let output = self.output_or("a.out");
+            let output = self.options.program();
             let library = Defaults::of(self.options).any().then(|| self.add(Action::CLibrary { target }));
             let objects = self.options.sources().map(|source| self.ptx_object(source, None, &output, false)).collect();
             self.add(Action::Image { objects, library, output });
@@ -37,7 +37,7 @@ impl Builder<'_> {
         for source in self.options.sources() {
             let extension = match self.options.goal {
                 Goal::Preprocessed => {
-                    let output = self.output_or("-");
+                    let output = self.options.output_or("-");
                     self.add(Action::Preprocess {
                         source: source.clone(),
                         target: Some(target),
@@ -50,7 +50,7 @@ impl Builder<'_> {
                 Goal::Assembly => "s",
                 _ => "o",
             };
-            self.ptx_object(source, None, &self.output_or(in_working_folder(&source.path, extension)), true);
+            self.ptx_object(source, None, &self.options.output_or(in_working_folder(&source.path, extension)), true);
         }
     }
 

@@ -9,7 +9,7 @@ use super::{Job, Planner, Renaming, Work};
 use crate::action::{ActionId, in_working_folder};
 use crate::invocation::Invocation;
 use crate::key::{digest_of_folder, key_of};
-use crate::options::{Goal, Language, Mode, Source};
+use crate::options::{DISCARDED, Goal, Language, Mode, Source};
 use crate::{Environment, Error};
 
 impl Planner<'_> {
@@ -72,10 +72,7 @@ impl Planner<'_> {
         }
         let depfile = self.list_inputs(&mut command, product, self.users_depfile(source, product));
         let device_depfiles = device_code.map_or_else(Vec::new, |code| self.device_depfiles(&self.jobs[code.0].after));
-        let output = match self.options.goal {
-            Goal::Program => self.temporary(&source.path, "o"),
-            _ => product.to_owned(),
-        };
+        let output = if self.options.joins_objects() { self.temporary(&source.path, "o") } else { product.to_owned() };
         let task = format!("compiling {} for the host", source.path.display());
         let renaming = match fatbin {
             Some(_) => {
@@ -166,8 +163,8 @@ impl Planner<'_> {
     }
 
     pub(super) fn users_depfile(&self, source: &Source, product: &Path) -> PathBuf {
-        let is_shared = self.options.goal == Goal::Program && self.options.sources().count() > 1;
-        let usual = match is_shared || product == Path::new("-") {
+        let is_shared = self.options.joins_objects() && self.options.sources().count() > 1;
+        let usual = match is_shared || product == Path::new("-") || product == Path::new(DISCARDED) {
             true => in_working_folder(&source.path, "d"),
             false => product.with_extension("d"),
         };

@@ -74,6 +74,7 @@ impl Planner<'_> {
         let mut numbers = Vec::from_iter(self.targets.iter().map(|target| format!("{}0", target.arch.number())));
         numbers.dedup();
         command.push(["-U__CUDA_ARCH_LIST__", &format!("-D__CUDA_ARCH_LIST__={}", numbers.join(","))]);
+        command.push(self.options.cuda_macros.iter().map(|name| format!("-D{name}")));
         if self.options.openmp {
             // The second makes an error of a target region, which could only run on the host.
             command.push(["-fopenmp", "-fopenmp-offload-mandatory"]);

@@ -60,6 +60,13 @@ impl Planner<'_> {
         Ok(Job { destination: Some(destination.to_owned()), depfile, ..job })
     }
 
+    pub(super) fn path_of<'a>(&'a self, input: &'a LinkInput) -> &'a Path {
+        match input {
+            LinkInput::Object(object) => self.output_of(*object),
+            LinkInput::Given(word) => word,
+        }
+    }
+
     fn linker(&self, inputs: &[LinkInput], output: &Path) -> Result<Invocation, Error> {
         let Environment { clang, sysroot, .. } = self.environment;
         let mut command = match self.chosen_compiler() {
@@ -78,10 +85,7 @@ impl Planner<'_> {
             command.push(["-Wl,-z,nostart-stop-gc", "-Wl,--disable-new-dtags"]);
         }
         command.push(&self.options.common_flags).push(&self.options.host_flags);
-        command.push(inputs.iter().map(|input| match input {
-            LinkInput::Object(object) => self.output_of(*object),
-            LinkInput::Given(word) => word,
-        }));
+        command.push(inputs.iter().map(|input| self.path_of(input)));
         let runtime = match &self.toolkit {
             Some(toolkit) => toolkit.runtime()?,
             None => sysroot.library_dir().join(Sysroot::CUDART),
@@ -92,7 +96,7 @@ impl Planner<'_> {
             command.push([Path::new("-Wl,--no-as-needed"), libomp, &sysroot.library_dir().join(Sysroot::OMPTARGET)]);
             command.push(["-Wl,--as-needed"]);
         }
-        command.push([&runtime, Path::new("-L"), runtime_dir]);
+        command.push((!self.options.omits_runtime).then_some(&runtime)).push([Path::new("-L"), runtime_dir]);
         command.push(self.options.links_driver.then(|| sysroot.cpu_driver()));
         let ours = [sysroot.library_dir(), sysroot.lasting_library_dir.clone()];
         let ours = ours.iter().map(PathBuf::as_path).filter(|_| self.toolkit.is_none() || uses_openmp);

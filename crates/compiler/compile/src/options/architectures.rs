@@ -2,6 +2,7 @@
 
 use ptxkit_target::Arch;
 
+use super::Options;
 use crate::Error;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,7 +27,9 @@ pub(super) fn in_list(list: &str) -> Result<Vec<ArchRequest>, Error> {
 
 /// Reads `arch=compute_70,code=[sm_75,compute_70]`. The source is compiled for `arch`, and the driver does the rest.
 pub(super) fn in_gencode(value: &str) -> Result<Vec<ArchRequest>, Error> {
-    let parts = value.trim_matches('"').strip_prefix("arch=").and_then(|rest| rest.split_once(",code="));
+    let unquoted = value.replace(['"', '\'', '\\'], "");
+    let reversed = || unquoted.strip_prefix("code=")?.split_once(",arch=").map(|(code, arch)| (arch, code));
+    let parts = unquoted.strip_prefix("arch=").and_then(|rest| rest.split_once(",code=")).or_else(reversed);
     let (arch, code) =
         parts.ok_or_else(|| Error::Usage(format!("`-gencode {value}` should look like arch=compute_80,code=sm_80")))?;
     let requests = in_list(arch)?;
@@ -60,8 +63,68 @@ fn request(name: &str) -> Result<ArchRequest, Error> {
         "all" => ArchRequest::All,
         "all-major" => ArchRequest::AllMajor,
         _ if name.starts_with(|first: char| first.is_ascii_digit()) => {
-            ArchRequest::Named(format!("sm_{}", name.replace('.', "")).parse()?)
+            ArchRequest::Named(Arch::parse_listed(&format!("sm_{}", name.replace('.', "")))?)
         }
-        _ => ArchRequest::Named(name.replace("lto_", "sm_").parse()?),
+        _ => ArchRequest::Named(Arch::parse_listed(&name.replace("lto_", "sm_"))?),
     })
+}
+
+impl Options {
+    /// The board that the CPU device should present to this build's program, if the flags name any. Of several, it is
+    /// the newest up to the usual one, or else the oldest.
+    pub fn board_to_present(&self) -> Option<Arch> {
+        let board = |request: &ArchRequest| match *request {
+            ArchRequest::Named(arch) | ArchRequest::BestFor(arch) => arch.board().best_of(Arch::known()),
+            ArchRequest::Native | ArchRequest::All | ArchRequest::AllMajor => None,
+        };
+        let boards: Vec<_> = self.architectures.iter().map(board).collect::<Option<_>>()?;
+        Arch::CPU_DEFAULT.best_of(boards.iter().copied()).or(boards.into_iter().min())
+    }
+
+    /// Builds for `board` alone, whatever the flags name. An `a` or `f` variant of it that they name stays.
+    pub fn build_only_for(&mut self, board: Arch) {
+        let listed = self.architectures.iter().filter_map(ArchRequest::named).filter(|arch| arch.board() == board);
+        self.architectures = vec![listed.max().map_or(ArchRequest::BestFor(board), ArchRequest::Named)];
+    }
+
+    /// Builds for the architectures of `list`, whatever the flags name.
+    pub fn replace_architectures(&mut self, list: &str) -> Result<(), Error> {
+        self.architectures = in_list(list)?;
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::options::{Mode, tests::parse};
+
+    #[test]
+    fn the_board_to_present_runs_something_of_the_list() {
+        for (flags, expected) in [
+            ("", None),
+            ("-arch=all", None),
+            ("-arch=native -arch=sm_90", None),
+            ("-arch=sm_61", Some("sm_61")),
+            ("-arch=sm_90a", Some("sm_90")),
+            ("-march-map=sm_135", Some("sm_121")),
+            ("-arch=61;75;90", Some("sm_75")),
+            ("-arch=120;86", Some("sm_86")),
+        ] {
+            let board = parse(&format!("{flags} k.cu"), Mode::Run).unwrap().board_to_present();
+            assert_eq!(board.map(|board| board.to_string()).as_deref(), expected, "{flags}");
+        }
+    }
+
+    #[test]
+    fn one_board_takes_the_place_of_a_list() {
+        let arch = |name: &str| name.parse::<Arch>().unwrap();
+        for (board, expected) in
+            [("sm_80", ArchRequest::BestFor(arch("sm_80"))), ("sm_90", ArchRequest::Named(arch("sm_90a")))]
+        {
+            let mut options = parse("-arch=70;90;90a;120 k.cu", Mode::Compile).unwrap();
+            options.build_only_for(arch(board));
+            assert_eq!(options.architectures, [expected]);
+        }
+    }
 }

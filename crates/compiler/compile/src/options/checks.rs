@@ -2,6 +2,7 @@
 
 use std::io;
 use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 
 use ptxkit_target::{DEVICE_TRIPLE, device_triple};
 
@@ -34,12 +35,25 @@ impl Options {
         let is_per_source = self.goal <= Goal::Object;
         let wants_device_side = self.side == Some(Side::Device) && !self.openmp && !self.whole_program;
         let is_for_cuda = wants_device_side || self.goal == Goal::Fatbin;
-        let message = if self.files().next().is_none() {
+        let message = if self.mode == Mode::Run
+            && (self.question.is_some() || self.runs_program || !self.program_arguments.is_empty())
+        {
+            "-run, --version and the other questions are for `ptxkit cc`, and a program's own arguments follow `--`"
+        } else if self.files().next().is_none() {
             "no input files"
         } else if self.mode == Mode::Run
-            && (self.goal != Goal::Program || self.output.is_some() || self.keeps_temporaries)
+            && (self.goal != Goal::Program
+                || self.output.is_some()
+                || self.output_dir.is_some()
+                || self.keeps_temporaries)
         {
-            "`run` keeps what it builds in its cache; -o, -c, -S, -E, -ptx and --save-temps are for `ptxkit cc`"
+            "`run` keeps what it builds in its cache; -o, -odir, -c, -S, -E, -ptx and --save-temps are for `ptxkit cc`"
+        } else if self.runs_program && (self.goal != Goal::Program || self.whole_program) {
+            "-run starts a program of the host's, which this command does not link"
+        } else if self.archiver.is_some() && self.goal == Goal::DeviceLink {
+            "-lib and -dlink cannot be one step; give the object of -dlink to -lib"
+        } else if self.goal == Goal::Library && self.files().any(|file| !self.can_be_archived(file)) {
+            "-lib takes sources and objects, and no libraries or PTX"
         } else if is_per_source && source_count != self.files().count() {
             "objects and libraries cannot be inputs with -c, -S, -E or -ptx, which do not link"
         } else if is_per_source && source_count > 1 && self.output.is_some() {
@@ -67,6 +81,11 @@ impl Options {
         Some(message.to_owned())
     }
 
+    fn can_be_archived(&self, file: &Path) -> bool {
+        let is_object = file.extension().is_some_and(|extension| extension == "o" || extension == "obj");
+        is_object || self.sources().any(|source| source.path == file)
+    }
+
     /// clang would heed the flag for the host alone, and the two sides would lay out data differently.
     fn widens_a_narrow_host(&self) -> bool {
         let is_narrow = |host: &String| device_triple(host).is_ok_and(|device| device != DEVICE_TRIPLE);
@@ -92,8 +111,8 @@ impl Options {
         if let Some(flag) = static_flag.filter(|_| !self.whole_program) {
             return Err(unsupported("static linking of the CUDA and OpenMP runtimes", flag));
         }
-        if self.openmp && self.host_compiler.is_some() {
-            return Err(unsupported("OpenMP with another host compiler", "-fopenmp and -ccbin"));
+        if self.whole_program && self.goal == Goal::Library {
+            return Err(unsupported("archiving a whole program's objects in place of `ar`", "-lib"));
         }
         let Some(host) = &self.host_triple else { return Ok(()) };
         let is_this_machine = host.starts_with(std::env::consts::ARCH) && device_triple(host)? == DEVICE_TRIPLE;
@@ -117,15 +136,21 @@ mod tests {
             ("-fopenmp=libgomp a.c", Mode::Run, "(-fopenmp=libgomp)"),
             ("-fopenmp -fopenmp-targets=amdgcn-amd-amdhsa a.c", Mode::Compile, "(amdgcn-amd-amdhsa)"),
             ("-fopenmp-targets=nvptx64 a.c", Mode::Compile, "needs -fopenmp"),
-            ("-ccbin g++ -Xcompiler -O2,-fopenmp k.cu", Mode::Compile, "OpenMP with another host compiler"),
+            ("--no-such-flag 3 k.cu", Mode::Compile, "`--no-such-flag` is not a known flag that takes a value"),
+            ("-x cu --no-such-flag out.o k.cu", Mode::Compile, "`--no-such-flag` is not a known flag"),
+            ("-lib k.cu libz.a", Mode::Compile, "-lib takes sources and objects"),
+            ("-lib -dlink k.o", Mode::Compile, "cannot be one step"),
+            ("-run -c k.cu", Mode::Compile, "does not link"),
+            ("-V k.cu", Mode::Run, "are for `ptxkit cc`"),
+            ("-Xcompiler -I k.cu", Mode::Compile, "`-I` needs a value"),
             ("-static k.cu", Mode::Compile, "(-static)"),
             ("--offload-new-driver k.cu", Mode::Compile, "clang's own packaging"),
             ("-rdc=yes k.cu", Mode::Compile, "`-rdc` is true or false, not `yes`"),
             ("-dlink k.cu", Mode::Compile, "with -dc first"),
-            ("-Xptxas -v,--fmad=false k.cu", Mode::Compile, "`-Xptxas=--fmad=false` is for a tool"),
+            ("-Xptxas -v,-maxntid=32 k.cu", Mode::Compile, "`-Xptxas=-maxntid=32` is for a tool"),
             ("--default-stream own k.cu", Mode::Compile, "legacy or per-thread, not `own`"),
-            ("-prec-div=false k.cu", Mode::Compile, "approximate division"),
-            ("-odir out k.cu", Mode::Compile, "(-odir)"),
+            ("--machine 32 k.cu", Mode::Compile, "(--machine=32)"),
+            ("-cudart lazy k.cu", Mode::Compile, "`-cudart` takes none, shared or static, not `lazy`"),
             ("-m32 k.cu", Mode::Compile, "another kind of host"),
             ("-c -Xcompiler -m32 k.cu", Mode::Compile, "without -Xcompiler"),
             ("-c -m32 -m64 k.cu", Mode::Compile, "-m64 contradicts"),
@@ -142,7 +167,7 @@ mod tests {
             ("-arch=sm_81 k.cu", Mode::Compile, "`sm_81` is not a known GPU architecture"),
             ("k.cu -o", Mode::Compile, "`-o` needs a value"),
             ("-O2", Mode::Compile, "no input files"),
-            ("k.cu 100", Mode::Run, "arguments follow `--`"),
+            ("k.cu -Wall 100", Mode::Run, "arguments follow `--`"),
             ("-c k.cu", Mode::Run, "are for `ptxkit cc`"),
             ("-c a.cu b.cu -o a.o", Mode::Compile, "one for each source"),
             ("-ptx a.cpp", Mode::Compile, "CUDA sources"),

@@ -1,101 +1,90 @@
-//! The flags that need no more than looking up. In the tables, a name that ends in `=` stands for any value.
+//! What a row of a table of flags says, and how an argument finds its row.
 
+use super::parser::Parser;
+use super::{Goal, Options};
 use crate::Error;
 
-pub(super) const OWN_PACKAGING: &str = "clang's own packaging of device code";
+pub(super) struct Flag {
+    /// The spellings, with spaces between them. One that ends in `*` may have more text joined to it, and one that ends
+    /// in `+` a number.
+    pub names: &'static str,
+    pub form: Form,
+    pub meaning: Meaning,
+}
 
-/// Flags of clang and nvcc that need something we lack. clang would take some of nvcc's for -o, -l or -g with a value.
-const UNSUPPORTED: &[(&str, &[&str])] = &[
-    ("this kind of output", &["-fsyntax-only", "-emit-llvm", "-cubin", "--cubin", "-lib", "--lib", "-r", "-cuda"]),
-    ("this kind of output", &["-optix-ir", "-ltoir", "-gen-opt-lto", "-ewp", "-run", "--run"]),
-    ("choosing nvcc's folders", &["-odir", "-odir=", "--output-directory", "--output-directory=", "-ldir", "-ldir="]),
-    (OWN_PACKAGING, &["--offload="]),
-    ("taking an architecture off the list", &["--no-offload-arch=", "--no-cuda-gpu-arch="]),
-    ("reporting on optimisation", &["-opt-info", "-opt-info="]),
-];
+#[derive(Clone, Copy)]
+pub(super) enum Form {
+    /// It has no value. Its meaning gets the whole argument.
+    Switch,
+    /// Its value follows `=`, is joined to it, or is the next argument.
+    Value,
+    /// Likewise, but the next argument is its value only if it passes this test. Otherwise the value is empty.
+    Optional(fn(&str) -> bool),
+}
 
-/// Flags that ask for what happens anyway, or that change only speed or warnings.
-pub(super) const IMPLIED: &[&str] = &[
-    "-link",
-    "--link",
-    "-lineinfo",
-    "--generate-line-info",
-    "-expt-relaxed-constexpr",
-    "--expt-relaxed-constexpr",
-    "-expt-extended-lambda",
-    "--expt-extended-lambda",
-    "-extended-lambda",
-    "--extended-lambda",
-    "-Wno-deprecated-gpu-targets",
-    "-forward-unknown-to-host-compiler",
-    "--forward-unknown-to-host-compiler",
-    "-forward-unknown-to-host-linker",
-    "--forward-unknown-to-host-linker",
-    "-allow-unsupported-compiler",
-    "--allow-unsupported-compiler",
-    "-dlto",
-    "--dlink-time-opt",
-    "-src-in-ptx",
-    "--source-in-ptx",
-    "-res-usage",
-    "--resource-usage",
-    "-no-compress",
-    "--no-compress",
-    "--no-offload-new-driver",
-];
+#[derive(Clone, Copy)]
+pub(super) enum Meaning {
+    /// It asks for what happens anyway, or changes only speed, size or diagnostics.
+    NoEffect,
+    /// It needs this feature, which ptxkit lacks.
+    Refused(&'static str),
+    /// It has no effect with one of these values, and with any other it needs the feature.
+    Only(&'static [&'static str], &'static str),
+    StopsAt(Goal),
+    /// It stands for this flag of clang's, with its value joined on.
+    Clang(Passes, &'static str),
+    /// It goes to clang as it is, and its value is no file.
+    PassedOn,
+    Sets(fn(&mut Options, &str)),
+    /// Its value is `true` or `false`.
+    Toggles(fn(&mut Options, bool)),
+    Does(fn(&mut Parser, &str) -> Result<(), Error>),
+}
 
-/// As [`IMPLIED`], with a value. ptxkit uses every core and compresses nothing.
-pub(super) const IMPLIED_WITH_VALUE: &[&str] =
-    &["-t=", "--threads=", "-diag-suppress=", "--diag-suppress=", "-Xfatbin=", "-compress-mode=", "--compress-mode="];
+#[derive(Clone, Copy)]
+pub(super) enum Passes {
+    Both,
+    Host,
+    Device,
+}
 
-/// nvcc and ptxas spell it alike.
-pub(super) const MAX_REGISTERS: &[&str] = &["-maxrregcount=", "--maxrregcount="];
+/// An argument that names a flag.
+pub(super) struct Found<'a> {
+    pub flag: &'static Flag,
+    /// The spelling that it uses.
+    pub name: &'a str,
+    /// The value, if it is in the same argument.
+    pub value: Option<&'a str>,
+}
 
-/// The runtime is always linked, and always as a shared library.
-pub(super) const IMPLIED_LIBRARIES: &[&str] = &["cudart", "cudart_static", "cudadevrt"];
+pub(super) const fn switch(names: &'static str, meaning: Meaning) -> Flag {
+    Flag { names, form: Form::Switch, meaning }
+}
 
-/// Flags of nvcc that are implied with these values, and unsupported with any other.
-pub(super) const IMPLIED_SETTINGS: &[(&str, &[&str], &[&str])] = &[
-    ("approximate division", &["-prec-div=", "--prec-div="], &["true"]),
-    ("approximate square root", &["-prec-sqrt=", "--prec-sqrt="], &["true"]),
-    ("linking without the CUDA runtime", &["-cudart=", "--cudart="], &["shared", "static"]),
-    ("this word size", &["-m=", "--machine="], &["64"]),
-];
+pub(super) const fn value(names: &'static str, meaning: Meaning) -> Flag {
+    Flag { names, form: Form::Value, meaning }
+}
 
-/// The flags that pass options to NVIDIA's own tools, each with how the options start that change no result.
-pub(super) const TOOL_OPTIONS: &[(&[&str], &[&str])] = &[
-    (
-        &["-Xptxas=", "--ptxas-options=", "-Xcuda-ptxas="],
-        &["-v", "--verbose", "-O", "--opt-level=", "-warn-", "--warn-"],
-    ),
-    (&["-Xcudafe="], &["--diag_suppress=", "--display_error_number"]),
-    (&["-Xnvlink=", "--nvlink-options="], &["-v", "--verbose", "--suppress-"]),
-];
+/// Whole names come first, so that `-lineinfo` and `-odir=x` are not `-l` and `-o` with a value.
+pub(super) fn find<'a>(table: &'static [Flag], argument: &'a str) -> Option<Found<'a>> {
+    let spellings = || table.iter().flat_map(|flag| flag.names.split(' ').map(move |spelling| (flag, spelling)));
+    let named = |name: &'a str, value: Option<&'a str>| {
+        let fits = |flag: &Flag| value.is_none() || !matches!(flag.form, Form::Switch);
+        let (flag, _) = spellings().find(|(flag, it)| it.trim_end_matches(['*', '+']) == name && fits(flag))?;
+        Some(Found { flag, name, value })
+    };
+    let joined = |(flag, spelling): (&'static Flag, &str)| {
+        let rest = argument.strip_prefix(spelling.strip_suffix(['*', '+'])?)?;
+        let name = &argument[..spelling.len() - 1];
+        (spelling.ends_with('*') || is_number(rest)).then_some(Found { flag, name, value: Some(rest) })
+    };
+    named(argument, None)
+        .or_else(|| argument.split_once('=').and_then(|(name, value)| named(name, Some(value))))
+        .or_else(|| spellings().filter_map(joined).max_by_key(|found| found.name.len()))
+}
 
-/// clang's flags whose value is the next argument, which must not be taken for a file.
-pub(super) const CLANG_WITH_VALUE: &[&str] = &[
-    "-D",
-    "-U",
-    "-B",
-    "-include",
-    "-imacros",
-    "-isysroot",
-    "--sysroot",
-    "--param",
-    "-mllvm",
-    "-Xclang",
-    "-Xpreprocessor",
-    "-Xassembler",
-    "-Xarch_host",
-    "-Xarch_device",
-];
-
-pub(super) fn refuse_unsupported(argument: &str) -> Result<(), Error> {
-    let name = argument.find('=').map_or(argument, |equals| &argument[..=equals]);
-    match UNSUPPORTED.iter().find(|(_, flags)| flags.contains(&name) || flags.contains(&argument)) {
-        Some((feature, _)) => Err(unsupported(feature, argument)),
-        None => Ok(()),
-    }
+pub(super) fn is_number(word: &str) -> bool {
+    word.parse::<u32>().is_ok()
 }
 
 pub(crate) fn unsupported(feature: &'static str, cause: &str) -> Error {

@@ -1,6 +1,8 @@
 //! The flags that still matter once device code is LLVM IR. The front end has written the others into it.
 
 use super::Options;
+use super::flags::{Form, find};
+use super::table::FLAGS;
 
 pub(crate) const FLUSH_SUBNORMALS: &str = "-fgpu-flush-denormals-to-zero";
 pub(super) const KEEP_SUBNORMALS: &str = "-fno-gpu-flush-denormals-to-zero";
@@ -31,10 +33,14 @@ impl Options {
                 || switch.is_some_and(|it| SWITCHES.contains(&it))
             {
                 kept.push(flag.into());
-            } else if super::flags::CLANG_WITH_VALUE.contains(&flag) {
+            } else if find(FLAGS, flag).is_some_and(|it| matches!(it.flag.form, Form::Value) && it.value.is_none()) {
                 flags.next();
             }
         }
+        // `div.full.f32`, as with nvcc.
+        kept.extend(
+            ["-mllvm", "-nvptx-prec-divf32=1"].iter().filter(|_| self.approximates_division).map(|&it| it.into()),
+        );
         kept
     }
 

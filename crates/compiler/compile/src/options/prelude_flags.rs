@@ -58,7 +58,7 @@ impl Options {
             if let Some(definition) = value(&["-D", "-U"]) {
                 sorted.settings.push(format!("{}{definition}", &flag[..2]));
             } else if let Some(folder) = value(&["-I", "-isystem", "-iquote", "-idirafter"]) {
-                // These two are relative to the sysroot, and the start of a longer flag.
+                // These two are relative to the sysroot, and a mark that splits the search path.
                 sorted.include_dirs.push(Some(folder).filter(|folder| !folder.starts_with(['=', '-']))?.into());
             } else if flag == "-include" || flag == "-L" {
                 words.next();
@@ -100,7 +100,7 @@ mod tests {
 
     #[test]
     fn an_unknown_flag_rules_out_a_precompiled_prelude() {
-        for line in ["-flto", "-fsanitize=address", "-gsplit-dwarf", "-Wp,-DA", "-imacros m.h", "-mllvm -x", "-I=a"] {
+        for line in ["-flto", "-fsanitize=address", "-gsplit-dwarf", "-Wp,-DA", "-imacros m.h", "-mllvm -x", "-I-"] {
             assert_eq!(for_host(line), None, "{line}");
         }
     }

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use super::lists;
 use crate::Error;
 
 /// Deeper nesting than this is a file that names itself.
@@ -16,19 +17,21 @@ fn expand_nested(arguments: &[String], depth: usize) -> Result<Vec<String>, Erro
     let mut words = Vec::new();
     let mut rest = arguments.iter();
     while let Some(word) = rest.next() {
-        let file = match word.as_str() {
+        let list = match word.as_str() {
             "-optf" | "--options-file" => Some(rest.next().ok_or_else(|| super::missing_value(word))?.as_str()),
-            _ => ["@", "-optf=", "--options-file="].iter().find_map(|prefix| word.strip_prefix(prefix)),
+            _ => ["-optf=", "--options-file="].iter().find_map(|prefix| word.strip_prefix(prefix)),
         };
-        let Some(file) = file else {
+        let Some(files) = list.map(lists::paths).or_else(|| Some(vec![word.strip_prefix('@')?.to_owned()])) else {
             words.push(word.clone());
             continue;
         };
-        let read = match depth {
-            MAX_DEPTH => Err(io::Error::other("the response file includes itself")),
-            _ => std::fs::read(file).and_then(words_in),
-        };
-        words.extend(expand_nested(&read.map_err(|cause| Error::Input { path: file.into(), cause })?, depth + 1)?);
+        for file in files {
+            let read = match depth {
+                MAX_DEPTH => Err(io::Error::other("the response file includes itself")),
+                _ => std::fs::read(&file).and_then(words_in),
+            };
+            words.extend(expand_nested(&read.map_err(|cause| Error::Input { path: file.into(), cause })?, depth + 1)?);
+        }
     }
     Ok(words)
 }
