@@ -5,10 +5,15 @@ set(CUDA_TOOLKIT_ROOT_DIR "${CMAKE_CURRENT_LIST_DIR}" CACHE PATH "For find_packa
 
 # ptxkit's runtime is always a shared library. The flags serve try_run and installed programs, and the build's own
 # path serves projects that replace the flags.
-get_filename_component(_ptxkit_libraries "${CMAKE_CURRENT_LIST_DIR}/../lib" ABSOLUTE)
+set(_ptxkit_libraries "${CMAKE_CURRENT_LIST_DIR}/lib64")
 # CMake works out the -L by itself, but gets it wrong if the name has a space.
-set(_ptxkit_flags "\"-Wl,-rpath,${_ptxkit_libraries}\" \"-L${CMAKE_CURRENT_LIST_DIR}/lib64\"")
+set(_ptxkit_flags "\"-Wl,-rpath,${_ptxkit_libraries}\" \"-L${_ptxkit_libraries}\"")
 foreach(_ptxkit_kind EXE SHARED MODULE)
   set(CMAKE_${_ptxkit_kind}_LINKER_FLAGS_INIT "${_ptxkit_flags}")
 endforeach()
 list(APPEND CMAKE_BUILD_RPATH "${_ptxkit_libraries}")
+
+# CMake's own module has no such target. Launches from kernels need no library here.
+if(NOT TARGET CUDA::cudadevrt)
+  add_library(CUDA::cudadevrt INTERFACE IMPORTED GLOBAL)
+endif()

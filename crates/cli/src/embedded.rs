@@ -62,6 +62,7 @@ fn unpack(sysroot: &Sysroot, data: &Path) -> io::Result<()> {
     for (name, target) in LASTING_LINKS {
         replace_link(&sysroot.root.join(target), &data.join(name))?;
     }
+    crate::toolkit::update_headers(data)?;
 
     for entry in fs::read_dir(runtimes)? {
         let entry = entry?;

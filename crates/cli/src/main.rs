@@ -8,7 +8,6 @@ mod bundle;
 mod cache;
 mod cc;
 mod check;
-mod cmake;
 mod device;
 mod doctor;
 mod embedded;
@@ -19,6 +18,7 @@ mod ld;
 mod report;
 mod run;
 mod setup;
+mod toolkit;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -75,6 +75,11 @@ enum Command {
     Completions { shell: Shell },
     /// Print the path of a toolchain file with which CMake builds CUDA projects
     CmakeToolchain,
+    /// Print the path of a stand-in CUDA toolkit, for Make files and Meson
+    #[command(
+        after_help = "Example:\n  export CUDA_HOME=\"$(ptxkit cuda-home)\"\n  PATH=\"$CUDA_HOME/bin:$PATH\" make"
+    )]
+    CudaHome,
     /// Print the path of the CPU device's libcuda.so.1
     CpuDriver,
 }
@@ -98,7 +103,8 @@ impl Command {
                 clap_complete::generate(shell, &mut Cli::command(), "ptxkit", &mut script);
                 Ok(std::io::stdout().write_all(&script)?)
             }
-            Self::CmakeToolchain => cmake::main(),
+            Self::CmakeToolchain => toolkit::main(Some("toolchain.cmake")),
+            Self::CudaHome => toolkit::main(None),
             Self::CpuDriver => device::print_cpu_driver(),
         }
     }

@@ -1,0 +1,130 @@
+//! `ptxkit cuda-home` and `cmake-toolchain`: a folder that looks enough like a CUDA toolkit for build systems.
+//!
+//! Build trees record its paths, so it has one place, and is made of links to what lasts across upgrades.
+
+mod absent;
+
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use fs_err as fs;
+use ptxkit_target::CudaVersion;
+use ptxkit_toolchain::{Clang, Component, Thrust, replace_link};
+
+use crate::embedded;
+
+const FOLDER: &str = "cuda";
+
+/// Archives with no members. The device's runtime and NVTX are in the headers, and only absent libraries need `culibos`.
+const EMPTY_ARCHIVES: [&str; 3] = ["cudadevrt", "culibos", "nvToolsExt"];
+
+/// The stand-in toolkit, in the data folder.
+struct Toolkit {
+    data: PathBuf,
+    root: PathBuf,
+}
+
+/// Makes the toolkit, and prints its path, or that of a `file` in it.
+pub fn main(file: Option<&str>) -> Result<()> {
+    let (sysroot, toolkit) = (embedded::sysroot()?, Toolkit::within(ptxkit_toolchain::data_dir()?));
+    toolkit.fill(&sysroot.root.join("cmake")).context("cannot make the stand-in toolkit")?;
+    let path = file.map_or(toolkit.root.clone(), |file| toolkit.root.join(file));
+    Ok(writeln!(io::stdout(), "{}", path.display())?)
+}
+
+/// Brings the list of headers up to date in a toolkit that has been made, after an upgrade or a `setup`.
+pub fn update_headers(data: &Path) -> io::Result<()> {
+    let toolkit = Toolkit::within(data.to_owned());
+    if toolkit.root.join(include_dir()).exists() { toolkit.link_headers() } else { Ok(()) }
+}
+
+/// Where NVIDIA's toolkit has the headers and libraries for this kind of host.
+fn target_dir() -> String {
+    format!("targets/{}-linux", std::env::consts::ARCH)
+}
+
+fn include_dir() -> String {
+    format!("{}/include", target_dir())
+}
+
+impl Toolkit {
+    fn within(data: PathBuf) -> Self {
+        Self { root: data.join(FOLDER), data }
+    }
+
+    fn fill(&self, templates: &Path) -> io::Result<()> {
+        fs::create_dir_all(self.root.join("nvvm/libdevice"))?;
+        self.link("bin/ptxkit", std::env::current_exe()?)?;
+        self.write("bin/nvcc", &fs::read(templates.join("nvcc"))?, 0o755)?;
+        self.write("toolchain.cmake", &fs::read(templates.join("toolchain.cmake"))?, 0o644)?;
+        let release = format!("{}.0", CudaVersion::TOOLKIT);
+        self.write("version.txt", format!("CUDA Version {release}\n").as_bytes(), 0o644)?;
+        let version = serde_json::json!({ "cuda": { "name": "ptxkit", "version": release } });
+        self.write("version.json", format!("{version:#}\n").as_bytes(), 0o644)?;
+
+        self.link_headers()?;
+        self.link("include", include_dir())?;
+        self.link("lib", "lib64")?;
+        // The linker goes by a file's contents, so `cudart_static` can be the shared library under any name. Meson looks
+        // in the target's folder, and gives a program a run path only if that name ends in `.so`.
+        let target_libraries = format!("{}/lib", target_dir());
+        self.fill_libraries("lib64", &["libcudart_static.a"])?;
+        self.fill_libraries(&target_libraries, &["libcudart_static.so", "stubs/libcudart_static.a"])?;
+        absent::elsewhere().try_for_each(|(place, script)| self.write(place, script.as_bytes(), 0o644))?;
+        self.write("bin/bin2c", absent::BIN2C.as_bytes(), 0o755)
+    }
+
+    fn fill_libraries(&self, folder: &str, static_runtimes: &[&str]) -> io::Result<()> {
+        let place = |name: &str| format!("{folder}/{name}");
+        for name in ["libcudart.so", "libcudart.so.12"].iter().chain(static_runtimes) {
+            self.link(&place(name), self.data.join("lib/libcudart.so.12"))?;
+        }
+        // `include` leads into the current runtime's folder.
+        self.link(&place("stubs/libcuda.so"), self.data.join("include/../lib/cpu/libcuda.so.1"))?;
+        for name in EMPTY_ARCHIVES {
+            self.write(&place(&format!("lib{name}.a")), b"!<arch>\n", 0o644)?;
+        }
+        // clang compiles the OpenMP of CUDA sources, and its runtime serves GCC's objects too. One program cannot have both.
+        if let Ok(device_runtime) = Clang::find().and_then(|clang| clang.locate(Component::OpenMpRuntime)) {
+            let libomp = device_runtime.with_file_name("libomp.so");
+            ["libgomp.so", "libomp.so.5"].iter().try_for_each(|name| self.link(&place(name), &libomp))?;
+        }
+        absent::libraries().try_for_each(|(name, script)| self.write(&place(&name), script.as_bytes(), 0o644))
+    }
+
+    /// The host's compiler gets one folder of headers, so that one has a link for each of ours and of CCCL's.
+    fn link_headers(&self) -> io::Result<()> {
+        let cccl = Thrust::in_data_dir().ok().and_then(|thrust| thrust.include_dir());
+        let mut headers = std::collections::BTreeMap::new();
+        for folder in cccl.into_iter().chain([self.data.join("include")]) {
+            for entry in fs::read_dir(folder)? {
+                let entry = entry?;
+                headers.insert(entry.file_name().display().to_string(), entry.path());
+            }
+        }
+        headers.iter().try_for_each(|(name, target)| self.link(&format!("{}/{name}", include_dir()), target))
+    }
+
+    fn link(&self, place: &str, target: impl AsRef<Path>) -> io::Result<()> {
+        let (link, target) = (self.root.join(place), target.as_ref());
+        if fs::read_link(&link).is_ok_and(|old| old == target) { Ok(()) } else { replace_link(target, &link) }
+    }
+
+    /// A file is replaced in one step, since builds may be using it, and only if it differs, since every build tree
+    /// then configures or links again.
+    fn write(&self, place: &str, bytes: &[u8], mode: u32) -> io::Result<()> {
+        let file = self.root.join(place);
+        if fs::read(&file).is_ok_and(|old| old == bytes) {
+            return Ok(());
+        }
+        let folder = file.parent().unwrap_or(&self.root);
+        fs::create_dir_all(folder)?;
+        let mut staged = tempfile::NamedTempFile::new_in(folder)?;
+        staged.write_all(bytes)?;
+        fs::set_permissions(staged.path(), std::fs::Permissions::from_mode(mode))?;
+        // Closed first: a script that is open for writing cannot be started.
+        Ok(staged.into_temp_path().persist(file)?)
+    }
+}
