@@ -28,6 +28,9 @@ pub const CUDA_IR: &[&str] = &[
     "-mllvm", "-disable-vector-combine",
 ];
 
+/// For each run that reads IR. The inliner names labels after functions, and long ones collide if LLVM cuts them.
+pub const LONG_LABELS: &[&str] = &["-mllvm", "-non-global-value-max-name-size=-1"];
+
 /// Stops the front end at IR that nothing has optimised, for [`prepare`](crate::prepare).
 pub const FRONT_END: &[&str] = &["-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes"];
 

@@ -87,7 +87,7 @@ impl Planner<'_> {
     pub(super) fn pipeline(&self, kind: Kind, libraries: impl IntoIterator<Item = ActionId>) -> Pipeline {
         let options = self.options;
         let mut clang = Invocation::from(self.environment.clang.command());
-        clang.push(["-Qunused-arguments", "-Wno-linker-warnings"]).push(flags::MEANING);
+        clang.push(["-Qunused-arguments", "-Wno-linker-warnings"]).push(flags::MEANING).push(flags::LONG_LABELS);
         // The level is that of the front end. Functions that were compiled with -O0 stay as they are at any level.
         clang
             .push((kind != Kind::WholeProgram).then_some("-O3"))
