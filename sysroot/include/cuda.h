@@ -45,6 +45,9 @@ extern "C" {
 #define __PTXKIT_SIXTH(a, ...) __PTXKIT_FIFTH(__VA_ARGS__)
 #define __PTXKIT_SEVENTH(a, ...) __PTXKIT_SIXTH(__VA_ARGS__)
 #define cuCtxCreate_v2(...) __PTXKIT_FIFTH(__VA_ARGS__, cuCtxCreate_v4, cuCtxCreate_v2, )(__VA_ARGS__)
+#endif
+// Not in C, where a list of nodes is often a compound literal, whose commas would count.
+#if defined(__cplusplus) && __cplusplus >= 201103L
 #define cuGraphAddNode(...) __PTXKIT_SEVENTH(__VA_ARGS__, cuGraphAddNode_v2, cuGraphAddNode, )(__VA_ARGS__)
 #define cuGraphGetEdges(...) __PTXKIT_SIXTH(__VA_ARGS__, cuGraphGetEdges_v2, cuGraphGetEdges, )(__VA_ARGS__)
 #define cuGraphAddDependencies(...) \

@@ -58,6 +58,7 @@ typedef CUresult (*PFN_cuCtxEnablePeerAccess_v4000)(CUcontext, unsigned int);
 typedef CUresult (*PFN_cuCtxDisablePeerAccess_v4000)(CUcontext);
 typedef CUresult (*PFN_cuCtxSynchronize_v2000)(void);
 typedef CUresult (*PFN_cuCtxSynchronize_v13000)(CUcontext);
+typedef CUresult (*PFN_cuDeviceGetExecAffinitySupport_v11040)(int *, CUexecAffinityType, CUdevice);
 typedef CUresult (*PFN_cuLinkCreate_v6050)(unsigned int, CUjit_option *, void **, CUlinkState *);
 typedef CUresult (*PFN_cuLinkAddData_v6050)(CUlinkState, CUjitInputType, void *, size_t, const char *, unsigned int, CUjit_option *, void **);
 typedef CUresult (*PFN_cuLinkAddFile_v6050)(CUlinkState, CUjitInputType, const char *, unsigned int, CUjit_option *, void **);
@@ -91,6 +92,10 @@ typedef CUresult (*PFN_cuLaunchCooperativeKernel_v9000)(CUfunction, unsigned int
 typedef PFN_cuLaunchCooperativeKernel_v9000 PFN_cuLaunchCooperativeKernel_v9000_ptsz;
 typedef CUresult (*PFN_cuLaunchKernelEx_v11060)(const CUlaunchConfig *, CUfunction, void **, void **);
 typedef PFN_cuLaunchKernelEx_v11060 PFN_cuLaunchKernelEx_v11060_ptsz;
+typedef CUresult (*PFN_cuModuleGetFunctionCount_v12040)(unsigned int *, CUmodule);
+typedef CUresult (*PFN_cuModuleEnumerateFunctions_v12040)(CUfunction *, unsigned int, CUmodule);
+typedef CUresult (*PFN_cuOccupancyMaxActiveClusters_v11070)(int *, CUfunction, const CUlaunchConfig *);
+typedef CUresult (*PFN_cuOccupancyMaxPotentialClusterSize_v11070)(int *, CUfunction, const CUlaunchConfig *);
 typedef CUresult (*PFN_cuLibraryLoadData_v12000)(CUlibrary *, const void *, CUjit_option *, void **, unsigned int, CUlibraryOption *, void **, unsigned int);
 typedef CUresult (*PFN_cuLibraryLoadFromFile_v12000)(CUlibrary *, const char *, CUjit_option *, void **, unsigned int, CUlibraryOption *, void **, unsigned int);
 typedef CUresult (*PFN_cuLibraryUnload_v12000)(CUlibrary);
@@ -106,6 +111,8 @@ typedef CUresult (*PFN_cuKernelGetParamInfo_v12040)(CUkernel, size_t, size_t *, 
 typedef CUresult (*PFN_cuKernelGetAttribute_v12000)(int *, CUfunction_attribute, CUkernel, CUdevice);
 typedef CUresult (*PFN_cuKernelSetAttribute_v12000)(CUfunction_attribute, int, CUkernel, CUdevice);
 typedef CUresult (*PFN_cuKernelSetCacheConfig_v12000)(CUkernel, CUfunc_cache, CUdevice);
+typedef CUresult (*PFN_cuLibraryGetManaged_v12000)(CUdeviceptr *, size_t *, CUlibrary, const char *);
+typedef CUresult (*PFN_cuLibraryGetUnifiedFunction_v12000)(void **, CUlibrary, const char *);
 typedef CUresult (*PFN_cuMemGetInfo_v3020)(size_t *, size_t *);
 typedef CUresult (*PFN_cuMemAlloc_v3020)(CUdeviceptr *, size_t);
 typedef CUresult (*PFN_cuMemAllocPitch_v3020)(CUdeviceptr *, size_t *, size_t, size_t, unsigned int);
@@ -127,6 +134,8 @@ typedef CUresult (*PFN_cuMemAdvise_v8000)(CUdeviceptr, size_t, CUmem_advise, CUd
 typedef CUresult (*PFN_cuMemPrefetchAsync_v12020)(CUdeviceptr, size_t, CUmemLocation, unsigned int, CUstream);
 typedef PFN_cuMemPrefetchAsync_v12020 PFN_cuMemPrefetchAsync_v12020_ptsz;
 typedef CUresult (*PFN_cuMemAdvise_v12020)(CUdeviceptr, size_t, CUmem_advise, CUmemLocation);
+typedef CUresult (*PFN_cuMemRangeGetAttribute_v8000)(void *, size_t, CUmem_range_attribute, CUdeviceptr, size_t);
+typedef CUresult (*PFN_cuMemRangeGetAttributes_v8000)(void **, size_t *, CUmem_range_attribute *, size_t, CUdeviceptr, size_t);
 typedef CUresult (*PFN_cuMemAllocAsync_v11020)(CUdeviceptr *, size_t, CUstream);
 typedef PFN_cuMemAllocAsync_v11020 PFN_cuMemAllocAsync_v11020_ptsz;
 typedef CUresult (*PFN_cuMemAllocFromPoolAsync_v11020)(CUdeviceptr *, size_t, CUmemoryPool, CUstream);
@@ -143,6 +152,12 @@ typedef CUresult (*PFN_cuMemPoolGetAttribute_v11020)(CUmemoryPool, CUmemPool_att
 typedef CUresult (*PFN_cuMemPoolSetAttribute_v11020)(CUmemoryPool, CUmemPool_attribute, void *);
 typedef CUresult (*PFN_cuMemPoolGetAccess_v11020)(CUmemAccess_flags *, CUmemoryPool, CUmemLocation *);
 typedef CUresult (*PFN_cuMemPoolSetAccess_v11020)(CUmemoryPool, const CUmemAccessDesc *, size_t);
+typedef CUresult (*PFN_cuMemGetDefaultMemPool_v13000)(CUmemoryPool *, CUmemLocation *, CUmemAllocationType);
+typedef CUresult (*PFN_cuMemGetMemPool_v13000)(CUmemoryPool *, CUmemLocation *, CUmemAllocationType);
+typedef CUresult (*PFN_cuMemSetMemPool_v13000)(CUmemLocation *, CUmemAllocationType, CUmemoryPool);
+typedef CUresult (*PFN_cuDeviceGetGraphMemAttribute_v11040)(CUdevice, CUgraphMem_attribute, void *);
+typedef CUresult (*PFN_cuDeviceSetGraphMemAttribute_v11040)(CUdevice, CUgraphMem_attribute, void *);
+typedef CUresult (*PFN_cuDeviceGraphMemTrim_v11040)(CUdevice);
 typedef CUresult (*PFN_cuMemcpy_v4000)(CUdeviceptr, CUdeviceptr, size_t);
 typedef PFN_cuMemcpy_v4000 PFN_cuMemcpy_v7000_ptds;
 typedef CUresult (*PFN_cuMemcpyHtoD_v3020)(CUdeviceptr, const void *, size_t);
@@ -201,6 +216,10 @@ typedef CUresult (*PFN_cuMemsetD2D16Async_v3020)(CUdeviceptr, size_t, unsigned s
 typedef PFN_cuMemsetD2D16Async_v3020 PFN_cuMemsetD2D16Async_v7000_ptsz;
 typedef CUresult (*PFN_cuMemsetD2D32Async_v3020)(CUdeviceptr, size_t, unsigned int, size_t, size_t, CUstream);
 typedef PFN_cuMemsetD2D32Async_v3020 PFN_cuMemsetD2D32Async_v7000_ptsz;
+typedef CUresult (*PFN_cuMemcpyBatchAsync_v12080)(CUdeviceptr *, CUdeviceptr *, size_t *, size_t, CUmemcpyAttributes *, size_t *, size_t, size_t *, CUstream);
+typedef PFN_cuMemcpyBatchAsync_v12080 PFN_cuMemcpyBatchAsync_v12080_ptsz;
+typedef CUresult (*PFN_cuMemcpyBatchAsync_v13000)(CUdeviceptr *, CUdeviceptr *, size_t *, size_t, CUmemcpyAttributes *, size_t *, size_t, CUstream);
+typedef PFN_cuMemcpyBatchAsync_v13000 PFN_cuMemcpyBatchAsync_v13000_ptsz;
 typedef CUresult (*PFN_cuStreamCreate_v2000)(CUstream *, unsigned int);
 typedef CUresult (*PFN_cuStreamCreateWithPriority_v5050)(CUstream *, unsigned int, int);
 typedef CUresult (*PFN_cuStreamDestroy_v4000)(CUstream);
@@ -228,6 +247,13 @@ typedef CUresult (*PFN_cuStreamAddCallback_v5000)(CUstream, CUstreamCallback, vo
 typedef PFN_cuStreamAddCallback_v5000 PFN_cuStreamAddCallback_v7000_ptsz;
 typedef CUresult (*PFN_cuLaunchHostFunc_v10000)(CUstream, CUhostFn, void *);
 typedef PFN_cuLaunchHostFunc_v10000 PFN_cuLaunchHostFunc_v10000_ptsz;
+typedef CUresult (*PFN_cuStreamGetAttribute_v11000)(CUstream, CUstreamAttrID, CUstreamAttrValue *);
+typedef PFN_cuStreamGetAttribute_v11000 PFN_cuStreamGetAttribute_v11000_ptsz;
+typedef CUresult (*PFN_cuStreamSetAttribute_v11000)(CUstream, CUstreamAttrID, const CUstreamAttrValue *);
+typedef PFN_cuStreamSetAttribute_v11000 PFN_cuStreamSetAttribute_v11000_ptsz;
+typedef CUresult (*PFN_cuStreamCopyAttributes_v11000)(CUstream, CUstream);
+typedef PFN_cuStreamCopyAttributes_v11000 PFN_cuStreamCopyAttributes_v11000_ptsz;
+typedef CUresult (*PFN_cuStreamGetGreenCtx_v12040)(CUstream, CUgreenCtx *);
 typedef CUresult (*PFN_cuEventCreate_v2000)(CUevent *, unsigned int);
 typedef CUresult (*PFN_cuEventDestroy_v4000)(CUevent);
 typedef CUresult (*PFN_cuEventRecord_v2000)(CUevent, CUstream);
@@ -276,6 +302,7 @@ typedef CUresult (*PFN_cuGraphAddDependencies_v12030)(CUgraph, const CUgraphNode
 typedef CUresult (*PFN_cuGraphRemoveDependencies_v10000)(CUgraph, const CUgraphNode *, const CUgraphNode *, size_t);
 typedef CUresult (*PFN_cuGraphRemoveDependencies_v12030)(CUgraph, const CUgraphNode *, const CUgraphNode *, const CUgraphEdgeData *, size_t);
 typedef CUresult (*PFN_cuGraphDebugDotPrint_v11030)(CUgraph, const char *, unsigned int);
+typedef CUresult (*PFN_cuGraphNodeGetContainingGraph_v13010)(CUgraphNode, CUgraph *);
 typedef CUresult (*PFN_cuGraphInstantiateWithFlags_v11040)(CUgraphExec *, CUgraph, unsigned long long);
 typedef CUresult (*PFN_cuGraphInstantiateWithParams_v12000)(CUgraphExec *, CUgraph, CUDA_GRAPH_INSTANTIATE_PARAMS *);
 typedef PFN_cuGraphInstantiateWithParams_v12000 PFN_cuGraphInstantiateWithParams_v12000_ptsz;
@@ -325,6 +352,18 @@ typedef CUresult (*PFN_cuGraphAddMemAllocNode_v11040)(CUgraphNode *, CUgraph, co
 typedef CUresult (*PFN_cuGraphMemAllocNodeGetParams_v11040)(CUgraphNode, CUDA_MEM_ALLOC_NODE_PARAMS *);
 typedef CUresult (*PFN_cuGraphAddMemFreeNode_v11040)(CUgraphNode *, CUgraph, const CUgraphNode *, size_t, CUdeviceptr);
 typedef CUresult (*PFN_cuGraphMemFreeNodeGetParams_v11040)(CUgraphNode, CUdeviceptr *);
+typedef CUresult (*PFN_cuGraphAddNode_v12020)(CUgraphNode *, CUgraph, const CUgraphNode *, size_t, CUgraphNodeParams *);
+typedef CUresult (*PFN_cuGraphAddNode_v12030)(CUgraphNode *, CUgraph, const CUgraphNode *, const CUgraphEdgeData *, size_t, CUgraphNodeParams *);
+typedef CUresult (*PFN_cuGraphNodeSetParams_v12020)(CUgraphNode, CUgraphNodeParams *);
+typedef CUresult (*PFN_cuGraphExecNodeSetParams_v12020)(CUgraphExec, CUgraphNode, CUgraphNodeParams *);
+typedef CUresult (*PFN_cuGraphConditionalHandleCreate_v12030)(CUgraphConditionalHandle *, CUgraph, CUcontext, unsigned int, unsigned int);
+typedef CUresult (*PFN_cuGraphKernelNodeGetAttribute_v11000)(CUgraphNode, CUkernelNodeAttrID, CUkernelNodeAttrValue *);
+typedef CUresult (*PFN_cuGraphKernelNodeSetAttribute_v11000)(CUgraphNode, CUkernelNodeAttrID, const CUkernelNodeAttrValue *);
+typedef CUresult (*PFN_cuGraphKernelNodeCopyAttributes_v11000)(CUgraphNode, CUgraphNode);
+typedef CUresult (*PFN_cuGraphAddBatchMemOpNode_v11070)(CUgraphNode *, CUgraph, const CUgraphNode *, size_t, const CUDA_BATCH_MEM_OP_NODE_PARAMS *);
+typedef CUresult (*PFN_cuGraphBatchMemOpNodeGetParams_v11070)(CUgraphNode, CUDA_BATCH_MEM_OP_NODE_PARAMS *);
+typedef CUresult (*PFN_cuGraphBatchMemOpNodeSetParams_v11070)(CUgraphNode, const CUDA_BATCH_MEM_OP_NODE_PARAMS *);
+typedef CUresult (*PFN_cuGraphExecBatchMemOpNodeSetParams_v11070)(CUgraphExec, CUgraphNode, const CUDA_BATCH_MEM_OP_NODE_PARAMS *);
 typedef CUresult (*PFN_cuArrayCreate_v3020)(CUarray *, const CUDA_ARRAY_DESCRIPTOR *);
 typedef CUresult (*PFN_cuArray3DCreate_v3020)(CUarray *, const CUDA_ARRAY3D_DESCRIPTOR *);
 typedef CUresult (*PFN_cuArrayGetDescriptor_v3020)(CUDA_ARRAY_DESCRIPTOR *, CUarray);
@@ -355,6 +394,17 @@ typedef CUresult (*PFN_cuTexObjectDestroy_v5000)(CUtexObject);
 typedef CUresult (*PFN_cuSurfObjectCreate_v5000)(CUsurfObject *, const CUDA_RESOURCE_DESC *);
 typedef CUresult (*PFN_cuSurfObjectGetResourceDesc_v5000)(CUDA_RESOURCE_DESC *, CUsurfObject);
 typedef CUresult (*PFN_cuSurfObjectDestroy_v5000)(CUsurfObject);
+typedef CUresult (*PFN_cuMemAddressReserve_v10020)(CUdeviceptr *, size_t, size_t, CUdeviceptr, unsigned long long);
+typedef CUresult (*PFN_cuMemAddressFree_v10020)(CUdeviceptr, size_t);
+typedef CUresult (*PFN_cuMemGetAllocationGranularity_v10020)(size_t *, const CUmemAllocationProp *, CUmemAllocationGranularity_flags);
+typedef CUresult (*PFN_cuMemCreate_v10020)(CUmemGenericAllocationHandle *, size_t, const CUmemAllocationProp *, unsigned long long);
+typedef CUresult (*PFN_cuMemRelease_v10020)(CUmemGenericAllocationHandle);
+typedef CUresult (*PFN_cuMemRetainAllocationHandle_v11000)(CUmemGenericAllocationHandle *, void *);
+typedef CUresult (*PFN_cuMemGetAllocationPropertiesFromHandle_v10020)(CUmemAllocationProp *, CUmemGenericAllocationHandle);
+typedef CUresult (*PFN_cuMemMap_v10020)(CUdeviceptr, size_t, size_t, CUmemGenericAllocationHandle, unsigned long long);
+typedef CUresult (*PFN_cuMemUnmap_v10020)(CUdeviceptr, size_t);
+typedef CUresult (*PFN_cuMemSetAccess_v10020)(CUdeviceptr, size_t, const CUmemAccessDesc *, size_t);
+typedef CUresult (*PFN_cuMemGetAccess_v10020)(unsigned long long *, const CUmemLocation *, CUdeviceptr);
 typedef CUresult (*PFN_cuMulticastAddDevice_v12010)(CUmemGenericAllocationHandle, CUdevice);
 typedef CUresult (*PFN_cuMulticastBindAddr_v12010)(CUmemGenericAllocationHandle, size_t, CUdeviceptr, size_t, unsigned long long);
 typedef CUresult (*PFN_cuMulticastBindAddr_v13010)(CUmemGenericAllocationHandle, CUdevice, size_t, CUdeviceptr, size_t, unsigned long long);
@@ -363,29 +413,18 @@ typedef CUresult (*PFN_cuMulticastBindMem_v13010)(CUmemGenericAllocationHandle, 
 typedef CUresult (*PFN_cuMulticastCreate_v12010)(CUmemGenericAllocationHandle *, const CUmulticastObjectProp *);
 typedef CUresult (*PFN_cuMulticastGetGranularity_v12010)(size_t *, const CUmulticastObjectProp *, CUmulticastGranularity_flags);
 typedef CUresult (*PFN_cuMulticastUnbind_v12010)(CUmemGenericAllocationHandle, CUdevice, size_t, size_t);
-typedef CUresult (*PFN_cuMemAddressFree_v10020)(CUdeviceptr, size_t);
-typedef CUresult (*PFN_cuMemAddressReserve_v10020)(CUdeviceptr *, size_t, size_t, CUdeviceptr, unsigned long long);
-typedef CUresult (*PFN_cuMemCreate_v10020)(CUmemGenericAllocationHandle *, size_t, const CUmemAllocationProp *, unsigned long long);
-typedef CUresult (*PFN_cuMemGetAccess_v10020)(unsigned long long *, const CUmemLocation *, CUdeviceptr);
-typedef CUresult (*PFN_cuMemGetAllocationGranularity_v10020)(size_t *, const CUmemAllocationProp *, CUmemAllocationGranularity_flags);
-typedef CUresult (*PFN_cuMemGetAllocationPropertiesFromHandle_v10020)(CUmemAllocationProp *, CUmemGenericAllocationHandle);
-typedef CUresult (*PFN_cuMemMap_v10020)(CUdeviceptr, size_t, size_t, CUmemGenericAllocationHandle, unsigned long long);
-typedef CUresult (*PFN_cuMemRelease_v10020)(CUmemGenericAllocationHandle);
-typedef CUresult (*PFN_cuMemRetainAllocationHandle_v11000)(CUmemGenericAllocationHandle *, void *);
-typedef CUresult (*PFN_cuMemSetAccess_v10020)(CUdeviceptr, size_t, const CUmemAccessDesc *, size_t);
-typedef CUresult (*PFN_cuMemUnmap_v10020)(CUdeviceptr, size_t);
-typedef CUresult (*PFN_cuMemPoolExportPointer_v11020)(CUmemPoolPtrExportData *, CUdeviceptr);
-typedef CUresult (*PFN_cuMemPoolExportToShareableHandle_v11020)(void *, CUmemoryPool, CUmemAllocationHandleType, unsigned long long);
-typedef CUresult (*PFN_cuMemPoolImportFromShareableHandle_v11020)(CUmemoryPool *, void *, CUmemAllocationHandleType, unsigned long long);
-typedef CUresult (*PFN_cuMemPoolImportPointer_v11020)(CUdeviceptr *, CUmemoryPool, CUmemPoolPtrExportData *);
+typedef CUresult (*PFN_cuIpcGetMemHandle_v4010)(CUipcMemHandle *, CUdeviceptr);
+typedef CUresult (*PFN_cuIpcOpenMemHandle_v11000)(CUdeviceptr *, CUipcMemHandle, unsigned int);
 typedef CUresult (*PFN_cuIpcCloseMemHandle_v4010)(CUdeviceptr);
 typedef CUresult (*PFN_cuIpcGetEventHandle_v4010)(CUipcEventHandle *, CUevent);
-typedef CUresult (*PFN_cuIpcGetMemHandle_v4010)(CUipcMemHandle *, CUdeviceptr);
 typedef CUresult (*PFN_cuIpcOpenEventHandle_v4010)(CUevent *, CUipcEventHandle);
-typedef CUresult (*PFN_cuIpcOpenMemHandle_v11000)(CUdeviceptr *, CUipcMemHandle, unsigned int);
-typedef CUresult (*PFN_cuMemGetHandleForAddressRange_v11070)(void *, CUdeviceptr, size_t, CUmemRangeHandleType, unsigned long long);
 typedef CUresult (*PFN_cuMemExportToShareableHandle_v10020)(void *, CUmemGenericAllocationHandle, CUmemAllocationHandleType, unsigned long long);
 typedef CUresult (*PFN_cuMemImportFromShareableHandle_v10020)(CUmemGenericAllocationHandle *, void *, CUmemAllocationHandleType);
+typedef CUresult (*PFN_cuMemPoolExportToShareableHandle_v11020)(void *, CUmemoryPool, CUmemAllocationHandleType, unsigned long long);
+typedef CUresult (*PFN_cuMemPoolImportFromShareableHandle_v11020)(CUmemoryPool *, void *, CUmemAllocationHandleType, unsigned long long);
+typedef CUresult (*PFN_cuMemPoolExportPointer_v11020)(CUmemPoolPtrExportData *, CUdeviceptr);
+typedef CUresult (*PFN_cuMemPoolImportPointer_v11020)(CUdeviceptr *, CUmemoryPool, CUmemPoolPtrExportData *);
+typedef CUresult (*PFN_cuMemGetHandleForAddressRange_v11070)(void *, CUdeviceptr, size_t, CUmemRangeHandleType, unsigned long long);
 typedef CUresult (*PFN_cuDeviceGetNvSciSyncAttributes_v10020)(void *, CUdevice, int);
 typedef CUresult (*PFN_cuDestroyExternalMemory_v10000)(CUexternalMemory);
 typedef CUresult (*PFN_cuDestroyExternalSemaphore_v10000)(CUexternalSemaphore);
@@ -456,7 +495,6 @@ typedef CUresult (*PFN_cuParamSetf_v2000)(CUfunction, int, float);
 typedef CUresult (*PFN_cuParamSeti_v2000)(CUfunction, int, unsigned int);
 typedef CUresult (*PFN_cuParamSetv_v2000)(CUfunction, int, void *, unsigned int);
 typedef CUresult (*PFN_cuCtxGetExecAffinity_v11040)(CUexecAffinityParam *, CUexecAffinityType);
-typedef CUresult (*PFN_cuDeviceGetExecAffinitySupport_v11040)(int *, CUexecAffinityType, CUdevice);
 typedef CUresult (*PFN_cuCtxFromGreenCtx_v12040)(CUcontext *, CUgreenCtx);
 typedef CUresult (*PFN_cuCtxGetDevResource_v12040)(CUcontext, CUdevResource *, CUdevResourceType);
 typedef CUresult (*PFN_cuDevResourceGenerateDesc_v12040)(CUdevResourceDesc *, CUdevResource *, unsigned int);
@@ -472,34 +510,15 @@ typedef CUresult (*PFN_cuGreenCtxStreamCreate_v12050)(CUstream *, CUgreenCtx, un
 typedef CUresult (*PFN_cuGreenCtxWaitEvent_v12040)(CUgreenCtx, CUevent);
 typedef CUresult (*PFN_cuStreamGetDevResource_v13010)(CUstream, CUdevResource *, CUdevResourceType);
 typedef PFN_cuStreamGetDevResource_v13010 PFN_cuStreamGetDevResource_v13010_ptsz;
-typedef CUresult (*PFN_cuStreamGetGreenCtx_v12040)(CUstream, CUgreenCtx *);
-typedef CUresult (*PFN_cuDeviceGetGraphMemAttribute_v11040)(CUdevice, CUgraphMem_attribute, void *);
-typedef CUresult (*PFN_cuDeviceGraphMemTrim_v11040)(CUdevice);
-typedef CUresult (*PFN_cuDeviceSetGraphMemAttribute_v11040)(CUdevice, CUgraphMem_attribute, void *);
-typedef CUresult (*PFN_cuGraphAddBatchMemOpNode_v11070)(CUgraphNode *, CUgraph, const CUgraphNode *, size_t, const CUDA_BATCH_MEM_OP_NODE_PARAMS *);
-typedef CUresult (*PFN_cuGraphAddNode_v12020)(CUgraphNode *, CUgraph, const CUgraphNode *, size_t, CUgraphNodeParams *);
-typedef CUresult (*PFN_cuGraphAddNode_v12030)(CUgraphNode *, CUgraph, const CUgraphNode *, const CUgraphEdgeData *, size_t, CUgraphNodeParams *);
-typedef CUresult (*PFN_cuGraphBatchMemOpNodeGetParams_v11070)(CUgraphNode, CUDA_BATCH_MEM_OP_NODE_PARAMS *);
-typedef CUresult (*PFN_cuGraphBatchMemOpNodeSetParams_v11070)(CUgraphNode, const CUDA_BATCH_MEM_OP_NODE_PARAMS *);
-typedef CUresult (*PFN_cuGraphConditionalHandleCreate_v12030)(CUgraphConditionalHandle *, CUgraph, CUcontext, unsigned int, unsigned int);
-typedef CUresult (*PFN_cuGraphExecBatchMemOpNodeSetParams_v11070)(CUgraphExec, CUgraphNode, const CUDA_BATCH_MEM_OP_NODE_PARAMS *);
+typedef CUresult (*PFN_cuUserObjectCreate_v11030)(CUuserObject *, void *, CUhostFn, unsigned int, unsigned int);
+typedef CUresult (*PFN_cuUserObjectRetain_v11030)(CUuserObject, unsigned int);
+typedef CUresult (*PFN_cuUserObjectRelease_v11030)(CUuserObject, unsigned int);
+typedef CUresult (*PFN_cuGraphRetainUserObject_v11030)(CUgraph, CUuserObject, unsigned int, unsigned int);
+typedef CUresult (*PFN_cuGraphReleaseUserObject_v11030)(CUgraph, CUuserObject, unsigned int);
 typedef CUresult (*PFN_cuGraphExecGetId_v13010)(CUgraphExec, unsigned int *);
-typedef CUresult (*PFN_cuGraphExecNodeSetParams_v12020)(CUgraphExec, CUgraphNode, CUgraphNodeParams *);
 typedef CUresult (*PFN_cuGraphGetId_v13010)(CUgraph, unsigned int *);
-typedef CUresult (*PFN_cuGraphKernelNodeCopyAttributes_v11000)(CUgraphNode, CUgraphNode);
-typedef CUresult (*PFN_cuGraphKernelNodeGetAttribute_v11000)(CUgraphNode, CUkernelNodeAttrID, CUkernelNodeAttrValue *);
-typedef CUresult (*PFN_cuGraphKernelNodeSetAttribute_v11000)(CUgraphNode, CUkernelNodeAttrID, const CUkernelNodeAttrValue *);
-typedef CUresult (*PFN_cuGraphNodeGetContainingGraph_v13010)(CUgraphNode, CUgraph *);
 typedef CUresult (*PFN_cuGraphNodeGetLocalId_v13010)(CUgraphNode, unsigned int *);
 typedef CUresult (*PFN_cuGraphNodeGetToolsId_v13010)(CUgraphNode, unsigned long long *);
-typedef CUresult (*PFN_cuGraphNodeSetParams_v12020)(CUgraphNode, CUgraphNodeParams *);
-typedef CUresult (*PFN_cuGraphReleaseUserObject_v11030)(CUgraph, CUuserObject, unsigned int);
-typedef CUresult (*PFN_cuGraphRetainUserObject_v11030)(CUgraph, CUuserObject, unsigned int, unsigned int);
-typedef CUresult (*PFN_cuUserObjectCreate_v11030)(CUuserObject *, void *, CUhostFn, unsigned int, unsigned int);
-typedef CUresult (*PFN_cuUserObjectRelease_v11030)(CUuserObject, unsigned int);
-typedef CUresult (*PFN_cuUserObjectRetain_v11030)(CUuserObject, unsigned int);
-typedef CUresult (*PFN_cuStreamBatchMemOp_v11070)(CUstream, unsigned int, CUstreamBatchMemOpParams *, unsigned int);
-typedef PFN_cuStreamBatchMemOp_v11070 PFN_cuStreamBatchMemOp_v11070_ptsz;
 typedef CUresult (*PFN_cuStreamWaitValue32_v11070)(CUstream, CUdeviceptr, cuuint32_t, unsigned int);
 typedef PFN_cuStreamWaitValue32_v11070 PFN_cuStreamWaitValue32_v11070_ptsz;
 typedef CUresult (*PFN_cuStreamWaitValue64_v11070)(CUstream, CUdeviceptr, cuuint64_t, unsigned int);
@@ -508,22 +527,14 @@ typedef CUresult (*PFN_cuStreamWriteValue32_v11070)(CUstream, CUdeviceptr, cuuin
 typedef PFN_cuStreamWriteValue32_v11070 PFN_cuStreamWriteValue32_v11070_ptsz;
 typedef CUresult (*PFN_cuStreamWriteValue64_v11070)(CUstream, CUdeviceptr, cuuint64_t, unsigned int);
 typedef PFN_cuStreamWriteValue64_v11070 PFN_cuStreamWriteValue64_v11070_ptsz;
-typedef CUresult (*PFN_cuStreamCopyAttributes_v11000)(CUstream, CUstream);
-typedef PFN_cuStreamCopyAttributes_v11000 PFN_cuStreamCopyAttributes_v11000_ptsz;
-typedef CUresult (*PFN_cuStreamGetAttribute_v11000)(CUstream, CUstreamAttrID, CUstreamAttrValue *);
-typedef PFN_cuStreamGetAttribute_v11000 PFN_cuStreamGetAttribute_v11000_ptsz;
-typedef CUresult (*PFN_cuStreamSetAttribute_v11000)(CUstream, CUstreamAttrID, const CUstreamAttrValue *);
-typedef PFN_cuStreamSetAttribute_v11000 PFN_cuStreamSetAttribute_v11000_ptsz;
+typedef CUresult (*PFN_cuStreamBatchMemOp_v11070)(CUstream, unsigned int, CUstreamBatchMemOpParams *, unsigned int);
+typedef PFN_cuStreamBatchMemOp_v11070 PFN_cuStreamBatchMemOp_v11070_ptsz;
 typedef CUresult (*PFN_cuMemBatchDecompressAsync_v12060)(CUmemDecompressParams *, size_t, unsigned int, size_t *, CUstream);
 typedef PFN_cuMemBatchDecompressAsync_v12060 PFN_cuMemBatchDecompressAsync_v12060_ptsz;
 typedef CUresult (*PFN_cuMemcpy3DBatchAsync_v12080)(size_t, CUDA_MEMCPY3D_BATCH_OP *, size_t *, unsigned long long, CUstream);
 typedef PFN_cuMemcpy3DBatchAsync_v12080 PFN_cuMemcpy3DBatchAsync_v12080_ptsz;
 typedef CUresult (*PFN_cuMemcpy3DBatchAsync_v13000)(size_t, CUDA_MEMCPY3D_BATCH_OP *, unsigned long long, CUstream);
 typedef PFN_cuMemcpy3DBatchAsync_v13000 PFN_cuMemcpy3DBatchAsync_v13000_ptsz;
-typedef CUresult (*PFN_cuMemcpyBatchAsync_v12080)(CUdeviceptr *, CUdeviceptr *, size_t *, size_t, CUmemcpyAttributes *, size_t *, size_t, size_t *, CUstream);
-typedef PFN_cuMemcpyBatchAsync_v12080 PFN_cuMemcpyBatchAsync_v12080_ptsz;
-typedef CUresult (*PFN_cuMemcpyBatchAsync_v13000)(CUdeviceptr *, CUdeviceptr *, size_t *, size_t, CUmemcpyAttributes *, size_t *, size_t, CUstream);
-typedef PFN_cuMemcpyBatchAsync_v13000 PFN_cuMemcpyBatchAsync_v13000_ptsz;
 typedef CUresult (*PFN_cuMemDiscardAndPrefetchBatchAsync_v13000)(CUdeviceptr *, size_t *, size_t, CUmemLocation *, size_t *, size_t, unsigned long long, CUstream);
 typedef PFN_cuMemDiscardAndPrefetchBatchAsync_v13000 PFN_cuMemDiscardAndPrefetchBatchAsync_v13000_ptsz;
 typedef CUresult (*PFN_cuMemDiscardBatchAsync_v13000)(CUdeviceptr *, size_t *, size_t, unsigned long long, CUstream);
@@ -551,12 +562,6 @@ typedef CUresult (*PFN_cuLogsRegisterCallback_v12090)(CUlogsCallback, void *, CU
 typedef CUresult (*PFN_cuLogsUnregisterCallback_v12090)(CUlogsCallbackHandle);
 typedef CUresult (*PFN_cuProfilerInitialize_v4000)(const char *, const char *, CUoutput_mode);
 typedef CUresult (*PFN_cuLaunchCooperativeKernelMultiDevice_v9000)(CUDA_LAUNCH_PARAMS *, unsigned int, unsigned int);
-typedef CUresult (*PFN_cuLibraryGetManaged_v12000)(CUdeviceptr *, size_t *, CUlibrary, const char *);
-typedef CUresult (*PFN_cuLibraryGetUnifiedFunction_v12000)(void **, CUlibrary, const char *);
-typedef CUresult (*PFN_cuModuleEnumerateFunctions_v12040)(CUfunction *, unsigned int, CUmodule);
-typedef CUresult (*PFN_cuModuleGetFunctionCount_v12040)(unsigned int *, CUmodule);
-typedef CUresult (*PFN_cuOccupancyMaxActiveClusters_v11070)(int *, CUfunction, const CUlaunchConfig *);
-typedef CUresult (*PFN_cuOccupancyMaxPotentialClusterSize_v11070)(int *, CUfunction, const CUlaunchConfig *);
 typedef CUresult (*PFN_cuArrayGetMemoryRequirements_v11060)(CUDA_ARRAY_MEMORY_REQUIREMENTS *, CUarray, CUdevice);
 typedef CUresult (*PFN_cuArrayGetPlane_v11020)(CUarray *, CUarray, unsigned int);
 typedef CUresult (*PFN_cuArrayGetSparseProperties_v11010)(CUDA_ARRAY_SPARSE_PROPERTIES *, CUarray);
@@ -565,11 +570,6 @@ typedef CUresult (*PFN_cuMipmappedArrayGetSparseProperties_v11010)(CUDA_ARRAY_SP
 typedef CUresult (*PFN_cuTexObjectGetResourceViewDesc_v5000)(CUDA_RESOURCE_VIEW_DESC *, CUtexObject);
 typedef CUresult (*PFN_cuMemMapArrayAsync_v11010)(CUarrayMapInfo *, unsigned int, CUstream);
 typedef PFN_cuMemMapArrayAsync_v11010 PFN_cuMemMapArrayAsync_v11010_ptsz;
-typedef CUresult (*PFN_cuMemGetDefaultMemPool_v13000)(CUmemoryPool *, CUmemLocation *, CUmemAllocationType);
-typedef CUresult (*PFN_cuMemGetMemPool_v13000)(CUmemoryPool *, CUmemLocation *, CUmemAllocationType);
-typedef CUresult (*PFN_cuMemSetMemPool_v13000)(CUmemLocation *, CUmemAllocationType, CUmemoryPool);
-typedef CUresult (*PFN_cuMemRangeGetAttribute_v8000)(void *, size_t, CUmem_range_attribute, CUdeviceptr, size_t);
-typedef CUresult (*PFN_cuMemRangeGetAttributes_v8000)(void **, size_t *, CUmem_range_attribute *, size_t, CUdeviceptr, size_t);
 typedef CUresult (*PFN_cuPointerSetAttribute_v6000)(const void *, CUpointer_attribute, CUdeviceptr);
 typedef CUresult (*PFN_cuCtxRecordEvent_v12050)(CUcontext, CUevent);
 typedef CUresult (*PFN_cuCtxWaitEvent_v12050)(CUcontext, CUevent);
@@ -635,6 +635,7 @@ typedef CUresult (*PFN_cuDeviceGetP2PAtomicCapabilities_v13000)(unsigned int *, 
 #define PFN_cuCtxDisablePeerAccess PFN_cuCtxDisablePeerAccess_v4000
 #define PFN_cuCtxSynchronize PFN_cuCtxSynchronize_v2000
 #define PFN_cuCtxSynchronize_v2 PFN_cuCtxSynchronize_v13000
+#define PFN_cuDeviceGetExecAffinitySupport PFN_cuDeviceGetExecAffinitySupport_v11040
 #define PFN_cuLinkCreate PFN_cuLinkCreate_v6050
 #define PFN_cuLinkAddData PFN_cuLinkAddData_v6050
 #define PFN_cuLinkAddFile PFN_cuLinkAddFile_v6050
@@ -662,6 +663,10 @@ typedef CUresult (*PFN_cuDeviceGetP2PAtomicCapabilities_v13000)(unsigned int *, 
 #define PFN_cuOccupancyMaxPotentialBlockSizeWithFlags PFN_cuOccupancyMaxPotentialBlockSizeWithFlags_v7000
 #define PFN_cuOccupancyMaxActiveBlocksPerMultiprocessor PFN_cuOccupancyMaxActiveBlocksPerMultiprocessor_v6050
 #define PFN_cuOccupancyMaxPotentialBlockSize PFN_cuOccupancyMaxPotentialBlockSize_v6050
+#define PFN_cuModuleGetFunctionCount PFN_cuModuleGetFunctionCount_v12040
+#define PFN_cuModuleEnumerateFunctions PFN_cuModuleEnumerateFunctions_v12040
+#define PFN_cuOccupancyMaxActiveClusters PFN_cuOccupancyMaxActiveClusters_v11070
+#define PFN_cuOccupancyMaxPotentialClusterSize PFN_cuOccupancyMaxPotentialClusterSize_v11070
 #define PFN_cuLibraryLoadData PFN_cuLibraryLoadData_v12000
 #define PFN_cuLibraryLoadFromFile PFN_cuLibraryLoadFromFile_v12000
 #define PFN_cuLibraryUnload PFN_cuLibraryUnload_v12000
@@ -677,6 +682,8 @@ typedef CUresult (*PFN_cuDeviceGetP2PAtomicCapabilities_v13000)(unsigned int *, 
 #define PFN_cuKernelGetAttribute PFN_cuKernelGetAttribute_v12000
 #define PFN_cuKernelSetAttribute PFN_cuKernelSetAttribute_v12000
 #define PFN_cuKernelSetCacheConfig PFN_cuKernelSetCacheConfig_v12000
+#define PFN_cuLibraryGetManaged PFN_cuLibraryGetManaged_v12000
+#define PFN_cuLibraryGetUnifiedFunction PFN_cuLibraryGetUnifiedFunction_v12000
 #define PFN_cuMemGetInfo PFN_cuMemGetInfo_v3020
 #define PFN_cuMemAlloc PFN_cuMemAlloc_v3020
 #define PFN_cuMemAllocPitch PFN_cuMemAllocPitch_v3020
@@ -694,6 +701,8 @@ typedef CUresult (*PFN_cuDeviceGetP2PAtomicCapabilities_v13000)(unsigned int *, 
 #define PFN_cuPointerGetAttributes PFN_cuPointerGetAttributes_v7000
 #define PFN_cuMemAdvise PFN_cuMemAdvise_v8000
 #define PFN_cuMemAdvise_v2 PFN_cuMemAdvise_v12020
+#define PFN_cuMemRangeGetAttribute PFN_cuMemRangeGetAttribute_v8000
+#define PFN_cuMemRangeGetAttributes PFN_cuMemRangeGetAttributes_v8000
 #define PFN_cuDeviceGetDefaultMemPool PFN_cuDeviceGetDefaultMemPool_v11020
 #define PFN_cuDeviceGetMemPool PFN_cuDeviceGetMemPool_v11020
 #define PFN_cuDeviceSetMemPool PFN_cuDeviceSetMemPool_v11020
@@ -704,9 +713,16 @@ typedef CUresult (*PFN_cuDeviceGetP2PAtomicCapabilities_v13000)(unsigned int *, 
 #define PFN_cuMemPoolSetAttribute PFN_cuMemPoolSetAttribute_v11020
 #define PFN_cuMemPoolGetAccess PFN_cuMemPoolGetAccess_v11020
 #define PFN_cuMemPoolSetAccess PFN_cuMemPoolSetAccess_v11020
+#define PFN_cuMemGetDefaultMemPool PFN_cuMemGetDefaultMemPool_v13000
+#define PFN_cuMemGetMemPool PFN_cuMemGetMemPool_v13000
+#define PFN_cuMemSetMemPool PFN_cuMemSetMemPool_v13000
+#define PFN_cuDeviceGetGraphMemAttribute PFN_cuDeviceGetGraphMemAttribute_v11040
+#define PFN_cuDeviceSetGraphMemAttribute PFN_cuDeviceSetGraphMemAttribute_v11040
+#define PFN_cuDeviceGraphMemTrim PFN_cuDeviceGraphMemTrim_v11040
 #define PFN_cuStreamCreate PFN_cuStreamCreate_v2000
 #define PFN_cuStreamCreateWithPriority PFN_cuStreamCreateWithPriority_v5050
 #define PFN_cuStreamDestroy PFN_cuStreamDestroy_v4000
+#define PFN_cuStreamGetGreenCtx PFN_cuStreamGetGreenCtx_v12040
 #define PFN_cuEventCreate PFN_cuEventCreate_v2000
 #define PFN_cuEventDestroy PFN_cuEventDestroy_v4000
 #define PFN_cuEventQuery PFN_cuEventQuery_v2000
@@ -733,6 +749,7 @@ typedef CUresult (*PFN_cuDeviceGetP2PAtomicCapabilities_v13000)(unsigned int *, 
 #define PFN_cuGraphRemoveDependencies PFN_cuGraphRemoveDependencies_v10000
 #define PFN_cuGraphRemoveDependencies_v2 PFN_cuGraphRemoveDependencies_v12030
 #define PFN_cuGraphDebugDotPrint PFN_cuGraphDebugDotPrint_v11030
+#define PFN_cuGraphNodeGetContainingGraph PFN_cuGraphNodeGetContainingGraph_v13010
 #define PFN_cuGraphInstantiate PFN_cuGraphInstantiateWithFlags_v11040
 #define PFN_cuGraphExecDestroy PFN_cuGraphExecDestroy_v10000
 #define PFN_cuGraphExecGetFlags PFN_cuGraphExecGetFlags_v12000
@@ -771,6 +788,18 @@ typedef CUresult (*PFN_cuDeviceGetP2PAtomicCapabilities_v13000)(unsigned int *, 
 #define PFN_cuGraphMemAllocNodeGetParams PFN_cuGraphMemAllocNodeGetParams_v11040
 #define PFN_cuGraphAddMemFreeNode PFN_cuGraphAddMemFreeNode_v11040
 #define PFN_cuGraphMemFreeNodeGetParams PFN_cuGraphMemFreeNodeGetParams_v11040
+#define PFN_cuGraphAddNode PFN_cuGraphAddNode_v12020
+#define PFN_cuGraphAddNode_v2 PFN_cuGraphAddNode_v12030
+#define PFN_cuGraphNodeSetParams PFN_cuGraphNodeSetParams_v12020
+#define PFN_cuGraphExecNodeSetParams PFN_cuGraphExecNodeSetParams_v12020
+#define PFN_cuGraphConditionalHandleCreate PFN_cuGraphConditionalHandleCreate_v12030
+#define PFN_cuGraphKernelNodeGetAttribute PFN_cuGraphKernelNodeGetAttribute_v11000
+#define PFN_cuGraphKernelNodeSetAttribute PFN_cuGraphKernelNodeSetAttribute_v11000
+#define PFN_cuGraphKernelNodeCopyAttributes PFN_cuGraphKernelNodeCopyAttributes_v11000
+#define PFN_cuGraphAddBatchMemOpNode PFN_cuGraphAddBatchMemOpNode_v11070
+#define PFN_cuGraphBatchMemOpNodeGetParams PFN_cuGraphBatchMemOpNodeGetParams_v11070
+#define PFN_cuGraphBatchMemOpNodeSetParams PFN_cuGraphBatchMemOpNodeSetParams_v11070
+#define PFN_cuGraphExecBatchMemOpNodeSetParams PFN_cuGraphExecBatchMemOpNodeSetParams_v11070
 #define PFN_cuArrayCreate PFN_cuArrayCreate_v3020
 #define PFN_cuArray3DCreate PFN_cuArray3DCreate_v3020
 #define PFN_cuArrayGetDescriptor PFN_cuArrayGetDescriptor_v3020
@@ -787,6 +816,17 @@ typedef CUresult (*PFN_cuDeviceGetP2PAtomicCapabilities_v13000)(unsigned int *, 
 #define PFN_cuSurfObjectCreate PFN_cuSurfObjectCreate_v5000
 #define PFN_cuSurfObjectGetResourceDesc PFN_cuSurfObjectGetResourceDesc_v5000
 #define PFN_cuSurfObjectDestroy PFN_cuSurfObjectDestroy_v5000
+#define PFN_cuMemAddressReserve PFN_cuMemAddressReserve_v10020
+#define PFN_cuMemAddressFree PFN_cuMemAddressFree_v10020
+#define PFN_cuMemGetAllocationGranularity PFN_cuMemGetAllocationGranularity_v10020
+#define PFN_cuMemCreate PFN_cuMemCreate_v10020
+#define PFN_cuMemRelease PFN_cuMemRelease_v10020
+#define PFN_cuMemRetainAllocationHandle PFN_cuMemRetainAllocationHandle_v11000
+#define PFN_cuMemGetAllocationPropertiesFromHandle PFN_cuMemGetAllocationPropertiesFromHandle_v10020
+#define PFN_cuMemMap PFN_cuMemMap_v10020
+#define PFN_cuMemUnmap PFN_cuMemUnmap_v10020
+#define PFN_cuMemSetAccess PFN_cuMemSetAccess_v10020
+#define PFN_cuMemGetAccess PFN_cuMemGetAccess_v10020
 #define PFN_cuMulticastAddDevice PFN_cuMulticastAddDevice_v12010
 #define PFN_cuMulticastBindAddr PFN_cuMulticastBindAddr_v12010
 #define PFN_cuMulticastBindAddr_v2 PFN_cuMulticastBindAddr_v13010
@@ -795,29 +835,18 @@ typedef CUresult (*PFN_cuDeviceGetP2PAtomicCapabilities_v13000)(unsigned int *, 
 #define PFN_cuMulticastCreate PFN_cuMulticastCreate_v12010
 #define PFN_cuMulticastGetGranularity PFN_cuMulticastGetGranularity_v12010
 #define PFN_cuMulticastUnbind PFN_cuMulticastUnbind_v12010
-#define PFN_cuMemAddressFree PFN_cuMemAddressFree_v10020
-#define PFN_cuMemAddressReserve PFN_cuMemAddressReserve_v10020
-#define PFN_cuMemCreate PFN_cuMemCreate_v10020
-#define PFN_cuMemGetAccess PFN_cuMemGetAccess_v10020
-#define PFN_cuMemGetAllocationGranularity PFN_cuMemGetAllocationGranularity_v10020
-#define PFN_cuMemGetAllocationPropertiesFromHandle PFN_cuMemGetAllocationPropertiesFromHandle_v10020
-#define PFN_cuMemMap PFN_cuMemMap_v10020
-#define PFN_cuMemRelease PFN_cuMemRelease_v10020
-#define PFN_cuMemRetainAllocationHandle PFN_cuMemRetainAllocationHandle_v11000
-#define PFN_cuMemSetAccess PFN_cuMemSetAccess_v10020
-#define PFN_cuMemUnmap PFN_cuMemUnmap_v10020
-#define PFN_cuMemPoolExportPointer PFN_cuMemPoolExportPointer_v11020
-#define PFN_cuMemPoolExportToShareableHandle PFN_cuMemPoolExportToShareableHandle_v11020
-#define PFN_cuMemPoolImportFromShareableHandle PFN_cuMemPoolImportFromShareableHandle_v11020
-#define PFN_cuMemPoolImportPointer PFN_cuMemPoolImportPointer_v11020
+#define PFN_cuIpcGetMemHandle PFN_cuIpcGetMemHandle_v4010
+#define PFN_cuIpcOpenMemHandle PFN_cuIpcOpenMemHandle_v11000
 #define PFN_cuIpcCloseMemHandle PFN_cuIpcCloseMemHandle_v4010
 #define PFN_cuIpcGetEventHandle PFN_cuIpcGetEventHandle_v4010
-#define PFN_cuIpcGetMemHandle PFN_cuIpcGetMemHandle_v4010
 #define PFN_cuIpcOpenEventHandle PFN_cuIpcOpenEventHandle_v4010
-#define PFN_cuIpcOpenMemHandle PFN_cuIpcOpenMemHandle_v11000
-#define PFN_cuMemGetHandleForAddressRange PFN_cuMemGetHandleForAddressRange_v11070
 #define PFN_cuMemExportToShareableHandle PFN_cuMemExportToShareableHandle_v10020
 #define PFN_cuMemImportFromShareableHandle PFN_cuMemImportFromShareableHandle_v10020
+#define PFN_cuMemPoolExportToShareableHandle PFN_cuMemPoolExportToShareableHandle_v11020
+#define PFN_cuMemPoolImportFromShareableHandle PFN_cuMemPoolImportFromShareableHandle_v11020
+#define PFN_cuMemPoolExportPointer PFN_cuMemPoolExportPointer_v11020
+#define PFN_cuMemPoolImportPointer PFN_cuMemPoolImportPointer_v11020
+#define PFN_cuMemGetHandleForAddressRange PFN_cuMemGetHandleForAddressRange_v11070
 #define PFN_cuDeviceGetNvSciSyncAttributes PFN_cuDeviceGetNvSciSyncAttributes_v10020
 #define PFN_cuDestroyExternalMemory PFN_cuDestroyExternalMemory_v10000
 #define PFN_cuDestroyExternalSemaphore PFN_cuDestroyExternalSemaphore_v10000
@@ -880,7 +909,6 @@ typedef CUresult (*PFN_cuDeviceGetP2PAtomicCapabilities_v13000)(unsigned int *, 
 #define PFN_cuParamSeti PFN_cuParamSeti_v2000
 #define PFN_cuParamSetv PFN_cuParamSetv_v2000
 #define PFN_cuCtxGetExecAffinity PFN_cuCtxGetExecAffinity_v11040
-#define PFN_cuDeviceGetExecAffinitySupport PFN_cuDeviceGetExecAffinitySupport_v11040
 #define PFN_cuCtxFromGreenCtx PFN_cuCtxFromGreenCtx_v12040
 #define PFN_cuCtxGetDevResource PFN_cuCtxGetDevResource_v12040
 #define PFN_cuDevResourceGenerateDesc PFN_cuDevResourceGenerateDesc_v12040
@@ -894,32 +922,15 @@ typedef CUresult (*PFN_cuDeviceGetP2PAtomicCapabilities_v13000)(unsigned int *, 
 #define PFN_cuGreenCtxRecordEvent PFN_cuGreenCtxRecordEvent_v12040
 #define PFN_cuGreenCtxStreamCreate PFN_cuGreenCtxStreamCreate_v12050
 #define PFN_cuGreenCtxWaitEvent PFN_cuGreenCtxWaitEvent_v12040
-#define PFN_cuStreamGetGreenCtx PFN_cuStreamGetGreenCtx_v12040
-#define PFN_cuDeviceGetGraphMemAttribute PFN_cuDeviceGetGraphMemAttribute_v11040
-#define PFN_cuDeviceGraphMemTrim PFN_cuDeviceGraphMemTrim_v11040
-#define PFN_cuDeviceSetGraphMemAttribute PFN_cuDeviceSetGraphMemAttribute_v11040
-#define PFN_cuGraphAddBatchMemOpNode PFN_cuGraphAddBatchMemOpNode_v11070
-#define PFN_cuGraphAddNode PFN_cuGraphAddNode_v12020
-#define PFN_cuGraphAddNode_v2 PFN_cuGraphAddNode_v12030
-#define PFN_cuGraphBatchMemOpNodeGetParams PFN_cuGraphBatchMemOpNodeGetParams_v11070
-#define PFN_cuGraphBatchMemOpNodeSetParams PFN_cuGraphBatchMemOpNodeSetParams_v11070
-#define PFN_cuGraphConditionalHandleCreate PFN_cuGraphConditionalHandleCreate_v12030
-#define PFN_cuGraphExecBatchMemOpNodeSetParams PFN_cuGraphExecBatchMemOpNodeSetParams_v11070
+#define PFN_cuUserObjectCreate PFN_cuUserObjectCreate_v11030
+#define PFN_cuUserObjectRetain PFN_cuUserObjectRetain_v11030
+#define PFN_cuUserObjectRelease PFN_cuUserObjectRelease_v11030
+#define PFN_cuGraphRetainUserObject PFN_cuGraphRetainUserObject_v11030
+#define PFN_cuGraphReleaseUserObject PFN_cuGraphReleaseUserObject_v11030
 #define PFN_cuGraphExecGetId PFN_cuGraphExecGetId_v13010
-#define PFN_cuGraphExecNodeSetParams PFN_cuGraphExecNodeSetParams_v12020
 #define PFN_cuGraphGetId PFN_cuGraphGetId_v13010
-#define PFN_cuGraphKernelNodeCopyAttributes PFN_cuGraphKernelNodeCopyAttributes_v11000
-#define PFN_cuGraphKernelNodeGetAttribute PFN_cuGraphKernelNodeGetAttribute_v11000
-#define PFN_cuGraphKernelNodeSetAttribute PFN_cuGraphKernelNodeSetAttribute_v11000
-#define PFN_cuGraphNodeGetContainingGraph PFN_cuGraphNodeGetContainingGraph_v13010
 #define PFN_cuGraphNodeGetLocalId PFN_cuGraphNodeGetLocalId_v13010
 #define PFN_cuGraphNodeGetToolsId PFN_cuGraphNodeGetToolsId_v13010
-#define PFN_cuGraphNodeSetParams PFN_cuGraphNodeSetParams_v12020
-#define PFN_cuGraphReleaseUserObject PFN_cuGraphReleaseUserObject_v11030
-#define PFN_cuGraphRetainUserObject PFN_cuGraphRetainUserObject_v11030
-#define PFN_cuUserObjectCreate PFN_cuUserObjectCreate_v11030
-#define PFN_cuUserObjectRelease PFN_cuUserObjectRelease_v11030
-#define PFN_cuUserObjectRetain PFN_cuUserObjectRetain_v11030
 #define PFN_cuTensorMapEncodeIm2col PFN_cuTensorMapEncodeIm2col_v12000
 #define PFN_cuTensorMapEncodeIm2colWide PFN_cuTensorMapEncodeIm2colWide_v12080
 #define PFN_cuTensorMapEncodeTiled PFN_cuTensorMapEncodeTiled_v12000
@@ -941,23 +952,12 @@ typedef CUresult (*PFN_cuDeviceGetP2PAtomicCapabilities_v13000)(unsigned int *, 
 #define PFN_cuLogsUnregisterCallback PFN_cuLogsUnregisterCallback_v12090
 #define PFN_cuProfilerInitialize PFN_cuProfilerInitialize_v4000
 #define PFN_cuLaunchCooperativeKernelMultiDevice PFN_cuLaunchCooperativeKernelMultiDevice_v9000
-#define PFN_cuLibraryGetManaged PFN_cuLibraryGetManaged_v12000
-#define PFN_cuLibraryGetUnifiedFunction PFN_cuLibraryGetUnifiedFunction_v12000
-#define PFN_cuModuleEnumerateFunctions PFN_cuModuleEnumerateFunctions_v12040
-#define PFN_cuModuleGetFunctionCount PFN_cuModuleGetFunctionCount_v12040
-#define PFN_cuOccupancyMaxActiveClusters PFN_cuOccupancyMaxActiveClusters_v11070
-#define PFN_cuOccupancyMaxPotentialClusterSize PFN_cuOccupancyMaxPotentialClusterSize_v11070
 #define PFN_cuArrayGetMemoryRequirements PFN_cuArrayGetMemoryRequirements_v11060
 #define PFN_cuArrayGetPlane PFN_cuArrayGetPlane_v11020
 #define PFN_cuArrayGetSparseProperties PFN_cuArrayGetSparseProperties_v11010
 #define PFN_cuMipmappedArrayGetMemoryRequirements PFN_cuMipmappedArrayGetMemoryRequirements_v11060
 #define PFN_cuMipmappedArrayGetSparseProperties PFN_cuMipmappedArrayGetSparseProperties_v11010
 #define PFN_cuTexObjectGetResourceViewDesc PFN_cuTexObjectGetResourceViewDesc_v5000
-#define PFN_cuMemGetDefaultMemPool PFN_cuMemGetDefaultMemPool_v13000
-#define PFN_cuMemGetMemPool PFN_cuMemGetMemPool_v13000
-#define PFN_cuMemSetMemPool PFN_cuMemSetMemPool_v13000
-#define PFN_cuMemRangeGetAttribute PFN_cuMemRangeGetAttribute_v8000
-#define PFN_cuMemRangeGetAttributes PFN_cuMemRangeGetAttributes_v8000
 #define PFN_cuPointerSetAttribute PFN_cuPointerSetAttribute_v6000
 #define PFN_cuCtxRecordEvent PFN_cuCtxRecordEvent_v12050
 #define PFN_cuCtxWaitEvent PFN_cuCtxWaitEvent_v12050
@@ -1009,6 +1009,8 @@ typedef CUresult (*PFN_cuDeviceGetP2PAtomicCapabilities_v13000)(unsigned int *, 
 #define PFN_cuMemsetD2D8Async PFN_cuMemsetD2D8Async_v7000_ptsz
 #define PFN_cuMemsetD2D16Async PFN_cuMemsetD2D16Async_v7000_ptsz
 #define PFN_cuMemsetD2D32Async PFN_cuMemsetD2D32Async_v7000_ptsz
+#define PFN_cuMemcpyBatchAsync PFN_cuMemcpyBatchAsync_v12080_ptsz
+#define PFN_cuMemcpyBatchAsync_v2 PFN_cuMemcpyBatchAsync_v13000_ptsz
 #define PFN_cuStreamGetFlags PFN_cuStreamGetFlags_v7000_ptsz
 #define PFN_cuStreamGetPriority PFN_cuStreamGetPriority_v7000_ptsz
 #define PFN_cuStreamGetId PFN_cuStreamGetId_v12000_ptsz
@@ -1021,6 +1023,9 @@ typedef CUresult (*PFN_cuDeviceGetP2PAtomicCapabilities_v13000)(unsigned int *, 
 #define PFN_cuStreamWaitEvent PFN_cuStreamWaitEvent_v7000_ptsz
 #define PFN_cuStreamAddCallback PFN_cuStreamAddCallback_v7000_ptsz
 #define PFN_cuLaunchHostFunc PFN_cuLaunchHostFunc_v10000_ptsz
+#define PFN_cuStreamGetAttribute PFN_cuStreamGetAttribute_v11000_ptsz
+#define PFN_cuStreamSetAttribute PFN_cuStreamSetAttribute_v11000_ptsz
+#define PFN_cuStreamCopyAttributes PFN_cuStreamCopyAttributes_v11000_ptsz
 #define PFN_cuEventRecord PFN_cuEventRecord_v7000_ptsz
 #define PFN_cuEventRecordWithFlags PFN_cuEventRecordWithFlags_v11010_ptsz
 #define PFN_cuStreamBeginCapture PFN_cuStreamBeginCapture_v10010_ptsz
@@ -1046,19 +1051,14 @@ typedef CUresult (*PFN_cuDeviceGetP2PAtomicCapabilities_v13000)(unsigned int *, 
 #define PFN_cuGraphicsMapResources PFN_cuGraphicsMapResources_v7000_ptsz
 #define PFN_cuGraphicsUnmapResources PFN_cuGraphicsUnmapResources_v7000_ptsz
 #define PFN_cuStreamGetDevResource PFN_cuStreamGetDevResource_v13010_ptsz
-#define PFN_cuStreamBatchMemOp PFN_cuStreamBatchMemOp_v11070_ptsz
 #define PFN_cuStreamWaitValue32 PFN_cuStreamWaitValue32_v11070_ptsz
 #define PFN_cuStreamWaitValue64 PFN_cuStreamWaitValue64_v11070_ptsz
 #define PFN_cuStreamWriteValue32 PFN_cuStreamWriteValue32_v11070_ptsz
 #define PFN_cuStreamWriteValue64 PFN_cuStreamWriteValue64_v11070_ptsz
-#define PFN_cuStreamCopyAttributes PFN_cuStreamCopyAttributes_v11000_ptsz
-#define PFN_cuStreamGetAttribute PFN_cuStreamGetAttribute_v11000_ptsz
-#define PFN_cuStreamSetAttribute PFN_cuStreamSetAttribute_v11000_ptsz
+#define PFN_cuStreamBatchMemOp PFN_cuStreamBatchMemOp_v11070_ptsz
 #define PFN_cuMemBatchDecompressAsync PFN_cuMemBatchDecompressAsync_v12060_ptsz
 #define PFN_cuMemcpy3DBatchAsync PFN_cuMemcpy3DBatchAsync_v12080_ptsz
 #define PFN_cuMemcpy3DBatchAsync_v2 PFN_cuMemcpy3DBatchAsync_v13000_ptsz
-#define PFN_cuMemcpyBatchAsync PFN_cuMemcpyBatchAsync_v12080_ptsz
-#define PFN_cuMemcpyBatchAsync_v2 PFN_cuMemcpyBatchAsync_v13000_ptsz
 #define PFN_cuMemDiscardAndPrefetchBatchAsync PFN_cuMemDiscardAndPrefetchBatchAsync_v13000_ptsz
 #define PFN_cuMemDiscardBatchAsync PFN_cuMemDiscardBatchAsync_v13000_ptsz
 #define PFN_cuMemPrefetchBatchAsync PFN_cuMemPrefetchBatchAsync_v13000_ptsz
@@ -1101,6 +1101,8 @@ typedef CUresult (*PFN_cuDeviceGetP2PAtomicCapabilities_v13000)(unsigned int *, 
 #define PFN_cuMemsetD2D8Async PFN_cuMemsetD2D8Async_v3020
 #define PFN_cuMemsetD2D16Async PFN_cuMemsetD2D16Async_v3020
 #define PFN_cuMemsetD2D32Async PFN_cuMemsetD2D32Async_v3020
+#define PFN_cuMemcpyBatchAsync PFN_cuMemcpyBatchAsync_v12080
+#define PFN_cuMemcpyBatchAsync_v2 PFN_cuMemcpyBatchAsync_v13000
 #define PFN_cuStreamGetFlags PFN_cuStreamGetFlags_v5050
 #define PFN_cuStreamGetPriority PFN_cuStreamGetPriority_v5050
 #define PFN_cuStreamGetId PFN_cuStreamGetId_v12000
@@ -1113,6 +1115,9 @@ typedef CUresult (*PFN_cuDeviceGetP2PAtomicCapabilities_v13000)(unsigned int *, 
 #define PFN_cuStreamWaitEvent PFN_cuStreamWaitEvent_v3020
 #define PFN_cuStreamAddCallback PFN_cuStreamAddCallback_v5000
 #define PFN_cuLaunchHostFunc PFN_cuLaunchHostFunc_v10000
+#define PFN_cuStreamGetAttribute PFN_cuStreamGetAttribute_v11000
+#define PFN_cuStreamSetAttribute PFN_cuStreamSetAttribute_v11000
+#define PFN_cuStreamCopyAttributes PFN_cuStreamCopyAttributes_v11000
 #define PFN_cuEventRecord PFN_cuEventRecord_v2000
 #define PFN_cuEventRecordWithFlags PFN_cuEventRecordWithFlags_v11010
 #define PFN_cuStreamBeginCapture PFN_cuStreamBeginCapture_v10010
@@ -1138,19 +1143,14 @@ typedef CUresult (*PFN_cuDeviceGetP2PAtomicCapabilities_v13000)(unsigned int *, 
 #define PFN_cuGraphicsMapResources PFN_cuGraphicsMapResources_v3000
 #define PFN_cuGraphicsUnmapResources PFN_cuGraphicsUnmapResources_v3000
 #define PFN_cuStreamGetDevResource PFN_cuStreamGetDevResource_v13010
-#define PFN_cuStreamBatchMemOp PFN_cuStreamBatchMemOp_v11070
 #define PFN_cuStreamWaitValue32 PFN_cuStreamWaitValue32_v11070
 #define PFN_cuStreamWaitValue64 PFN_cuStreamWaitValue64_v11070
 #define PFN_cuStreamWriteValue32 PFN_cuStreamWriteValue32_v11070
 #define PFN_cuStreamWriteValue64 PFN_cuStreamWriteValue64_v11070
-#define PFN_cuStreamCopyAttributes PFN_cuStreamCopyAttributes_v11000
-#define PFN_cuStreamGetAttribute PFN_cuStreamGetAttribute_v11000
-#define PFN_cuStreamSetAttribute PFN_cuStreamSetAttribute_v11000
+#define PFN_cuStreamBatchMemOp PFN_cuStreamBatchMemOp_v11070
 #define PFN_cuMemBatchDecompressAsync PFN_cuMemBatchDecompressAsync_v12060
 #define PFN_cuMemcpy3DBatchAsync PFN_cuMemcpy3DBatchAsync_v12080
 #define PFN_cuMemcpy3DBatchAsync_v2 PFN_cuMemcpy3DBatchAsync_v13000
-#define PFN_cuMemcpyBatchAsync PFN_cuMemcpyBatchAsync_v12080
-#define PFN_cuMemcpyBatchAsync_v2 PFN_cuMemcpyBatchAsync_v13000
 #define PFN_cuMemDiscardAndPrefetchBatchAsync PFN_cuMemDiscardAndPrefetchBatchAsync_v13000
 #define PFN_cuMemDiscardBatchAsync PFN_cuMemDiscardBatchAsync_v13000
 #define PFN_cuMemPrefetchBatchAsync PFN_cuMemPrefetchBatchAsync_v13000

@@ -16,6 +16,7 @@ const LEVELS: [&str; 2] = ["-O0", "-O2"];
 const CHECKED_ALWAYS: &[&str] = &[
     "cuda/atomics", "cuda/barrier_early_exit", "cuda/grid_sync", "cuda/shuffle_divergent", "cuda/warp_spin_lock",
     "openmp/generic_mode", "openmp/nowait_depend", "device/malloc_realloc", "device/string_math",
+    "cuda/driver_mappings_and_values", "cuda/graph_conditions",
 ];
 
 fn main() {

@@ -5,6 +5,8 @@ extern "C" {
 __device__ void *cudaGetParameterBuffer(size_t __alignment, size_t __size);
 __device__ cudaError_t cudaLaunchDevice(void *__kernel, void *__parameters, dim3 __grid, dim3 __block,
                                         unsigned __shared_bytes, cudaStream_t __stream);
+// The driver supplies this one, so it needs no -rdc=true.
+__device__ void cudaGraphSetConditional(cudaGraphConditionalHandle __handle, unsigned __value);
 // Thrust 1 names this. Kernels cannot wait for others, so one that does call it fails to link.
 __device__ cudaError_t __cudaDeviceSynchronizeDeprecationAvoidance(void);
 }

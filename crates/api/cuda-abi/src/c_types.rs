@@ -25,16 +25,19 @@ macro_rules! c_types {
 
 c_types! {
     CUresult cudaError_t = Status;
-    cuuint64_t = u64;
+    cuuint32_t = u32;
+    cuuint64_t CUgraphConditionalHandle cudaGraphConditionalHandle CUmemGenericAllocationHandle = u64;
     CUdeviceptr CUtexObject cudaTextureObject_t CUsurfObject cudaSurfaceObject_t = Address;
 
     CUarray_format CUdevice_attribute CUdevice_P2PAttribute CUdriverProcAddressQueryResult CUfunc_cache
     CUfunction_attribute CUfunctionLoadingState CUgraphExecUpdateResult CUgraphNodeType CUjit_option CUjitInputType
     CUlibraryOption CUlimit CUmem_advise CUmemAccess_flags CUmemPool_attribute CUmoduleLoadingMode CUpointer_attribute
-    CUsharedconfig CUstreamCaptureMode CUstreamCaptureStatus = c_uint;
+    CUsharedconfig CUstreamCaptureMode CUstreamCaptureStatus CUexecAffinityType CUgraphMem_attribute CUkernelNodeAttrID
+    cudaKernelNodeAttrID CUmem_range_attribute CUmemAllocationGranularity_flags CUmemAllocationHandleType
+    CUmemAllocationType CUstreamAttrID cudaStreamAttrID = c_uint;
 
     CUarray cudaArray_t cudaArray_const_t = Array;
-    CUcontext = Context;
+    CUcontext cudaExecutionContext_t = Context;
     CUdevice = Device;
     CUevent cudaEvent_t = Event;
     CUfunction cudaFunction_t = Function;
@@ -42,13 +45,14 @@ c_types! {
     CUgraphExec cudaGraphExec_t = Executable;
     CUgraphNode cudaGraphNode_t = Node;
     CUgreenCtx = *mut c_void;
-    CUkernel = Kernel;
-    CUlibrary = Library;
+    CUkernel cudaKernel_t = Kernel;
+    CUlibrary cudaLibrary_t = Library;
     CUlinkState = Linker;
     CUmemoryPool cudaMemPool_t = Pool;
     CUmipmappedArray cudaMipmappedArray_t cudaMipmappedArray_const_t = MipmappedArray;
     CUmodule = Module;
     CUstream cudaStream_t = Stream;
+    CUuserObject cudaUserObject_t = UserObject;
 
     CUhostFn cudaHostFn_t = Option<HostFunction>;
     CUoccupancyB2DSize = Option<extern "C" fn(c_int) -> usize>;
@@ -61,6 +65,10 @@ c_types! {
     CUDA_MEMCPY3D CUDA_MEMCPY3D_PEER = Copy3d;
     CUDA_RESOURCE_DESC = Resource;
     CUDA_TEXTURE_DESC = Sampling;
+    CUgraphNodeParams cudaGraphNodeParams = NodeParameters;
+    CUipcEventHandle cudaIpcEventHandle_t CUipcMemHandle cudaIpcMemHandle_t = IpcHandle;
+    CUmemPoolPtrExportData cudaMemPoolPtrExportData = IpcHandle;
+    CUkernelNodeAttrValue cudaKernelNodeAttrValue CUstreamAttrValue cudaStreamAttrValue = AttributeValue;
     CUlaunchConfig = LaunchConfig<Stream>;
     CUmemLocation cudaMemLocation = Location;
     CUuuid = Uuid;
@@ -78,6 +86,7 @@ macro_rules! opaque {
 opaque! {
     CUctxCreateParams;
     CUDA_ARRAY_DESCRIPTOR;
+    CUDA_BATCH_MEM_OP_NODE_PARAMS;
     CUDA_GRAPH_INSTANTIATE_PARAMS cudaGraphInstantiateParams;
     CUDA_HOST_NODE_PARAMS cudaHostNodeParams;
     CUDA_KERNEL_NODE_PARAMS;
@@ -88,5 +97,8 @@ opaque! {
     CUgraphEdgeData cudaGraphEdgeData;
     CUgraphExecUpdateResultInfo cudaGraphExecUpdateResultInfo;
     CUmemAccessDesc cudaMemAccessDesc;
+    CUmemAllocationProp;
+    CUmemcpyAttributes cudaMemcpyAttributes;
     CUmemPoolProps cudaMemPoolProps;
+    CUstreamBatchMemOpParams;
 }

@@ -8,7 +8,7 @@ use std::mem::MaybeUninit;
 use ptxkit_target::limits;
 
 use crate::constants::memory_type;
-use crate::error::Status;
+use crate::error::{Result, Status, require};
 use crate::handle::Context;
 
 /// `CUdeviceptr`, and any other address in the one space that the host and the devices share.
@@ -157,14 +157,85 @@ pub struct LaunchConfig<Stream> {
 }
 
 /// `CUlaunchAttribute` and `cudaLaunchAttribute`.
-#[repr(C, align(8))]
+#[repr(C)]
 pub struct LaunchAttribute {
     /// A [`launch_attribute`](crate::launch_attribute).
     pub id: c_uint,
-    padding: c_uint,
-    /// A union, of which the attribute's own part is set.
-    pub value: [MaybeUninit<c_uint>; 16],
+    pub value: AttributeValue,
 }
+
+/// `CUlaunchAttributeValue` and `cudaLaunchAttributeValue`: a union, of which the attribute's own part is set.
+#[derive(Clone, Copy)]
+#[repr(C, align(8))]
+pub struct AttributeValue(pub [MaybeUninit<c_uint>; 16]);
+
+impl AttributeValue {
+    /// Starts with these words, and goes on with zeros.
+    pub fn of(words: &[c_uint]) -> Self {
+        Self(std::array::from_fn(|index| MaybeUninit::new(words.get(index).copied().unwrap_or(0))))
+    }
+}
+
+/// `CUgraphNodeParams` and `cudaGraphNodeParams`: a tagged union whose unused bytes are zero.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct NodeParameters {
+    /// A [`node_type`](crate::node_type).
+    pub kind: c_uint,
+    reserved_before: [c_int; 3],
+    member: [MaybeUninit<u64>; 29],
+    reserved_after: u64,
+}
+
+impl NodeParameters {
+    /// With a member that is all zeros.
+    pub fn new(kind: c_uint) -> Self {
+        Self { kind, reserved_before: [0; 3], member: [MaybeUninit::new(0); 29], reserved_after: 0 }
+    }
+
+    /// Refuses reserved fields that are not zero.
+    pub fn check(&self) -> Result<()> {
+        require(self.reserved_before == [0; 3] && self.reserved_after == 0)
+    }
+
+    /// # Safety
+    /// The member holds a `T`.
+    pub unsafe fn member<T>(&mut self) -> &mut T {
+        const { assert!(size_of::<T>() <= size_of::<[u64; 29]>() && align_of::<T>() <= align_of::<u64>()) };
+        // SAFETY: the contract above, and it fits.
+        unsafe { &mut *self.member.as_mut_ptr().cast() }
+    }
+}
+
+/// `CUDA_MEMCPY_NODE_PARAMS` and `cudaMemcpyNodeParams`, which differ in how they describe the copy.
+#[repr(C)]
+pub struct CopyNode<Copy> {
+    /// The flags and a reserved field, which must both be zero.
+    pub zeros: [c_int; 2],
+    pub context: Context,
+    pub copy: Copy,
+}
+
+/// The other members of [`NodeParameters`] that name a context, which follows the rest.
+#[repr(C)]
+pub struct InContext<T> {
+    pub parameters: T,
+    pub context: Context,
+}
+
+/// `CUDA_CONDITIONAL_NODE_PARAMS` without its context, for a library's own type of graph handle.
+#[repr(C)]
+pub struct ConditionalParameters<Graph> {
+    pub handle: u64,
+    pub kind: c_uint,
+    pub body_count: c_uint,
+    pub bodies: *const Graph,
+}
+
+/// The bytes by which another process opens an allocation or an event: `CUipcMemHandle` and its like.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct IpcHandle(pub [u8; 64]);
 
 /// `CUmemLocation` and `cudaMemLocation`.
 #[derive(Clone, Copy)]

@@ -48,6 +48,8 @@ handles! {
     Node(usize);
     /// `CUgraphExec`.
     Executable(usize);
+    /// `CUuserObject`.
+    UserObject(usize);
 }
 
 impl Device {
@@ -77,4 +79,4 @@ macro_rules! held_as_numbers {
     )*};
 }
 
-held_as_numbers!(Context, Array, MipmappedArray);
+held_as_numbers!(Context, Array, MipmappedArray, Function, Kernel);

@@ -77,7 +77,7 @@ impl Tool for Checker {
 
     fn variable_created(&self, range: &Range, name: &str) {
         if let Some(object) = self.state.lock().objects.at(range.start()) {
-            object.allocation.name = Some(name.to_owned());
+            (object.allocation.name, object.allocation.made_at) = (Some(name.to_owned()), None);
         }
     }
 
@@ -143,6 +143,12 @@ impl Tool for Checker {
 
     fn host_wrote(&self, to: u64, from: Option<u64>, size: usize) {
         self.state.lock().host_wrote(to, from, size);
+    }
+
+    fn memory_exported(&self, start: u64) {
+        if let Some(object) = self.state.lock().objects.at(start) {
+            (object.is_exported, object.written) = (true, Default::default());
+        }
     }
 
     fn host_overran(&self, address: u64, size: u64) {

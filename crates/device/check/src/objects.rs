@@ -36,6 +36,8 @@ pub struct Object {
     pub history: Option<Box<History>>,
     pub footprints: Footprints,
     pub can_race: bool,
+    /// Whether other processes may use it.
+    pub is_exported: bool,
     /// The address at which `written`, `history` and `footprints` start.
     pub origin: u64,
 }
@@ -134,6 +136,15 @@ impl Objects {
         all.filter(|it| it.distance_to(address) < reach(it)).min_by_key(|it| it.distance_to(address))
     }
 
+    /// Whether mappings lie side by side from one address to the other, so that a pointer may go from one to the other.
+    pub fn are_mapped_together(&self, one: u64, other: u64) -> bool {
+        let next = |&address: &u64| {
+            let mapping = self.allocation_in(self.slot_before(address)?)?;
+            (mapping.sort == Sort::Global(Kind::Mapped) && mapping.holds(address)).then_some(mapping.end)
+        };
+        std::iter::successors(Some(one.min(other)), next).skip(1).any(|end| end >= one.max(other))
+    }
+
     pub fn live_allocations(&self) -> impl Iterator<Item = &Allocation> {
         self.live.values().filter_map(|&slot| self.allocation_in(slot))
     }
@@ -153,8 +164,14 @@ impl Object {
         // OpenMP's runtime keeps its state without synchronising, wherever all threads would write the same.
         let is_runtimes = allocation.name.as_ref().is_some_and(|name| name.starts_with("_ZN4ompx"));
         let can_race = !is_runtimes && allocation.sort != Sort::Global(Kind::Constant);
-        let (written, history, footprints) = Default::default();
-        Self { origin: allocation.start / 64 * 64, can_race, allocation, written, history, footprints }
+        let (written, history, footprints, is_exported) = Default::default();
+        Self { origin: allocation.start / 64 * 64, can_race, is_exported, allocation, written, history, footprints }
+    }
+
+    /// Whether the host or another process may use it unseen, and so pass signals on through it.
+    #[inline]
+    pub fn has_unseen_users(&self) -> bool {
+        self.is_exported || self.allocation.is_visible_to_host()
     }
 
     pub fn forget_writes(&mut self) {
@@ -184,6 +201,7 @@ impl Allocation {
     /// As in "`tile`, 256 bytes of shared memory".
     pub fn describe(&self) -> String {
         let memory = match self.sort {
+            Sort::Global(Kind::Mapped) => "mapped device memory",
             Sort::Global(Kind::Device) => "device memory",
             Sort::Global(Kind::Managed) => "managed memory",
             Sort::Global(Kind::Pinned) => "pinned host memory",

@@ -32,6 +32,8 @@ pub struct Probe {
     new_rounds: u32,
     quiet_rounds: u32,
     reads_host_memory: bool,
+    /// Another process may write that at any time.
+    reads_exported_memory: bool,
 }
 
 /// What has happened in one round of the resident blocks.
@@ -55,6 +57,7 @@ impl Probe {
             new_rounds,
             quiet_rounds,
             reads_host_memory,
+            reads_exported_memory: false,
         }
     }
 
@@ -77,8 +80,9 @@ impl Probe {
     }
 
     #[inline]
-    pub fn see_host_memory(&mut self) {
+    pub fn see_outside_memory(&mut self, is_exported: bool) {
         self.reads_host_memory = true;
+        self.reads_exported_memory |= is_exported;
     }
 
     #[inline(never)]
@@ -106,6 +110,7 @@ impl Probe {
             self.is_on |= self.since.elapsed() > TIME_BETWEEN_PROBES;
             if self.is_on {
                 (self.since, self.quiet_rounds, self.reads_host_memory) = (Instant::now(), 0, false);
+                self.reads_exported_memory = false;
             }
             return Verdict::Moving;
         }
@@ -114,6 +119,7 @@ impl Probe {
         }
         self.quiet_rounds = self.quiet_rounds.saturating_add(1);
         let needed = match (round.is_host_waiting, self.reads_host_memory) {
+            _ if self.reads_exported_memory => Duration::MAX,
             (true, false) => SHORT_QUIET,
             (false, true) => Duration::MAX,
             _ => LONG_QUIET,

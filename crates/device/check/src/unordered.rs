@@ -17,11 +17,19 @@ impl State {
         let act = match usage {
             Usage::Read => Act::Download,
             Usage::Write => Act::Write,
+            Usage::Poll => Act::Poll,
+            Usage::Signal => Act::Signal,
             Usage::Allocate => Act::Allocate,
             Usage::Free => Act::Free,
         };
+        if act == Act::Signal {
+            order.settle(work);
+        }
         let party = Party { work: Arc::clone(work), act, kernel: None, place: None };
         let Some(object) = self.objects.at(address) else { return self.report_if_freed(work, address) };
+        if act == Act::Poll && object.has_unseen_users() {
+            order.settle_host();
+        }
         let (start, object_bytes) = (object.offset_of(address), object.offset_of(object.allocation.end));
         let bytes = start..if act == Act::Free { object_bytes } else { object_bytes.min(start + size) };
         if act == Act::Free {

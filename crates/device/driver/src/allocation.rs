@@ -1,23 +1,24 @@
 //! Allocating, freeing and describing memory.
 
 use std::ffi::{c_int, c_uint};
-use std::sync::Arc;
 
+use ptxkit_cuda_abi::boundary::say;
 use ptxkit_cuda_abi::host_memory_flag::{MAPPED, PORTABLE, WRITE_COMBINED};
-use ptxkit_cuda_abi::{
-    Address, Error, HOST_ORDINAL, Result, advice, advice_names_a_device, attach_flag, memory_type, require,
-};
+use ptxkit_cuda_abi::{Address, Error, Result, attach_flag, memory_type, require};
 use ptxkit_memory::{Kind, MemoryError, Range};
 use ptxkit_schedule::Tool;
 
 use crate::device::PITCH_ALIGNMENT;
-use crate::{Context, Driver, Handle, Pool, Stream};
+use crate::{Context, Driver, Handle, Placement, Pool, Stream};
 
 /// What `cuPointerGetAttribute` tells of the range that holds an address.
 pub struct Allocation {
     pub start: Address,
     pub size: usize,
-    /// Null for stream-ordered memory.
+    pub id: u64,
+    /// The reservation around a mapping, and else the range itself.
+    pub addresses: std::ops::Range<Address>,
+    /// Null for stream-ordered and virtual memory.
     pub context: Handle<Context>,
     pub pool: Handle<Pool>,
     pub device: c_int,
@@ -25,6 +26,10 @@ pub struct Allocation {
     pub memory_type: c_uint,
     pub is_managed: bool,
     pub is_visible_to_host: bool,
+    /// Whether `cuIpcGetMemHandle` takes it.
+    pub is_ipc_capable: bool,
+    /// The kinds of shareable handle that it can have.
+    pub handle_types: c_uint,
 }
 
 impl Driver {
@@ -91,25 +96,30 @@ impl Driver {
     /// `None` for ordinary host memory.
     pub fn allocation_at(&self, address: Address) -> Option<Allocation> {
         let range = self.memory.find(address)?;
-        let (context, pool, device) = match self.ordered_allocations.at(range.start()) {
-            Some(allocation) => {
-                (Handle::NULL, allocation.pool.as_ref().map_or(Handle::NULL, |pool| pool.handle), allocation.device())
-            }
-            None => {
-                let context = self.contexts.all().into_iter().find(|context| context.owner == range.owner())?;
-                (context.handle, Handle::NULL, context.device)
-            }
-        };
-        Some(Allocation {
+        let on = |device| Allocation {
             start: range.start(),
             size: range.size() as usize,
-            context,
-            pool,
+            id: range.id(),
+            addresses: range.start()..range.end(),
+            context: Handle::NULL,
+            pool: Handle::NULL,
             device,
             memory_type: if is_host_memory(&range) { memory_type::HOST } else { memory_type::DEVICE },
             is_managed: range.kind() == Kind::Managed,
             is_visible_to_host: range.kind().is_visible_to_host(),
-        })
+            is_ipc_capable: false,
+            handle_types: 0,
+        };
+        if let Some((Placement { handle_types, location, .. }, addresses)) = self.virtual_memory.describe(&range) {
+            return Some(Allocation { addresses, handle_types, ..on(location.id) });
+        }
+        if let Some(ordered) = self.ordered_allocations.at(range.start()) {
+            let (pool, handle_types) =
+                ordered.pool.as_ref().map_or((Handle::NULL, 0), |it| (it.handle, it.handle_types()));
+            return Some(Allocation { pool, handle_types, ..on(ordered.device()) });
+        }
+        let context = self.contexts.all().into_iter().find(|context| context.owner == range.owner())?;
+        Some(Allocation { context: context.handle, is_ipc_capable: range.kind() == Kind::Device, ..on(context.device) })
     }
 
     /// Where the device sees pinned or registered memory, which is where the host does.
@@ -119,20 +129,7 @@ impl Driver {
         Ok(address)
     }
 
-    /// Managed memory is always where both sides want it, so this only checks the request.
-    pub fn prefetch(&self, address: Address, size: usize, device: c_int, stream: Handle<Stream>) -> Result<()> {
-        self.stream_or_captured(stream)?;
-        self.check_hint(address, size, Some(device))
-    }
-
-    /// As [`Self::prefetch`].
-    pub fn advise(&self, address: Address, size: usize, advice: c_uint, device: c_int) -> Result<()> {
-        self.current()?;
-        require((advice::SET_READ_MOSTLY..=advice::UNSET_ACCESSED_BY).contains(&advice))?;
-        self.check_hint(address, size, advice_names_a_device(advice).then_some(device))
-    }
-
-    /// As [`Self::prefetch`]. A size of zero means all of the allocation.
+    /// Managed memory is always open to every stream, so this only checks the request. A size of zero means all of it.
     pub fn attach(&self, stream: Handle<Stream>, start: Address, size: usize, flags: c_uint) -> Result<()> {
         let is_default = self.stream_or_captured(stream)?.is_default();
         require(
@@ -140,12 +137,6 @@ impl Driver {
         )?;
         let is_whole = |it: Allocation| it.is_managed && it.start == start && [0, it.size].contains(&size);
         require(self.allocation_at(start).is_some_and(is_whole))
-    }
-
-    fn check_hint(&self, address: Address, size: usize, device: Option<c_int>) -> Result<()> {
-        device.filter(|&device| device != HOST_ORDINAL).map(|device| self.check_device(device)).transpose()?;
-        let is_managed = |range: Arc<Range>| range.kind() == Kind::Managed && range.contains(address, size as u64);
-        require(size > 0 && self.memory.find(address).is_some_and(is_managed))
     }
 
     fn allocate_kind(&self, size: usize, kind: Kind) -> Result<Address> {
@@ -197,5 +188,9 @@ pub(crate) fn code_of(error: MemoryError) -> Error {
         MemoryError::Exhausted(_) => Error::OUT_OF_MEMORY,
         MemoryError::Overlap => Error::HOST_MEMORY_ALREADY_REGISTERED,
         MemoryError::BadRange | MemoryError::NotAllocated(_) => Error::INVALID_VALUE,
+        MemoryError::CannotShare(_) => {
+            say(error);
+            Error::OUT_OF_MEMORY
+        }
     }
 }

@@ -11,7 +11,7 @@ use ptxkit_cuda_abi::{Error, Result, require};
 
 use crate::context::this_thread;
 use crate::handle::Id;
-use crate::{Context, Driver, Graph, Handle, Node, NodeKind, Stream};
+use crate::{Context, Driver, EdgeData, Graph, Handle, Neighbours, Node, NodeKind, Stream};
 
 /// `CUstreamCaptureMode`.
 mod mode {
@@ -38,14 +38,14 @@ pub(crate) struct Capture {
 struct Member {
     stream: Stream,
     /// What the stream's next node will depend on.
-    frontier: Vec<Handle<Node>>,
+    frontier: Neighbours,
 }
 
 /// What an event stands for once it is recorded in a capture.
 #[derive(Clone)]
 pub(crate) struct CapturePoint {
     capture: Id,
-    frontier: Vec<Handle<Node>>,
+    frontier: Neighbours,
 }
 
 pub enum CaptureInfo {
@@ -55,6 +55,7 @@ pub enum CaptureInfo {
         id: u64,
         graph: Handle<Graph>,
         frontier: *const [Handle<Node>],
+        data: *const [EdgeData],
     },
     Invalidated,
 }
@@ -70,7 +71,7 @@ impl Driver {
         &self,
         stream: Handle<Stream>,
         mode: c_uint,
-        graph: Option<(Handle<Graph>, &[Handle<Node>])>,
+        graph: Option<(Handle<Graph>, Neighbours)>,
     ) -> Result<()> {
         let stream = self.stream_or_captured(stream)?;
         require(mode <= mode::RELAXED)?;
@@ -78,13 +79,14 @@ impl Driver {
             return Err(Error::STREAM_CAPTURE_UNSUPPORTED);
         }
         let mut captures = self.captures.lock();
-        if captures.iter().any(|capture| capture.has(&stream) || graph.is_some_and(|(it, _)| it == capture.graph)) {
+        if captures.iter().any(|capture| capture.has(&stream) || graph.as_ref().is_some_and(|it| it.0 == capture.graph))
+        {
             return Err(Error::ILLEGAL_STATE);
         }
-        graph.map(|(graph, frontier)| self.check_nodes(graph, frontier)).transpose()?;
+        graph.as_ref().map(|(graph, frontier)| self.check_nodes(*graph, frontier.nodes())).transpose()?;
         let owns_graph = graph.is_none();
-        let (graph, frontier) = graph.unwrap_or_else(|| (self.create_graph(), &[]));
-        let members = vec![Member { stream, frontier: frontier.to_vec() }];
+        let (graph, frontier) = graph.unwrap_or_else(|| (self.create_graph(), Neighbours::default()));
+        let members = vec![Member { stream, frontier }];
         let (id, thread) = (Id::default(), this_thread());
         captures.push(Capture { id, graph, owns_graph, mode, thread, is_spoilt: false, members });
         Ok(())
@@ -112,20 +114,21 @@ impl Driver {
         Ok(match place_of(&mut captures, &stream) {
             Ok(None) => CaptureInfo::NotCapturing,
             Ok(Some((Capture { id, graph, members, .. }, index))) => {
-                CaptureInfo::Active { id: id.0, graph: *graph, frontier: members[index].frontier.as_slice() }
+                let frontier = &members[index].frontier;
+                CaptureInfo::Active { id: id.0, graph: *graph, frontier: frontier.nodes(), data: frontier.data() }
             }
             Err(_) => CaptureInfo::Invalidated,
         })
     }
 
     /// Adds to what the stream's next node will depend on, or replaces it.
-    pub fn update_frontier(&self, stream: Handle<Stream>, nodes: Vec<Handle<Node>>, replaces: bool) -> Result<()> {
+    pub fn update_frontier(&self, stream: Handle<Stream>, nodes: Neighbours, replaces: bool) -> Result<()> {
         let stream = self.stream_or_captured(stream)?;
         let mut captures = self.captures.lock();
         let (capture, index) = place_of(&mut captures, &stream)?.ok_or(Error::ILLEGAL_STATE)?;
-        self.check_nodes(capture.graph, &nodes)?;
+        self.check_nodes(capture.graph, nodes.nodes())?;
         if replaces {
-            capture.members[index].frontier.clear();
+            capture.members[index].frontier = Neighbours::default();
         }
         capture.members[index].depend_on(nodes);
         Ok(())
@@ -140,9 +143,19 @@ impl Driver {
         let Some((capture, index)) = place_of(&mut captures, &self.stream_or_captured(stream)?)? else {
             return Ok(false);
         };
-        let frontier = &mut capture.members[index].frontier;
-        *frontier = vec![self.add_node(capture.graph, frontier, make()?)?];
+        let (Member { stream, frontier }, operation) = (&mut capture.members[index], make()?);
+        let is_kernel = matches!(operation, NodeKind::Kernel(_));
+        let node = self.add_node(capture.graph, frontier.clone(), operation)?;
+        if is_kernel {
+            self.edit_node_attributes(node, |attributes| attributes.extend(stream.attributes().for_node()))?;
+        }
+        *frontier = Neighbours::from_iter([node]);
         Ok(true)
+    }
+
+    /// The node that the stream's latest work has become, if it is being captured.
+    pub(crate) fn last_captured(&self, stream: &Stream) -> Option<Handle<Node>> {
+        self.capture_point(stream).ok()??.frontier.nodes().first().copied()
     }
 
     /// `None` if the stream is not being captured.
@@ -223,8 +236,8 @@ impl Driver {
         if capture.is_spoilt {
             return Err(Error::STREAM_CAPTURE_INVALIDATED);
         }
-        let joined = self.with_ancestors(capture.graph, &capture.members[0].frontier)?;
-        let is_joined = capture.members.iter().flat_map(|member| &member.frontier).all(|node| joined.contains(node));
+        let joined = self.with_ancestors(capture.graph, capture.members[0].frontier.nodes())?;
+        let is_joined = capture.members.iter().flat_map(|it| it.frontier.nodes()).all(|node| joined.contains(node));
         if is_joined { Ok(()) } else { Err(Error::STREAM_CAPTURE_UNJOINED) }
     }
 
@@ -246,12 +259,8 @@ impl Capture {
 }
 
 impl Member {
-    fn depend_on(&mut self, nodes: Vec<Handle<Node>>) {
-        for node in nodes {
-            if !self.frontier.contains(&node) {
-                self.frontier.push(node);
-            }
-        }
+    fn depend_on(&mut self, nodes: Neighbours) {
+        nodes.iter().for_each(|(node, data)| self.frontier.add(node, data));
     }
 }
 

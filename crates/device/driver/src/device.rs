@@ -6,6 +6,7 @@ use ptxkit_cuda_abi::{Error, Result, Uuid, device_attribute};
 use ptxkit_target::limits::{self, Multiprocessor};
 
 use crate::host::system_value;
+use crate::location::FILE_DESCRIPTOR;
 use crate::{Driver, array, texture};
 
 pub(crate) const LONGEST_PITCH: usize = c_int::MAX as usize;
@@ -13,6 +14,11 @@ pub(crate) const LONGEST_PITCH: usize = c_int::MAX as usize;
 pub(crate) const PITCH_ALIGNMENT: usize = 256;
 /// The device's clock counts nanoseconds.
 const CLOCK_KILOHERTZ: u32 = 1_000_000;
+/// The host does not say what its memory is, so these are nominal: two channels of DDR4-3200. Programs divide by them.
+const MEMORY_KILOHERTZ: u32 = 1_600_000;
+const MEMORY_BUS_BITS: u32 = 128;
+/// For a host that does not say.
+const NOMINAL_L2_BYTES: u64 = 1 << 20;
 
 impl Driver {
     pub fn device_count(&self) -> c_int {
@@ -60,7 +66,17 @@ impl Driver {
             COMPUTE_CAPABILITY_MAJOR => self.config.arch.major().into(),
             COMPUTE_CAPABILITY_MINOR => self.config.arch.minor().into(),
             CLOCK_RATE => CLOCK_KILOHERTZ,
-            L2_CACHE_SIZE => system_value(libc::_SC_LEVEL2_CACHE_SIZE) as u32,
+            MEMORY_CLOCK_RATE => MEMORY_KILOHERTZ,
+            MEMORY_BUS_WIDTH => MEMORY_BUS_BITS,
+            L2_CACHE_SIZE => match system_value(libc::_SC_LEVEL2_CACHE_SIZE) {
+                0 => NOMINAL_L2_BYTES as u32,
+                bytes => bytes as u32,
+            },
+            MAX_POLICY_WINDOW => self.largest_policy_window(),
+            SYNC_DOMAIN_COUNT => self.sync_domains(),
+            POOL_HANDLE_TYPES => FILE_DESCRIPTOR,
+            // The device is on no node of its own.
+            NUMA_ID | HOST_NUMA_ID => return Ok(-1),
             MAX_PITCH => LONGEST_PITCH as u32,
             TEXTURE_ALIGNMENT | SURFACE_ALIGNMENT => PITCH_ALIGNMENT as u32,
             TEXTURE_PITCH_ALIGNMENT => texture::ROW_ALIGNMENT as u32,
@@ -78,6 +94,14 @@ impl Driver {
             | HOST_POINTER_FOR_REGISTERED_MEMORY
             | HOST_NATIVE_ATOMICS
             | COOPERATIVE_LAUNCH
+            | STREAM_PRIORITIES
+            | COMPUTE_PREEMPTION
+            | FIRST_OF_OLD_MEMORY_OPERATIONS..=LAST_OF_OLD_MEMORY_OPERATIONS
+            | WIDE_MEMORY_OPERATIONS
+            | WAIT_FOR_NOR
+            | VIRTUAL_MEMORY
+            | SHARING_BY_DESCRIPTOR
+            | IPC_EVENTS
             | MEMORY_POOLS
             | MANAGED_MEMORY
             | CONCURRENT_MANAGED_ACCESS
@@ -107,8 +131,17 @@ impl Driver {
     }
 
     /// Unlike the ordinal, this number is the same in every process.
-    fn board(&self, device: c_int) -> Result<u8> {
+    pub(crate) fn board(&self, device: c_int) -> Result<u8> {
         self.check_device(device).map(|device| self.config.boards[device as usize])
+    }
+
+    /// The most bytes in an access policy window: an A100's, on boards that have them.
+    pub(crate) fn largest_policy_window(&self) -> u32 {
+        if self.config.arch.major() >= 8 { (128 << 20) - 4096 } else { 0 }
+    }
+
+    pub(crate) fn sync_domains(&self) -> u32 {
+        if self.config.arch.major() >= 9 { 4 } else { 1 }
     }
 
     /// A core has no such limits. They are those of the board that it presents, since programs size launches by them.

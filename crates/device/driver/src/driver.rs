@@ -12,11 +12,15 @@ use ptxkit_schedule::{Executor, Tool};
 
 use crate::capture::Capture;
 use crate::handle::Table;
+use crate::hints::ManagedHints;
 use crate::host::{self, Places};
 use crate::memory_pool::Pools;
 use crate::queue::THREADS;
+use crate::sharing::Imports;
 use crate::stream_ordered::OrderedAllocations;
 use crate::texture::Object;
+use crate::user_object::UserObjects;
+use crate::virtual_memory::VirtualMemory;
 use crate::{
     Array, Config, Context, Event, Executable, Function, Graph, Handle, Kernel, Library, Linker, MipmappedArray,
     Module, Node, Stream,
@@ -52,6 +56,10 @@ pub struct Driver {
     pub(crate) captures: Mutex<Vec<Capture>>,
     pub(crate) pools: Pools,
     pub(crate) ordered_allocations: OrderedAllocations,
+    pub(crate) virtual_memory: VirtualMemory,
+    pub(crate) imports: Imports,
+    pub(crate) hints: ManagedHints,
+    pub(crate) user_objects: UserObjects,
     /// One for each device.
     primaries: Vec<(Handle<Context>, Mutex<Primary>)>,
 }
@@ -108,6 +116,10 @@ impl Driver {
             captures: Mutex::default(),
             pools: Pools::new(config.boards.len()),
             ordered_allocations: OrderedAllocations::default(),
+            virtual_memory: VirtualMemory::new(),
+            imports: Imports::default(),
+            hints: ManagedHints::default(),
+            user_objects: UserObjects::new(),
             primaries: config.boards.iter().map(|_| (Handle::fresh(), Mutex::default())).collect(),
             config,
         }
@@ -275,6 +287,7 @@ impl Driver {
         self.streams.remove_where(|stream| is_this(&stream.context));
         self.functions.remove_where(|function| is_this(&function.module.context));
         self.modules.remove_where(|module| is_this(&module.context));
+        self.imports.forget(context.owner);
         self.memory.free_all_of(context.owner);
         true
     }

@@ -5,13 +5,13 @@ use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use parking_lot::Mutex;
-use ptxkit_cuda_abi::boundary::say;
 use ptxkit_cuda_abi::event_flag::{BLOCKING_SYNC, DISABLE_TIMING, INTERPROCESS};
-use ptxkit_cuda_abi::{Error, Result, require};
-use ptxkit_schedule::Track;
+use ptxkit_cuda_abi::{Error, IpcHandle, Result, require};
+use ptxkit_schedule::{Track, Usage};
 
 use crate::capture::CapturePoint;
 use crate::queue::Mark;
+use crate::shared_event::SharedEvent;
 use crate::trail::Trail;
 use crate::{Context, Driver, Handle, NodeKind, Stream};
 
@@ -22,7 +22,10 @@ pub struct Event {
     handle: Handle<Event>,
     pub(crate) context: Arc<Context>,
     is_timed: bool,
+    /// The latest in this process.
     latest: Mutex<Option<Recording>>,
+    /// For an event that other processes may record and wait for too.
+    shared: Option<SharedEvent>,
 }
 
 enum Recording {
@@ -39,14 +42,21 @@ enum Recording {
 impl Driver {
     pub fn create_event(&self, flags: c_uint) -> Result<Handle<Event>> {
         let (context, is_timed) = (self.current()?, flags & DISABLE_TIMING == 0);
-        match flags & !(BLOCKING_SYNC | DISABLE_TIMING) {
-            0 => Ok(self.events.add_with(|handle| Event { handle, context, is_timed, latest: Mutex::new(None) })),
-            INTERPROCESS => {
-                say("an event cannot be shared between processes on the CPU device");
-                Err(Error::NOT_SUPPORTED)
-            }
-            _ => Err(Error::INVALID_VALUE),
-        }
+        let shared = match flags & !(BLOCKING_SYNC | DISABLE_TIMING) {
+            0 => None,
+            INTERPROCESS if !is_timed => Some(SharedEvent::create(self.board(context.device)?)?),
+            _ => return Err(Error::INVALID_VALUE),
+        };
+        Ok(self.events.add_with(|handle| Event { handle, context, is_timed, latest: Mutex::new(None), shared }))
+    }
+
+    pub fn export_event(&self, handle: Handle<Event>) -> Result<IpcHandle> {
+        self.event_or_captured(handle)?.shared.as_ref().map(SharedEvent::handle).ok_or(Error::INVALID_VALUE)
+    }
+
+    pub fn open_event(&self, handle: &IpcHandle) -> Result<Handle<Event>> {
+        let (context, shared) = (self.current()?, Some(SharedEvent::open(handle)?));
+        Ok(self.events.add_with(|handle| Event { handle, context, is_timed: false, latest: Mutex::new(None), shared }))
     }
 
     pub fn destroy_event(&self, handle: Handle<Event>) -> Result<()> {
@@ -82,7 +92,7 @@ impl Driver {
         if let Some(point) = event.capture_point() {
             return self.join_capture(stream, point);
         }
-        if event.latest.lock().is_none() {
+        if event.latest.lock().is_none() && event.shared.is_none() {
             return Ok(());
         }
         self.check_not_captured(&stream).map_err(|error| match error {
@@ -105,12 +115,21 @@ impl Event {
             trail.follow(track);
             Arc::new(trail)
         });
+        // Another process may pass on that the work so far is done, where the tool cannot see it.
+        let shared = self.shared.as_ref().map(|shared| (shared.record(), stream.announce()));
+        let tell_others = move || {
+            shared.into_iter().for_each(|(_pending, work)| work.iter().for_each(|work| work.uses(Usage::Signal, 0, 0)))
+        };
         let recording = if stream.predecessors().is_empty() {
+            tell_others();
             Recording::Queued { mark: None, time: Arc::new(Instant::now().into()), trail }
         } else {
             let time = Arc::<OnceLock<Instant>>::default();
             let stamp = Arc::clone(&time);
-            let mark = Some(stream.submit(None, move |_| _ = stamp.get_or_init(Instant::now))?);
+            let mark = Some(stream.submit(None, move |_| {
+                stamp.get_or_init(Instant::now);
+                tell_others();
+            })?);
             Recording::Queued { mark, time, trail }
         };
         *self.latest.lock() = Some(recording);
@@ -120,15 +139,15 @@ impl Event {
     /// Makes the stream's later work wait for the latest recording. A later recording does not change that.
     pub(crate) fn hold_up(&self, stream: &Stream) -> Result<()> {
         stream.tell_in_order(|_, track| self.precede(track));
-        self.mark().map_or(Ok(()), |mark| stream.submit(Some(mark), |_| ()).map(drop))
+        self.mark()?.map_or(Ok(()), |mark| stream.submit(Some(mark), |_| ()).map(drop))
     }
 
     pub fn synchronize(&self) -> Result<()> {
-        self.context.wait_for(self.mark().as_slice()).inspect(|()| self.precede(Track::HOST))
+        self.context.wait_for(self.mark()?.as_slice()).inspect(|()| self.precede(Track::HOST))
     }
 
     pub fn query(&self) -> Result<()> {
-        self.context.query(self.mark().as_slice()).inspect(|()| self.precede(Track::HOST))
+        self.context.query(self.mark()?.as_slice()).inspect(|()| self.precede(Track::HOST))
     }
 
     pub fn milliseconds_until(&self, end: &Self) -> Result<f32> {
@@ -141,6 +160,11 @@ impl Event {
         let (start, end) = times;
         // At most one of the two differences is not zero.
         Ok(((end - start).as_secs_f32() - (start - end).as_secs_f32()) * 1000.0)
+    }
+
+    /// Whether a launch's attribute may name it.
+    pub(crate) fn suits_a_launch(&self) -> bool {
+        !self.is_timed && self.shared.is_none()
     }
 
     /// Tells the tool that `later` comes after the latest recording.
@@ -158,8 +182,12 @@ impl Event {
         if let Some(Recording::Captured(point)) = &*self.latest.lock() { Some(point.clone()) } else { None }
     }
 
-    fn mark(&self) -> Option<Mark> {
-        if let Some(Recording::Queued { mark, .. }) = &*self.latest.lock() { mark.clone() } else { None }
+    fn mark(&self) -> Result<Option<Mark>> {
+        match (&self.shared, &*self.latest.lock()) {
+            (Some(shared), _) => shared.mark(&self.context),
+            (None, Some(Recording::Queued { mark, .. })) => Ok(mark.clone()),
+            _ => Ok(None),
+        }
     }
 
     /// `None` until the event has happened.

@@ -8,8 +8,9 @@ use ptxkit_cuda_abi::{Error, LaunchShape, Result, function_attribute, require};
 use ptxkit_schedule::{Kernel, RESIDENT_BLOCKS_PER_CORE};
 use ptxkit_target::limits::{MAX_THREADS_PER_BLOCK, SHARED_MEMORY_PER_BLOCK, WARP_SIZE};
 
+use crate::attributes::{check_cluster_policy, check_cluster_size};
 use crate::context::check_cache_preference;
-use crate::{Context, Driver, Handle, Module};
+use crate::{Attributes, Context, Driver, Handle, Module};
 
 pub struct Function {
     pub(crate) handle: Handle<Function>,
@@ -27,6 +28,8 @@ struct Settings {
     max_dynamic_shared_bytes: Option<u32>,
     /// A hint that is only kept to be read back.
     shared_carveout: Option<c_int>,
+    /// The attributes from [`function_attribute::CLUSTER_WIDTH`] on. With one block to a cluster, they change nothing.
+    cluster: [Option<c_int>; 5],
 }
 
 /// The most with which any board can fill a multiprocessor with threads.
@@ -71,7 +74,11 @@ impl Function {
         self.setting(|settings| settings.max_dynamic_shared_bytes).unwrap_or(default)
     }
 
-    fn setting<T>(&self, read: fn(Settings) -> Option<T>) -> Option<T> {
+    fn cluster_setting(&self, attribute: c_uint) -> c_int {
+        self.setting(|settings| settings.cluster[(attribute - function_attribute::CLUSTER_WIDTH) as usize]).unwrap_or(0)
+    }
+
+    fn setting<T>(&self, read: impl Fn(Settings) -> Option<T>) -> Option<T> {
         let own = *self.settings.lock();
         read(own).or_else(|| self.prototype.get()?.setting(read))
     }
@@ -100,7 +107,8 @@ impl Driver {
             name::BINARY_VERSION => self.config.arch.number().into(),
             name::MAX_DYNAMIC_SHARED_BYTES => function.max_dynamic_shared_bytes(),
             name::SHARED_CARVEOUT => return Ok(function.setting(|it| it.shared_carveout).unwrap_or(DEFAULT_CARVEOUT)),
-            name::CACHE_MODE_CA | name::FIRST_OF_CLUSTERS..=name::LAST_OF_CLUSTERS => 0,
+            name::CACHE_MODE_CA | name::NEEDS_CLUSTER_SIZE => 0,
+            name::CLUSTER_WIDTH..=name::CLUSTER_SCHEDULING => return Ok(function.cluster_setting(attribute)),
             _ => return Err(Error::INVALID_VALUE),
         };
         Ok(value as c_int)
@@ -120,8 +128,14 @@ impl Driver {
                 require((DEFAULT_CARVEOUT..=100).contains(&value))?;
                 function.settings.lock().shared_carveout = Some(value);
             }
-            function_attribute::FIRST_OF_CLUSTERS..=function_attribute::LAST_OF_CLUSTERS => {
-                return Err(Error::NOT_SUPPORTED);
+            function_attribute::CLUSTER_WIDTH..=function_attribute::CLUSTER_SCHEDULING => {
+                match (attribute, c_uint::try_from(value).or(Err(Error::INVALID_VALUE))?) {
+                    (function_attribute::CLUSTER_SCHEDULING, policy) => check_cluster_policy(policy),
+                    (function_attribute::LARGE_CLUSTERS, is_allowed) => require(is_allowed <= 1),
+                    (_, blocks) => check_cluster_size(blocks),
+                }?;
+                function.settings.lock().cluster[(attribute - function_attribute::CLUSTER_WIDTH) as usize] =
+                    Some(value);
             }
             _ => return Err(Error::INVALID_VALUE),
         }
@@ -136,6 +150,22 @@ impl Driver {
     pub fn resident_blocks(&self, handle: Handle<Function>, block_size: c_int, shared_bytes: usize) -> Result<c_int> {
         let function = self.function(handle)?;
         require(block_size > 0).map(|()| self.blocks_per_core(&function, block_size as u32, shared_bytes) as c_int)
+    }
+
+    /// How many clusters, of one block each, the device holds at once. The launch or the kernel must give their size.
+    pub fn resident_clusters(
+        &self,
+        handle: Handle<Function>,
+        shape: LaunchShape,
+        attributes: &Attributes,
+    ) -> Result<c_int> {
+        let blocks = self.resident_blocks(handle, shape.threads_per_block() as c_int, shape.shared_bytes as usize)?;
+        if !attributes.has_cluster_size()
+            && self.function(handle)?.cluster_setting(function_attribute::CLUSTER_WIDTH) == 0
+        {
+            return Err(Error::INVALID_CLUSTER_SIZE);
+        }
+        Ok(blocks * self.executor.cores() as c_int)
     }
 
     /// How many such blocks one multiprocessor is said to hold at once: none if the launch would be refused.

@@ -2,27 +2,36 @@
 //!
 //! The reference has one error, `INVALID_VALUE`, for nearly all that can be wrong here, a stale handle included.
 
+mod conditional;
 mod dot;
+mod edges;
 mod executable;
 mod node_kind;
+mod plan;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem::discriminant;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use ptxkit_cuda_abi::{Error, Result, require};
 
-pub use self::executable::{Executable, UpdateOutcome};
-pub use self::node_kind::NodeKind;
-use crate::{Driver, Handle};
+use self::conditional::Condition;
+pub use self::edges::{Edge, EdgeData, Neighbours};
+pub use self::executable::Executable;
+pub use self::node_kind::{NodeKind, Ownership};
+pub use self::plan::UpdateOutcome;
+use crate::user_object::References;
+use crate::{Attributes, Driver, Handle};
 
 #[derive(Default)]
 pub struct Graph {
     /// In the order in which they were made, which is that of their handles.
     nodes: Mutex<BTreeMap<Handle<Node>, Entry>>,
-    /// Whether a node of another graph owns this one.
-    is_child: bool,
+    /// The graph of the node that owns this one.
+    parent: OnceLock<Handle<Graph>>,
+    conditions: Mutex<Vec<Arc<Condition>>>,
+    pub(crate) references: Mutex<References>,
     latest_instance: Mutex<Option<Handle<Executable>>>,
 }
 
@@ -32,13 +41,12 @@ pub struct Node {
     original: Option<Handle<Node>>,
 }
 
-/// The second node depends on the first.
-pub type Edge = (Handle<Node>, Handle<Node>);
-
 #[derive(Clone)]
 struct Entry {
     operation: NodeKind,
-    dependencies: Vec<Handle<Node>>,
+    dependencies: Neighbours,
+    /// Only a kernel has any.
+    attributes: Attributes,
 }
 
 impl Driver {
@@ -48,11 +56,11 @@ impl Driver {
 
     pub fn destroy_graph(&self, handle: Handle<Graph>) -> Result<()> {
         self.check_no_capture_into(handle)?;
-        require(!self.graph(handle)?.is_child).map(|()| self.remove_graph(handle))
+        require(self.graph(handle)?.parent.get().is_none()).map(|()| self.remove_graph(handle))
     }
 
     pub fn clone_graph(&self, handle: Handle<Graph>) -> Result<Handle<Graph>> {
-        self.copy_graph(handle, false)
+        self.copy_graph(handle, Graph::default())
     }
 
     /// The node of `clone` that was copied from `original`.
@@ -62,10 +70,10 @@ impl Driver {
         self.nodes_of(clone)?.into_iter().find(is_copy).ok_or(Error::INVALID_VALUE)
     }
 
-    /// A child graph is copied.
-    pub fn add_node(&self, graph: Handle<Graph>, after: &[Handle<Node>], operation: NodeKind) -> Result<Handle<Node>> {
-        self.check_nodes(graph, after)?;
-        let entry = Entry { operation: self.adopt(operation)?, dependencies: after.to_vec() };
+    pub fn add_node(&self, graph: Handle<Graph>, after: Neighbours, operation: NodeKind) -> Result<Handle<Node>> {
+        self.check_dependencies(graph, &after, &operation)?;
+        let entry =
+            Entry { operation: self.adopt(graph, operation)?, dependencies: after, attributes: Attributes::default() };
         let node = self.nodes.add(Node { graph, original: None });
         self.graph(graph)?.nodes.lock().insert(node, entry);
         Ok(node)
@@ -73,9 +81,9 @@ impl Driver {
 
     pub fn destroy_node(&self, node: Handle<Node>) -> Result<()> {
         let graph = self.graph(self.node(node)?.graph)?;
-        require(!graph.has_memory_nodes())?;
+        require(!self.has_node(&graph, NodeKind::is_memory_node))?;
         let mut nodes = graph.nodes.lock();
-        nodes.values_mut().for_each(|entry| entry.dependencies.retain(|&other| other != node));
+        nodes.values_mut().for_each(|entry| entry.dependencies.remove(node));
         nodes.remove(&node).into_iter().for_each(|entry| self.remove_node(node, entry));
         Ok(())
     }
@@ -86,11 +94,24 @@ impl Driver {
 
     /// The new operation is of the same kind as the old.
     pub fn set_operation(&self, node: Handle<Node>, operation: NodeKind) -> Result<()> {
-        self.with_entry(node, |entry| {
-            require(discriminant(&entry.operation) == discriminant(&operation))?;
-            entry.operation = operation;
-            Ok(())
+        require(discriminant(&self.operation_of(node)?) == discriminant(&operation))?;
+        let operation = self.adopt(self.graph_of(node)?, operation)?;
+        let old = self.with_entry(node, |entry| Ok(std::mem::replace(&mut entry.operation, operation)))?;
+        old.graphs().iter().for_each(|&graph| self.remove_graph(graph));
+        Ok(())
+    }
+
+    /// Gives `edit` the attributes of a kernel node. Whether it is cooperative is for its operation to say.
+    pub fn edit_node_attributes<T>(&self, node: Handle<Node>, edit: impl FnOnce(&mut Attributes) -> T) -> Result<T> {
+        self.with_entry(node, |Entry { operation, attributes, .. }| {
+            let NodeKind::Kernel(call) = operation else { return Err(Error::INVALID_VALUE) };
+            attributes.extend(Attributes::with_residency(call.residency()));
+            Ok(edit(attributes))
         })
+    }
+
+    pub fn graph_of(&self, node: Handle<Node>) -> Result<Handle<Graph>> {
+        Ok(self.node(node)?.graph)
     }
 
     pub fn nodes_of(&self, graph: Handle<Graph>) -> Result<Vec<Handle<Node>>> {
@@ -98,31 +119,35 @@ impl Driver {
     }
 
     pub fn roots_of(&self, graph: Handle<Graph>) -> Result<Vec<Handle<Node>>> {
-        self.nodes_where(graph, |entry| entry.dependencies.is_empty())
+        self.nodes_where(graph, |entry| entry.dependencies.nodes().is_empty())
     }
 
-    pub fn dependencies_of(&self, node: Handle<Node>) -> Result<Vec<Handle<Node>>> {
+    pub fn dependencies_of(&self, node: Handle<Node>) -> Result<Neighbours> {
         self.with_entry(node, |entry| Ok(entry.dependencies.clone()))
     }
 
-    pub fn dependents_of(&self, node: Handle<Node>) -> Result<Vec<Handle<Node>>> {
-        self.nodes_where(self.node(node)?.graph, |entry| entry.dependencies.contains(&node))
+    pub fn dependents_of(&self, node: Handle<Node>) -> Result<Neighbours> {
+        let graph = self.graph(self.graph_of(node)?)?;
+        Ok(graph.nodes.lock().iter().filter_map(|(&to, entry)| Some((to, entry.dependencies.data_of(node)?))).collect())
     }
 
     pub fn edges_of(&self, graph: Handle<Graph>) -> Result<Vec<Edge>> {
         let graph = self.graph(graph)?;
         let nodes = graph.nodes.lock();
-        Ok(nodes.iter().flat_map(|(&to, entry)| entry.dependencies.iter().map(move |&from| (from, to))).collect())
+        Ok(nodes
+            .iter()
+            .flat_map(|(&to, it)| it.dependencies.iter().map(move |(from, data)| Edge { from, to, data }))
+            .collect())
     }
 
     /// A cycle is refused only when the graph is instantiated.
     pub fn add_edges(&self, graph: Handle<Graph>, edges: &[Edge]) -> Result<()> {
-        self.edit_edges(graph, edges, false, |dependencies, from| dependencies.push(from))
+        self.edit_edges(graph, edges, false, |dependencies, edge| dependencies.add(edge.from, edge.data))
     }
 
     pub fn remove_edges(&self, graph: Handle<Graph>, edges: &[Edge]) -> Result<()> {
-        require(edges.is_empty() || !self.graph(graph)?.has_memory_nodes())?;
-        self.edit_edges(graph, edges, true, |dependencies, from| dependencies.retain(|&other| other != from))
+        require(edges.is_empty() || !self.has_node(&*self.graph(graph)?, NodeKind::is_memory_node))?;
+        self.edit_edges(graph, edges, true, |dependencies, edge| dependencies.remove(edge.from))
     }
 
     /// The nodes are the graph's, and none is there twice.
@@ -137,7 +162,7 @@ impl Driver {
         let (nodes, mut found, mut pending) = (graph.nodes.lock(), BTreeSet::new(), list.to_vec());
         while let Some(node) = pending.pop() {
             if found.insert(node) {
-                pending.extend(nodes.get(&node).into_iter().flat_map(|entry| &entry.dependencies));
+                pending.extend(nodes.get(&node).into_iter().flat_map(|entry| entry.dependencies.nodes()));
             }
         }
         Ok(found)
@@ -151,30 +176,47 @@ impl Driver {
 
     fn remove_node(&self, node: Handle<Node>, entry: Entry) {
         _ = self.nodes.remove(node);
-        if let NodeKind::Child(child) = entry.operation {
-            self.remove_graph(child);
+        entry.operation.graphs().iter().for_each(|&graph| self.remove_graph(graph));
+        if let NodeKind::Conditional(conditional) = entry.operation {
+            conditional.release_condition();
         }
     }
 
-    /// The operation as a new node holds it.
-    fn adopt(&self, operation: NodeKind) -> Result<NodeKind> {
-        match &operation {
-            NodeKind::Child(child) => self.copy_graph(*child, true).map(NodeKind::Child),
-            NodeKind::Free(allocation) => allocation.note_free_node().map(|()| operation),
-            _ => Ok(operation),
-        }
+    /// A new node with this operation could have these dependencies.
+    fn check_dependencies(&self, graph: Handle<Graph>, after: &Neighbours, operation: &NodeKind) -> Result<()> {
+        self.check_nodes(graph, after.nodes())?;
+        let mut special = after.iter().filter(|(_, data)| !data.is_plain());
+        special.try_for_each(|(from, data)| data.check(&self.operation_of(from)?, operation))
     }
 
-    fn copy_graph(&self, handle: Handle<Graph>, is_child: bool) -> Result<Handle<Graph>> {
+    /// The operation as a node of `graph` holds it.
+    fn adopt(&self, graph: Handle<Graph>, operation: NodeKind) -> Result<NodeKind> {
+        let child = match &operation {
+            NodeKind::Child(child, Ownership::Copied) => self.copy_graph(*child, Graph::inside(graph))?,
+            NodeKind::Child(handle, Ownership::Moved) => {
+                let child = self.graph(*handle)?;
+                require(!self.has_node(&child, |operation| matches!(operation, NodeKind::Conditional(_))))?;
+                require(self.with_parents(graph).all(|outer| outer != *handle) && child.parent.set(graph).is_ok())?;
+                *handle
+            }
+            NodeKind::Free(allocation) => return allocation.note_free_node().map(|()| operation),
+            _ => return Ok(operation),
+        };
+        // A clone of the node is to get a copy, however this one came.
+        Ok(NodeKind::Child(child, Ownership::Copied))
+    }
+
+    /// `empty` becomes the copy.
+    fn copy_graph(&self, handle: Handle<Graph>, empty: Graph) -> Result<Handle<Graph>> {
         let original = self.graph(handle)?;
-        require(!original.has_memory_nodes())?;
-        let entries = original.nodes.lock().clone();
-        let graph = self.graphs.add(Graph { is_child, ..Graph::default() });
+        require(!self.has_node(&original, NodeKind::has_fixed_address))?;
+        let (entries, references) = (original.nodes.lock().clone(), original.references.lock().clone());
+        let graph = self.graphs.add(Graph { references: Mutex::new(references), ..empty });
         let copy_of = |&node| (node, self.nodes.add(Node { graph, original: Some(node) }));
         let copies: BTreeMap<_, _> = entries.keys().map(copy_of).collect();
-        for (node, Entry { operation, dependencies }) in entries {
-            let dependencies = dependencies.iter().map(|node| copies[node]).collect();
-            let entry = Entry { operation: self.adopt(operation)?, dependencies };
+        for (node, Entry { operation, dependencies, attributes }) in entries {
+            let dependencies = dependencies.iter().map(|(node, data)| (copies[&node], data)).collect();
+            let entry = Entry { operation: self.adopt(graph, operation)?, dependencies, attributes };
             self.graph(graph)?.nodes.lock().insert(copies[&node], entry);
         }
         Ok(graph)
@@ -186,19 +228,31 @@ impl Driver {
         graph: Handle<Graph>,
         edges: &[Edge],
         must_exist: bool,
-        edit: impl Fn(&mut Vec<Handle<Node>>, Handle<Node>),
+        edit: impl Fn(&mut Neighbours, &Edge),
     ) -> Result<()> {
         let graph = self.graph(graph)?;
         let mut nodes = graph.nodes.lock();
-        let is_valid = |(from, to): &Edge| {
-            let exists = nodes.get(to).map(|entry| entry.dependencies.contains(from));
-            from != to && nodes.contains_key(from) && exists == Some(must_exist)
-        };
-        require(are_distinct(edges) && edges.iter().all(is_valid))?;
-        for &(from, to) in edges {
-            nodes.entry(to).and_modify(|entry| edit(&mut entry.dependencies, from));
+        require(are_distinct(&Vec::from_iter(edges.iter().map(|edge| (edge.from, edge.to)))))?;
+        for Edge { from, to, data } in edges {
+            let (source, target) = nodes.get(from).zip(nodes.get(to)).ok_or(Error::INVALID_VALUE)?;
+            require(from != to && target.dependencies.data_of(*from) == must_exist.then_some(*data))?;
+            data.check(&source.operation, &target.operation)?;
+        }
+        for edge in edges {
+            nodes.entry(edge.to).and_modify(|entry| edit(&mut entry.dependencies, edge));
         }
         Ok(())
+    }
+
+    /// Whether the graph has such a node, at any depth.
+    fn has_node(&self, graph: &Graph, is_such: fn(&NodeKind) -> bool) -> bool {
+        let has_one = |&inner: &Handle<Graph>| self.graph(inner).is_ok_and(|inner| self.has_node(&inner, is_such));
+        graph.nodes.lock().values().any(|it| is_such(&it.operation) || it.operation.graphs().iter().any(has_one))
+    }
+
+    /// A graph and those around it, from the inside out.
+    fn with_parents(&self, graph: Handle<Graph>) -> impl Iterator<Item = Handle<Graph>> {
+        std::iter::successors(Some(graph), |&graph| self.graph(graph).ok()?.parent.get().copied())
     }
 
     fn nodes_where(&self, graph: Handle<Graph>, is_wanted: impl Fn(&Entry) -> bool) -> Result<Vec<Handle<Node>>> {
@@ -209,7 +263,7 @@ impl Driver {
         work(self.graph(self.node(node)?.graph)?.nodes.lock().get_mut(&node).ok_or(Error::INVALID_VALUE)?)
     }
 
-    fn graph(&self, handle: Handle<Graph>) -> Result<Arc<Graph>> {
+    pub(crate) fn graph(&self, handle: Handle<Graph>) -> Result<Arc<Graph>> {
         self.graphs.get(handle).or(Err(Error::INVALID_VALUE))
     }
 
@@ -219,9 +273,9 @@ impl Driver {
 }
 
 impl Graph {
-    /// Such a graph has fixed addresses in it, so it cannot be copied, cut down or instantiated twice at once.
-    fn has_memory_nodes(&self) -> bool {
-        self.nodes.lock().values().any(|entry| matches!(entry.operation, NodeKind::Allocate(_) | NodeKind::Free(_)))
+    /// An empty graph that a node of `parent` is to own.
+    fn inside(parent: Handle<Self>) -> Self {
+        Self { parent: parent.into(), ..Self::default() }
     }
 }
 

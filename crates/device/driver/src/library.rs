@@ -4,8 +4,9 @@ use std::ffi::c_int;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use ptxkit_cuda_abi::{Error, LoadFailure, Result};
-use ptxkit_ptx::ast::Item;
+use ptxkit_cuda_abi::boundary::say;
+use ptxkit_cuda_abi::{Address, Error, LoadFailure, Result};
+use ptxkit_memory::Kind;
 use rustc_hash::FxHashMap;
 
 use crate::{Context, Driver, Function, Handle, Module, image};
@@ -62,13 +63,19 @@ impl Driver {
         Ok(handle)
     }
 
+    /// The address and size of a `.managed` variable, in the current context.
+    pub fn find_managed(&self, handle: Handle<Library>, name: &str) -> Result<(Address, usize)> {
+        let module = self.modules.get(self.library_module(handle, Handle::NULL)?)?;
+        let range = module.code.variable(name).filter(|it| it.kind() == Kind::Managed).ok_or(Error::NOT_FOUND)?;
+        if self.libraries.get(handle)?.modules.lock().iter().filter(|&&it| self.modules.get(it).is_ok()).count() > 1 {
+            say("on the CPU device, contexts cannot share a library's managed variables: each has its own");
+            return Err(Error::NOT_SUPPORTED);
+        }
+        Ok((range.start(), range.size() as usize))
+    }
+
     pub fn kernel_names(&self, handle: Handle<Library>) -> Result<Vec<String>> {
-        let module = ptxkit_ptx::parse(&self.libraries.get(handle)?.text).or(Err(Error::INVALID_PTX))?;
-        let name_of = |item: &Item| match item {
-            Item::Function(it) if it.is_kernel && it.body.is_some() => Some(it.name.to_string()),
-            _ => None,
-        };
-        Ok(module.items.iter().filter_map(name_of).collect())
+        self.libraries.get(handle)?.prototype.kernel_names()
     }
 
     pub fn find_kernel(&self, handle: Handle<Library>, name: &str) -> Result<Handle<Kernel>> {

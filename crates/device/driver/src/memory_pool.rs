@@ -1,17 +1,18 @@
 //! Memory pools. One keeps nothing in reserve here, so it is only a limit, some settings and an account.
 
 use std::ffi::{c_int, c_uint};
+use std::os::fd::RawFd;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use ptxkit_cuda_abi::boundary::say;
 use ptxkit_cuda_abi::{Error, Result, require};
-use ptxkit_memory::Owner;
+use ptxkit_memory::{Content, Owner, SharedFile};
 use rustc_hash::FxHashMap;
 
 use crate::context::fresh_owner;
 use crate::handle::Table;
-use crate::{Driver, Handle};
+use crate::location::{FILE_DESCRIPTOR, access};
+use crate::{Access, Driver, Handle, Location, Placement, sharing};
 
 /// `CUmemPool_attribute`.
 mod attribute {
@@ -24,37 +25,11 @@ mod attribute {
     pub const MOST_USED: u32 = 8;
 }
 
-/// `CUmemAccess_flags`.
-mod access {
-    pub const NONE: u32 = 0;
-    pub const READ_WRITE: u32 = 3;
-}
-
-/// `CU_MEM_ALLOCATION_TYPE_PINNED`.
-const PINNED: c_uint = 1;
-
-/// `CUmemLocation`.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct Location {
-    pub kind: c_uint,
-    pub id: c_int,
-}
-
-/// `CUmemAccessDesc`.
-#[repr(C)]
-pub struct Access {
-    location: Location,
-    flags: c_uint,
-}
-
 /// `CUmemPoolProps`.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct PoolProperties {
-    allocation_type: c_uint,
-    handle_types: c_uint,
-    location: Location,
+    pub placement: Placement,
     windows_only: usize,
     /// Zero for no limit.
     max_size: usize,
@@ -65,6 +40,9 @@ pub struct Pool {
     pub(crate) handle: Handle<Pool>,
     pub(crate) device: c_int,
     pub(crate) owner: Owner,
+    /// What stands for a shareable pool in other processes. Each allocation that is exported has a file of its own.
+    pub(crate) file: Option<SharedFile>,
+    pub(crate) is_imported: bool,
     max_size: usize,
     state: Mutex<State>,
 }
@@ -86,8 +64,12 @@ pub(crate) struct Pools {
 
 impl Driver {
     pub fn create_pool(&self, properties: &PoolProperties) -> Result<Handle<Pool>> {
-        let device = self.pool_device(properties)?;
-        Ok(self.pools.table.add_with(|handle| Pool::new(handle, device, properties.max_size)))
+        let (device, max_size) = (self.device_for(properties.placement)?, properties.max_size);
+        let file = match properties.placement.handle_types {
+            0 => None,
+            _ => Some(SharedFile::create(Content::Pool, self.board(device)?, 0).map_err(sharing::refusal)?),
+        };
+        Ok(self.pools.table.add_with(|handle| Pool { file, max_size, ..Pool::new(handle, device) }))
     }
 
     /// What was allocated from the pool stays until it is freed.
@@ -110,7 +92,7 @@ impl Driver {
     }
 
     pub fn set_current_pool(&self, device: c_int, handle: Handle<Pool>) -> Result<()> {
-        require(self.check_device(device)? == self.pool(handle)?.device)?;
+        require(self.check_device(device)? == self.own_pool(handle)?.device)?;
         *self.pools.devices[device as usize].1.lock() = handle;
         Ok(())
     }
@@ -135,46 +117,47 @@ impl Driver {
         Ok(())
     }
 
-    /// The device on which a pool with these properties would be.
-    pub fn pool_device(&self, properties: &PoolProperties) -> Result<c_int> {
-        let PoolProperties { allocation_type, handle_types, location, .. } = *properties;
-        require(allocation_type != 0 && location.kind != 0)?;
-        if allocation_type != PINNED || handle_types != 0 || location.kind != Location::DEVICE {
-            say("a pool on the CPU device holds only device memory, and cannot be shared between processes");
-            return Err(Error::NOT_SUPPORTED);
-        }
-        self.device_at(location)
+    pub fn export_pool(&self, handle: Handle<Pool>, handle_type: c_uint) -> Result<RawFd> {
+        sharing::export(self.pool(handle)?.file.as_ref(), handle_type)
     }
 
-    fn device_at(&self, location: Location) -> Result<c_int> {
-        require(location.kind == Location::DEVICE).and_then(|()| self.check_device(location.id))
+    pub fn import_pool(&self, descriptor: usize, handle_type: c_uint) -> Result<Handle<Pool>> {
+        let (file, device) = self.import_file(descriptor, handle_type, Content::Pool)?;
+        Ok(self.pools.table.add_with(|handle| Pool {
+            file: Some(file),
+            is_imported: true,
+            ..Pool::new(handle, device)
+        }))
     }
-}
 
-impl Location {
-    /// `CUmemLocationType`. The kinds that follow, up to [`Self::LAST`], are all on the host.
-    pub const DEVICE: c_uint = 1;
-    pub const LAST: c_uint = 4;
+    /// A pool from which this process can allocate.
+    pub(crate) fn own_pool(&self, handle: Handle<Pool>) -> Result<Arc<Pool>> {
+        self.pool(handle).and_then(|pool| require(!pool.is_imported).map(|()| pool))
+    }
 }
 
 impl PoolProperties {
     pub fn of_device(id: c_int) -> Self {
-        let location = Location { kind: Location::DEVICE, id };
-        Self { allocation_type: PINNED, handle_types: 0, location, windows_only: 0, max_size: 0, reserved: [0; 56] }
+        Self { placement: Placement::on_device(id, 0), windows_only: 0, max_size: 0, reserved: [0; 56] }
     }
 }
 
 impl Pools {
     pub fn new(device_count: usize) -> Self {
         let table = Table::default();
-        let defaults = (0..device_count as c_int).map(|device| table.add_with(|handle| Pool::new(handle, device, 0)));
+        let defaults = (0..device_count as c_int).map(|device| table.add_with(|handle| Pool::new(handle, device)));
         Self { devices: defaults.map(|pool| (pool, Mutex::new(pool))).collect(), table }
     }
 }
 
 impl Pool {
-    fn new(handle: Handle<Self>, device: c_int, max_size: usize) -> Self {
-        Self { handle, device, owner: fresh_owner(), max_size, state: Mutex::default() }
+    fn new(handle: Handle<Self>, device: c_int) -> Self {
+        let (file, is_imported, max_size, state) = Default::default();
+        Self { handle, device, owner: fresh_owner(), file, is_imported, max_size, state }
+    }
+
+    pub(crate) fn handle_types(&self) -> c_uint {
+        if self.file.is_some() { FILE_DESCRIPTOR } else { 0 }
     }
 
     /// A bit for each device that may touch the pool's memory.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use ptxkit_cuda_abi::boundary::say;
 use ptxkit_cuda_abi::{Address, Error, LoadFailure, Result};
+use ptxkit_ptx::ast::Item;
 use ptxkit_schedule::LoadError;
 use rustc_hash::FxHashMap;
 
@@ -70,13 +71,22 @@ impl Driver {
         Ok((range.start(), range.size() as usize))
     }
 
-    fn module(&self, handle: Handle<Module>) -> Result<Arc<Module>> {
+    pub fn module(&self, handle: Handle<Module>) -> Result<Arc<Module>> {
         self.current()?;
         self.modules.get(handle)
     }
 }
 
 impl Module {
+    pub fn kernel_names(&self) -> Result<Vec<String>> {
+        let module = ptxkit_ptx::parse(self.code.text()).or(Err(Error::INVALID_PTX))?;
+        let name_of = |item: &Item| match item {
+            Item::Function(it) if it.is_kernel && it.body.is_some() => Some(it.name.to_string()),
+            _ => None,
+        };
+        Ok(module.items.iter().filter_map(name_of).collect())
+    }
+
     /// This is when the kernel is lowered, so an instruction that the device lacks is reported here.
     pub(crate) fn kernel(&self, name: &str) -> Result<Arc<ptxkit_schedule::Kernel>> {
         self.code.kernel(name).map_err(|error| {

@@ -1,7 +1,7 @@
 //! A stream's work, which runs in order on whichever of the [stream threads](crate::stream_threads) is free.
 //!
-//! A task may first wait for marks in other queues, which takes no thread. A mark only ever names work that is already
-//! queued, so the waits cannot form a cycle.
+//! A task may first wait for marks in other queues, which takes no thread. A mark names work that is already queued, or
+//! a [`Gate`] that such work opens, so the waits cannot form a cycle.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -12,6 +12,7 @@ use parking_lot::{Condvar, Mutex};
 use ptxkit_cuda_abi::Result;
 use ptxkit_schedule::poll;
 
+use crate::Attributes;
 use crate::handle::Id;
 use crate::stream_threads::{Continuation, Job, Source, Threads, Work, WorkKind};
 
@@ -25,6 +26,9 @@ pub static THREADS: Threads<Arc<Queue>> = Threads::new(8, 16);
 #[derive(Default)]
 pub struct Queue {
     pub(crate) id: Id,
+    /// Those of the stream.
+    pub(crate) attributes: Mutex<Attributes>,
+    is_unbounded: bool,
     state: Mutex<State>,
     /// These two count tasks. They change under the lock, and are polled without it.
     submitted: AtomicU64,
@@ -57,7 +61,15 @@ pub struct Mark {
     count: u64,
 }
 
+/// A mark that is reached when this is dropped.
+pub struct Gate(Arc<Queue>);
+
 impl Queue {
+    /// A queue to which a push never waits, so that the stream threads may push to it.
+    pub fn unbounded() -> Arc<Self> {
+        Arc::new(Self { is_unbounded: true, ..Self::default() })
+    }
+
     /// Queues `work`, and returns the mark of its end. See [`Work`].
     pub fn push(
         self: &Arc<Self>,
@@ -74,7 +86,7 @@ impl Queue {
         if !was_scheduled {
             Arc::clone(self).next_job().into_iter().for_each(|job| THREADS.submit(job));
         }
-        if !self.has_completed(count.saturating_sub(MAX_PENDING)) {
+        if !self.is_unbounded && !self.has_completed(count.saturating_sub(MAX_PENDING)) {
             self.mark(count - MAX_PENDING / 2).wait();
         }
         Ok(self.mark(count))
@@ -146,6 +158,21 @@ impl Source for Arc<Queue> {
             poll(|| has_more() || !may_linger());
         }
         ready.extend(self.next_job());
+    }
+}
+
+impl Gate {
+    pub fn new() -> (Self, Mark) {
+        let queue = Arc::new(Queue { submitted: 1.into(), ..Queue::default() });
+        (Self(Arc::clone(&queue)), queue.mark(1))
+    }
+}
+
+impl Drop for Gate {
+    fn drop(&mut self) {
+        let mut ready = Vec::new();
+        self.0.complete(&mut ready);
+        ready.into_iter().for_each(|job| THREADS.submit(job));
     }
 }
 

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::ffi::{c_int, c_uint};
 use std::sync::Arc;
 
+use parking_lot::MutexGuard;
 use ptxkit_cuda_abi::boundary::contain_panic;
 use ptxkit_cuda_abi::per_thread::default_stream_is_per_thread;
 use ptxkit_cuda_abi::stream_flag::NON_BLOCKING;
@@ -14,7 +15,7 @@ use crate::context::Blocking;
 use crate::queue::{Mark, Queue};
 use crate::stream_threads::{Continuation, WorkKind};
 use crate::trail::Announced;
-use crate::{Context, Driver, Handle, NodeKind, output};
+use crate::{Attributes, Context, Driver, Handle, NodeKind, output};
 
 const LEGACY: Handle<Stream> = Handle::reserved(1);
 const PER_THREAD: Handle<Stream> = Handle::reserved(2);
@@ -45,15 +46,23 @@ pub fn is_in_host_function() -> bool {
     IS_IN_HOST_FUNCTION.get()
 }
 
+pub(crate) fn as_host_function(function: impl FnOnce()) {
+    IS_IN_HOST_FUNCTION.set(true);
+    function();
+    IS_IN_HOST_FUNCTION.set(false);
+}
+
 impl Driver {
-    pub fn create_stream(&self, flags: c_uint) -> Result<Handle<Stream>> {
+    pub fn create_stream(&self, flags: c_uint, priority: c_int) -> Result<Handle<Stream>> {
         let context = self.current()?;
         let blocking = match flags {
             0 => Blocking::Yes,
             NON_BLOCKING => Blocking::No,
             _ => return Err(Error::INVALID_VALUE),
         };
-        Ok(self.streams.add(Stream { queue: context.add_queue(), context, blocking, branch: None }))
+        let stream = Stream { queue: context.add_queue(), context, blocking, branch: None };
+        *stream.attributes() = Attributes::with_priority(priority);
+        Ok(self.streams.add(stream))
     }
 
     /// What is queued still runs.
@@ -101,12 +110,12 @@ impl HostCall {
     }
 
     pub(crate) fn submit(self, stream: &Stream) -> Result<()> {
-        stream.call(move |health| {
-            if let (Ok(()), Some(function)) = (health, self.function) {
-                // SAFETY: the maker of this value asked for the call.
-                unsafe { function(self.data) }
-            }
-        })
+        stream.call(move |health| health.into_iter().for_each(|()| self.run()))
+    }
+
+    pub(crate) fn run(self) {
+        // SAFETY: the maker of this value asked for the call.
+        self.function.into_iter().for_each(|function| unsafe { function(self.data) });
     }
 }
 
@@ -133,6 +142,10 @@ impl Stream {
         if self.blocking == Blocking::No { NON_BLOCKING } else { 0 }
     }
 
+    pub fn attributes(&self) -> MutexGuard<'_, Attributes> {
+        self.queue.attributes.lock()
+    }
+
     pub fn synchronize(&self) -> Result<()> {
         let result = self.context.wait_for(&self.work_to_wait_for());
         self.show_work_to_host();
@@ -148,14 +161,12 @@ impl Stream {
         let (context, announced) = (Arc::clone(&self.context), self.announce());
         let work = move || {
             output::drain();
-            IS_IN_HOST_FUNCTION.set(true);
-            match announced {
+            as_host_function(|| match announced {
                 Some(Announced { tool, work }) => {
                     tool.run_host_function(&work, Box::new(|| function(context.health())))
                 }
                 None => function(context.health()),
-            }
-            IS_IN_HOST_FUNCTION.set(false);
+            });
             None
         };
         self.push(self.implicit_dependencies(), WorkKind::HostFunction, work).map(drop)
@@ -204,6 +215,11 @@ impl Stream {
     /// This stream, for the work of a graph's node that has the given track.
     pub(crate) fn branch(&self, track: Track) -> Self {
         Self { branch: Some(track), ..self.clone() }
+    }
+
+    /// A new stream that takes turns with none, for work that a task of this one queues as it runs.
+    pub(crate) fn inner(&self, branch: Option<Track>) -> Self {
+        Self { context: Arc::clone(&self.context), queue: Queue::unbounded(), blocking: Blocking::No, branch }
     }
 
     /// Tells the tool, if there is one, of a step in this stream. `tell` gets the track once that follows the host and
@@ -263,7 +279,7 @@ impl Stream {
         self.is_default() && other.blocking == Blocking::Yes && Arc::ptr_eq(&self.context, &other.context)
     }
 
-    pub(crate) fn is_default(&self) -> bool {
+    pub fn is_default(&self) -> bool {
         Arc::ptr_eq(&self.queue, &self.context.default_queue)
     }
 }

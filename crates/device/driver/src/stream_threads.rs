@@ -6,7 +6,7 @@
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
 use ptxkit_cuda_abi::{Error, Result};
@@ -20,6 +20,15 @@ pub type Continuation = Box<dyn FnMut() -> Option<Duration>>;
 
 /// Starts a piece of work, and gives the rest of it if it has to wait. It must not panic.
 pub type Work = Box<dyn FnOnce() -> Option<Continuation> + Send>;
+
+/// The rest of a piece of work that only waits for something of which nobody tells the driver.
+///
+/// The naps grow with the wait, so a short one ends promptly and a long one takes little of a core.
+pub fn poll_until(mut is_over: impl FnMut() -> bool + 'static) -> Option<Continuation> {
+    const LONGEST_NAP: Duration = Duration::from_millis(1);
+    let start = Instant::now();
+    (!is_over()).then(|| Box::new(move || (!is_over()).then(|| (start.elapsed() / 8).min(LONGEST_NAP))) as Continuation)
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum WorkKind {

@@ -1,12 +1,13 @@
 //! Texture and surface objects. A handle is the address of the description that kernels read.
 
 use std::ffi::c_uint;
+use std::sync::Arc;
 
 use ptxkit_cuda_abi::boundary::say;
 use ptxkit_cuda_abi::texture::{Resource, Sampling};
 use ptxkit_cuda_abi::{Address, Error, Result, require};
 use ptxkit_memory::texture::{Texture, address_mode, flag, number};
-use ptxkit_memory::{Kind, Owner};
+use ptxkit_memory::{Kind, Owner, Range};
 
 use crate::array::{self, check_limits, texel_of};
 use crate::device::PITCH_ALIGNMENT;
@@ -89,8 +90,12 @@ impl Driver {
             _ => return Err(Error::INVALID_VALUE),
         };
         let row = width * texel.pitch as usize;
-        let is_inside =
-            self.memory.find(source).is_some_and(|it| it.contains(source, ((height - 1) * pitch + row) as u64));
+        // Adjacent mappings count as one.
+        let is_mapping = |range: &Arc<Range>| range.kind() == Kind::Mapped;
+        let next =
+            |range: &Arc<Range>| self.memory.find(range.end()).filter(|next| is_mapping(range) && is_mapping(next));
+        let mut ranges = std::iter::successors(self.memory.find(source), next);
+        let is_inside = ranges.any(|range| range.end() - source >= ((height - 1) * pitch + row) as u64);
         require(is_inside && row <= pitch && (source as usize).is_multiple_of(PITCH_ALIGNMENT))?;
         Ok(Texture { start: source, pitch: pitch as u64, size: [width as u32, height as u32, 1], ..texel })
     }

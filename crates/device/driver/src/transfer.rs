@@ -45,6 +45,16 @@ struct Region {
     rows_per_slice: usize,
     /// Keeps the bytes alive. `None` for ordinary host memory, which the program vouches for.
     range: Option<Arc<Range>>,
+    /// The further mappings that it runs through, in order.
+    following: Vec<Arc<Range>>,
+}
+
+/// Bytes of one row that lie in one range at each end.
+struct Piece {
+    to: Address,
+    /// `None` for a fill.
+    from: Option<Address>,
+    size: usize,
 }
 
 impl Driver {
@@ -58,10 +68,10 @@ impl Driver {
         };
         let (is_async, size @ [width, height, depth]) = (stream.is_some(), size_of_copy(copy));
         let Some((from, to)) = self.ends(copy)? else { return Ok(()) };
-        let is_small = height == 1 && depth == 1 && width <= MOST_STAGED;
+        let is_small = height == 1 && depth == 1 && width <= MOST_STAGED && to.following.is_empty();
         if let (None, Some(range), true) = (&from.range, &to.range, is_async && is_small) {
             // SAFETY: the contract above.
-            let staged = unsafe { std::slice::from_raw_parts(from.row(0, 0), width) }.to_vec();
+            let staged = unsafe { std::slice::from_raw_parts(from.on_host(from.start), width) }.to_vec();
             let (range, work) = (Arc::clone(range), target.announce());
             let upload = move |_: &_| {
                 to.note_usage(&work, Usage::Write, size);
@@ -152,7 +162,7 @@ impl Driver {
         if size.contains(&0) {
             Ok(None)
         } else {
-            Ok(Some((self.region(&copy.from, size)?, self.region(&copy.to, size)?)))
+            Ok(Some((self.region(&copy.from, size, false)?, self.region(&copy.to, size, true)?)))
         }
     }
 
@@ -165,14 +175,15 @@ impl Driver {
         let (element_size, pitch) = (element_size as usize, if height == 1 { 0 } else { pitch });
         require((to as usize | pitch).is_multiple_of(element_size))?;
         let side = Copy2dSide::new(memory_type::DEVICE, to, pitch).into();
-        self.region(&side, [count.saturating_mul(element_size), height, 1]).map(Some)
+        self.region(&side, [count.saturating_mul(element_size), height, 1], true).map(Some)
     }
 
-    /// An end must lie wholly within one range, or, unless it is said to be on the device, wholly outside all.
-    fn region(&self, side: &Copy3dSide, size @ [width, height, depth]: [usize; 3]) -> Result<Region> {
+    /// An end must lie wholly within one range or adjacent mappings, or, unless it is said to be on the device, wholly
+    /// outside all. Some device must have the right to each mapping.
+    fn region(&self, side: &Copy3dSide, size @ [width, height, depth]: [usize; 3], writes: bool) -> Result<Region> {
         match side.memory_type {
             memory_type::HOST | memory_type::DEVICE | memory_type::UNIFIED => require(side.base() != 0)?,
-            memory_type::ARRAY => return self.region(&self.array_side(side, size)?, size),
+            memory_type::ARRAY => return self.region(&self.array_side(side, size)?, size, writes),
             _ => return Err(Error::INVALID_VALUE),
         }
         let is_one_slice = depth == 1 && side.z == 0;
@@ -185,10 +196,17 @@ impl Driver {
         };
         let (start, last) =
             address_of(0, 0, 0).zip(address_of(width - 1, height - 1, depth - 1)).ok_or(Error::INVALID_VALUE)?;
-        let range = self.memory.last_from(last).filter(|range| range.end() > start);
+        let (mut range, mut following) = (self.memory.last_from(last).filter(|range| range.end() > start), Vec::new());
+        while let Some(earlier) = range.as_ref().filter(|it| it.start() > start).and_then(|it| self.mapping_before(it))
+        {
+            following.extend(range.replace(earlier));
+        }
+        following.reverse();
         let is_good = match &range {
             // The heap is for kernels alone.
-            Some(range) => range.kind() != Kind::Heap && range.start() <= start && last < range.end(),
+            Some(range) => {
+                range.kind() != Kind::Heap && range.start() <= start && last < following.last().unwrap_or(range).end()
+            }
             None => {
                 side.memory_type != memory_type::DEVICE
                     && !self.memory.is_stale(start)
@@ -196,8 +214,13 @@ impl Driver {
             }
         };
         self.tool.filter(|_| !is_good).inspect(|tool| tool.host_overran(start, last - start + 1));
-        require(is_good)?;
-        Ok(Region { start, pitch: side.pitch, rows_per_slice: side.height, range })
+        require(is_good && range.iter().chain(&following).all(|range| range.entitled(writes) != 0))?;
+        Ok(Region { start, pitch: side.pitch, rows_per_slice: side.height, range, following })
+    }
+
+    /// The mapping that ends where this one starts.
+    fn mapping_before(&self, range: &Range) -> Option<Arc<Range>> {
+        self.memory.find(range.start() - 1).filter(|earlier| [earlier.kind(), range.kind()] == [Kind::Mapped; 2])
     }
 }
 
@@ -225,56 +248,74 @@ impl Fill {
 }
 
 impl Region {
-    fn row(&self, row: usize, slice: usize) -> *mut u8 {
-        let address = self.address_of(row, slice);
-        let on_host = self.range.as_ref().map_or(address, |range| address - range.start() + range.host_start());
+    fn on_host(&self, address: Address) -> *mut u8 {
+        let on_host = self.range_at(address).map_or(address, |range| address - range.start() + range.host_start());
         std::ptr::with_exposed_provenance_mut(on_host as usize)
+    }
+
+    fn range_at(&self, address: Address) -> Option<&Arc<Range>> {
+        let passed = self.following.partition_point(|range| range.start() <= address);
+        self.following[..passed].last().or(self.range.as_ref())
     }
 
     fn address_of(&self, row: usize, slice: usize) -> Address {
         self.start + ((slice * self.rows_per_slice + row) * self.pitch) as Address
     }
 
+    /// Visits each row of this end, in as many pieces as the ranges of it and of any source call for.
+    fn for_each_piece(&self, from: Option<&Self>, [width, height, depth]: [usize; 3], mut visit: impl FnMut(Piece)) {
+        let room = |end: &Self, address| end.range_at(address).map_or(width, |range| (range.end() - address) as usize);
+        for (row, slice) in rows(height, depth) {
+            let mut done = 0;
+            while done < width {
+                let place = |end: &Self| end.address_of(row, slice) + done as Address;
+                let size =
+                    from.into_iter().chain([self]).map(|end| room(end, place(end))).fold(width - done, usize::min);
+                visit(Piece { to: place(self), from: from.map(place), size });
+                done += size;
+            }
+        }
+    }
+
     /// Tells the tool, if there is one, that `work` reads or writes this end.
-    fn note_usage(&self, work: &Option<Announced>, usage: Usage, [width, height, depth]: [usize; 3]) {
+    fn note_usage(&self, work: &Option<Announced>, usage: Usage, size: [usize; 3]) {
         let Some(work) = work.as_ref().filter(|_| self.range.is_some()) else { return };
-        rows(height, depth).for_each(|(row, slice)| work.uses(usage, self.address_of(row, slice), width));
+        self.for_each_piece(None, size, |piece| work.uses(usage, piece.to, piece.size));
     }
 
     /// Tells the tool, if there is one, of the bytes that `work` has written.
-    fn note_written(&self, work: &Option<Announced>, from: Option<&Self>, [width, height, depth]: [usize; 3]) {
+    fn note_written(&self, work: &Option<Announced>, from: Option<&Self>, size: [usize; 3]) {
         let Some(Announced { tool, .. }) = work.as_ref().filter(|_| self.range.is_some()) else { return };
-        for (row, slice) in rows(height, depth) {
-            tool.host_wrote(self.address_of(row, slice), from.map(|from| from.address_of(row, slice)), width);
-        }
+        self.for_each_piece(from, size, |piece| tool.host_wrote(piece.to, piece.from, piece.size));
     }
 
     /// # Safety
     /// Both were checked for this size, and one that is in no range is valid host memory.
-    unsafe fn copy_from(&self, from: &Self, size @ [width, height, depth]: [usize; 3], work: &Option<Announced>) {
+    unsafe fn copy_from(&self, source: &Self, size: [usize; 3], work: &Option<Announced>) {
         self.note_usage(work, Usage::Write, size);
-        for slice in 0..depth {
+        self.for_each_piece(Some(source), size, |Piece { to, from, size }| {
             // SAFETY: the contract above.
-            (0..height).for_each(|row| unsafe { self.row(row, slice).copy_from(from.row(row, slice), width) });
-        }
-        from.note_usage(work, Usage::Read, size);
-        self.note_written(work, Some(from), size);
+            from.into_iter().for_each(|from| unsafe { self.on_host(to).copy_from(source.on_host(from), size) });
+        });
+        source.note_usage(work, Usage::Read, size);
+        self.note_written(work, Some(source), size);
     }
 
     /// This is the destination that was checked for `fill`.
     fn fill(&self, Fill { value, element_size, count, height, .. }: Fill, work: &Option<Announced>) {
         let size = [count * element_size as usize, height, 1];
         self.note_usage(work, Usage::Write, size);
-        for row in (0..height).map(|row| self.row(row, 0)) {
-            // SAFETY: the row is aligned, and within a range that `self` keeps alive.
+        self.for_each_piece(None, size, |piece| {
+            let (start, count) = (self.on_host(piece.to), piece.size / element_size as usize);
+            // SAFETY: the piece is aligned, and within a range that `self` keeps alive.
             unsafe {
                 match element_size {
-                    1 => row.write_bytes(value as u8, count),
-                    2 => (0..count).for_each(|index| row.cast::<u16>().add(index).write(value as u16)),
-                    _ => (0..count).for_each(|index| row.cast::<u32>().add(index).write(value)),
+                    1 => start.write_bytes(value as u8, count),
+                    2 => (0..count).for_each(|index| start.cast::<u16>().add(index).write(value as u16)),
+                    _ => (0..count).for_each(|index| start.cast::<u32>().add(index).write(value)),
                 }
             }
-        }
+        });
         self.note_written(work, None, size);
     }
 

@@ -5,6 +5,8 @@
 
 #![expect(non_snake_case, clippy::too_many_arguments, reason = "the C names and signatures")]
 
+mod any_node;
+mod attribute;
 mod capture;
 mod context;
 mod device;
@@ -16,14 +18,20 @@ mod library;
 mod link;
 mod lookup;
 mod memory;
+mod memory_operation;
 mod module;
 mod node;
 mod peer;
 mod pool;
+mod sharing;
 mod stream;
 mod texture;
 mod transfer;
+mod user_object;
+mod virtual_memory;
 
+pub use any_node::*;
+pub use attribute::*;
 pub use capture::*;
 pub use context::*;
 pub use device::*;
@@ -35,10 +43,14 @@ pub use library::*;
 pub use link::*;
 pub use lookup::*;
 pub use memory::*;
+pub use memory_operation::*;
 pub use module::*;
 pub use node::*;
 pub use peer::*;
 pub use pool::*;
+pub use sharing::*;
 pub use stream::*;
 pub use texture::*;
 pub use transfer::*;
+pub use user_object::*;
+pub use virtual_memory::*;

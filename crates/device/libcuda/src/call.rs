@@ -22,7 +22,7 @@ pub fn fail(error: Error) -> Status {
     error.into()
 }
 
-pub fn with_driver(body: impl FnOnce(&Driver) -> Result<()>) -> Status {
+pub fn with_driver(body: impl FnOnce(&'static Driver) -> Result<()>) -> Status {
     plain(|| body(driver()?))
 }
 

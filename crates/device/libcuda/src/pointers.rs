@@ -41,6 +41,16 @@ pub unsafe fn items<'a, T>(start: *const T, count: usize) -> Result<&'a [T]> {
     require(!start.is_null()).map(|()| unsafe { std::slice::from_raw_parts(start, count) })
 }
 
+/// Writes as many items as fit, and stops at the first that fails.
+///
+/// # Safety
+/// `start` is null or has room for `capacity` items.
+pub unsafe fn write_items<T>(start: *mut T, capacity: usize, items: impl Iterator<Item = Result<T>>) -> Result<()> {
+    require(!start.is_null())?;
+    // SAFETY: the contract above.
+    (0..capacity).zip(items).try_for_each(|(index, item)| item.map(|item| unsafe { start.add(index).write(item) }))
+}
+
 /// Refuses a null pointer to a structure that a call cannot do without.
 pub fn given<T>(pointer: Option<T>) -> Result<T> {
     pointer.ok_or(Error::INVALID_VALUE)

@@ -51,6 +51,38 @@ fn stream_ordered_memory_is_accounted_for_and_freed_once() {
 }
 
 #[test]
+fn mappings_keep_to_their_reservations_and_their_rights() {
+    let stderr = printed_by("virtual_memory.c").stderr;
+    for reason in ["read-only", "cuMemSetAccess has not opened it to device 0", "no device allocation is there"] {
+        assert_eq!(stderr.matches(reason).count(), 1, "{reason} in:\n{stderr}");
+    }
+}
+
+#[test]
+fn memory_and_events_are_shared_with_another_process() {
+    let stderr = printed_by("sharing.c").stderr;
+    assert!(stderr.matches("ptxkit: ").count() == 1 && stderr.contains("has ended before its work did"), "{stderr}");
+}
+
+#[test]
+fn streams_write_values_and_wait_for_them() {
+    assert_eq!(printed_by("memory_operations.c").stderr, "");
+}
+
+#[test]
+fn attributes_and_hints_are_checked_and_kept() {
+    assert_eq!(printed_by("attributes.c").stderr, "");
+}
+
+#[test]
+fn nodes_of_any_kind_keep_their_rules_and_graphs_their_user_objects() {
+    let stderr = printed_by("any_node.c").stderr;
+    for reason in ["no conditional node uses", "may hold only"] {
+        assert_eq!(stderr.matches(reason).count(), 1, "{reason} in:\n{stderr}");
+    }
+}
+
+#[test]
 fn arrays_and_textures_keep_to_their_shapes() {
     assert_eq!(printed_by("arrays.c").stderr, "");
 }

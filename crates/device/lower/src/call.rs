@@ -4,7 +4,7 @@
 //! inlined nothing is left of it but moves. The exception is a last parameter of open length: the caller copies that
 //! to its frame, and passes the address.
 
-use ptxkit_ir::{BasicBlockId, Call, Callee, Op, Reg, Space, SystemCall, Value, Width};
+use ptxkit_ir::{BasicBlockId, Call, Callee, Op, Order, Reg, Scope, Semantics, Space, SystemCall, Value, Width};
 use ptxkit_ptx::ast::{self, Operand};
 use ptxkit_ptx::quirks;
 use ptxkit_target::system_calls;
@@ -23,6 +23,12 @@ impl<'a> Lowerer<'a, '_> {
         let (results, rest) = leading_list(inst.all_operands());
         let (target, rest) = rest.split_first().ok_or_else(|| inst.wrong_operand_count())?;
         let (arguments, rest) = leading_list(rest);
+        if let (Operand::Name(name), [], []) = (target, results, rest)
+            && *name == system_calls::SET_CONDITIONAL
+            && let (_, function @ ast::Function { body: None, .. }) = self.function_named(name)?
+        {
+            return self.set_conditional(arguments, &function.signature);
+        }
         let (callee, signature) = match rest {
             [] => self.direct_callee(self.name(target)?)?,
             [prototype] => {
@@ -105,6 +111,21 @@ impl<'a> Lowerer<'a, '_> {
             Some(&cell) if first_bit + width.bits() <= self.b.term(cell).width.bits() => Ok((cell, first_bit)),
             _ => Err(self.invalid("the access is misaligned, or outside the parameter")),
         }
+    }
+
+    /// A conditional node's handle is the address of its value.
+    fn set_conditional(&mut self, arguments: &'a [Operand], signature: &ast::Signature) -> Result<()> {
+        let widths = signature.parameters.iter().map(cell_widths).collect::<Result<Vec<_>>>()?.concat();
+        let (&[handle, value], [Width::B64, Width::B32]) =
+            (&self.pass(arguments, &signature.parameters)?[..], &widths[..])
+        else {
+            return Err(self.invalid(format!("`{}` takes a handle and a value", system_calls::SET_CONDITIONAL)));
+        };
+        let semantics = Semantics { order: Order::Relaxed, scope: Scope::Device };
+        let form = Form { semantics, ..Form::plain(Space::Global, Width::B32) };
+        let access = self.access_at(Term { value: handle, width: Width::B64 }, 0, form);
+        self.b.push(Op::Store { access, values: smallvec::smallvec![value] });
+        Ok(())
     }
 
     fn direct_callee(&mut self, name: &'a str) -> Result<(Callee, &'a ast::Signature)> {

@@ -5,25 +5,48 @@
 
 use std::ops::Range;
 
-pub const DEVICE_ADDRESSES: Range<u64> = 0x3000_0000_0000..0x4f00_0000_0000;
+/// For the ranges that the table places.
+const ALLOCATED: Range<u64> = 0x3000_0000_0000..0x4f00_0000_0000;
+/// For programs to reserve, and to map memory in. With a region of their own, reservations can grow in place.
+const RESERVED: Range<u64> = 0x1800_0000_0000..0x2a00_0000_0000;
 
 /// Left unused after each range, so that an overrun does not land in the next.
 const GAP: u64 = 4096;
 
 /// Goes through the addresses in order, so that one comes again only after all the others.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Addresses {
+    region: Range<u64>,
     used: u64,
 }
 
+pub(crate) fn is_the_devices(address: u64) -> bool {
+    ALLOCATED.contains(&address) || RESERVED.contains(&address)
+}
+
+impl Default for Addresses {
+    fn default() -> Self {
+        Self { region: ALLOCATED, used: 0 }
+    }
+}
+
 impl Addresses {
+    /// Those that the table never gives out itself.
+    pub fn for_reservations() -> Self {
+        Self { region: RESERVED, used: 0 }
+    }
+
+    pub fn has(&self, start: u64, size: u64) -> bool {
+        self.region.contains(&start) && size <= self.region.end - start
+    }
+
     /// `end_of_last_before` gives the end of the last live range that starts below an address.
     pub fn take(&mut self, size: u64, align: u64, end_of_last_before: impl Fn(u64) -> Option<u64>) -> Option<u64> {
         let mut has_wrapped = false;
         loop {
-            let start = (DEVICE_ADDRESSES.start + self.used + GAP).next_multiple_of(align.max(GAP));
+            let start = (self.region.start + self.used + GAP).checked_next_multiple_of(align.max(GAP))?;
             let end = start.checked_add(size)?;
-            if end.checked_add(GAP)? > DEVICE_ADDRESSES.end {
+            if end.checked_add(GAP)? > self.region.end {
                 self.used = 0;
                 if std::mem::replace(&mut has_wrapped, true) {
                     return None;
@@ -31,7 +54,7 @@ impl Addresses {
                 continue;
             }
             let obstacle = end_of_last_before(end + GAP).filter(|&other| other + GAP > start);
-            self.used = obstacle.unwrap_or(end) - DEVICE_ADDRESSES.start;
+            self.used = obstacle.unwrap_or(end) - self.region.start;
             if obstacle.is_none() {
                 return Some(start);
             }

@@ -8,21 +8,27 @@
 
 mod addresses;
 mod arena;
+mod physical;
 mod range;
+mod shared_file;
 mod spares;
 mod storage;
 pub mod texture;
 
 use std::collections::{BTreeMap, VecDeque};
+use std::io;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::RwLock;
 
+pub use addresses::Addresses;
 pub use arena::NARROW_GAP;
+pub use physical::Physical;
 pub use range::{Kind, Owner, Range};
+pub use shared_file::{Content, SharedFile, Ticket};
 pub use storage::Storage;
 
-use crate::addresses::{Addresses, DEVICE_ADDRESSES};
 use crate::arena::Arena;
 use crate::range::Backing;
 use crate::spares::Spares;
@@ -36,6 +42,8 @@ const REMEMBERED_FREES: usize = 64;
 pub struct MemoryTable {
     capacity: u64,
     state: RwLock<State>,
+    /// The bytes of [`Physical`] memory, which may be dropped on any thread and under any lock.
+    physical_bytes: Arc<AtomicU64>,
     spares: Arc<Spares>,
     has_slack: bool,
     watcher: Option<&'static dyn Watcher>,
@@ -54,8 +62,10 @@ struct State {
     ranges: BTreeMap<u64, Arc<Range>>,
     /// Bytes in use, by owner and kind.
     used: BTreeMap<(Owner, Kind), u64>,
-    /// The sum of those, without registered memory.
+    /// The sum of those, without registered and physical memory.
     allocated: u64,
+    /// How many ranges there have been.
+    added: u64,
     /// For each owner, a bit for each device that may touch its device-only memory. All may, if it is not here.
     audiences: BTreeMap<Owner, u64>,
     /// The last pinned and managed ranges that were freed, oldest first.
@@ -74,13 +84,23 @@ pub enum MemoryError {
     Overlap,
     #[error("{0:#x} is not the start of an allocation of that kind")]
     NotAllocated(u64),
+    /// With the system's number for the error.
+    #[error("cannot make memory that other processes can map: {}", io::Error::from_raw_os_error(*.0))]
+    CannotShare(i32),
+}
+
+impl From<io::Error> for MemoryError {
+    fn from(error: io::Error) -> Self {
+        Self::CannotShare(error.raw_os_error().unwrap_or(libc::ENOMEM))
+    }
 }
 
 impl MemoryTable {
     /// A table that allocates at most `capacity` bytes in all.
     pub fn new(capacity: u64) -> Self {
         let spares = Arc::new(Spares::new((capacity / 16).min(1 << 30) as usize));
-        Self { capacity, state: RwLock::default(), spares, has_slack: false, watcher: None }
+        let (state, physical_bytes) = Default::default();
+        Self { capacity, state, physical_bytes, spares, has_slack: false, watcher: None }
     }
 
     /// As [`Self::new`], for checking. All ranges lie far apart, in address space that is reserved, and no address
@@ -113,13 +133,13 @@ impl MemoryTable {
     /// Whether kernels on a device may touch a range.
     pub fn is_open_to(&self, range: &Range, device: u8) -> bool {
         let is_listed = || self.state.read().audiences.get(&range.owner).is_none_or(|bits| bits >> device & 1 != 0);
-        range.kind.is_visible_to_host() || is_listed()
+        range.kind.is_visible_to_host() || range.entitled(false) >> device & 1 != 0 && is_listed()
     }
 
     /// Whether an address that is in no range was the table's, and the host has nothing there.
     pub fn is_stale(&self, address: u64) -> bool {
         let was_freed = || self.state.read().freed.iter().any(|range| range.contains(&address));
-        DEVICE_ADDRESSES.contains(&address) || was_freed() && !storage::is_mapped(address)
+        addresses::is_the_devices(address) || was_freed() && !storage::is_mapped(address)
     }
 
     pub fn capacity(&self) -> u64 {
@@ -127,7 +147,7 @@ impl MemoryTable {
     }
 
     pub fn available(&self) -> u64 {
-        self.capacity - self.state.read().allocated
+        self.room(&self.state.read())
     }
 
     /// Bytes that `owner` has in ranges of one kind.
@@ -143,12 +163,12 @@ impl MemoryTable {
     /// As [`Self::allocate`], with an address that is aligned to `align` too.
     pub fn allocate_aligned(&self, size: u64, align: u32, kind: Kind, owner: Owner) -> Result<Arc<Range>, MemoryError> {
         let mut state = self.state.write();
-        if size > self.capacity - state.allocated {
+        if size > self.room(&state) {
             return Err(MemoryError::Exhausted(size));
         }
         let placed = state.place(self, size, align, kind);
         let (start, backing) = placed.ok_or(MemoryError::Exhausted(size))?;
-        let added = state.insert(Range { start, size, kind, owner, backing });
+        let added = state.insert(start, size, kind, owner, backing);
         drop(state);
         added.inspect(|range| self.tell(range, Watcher::added))
     }
@@ -162,8 +182,7 @@ impl MemoryTable {
         if start == 0 || size == 0 || start.checked_add(size).is_none() {
             return Err(MemoryError::BadRange);
         }
-        let added =
-            self.state.write().insert(Range { start, size, kind: Kind::Registered, owner, backing: Backing::Lent });
+        let added = self.state.write().insert(start, size, Kind::Registered, owner, Backing::Lent);
         added.inspect(|range| self.tell(range, Watcher::added))
     }
 
@@ -206,6 +225,10 @@ impl MemoryTable {
         self.state.read().ranges.range(..=address).next_back().map(|(_, range)| Arc::clone(range))
     }
 
+    fn room(&self, state: &State) -> u64 {
+        self.capacity.saturating_sub(state.allocated + self.physical_bytes.load(Ordering::Relaxed))
+    }
+
     fn tell(&self, range: &Range, news: fn(&(dyn Watcher + 'static), &Range)) {
         self.watcher.inspect(|watcher| news(*watcher, range));
     }
@@ -230,15 +253,28 @@ impl State {
             Kind::Device | Kind::Heap => Backing::Recycled(table.spares.take(room as usize)?),
             _ => Backing::Storage(table.spares.fresh(room as usize, align as usize)?),
         };
-        let end_before = |address| self.ranges.range(..address).next_back().map(|(_, range)| range.end());
-        let start = match is_watched {
-            true => self.arena.take(room, align.into()),
-            false => self.addresses.take(room, align.into(), end_before),
-        };
-        Some((start?, backing))
+        Some((self.take_address(table, room, align)?, backing))
     }
 
-    fn insert(&mut self, range: Range) -> Result<Arc<Range>, MemoryError> {
+    /// The address of `room` bytes that only the device may touch.
+    fn take_address(&mut self, table: &MemoryTable, room: u64, align: u32) -> Option<u64> {
+        let end_before = |address| self.ranges.range(..address).next_back().map(|(_, range)| range.end());
+        match table.watcher {
+            Some(_) => self.arena.take(room, align.into()),
+            None => self.addresses.take(room, align.into(), end_before),
+        }
+    }
+
+    fn insert(
+        &mut self,
+        start: u64,
+        size: u64,
+        kind: Kind,
+        owner: Owner,
+        backing: Backing,
+    ) -> Result<Arc<Range>, MemoryError> {
+        self.added += 1;
+        let range = Range { id: self.added, start, size, kind, owner, backing };
         let before_end = self.ranges.range(..range.start + range.size.max(1)).next_back();
         if before_end.is_some_and(|(_, other)| other.end().max(other.start + 1) > range.start) {
             return Err(MemoryError::Overlap);

@@ -1,8 +1,11 @@
 //! One stretch of memory that the device may touch.
 
-use crate::Storage;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
+
 use crate::arena::OpenPages;
 use crate::spares::Recycled;
+use crate::{Physical, Storage};
 
 /// One allocation, variable or stretch of registered memory.
 ///
@@ -11,6 +14,7 @@ use crate::spares::Recycled;
 /// every host it gives some mix of old and new bytes. Those are never trusted: an address made of them is checked.
 #[derive(Debug)]
 pub struct Range {
+    pub(crate) id: u64,
     pub(crate) start: u64,
     pub(crate) size: u64,
     pub(crate) kind: Kind,
@@ -25,6 +29,20 @@ pub(crate) enum Backing {
     Storage(Storage),
     Recycled(Recycled),
     Pages(OpenPages),
+    Physical(Arc<Physical>, Rights),
+}
+
+/// A bit for each device that may read a mapping, and for each that may write it too.
+#[derive(Debug)]
+pub(crate) struct Rights {
+    readers: AtomicU64,
+    writers: AtomicU64,
+}
+
+impl Rights {
+    pub fn of(devices: u64) -> Self {
+        Self { readers: devices.into(), writers: devices.into() }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,6 +60,8 @@ pub enum Kind {
     Variable,
     /// A module's `.const` variable, which only the host may write.
     Constant,
+    /// Device memory from `cuMemMap` or `cuIpcOpenMemHandle`, which other ranges or processes may have too.
+    Mapped,
 }
 
 /// Whose destruction releases a range. The driver gives each context a number of its own.
@@ -76,6 +96,26 @@ impl Range {
             Backing::Storage(storage) => storage.address(),
             Backing::Recycled(storage) => storage.address(),
             Backing::Pages(pages) => pages.address(),
+            Backing::Physical(memory, _) => memory.address(),
+        }
+    }
+
+    /// A number that no other range of the table has had.
+    pub fn id(&self) -> u64 {
+        self.id
+    }
+
+    /// A bit for each device that has the right to read it, or to write it. Only a mapping withholds any.
+    pub fn entitled(&self, to_write: bool) -> u64 {
+        let Backing::Physical(_, Rights { readers, writers }) = &self.backing else { return u64::MAX };
+        if to_write { writers } else { readers }.load(Ordering::Acquire)
+    }
+
+    /// Changes a mapping's rights. Kernels that have touched it already may go on with the old ones.
+    pub fn entitle(&self, readers: u64, writers: u64) {
+        if let Backing::Physical(_, rights) = &self.backing {
+            rights.writers.store(writers, Ordering::Release);
+            rights.readers.store(readers, Ordering::Release);
         }
     }
 
@@ -88,9 +128,9 @@ impl Range {
         self.kind.with_slack(self.size)
     }
 
-    /// What it takes of the table's capacity.
+    /// What it takes of the table's capacity. Physical memory counts for itself.
     pub(crate) fn allocated_size(&self) -> u64 {
-        if self.kind == Kind::Registered { 0 } else { self.size }
+        if matches!(self.backing, Backing::Lent | Backing::Physical(..)) { 0 } else { self.size }
     }
 
     pub fn end(&self) -> u64 {
@@ -127,6 +167,39 @@ impl Range {
         let source = self.pointer_to(offset, bytes.len());
         // SAFETY: the range keeps its bytes alive, and `pointer_to` checked the bounds. On races, see `Range`.
         unsafe { source.copy_to(bytes.as_mut_ptr(), bytes.len()) };
+    }
+
+    /// Reads an integer of 4 or 8 bytes atomically, and with it what was written before it.
+    ///
+    /// # Panics
+    /// If it is misaligned or does not fit.
+    pub fn load_word(&self, offset: u64, size: usize) -> u64 {
+        let word = self.word_at(offset, size);
+        // SAFETY: the range keeps its bytes alive, and `word_at` checked them. On races, see `Range`.
+        unsafe {
+            match size {
+                4 => AtomicU32::from_ptr(word.cast()).load(Ordering::Acquire).into(),
+                _ => AtomicU64::from_ptr(word.cast()).load(Ordering::Acquire),
+            }
+        }
+    }
+
+    /// Writes what [`Self::load_word`] reads, and panics as it does.
+    pub fn store_word(&self, offset: u64, size: usize, value: u64) {
+        let word = self.word_at(offset, size);
+        // SAFETY: the range keeps its bytes alive, and `word_at` checked them. On races, see `Range`.
+        unsafe {
+            match size {
+                4 => AtomicU32::from_ptr(word.cast()).store(value as u32, Ordering::Release),
+                _ => AtomicU64::from_ptr(word.cast()).store(value, Ordering::Release),
+            }
+        }
+    }
+
+    fn word_at(&self, offset: u64, size: usize) -> *mut u8 {
+        let word = self.pointer_to(offset, size);
+        assert!(matches!(size, 4 | 8) && word.addr().is_multiple_of(size), "{word:?} is no word of {size} bytes");
+        word
     }
 
     fn pointer_to(&self, offset: u64, size: usize) -> *mut u8 {

@@ -81,6 +81,10 @@ impl Module {
         self.image.variables.iter().filter(|range| range.kind() == Kind::Constant).map(|range| range.size()).sum()
     }
 
+    pub fn text(&self) -> &str {
+        &self.image.source.text
+    }
+
     /// A `.global` or `.const` variable.
     pub fn variable(&self, name: &str) -> Option<Arc<Range>> {
         Some(Arc::clone(&self.image.variables[self.image.symbols.variable(name)?]))
@@ -186,7 +190,11 @@ impl Image {
     fn create_variables(&mut self) -> Result<(), LoadError> {
         let mut constant_bytes = 0u64;
         for variable in self.symbols.variables().iter() {
-            let kind = if variable.declaration.space == StateSpace::Const { Kind::Constant } else { Kind::Variable };
+            let kind = match &variable.declaration {
+                it if it.space == StateSpace::Const => Kind::Constant,
+                it if it.attributes.contains(&ptxkit_ptx::ast::Attribute::Managed) => Kind::Managed,
+                _ => Kind::Variable,
+            };
             constant_bytes = constant_bytes.saturating_add(if kind == Kind::Constant { variable.size } else { 0 });
             if constant_bytes > limits::CONSTANT_MEMORY.into() {
                 let message = format!(

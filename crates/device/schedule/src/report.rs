@@ -130,6 +130,9 @@ fn explain(&BadAccess { space, address, .. }: &BadAccess, grid: &Grid<'_>) -> St
         (Space::Local, _) => format!("the thread has {} bytes of local memory", grid.stack_bytes()),
         (Space::Param, _) => format!("the kernel has {} bytes of parameters", grid.parameters.len()),
         _ if address < NEARBY => "this looks like a null pointer".to_owned(),
+        (_, Some(range)) if range.entitled(false) >> grid.device & 1 == 0 => {
+            format!("this memory is mapped, and cuMemSetAccess has not opened it to device {}", grid.device)
+        }
         (_, Some(range)) if !(0..64).any(|device| grid.memory.is_open_to(&range, device)) => {
             "this is a graph's memory, which has been freed or is not yet allocated".to_owned()
         }

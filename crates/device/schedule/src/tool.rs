@@ -28,6 +28,10 @@ impl Track {
 pub enum Usage {
     Read,
     Write,
+    /// A read that has waited for a value.
+    Poll,
+    /// A write, or with no bytes some other sign, from which anyone may learn that the earlier work is done.
+    Signal,
     Allocate,
     Free,
 }
@@ -94,6 +98,9 @@ pub trait Tool: Sync {
 
     /// Called when a copy from `from`, or a fill, has written `size` bytes at `to`.
     fn host_wrote(&self, _to: u64, _from: Option<u64>, _size: usize) {}
+
+    /// Called when other processes may have the range at `start` too. The tool hears nothing of what they do.
+    fn memory_exported(&self, _start: u64) {}
 
     /// Called when the driver refuses a copy or a fill of `size` bytes at `address`.
     fn host_overran(&self, _address: u64, _size: u64) {}

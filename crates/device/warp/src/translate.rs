@@ -368,12 +368,14 @@ impl<'a> AddressSpaces<'a> {
             Space::Local => (origin, self.grid.stack_bytes().into(), self.stacks.address(), false),
             Space::Param => (origin, self.grid.parameters.len() as u64, self.parameters.address(), true),
             Space::Generic | Space::Global => {
-                let Extent { start, host_start, size: bytes, kind } = match self.retained.find(address) {
-                    Some((extent, _)) => *extent,
+                let (Extent { start, host_start, size: bytes, kind }, range) = match self.retained.find(address) {
+                    Some((extent, range)) => (*extent, range),
                     None => {
-                        Extent::of(unretained.insert(self.find_range(address).ok_or(Cause::IllegalAddress(access))?))
+                        let range = &*unretained.insert(self.find_range(address).ok_or(Cause::IllegalAddress(access))?);
+                        (Extent::of(range), range)
                     }
                 };
+                let is_protected = kind == Kind::Mapped && range.entitled(true) >> self.grid.device & 1 == 0;
                 is_heap = kind == Kind::Heap;
                 let length = match kind {
                     // The word around an atomic on a byte is in that byte's page, whoever owns the rest of it.
@@ -384,7 +386,7 @@ impl<'a> AddressSpaces<'a> {
                     _ if reads_word => bytes.next_multiple_of(8),
                     _ => bytes,
                 };
-                (start, length, host_start, kind == Kind::Constant)
+                (start, length, host_start, kind == Kind::Constant || is_protected)
             }
         };
         let first = (start + u64::from(size - 1)) & !u64::from(size - 1);

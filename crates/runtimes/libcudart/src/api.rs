@@ -5,6 +5,7 @@
 
 #![expect(non_snake_case, clippy::too_many_arguments, reason = "the C names and signatures")]
 
+mod any_node;
 mod copy;
 mod device;
 mod error;
@@ -18,6 +19,7 @@ mod registration;
 mod stream;
 mod texture;
 
+pub use any_node::*;
 pub use copy::*;
 pub use device::*;
 pub use error::*;

@@ -165,7 +165,7 @@ impl Watch<'_, '_> {
         }
         let reported = if self.state.kinds.races { in_flight } else { LaneMask::NONE };
         let object = self.object(home);
-        let is_visible_to_host = object.allocation.is_visible_to_host();
+        let (has_unseen_users, is_exported) = (object.has_unseen_users(), object.is_exported);
         if !object.written.is_complete() {
             let unwritten = unwritten_lanes(used, lanes, object, home).without(reported);
             if site.writes && !is_copy {
@@ -176,8 +176,8 @@ impl Watch<'_, '_> {
                 self.report_access(Kind::Uninitialized, message, used, unwritten, None);
             }
         }
-        if site.reads && is_visible_to_host {
-            self.launch.probe.see_host_memory();
+        if site.reads && has_unseen_users {
+            self.launch.probe.see_outside_memory(is_exported);
         }
         if self.launch.kinds.races && reported != lanes {
             self.follow_order(used, lanes.without(reported), home);
@@ -202,6 +202,9 @@ impl Watch<'_, '_> {
         let Allocation { start, end, .. } = self.object(home).allocation;
         let mut roots = used.site.roots.iter().map(|&root| used.threads.read(Value::Reg(root), lanes.lowest()));
         if roots.clone().any(|root| (start..=end).contains(&root)) {
+            return false;
+        }
+        if roots.clone().any(|root| self.state.objects.are_mapped_together(root, start)) {
             return false;
         }
         let Some(meant) = roots.find_map(|root| self.state.objects.pointed_into(root)).cloned() else { return false };

@@ -26,7 +26,7 @@ impl Watch<'_, '_> {
     pub(super) fn follow_streams(&mut self, used: &Use<'_>, lanes: LaneMask, slot: usize) {
         let (launch, object, act) = (&mut *self.launch, self.state.objects.in_slot(slot), used.site.act);
         let (Some(work), order) = (launch.work, launch.work_order) else { return };
-        if object.allocation.is_visible_to_host() {
+        if object.has_unseen_users() {
             launch.has_polled_host |= act.is_strong_read();
             if act.is_strong_write() {
                 order.settle(work);

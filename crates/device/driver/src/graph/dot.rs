@@ -14,7 +14,7 @@ impl Driver {
         let mut text = "digraph {\n".to_owned();
         for (to, entry) in nodes.values().enumerate() {
             text += &format!("  {to} [label=\"{}\"];\n", label_of(&entry.operation));
-            let sources = entry.dependencies.iter().filter_map(|node| handles.binary_search(&node).ok());
+            let sources = entry.dependencies.nodes().iter().filter_map(|node| handles.binary_search(&node).ok());
             text.extend(sources.map(|from| format!("  {from} -> {to};\n")));
         }
         Ok(text + "}\n")
@@ -27,11 +27,13 @@ fn label_of(operation: &NodeKind) -> &str {
         NodeKind::Copy(_) => "copy",
         NodeKind::Fill(_) => "fill",
         NodeKind::Host(_) => "host function",
-        NodeKind::Child(_) => "child graph",
+        NodeKind::Child(..) => "child graph",
         NodeKind::Empty => "empty",
         NodeKind::Wait(_) => "wait for event",
         NodeKind::Record(_) => "record event",
         NodeKind::Allocate(_) => "allocate",
         NodeKind::Free(_) => "free",
+        NodeKind::Batch(_) => "memory operations",
+        NodeKind::Conditional(_) => "conditional",
     }
 }

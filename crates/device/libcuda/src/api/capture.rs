@@ -1,16 +1,15 @@
 //! Stream capture.
 
 use std::ffi::c_uint;
-use std::ptr::null;
-use std::sync::{Mutex, PoisonError};
+use std::ptr::{null, null_mut};
 
 use ptxkit_cuda_abi::boundary::Out;
-use ptxkit_cuda_abi::{Status, require};
-use ptxkit_driver::{CaptureInfo, Graph, Handle, Node, Stream, exchange_capture_mode};
+use ptxkit_cuda_abi::{Result, Status, require};
+use ptxkit_driver::{CaptureInfo, EdgeData, Graph, Handle, Node, Stream, exchange_capture_mode};
 
-use super::graph::{EdgeData, PLAIN_EDGE, check_plain_edges};
+use super::graph::{check_nothing_lost, neighbours};
 use crate::call::{plain, with_driver};
-use crate::pointers::{given, items};
+use crate::pointers::given;
 
 /// `CU_STREAM_SET_CAPTURE_DEPENDENCIES`.
 const REPLACE: c_uint = 1;
@@ -33,7 +32,7 @@ pub unsafe fn cuStreamBeginCaptureToGraph(
 ) -> Status {
     with_driver(|driver| {
         // SAFETY: the caller's arrays have that many items.
-        let after = unsafe { check_plain_edges(data, count).and_then(|()| items(after, count)) }?;
+        let after = unsafe { neighbours(after, data, count) }?;
         driver.begin_capture(stream, mode, Some((graph, after)))
     })
 }
@@ -48,7 +47,7 @@ pub fn cuStreamIsCapturing(stream: Handle<Stream>, status: Out<c_uint>) -> Statu
 }
 
 pub fn cuStreamGetCaptureInfo(stream: Handle<Stream>, status: Out<c_uint>, id: Out<u64>) -> Status {
-    give_info(stream, status, id, |_, _| ())
+    give_info(stream, status, id, |_, _, _| Ok(()))
 }
 
 pub fn cuStreamGetCaptureInfo_v2(
@@ -59,10 +58,8 @@ pub fn cuStreamGetCaptureInfo_v2(
     frontier: Out<*const Handle<Node>>,
     count: Out<usize>,
 ) -> Status {
-    give_info(stream, status, id, |captured, nodes| {
-        graph.fill_if_wanted(captured);
-        frontier.fill_both_if_wanted(&count, (nodes.cast(), nodes.len()));
-    })
+    // SAFETY: it is null.
+    cuStreamGetCaptureInfo_v3(stream, status, id, graph, frontier, unsafe { Out::new(null_mut()) }, count)
 }
 
 pub fn cuStreamGetCaptureInfo_v3(
@@ -74,9 +71,14 @@ pub fn cuStreamGetCaptureInfo_v3(
     data: Out<*const EdgeData>,
     count: Out<usize>,
 ) -> Status {
-    give_info(stream, status, id, |captured, nodes| {
-        graph.fill_both_if_wanted(&data, (captured, plain_edges(nodes.len())));
+    give_info(stream, status, id, |captured, nodes, edges| {
+        if data.is_null() && !frontier.is_null() {
+            // SAFETY: the array stays until the next call on the stream.
+            check_nothing_lost(unsafe { &*edges })?;
+        }
+        graph.fill_both_if_wanted(&data, (captured, edges.cast()));
         frontier.fill_both_if_wanted(&count, (nodes.cast(), nodes.len()));
+        Ok(())
     })
 }
 
@@ -99,8 +101,8 @@ pub unsafe fn cuStreamUpdateCaptureDependencies_v2(
 ) -> Status {
     with_driver(|driver| {
         require(flags <= REPLACE)?;
-        // SAFETY: the caller's arrays have that many items. The copy is in case they are the frontier itself.
-        let nodes = unsafe { check_plain_edges(data, count).and_then(|()| items(nodes, count)) }?.to_vec();
+        // SAFETY: the caller's arrays have that many items. They may be the frontier itself, which this copies.
+        let nodes = unsafe { neighbours(nodes, data, count) }?;
         driver.update_frontier(stream, nodes, flags == REPLACE)
     })
 }
@@ -109,13 +111,13 @@ fn give_info(
     stream: Handle<Stream>,
     status: Out<c_uint>,
     id: Out<u64>,
-    give_rest: impl FnOnce(Handle<Graph>, *const [Handle<Node>]),
+    give_rest: impl FnOnce(Handle<Graph>, *const [Handle<Node>], *const [EdgeData]) -> Result<()>,
 ) -> Status {
     with_driver(|driver| {
         let info = driver.capture_info(stream)?;
-        if let CaptureInfo::Active { id: number, graph, frontier } = info {
+        if let CaptureInfo::Active { id: number, graph, frontier, data } = info {
             id.fill_if_wanted(number);
-            give_rest(graph, frontier);
+            give_rest(graph, frontier, data)?;
         }
         status.fill(|| Ok(status_of(&info)))
     })
@@ -128,14 +130,4 @@ fn status_of(info: &CaptureInfo) -> c_uint {
         CaptureInfo::Active { .. } => 1,
         CaptureInfo::Invalidated => 2,
     }
-}
-
-/// At least so many plain edges, which is the only kind here. They stay for ever, and the supply only ever doubles.
-fn plain_edges(count: usize) -> *const EdgeData {
-    static SUPPLY: Mutex<&[EdgeData]> = Mutex::new(&[]);
-    let mut supply = SUPPLY.lock().unwrap_or_else(PoisonError::into_inner);
-    if supply.len() < count {
-        *supply = vec![PLAIN_EDGE; count.next_power_of_two()].leak();
-    }
-    supply.as_ptr()
 }

@@ -5,7 +5,7 @@ use std::ffi::{c_int, c_uint};
 use ptxkit_cuda_abi::boundary::{Out, say};
 use ptxkit_cuda_abi::c_types::CUexecAffinityParam;
 use ptxkit_cuda_abi::{Error, Status, require};
-use ptxkit_driver::{Context, Handle};
+use ptxkit_driver::{Context, Handle, PRIORITIES};
 
 use crate::call::with_driver;
 
@@ -73,6 +73,11 @@ pub fn cuCtxCreate_v4(
     })
 }
 
+/// Says that a context cannot be limited to some of the multiprocessors, which is the only kind of affinity.
+pub fn cuDeviceGetExecAffinitySupport(is_supported: Out<c_int>, kind: c_uint, device: c_int) -> Status {
+    with_driver(|driver| is_supported.fill(|| driver.check_device(device).and(require(kind == 0)).map(|()| 0)))
+}
+
 pub fn cuCtxDestroy_v2(context: Handle<Context>) -> Status {
     with_driver(|driver| driver.destroy_context(context))
 }
@@ -134,9 +139,8 @@ pub fn cuCtxSetCacheConfig(preference: c_uint) -> Status {
     with_driver(|driver| driver.current()?.set_cache_preference(preference))
 }
 
-/// Gives two zeros, which is how a device says that it has no priorities.
 pub fn cuCtxGetStreamPriorityRange(least: Out<c_int>, greatest: Out<c_int>) -> Status {
-    with_driver(|driver| driver.current().map(|_| least.fill_both_if_wanted(&greatest, (0, 0))))
+    with_driver(|driver| driver.current().map(|_| least.fill_both_if_wanted(&greatest, PRIORITIES)))
 }
 
 pub fn cuCtxGetSharedMemConfig(banks: Out<c_uint>) -> Status {

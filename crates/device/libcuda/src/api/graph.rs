@@ -4,16 +4,12 @@ use std::ffi::{OsStr, c_char, c_uint};
 use std::os::unix::ffi::OsStrExt;
 use std::ptr::null_mut;
 
-use ptxkit_cuda_abi::boundary::{Out, say};
+use ptxkit_cuda_abi::boundary::Out;
 use ptxkit_cuda_abi::{Error, Result, Status, require};
-use ptxkit_driver::{Edge, Graph, Handle, Node};
+use ptxkit_driver::{Edge, EdgeData, Graph, Handle, Neighbours, Node};
 
 use crate::call::with_driver;
 use crate::pointers::{c_string, given, items};
-
-/// `CUgraphEdgeData`.
-pub type EdgeData = [u8; 8];
-pub(super) const PLAIN_EDGE: EdgeData = [0; 8];
 
 pub fn cuGraphCreate(graph: Out<Handle<Graph>>, flags: c_uint) -> Status {
     with_driver(|driver| graph.fill(|| require(flags == 0).map(|()| driver.create_graph())))
@@ -35,18 +31,26 @@ pub fn cuGraphDestroyNode(node: Handle<Node>) -> Status {
     with_driver(|driver| driver.destroy_node(node))
 }
 
+pub fn cuGraphNodeGetContainingGraph(node: Handle<Node>, graph: Out<Handle<Graph>>) -> Status {
+    with_driver(|driver| graph.fill(|| driver.graph_of(node)))
+}
+
 pub fn cuGraphNodeGetType(node: Handle<Node>, node_type: Out<c_uint>) -> Status {
     with_driver(|driver| node_type.fill(|| Ok(driver.operation_of(node)?.node_type())))
 }
 
 pub unsafe fn cuGraphGetNodes(graph: Handle<Graph>, nodes: *mut Handle<Node>, count: Option<&mut usize>) -> Status {
     // SAFETY: the caller's arrays have that capacity.
-    with_driver(|driver| unsafe { give_nodes(&driver.nodes_of(graph)?, nodes, null_mut(), given(count)?) })
+    with_driver(|driver| unsafe {
+        give_nodes(&Neighbours::from_iter(driver.nodes_of(graph)?), nodes, null_mut(), given(count)?)
+    })
 }
 
 pub unsafe fn cuGraphGetRootNodes(graph: Handle<Graph>, nodes: *mut Handle<Node>, count: Option<&mut usize>) -> Status {
     // SAFETY: the caller's arrays have that capacity.
-    with_driver(|driver| unsafe { give_nodes(&driver.roots_of(graph)?, nodes, null_mut(), given(count)?) })
+    with_driver(|driver| unsafe {
+        give_nodes(&Neighbours::from_iter(driver.roots_of(graph)?), nodes, null_mut(), given(count)?)
+    })
 }
 
 pub unsafe fn cuGraphNodeGetDependencies_v2(
@@ -78,8 +82,9 @@ pub unsafe fn cuGraphGetEdges_v2(
 ) -> Status {
     with_driver(|driver| {
         require(from.is_null() == to.is_null())?;
-        let ((sources, targets), count): ((Vec<_>, Vec<_>), _) =
-            (driver.edges_of(graph)?.into_iter().unzip(), given(count)?);
+        let (edges, count) = (driver.edges_of(graph)?, given(count)?);
+        let sources = edges.iter().map(|edge| (edge.from, edge.data)).collect();
+        let targets = edges.iter().map(|edge| (edge.to, edge.data)).collect();
         // SAFETY: the caller's arrays have that capacity.
         unsafe {
             give_nodes(&sources, from, data, &mut { *count }).and_then(|()| give_nodes(&targets, to, data, count))
@@ -141,17 +146,19 @@ pub unsafe fn cuGraphDebugDotPrint(graph: Handle<Graph>, path: *const c_char, _f
     })
 }
 
-/// Refuses edges of any kind but the plain one.
+/// Without `data`, the edges are plain.
 ///
 /// # Safety
-/// `data` is null or has `count` items.
-pub(super) unsafe fn check_plain_edges(data: *const EdgeData, count: usize) -> Result<()> {
+/// Each array is null or has `count` items.
+pub(super) unsafe fn neighbours(nodes: *const Handle<Node>, data: *const EdgeData, count: usize) -> Result<Neighbours> {
     // SAFETY: the contract above.
-    if data.is_null() || unsafe { items(data, count) }?.iter().all(|&edge| edge == PLAIN_EDGE) {
-        return Ok(());
-    }
-    say("the CPU device does not support programmatic edges in graphs");
-    Err(Error::NOT_SUPPORTED)
+    let (nodes, data) = unsafe { (items(nodes, count)?, items(data, count).unwrap_or_default()) };
+    Ok(nodes.iter().enumerate().map(|(index, &node)| (node, data.get(index).copied().unwrap_or_default())).collect())
+}
+
+/// Refuses to show edges without their data, unless they have none.
+pub(super) fn check_nothing_lost(data: &[EdgeData]) -> Result<()> {
+    if data.iter().all(EdgeData::is_plain) { Ok(()) } else { Err(Error::LOSSY_QUERY) }
 }
 
 /// # Safety
@@ -163,11 +170,8 @@ unsafe fn edges(
     count: usize,
 ) -> Result<Vec<Edge>> {
     // SAFETY: the contract above.
-    let (from, to) = unsafe {
-        check_plain_edges(data, count)?;
-        (items(from, count)?, items(to, count)?)
-    };
-    Ok(from.iter().copied().zip(to.iter().copied()).collect())
+    let (from, to) = unsafe { (neighbours(from, data, count)?, items(to, count)?) };
+    Ok(from.iter().zip(to).map(|((from, data), &to)| Edge { from, to, data }).collect())
 }
 
 /// Copies `list` to the caller's array, with null handles once it runs out. With no array this only counts.
@@ -175,23 +179,26 @@ unsafe fn edges(
 /// # Safety
 /// Each array is null or has room for `count` items.
 unsafe fn give_nodes(
-    list: &[Handle<Node>],
+    list: &Neighbours,
     nodes: *mut Handle<Node>,
     data: *mut EdgeData,
     count: &mut usize,
 ) -> Result<()> {
     if nodes.is_null() {
-        return require(data.is_null()).map(|()| *count = list.len());
+        return require(data.is_null()).map(|()| *count = list.nodes().len());
+    }
+    if data.is_null() {
+        check_nothing_lost(list.data())?;
     }
     for index in 0..*count {
         // SAFETY: the contract above.
         unsafe {
-            nodes.add(index).write(list.get(index).copied().unwrap_or(Handle::NULL));
+            nodes.add(index).write(list.nodes().get(index).copied().unwrap_or(Handle::NULL));
             if !data.is_null() {
-                data.add(index).write(PLAIN_EDGE);
+                data.add(index).write(list.data().get(index).copied().unwrap_or_default());
             }
         }
     }
-    *count = list.len().min(*count);
+    *count = list.nodes().len().min(*count);
     Ok(())
 }

@@ -1,11 +1,11 @@
 //! Launches.
 
-use std::ffi::c_uint;
+use std::ffi::{c_int, c_uint};
 use std::ptr::null;
 
-use ptxkit_cuda_abi::boundary::say;
-use ptxkit_cuda_abi::{Error, LaunchAttribute, LaunchConfig, LaunchShape, Result, Status, launch_attribute};
-use ptxkit_driver::{Function, Handle, Residency, Stream};
+use ptxkit_cuda_abi::boundary::Out;
+use ptxkit_cuda_abi::{LaunchConfig, LaunchShape, Result, Status};
+use ptxkit_driver::{Attributes, Driver, Function, Handle, Holder, Residency, Stream};
 
 use crate::arguments::pack;
 use crate::call::{self, with_driver};
@@ -57,12 +57,35 @@ pub unsafe fn cuLaunchKernelEx(
     extra: *const usize,
 ) -> Status {
     with_driver(|driver| {
-        let &LaunchConfig { shape, stream, attributes, attribute_count } = given(config)?;
+        let &LaunchConfig { shape, stream, .. } = given(config)?;
         // SAFETY: the caller passes that many attributes, each with its value.
-        let residency = unsafe { residency_of(items(attributes, attribute_count as usize)?) }?;
+        let attributes = unsafe { attributes_of(driver, given(config)?) }?;
+        let residency = attributes.residency().unwrap_or(Residency::Any);
         // SAFETY: the caller passes the kernel's arguments in one of the two ways.
-        driver.launch(function, shape, residency, stream, |kernel| unsafe { pack(kernel, pointers, extra) })
+        driver.launch(function, shape, residency, stream, |kernel| unsafe { pack(kernel, pointers, extra) })?;
+        driver.finish_launch(&attributes, stream)
     })
+}
+
+pub unsafe fn cuOccupancyMaxActiveClusters(
+    clusters: Out<c_int>,
+    function: Handle<Function>,
+    config: Option<&LaunchConfig<Handle<Stream>>>,
+) -> Status {
+    with_driver(|driver| {
+        let config = given(config)?;
+        // SAFETY: the caller passes that many attributes, each with its value.
+        clusters.fill(|| driver.resident_clusters(function, config.shape, &unsafe { attributes_of(driver, config) }?))
+    })
+}
+
+/// Gives one block, which is all that a cluster holds here.
+pub fn cuOccupancyMaxPotentialClusterSize(
+    blocks: Out<c_int>,
+    function: Handle<Function>,
+    config: Option<&LaunchConfig<Handle<Stream>>>,
+) -> Status {
+    with_driver(|driver| blocks.fill(|| given(config).and(driver.function(function)).map(|_| 1)))
 }
 
 /// Notes that a runtime has refused a launch on this thread, and has no result in which to tell the program.
@@ -81,35 +104,9 @@ pub fn ptxkitNoteErrorRead() -> Status {
     })
 }
 
-/// Checks a launch's attributes, and says whether it is cooperative. The others that the device takes are hints.
-///
 /// # Safety
-/// Each attribute has a value of the kind that its id calls for.
-unsafe fn residency_of(attributes: &[LaunchAttribute]) -> Result<Residency> {
-    use launch_attribute::*;
-    let mut residency = Residency::Any;
-    for LaunchAttribute { id, value, .. } in attributes {
-        // SAFETY: the contract above; each use below reads only words that its attribute has.
-        let word = |index: usize| unsafe { value[index].assume_init() };
-        match *id {
-            COOPERATIVE => residency = if word(0) == 0 { Residency::Any } else { Residency::WholeGrid },
-            CLUSTER_DIMENSION if (0..3).all(|axis| word(axis) <= 1) => {}
-            IGNORE
-            | CLUSTER_SCHEDULING
-            | MAY_OVERLAP_PREDECESSOR
-            | PRIORITY
-            | SYNC_DOMAIN_MAP
-            | SYNC_DOMAIN
-            | SHARED_CARVEOUT => {}
-            CLUSTER_DIMENSION => {
-                say("the CPU device does not support clusters of blocks");
-                return Err(Error::NOT_SUPPORTED);
-            }
-            _ => {
-                say(format_args!("the CPU device does not support launch attribute {id}"));
-                return Err(Error::NOT_SUPPORTED);
-            }
-        }
-    }
-    Ok(residency)
+/// The launch has as many attributes as it says, each with a value of the kind that its id calls for.
+unsafe fn attributes_of(driver: &Driver, config: &LaunchConfig<Handle<Stream>>) -> Result<Attributes> {
+    // SAFETY: the contract above.
+    unsafe { driver.attributes(Holder::Launch, items(config.attributes, config.attribute_count as usize)?) }
 }

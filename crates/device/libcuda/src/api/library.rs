@@ -1,6 +1,6 @@
 //! Libraries and their kernels.
 
-use std::ffi::{c_char, c_int, c_uint};
+use std::ffi::{c_char, c_int, c_uint, c_void};
 
 use ptxkit_cuda_abi::boundary::{Out, say};
 use ptxkit_cuda_abi::{Address, Error, Result, Status, require};
@@ -10,7 +10,7 @@ use super::function::give_parameter;
 use super::module::give_variable;
 use crate::call::with_driver;
 use crate::jit_options::JitOptions;
-use crate::pointers::{c_string, items, read_file};
+use crate::pointers::{c_string, items, read_file, write_items};
 
 /// `CU_LIBRARY_BINARY_IS_PRESERVED`, a hint.
 const IMAGE_IS_PRESERVED: c_uint = 1;
@@ -72,9 +72,29 @@ pub unsafe fn cuLibraryGetGlobal(
     name: *const c_char,
 ) -> Status {
     with_driver(|driver| {
+        let module = driver.library_module(library, Handle::NULL)?;
         // SAFETY: the caller passes a C string.
-        unsafe { give_variable(driver, address, size, driver.library_module(library, Handle::NULL)?, name) }
+        unsafe { give_variable(address, size, name, |name| driver.find_variable(module, name)) }
     })
+}
+
+pub unsafe fn cuLibraryGetManaged(
+    address: Out<Address>,
+    size: Out<usize>,
+    library: Handle<Library>,
+    name: *const c_char,
+) -> Status {
+    // SAFETY: the caller passes a C string.
+    with_driver(|driver| unsafe { give_variable(address, size, name, |name| driver.find_managed(library, name)) })
+}
+
+/// Finds nothing, as the reference allows where no device has unified function pointers.
+pub fn cuLibraryGetUnifiedFunction(
+    function: Out<*mut c_void>,
+    library: Handle<Library>,
+    _name: *const c_char,
+) -> Status {
+    with_driver(|driver| function.fill(|| driver.kernel_names(library).and(Err(Error::NOT_FOUND))))
 }
 
 pub unsafe fn cuLibraryGetKernel(kernel: Out<Handle<Kernel>>, library: Handle<Library>, name: *const c_char) -> Status {
@@ -92,12 +112,9 @@ pub unsafe fn cuLibraryEnumerateKernels(
     library: Handle<Library>,
 ) -> Status {
     with_driver(|driver| {
-        require(!kernels.is_null())?;
-        for (index, name) in (0..capacity as usize).zip(driver.kernel_names(library)?) {
-            // SAFETY: the caller's array has that capacity.
-            unsafe { kernels.add(index).write(driver.find_kernel(library, &name)?) };
-        }
-        Ok(())
+        let found = driver.kernel_names(library)?.into_iter().map(|name| driver.find_kernel(library, &name));
+        // SAFETY: the caller's array has that capacity.
+        unsafe { write_items(kernels, capacity as usize, found) }
     })
 }
 

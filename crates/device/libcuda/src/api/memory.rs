@@ -3,12 +3,11 @@
 use std::ffi::{c_int, c_uint, c_void};
 
 use ptxkit_cuda_abi::boundary::{Out, say};
-use ptxkit_cuda_abi::{
-    Address, Error, HOST_ORDINAL, INVALID_ORDINAL, Result, Status, advice_names_a_device, pointer_attribute, require,
-};
+use ptxkit_cuda_abi::{Address, Error, INVALID_ORDINAL, Result, Status, pointer_attribute, require};
 use ptxkit_driver::{Allocation, Handle, Location, Stream};
 
 use crate::call::with_driver;
+use crate::pointers::items;
 
 pub fn cuMemGetInfo_v2(free: Out<usize>, total: Out<usize>) -> Status {
     with_driver(|driver| driver.memory_info().map(|info| free.fill_both_if_wanted(&total, info)))
@@ -101,7 +100,7 @@ pub unsafe fn cuPointerGetAttributes(
 }
 
 pub fn cuMemPrefetchAsync(address: Address, size: usize, device: c_int, stream: Handle<Stream>) -> Status {
-    with_driver(|driver| driver.prefetch(address, size, device, stream))
+    with_driver(|driver| driver.prefetch(address, size, Location::of_ordinal(device), stream))
 }
 
 pub fn cuMemPrefetchAsync_v2(
@@ -111,7 +110,7 @@ pub fn cuMemPrefetchAsync_v2(
     flags: c_uint,
     stream: Handle<Stream>,
 ) -> Status {
-    with_driver(|driver| require(flags == 0).and_then(|()| driver.prefetch(address, size, ordinal_of(to)?, stream)))
+    with_driver(|driver| require(flags == 0).and_then(|()| driver.prefetch(address, size, to, stream)))
 }
 
 pub fn cuStreamAttachMemAsync(stream: Handle<Stream>, address: Address, size: usize, flags: c_uint) -> Status {
@@ -119,19 +118,45 @@ pub fn cuStreamAttachMemAsync(stream: Handle<Stream>, address: Address, size: us
 }
 
 pub fn cuMemAdvise(address: Address, size: usize, advice: c_uint, device: c_int) -> Status {
-    with_driver(|driver| driver.advise(address, size, advice, device))
+    with_driver(|driver| driver.advise(address, size, advice, Location::of_ordinal(device)))
 }
 
 pub fn cuMemAdvise_v2(address: Address, size: usize, advice: c_uint, location: Location) -> Status {
-    with_driver(|driver| {
-        let device = if advice_names_a_device(advice) { ordinal_of(location)? } else { HOST_ORDINAL };
-        driver.advise(address, size, advice, device)
-    })
+    with_driver(|driver| driver.advise(address, size, advice, location))
 }
 
-fn ordinal_of(Location { kind, id }: Location) -> Result<c_int> {
-    require((Location::DEVICE..=Location::LAST).contains(&kind))?;
-    Ok(if kind == Location::DEVICE { id } else { HOST_ORDINAL })
+pub unsafe fn cuMemRangeGetAttribute(
+    value: *mut c_void,
+    room: usize,
+    attribute: c_uint,
+    address: Address,
+    size: usize,
+) -> Status {
+    // SAFETY: the two have one contract.
+    unsafe { cuMemRangeGetAttributes(&value, &room, &attribute, 1, address, size) }
+}
+
+pub unsafe fn cuMemRangeGetAttributes(
+    values: *const *mut c_void,
+    rooms: *const usize,
+    attributes: *const c_uint,
+    count: usize,
+    address: Address,
+    size: usize,
+) -> Status {
+    with_driver(|driver| {
+        // SAFETY: the caller's arrays have that many items.
+        let (values, rooms, attributes) =
+            unsafe { (items(values, count)?, items(rooms, count)?, items(attributes, count)?) };
+        require(count > 0)?;
+        values.iter().zip(rooms).zip(attributes).try_for_each(|((&value, &room), &attribute)| {
+            require(!value.is_null() && room.is_multiple_of(size_of::<c_int>()))?;
+            let found = driver.range_attribute(address, size, attribute, room / size_of::<c_int>())?;
+            // SAFETY: the caller's value has that much room, which is as much as was found.
+            unsafe { value.copy_from(found.as_ptr().cast(), room) };
+            Ok(())
+        })
+    })
 }
 
 /// # Safety
@@ -153,10 +178,15 @@ unsafe fn write_attribute(
             HOST_POINTER => put(value, allocation.filter(|it| it.is_visible_to_host).map_or(0, |_| address)),
             IS_MANAGED => put(value, c_uint::from(allocation.is_some_and(|it| it.is_managed))),
             DEVICE_ORDINAL => put(value, allocation.map_or(INVALID_ORDINAL, |it| it.device)),
-            RANGE_START => put(value, allocation.map_or(0, |it| it.start)),
-            RANGE_SIZE => put(value, allocation.map_or(0, |it| it.size)),
+            RANGE_START => put(value, allocation.map_or(0, |it| it.addresses.start)),
+            RANGE_SIZE => put(value, allocation.map_or(0, |it| it.addresses.end - it.addresses.start)),
+            MAPPING_START => put(value, allocation.map_or(0, |it| it.start)),
+            MAPPING_SIZE => put(value, allocation.map_or(0, |it| it.size)),
+            BUFFER_ID => put(value, allocation.map_or(0, |it| it.id)),
             IS_MAPPED => put(value, allocation.is_some()),
-            IS_IPC_CAPABLE => put(value, false),
+            IS_IPC_CAPABLE => put(value, allocation.is_some_and(|it| it.is_ipc_capable)),
+            HANDLE_TYPES => put(value, allocation.map_or(0, |it| it.handle_types)),
+            IS_FOR_RDMA | CAN_DECOMPRESS => put(value, false),
             POOL => put(value, allocation.map_or(Handle::NULL, |it| it.pool)),
             _ => {
                 say(format_args!("the CPU device does not support CUpointer_attribute {attribute}"));

@@ -8,7 +8,7 @@ use ptxkit_driver::{Driver, Function, Handle, Module, measure_image};
 
 use crate::call::{plain, with_driver};
 use crate::jit_options::JitOptions;
-use crate::pointers::{c_string, read_file};
+use crate::pointers::{c_string, read_file, write_items};
 
 pub unsafe fn cuModuleLoad(module: Out<Handle<Module>>, path: *const c_char) -> Status {
     with_driver(|driver| {
@@ -50,6 +50,22 @@ pub unsafe fn cuModuleGetFunction(
     with_driver(|driver| function.fill(|| driver.find_function(module, &unsafe { c_string(name) }?.to_string_lossy())))
 }
 
+pub fn cuModuleGetFunctionCount(count: Out<c_uint>, module: Handle<Module>) -> Status {
+    with_driver(|driver| count.fill(|| Ok(driver.module(module)?.kernel_names()?.len() as c_uint)))
+}
+
+pub unsafe fn cuModuleEnumerateFunctions(
+    functions: *mut Handle<Function>,
+    capacity: c_uint,
+    module: Handle<Module>,
+) -> Status {
+    with_driver(|driver| {
+        let found = driver.module(module)?.kernel_names()?.into_iter().map(|name| driver.find_function(module, &name));
+        // SAFETY: the caller's array has that capacity.
+        unsafe { write_items(functions, capacity as usize, found) }
+    })
+}
+
 pub unsafe fn cuModuleGetGlobal_v2(
     address: Out<Address>,
     size: Out<usize>,
@@ -57,7 +73,7 @@ pub unsafe fn cuModuleGetGlobal_v2(
     name: *const c_char,
 ) -> Status {
     // SAFETY: the caller passes a C string.
-    with_driver(|driver| unsafe { give_variable(driver, address, size, module, name) })
+    with_driver(|driver| unsafe { give_variable(address, size, name, |name| driver.find_variable(module, name)) })
 }
 
 /// Gives the mode that the environment asks for. In either, a kernel is lowered when it is first asked for.
@@ -78,15 +94,14 @@ unsafe fn load(driver: &Driver, image: *const c_char, options: JitOptions) -> Re
 /// # Safety
 /// `name` is null or a C string.
 pub(super) unsafe fn give_variable(
-    driver: &Driver,
     address: Out<Address>,
     size: Out<usize>,
-    module: Handle<Module>,
     name: *const c_char,
+    find: impl FnOnce(&str) -> Result<(Address, usize)>,
 ) -> Result<()> {
     require(!address.is_null() || !size.is_null())?;
     // SAFETY: the contract above.
-    let variable = driver.find_variable(module, &unsafe { c_string(name) }?.to_string_lossy())?;
+    let variable = find(&unsafe { c_string(name) }?.to_string_lossy())?;
     address.fill_both_if_wanted(&size, variable);
     Ok(())
 }

@@ -3,8 +3,8 @@
 use std::ffi::{c_int, c_uint, c_void};
 
 use ptxkit_cuda_abi::boundary::Out;
-use ptxkit_cuda_abi::{Address, Status, require};
-use ptxkit_driver::{Access, Handle, Location, Pool, PoolProperties, Stream};
+use ptxkit_cuda_abi::{Address, Result, Status, require};
+use ptxkit_driver::{Access, Driver, Handle, Location, Placement, Pool, PoolProperties, Stream};
 
 use crate::call::with_driver;
 use crate::pointers::{given, items};
@@ -36,6 +36,18 @@ pub fn cuDeviceGetMemPool(pool: Out<Handle<Pool>>, device: c_int) -> Status {
 
 pub fn cuDeviceSetMemPool(device: c_int, pool: Handle<Pool>) -> Status {
     with_driver(|driver| driver.set_current_pool(device, pool))
+}
+
+pub fn cuMemGetDefaultMemPool(pool: Out<Handle<Pool>>, location: Option<&Location>, kind: c_uint) -> Status {
+    with_driver(|driver| pool.fill(|| driver.default_pool(device_of(driver, location, kind)?)))
+}
+
+pub fn cuMemGetMemPool(pool: Out<Handle<Pool>>, location: Option<&Location>, kind: c_uint) -> Status {
+    with_driver(|driver| pool.fill(|| driver.current_pool(device_of(driver, location, kind)?)))
+}
+
+pub fn cuMemSetMemPool(location: Option<&Location>, kind: c_uint, pool: Handle<Pool>) -> Status {
+    with_driver(|driver| driver.set_current_pool(device_of(driver, location, kind)?, pool))
 }
 
 pub fn cuMemPoolCreate(pool: Out<Handle<Pool>>, properties: Option<&PoolProperties>) -> Status {
@@ -86,4 +98,22 @@ pub fn cuMemPoolGetAccess(flags: Out<c_uint>, pool: Handle<Pool>, location: Opti
 pub unsafe fn cuMemPoolSetAccess(pool: Handle<Pool>, changes: *const Access, count: usize) -> Status {
     // SAFETY: the caller passes that many.
     with_driver(|driver| driver.set_pool_access(pool, unsafe { items(changes, count) }?))
+}
+
+pub unsafe fn cuDeviceGetGraphMemAttribute(device: c_int, attribute: c_uint, value: *mut c_void) -> Status {
+    // SAFETY: the caller's value has 64 bits, as each of these attributes does.
+    with_driver(|driver| unsafe { Out::new(value.cast()) }.fill(|| driver.graph_memory(device, attribute)))
+}
+
+pub unsafe fn cuDeviceSetGraphMemAttribute(device: c_int, attribute: c_uint, value: *const c_void) -> Status {
+    // SAFETY: the caller's value has 64 bits, as each of these attributes does.
+    with_driver(|driver| driver.set_graph_memory(device, attribute, *given(unsafe { value.cast::<u64>().as_ref() })?))
+}
+
+pub fn cuDeviceGraphMemTrim(device: c_int) -> Status {
+    with_driver(|driver| driver.trim_graph_memory(device))
+}
+
+fn device_of(driver: &Driver, location: Option<&Location>, allocation_type: c_uint) -> Result<c_int> {
+    driver.device_for(Placement { allocation_type, handle_types: 0, location: *given(location)? })
 }

@@ -9,12 +9,11 @@ use ptxkit_driver::{Context, Event, Handle, HostCall, Stream};
 use crate::call::with_driver;
 
 pub fn cuStreamCreate(stream: Out<Handle<Stream>>, flags: c_uint) -> Status {
-    with_driver(|driver| stream.fill(|| driver.create_stream(flags)))
+    with_driver(|driver| stream.fill(|| driver.create_stream(flags, 0)))
 }
 
-/// Creates a stream. Its priority is clamped to the device's range, which holds only zero.
-pub fn cuStreamCreateWithPriority(stream: Out<Handle<Stream>>, flags: c_uint, _priority: c_int) -> Status {
-    with_driver(|driver| stream.fill(|| driver.create_stream(flags)))
+pub fn cuStreamCreateWithPriority(stream: Out<Handle<Stream>>, flags: c_uint, priority: c_int) -> Status {
+    with_driver(|driver| stream.fill(|| driver.create_stream(flags, priority)))
 }
 
 pub fn cuStreamDestroy_v2(stream: Handle<Stream>) -> Status {
@@ -26,7 +25,7 @@ pub fn cuStreamGetFlags(stream: Handle<Stream>, flags: Out<c_uint>) -> Status {
 }
 
 pub fn cuStreamGetPriority(stream: Handle<Stream>, priority: Out<c_int>) -> Status {
-    with_driver(|driver| priority.fill(|| driver.stream_or_captured(stream).map(|_| 0)))
+    with_driver(|driver| priority.fill(|| Ok(driver.stream_or_captured(stream)?.attributes().priority())))
 }
 
 pub fn cuStreamGetId(stream: Handle<Stream>, id: Out<u64>) -> Status {
@@ -45,6 +44,11 @@ pub fn cuStreamGetCtx_v2(stream: Handle<Stream>, context: Out<Handle<Context>>, 
     with_driver(|driver| {
         driver.stream_or_captured(stream).map(|it| context.fill_both_if_wanted(&green_context, (it.context(), 0)))
     })
+}
+
+/// Gives the null handle, since the device has no green contexts.
+pub fn cuStreamGetGreenCtx(stream: Handle<Stream>, green_context: Out<usize>) -> Status {
+    with_driver(|driver| green_context.fill(|| driver.stream_or_captured(stream).map(|_| 0)))
 }
 
 pub fn cuStreamQuery(stream: Handle<Stream>) -> Status {

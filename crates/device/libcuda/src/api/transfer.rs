@@ -2,12 +2,22 @@
 
 use std::ffi::c_uint;
 
+use ptxkit_cuda_abi::boundary::Out;
 use ptxkit_cuda_abi::memory_type::{DEVICE, HOST};
-use ptxkit_cuda_abi::{Address, Copy2d, Copy2dSide, Copy3d, Direction, Status};
-use ptxkit_driver::{Array, Fill, Handle, Stream};
+use ptxkit_cuda_abi::{Address, Copy2d, Copy2dSide, Copy3d, Direction, Status, require};
+use ptxkit_driver::{Array, Fill, Handle, Location, Stream};
 
 use crate::call::with_driver;
-use crate::pointers::given;
+use crate::pointers::{given, items};
+
+/// `CUmemcpyAttributes`.
+#[repr(C)]
+pub struct CopyAttributes {
+    /// When the source may be read: in stream order, during the call, or at any time.
+    source_order: c_uint,
+    hints: [Location; 2],
+    flags: c_uint,
+}
 
 /// Defines the synchronous and asynchronous forms of a call, from what it is to copy or to fill.
 macro_rules! both_forms {
@@ -54,6 +64,57 @@ both_forms! {
 pub unsafe fn cuMemcpy2DUnaligned_v2(rows: Option<&Copy2d>) -> Status {
     // SAFETY: the two have one contract.
     unsafe { cuMemcpy2D_v2(rows) }
+}
+
+pub unsafe fn cuMemcpyBatchAsync(
+    to: *const Address,
+    from: *const Address,
+    sizes: *const usize,
+    count: usize,
+    attributes: *const CopyAttributes,
+    starts: *const usize,
+    attribute_count: usize,
+    faulty: Out<usize>,
+    stream: Handle<Stream>,
+) -> Status {
+    const DURING_CALL: c_uint = 2;
+    faulty.fill_if_wanted(usize::MAX);
+    with_driver(|driver| {
+        // SAFETY: the caller's arrays have that many items.
+        let (to, from, sizes) = unsafe { (items(to, count)?, items(from, count)?, items(sizes, count)?) };
+        // SAFETY: as above.
+        let (attributes, starts) = unsafe { (items(attributes, attribute_count)?, items(starts, attribute_count)?) };
+        require(starts.first() == Some(&0) && starts.iter().chain([&count]).is_sorted_by(|one, next| one < next))?;
+        require(
+            attributes.iter().all(|it| (1..=3).contains(&it.source_order)) && !driver.stream(stream)?.is_default(),
+        )?;
+        for index in 0..count {
+            let copy = Copy3d::linear(to[index], from[index], sizes[index], Direction::Inferred);
+            // SAFETY: the caller passes valid host memory.
+            unsafe { driver.copy(&copy, Some(stream)) }.inspect_err(|_| faulty.fill_if_wanted(index))?;
+        }
+        // Ordinary host memory has been read by now, whatever the order.
+        let order_of = |index| attributes[starts.partition_point(|&start| start <= index) - 1].source_order;
+        let is_unread = |index: usize| order_of(index) == DURING_CALL && driver.allocation_at(from[index]).is_some();
+        if (0..count).any(is_unread) { driver.stream(stream)?.synchronize() } else { Ok(()) }
+    })
+}
+
+pub unsafe fn cuMemcpyBatchAsync_v2(
+    to: *const Address,
+    from: *const Address,
+    sizes: *const usize,
+    count: usize,
+    attributes: *const CopyAttributes,
+    starts: *const usize,
+    attribute_count: usize,
+    stream: Handle<Stream>,
+) -> Status {
+    // SAFETY: the two have one contract, and the result that is not wanted is null.
+    unsafe {
+        let faulty = Out::new(std::ptr::null_mut());
+        cuMemcpyBatchAsync(to, from, sizes, count, attributes, starts, attribute_count, faulty, stream)
+    }
 }
 
 pub unsafe fn cuMemcpyDtoA_v2(to: Handle<Array>, offset: usize, from: Address, size: usize) -> Status {

@@ -34,3 +34,14 @@ static inline int word_at(CUdeviceptr address) {
   OK(cuMemcpyDtoH(&word, address, sizeof word));
   return word;
 }
+
+static inline size_t free_bytes(void) {
+  size_t left, total;
+  OK(cuMemGetInfo(&left, &total));
+  return left;
+}
+
+// Device 0, and what asks for its memory and for the right to write that.
+#define HERE ((CUmemLocation){CU_MEM_LOCATION_TYPE_DEVICE, 0})
+#define DEVICE_MEMORY ((CUmemAllocationProp){.type = CU_MEM_ALLOCATION_TYPE_PINNED, .location = HERE})
+#define WRITABLE ((CUmemAccessDesc){HERE, CU_MEM_ACCESS_FLAGS_PROT_READWRITE})

@@ -2,7 +2,7 @@
 #include "driver.h"
 
 #undef cuGraphAddKernelNode
-void cuGraphAddKernelNode(void), cuCtxCreate_v4(void), cuMemcpyHtoD_v2_ptds(void), cuStreamBeginCapture_v2_ptsz(void);
+void cuGraphAddKernelNode(void), cuMemcpyHtoD_v2_ptds(void), cuStreamBeginCapture_v2_ptsz(void);
 CUresult cuGetExportTable(const void **table, const CUuuid *id);
 
 static void *find(const char *name, int version, int flags) {

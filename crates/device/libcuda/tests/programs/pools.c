@@ -7,12 +7,6 @@ static cuuint64_t bytes(CUmemoryPool pool, CUmemPool_attribute attribute) {
   return value;
 }
 
-static size_t free_bytes(void) {
-  size_t left, total;
-  OK(cuMemGetInfo(&left, &total));
-  return left;
-}
-
 int main(void) {
   CUcontext context = start();
   CUmemoryPool pool, standard, found;
@@ -48,6 +42,7 @@ int main(void) {
   CUgraphExec executable, another;
   CUfunction write_word = kernel("store");
   size_t before = free_bytes();
+  cuuint64_t footprint;
   OK(cuStreamCreate(&stream, 0));
   OK(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
   OK(cuMemAllocAsync(&first, 4, stream));
@@ -71,6 +66,17 @@ int main(void) {
   OK(cuGraphExecDestroy(executable));
   OK(cuGraphDestroy(graph));
   CHECK(word_at(second) == 5);
+  OK(cuDeviceGetGraphMemAttribute(0, CU_GRAPH_MEM_ATTR_USED_MEM_CURRENT, &footprint));
+  CHECK(footprint == 8);
+  OK(cuDeviceGraphMemTrim(0));
+  OK(cuDeviceGetGraphMemAttribute(0, CU_GRAPH_MEM_ATTR_RESERVED_MEM_CURRENT, &footprint));
+  CHECK(footprint == 4);
   OK(cuMemFree(second));
   CHECK(free_bytes() == before);
+  OK(cuDeviceGraphMemTrim(0));
+  OK(cuDeviceSetGraphMemAttribute(0, CU_GRAPH_MEM_ATTR_USED_MEM_HIGH, &(cuuint64_t){0}));
+  OK(cuDeviceGetGraphMemAttribute(0, CU_GRAPH_MEM_ATTR_USED_MEM_HIGH, &footprint));
+  CHECK(footprint == 0);
+  OK(cuDeviceGetGraphMemAttribute(0, CU_GRAPH_MEM_ATTR_RESERVED_MEM_HIGH, &footprint));
+  CHECK(footprint == 8);
 }

@@ -2,7 +2,7 @@
 
 #![expect(clippy::undocumented_unsafe_blocks, reason = "each has the contract of the function that it calls")]
 
-use std::ffi::{c_int, c_void};
+use std::ffi::{c_int, c_uint, c_void};
 
 use ptxkit_cuapi::Driver;
 use ptxkit_cuda_abi::{Address, Device, Function, Result, Status, c_types as c};
@@ -31,9 +31,11 @@ macro_rules! conversions {
 
 conversions! {
     [T] T => T: |value, _| Ok(value);
+    [] c_uint => u64: |flags, _| Ok(flags.into());
     [] c_int => Device: |ordinal, driver| driver.device(ordinal);
     [] *mut c_int => *mut Device: |ordinal, _| Ok(ordinal.cast());
     [] *const c_void => Function: |stub, driver| bind::function(driver, stub.addr());
+    [] *const c_void => Address: |pointer, _| Ok(pointer as Address);
     [] *mut c_void => Address: |pointer, _| Ok(pointer as Address);
     [] *mut c_void => *mut Address: |pointer, _| Ok(pointer.cast());
     [] *mut *mut c_void => *mut Address: |pointer, _| Ok(pointer.cast());

@@ -1,14 +1,15 @@
-//! Launches, and the attributes of kernels. A kernel is named by the address of its host stub.
+//! Launches, and the attributes of kernels. A kernel is named by the address of its host stub, or by its handle in
+//! a library.
 
 use std::ffi::{c_int, c_uint, c_void};
 
 use ptxkit_cuapi::Driver;
 use ptxkit_cuda_abi::boundary::{Out, ThreadStack};
-use ptxkit_cuda_abi::{Error, Function, LaunchAttribute, LaunchConfig, LaunchShape, Result, Status, Stream};
+use ptxkit_cuda_abi::{Error, Function, Kernel, LaunchAttribute, LaunchConfig, LaunchShape, Result, Status, Stream};
 
-use crate::call::{self, with_driver};
+use crate::call::{self, given, with_driver};
 use crate::properties::FunctionAttributes;
-use crate::{bind, unread};
+use crate::{bind, context, unread};
 
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
@@ -29,6 +30,20 @@ pub struct ExtendedConfiguration {
     basic: Configuration,
     attributes: *const LaunchAttribute,
     attribute_count: c_uint,
+}
+
+impl Configuration {
+    fn shape(&self) -> Result<LaunchShape> {
+        let shared_bytes = self.shared_bytes.try_into().map_err(|_| Error::INVALID_VALUE)?;
+        Ok(LaunchShape { grid: self.grid.0, block: self.block.0, shared_bytes })
+    }
+}
+
+impl ExtendedConfiguration {
+    fn for_driver(&self) -> Result<LaunchConfig<Stream>> {
+        let Self { basic, attributes, attribute_count } = *self;
+        Ok(LaunchConfig { shape: basic.shape()?, stream: basic.stream, attributes, attribute_count })
+    }
 }
 
 thread_local! {
@@ -94,11 +109,9 @@ pub unsafe fn cudaLaunchKernelExC(
     stub: usize,
     arguments: *mut *mut c_void,
 ) -> Status {
-    let Some(&ExtendedConfiguration { basic, attributes, attribute_count }) = config else {
-        return call::fail(Error::INVALID_VALUE);
-    };
-    launch(stub, basic, |driver, function, shape| {
-        let config = &LaunchConfig { shape, stream: basic.stream, attributes, attribute_count };
+    let Some(config) = config else { return call::fail(Error::INVALID_VALUE) };
+    launch(stub, config.basic, |driver, function, _| {
+        let config = &config.for_driver()?;
         // SAFETY: the caller passes that many attributes, and an argument for each parameter.
         unsafe { driver.symbols().cuLaunchKernelEx(config, function, arguments, std::ptr::null_mut()) }
     })
@@ -106,15 +119,14 @@ pub unsafe fn cudaLaunchKernelExC(
 
 fn launch(
     stub: usize,
-    Configuration { grid, block, shared_bytes, .. }: Configuration,
+    configuration: Configuration,
     submit: impl FnOnce(&Driver, Function, LaunchShape) -> Result<()>,
 ) -> Status {
     let is_result_dropped = unread::take_stub();
     with_driver(|driver| {
         let function = bind::function(driver, stub);
         let result = function.and_then(|function| {
-            let shared_bytes = shared_bytes.try_into().map_err(|_| Error::INVALID_VALUE)?;
-            let shape = LaunchShape { grid: grid.0, block: block.0, shared_bytes };
+            let shape = configuration.shape()?;
             match submit(driver, function, shape) {
                 // The driver has one code where the runtime has two.
                 Err(Error::INVALID_VALUE) if !shape.has_valid_dimensions() => Err(Error::INVALID_CONFIGURATION),
@@ -144,5 +156,56 @@ pub fn cudaOccupancyMaxActiveBlocksPerMultiprocessor(
 ) -> Status {
     with_driver(|driver| {
         blocks.fill(|| driver.resident_blocks(bind::function(driver, stub)?, block_size, shared_bytes))
+    })
+}
+
+pub unsafe fn cudaOccupancyMaxActiveClusters(
+    clusters: *mut c_int,
+    stub: usize,
+    config: Option<&ExtendedConfiguration>,
+) -> Status {
+    with_driver(|driver| {
+        let (function, config) = (bind::function(driver, stub)?, given(config)?.for_driver()?);
+        // SAFETY: in all else the two have one contract.
+        unsafe { driver.symbols().cuOccupancyMaxActiveClusters(clusters, function, &config) }
+    })
+}
+
+pub unsafe fn cudaOccupancyMaxPotentialClusterSize(
+    blocks: *mut c_int,
+    stub: usize,
+    config: Option<&ExtendedConfiguration>,
+) -> Status {
+    with_driver(|driver| {
+        let (function, config) = (bind::function(driver, stub)?, given(config)?.for_driver()?);
+        // SAFETY: in all else the two have one contract.
+        unsafe { driver.symbols().cuOccupancyMaxPotentialClusterSize(blocks, function, &config) }
+    })
+}
+
+/// Gives the kernel's function. A file's code is a module, and so has no `CUkernel` that shares its variables.
+pub fn cudaGetKernel(kernel: Out<Kernel>, stub: usize) -> Status {
+    // SAFETY: each of the runtime's calls takes such a handle for a kernel.
+    let as_kernel = |function: Function| unsafe { Kernel::from_address(function.address()) };
+    with_driver(|driver| kernel.fill(|| bind::function(driver, stub).map(as_kernel)))
+}
+
+pub unsafe fn cudaKernelSetAttributeForDevice(
+    kernel: Kernel,
+    attribute: c_uint,
+    value: c_int,
+    ordinal: c_int,
+) -> Status {
+    with_driver(|driver| {
+        let (current, device) = (bind::context(driver)?, driver.device(ordinal)?);
+        let Some(stub) = bind::stub_behind(kernel.address()) else {
+            // SAFETY: in all else the two have one contract.
+            return unsafe { driver.symbols().cuKernelSetAttribute(attribute, value, kernel, device) };
+        };
+        if device != context::current_device(driver)? {
+            context::activate(driver, device)?;
+        }
+        let set = |function| driver.symbols().safe().cuFuncSetAttribute(function, attribute, value);
+        bind::function(driver, stub).and_then(set).and(driver.set_current_context(current))
     })
 }

@@ -149,7 +149,7 @@ pub unsafe fn cudaGraphKernelNodeGetParams(node: Node, kernel: Out<KernelParamet
     })
 }
 
-fn with_function(driver: &Driver, kernel: &KernelParameters<usize>) -> Result<KernelParameters<Function>> {
+pub(super) fn with_function(driver: &Driver, kernel: &KernelParameters<usize>) -> Result<KernelParameters<Function>> {
     let KernelParameters { function: stub, shape, arguments, extra } = *kernel;
     Ok(KernelParameters { function: bind::function(driver, stub)?, shape, arguments, extra })
 }

@@ -10,7 +10,7 @@ int main(void) {
   memset(&p, 0xff, sizeof p);
   OK(cudaGetDeviceProperties(&p, 0));
   CHECK(p.uuid.bytes[15] == 'u' && p.totalGlobalMem == (size_t)1 << 40 && p.major == 7 && p.minor == 5);
-  CHECK(p.unifiedFunctionPointers == 0 && p.reserved[62] == 0);
+  CHECK(p.unifiedFunctionPointers == 0 && p.reserved[55] == 0);
   HOLDS(sharedMemPerBlock, MaxSharedMemoryPerBlock);
   HOLDS(regsPerBlock, MaxRegistersPerBlock);
   HOLDS(warpSize, WarpSize);

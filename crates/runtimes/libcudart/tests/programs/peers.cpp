@@ -39,6 +39,6 @@ int main() {
   OK(cudaChooseDevice(&can, &wanted));
   CHECK(device == 1 && can == 0);
 
-  for (int round = 0; round < 2; round++) GIVES(cudaErrorNotSupported, cudaIpcCloseMemHandle(words[0]));
+  for (int round = 0; round < 2; round++) GIVES(cudaErrorNotSupported, cudaDestroyExternalMemory(nullptr));
   GIVES(cudaErrorNotSupported, cudaGetLastError());
 }

@@ -69,5 +69,5 @@ fn devices_are_peers_and_what_is_missing_is_named_once() {
     let install = build("peers.cpp", &[RUNTIME]);
     let stderr =
         run(install.command("program", &["."]).env("PTXKIT_DEVICE", "cpu").env("PTXKIT_CPU_DEVICES", "2")).stderr;
-    assert_eq!(stderr, "ptxkit: cudaIpcCloseMemHandle is not supported\n");
+    assert_eq!(stderr, "ptxkit: cudaDestroyExternalMemory is not supported\n");
 }

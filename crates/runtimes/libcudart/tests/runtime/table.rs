@@ -61,7 +61,8 @@ fn each_kind_of_disagreement_with_the_headers_is_found() {
 #[test]
 fn the_rust_types_have_the_sizes_and_alignments_of_the_c_types() {
     let functions = table::functions().unwrap();
-    let signatures = functions.iter().filter(|it| it.is_declared && !it.is_for_opengl).filter_map(|it| it.signature.as_ref());
+    let signatures =
+        functions.iter().filter(|it| it.is_declared && !it.is_for_opengl).filter_map(|it| it.signature.as_ref());
     let types = signatures.flat_map(|it| it.parameters.iter().map(|parameter| &parameter.c_type).chain([&it.result]));
     let spellings: BTreeSet<_> = types.map(|c_type| c_type.base.as_str()).collect();
     let mut claims = Vec::new();
