@@ -14,6 +14,7 @@ with the line `ok`, unless the file, or the folder's `main`, says otherwise:
   // finds: KIND LINE         What --check must report
   // provokes: KIND...        All that --check reports of the faults that the case makes on purpose
   // declines: [-O0] NAME...  A part of the name of each kernel that the JIT declines, always or only at -O0
+  // unchecked: REASON        It cannot pass under --check
   // long: REASON             Most of its trials run only under `make all-cases`
   NAME.out                    A file beside it with the whole of stdout";
 
@@ -26,6 +27,7 @@ pub struct Header {
     pub compiler_flags: Vec<String>,
     pub loader_flags: Vec<String>,
     pub is_long: bool,
+    pub is_unchecked: bool,
     pub(crate) status: i32,
     pub(crate) finds: Option<(String, u32)>,
     pub(crate) provokes: BTreeSet<String>,
@@ -54,6 +56,7 @@ impl Header {
             "provokes" => self.provokes.extend(words),
             "declines" if words.next_if_eq("-O0").is_some() => self.declines_unoptimised.extend(words),
             "declines" => self.declines.extend(words),
+            "unchecked" => self.is_unchecked = true,
             "long" => self.is_long = true,
             // Any other such line is an ordinary comment.
             _ => {}

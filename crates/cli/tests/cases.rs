@@ -16,7 +16,7 @@ const LEVELS: [&str; 2] = ["-O0", "-O2"];
 const CHECKED_ALWAYS: &[&str] = &[
     "cuda/atomics", "cuda/barrier_early_exit", "cuda/grid_sync", "cuda/shuffle_divergent", "cuda/warp_spin_lock",
     "openmp/generic_mode", "openmp/nowait_depend", "device/malloc_realloc", "device/string_math",
-    "cuda/driver_mappings_and_values", "cuda/graph_conditions",
+    "cuda/driver_mappings_and_values", "cuda/graph_conditions", "cuda/nested_launch_forms",
 ];
 
 fn main() {
@@ -44,7 +44,8 @@ fn main() {
     for case in cases_in("cases/check") {
         trials.push(Trial::test(format!("checked::{}", case.name), move || passes(&case, "auto", &[])));
     }
-    for case in ["cases/cuda", "cases/openmp", "cases/device"].into_iter().flat_map(cases_in) {
+    let all = ["cases/cuda", "cases/openmp", "cases/device"].into_iter().flat_map(cases_in);
+    for case in all.filter(|case| !case.expected.header.is_unchecked) {
         for level in LEVELS {
             let is_usual = level == "-O2" && CHECKED_ALWAYS.contains(&case.name.as_str());
             let (name, case) = (format!("checked::{}::{}", &level[1..], case.name), case.clone());

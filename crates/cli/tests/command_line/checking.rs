@@ -69,6 +69,26 @@ fn matches_snapshot(name: &str) {
 }
 
 #[test]
+fn blocks_on_several_cores_are_checked_against_each_other() {
+    let project = Project::new();
+    project.write("many_blocks.cu", include_str!("../programs/many_blocks.cu"));
+    for (mode, status, parts) in [
+        ("none", 0, &[][..]),
+        ("unwritten", 66, &["error[uninitialized]", "(113,0,0) of block (95,0,0)", "found 1 error"]),
+        ("stream", 66, &["race between streams"]),
+        ("race", 66, &["two blocks", "(5,0,0) of block (511,0,0)", "(3,0,0) of block (0,0,0)", "found 1 error"]),
+        ("flags", 0, &["warning[race]", "happened 65408 times"]),
+        ("overrun", 66, &["error[out-of-bounds]", "happened 65536 times", "found 1 error"]),
+    ] {
+        let run = project.ptxkit(&format!("run --check many_blocks.cu -- {mode}"));
+        let has_all = parts.iter().all(|part| run.stderr.contains(part)) && run.stderr.is_empty() == parts.is_empty();
+        assert!(has_all && run.status == Some(status), "{mode}: {:?}\n{}", run.status, run.stderr);
+    }
+    let replay = || project.ptxkit("run --check --seed 7 many_blocks.cu -- flags").stderr;
+    assert_eq!(replay(), replay());
+}
+
+#[test]
 fn bounds_and_alignment() {
     matches_snapshot("bounds.cu");
 }

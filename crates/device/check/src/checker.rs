@@ -3,7 +3,6 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
-use parking_lot::Mutex;
 use ptxkit_findings::Settings;
 use ptxkit_ir::Program;
 use ptxkit_memory::{Kind as MemoryKind, Range, Watcher};
@@ -12,30 +11,32 @@ use ptxkit_warp::Grid;
 
 use crate::analysis::{Analysis, Code};
 use crate::host_call::HostCall;
-use crate::launch::CheckedLaunch;
+use crate::launch::{CheckedLaunch, Ground};
 use crate::objects::{Allocation, Call, Object, Sort};
+use crate::order::Timeline;
 use crate::refusals::Refusal;
 use crate::report::{Finding, Kind};
 use crate::shadow;
-use crate::state::State;
+use crate::state::{SharedState, State};
+use crate::team::Team;
 use crate::watch::LaunchWatch;
 use crate::wording::counted;
 use crate::work::{Pending, WorkOrder};
 
 pub struct Checker {
-    settings: Settings,
-    state: Mutex<State>,
+    pub settings: Settings,
+    pub state: SharedState,
     /// It has a lock of its own, so that the host can queue work during a long turn of a kernel.
-    work_order: WorkOrder,
+    pub work_order: WorkOrder,
     /// How many threads of the host are waiting for the device.
-    waiting_hosts: AtomicU32,
+    pub waiting_hosts: AtomicU32,
     /// The process that is checked. A forked child has a copy of all this, and reports nothing.
     process: u32,
 }
 
 impl Checker {
     pub fn new(settings: Settings) -> Self {
-        let state = Mutex::new(State::new(&settings));
+        let state = SharedState::new(State::new(&settings));
         Self {
             settings,
             state,
@@ -126,13 +127,16 @@ impl Tool for Checker {
         self.state.lock().refusals.forget_this_threads();
     }
 
-    fn launch_started<'a>(&'a self, launch: &'a Launch, grid: &'a Grid<'a>) -> Option<Box<dyn LaunchObserver + 'a>> {
+    fn team_for(&'static self, launch: &Launch, grid: &Grid<'_>, cores: u32) -> Option<Box<dyn ptxkit_schedule::Team>> {
         // The rest is left to the program, so that the system has no cause to kill the process.
         shadow::limit_to((grid.memory.capacity() / 2) as usize);
-        let pending = launch.attachment.as_ref().and_then(|it| it.downcast_ref::<Pending>());
-        let (code, work) = (Code::of(&launch.kernel)?, pending.map(|pending| &pending.work));
-        let watch = LaunchWatch::new(code, grid, (work, &self.work_order), &self.settings, &self.state.lock());
-        Some(Box::new(CheckedLaunch::new(watch, &self.state, &self.waiting_hosts)))
+        Some(Box::new(Team::new(self, launch, grid, cores)?))
+    }
+
+    fn launch_started<'a>(&'a self, launch: &'a Launch, grid: &'a Grid<'a>) -> Option<Box<dyn LaunchObserver + 'a>> {
+        let timeline = Timeline::new(self.state.lock().time, grid.block_count());
+        let watch = LaunchWatch::new(self, (launch, Code::of(&launch.kernel)?, grid), timeline, None);
+        Some(Box::new(CheckedLaunch::new(self, watch, Ground::Common(&self.state))))
     }
 
     fn while_host_waits(&self, wait: &dyn Fn()) {

@@ -2,13 +2,14 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use parking_lot::Mutex;
 use ptxkit_interpret::{Interpreter, State as Standing, Threads};
 use ptxkit_schedule::{Halt, LaunchObserver, Round, Verdict};
 use ptxkit_warp::{Cause, Progress, ThreadBlock};
 
+use crate::checker::Checker;
 use crate::stall::Evidence;
-use crate::state::State;
+use crate::state::{SharedState, State};
+use crate::team::Team;
 use crate::watch::{BlockWatch, LaunchWatch, Watch};
 
 /// A seed shuffles the blocks only this far, since a block may wait for those before it.
@@ -16,7 +17,7 @@ const SHUFFLED_BLOCKS: u64 = 16;
 
 pub struct CheckedLaunch<'g> {
     watch: LaunchWatch<'g>,
-    state: &'g Mutex<State>,
+    ground: Ground<'g>,
     waiting_hosts: &'g AtomicU32,
     /// One for each slot.
     blocks: Vec<BlockWatch>,
@@ -26,15 +27,33 @@ pub struct CheckedLaunch<'g> {
     own_progress: u64,
 }
 
+/// The state that a launch's observer works on.
+pub enum Ground<'g> {
+    /// The process's, which it locks for each turn.
+    Common(&'g SharedState),
+    /// One core's own, until that goes back to the team.
+    Fork(&'g Team, Option<State>),
+}
+
 impl<'g> CheckedLaunch<'g> {
-    pub fn new(watch: LaunchWatch<'g>, state: &'g Mutex<State>, waiting_hosts: &'g AtomicU32) -> Self {
-        Self { watch, state, waiting_hosts, blocks: Vec::new(), upcoming: Vec::new(), own_progress: 0 }
+    pub fn new(checker: &'g Checker, watch: LaunchWatch<'g>, ground: Ground<'g>) -> Self {
+        let waiting_hosts = &checker.waiting_hosts;
+        Self { watch, ground, waiting_hosts, blocks: Vec::new(), upcoming: Vec::new(), own_progress: 0 }
+    }
+}
+
+impl Ground<'_> {
+    fn with<T>(&mut self, work: impl FnOnce(&mut State) -> T) -> T {
+        match self {
+            Self::Common(state) => work(&mut state.lock()),
+            Self::Fork(_, state) => work(state.as_mut().expect("it goes back only when the observer is dropped")),
+        }
     }
 }
 
 impl LaunchObserver for CheckedLaunch<'_> {
     fn cluster_at(&mut self, place: u64) -> u64 {
-        if self.upcoming.is_empty() {
+        if self.upcoming.is_empty() && self.watch.shuffler.is_some() {
             self.upcoming.extend((place..self.watch.grid.block_count().min(place + SHUFFLED_BLOCKS)).rev());
             self.watch.shuffler.iter_mut().for_each(|shuffler| shuffler.shuffle(&mut self.upcoming));
         }
@@ -52,51 +71,68 @@ impl LaunchObserver for CheckedLaunch<'_> {
         interpreter: &mut Interpreter<'_>,
         memory: &mut ThreadBlock<'_>,
     ) -> Result<Progress, Halt> {
-        let (state, block) = (&mut *self.state.lock(), &mut self.blocks[slot]);
-        [block.shared_on_host, _, _] = memory.host_addresses();
-        block.order.resume(state.time, &mut self.watch.timeline);
-        let (number, code) = (block.order.block, self.watch.code);
-        let mut watch = Watch { state, launch: &mut self.watch, block };
-        let result = interpreter.resume_observed(memory, Some(&mut watch));
-        watch.state.time = watch.block.order.pause(&mut watch.launch.timeline);
-        match &result {
-            Ok(_) if watch.launch.probe.is_on() => {
-                let moving = interpreter.threads().filter(|it| matches!(it.state, Standing::Ready | Standing::Yielded));
-                moving.for_each(|group| watch.launch.probe.see_registers(code, number, &group));
-            }
-            Ok(_) => {}
-            Err(fault) if matches!(fault.cause, Cause::Deadlock) => {
-                watch.report_stuck_collectives(interpreter.threads());
-                watch.report_deadlock(interpreter.threads().map(|group| (number, group)), 0);
-                return Err(Halt::Deadlock);
-            }
-            Err(fault) => watch.report_fault(fault),
-        }
-        Ok(result?)
+        self.ground.with(|state| {
+            Watch { state, launch: &mut self.watch, block: &mut self.blocks[slot] }.take_turn(interpreter, memory)
+        })
     }
 
     fn round_ended(&mut self, round: &Round) -> Verdict {
-        let mut state = self.state.lock();
-        let verdict = self.watch.probe.judge(&Evidence {
-            has_block_changed: round.has_block_finished,
-            has_other_moved: state.progress != self.own_progress,
-            is_host_waiting: self.waiting_hosts.load(Ordering::Relaxed) > 0,
-            warps: round.resident_blocks * self.watch.grid.warps_per_block() as usize,
-        });
-        state.progress += u64::from(verdict == Verdict::Moving);
-        self.own_progress = state.progress;
-        state.ledger.print_overdue();
-        verdict
+        self.ground.with(|state| {
+            let verdict = self.watch.probe.judge(&Evidence {
+                has_block_changed: round.has_block_finished,
+                has_other_moved: state.progress != self.own_progress,
+                is_host_waiting: self.waiting_hosts.load(Ordering::Relaxed) > 0,
+                warps: round.resident_blocks * self.watch.grid.warps_per_block() as usize,
+            });
+            state.progress += u64::from(verdict == Verdict::Moving);
+            self.own_progress = state.progress;
+            match self.watch.team {
+                None => state.ledger.print_overdue(),
+                Some(team) if !state.ledger.is_empty() || !round.has_block_finished => team.report(&mut state.ledger),
+                Some(_) => {}
+            }
+            verdict
+        })
     }
 
     fn stuck(&mut self, threads: &mut dyn Iterator<Item = (u64, Threads<'_>)>, unstarted_blocks: u64) {
-        let (state, block) = (&mut *self.state.lock(), &mut BlockWatch::new(&self.watch));
-        Watch { state, launch: &mut self.watch, block }.report_deadlock(threads, unstarted_blocks);
+        let block = &mut BlockWatch::new(&self.watch);
+        self.ground
+            .with(|state| Watch { state, launch: &mut self.watch, block }.report_deadlock(threads, unstarted_blocks));
+    }
+}
+
+impl Watch<'_, '_> {
+    fn take_turn(&mut self, interpreter: &mut Interpreter<'_>, memory: &mut ThreadBlock<'_>) -> Result<Progress, Halt> {
+        [self.block.shared_on_host, _, _] = memory.host_addresses();
+        self.block.order.resume(self.state.time, &mut self.launch.timeline);
+        let (number, code) = (self.block.order.block, self.launch.code);
+        self.launch.team.inspect(|team| team.note_run(self.block.order.resumed(), number));
+        let result = interpreter.resume_observed(memory, Some(self));
+        self.launch.held.clear();
+        self.state.time = self.block.order.pause(&mut self.launch.timeline);
+        match &result {
+            Ok(_) if self.launch.probe.is_on() => {
+                let moving = interpreter.threads().filter(|it| matches!(it.state, Standing::Ready | Standing::Yielded));
+                moving.for_each(|group| self.launch.probe.see_registers(code, number, &group));
+            }
+            Ok(_) => {}
+            Err(fault) if matches!(fault.cause, Cause::Deadlock) => {
+                self.report_stuck_collectives(interpreter.threads());
+                self.report_deadlock(interpreter.threads().map(|group| (number, group)), 0);
+                return Err(Halt::Deadlock);
+            }
+            Err(fault) => self.report_fault(fault),
+        }
+        Ok(result?)
     }
 }
 
 impl Drop for CheckedLaunch<'_> {
     fn drop(&mut self) {
-        self.state.lock().ledger.print_new();
+        match &mut self.ground {
+            Ground::Common(state) => state.lock().ledger.print_new(),
+            Ground::Fork(team, state) => state.take().into_iter().for_each(|fork| team.leave(fork)),
+        }
     }
 }

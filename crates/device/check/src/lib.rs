@@ -1,7 +1,8 @@
 //! Finds memory errors, races and deadlocks by watching the interpreter. docs/checking.md says what it can miss.
 //!
-//! A checked launch runs on one thread, so that it repeats exactly and its accesses have one order in time. Launches
-//! in different streams, and the host's calls, take turns at the lock around the checker's state.
+//! A large launch whose blocks cannot synchronise with each other is checked on all the cores, by a team. Any other runs
+//! on one thread, so that its accesses have one order in time. Launches in different streams, and the host's calls, take
+//! turns at the lock around the checker's state.
 
 mod analysis;
 mod checker;
@@ -20,6 +21,7 @@ mod signals;
 mod stall;
 mod state;
 mod synchrony;
+mod team;
 mod time;
 mod unordered;
 mod watch;

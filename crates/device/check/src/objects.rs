@@ -1,6 +1,7 @@
 //! The allocations and variables that exist, and those that did.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
 
 use ptxkit_memory::Kind;
 
@@ -8,7 +9,7 @@ use crate::history::History;
 use crate::host_call::HostCall;
 use crate::place::Place;
 use crate::wording::counted;
-use crate::work::Footprints;
+use crate::work::{Footprints, WorkOrder};
 use crate::written::Written;
 
 /// Beyond this many, the oldest freed allocation is forgotten.
@@ -24,7 +25,7 @@ pub struct Objects {
     vacant: Vec<usize>,
     /// Both go by where the driver's allocation starts.
     live: BTreeMap<u64, usize>,
-    freed: BTreeMap<u64, Allocation>,
+    freed: Arc<BTreeMap<u64, Allocation>>,
     freed_in_order: VecDeque<u64>,
     /// Those that went with their context.
     pub abandoned: Vec<Allocation>,
@@ -93,11 +94,12 @@ impl Objects {
         if allocation.sort == Sort::Global(Kind::Registered) {
             return None;
         }
+        let freed = Arc::make_mut(&mut self.freed);
         if self.freed_in_order.len() == MOST_FREED {
-            self.freed_in_order.pop_front().and_then(|oldest| self.freed.remove(&oldest));
+            self.freed_in_order.pop_front().and_then(|oldest| freed.remove(&oldest));
         }
         self.freed_in_order.push_back(start);
-        Some(self.freed.entry(start).or_insert(allocation))
+        Some(freed.entry(start).or_insert(allocation))
     }
 
     /// The slot of the live object that has this address. `hint` is tried first.
@@ -110,6 +112,11 @@ impl Objects {
     #[inline]
     pub fn in_slot(&mut self, slot: usize) -> &mut Object {
         self.slots[slot].as_mut().expect("a slot is used only while its object lives")
+    }
+
+    #[inline]
+    pub fn try_slot(&mut self, slot: usize) -> Option<&mut Object> {
+        self.slots.get_mut(slot)?.as_mut()
     }
 
     pub fn at(&mut self, address: u64) -> Option<&mut Object> {
@@ -147,6 +154,33 @@ impl Objects {
 
     pub fn live_allocations(&self) -> impl Iterator<Item = &Allocation> {
         self.live.values().filter_map(|&slot| self.allocation_in(slot))
+    }
+
+    /// By slot.
+    pub fn slots(&self) -> &[Option<Object>] {
+        &self.slots
+    }
+
+    /// A copy for one core of a team, with no history. Nothing else may be done to this one until [`Self::join`].
+    pub fn fork(&mut self) -> Self {
+        let fork = |it: &mut Object| {
+            let (allocation, written, footprints) = (it.allocation.clone(), it.written.fork(), Footprints::default());
+            Object { allocation, written, history: None, footprints, can_race: it.can_race, origin: it.origin }
+        };
+        let slots = self.slots.iter_mut().map(|slot| slot.as_mut().map(fork)).collect();
+        Self { slots, live: self.live.clone(), freed: Arc::clone(&self.freed), ..Self::default() }
+    }
+
+    /// Takes in what all its forks have learnt.
+    pub fn join(&mut self, mut forks: Vec<Self>, order: &WorkOrder) {
+        for (slot, object) in self.slots.iter_mut().enumerate().filter_map(|(slot, it)| Some((slot, it.as_mut()?))) {
+            let (bytes, mut written) = (object.offset_of(object.allocation.end), Vec::new());
+            for own in forks.iter_mut().filter_map(|fork| fork.slots[slot].take()) {
+                object.footprints.join(own.footprints, order, bytes);
+                written.push(own.written);
+            }
+            object.written.join(written);
+        }
     }
 
     fn slot_before(&self, address: u64) -> Option<usize> {

@@ -6,9 +6,11 @@ use std::hint::black_box;
 use std::sync::Once;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use parking_lot::Mutex;
 use ptxkit_cuda_abi::boundary::say;
 
 const PAGE_WORDS: usize = 4096;
+const MOST_SPARES: usize = 4096;
 /// What must still be available to the rest of the process, whose allocations cannot fail gracefully.
 const HEADROOM: usize = 64 << 20;
 /// The headroom is tested each time that shadow memory has grown by this much.
@@ -17,6 +19,9 @@ const HEADROOM_PERIOD: usize = 4 << 20;
 /// The bytes in all the pages of the process, and the most that they may come to.
 static USED: AtomicUsize = AtomicUsize::new(0);
 static LIMIT: AtomicUsize = AtomicUsize::new(usize::MAX);
+
+/// Whole pages that have been given up. They still count as used, and spare the next launch its page faults.
+static SPARES: Mutex<Vec<Box<[u64]>>> = Mutex::new(Vec::new());
 
 /// Words that are zero until they are written.
 #[derive(Default)]
@@ -74,14 +79,20 @@ impl Shadow {
         self.page_mut(index / PAGE_WORDS)?[index % PAGE_WORDS..].first_chunk_mut()
     }
 
+    /// Each word that is not zero, with its index.
+    pub fn nonzero(&self) -> impl Iterator<Item = (usize, u64)> {
+        let pages = self.pages.iter().enumerate();
+        pages
+            .flat_map(|(number, page)| (number * PAGE_WORDS..).zip(page.iter().copied()))
+            .filter(|&(_, word)| word != 0)
+    }
+
     /// Replaces each word by `times` copies of it.
     pub fn stretch(&mut self, times: usize) {
         let mut longer = Self::new(self.length * times);
-        for (number, page) in self.pages.iter().enumerate() {
-            for (index, &word) in (number * PAGE_WORDS..).zip(page).filter(|(_, word)| **word != 0) {
-                for copy in index * times..(index + 1) * times {
-                    longer.get_mut(copy).into_iter().for_each(|place| *place = word);
-                }
+        for (index, word) in self.nonzero() {
+            for copy in index * times..(index + 1) * times {
+                longer.get_mut(copy).into_iter().for_each(|place| *place = word);
             }
         }
         *self = longer;
@@ -97,33 +108,46 @@ impl Shadow {
 
     #[cold]
     fn add_page(&mut self, number: usize) -> Option<()> {
-        let (words, used) = (PAGE_WORDS.min(self.length - number * PAGE_WORDS), USED.load(Relaxed));
-        let (bytes, mut page) = (words * size_of::<u64>(), Vec::new());
-        let has_room = used + bytes <= LIMIT.load(Relaxed)
-            && (used / HEADROOM_PERIOD == (used + bytes) / HEADROOM_PERIOD || has_headroom())
-            && self.pages.try_reserve((number + 1).saturating_sub(self.pages.len())).is_ok()
-            && page.try_reserve_exact(words).is_ok();
-        if !has_room {
+        let words = PAGE_WORDS.min(self.length - number * PAGE_WORDS);
+        let has_place = self.pages.try_reserve((number + 1).saturating_sub(self.pages.len())).is_ok();
+        let Some(page) = has_place.then(|| blank_page(words)).flatten() else {
             static WARNED: Once = Once::new();
             WARNED.call_once(|| say("warning: the checker is short of memory, and may miss races and unwritten reads"));
-            limit_to(used);
+            limit_to(USED.load(Relaxed));
             return None;
-        }
-        page.resize(words, 0);
+        };
         self.pages.resize_with(self.pages.len().max(number + 1), Box::default);
-        self.pages[number] = page.into();
-        self.bytes += bytes;
-        USED.fetch_add(bytes, Relaxed);
+        self.bytes += size_of_val(&*page);
+        self.pages[number] = page;
         Some(())
     }
 }
 
 impl Drop for Shadow {
     fn drop(&mut self) {
-        if !self.is_blank() {
-            USED.fetch_sub(self.bytes, Relaxed);
+        for page in self.pages.drain(..).filter(|page| !page.is_empty()) {
+            match (page.len() == PAGE_WORDS).then(|| SPARES.lock()).filter(|spares| spares.len() < MOST_SPARES) {
+                Some(mut spares) => spares.push(page),
+                None => _ = USED.fetch_sub(size_of_val(&*page), Relaxed),
+            }
         }
     }
+}
+
+fn blank_page(words: usize) -> Option<Box<[u64]>> {
+    if let Some(mut spare) = (words == PAGE_WORDS).then(|| SPARES.lock().pop()).flatten() {
+        spare.fill(0);
+        return Some(spare);
+    }
+    let (bytes, used, mut page) = (words * size_of::<u64>(), USED.load(Relaxed), Vec::new());
+    let has_room = used + bytes <= LIMIT.load(Relaxed)
+        && (used / HEADROOM_PERIOD == (used + bytes) / HEADROOM_PERIOD || has_headroom())
+        && page.try_reserve_exact(words).is_ok();
+    has_room.then(|| {
+        USED.fetch_add(bytes, Relaxed);
+        page.resize(words, 0);
+        page.into()
+    })
 }
 
 fn has_headroom() -> bool {

@@ -1,5 +1,8 @@
 //! What the checker knows across launches, and what the host's calls do to that.
 
+use std::time::Duration;
+
+use parking_lot::{Condvar, MappedMutexGuard, Mutex, MutexGuard};
 use ptxkit_findings::{Kinds, Settings};
 use ptxkit_memory::Kind as MemoryKind;
 
@@ -20,10 +23,54 @@ pub struct State {
     pub progress: u64,
 }
 
+/// The lock around the state. A team takes the state out for the length of its launch, and all else waits for that.
+pub struct SharedState {
+    state: Mutex<Option<State>>,
+    is_back: Condvar,
+}
+
+impl SharedState {
+    pub fn new(state: State) -> Self {
+        Self { state: Mutex::new(Some(state)), is_back: Condvar::new() }
+    }
+
+    pub fn lock(&self) -> MappedMutexGuard<'_, State> {
+        MutexGuard::map(self.present(), |state| state.as_mut().expect("it is back"))
+    }
+
+    /// `None` if the lock cannot be had in time, as when the thread that holds it has faulted.
+    pub fn try_lock_for(&self, time: Duration) -> Option<MappedMutexGuard<'_, State>> {
+        let mut state = self.state.try_lock_for(time)?;
+        self.is_back.wait_while_for(&mut state, |state| state.is_none(), time);
+        MutexGuard::try_map(state, Option::as_mut).ok()
+    }
+
+    pub fn take_if(&self, is_wanted: impl FnOnce(&State) -> bool) -> Option<State> {
+        self.present().take_if(|state| is_wanted(state))
+    }
+
+    pub fn put_back(&self, state: State) {
+        *self.state.lock() = Some(state);
+        self.is_back.notify_all();
+    }
+
+    fn present(&self) -> MutexGuard<'_, Option<State>> {
+        let mut state = self.state.lock();
+        self.is_back.wait_while(&mut state, |state| state.is_none());
+        state
+    }
+}
+
 impl State {
     pub fn new(settings: &Settings) -> Self {
         let (objects, refusals) = Default::default();
         Self { kinds: settings.kinds, objects, ledger: Ledger::new(settings), refusals, time: 0, progress: 0 }
+    }
+
+    /// A copy for one core of a team, whose time starts at `time`.
+    pub fn fork(&mut self, time: Time) -> Self {
+        let (objects, ledger) = (self.objects.fork(), self.ledger.fork());
+        Self { kinds: self.kinds, objects, ledger, refusals: Refusals::default(), time, progress: 0 }
     }
 
     /// Notes that the host has written `size` bytes at `to`. Copied bytes are as written as those at `from` were.

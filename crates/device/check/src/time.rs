@@ -8,6 +8,8 @@ pub type Stamp = u64;
 pub const CONTEXT_BITS: u32 = 20;
 const THREAD_BITS: u32 = 10;
 pub const TICK: Time = 1 << (CONTEXT_BITS + THREAD_BITS);
+/// Times stay below this, so that they compare as signed numbers too. Some hosts' vectors can compare no others.
+pub const END_OF_TIME: Time = 1 << 63;
 
 pub fn thread_of(stamp: Stamp) -> u32 {
     (stamp >> CONTEXT_BITS) as u32 % (1 << THREAD_BITS)

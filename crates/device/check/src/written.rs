@@ -1,6 +1,7 @@
 //! Which bytes of an object have been written.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::shadow::{Shadow, WORD_BITS, mask, words_of};
 
@@ -9,6 +10,8 @@ use crate::shadow::{Shadow, WORD_BITS, mask, words_of};
 pub struct Written {
     /// One for each byte. They are dropped once none is missing, or if there is no memory for them.
     bits: Shadow,
+    /// In a [fork](Self::fork), the bits from before. `bits` then has only the new ones.
+    inherited: Option<Arc<Shadow>>,
     bytes: Range<usize>,
     missing: usize,
 }
@@ -16,7 +19,28 @@ pub struct Written {
 impl Written {
     /// None of `bytes` has been.
     pub fn none(bytes: Range<usize>) -> Self {
-        Self { bits: Shadow::new(bytes.end.div_ceil(WORD_BITS)), missing: bytes.len(), bytes }
+        Self { bits: Shadow::new(bytes.end.div_ceil(WORD_BITS)), inherited: None, missing: bytes.len(), bytes }
+    }
+
+    /// A copy for one core of a team. Nothing else may be done to this one until [`Self::join`].
+    pub fn fork(&mut self) -> Self {
+        let blank = || Shadow::new(self.bytes.end.div_ceil(WORD_BITS));
+        let inherited = self.inherited.get_or_insert_with(|| Arc::new(std::mem::replace(&mut self.bits, blank())));
+        Self { bits: blank(), inherited: Some(Arc::clone(inherited)), bytes: self.bytes.clone(), missing: self.missing }
+    }
+
+    /// Takes in what all its forks have marked.
+    pub fn join(&mut self, mut forks: Vec<Self>) {
+        forks.iter_mut().for_each(|fork| fork.inherited = None);
+        match self.inherited.take().and_then(Arc::into_inner) {
+            Some(bits) if forks.iter().all(|fork| !fork.is_complete()) => self.bits = bits,
+            _ => return *self = Self::default(),
+        }
+        for (word, mask) in forks.iter().flat_map(|fork| fork.bits.nonzero()) {
+            if !self.is_complete() {
+                self.mark_in_word(word, mask);
+            }
+        }
     }
 
     #[inline]
@@ -46,17 +70,17 @@ impl Written {
     /// Whether all the bytes of an aligned access have been written.
     #[inline]
     pub fn has(&self, offset: usize, size: usize) -> bool {
-        self.is_complete() || !self.bits.get(offset / WORD_BITS) & mask(offset, size) == 0
+        self.is_complete() || !self.word(offset / WORD_BITS) & mask(offset, size) == 0
     }
 
     /// Of those that are the object's.
     #[inline]
     pub fn has_all(&self, range: Range<usize>) -> bool {
-        self.is_complete() || self.words(range).all(|(word, mask)| !self.bits.get(word) & mask == 0)
+        self.is_complete() || self.words(range).all(|(word, mask)| !self.word(word) & mask == 0)
     }
 
     pub fn has_any(&self, range: Range<usize>) -> bool {
-        self.is_complete() || self.words(range).any(|(word, mask)| self.bits.get(word) & mask != 0)
+        self.is_complete() || self.words(range).any(|(word, mask)| self.word(word) & mask != 0)
     }
 
     /// The stretches of `range` that have been written.
@@ -75,7 +99,13 @@ impl Written {
     }
 
     #[inline]
+    fn word(&self, index: usize) -> u64 {
+        self.bits.get(index) | self.inherited.as_ref().map_or(0, |bits| bits.get(index))
+    }
+
+    #[inline]
     fn mark_in_word(&mut self, word: usize, mask: u64) {
+        let mask = mask & !self.inherited.as_ref().map_or(0, |bits| bits.get(word));
         let new = self.bits.get_mut(word).map(|bits| mask & !std::mem::replace(bits, *bits | mask));
         self.missing = new.map_or(0, |new| self.missing.saturating_sub(new.count_ones() as usize));
         if self.is_complete() {
@@ -103,6 +133,20 @@ mod tests {
         assert_eq!(written.stretches(50..140), [60..130, 132..136]);
         written.mark_all(0..199);
         assert!(!written.is_complete());
+        written.mark(199, 1);
+        assert!(written.is_complete());
+    }
+
+    #[test]
+    fn forks_see_what_came_before_and_are_joined() {
+        let mut written = Written::none(0..200);
+        written.mark_all(0..100);
+        let [mut one, mut other] = [written.fork(), written.fork()];
+        one.mark_all(50..150);
+        other.mark_all(140..199);
+        assert!(one.has_all(0..150) && !other.has_any(100..140) && !one.is_complete());
+        written.join(vec![one, other]);
+        assert!(written.has_all(0..199) && !written.is_complete());
         written.mark(199, 1);
         assert!(written.is_complete());
     }

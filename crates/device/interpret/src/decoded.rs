@@ -2,7 +2,7 @@
 
 use std::cell::{OnceCell, RefCell};
 
-use ptxkit_ir::{BasicBlock, BasicBlockId, FunctionId, IdVec, Program};
+use ptxkit_ir::{BasicBlock, BasicBlockId, Control, FunctionId, IdVec, Program, Space};
 use ptxkit_warp::{Decoder, Grid, Step};
 
 use crate::solo::SoloFunction;
@@ -14,7 +14,38 @@ pub struct Decoded {
     decoder: RefCell<Decoder>,
 }
 
-type Steps = OnceCell<Vec<Option<Step>>>;
+/// What is known of the instructions of one basic block.
+#[derive(Default)]
+pub struct Steps {
+    steps: OnceCell<Vec<Option<Step>>>,
+    sights: OnceCell<Vec<Sight>>,
+}
+
+/// What an observer sees of an instruction.
+#[derive(Clone, Copy)]
+pub enum Sight {
+    /// Nothing, here and for so many instructions in all.
+    Unseen(u32),
+    Watched(Control),
+}
+
+impl Steps {
+    #[inline(always)]
+    pub fn sights(&self, block: &BasicBlock) -> &[Sight] {
+        self.sights.get_or_init(|| {
+            let mut run = 0;
+            let backwards = block.instructions.iter().rev().map(|instruction| {
+                let effects = instruction.op.effects();
+                let is_unseen = effects.is_pure || instruction.op.access().is_some_and(|it| it.space == Space::Param);
+                run = if is_unseen { run + 1 } else { 0 };
+                if is_unseen { Sight::Unseen(run) } else { Sight::Watched(effects.control) }
+            });
+            let mut sights = Vec::from_iter(backwards);
+            sights.reverse();
+            sights
+        })
+    }
+}
 
 #[derive(Default)]
 struct Forms {
@@ -32,7 +63,7 @@ impl Decoded {
     /// One for each instruction of the block, whose place in [`Self::for_warps`] is `steps`.
     #[inline(always)]
     pub fn steps<'a>(&self, steps: &'a Steps, block: &BasicBlock, grid: &Grid<'_>) -> &'a [Option<Step>] {
-        steps.get_or_init(|| {
+        steps.steps.get_or_init(|| {
             let mut decoder = self.decoder.borrow_mut();
             block.instructions.iter().map(|instruction| decoder.decode(&instruction.op, grid)).collect()
         })

@@ -6,7 +6,8 @@ use ptxkit_warp::{Cause, LaneMask, Lanes, WARP_SIZE};
 use crate::group::{Group, Position, State};
 use crate::warp::Warp;
 
-/// Is told of each op of one thread block that is not [pure](ptxkit_ir::Effects::is_pure).
+/// Is told of each op of one thread block that is not [pure](ptxkit_ir::Effects::is_pure), or a load of the kernel's
+/// parameters.
 pub trait Observer {
     /// Picks the warp that has this place in a round of turns.
     fn warp_at(&mut self, place: usize) -> usize {

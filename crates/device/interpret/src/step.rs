@@ -3,7 +3,7 @@
 use ptxkit_ir::{Control, Id, Instruction, Op, Program, Terminator};
 use ptxkit_warp::{Active, Fault, LaneMask, Lanes, Step, ThreadBlock};
 
-use crate::decoded::Decoded;
+use crate::decoded::{Decoded, Sight};
 use crate::group::{Group, Position, State};
 use crate::warp::Warp;
 use crate::{Observed, frame};
@@ -31,11 +31,6 @@ impl Next<'_> {
     fn first(self, count: usize) -> Self {
         Self { steps: &self.steps[..count], instructions: &self.instructions[..count] }
     }
-}
-
-#[inline(always)]
-fn is_watched(instruction: &Instruction) -> bool {
-    !instruction.op.effects().is_pure
 }
 
 impl<'a, 'b, 'o> Stepper<'a, 'b, 'o> {
@@ -76,19 +71,19 @@ impl<'a, 'b, 'o> Stepper<'a, 'b, 'o> {
         loop {
             let code = &function.blocks[here.block];
             let steps = self.decoded.steps(&decoded[here.block], code, self.block.grid);
+            let sights = if IS_OBSERVED { decoded[here.block].sights(code) } else { &[] };
             let mut index = here.index as usize;
             while let Some(instruction) = code.instructions.get(index) {
                 let next = Next { steps: &steps[index..], instructions: &code.instructions[index..] };
-                let taken = match () {
-                    _ if IS_OBSERVED && is_watched(instruction) => {
+                let taken = match sights.get(index) {
+                    Some(&Sight::Watched(control)) => {
                         group.here_mut().index = index as u32;
-                        self.run_observed(next.first(1), warp, &group, here)
+                        self.run_observed((next.first(1), control), warp, &group, here)
                     }
-                    _ if IS_OBSERVED => {
-                        let unwatched = next.instructions.iter().take_while(|it| !is_watched(it)).count();
-                        self.run_in_place(next.first(unwatched), warp, group.lanes, here)
+                    Some(&Sight::Unseen(count)) => {
+                        self.run_in_place(next.first(count as usize), warp, group.lanes, here)
                     }
-                    _ => self.run_in_place(next, warp, group.lanes, here),
+                    None => self.run_in_place(next, warp, group.lanes, here),
                 };
                 match taken.map_err(|fault| group.trace(fault, program))? {
                     0 => {
@@ -196,7 +191,7 @@ impl<'a, 'b, 'o> Stepper<'a, 'b, 'o> {
     #[inline(always)]
     fn run_observed(
         &mut self,
-        next: Next<'_>,
+        (next, control): (Next<'_>, Control),
         warp: &mut Warp,
         group: &Group,
         here: Position,
@@ -205,7 +200,7 @@ impl<'a, 'b, 'o> Stepper<'a, 'b, 'o> {
         let threads = warp.view(group);
         let first_register = here.first_register as usize;
         let observer = self.observer.as_mut().expect("the caller has seen one");
-        let lanes = match instruction.op.effects().control {
+        let lanes = match control {
             Control::Barrier => return Ok(0),
             Control::Collective if !warp.has_gathered(group.lanes, &instruction.op, first_register) => return Ok(0),
             Control::Collective => {

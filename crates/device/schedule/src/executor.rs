@@ -19,7 +19,7 @@ use crate::dispenser::Dispenser;
 use crate::float_mode::DefaultFloatMode;
 use crate::scheduler::{Pace, Scheduler, nap};
 use crate::thread_pool::ThreadPool;
-use crate::tool::LaunchObserver;
+use crate::tool::{LaunchObserver, Team};
 use crate::variant::Variant;
 use crate::{Engine, Kernel, Launch, LaunchError, Report};
 
@@ -59,6 +59,8 @@ struct Shared {
     /// Empty if the JIT is not to be used.
     variant: OnceLock<Arc<Variant>>,
     specialised: OnceLock<Option<Program>>,
+    /// Empty unless a tool follows the launch on all the cores.
+    team: OnceLock<Box<dyn Team>>,
     has_failed: AtomicBool,
     outcome: Mutex<Outcome>,
 }
@@ -88,6 +90,7 @@ impl Executor {
             dispenser: Dispenser::new(clusters, self.cores, launch.kernel.polls),
             variant: OnceLock::new(),
             specialised: OnceLock::new(),
+            team: OnceLock::new(),
             has_failed: AtomicBool::new(false),
             outcome: Mutex::new(Ok(Report::default())),
             launch,
@@ -127,10 +130,15 @@ impl Shared {
             let name = kernel.readable_name();
             return Err(LaunchError::Internal(format!("kernel {name} was given too few parameters")));
         }
-        let observer = contain_panic(kernel, || Ok(kernel.tool().and_then(|tool| tool.launch_started(launch, &grid))))?;
-        let (multiprocessors, helpers) = match observer {
-            Some(_) => (self.cores, 0),
-            None => (1, self.dispenser.left().saturating_sub(1)),
+        let team = contain_panic(kernel, || Ok(kernel.tool().and_then(|it| it.team_for(launch, &grid, self.cores))))?;
+        let team = team.map(|team| self.team.get_or_init(|| team));
+        let observer = contain_panic(kernel, || match team {
+            Some(team) => Ok(Some(team.observer(launch, &grid))),
+            None => Ok(kernel.tool().and_then(|tool| tool.launch_started(launch, &grid))),
+        })?;
+        let (multiprocessors, helpers) = match (&observer, team) {
+            (Some(_), None) => (self.cores, 0),
+            _ => (1, self.dispenser.left().saturating_sub(1)),
         };
         if observer.is_none()
             && let Some(variant) = contain_panic(kernel, || choose_variant(launch, jit))?
@@ -143,12 +151,17 @@ impl Shared {
         });
         let mut scheduler = Scheduler::new(self.core(&grid, observer), &self.dispenser, 0..multiprocessors);
         while let Some(time) = self.run_until_waiting(&mut scheduler, &grid) {
-            suspend(&nap, time).await;
+            match team {
+                Some(_) => self::nap(time),
+                None => suspend(&nap, time).await,
+            }
         }
         drop(scheduler);
-        while job.as_ref().is_some_and(|job| !job.close(if kernel.polls { WAIT_FOR_HELPERS } else { Duration::MAX })) {
+        let timeout = if kernel.polls && team.is_none() { WAIT_FOR_HELPERS } else { Duration::MAX };
+        while job.as_ref().is_some_and(|job| !job.close(timeout)) {
             suspend(&nap, Duration::ZERO).await;
         }
+        team.inspect(|team| team.finish());
         let report = self.outcome.lock().clone()?;
         log::debug!("kernel {}: {report:?}", kernel.readable_name());
         if report.blocks() == launch.block_count() { Ok(report) } else { Err(LaunchError::Cancelled) }
@@ -157,7 +170,8 @@ impl Shared {
     /// What a thread of the pool does for the launch.
     fn help(&self, core: u32) {
         let (_mode, grid) = (DefaultFloatMode::enter(), self.grid());
-        let mut scheduler = Scheduler::new(self.core(&grid, None), &self.dispenser, core..core + 1);
+        let observer = self.team.get().map(|team| team.observer(&self.launch, &grid));
+        let mut scheduler = Scheduler::new(self.core(&grid, observer), &self.dispenser, core..core + 1);
         while let Some(time) = self.run_until_waiting(&mut scheduler, &grid) {
             nap(time);
         }

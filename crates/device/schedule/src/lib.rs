@@ -32,4 +32,4 @@ pub use report::{FaultKind, LaunchError, Report};
 pub use scheduler::{RESIDENT_BLOCKS_PER_CORE, nap};
 pub use source::LoadError;
 pub use spawn::spawn_without_signals;
-pub use tool::{Attachment, Halt, LaunchObserver, Round, Tool, Track, Usage, Verdict};
+pub use tool::{Attachment, Halt, LaunchObserver, Round, Team, Tool, Track, Usage, Verdict};

@@ -86,7 +86,13 @@ pub trait Tool: Sync {
     /// Called on such a thread when it asks for its last error.
     fn error_read(&self) {}
 
-    /// Called as a launch starts. One that gets an observer runs on the interpreter, on this thread alone.
+    /// Called first as a launch starts. One that gets a team runs on the interpreter, on up to `cores` threads. It is
+    /// never suspended, so its blocks must not wait for anything.
+    fn team_for(&'static self, _launch: &Launch, _grid: &Grid<'_>, _cores: u32) -> Option<Box<dyn Team>> {
+        None
+    }
+
+    /// Called for a launch without a team. One that gets an observer runs on the interpreter, on this thread alone.
     fn launch_started<'a>(&'a self, _launch: &'a Launch, _grid: &'a Grid<'a>) -> Option<Box<dyn LaunchObserver + 'a>> {
         None
     }
@@ -119,7 +125,16 @@ pub trait Tool: Sync {
     }
 }
 
-/// Follows one launch. A `slot` numbers one of the places for a resident block, from 0, and serves many in turn.
+/// Follows a launch that runs on several cores.
+pub trait Team: Send + Sync {
+    /// Called once by each core that takes part.
+    fn observer<'a>(&'a self, launch: &'a Launch, grid: &'a Grid<'a>) -> Box<dyn LaunchObserver + 'a>;
+
+    /// Called once all the observers have been dropped.
+    fn finish(&self);
+}
+
+/// Follows one launch, or one core's share of it. A `slot` numbers one of the places for a resident block, from 0, and serves many in turn.
 pub trait LaunchObserver {
     /// Picks the cluster that starts at this place in the order. It is asked for each place in turn.
     fn cluster_at(&mut self, place: u64) -> u64 {

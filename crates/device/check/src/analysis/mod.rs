@@ -10,7 +10,8 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use ptxkit_ir::{
-    AtomicOp, BasicBlockId, FunctionId, Id, IdVec, Op, OriginId, Program, Reg, SiteId, Space, Width, alloca_red_zone,
+    AtomicOp, BasicBlockId, Callee, FunctionId, Id, IdVec, Op, OriginId, Program, Reg, SiteId, Space, SystemCall,
+    Width, alloca_red_zone,
 };
 use ptxkit_ptx::quirks;
 use ptxkit_schedule::Kernel;
@@ -39,6 +40,8 @@ pub struct Analysis {
     /// GCC has the lanes of a warp run the same code on the same data.
     pub(crate) is_in_lock_step: bool,
     pub(crate) has_narrow_scopes: bool,
+    /// Whether its blocks cannot wait for or synchronise with each other, and leave the set of objects as it is.
+    pub(crate) has_independent_blocks: bool,
     /// What one of each `alloca` takes, if there is any.
     alloca_bytes: Option<u64>,
     /// What has been worked out for reports, which may come after the module has gone.
@@ -70,6 +73,10 @@ pub(crate) struct Site {
     /// It is in a loop that does nothing but wait.
     pub spins: bool,
     pub swaps: bool,
+    /// It has a line of its own in the user's source.
+    pub is_users_line: bool,
+    /// A weak load with none of the cases below, whose context is the site itself.
+    pub is_plain_read: bool,
     /// It may be the first guess of a compare-and-swap, which is allowed to be stale.
     pub guesses: bool,
     /// Its word may end beyond the data: C libraries scan strings so, and an atomic on a byte works on a word.
@@ -89,6 +96,7 @@ impl Analysis {
             branch_inputs: program.functions.iter().map(branch_inputs::registers).collect(),
             is_in_lock_step: program.shared_variables.iter().any(|it| quirks::marks_gcc_uniform_simt(&it.name)),
             has_narrow_scopes: synchronies.any(|synchrony| synchrony.scope == Reach::Block),
+            has_independent_blocks: has_independent_blocks(program),
             alloca_bytes: program
                 .functions
                 .iter()
@@ -154,6 +162,9 @@ impl Analysis {
                     (Op::Atomic { op, .. }, _) if !matches!(op, AtomicOp::Exchange) => Act::Accumulate,
                     _ => Act::Signal,
                 };
+                let may_overhang = scans || access.is_widened || access.size() == 4 && (swaps || guesses);
+                let is_special = may_overhang || access.is_async || line.is_in_libgomp || self.is_in_lock_step;
+                let is_own_context = line.author != Author::Library || id == FunctionId::KERNEL;
                 self.sites[access.site.index()] = Some(Site {
                     origin,
                     function: id,
@@ -172,11 +183,25 @@ impl Analysis {
                     spins: spinning[block],
                     swaps,
                     guesses,
-                    may_overhang: scans || access.is_widened || access.size() == 4 && (swaps || guesses),
+                    is_users_line: line.author == Author::User && program.origins[origin].has_own_line,
+                    is_plain_read: act == Act::Read && !is_special && is_own_context,
+                    may_overhang,
                 });
             }
         }
     }
+}
+
+fn has_independent_blocks(program: &Program) -> bool {
+    let links_blocks = |op: &Op| match op {
+        Op::Fence { semantics, .. } => Synchrony::of(*semantics).scope == Reach::Device,
+        Op::Call(call) => matches!(call.callee, Callee::System(SystemCall::Malloc | SystemCall::Free)),
+        _ => op.access().filter(|access| access.space != Space::Shared).is_some_and(|access| {
+            let Synchrony { acquires, releases, scope, .. } = Synchrony::of(access.semantics);
+            scope == Reach::Device && (acquires || releases)
+        }),
+    };
+    program.functions.iter().all(|function| function.waiting_latches.is_empty() && !function.ops().any(links_blocks))
 }
 
 fn alloca_bytes(op: &Op) -> Option<u64> {

@@ -4,17 +4,19 @@
 //! keeps the two that are furthest apart. Under barriers alone, an access that is ordered after both is ordered after
 //! all the rest.
 //!
-//! Most reads are settled before anything writes near them. So they are first only listed, and reach their cells if a
-//! write has to know of them.
+//! Reads are first only listed, and reach their cells if a write has to know of them.
 
+mod listed;
 mod plane;
+mod stripes;
 
-use std::mem::take;
+use ptxkit_warp::HALVES;
 
-use ptxkit_warp::{HALF_WARP, HALVES, LaneMask, Lanes, WARP_SIZE, in_widest_vectors};
-
+use self::listed::ListedReads;
+pub use self::listed::Shape;
 use self::plane::Plane;
 pub use self::plane::{Class, Conflicts, Touch};
+pub use self::stripes::{Held, Stripes};
 use crate::order::{Times, View};
 use crate::time::Time;
 
@@ -24,21 +26,11 @@ pub struct History {
     /// By [`Class`].
     planes: [Plane; 4],
     /// They come after all that is in the plane of reads.
-    listed_reads: Vec<ListedRead>,
-    listed_offsets: Vec<u32>,
+    listed: ListedReads,
+    latest_listed: Time,
     list_bytes: usize,
     /// Reads are not listed while this is what is settled, since the list has been full.
     overflowed_at: Option<Time>,
-}
-
-struct ListedRead {
-    /// With a stride, only the first lane of each half-warp has an offset in the list.
-    stride: Option<u8>,
-    warp: u8,
-    size: u8,
-    lanes: LaneMask,
-    context: u32,
-    times: Times,
 }
 
 /// A tile in shared memory is read many times over between two barriers, and a block has few of them.
@@ -47,30 +39,35 @@ const SHARED_LIST_BYTES: usize = 256 << 10;
 const LIST_BYTES_PER_BYTE: usize = 3;
 /// The list grows with the accesses and not with the pages that they touch, so it has a bound of its own.
 const MOST_LIST_BYTES: usize = 256 << 20;
+/// Offsets in the list have 32 bits.
+const MOST_LISTED_OBJECT_BYTES: usize = 1 << 31;
 /// The size of a cell before any access.
 const LARGEST_CELL_SHIFT: u32 = 5;
 
 impl History {
     pub fn new(bytes: usize, is_shared: bool) -> Self {
-        let list_bytes = if is_shared { SHARED_LIST_BYTES } else { MOST_LIST_BYTES.min(LIST_BYTES_PER_BYTE * bytes) };
+        let list_bytes = if is_shared { SHARED_LIST_BYTES } else { list_bytes_for(bytes, 0) };
         Self {
             cell_shift: LARGEST_CELL_SHIFT,
             planes: std::array::from_fn(|_| Plane::new(bytes.div_ceil(1 << LARGEST_CELL_SHIFT))),
-            listed_reads: Vec::new(),
-            listed_offsets: Vec::new(),
-            list_bytes: if u32::try_from(bytes).is_ok() { list_bytes } else { 0 },
+            listed: ListedReads::default(),
+            latest_listed: 0,
+            list_bytes,
             overflowed_at: None,
         }
+    }
+
+    /// For one of so many histories that share an object's bytes between them.
+    pub fn of_stripe(bytes: usize, stripes: usize) -> Self {
+        let whole = Self::new(bytes, false);
+        Self { list_bytes: whole.list_bytes / stripes, ..whole }
     }
 
     #[inline(always)]
     pub fn record(&mut self, touch: &Touch<'_>, view: &View<'_>, conflicts: &mut Conflicts) {
         use Class::*;
-        if self.planes[Read as usize].latest < view.times.settled {
-            self.listed_reads.clear();
-            self.listed_offsets.clear();
-        }
-        if matches!(touch.class, Write | Update) && !self.listed_reads.is_empty() {
+        self.drop_settled_reads(&view.times);
+        if matches!(touch.class, Write | Update) && !self.listed.is_empty() && self.listed.concern(touch, &view.times) {
             self.enter_listed_reads();
         }
         if touch.size.trailing_zeros() < self.cell_shift {
@@ -89,69 +86,70 @@ impl History {
                 plane.judge(touch, shift, view, conflicts);
             }
         }
-        self.planes[touch.class as usize].latest = view.times.now;
-        if touch.class == Read && self.list_read(touch, view) {
-            return;
+        if touch.class == Read {
+            if view.detached().is_some_and(|times| self.has_room_for_read(&times)) {
+                return self.listed.push(touch, view.times);
+            }
+            self.enter_listed_reads();
         }
+        let plane = self.plane_at(touch.class, view.times.now);
         match touch.class {
-            Write => self.plane(Write).replace(touch, shift, view, conflicts),
-            class => self.plane(class).keep_furthest(touch, shift, view),
+            Write => plane.replace(touch, shift, view, conflicts),
+            _ => plane.keep_furthest(touch, shift, view),
         }
     }
 
-    fn plane(&mut self, class: Class) -> &mut Plane {
-        &mut self.planes[class as usize]
-    }
-
-    /// False if the read has to go to its cells now.
+    /// As [`Self::record`], for a plain read by a whole warp whose halves start at these offsets. False, with nothing
+    /// recorded, unless there is no write that it could race with and it can be listed.
     #[inline(always)]
-    fn list_read(&mut self, touch: &Touch<'_>, view: &View<'_>) -> bool {
-        if size_of_val(&self.listed_reads[..]) + size_of_val(&self.listed_offsets[..]) >= self.list_bytes
-            || self.listed_reads.try_reserve(1).and(self.listed_offsets.try_reserve(WARP_SIZE)).is_err()
-        {
-            self.overflowed_at = Some(view.times.settled);
-            self.enter_listed_reads();
-            (self.listed_reads, self.listed_offsets) = Default::default();
+    pub fn try_list(&mut self, shape: Shape, starts: [u32; HALVES], context: u32, times: &Times) -> bool {
+        self.drop_settled_reads(times);
+        let is_listed = [Class::Write, Class::Update].iter().all(|&it| self.planes[it as usize].latest < times.settled)
+            && shape.size.trailing_zeros() >= self.cell_shift
+            && self.has_room_for_read(times);
+        if is_listed {
+            self.listed.push_halves(shape, starts, context, *times);
         }
-        let Some(times) = view.detached().filter(|_| self.overflowed_at != Some(view.times.settled)) else {
-            self.enter_listed_reads();
+        is_listed
+    }
+
+    #[inline(always)]
+    fn drop_settled_reads(&mut self, times: &Times) {
+        if self.latest_listed < times.settled {
+            self.listed.clear();
+        }
+    }
+
+    #[inline(always)]
+    fn has_room_for_read(&mut self, times: &Times) -> bool {
+        if self.overflowed_at == Some(times.settled) {
             return false;
-        };
-        let offset = |address: &u64| address.wrapping_sub(touch.origin) as u32;
-        // The first lane of a half-warp may be idle, and outside the object.
-        let stride = touch.stride.filter(|_| touch.lanes == LaneMask::ALL).map(|stride| stride as u8);
-        match stride {
-            Some(_) => self
-                .listed_offsets
-                .extend_from_slice(&[offset(&touch.addresses[0]), offset(&touch.addresses[HALF_WARP])]),
-            None => self.listed_offsets.extend(touch.addresses.iter().map(offset)),
         }
-        let Touch { warp, lanes, size, context, .. } = *touch;
-        self.listed_reads.push(ListedRead { stride, warp: warp as u8, size: size as u8, lanes, context, times });
-        true
+        let has_room = self.listed.make_room(self.list_bytes);
+        if has_room {
+            self.latest_listed = self.latest_listed.max(times.now);
+        } else {
+            self.overflowed_at = Some(times.settled);
+            self.enter_listed_reads();
+            self.listed = ListedReads::default();
+        }
+        has_room
+    }
+
+    /// The plane for an access at this time. In a team, times do not come in order.
+    #[inline(always)]
+    fn plane_at(&mut self, class: Class, time: Time) -> &mut Plane {
+        let plane = &mut self.planes[class as usize];
+        plane.latest = plane.latest.max(time);
+        plane
     }
 
     fn enter_listed_reads(&mut self) {
-        let (mut listed, mut all_offsets) = (take(&mut self.listed_reads), take(&mut self.listed_offsets));
-        let mut offsets = &all_offsets[..];
-        for ListedRead { stride, warp, size, lanes, context, times } in listed.drain(..) {
-            let (stride, warp, size) = (stride.map(u64::from), warp.into(), size.into());
-            let own = offsets.split_off(..if stride.is_some() { HALVES } else { WARP_SIZE }).expect("they were listed");
-            let addresses = &in_widest_vectors(
-                #[inline(always)]
-                || match stride {
-                    Some(stride) => {
-                        Lanes::from_fn(|lane| u64::from(own[lane / HALF_WARP]) + stride * (lane % HALF_WARP) as u64)
-                    }
-                    None => Lanes::from_fn(|lane| own[lane].into()),
-                },
-            );
-            let (class, shift) = (Class::Read, self.cell_shift);
-            let touch = Touch { class, warp, lanes, addresses, stride, origin: 0, size, context, doubts_scopes: false };
-            self.plane(class).keep_furthest(&touch, shift, &times.into());
+        if !self.listed.is_empty() {
+            let (plane, shift) = (&mut self.planes[Class::Read as usize], self.cell_shift);
+            plane.latest = plane.latest.max(self.latest_listed);
+            self.listed.drain(|touch, times| plane.keep_furthest(touch, shift, &times.into()));
         }
-        all_offsets.clear();
-        (self.listed_reads, self.listed_offsets) = (listed, all_offsets);
     }
 
     #[cold]
@@ -162,4 +160,12 @@ impl History {
         }
         self.cell_shift = cell_shift;
     }
+}
+
+/// The room for the listed reads of a global object.
+fn list_bytes_for(bytes: usize, least: usize) -> usize {
+    if bytes > MOST_LISTED_OBJECT_BYTES {
+        return 0;
+    }
+    (LIST_BYTES_PER_BYTE * bytes).clamp(least, MOST_LIST_BYTES)
 }

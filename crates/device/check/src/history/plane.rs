@@ -26,6 +26,7 @@ pub struct Plane {
 }
 
 /// An access by some lanes of a warp, all within the object.
+#[derive(Clone, Copy)]
 pub struct Touch<'a> {
     pub class: Class,
     pub warp: u32,
@@ -180,11 +181,13 @@ impl Run<'_> {
 
     #[inline(always)]
     fn follows_all(&self, cells: &[Stamp; HALF_WARP]) -> bool {
-        let mut furthest = ORDERED;
-        for (lane, &stamp) in cells.iter().enumerate() {
-            furthest |= self.times.distance(stamp, self.thread(lane));
+        let mut are_all_before = true;
+        cells.iter().for_each(|&stamp| are_all_before &= self.times.is_settled(stamp));
+        if !are_all_before {
+            are_all_before = true;
+            (0..HALF_WARP).for_each(|lane| are_all_before &= self.times.follows(cells[lane], self.thread(lane)));
         }
-        furthest == ORDERED
+        are_all_before
     }
 
     /// Stamps the cells, if the run follows all that they hold.

@@ -13,7 +13,7 @@ use ptxkit_warp::{LaneMask, WARP_SIZE};
 pub use self::view::{Distance, Times, View};
 use crate::clock::{Clock, Shape};
 use crate::synchrony::Reach;
-use crate::time::{CONTEXT_BITS, Stamp, TICK, Time, thread_of};
+use crate::time::{CONTEXT_BITS, END_OF_TIME, Stamp, TICK, Time, thread_of};
 
 /// Which block of a launch ran when.
 pub struct Timeline {
@@ -21,6 +21,10 @@ pub struct Timeline {
     /// The first and last time of each run, and its block.
     runs: Vec<(Time, Time, u64)>,
     shape: Shape,
+    /// Whether this is one core's, in a team. A stamp that is in none of its runs is then another core's.
+    is_partial: bool,
+    /// The last time that it may come to.
+    end: Time,
 }
 
 pub struct Order {
@@ -52,10 +56,26 @@ pub struct Knowledge {
 
 impl Timeline {
     pub fn new(now: Time, blocks: u64) -> Self {
-        Self { started: now + TICK, runs: Vec::new(), shape: Shape::for_blocks(blocks) }
+        Self {
+            started: now + TICK,
+            runs: Vec::new(),
+            shape: Shape::for_blocks(blocks),
+            is_partial: false,
+            end: END_OF_TIME - TICK,
+        }
     }
 
-    /// `None` if the access was another launch's.
+    /// For one core of a team, which has a stretch of time to itself. All the team's stamps are of this launch.
+    pub fn of_one_core(end: Time, blocks: u64) -> Self {
+        Self { is_partial: true, end, ..Self::new(0, blocks) }
+    }
+
+    /// Whether an access is by this launch.
+    pub fn has(&self, stamp: Stamp) -> bool {
+        self.is_partial || self.block_of(stamp).is_some()
+    }
+
+    /// `None` if the access was another launch's, or another core's.
     pub fn block_of(&self, stamp: Stamp) -> Option<u64> {
         let (_, last, block) = *self.runs[..self.runs.partition_point(|run| run.0 <= stamp)].last()?;
         (stamp / TICK <= last / TICK).then_some(block)
@@ -77,11 +97,17 @@ impl Order {
         if self.started == 0 {
             (self.started, self.barrier) = (self.now, self.now);
         }
-        timeline.runs.last_mut().expect("the block has a run").1 = Time::MAX;
+        timeline.runs.last_mut().expect("the block has a run").1 = timeline.end;
+    }
+
+    /// When its current run began.
+    pub fn resumed(&self) -> Time {
+        self.resumed
     }
 
     /// Gives the time that it has reached.
     pub fn pause(&self, timeline: &mut Timeline) -> Time {
+        assert!(self.now < timeline.end, "the checker counts at most 2^33 synchronisations");
         timeline.runs.last_mut().expect("the block has been resumed").1 = self.now;
         self.now
     }
@@ -184,7 +210,7 @@ impl Order {
     }
 
     fn tick(&mut self) -> Time {
-        self.now = self.now.checked_add(TICK).expect("the checker counts at most 2^34 synchronisations");
+        self.now += TICK;
         self.now
     }
 

@@ -31,6 +31,7 @@ pub struct Ledger {
 }
 
 struct Entry {
+    key: Key,
     finding: Finding,
     count: u64,
     printed_count: u64,
@@ -69,6 +70,22 @@ impl Ledger {
         }
     }
 
+    /// An empty one for one core of a team. It prints and saves nothing: its findings go to [`Self::take_from`].
+    pub fn fork(&self) -> Self {
+        let (entries, by_key, suppressed, printed, waiting_since, files, is_closed) = Default::default();
+        let suppressions = self.suppressions.clone();
+        Self { entries, by_key, suppressions, suppressed, printed, waiting_since, files, is_closed }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    pub fn take_from(&mut self, fork: &mut Self) {
+        fork.by_key.clear();
+        fork.entries.drain(..).for_each(|Entry { key, finding, count, .. }| self.record(key, count, || finding));
+    }
+
     /// Whether [`Self::record_from`] would ask for a description.
     pub fn is_new(&self, source: Key, key: Key) -> bool {
         !self.by_key.contains_key(&key) && !self.suppressed.contains(&source)
@@ -92,7 +109,7 @@ impl Ledger {
             }
             self.waiting_since.get_or_insert_with(Instant::now);
             self.by_key.insert(key, self.entries.len());
-            self.entries.push(Entry { finding, count: 0, printed_count: 0 });
+            self.entries.push(Entry { key, finding, count: 0, printed_count: 0 });
         }
         if let Some(&index) = self.by_key.get(&key).filter(|_| !self.suppressed.contains(&source)) {
             self.entries[index].count += count;

@@ -1,12 +1,12 @@
 //! Finds the object of each access, checks its bounds, and passes it to the other checks.
 
 use ptxkit_interpret::Threads;
-use ptxkit_ir::{Access, Id, SiteId, Space, Value, window};
+use ptxkit_ir::{Access, Id, SiteId, Value, window};
 use ptxkit_warp::{BadAccess, Cause, HALF_WARP, LaneMask, Lanes, WARP_SIZE};
 
 use super::Watch;
 use super::unwritten::{mark_written, unwritten_lanes};
-use crate::analysis::{Author, Site};
+use crate::analysis::Site;
 use crate::objects::{Allocation, Object};
 use crate::report::{Finding, Kind};
 use crate::synchrony::Strength;
@@ -43,8 +43,11 @@ impl Use<'_> {
         let starts = (end - start + 1).saturating_sub(needed);
         let is_within = |lane: usize| self.addresses[lane].wrapping_sub(start) < starts;
         let mut are_all_within = true;
-        for lane in 0..WARP_SIZE {
-            are_all_within &= is_within(lane);
+        match self.stride {
+            Some(_) => {
+                [0, HALF_WARP - 1, HALF_WARP, WARP_SIZE - 1].into_iter().for_each(|it| are_all_within &= is_within(it))
+            }
+            None => (0..WARP_SIZE).for_each(|lane| are_all_within &= is_within(lane)),
         }
         if are_all_within { LaneMask::ALL } else { LaneMask::from_fn(is_within) }
     }
@@ -64,9 +67,6 @@ impl Watch<'_, '_> {
     /// Gives the lanes that are to go ahead. The machine refuses what is misaligned, or near no object.
     #[inline(always)]
     pub(super) fn access(&mut self, access: &Access, threads: &Threads<'_>) -> Result<LaneMask, Cause> {
-        if access.space == Space::Param {
-            return Ok(threads.lanes);
-        }
         let (site, mut spare) = (self.launch.code.analysis.site(access.site), None);
         let (base, mask) = (Lanes::borrow(access.base, threads.registers, &mut spare), access.base_width.mask());
         let (offset, window) = (access.offset as u64, window::of(access.space));
@@ -187,7 +187,7 @@ impl Watch<'_, '_> {
             Home::Shared(_) if is_async_in_shared => self.follow_copies(used, lanes),
             Home::Shared(_) => {}
         }
-        if site.author == Author::User && code.program.origins[site.origin].has_own_line {
+        if site.is_users_line {
             self.block.barriers.note_access(used.threads.warp, lanes, used.id);
         }
         if self.launch.needs_lock_step && (site.writes || site.synchrony.strength > Strength::Weak) {

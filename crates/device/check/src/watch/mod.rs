@@ -8,6 +8,7 @@ mod faults;
 mod heap;
 mod locals;
 mod lock_step;
+mod plain_reads;
 mod races;
 mod streams;
 mod unwritten;
@@ -15,9 +16,10 @@ mod values;
 
 use std::sync::Arc;
 
-use ptxkit_findings::{Kinds, Settings};
+use ptxkit_findings::Kinds;
 use ptxkit_interpret::{Observer, Threads};
 use ptxkit_ir::{Callee, Instruction, Op, OriginId, SiteId, SystemCall, window};
+use ptxkit_schedule::Launch;
 use ptxkit_warp::{Cause, Grid, LaneMask, in_widest_vectors};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -26,14 +28,19 @@ use self::copies::Copies;
 use self::locals::Locals;
 use self::lock_step::Polls;
 use crate::analysis::Code;
-use crate::history::Conflicts;
+use crate::checker::Checker;
+use crate::history::{Conflicts, Held};
 use crate::objects::{Allocation, Object, Sort};
 use crate::order::{Order, Timeline};
 use crate::place::Place;
 use crate::signals::Signals;
 use crate::stall::Probe;
 use crate::state::State;
-use crate::work::{Work, WorkOrder};
+use crate::team::Team;
+use crate::work::{Pending, Work, WorkOrder};
+
+/// Sites in a library, each with the user's call that led there. They are numbered on from the sites.
+pub type Contexts = Vec<(SiteId, OriginId)>;
 
 pub struct Watch<'a, 'g> {
     pub state: &'a mut State,
@@ -41,7 +48,7 @@ pub struct Watch<'a, 'g> {
     pub block: &'a mut BlockWatch,
 }
 
-/// What the blocks of a launch have in common.
+/// What the blocks of a launch have in common, or those that one core of a team checks.
 pub struct LaunchWatch<'g> {
     pub code: Code<'g>,
     pub grid: &'g Grid<'g>,
@@ -58,14 +65,19 @@ pub struct LaunchWatch<'g> {
     /// Whether the code is for boards on which the lanes of a warp cannot wait for each other.
     needs_lock_step: bool,
     pub timeline: Timeline,
+    /// `None` if one core checks all the blocks.
+    pub team: Option<&'g Team>,
+    /// This core's number in the team.
+    pub core: usize,
+    pub held: Held<'g>,
     pub probe: Probe,
     pub shuffler: Option<fastrand::Rng>,
     signals: Signals,
     conflicts: Conflicts,
     /// The slot of the object that each site touched last.
     hints: Vec<usize>,
-    /// A site in a library with the user's call that led there. They are numbered on from the sites.
-    contexts: Vec<(SiteId, OriginId)>,
+    /// A team has them in common, and this stays empty.
+    contexts: Contexts,
     context_numbers: FxHashMap<(SiteId, OriginId), u32>,
     places: FxHashMap<OriginId, Place>,
     /// The blocks of the heap to which the C library has yet to give a header.
@@ -90,12 +102,13 @@ pub struct BlockWatch {
 
 impl<'g> LaunchWatch<'g> {
     pub fn new(
-        code: Code<'g>,
-        grid: &'g Grid<'g>,
-        (work, work_order): (Option<&'g Arc<Work>>, &'g WorkOrder),
-        settings: &Settings,
-        state: &State,
+        checker: &'g Checker,
+        (launch, code, grid): (&'g Launch, Code<'g>, &'g Grid<'g>),
+        timeline: Timeline,
+        team: Option<&'g Team>,
     ) -> Self {
+        let (settings, work_order) = (&checker.settings, &checker.work_order);
+        let work = launch.attachment.as_ref().and_then(|it| it.downcast_ref::<Pending>()).map(|pending| &pending.work);
         let mut kinds = settings.kinds;
         kinds.races &= grid.block_count() > 1 || grid.threads_per_block() > 1;
         kinds.barriers &= !code.analysis.is_in_lock_step;
@@ -110,7 +123,10 @@ impl<'g> LaunchWatch<'g> {
             kinds,
             checks_unwritten_locals: kinds.uninitialized,
             needs_lock_step: !code.program.target.has_independent_thread_scheduling(),
-            timeline: Timeline::new(state.time, grid.block_count()),
+            timeline,
+            team,
+            core: 0,
+            held: Vec::new(),
             probe: Probe::new(),
             shuffler: settings.seed.map(|seed| fastrand::Rng::with_seed(seed ^ grid.id.rotate_left(32))),
             signals: Signals::default(),
@@ -175,6 +191,14 @@ impl Observer for Watch<'_, '_> {
     fn before(&mut self, instruction: &Instruction, threads: &Threads<'_>) -> Result<LaneMask, Cause> {
         match &instruction.op {
             Op::Load { access, .. } | Op::Store { access, .. } | Op::Atomic { access, .. } => {
+                let is_done = matches!(instruction.op, Op::Load { .. })
+                    && in_widest_vectors(
+                        #[inline(always)]
+                        || self.note_plain_read(access, threads).is_some(),
+                    );
+                if is_done {
+                    return Ok(threads.lanes);
+                }
                 return in_widest_vectors(
                     #[inline(always)]
                     || self.access(access, threads),
@@ -210,6 +234,7 @@ impl Observer for Watch<'_, '_> {
                     polls.see(op, threads);
                 }
             }
+            Op::Store { .. } => self.launch.held.clear(),
             Op::Alloca { dst, align, .. } => self.block.locals.add(*dst, *align, threads),
             Op::Call(call) if matches!(call.callee, Callee::System(SystemCall::Malloc)) => self.malloc(call, threads),
             _ => {}

@@ -21,22 +21,25 @@ impl LaunchWatch<'_> {
     #[inline]
     pub(super) fn context(&mut self, used: &Use<'_>) -> u32 {
         const LAST: u32 = (1 << CONTEXT_BITS) - 1;
-        let next = self.code.program.site_count + self.contexts.len() as u32;
-        if used.site.author != Author::Library || used.threads.path.len() == 1 || next > LAST {
+        if used.site.author != Author::Library || used.threads.path.len() == 1 {
             assert!(used.id.0 <= LAST, "the checker takes at most {LAST} memory instructions in a kernel");
             return used.id.0;
         }
-        let context = (used.id, self.blame(used.threads.path));
+        let (context, first) = ((used.id, self.blame(used.threads.path)), self.code.program.site_count);
         *self.context_numbers.entry(context).or_insert_with(|| {
-            self.contexts.push(context);
-            next
+            let mut common = self.team.map(|team| team.contexts.lock());
+            let contexts = common.as_deref_mut().unwrap_or(&mut self.contexts);
+            contexts.push(context);
+            Some(first + contexts.len() as u32 - 1).filter(|&number| number <= LAST).unwrap_or(used.id.0)
         })
     }
 
     /// The site of an access, and the line to blame for it.
     pub(super) fn resolve(&self, context: u32) -> (SiteId, OriginId) {
         match context.checked_sub(self.code.program.site_count) {
-            Some(index) => self.contexts[index as usize],
+            Some(index) => {
+                self.team.map_or_else(|| self.contexts[index as usize], |it| it.contexts.lock()[index as usize])
+            }
             None => (SiteId(context), self.code.analysis.site(SiteId(context)).origin),
         }
     }
@@ -113,8 +116,15 @@ impl Watch<'_, '_> {
         };
         let view = self.block.order.view(warp, is_shared, &self.launch.timeline);
         let view = if analysis.is_in_lock_step { view.in_lock_step() } else { view };
-        let history = object.history.get_or_insert_with(|| Box::new(History::new(bytes, is_shared)));
-        history.record(&touch, &view, &mut self.launch.conflicts);
+        if let (Some(team), Home::Global(slot)) = (self.launch.team, home) {
+            // It may have the locks of another object, which another core takes in another order.
+            self.launch.held.clear();
+            let held = (!site.reads).then_some(&mut self.launch.held);
+            team.history(slot, bytes).record(self.launch.core, (&touch, &view), &mut self.launch.conflicts, held);
+        } else {
+            let history = object.history.get_or_insert_with(|| Box::new(History::new(bytes, is_shared)));
+            history.record(&touch, &view, &mut self.launch.conflicts);
+        }
         if !self.launch.conflicts.is_empty() {
             self.judge_conflicts(used, context, is_shared);
         }
@@ -126,7 +136,7 @@ impl Watch<'_, '_> {
         let (mut reported, mut warned) = (LaneMask::NONE, LaneMask::NONE);
         for (lane, earlier) in conflicts.drain(..) {
             // Another launch that runs beside this one is judged as a piece of work.
-            if reported.has(lane) || !is_shared && self.launch.timeline.block_of(earlier).is_none() {
+            if reported.has(lane) || !is_shared && !self.launch.timeline.has(earlier) {
                 continue;
             }
             let view = self.block.order.view(used.threads.warp, is_shared, &self.launch.timeline);
@@ -168,7 +178,8 @@ impl Watch<'_, '_> {
         lines.sort();
         self.report(kind, lines, 1, |this| {
             let (address, block) = (used.addresses[lane], this.block.order.block);
-            let others_block = this.launch.timeline.block_of(earlier).unwrap_or(block);
+            let others_block = this.launch.timeline.block_of(earlier).or_else(|| this.launch.team?.block_of(earlier));
+            let others_block = others_block.unwrap_or(block);
             let marks = vec![
                 this.launch.mark(origin, format!("{} by", used.site.noun()), block, used.threads.thread(lane)),
                 this.launch.mark(

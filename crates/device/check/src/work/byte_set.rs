@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::shadow::{Shadow, WORD_BITS, words_of};
+use crate::shadow::{Shadow, WORD_BITS, mask, words_of};
 
 /// Most work goes through memory in order, which only lengthens one stretch. The other bytes have a bit each.
 pub struct ByteSet {
@@ -24,15 +24,32 @@ impl ByteSet {
     /// False if there was no memory to note them.
     #[inline(always)]
     pub fn insert(&mut self, bytes: Range<usize>) -> bool {
+        if bytes.is_empty() {
+            return true;
+        }
         if bytes.start <= self.stretch.end && self.stretch.start <= bytes.end {
             self.stretch = self.stretch.start.min(bytes.start)..self.stretch.end.max(bytes.end);
         } else if self.stretch.is_empty() {
             self.stretch = bytes;
         } else {
             self.extent = self.extent.start.min(bytes.start)..self.extent.end.max(bytes.end);
-            return words_of(bytes).all(|(word, mask)| self.bits.get_mut(word).map(|bits| *bits |= mask).is_some());
+            return match bytes.start % WORD_BITS + bytes.len() {
+                ..=WORD_BITS => self.set(std::iter::once((bytes.start / WORD_BITS, mask(bytes.start, bytes.len())))),
+                _ => self.set(words_of(bytes)),
+            };
         }
         true
+    }
+
+    /// As [`Self::insert`], for all of another set.
+    pub fn extend(&mut self, other: &Self) -> bool {
+        self.extent = self.extent.start.min(other.extent.start)..self.extent.end.max(other.extent.end);
+        self.set(other.bits.nonzero()) && self.insert(other.stretch.clone())
+    }
+
+    #[inline(always)]
+    fn set(&mut self, mut words: impl Iterator<Item = (usize, u64)>) -> bool {
+        words.all(|(word, mask)| self.bits.get_mut(word).map(|bits| *bits |= mask).is_some())
     }
 
     /// One of `bytes` that is in the set.

@@ -86,6 +86,13 @@ impl Footprints {
         &mut self.all[usize::from(index)].bytes
     }
 
+    /// As [`Self::bytes_of`], if `work` is the visitor, has done this here before, and has no rival.
+    #[inline(always)]
+    pub fn unrivalled(&mut self, work: &Work, act: Act) -> Option<&mut ByteSet> {
+        let index = self.own[act as usize].filter(|_| self.visitor == work.number && self.rivals.is_empty())?;
+        Some(&mut self.all[usize::from(index)].bytes)
+    }
+
     /// Whether [`Self::meet`] could have anything to do.
     #[inline(always)]
     pub fn has_rivals(&self, act: Act) -> bool {
@@ -101,6 +108,22 @@ impl Footprints {
         met(Meeting::Signal).for_each(|(party, _)| order.settle(&party.work));
         let conflict = met(Meeting::Conflict).find(|(party, _)| !order.is_settled(&party.work));
         conflict.map(|(party, byte)| (party.clone(), byte))
+    }
+
+    /// Whether work that is not in order with `work` has been here.
+    pub fn has_unordered(&self, work: &Work, order: &WorkOrder) -> bool {
+        let mut others = self.all.iter().map(|it| &it.party.work).filter(|other| other.number != work.number);
+        others.any(|other| !other.is_in_order_with(work) && !order.is_settled(other))
+    }
+
+    /// Takes in those that one core of a team has made. They have no rivals.
+    pub fn join(&mut self, own: Self, order: &WorkOrder, object_bytes: usize) {
+        for Footprint { party, bytes } in own.all {
+            self.visit(&party.work, order, object_bytes);
+            if !self.bytes_of(party.act, object_bytes, || party.clone()).extend(&bytes) {
+                order.settle(&party.work);
+            }
+        }
     }
 
     /// Leaves a rival out from now on, so that a conflict is counted once for each pair of pieces.
