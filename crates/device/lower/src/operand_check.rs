@@ -117,7 +117,8 @@ impl<'a> Lowerer<'a, '_> {
                         let layer = Expected { ty: LAYER, ..vector };
                         let words = Expected { ty: OperandType { kind: Kind::Bits, ..LAYER }, ..vector };
                         self.elements_fit(all, &vector)?
-                            || self.elements_fit(&all[..1], &layer)? && self.elements_fit(&all[1..], &words)?
+                            || self.elements_fit(&all[..1], &layer)?
+                                && (self.elements_fit(&all[1..], &words)? || self.elements_fit(&all[1..], &vector)?)
                     }
                     (coordinates, _) => self.fits(coordinates, &vector)?,
                 }
