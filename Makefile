@@ -35,6 +35,7 @@ test: compilers $(PTXAS_HOME)/ptxas
 	@$(call require,mpicc,libopenmpi-dev)
 	@$(call require,ld.gold,binutils-gold)
 	@$(call require,cmake,cmake)
+	@$(call require,meson,meson ninja-build)
 	@$(call require,ccache,ccache)
 	cargo build --locked --workspace --all-targets
 	$(TARGET)/debug/ptxkit setup

@@ -51,25 +51,29 @@ pub fn main(arguments: Arguments) -> Result<()> {
     if let Some(question) = options.question {
         return answer(question, &arguments.words);
     }
-    override_architectures(&mut options, None)?;
     let choice = Choice::from_environment()?;
+    if options.built_program.is_none() {
+        override_architectures(&mut options, None)?;
+        build(&options, choice)?;
+    }
+    if !options.runs_program || options.only_prints() {
+        return Ok(());
+    }
+    let program = options.built_program.clone().unwrap_or_else(|| options.program());
+    let mut command = Command::new(Path::new(".").join(program));
+    command.args(&options.program_arguments);
+    become_program(command, &options, &Device::find(choice)?, &embedded::sysroot()?)
+}
+
+fn build(options: &Options, choice: Choice) -> Result<()> {
     let device = options.needs_native_board().then(|| Device::find(choice)).transpose();
     let device = device.context("cannot find the native architecture; name one with -arch")?;
-    let environment = environment(&options, choice, device.as_ref())?;
-    let build = Build::plan(&options, &environment)?;
-    show(&build, &options);
-    if options.only_prints() {
-        return Ok(());
+    let build = Build::plan(options, &environment(options, choice, device.as_ref())?)?;
+    show(&build, options);
+    if !options.only_prints() {
+        build.run()?;
     }
-    build.run()?;
-    if !options.runs_program {
-        return Ok(());
-    }
-    // Its scratch folder would outlive the `exec`.
-    drop(build);
-    let mut command = Command::new(Path::new(".").join(options.program()));
-    command.args(&options.program_arguments);
-    become_program(command, &options, &Device::find(choice)?, &environment.sysroot)
+    Ok(())
 }
 
 fn answer(question: Question, words: &[String]) -> Result<()> {

@@ -67,18 +67,18 @@ impl Toolkit {
         self.link_headers()?;
         self.link("include", include_dir())?;
         self.link("lib", "lib64")?;
-        // The linker goes by a file's contents, so `cudart_static` can be the shared library under any name. Meson looks
-        // in the target's folder, and gives a program a run path only if that name ends in `.so`.
-        let target_libraries = format!("{}/lib", target_dir());
-        self.fill_libraries("lib64", &["libcudart_static.a"])?;
-        self.fill_libraries(&target_libraries, &["libcudart_static.so", "stubs/libcudart_static.a"])?;
+        self.link(&format!("{}/lib", target_dir()), "../../lib64")?;
+        self.fill_libraries()?;
+        // CMake wants this folder for its target `CUDA::sanitizer`.
+        fs::create_dir_all(self.root.join("compute-sanitizer/include"))?;
         absent::elsewhere().try_for_each(|(place, script)| self.write(place, script.as_bytes(), 0o644))?;
         self.write("bin/bin2c", absent::BIN2C.as_bytes(), 0o755)
     }
 
-    fn fill_libraries(&self, folder: &str, static_runtimes: &[&str]) -> io::Result<()> {
-        let place = |name: &str| format!("{folder}/{name}");
-        for name in ["libcudart.so", "libcudart.so.12"].iter().chain(static_runtimes) {
+    fn fill_libraries(&self) -> io::Result<()> {
+        let place = |name: &str| format!("lib64/{name}");
+        // CMake links `cudart_static` by default. The linker goes by a file's contents, and so takes the shared library.
+        for name in ["libcudart.so", "libcudart.so.12", "libcudart_static.a"] {
             self.link(&place(name), self.data.join("lib/libcudart.so.12"))?;
         }
         // `include` leads into the current runtime's folder.

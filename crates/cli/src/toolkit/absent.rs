@@ -45,7 +45,6 @@ const LIBRARIES: &[Library] = &[
     library("NVRTC", "nvrtc nvrtc-builtins", "nvrtcCreateProgram"),
     library("library form of NVTX 3", "nvtx3interop", ""),
     library("PTX compiler library", "nvptxcompiler", "nvPTXCompilerCreate"),
-    library("Compute Sanitizer API", "sanitizer-public", "sanitizerSubscribe"),
 ];
 
 const NVML: Library = library("NVML", "nvidia-ml", "nvmlInit nvmlInit_v2 nvmlInitWithFlags");
@@ -68,6 +67,10 @@ pub fn libraries() -> impl Iterator<Item = (String, String)> {
 pub fn elsewhere() -> impl Iterator<Item = (&'static str, String)> {
     let files = [
         ("nvvm/lib64/libnvvm.so", library("libNVVM", "nvvm", "nvvmCreateProgram")),
+        (
+            "compute-sanitizer/libsanitizer-public.so",
+            library("Compute Sanitizer", "sanitizer-public", "sanitizerSubscribe"),
+        ),
         // CMake looks here last, and no linker does, so the system's own OpenCL comes first.
         ("lib64/lib/stubs/libOpenCL.so", library("OpenCL", "OpenCL", "clGetPlatformIDs")),
     ];

@@ -1,8 +1,19 @@
-//! A project that knows only nvcc, built by CMake, and ptxkit under ccache. The manual's commands use Make.
+//! Projects that know only nvcc, built by CMake, Meson and Make, and ptxkit under ccache.
+
+use std::process::Command;
 
 use crate::{KERNEL_PROGRAM, Project, finish};
 
 const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/sums");
+const LIBRARIES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/projects/libraries");
+
+/// A command with the variables that the manual sets for Make and Meson.
+fn with_toolkit(project: &Project, program: &str) -> Command {
+    let home = project.ptxkit("cuda-home").succeeds().trim_end().to_owned();
+    let mut command = project.command(program);
+    command.env("PATH", format!("{home}/bin:{}", std::env::var("PATH").unwrap())).env("CUDA_HOME", home);
+    command
+}
 
 #[test]
 fn cmake_builds_tests_and_installs_an_unchanged_project() {
@@ -15,6 +26,39 @@ fn cmake_builds_tests_and_installs_an_unchanged_project() {
     }
     assert!(finish(project.command("ctest").env_remove("LD_LIBRARY_PATH")).succeeds().contains("100% tests passed"));
     assert_eq!(project.start("to/bin/sums").succeeds(), "ok\n");
+}
+
+#[test]
+fn cmake_has_every_target_and_only_a_caller_of_an_absent_library_fails() {
+    let project = Project::plain();
+    let toolchain = format!("-DCMAKE_TOOLCHAIN_FILE={}", project.ptxkit("cmake-toolchain").succeeds().trim_end());
+    let cmake = |arguments: &[&str]| finish(project.command("cmake").args(arguments).env("PTXKIT_ARCH", "cpu"));
+    cmake(&["-S", LIBRARIES, "-B", ".", &toolchain]).succeeds();
+    cmake(&["--build", "."]).succeeds();
+    assert_eq!(project.ptxkit("exec -- ./names_them_all").succeeds(), "1 device\n");
+    assert_eq!(project.start("threads").succeeds(), "800 of 1, threads add up to 3\n");
+    cmake(&["--build", ".", "--target", "calls_cublas"]).fails(2, "ptxkit has no cuBLAS, which this program calls");
+}
+
+#[test]
+fn meson_finds_the_compiler_and_the_dependency() {
+    let project = Project::plain();
+    finish(with_toolkit(&project, "meson").args(["setup", "build", LIBRARIES])).succeeds();
+    finish(project.command("ninja").args(["-C", "build"])).succeeds();
+    let libraries = project.ptxkit("cuda-home").succeeds().replace('\n', "/lib64");
+    let mut linked_by_gcc = project.command(project.path("build/names_only"));
+    assert_eq!(finish(linked_by_gcc.env("LD_LIBRARY_PATH", libraries)).succeeds(), "1 device\n");
+    assert_eq!(project.start("build/threads").succeeds(), "800 of 1, threads add up to 3\n");
+}
+
+#[test]
+fn make_finds_the_toolkit_under_cuda_home() {
+    let project = Project::plain();
+    let mut make = with_toolkit(&project, "make");
+    make.args(["-s", "-f", &format!("{LIBRARIES}/Makefile"), &format!("VPATH={LIBRARIES}")]);
+    assert_eq!(finish(make.env("NVCC_APPEND_FLAGS", "-O1 -arch=sm_61")).succeeds(), "CUDA 12.9\n");
+    assert_eq!(project.start("names_only").succeeds(), "1 device\n");
+    assert_eq!(project.start("threads").succeeds(), "750 of 3, threads add up to 3\n");
 }
 
 #[test]

@@ -119,6 +119,8 @@ pub struct Options {
     pub question: Option<Question>,
     /// `-run`
     pub runs_program: bool,
+    /// The only input of `-run`, if that is a program and so needs no build.
+    pub built_program: Option<PathBuf>,
     /// `-run-args`
     pub program_arguments: Vec<String>,
     /// `-###`
@@ -190,7 +192,7 @@ impl Options {
     pub fn parse(arguments: &[String], mode: Mode) -> Result<Self, Error> {
         let arguments = response::expand(arguments)?;
         let mut options = parser::parse(&arguments, mode, Dialect::Nvcc)?;
-        if options.question.is_some() && mode == Mode::Compile {
+        if (options.question.is_some() || options.built_program.is_some()) && mode == Mode::Compile {
             return Ok(options);
         }
         let is_whole_program = options.whole_program || mode == Mode::Run && options.has_nothing_for_the_host();

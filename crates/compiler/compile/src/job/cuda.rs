@@ -10,6 +10,18 @@ use crate::invocation::Invocation;
 use crate::options::Source;
 use crate::prelude::{PRELUDE, Prelude};
 
+/// nvcc's host compiler never sees device code, and clang's host pass does. So under `-Xcompiler -Werror`, the warnings
+/// that ordinary device code brings stay warnings.
+const NO_ERRORS_ON_THE_HOST: [&str; 7] = [
+    "-Wno-error=sign-compare",
+    "-Wno-error=unknown-pragmas",
+    "-Wno-error=unneeded-internal-declaration",
+    "-Wno-error=unused-function",
+    "-Wno-error=unused-lambda-capture",
+    "-Wno-error=unused-parameter",
+    "-Wno-error=unused-private-field",
+];
+
 impl Planner<'_> {
     pub(super) fn cuda_compiler(&self, source: &Source, target: Option<DeviceTarget>, product: &Path) -> Invocation {
         let mut command = self.cuda_defaults(target);
@@ -49,7 +61,7 @@ impl Planner<'_> {
                 command.use_isa_of(target).push(["-O3", "-gline-directives-only"]).push(MEANING).push(CUDA_FRONT_END)
             }
             // nvcc's host compiler is GCC, with which a function that lacks its `return` returns unless it is optimised.
-            None => command.push(["--cuda-host-only", "-fno-strict-return"]),
+            None => command.push(["--cuda-host-only", "-fno-strict-return"]).push(NO_ERRORS_ON_THE_HOST),
         };
         command
     }

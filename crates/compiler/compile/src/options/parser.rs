@@ -157,6 +157,15 @@ impl Parser {
 
     /// Tells each file's kind. As with nvcc, an `-x` that no source follows is for those before it.
     fn finish_files(&mut self) -> Result<(), Error> {
+        if let [File { name, forced_language: None, .. }] = &self.files[..]
+            && self.options.runs_program
+            && !is_linkable(name)
+            && language_of(Path::new(name)).is_none()
+        {
+            // nvcc starts it through a shell, and Meson quotes it for that.
+            self.options.built_program = Some(name.trim_matches('"').into());
+            return Ok(());
+        }
         let is_last = |before: usize| self.files[before..].iter().all(|file| is_linkable(&file.name));
         let trailing = self.forced_language.filter(|(_, before)| is_last(*before)).map(|(language, _)| language);
         for File { index, name, forced_language, unknown_flag } in &self.files {
