@@ -165,7 +165,7 @@ impl Objects {
     pub fn fork(&mut self) -> Self {
         let fork = |it: &mut Object| {
             let (allocation, written, footprints) = (it.allocation.clone(), it.written.fork(), Footprints::default());
-            Object { allocation, written, history: None, footprints, can_race: it.can_race, origin: it.origin }
+            Object { allocation, written, history: None, footprints, ..*it }
         };
         let slots = self.slots.iter_mut().map(|slot| slot.as_mut().map(fork)).collect();
         Self { slots, live: self.live.clone(), freed: Arc::clone(&self.freed), ..Self::default() }

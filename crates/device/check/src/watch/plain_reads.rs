@@ -34,8 +34,8 @@ impl Watch<'_, '_> {
         } else {
             let mut roots = site.roots.iter().map(|&root| threads.read(Value::Reg(root), 0));
             (site.roots.is_empty() || roots.any(|root| (start..=limit).contains(&root))).then_some(())?;
-            if object.allocation.is_visible_to_host() {
-                launch.probe.see_host_memory();
+            if object.has_unseen_users() {
+                launch.probe.see_outside_memory(object.is_exported);
             }
             let bytes = object.footprints.unrivalled(launch.work?, site.act)?;
             let [first, end, length] = [first - origin, end - origin, length].map(|it| it as usize);
