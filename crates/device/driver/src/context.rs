@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ffi::{c_int, c_uint};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use ptxkit_cuda_abi::{Address, Error, Result, cache_preference, limit};
@@ -20,6 +20,7 @@ use crate::{Handle, output};
 
 /// While the host waits, it shows what has been printed this often, so that a kernel that hangs is not mute.
 const FLUSH_PERIOD: Duration = Duration::from_millis(200);
+const WAIT_AFTER_END: Duration = Duration::from_secs(5);
 
 pub struct Context {
     pub(crate) handle: Handle<Context>,
@@ -41,6 +42,8 @@ pub struct Context {
     /// Only with a tool. The lock makes one step of all that the tool is told about a piece of work.
     pub(crate) trails: Option<Mutex<Trails>>,
     fault: OnceLock<Error>,
+    /// When the program ended, if a tool has the work finished all the same.
+    pub(crate) ended_at: OnceLock<Instant>,
     /// Tells running kernels that the context has failed.
     pub(crate) is_cancelled: Arc<AtomicBool>,
 }
@@ -109,6 +112,7 @@ impl Context {
             pinned_flags: Mutex::default(),
             trails: tool.map(|tool| Mutex::new(Trails { all: Trail::new(tool), blocking: Trail::new(tool) })),
             fault: OnceLock::new(),
+            ended_at: OnceLock::new(),
             is_cancelled: Arc::default(),
         }
     }
@@ -207,6 +211,15 @@ impl Context {
     /// The sticky error, if there is one.
     pub(crate) fn health(&self) -> Result<()> {
         self.fault.get().map_or(Ok(()), |&error| Err(error))
+    }
+
+    /// Whether a wait for a value or for another process is to be given up, since what it waits for may never come.
+    pub(crate) fn stops_waiting(&self) -> bool {
+        if self.ended_at.get().is_some_and(|time| time.elapsed() > WAIT_AFTER_END) {
+            let reason = "the program has ended while a stream waits for a value or an event, so later work is not run";
+            self.fail(Error::LAUNCH_TIMEOUT, || output::explain_fault(reason));
+        }
+        self.health().is_err()
     }
 
     /// Spoils the context. Only the first fault counts, and only it is explained, before any call can return it.

@@ -2,6 +2,7 @@
 
 use std::ffi::{c_int, c_uint};
 use std::sync::Arc;
+use std::time::Instant;
 
 use parking_lot::{Mutex, MutexGuard};
 use ptxkit_cuda_abi::boundary::ThreadStack;
@@ -245,8 +246,9 @@ impl Driver {
         context.synchronize()
     }
 
-    /// Waits for every context, and says whether all are free of faults.
+    /// Waits for every context as the program ends, and says whether all are free of faults.
     pub fn finish_all_work(&self) -> bool {
+        self.contexts.all().iter().for_each(|context| _ = context.ended_at.set(Instant::now()));
         self.contexts.all().iter().filter(|context| context.synchronize().is_err()).count() == 0
     }
 

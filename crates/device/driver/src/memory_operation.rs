@@ -71,7 +71,7 @@ impl Driver {
             let (memory, work) = (Arc::clone(&self.memory), stream.announce());
             stream.submit_suspendable(None, move |context| {
                 let context = Arc::clone(context);
-                poll_until(move || operation.attempt(&memory, &work, &context) || context.health().is_err())
+                poll_until(move || operation.attempt(&memory, &work, &context) || context.stops_waiting())
             })?;
         }
         Ok(())

@@ -90,7 +90,7 @@ impl Recording {
             let reason = format!("process {process} has recorded a shared event, and has ended before its work did");
             context.fail(Error::ILLEGAL_STATE, || output::explain_fault(&reason));
         }
-        self.is_reached() || context.health().is_err()
+        self.is_reached() || context.stops_waiting()
     }
 
     fn process(&self) -> &AtomicU64 {
