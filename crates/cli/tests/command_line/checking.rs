@@ -78,6 +78,7 @@ fn blocks_on_several_cores_are_checked_against_each_other() {
         ("stream", 66, &["race between streams"]),
         ("race", 66, &["two blocks", "(5,0,0) of block (511,0,0)", "(3,0,0) of block (0,0,0)", "found 1 error"]),
         ("flags", 0, &["warning[race]", "happened 65408 times"]),
+        ("update", 66, &["error[race]"]),
         ("overrun", 66, &["error[out-of-bounds]", "happened 65536 times", "found 1 error"]),
     ] {
         let run = project.ptxkit(&format!("run --check many_blocks.cu -- {mode}"));

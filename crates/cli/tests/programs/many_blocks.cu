@@ -23,6 +23,12 @@ __global__ void reach_across(int *cells) {
 
 __global__ void raise_flags(int *flags) { flags[threadIdx.x * 499] = 1; }
 
+// The second block stores what is there already, but the first has read the cell too.
+__global__ void update_and_store(int *cells) {
+  if (blockIdx.x == 0) cells[threadIdx.x] += 1;
+  else cells[threadIdx.x] = threadIdx.x + 1;
+}
+
 __global__ void overrun(int *cells) { cells[CELLS + threadIdx.x % 2] = 1; }
 
 int main(int, char **argv) {
@@ -38,6 +44,7 @@ int main(int, char **argv) {
   gather<<<BLOCKS, THREADS, 0, streams[1]>>>(first, second, total);
   if (is("race")) reach_across<<<BLOCKS, THREADS>>>(first);
   if (is("flags")) raise_flags<<<BLOCKS, THREADS>>>(first);
+  if (is("update")) update_and_store<<<2, 32>>>(first);
   if (is("overrun")) overrun<<<BLOCKS, THREADS>>>(first);
   printf("%d\n", cudaDeviceSynchronize());
 }

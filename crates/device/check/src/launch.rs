@@ -32,7 +32,7 @@ pub enum Ground<'g> {
     /// The process's, which it locks for each turn.
     Common(&'g SharedState),
     /// One core's own, until that goes back to the team.
-    Fork(&'g Team, Option<State>),
+    Fork(&'g Team, Option<Box<State>>),
 }
 
 impl<'g> CheckedLaunch<'g> {
@@ -132,7 +132,7 @@ impl Drop for CheckedLaunch<'_> {
     fn drop(&mut self) {
         match &mut self.ground {
             Ground::Common(state) => state.lock().ledger.print_new(),
-            Ground::Fork(team, state) => state.take().into_iter().for_each(|fork| team.leave(fork)),
+            Ground::Fork(team, state) => state.take().into_iter().for_each(|fork| team.leave(*fork)),
         }
     }
 }

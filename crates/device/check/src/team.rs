@@ -113,7 +113,7 @@ impl ptxkit_schedule::Team for Team {
         let code = Code::of(&launch.kernel).expect("the team was made for it");
         let mut watch = LaunchWatch::new(self.checker, (launch, code, grid), timeline, Some(self));
         watch.core = core;
-        Box::new(CheckedLaunch::new(self.checker, watch, Ground::Fork(self, Some(fork))))
+        Box::new(CheckedLaunch::new(self.checker, watch, Ground::Fork(self, Some(Box::new(fork)))))
     }
 
     fn finish(&self) {

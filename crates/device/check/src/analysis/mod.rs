@@ -10,8 +10,8 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use ptxkit_ir::{
-    AtomicOp, BasicBlockId, Callee, FunctionId, Id, IdVec, Op, OriginId, Program, Reg, SiteId, Space, SystemCall,
-    Width, alloca_red_zone,
+    Access, AtomicOp, BasicBlockId, Callee, FunctionId, Id, IdVec, Instruction, Op, OriginId, Program, Reg, SiteId,
+    Space, SystemCall, Width, alloca_red_zone,
 };
 use ptxkit_ptx::quirks;
 use ptxkit_schedule::Kernel;
@@ -77,6 +77,8 @@ pub(crate) struct Site {
     pub is_users_line: bool,
     /// A weak load with none of the cases below, whose context is the site itself.
     pub is_plain_read: bool,
+    /// A store to the place that its thread has just read, as in `x[i] += 1`.
+    pub updates: bool,
     /// It may be the first guess of a compare-and-swap, which is allowed to be stale.
     pub guesses: bool,
     /// Its word may end beyond the data: C libraries scan strings so, and an atomic on a byte works on a word.
@@ -185,11 +187,23 @@ impl Analysis {
                     guesses,
                     is_users_line: line.author == Author::User && program.origins[origin].has_own_line,
                     is_plain_read: act == Act::Read && !is_special && is_own_context,
+                    updates: updates(op, &code.instructions[..index]),
                     may_overhang,
                 });
             }
         }
     }
+}
+
+fn updates(op: &Op, earlier: &[Instruction]) -> bool {
+    const NEARBY: usize = 16;
+    let Op::Store { access, .. } = op else { return false };
+    let place = |it: &Access| (it.space, it.base, it.offset, it.size());
+    let since_base = earlier.iter().rev().take(NEARBY).map(|it| &it.op);
+    let mut since_base = since_base.take_while(|op| access.base.reg().is_none_or(|base| !op.writes().contains(&base)));
+    since_base.any(
+        |op| matches!(op, Op::Load { access: read, .. } if place(read) == place(access) && read.semantics.is_weak()),
+    )
 }
 
 fn has_independent_blocks(program: &Program) -> bool {

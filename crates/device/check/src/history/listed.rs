@@ -77,12 +77,13 @@ impl ListedReads {
     /// Whether a write or an update has to know of any.
     ///
     /// The last is dropped if the same threads have read just what they now write, as in `x[i] += 1`. Whatever races
-    /// with that read races with the write.
+    /// with that read races with the write, which [stands for both](Touch::updates).
     #[inline(always)]
     pub fn concern(&mut self, write: &Touch<'_>, times: &Times) -> bool {
         let (shape, extent) = (Shape::of(write), extent_of(write));
         if write.class == Class::Write
-            && shape.stride.is_some()
+            && write.updates
+            && shape.stride == Some(shape.size)
             && self.reads.last().is_some_and(|last| last.shape == shape && self.times[last.times as usize] == *times)
             && self.offsets.ends_with(&starts_of(write))
         {
@@ -113,7 +114,18 @@ impl ListedReads {
                 },
             );
             let (class, warp, size) = (Class::Read, warp.into(), size.into());
-            let touch = Touch { class, warp, lanes, addresses, stride, origin: 0, size, context, doubts_scopes: false };
+            let touch = Touch {
+                class,
+                warp,
+                lanes,
+                addresses,
+                stride,
+                origin: 0,
+                size,
+                context,
+                doubts_scopes: false,
+                updates: false,
+            };
             enter(&touch, self.times[times as usize]);
         }
         self.clear();

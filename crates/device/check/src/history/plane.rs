@@ -40,6 +40,8 @@ pub struct Touch<'a> {
     pub context: u32,
     /// Whether two strong accesses can race, for want of scope.
     pub doubts_scopes: bool,
+    /// Whether it is a write whose stamp stands for the same thread's read before it too.
+    pub updates: bool,
 }
 
 /// The lanes that may race, each with the earlier access.

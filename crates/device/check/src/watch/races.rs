@@ -78,7 +78,18 @@ impl Watch<'_, '_> {
         let Some((origin, Some(history))) = object.map(|object| (object.origin, &mut object.history)) else { return };
         let (warp, lanes) = (thread / WARP_SIZE as u32, LaneMask(1 << (thread as usize % WARP_SIZE)));
         let (class, addresses) = (Class::Write, &Lanes::splat(address));
-        let touch = Touch { class, warp, lanes, addresses, stride: None, origin, size, context, doubts_scopes: false };
+        let touch = Touch {
+            class,
+            warp,
+            lanes,
+            addresses,
+            stride: None,
+            origin,
+            size,
+            context,
+            doubts_scopes: false,
+            updates: false,
+        };
         history.record(&touch, &self.block.order.view(warp, true, &self.launch.timeline), &mut self.launch.conflicts);
         self.launch.conflicts.clear();
     }
@@ -113,6 +124,7 @@ impl Watch<'_, '_> {
             size: site.size,
             context,
             doubts_scopes,
+            updates: site.updates,
         };
         let view = self.block.order.view(warp, is_shared, &self.launch.timeline);
         let view = if analysis.is_in_lock_step { view.in_lock_step() } else { view };
@@ -146,7 +158,7 @@ impl Watch<'_, '_> {
             if self.is_runtimes(sites, used.addresses[lane]) || !is_race(sites, is_shared, distance) {
                 continue;
             }
-            if other.reads || !self.stores_same_value(used, lane) {
+            if other.reads || other.updates || !self.stores_same_value(used, lane) {
                 reported |= LaneMask(1 << lane);
                 self.report_race(Kind::Race, used, context, (lane, earlier), distance);
             } else if !warned.has(lane) && sites.iter().any(|site| site.author == Author::User) {
