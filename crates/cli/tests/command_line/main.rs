@@ -8,6 +8,7 @@ mod cache;
 mod cc;
 mod checking;
 mod device_code;
+mod dialect;
 mod doctor;
 mod exec;
 mod flags;

@@ -15,6 +15,8 @@ use crate::{Error, Scratch};
 /// A mend can uncover further errors, but not for ever.
 const MOST_ROUNDS: usize = 8;
 
+const CXX17: &str = "-std=gnu++17";
+
 /// The flags that concern the preprocessor alone. Each takes a value, joined to it or as the next word.
 const PREPROCESSOR_FLAGS: [&str; 7] = ["-D", "-U", "-include", "-imacros", "-MF", "-MT", "-MQ"];
 const DEPENDENCY_FLAGS: [&str; 5] = ["-MD", "-MMD", "-MP", "-MG", "-MV"];
@@ -49,6 +51,13 @@ pub(crate) fn run(command: &Invocation, task: &str) -> Result<(), Error> {
 pub(crate) fn retry(command: &Invocation, first: Output, task: &str) -> Result<Attempt, Error> {
     let mut attempt = Attempt { output: first, command: command.clone(), _mended: None };
     let Some(path) = command.cuda_source().filter(|_| is_refusal(&attempt.output)) else { return Ok(attempt) };
+    if needs_cxx17(&attempt.output) && !command.has(CXX17) {
+        let newer = command.clone().push([CXX17]).clone();
+        let mut attempt = retry(&newer, newer.held(task)?, task)?;
+        let note = format!("ptxkit: warning: {task} as C++17, which CCCL 3 needs\n");
+        attempt.output.stderr.splice(..0, note.into_bytes());
+        return Ok(attempt);
+    }
     if let Some(mended) = compile_mended(command, path, &attempt.output, task)? {
         attempt = mended;
     }
@@ -87,6 +96,12 @@ fn compile_mended(command: &Invocation, path: &Path, first: &Output, task: &str)
     };
     output.stderr.splice(..0, preprocessed.stderr);
     Ok(source.is_mended().then_some(Attempt { output, command, _mended: Some(scratch) }))
+}
+
+/// CUDA 12's Thrust and CUB take C++11 and C++14, and ours stop with an `#error`.
+fn needs_cxx17(output: &Output) -> bool {
+    let said = String::from_utf8_lossy(&output.stderr);
+    ["requires at least C++17", "requires at least C++ 17"].iter().any(|sign| said.contains(sign))
 }
 
 fn is_refusal(output: &Output) -> bool {
