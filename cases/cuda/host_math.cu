@@ -1,5 +1,4 @@
 // The math functions that CUDA adds to C's agree on the host and the device, and __tanhf and __trap are as CUDA's.
-// flags: -arch=sm_75
 #include <cstdio>
 
 #define CHECK(condition) (void)((condition) || (failures++, printf("line %d: %s\n", __LINE__, #condition)))
