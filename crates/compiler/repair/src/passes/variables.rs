@@ -59,6 +59,20 @@ fn has_cycle_or_long_chain(module: &Module<'_>) -> bool {
     waits_for.iter().any(|&count| count > 0)
 }
 
+/// PTX cannot initialise a variable with an address in shared memory. Unoptimised code keeps a constant reference to a
+/// `__shared__` variable as such a one, although nothing reads it.
+pub(crate) fn drop_unread_shared_addresses(module: &Module<'_>, edits: &mut Edits) {
+    let is_shared = |name| module.global(name).is_some_and(|it| it.address_space() == "addrspace(3)");
+    for variable in module.all(Sort::Variable).filter(|variable| variable.has("internal")) {
+        let mut mentions = variable.head[1..].iter().filter(|token| token.kind == Kind::Global);
+        if mentions.any(|mention| is_shared(mention.text()))
+            && module.tokens().filter(|token| token.text() == variable.name.text()).count() == 1
+        {
+            edits.replace(&variable.head, "");
+        }
+    }
+}
+
 /// The back end would declare a `.u24`, or give a half a double's literal. In a structure the same value is written as
 /// bytes.
 pub(crate) fn wrap_odd_scalars(module: &Module<'_>, edits: &mut Edits) {

@@ -50,6 +50,7 @@ pub fn repair(ir: String, settings: Settings) -> Result<String, Unsupported> {
         &|module, edits| structures::run(module, edits, kind),
         &calls::redeclare_mismatched,
         &only_if(is_whole, calls::dispatch_indirect),
+        &variables::drop_unread_shared_addresses,
         &variables::break_cycles,
         &|module, edits| calls::mark_variadic(module, edits, kind),
         &variables::wrap_odd_scalars,
