@@ -3,15 +3,23 @@
 //! Sums of narrow floats are those of the board's [tensor cores](crate::tensor_core). The others start from C and go up
 //! the inner dimension, which for `.f64` is a chain of fused multiply-adds.
 
-use ptxkit_ir::matrix::{Element, Fragment, MatrixArithmetic, MatrixProduct};
+use ptxkit_ir::matrix::{Element, Fragment, Layout, MatrixArithmetic, MatrixProduct};
 use ptxkit_ir::{Call, FloatOp, Format, Id, Operation};
 use ptxkit_target::Arch;
 
-use crate::tensor_core::{Number, TensorCore};
+use crate::tensor_core::{MOST_ELEMENTS, Number, Product, TensorCore};
 use crate::{Lanes, WARP_SIZE, in_widest_vectors};
 
 /// Every lane of the warp takes part.
 pub fn multiply(product: &MatrixProduct, call: &Call, board: Arch, registers: &mut [Lanes]) {
+    if product.arithmetic == MatrixArithmetic::Single
+        && in_widest_vectors(
+            #[inline(always)]
+            || multiply_ordinary(product, call, board, registers).is_some(),
+        )
+    {
+        return;
+    }
     let arguments: Vec<Lanes> = call.arguments.iter().map(|&value| Lanes::of(value, registers)).collect();
     let operands = Operands { product, arguments: &arguments };
     let results = match product.arithmetic {
@@ -50,6 +58,57 @@ pub fn multiply(product: &MatrixProduct, call: &Call, board: Arch, registers: &m
     };
     for (dst, result) in call.results.iter().zip(results) {
         registers[dst.index()] = result;
+    }
+}
+
+/// `None`, with the registers unchanged, unless the numbers are of ordinary size and the fragments have tiles.
+#[inline(always)]
+fn multiply_ordinary(product: &MatrixProduct, call: &Call, board: Arch, registers: &mut [Lanes]) -> Option<()> {
+    let MatrixProduct { a, b, c, d, .. } = *product;
+    (c.layout == Layout::Accumulator).then_some(())?;
+    let (columns, mut arguments) = (usize::from(b.lines), call.arguments.iter());
+    let [mut left, mut right, mut sums] = [[0; MOST_ELEMENTS]; 3];
+    for (fragment, elements, strides) in
+        [(a, &mut left, [a.length.into(), 1]), (b, &mut right, [1, columns]), (c, &mut sums, [columns, 1])]
+    {
+        let mask = u32::MAX >> (32 - fragment.element.bits());
+        for register in 0..fragment.registers() {
+            let mut spare = None;
+            let lanes = Lanes::borrow(*arguments.next()?, registers, &mut spare);
+            for_each_place(fragment, register, strides, |lane, shift, place| {
+                elements[place % MOST_ELEMENTS] = lanes[lane] as u32 >> shift & mask;
+            });
+        }
+    }
+    let count = |fragment: Fragment| usize::from(fragment.lines) * usize::from(fragment.length);
+    let (left, right) = ((a.element, &left[..count(a)]), (b.element, &right[..count(b)]));
+    let operands = Product { left, right, sums: (c.element, &mut sums[..count(c)]), columns };
+    let core = TensorCore::of(board, a.element, d.element);
+    match arguments.next().map(|&metadata| Lanes::of(metadata, registers)) {
+        Some(metadata) => core.multiply_ordinary(operands, |row, kept| dense_column(product, &metadata, row, kept))?,
+        None => core.multiply_ordinary(operands, |_, inner| inner)?,
+    }
+    for (register, dst) in (0..).zip(&call.results) {
+        let mut lanes = Lanes::default();
+        for_each_place(d, register, [columns, 1], |lane, shift, place| {
+            lanes[lane] |= u64::from(sums[place % MOST_ELEMENTS]) << shift;
+        });
+        registers[dst.index()] = lanes;
+    }
+    Some(())
+}
+
+/// Gives the lane, first bit and place of each element in one register of a fragment that has tiles. `strides` are from
+/// line to line, and along a line.
+#[inline(always)]
+fn for_each_place(fragment: Fragment, register: u32, strides: [usize; 2], mut visit: impl FnMut(usize, u32, usize)) {
+    let (per_register, step) = (fragment.element.per_register(), fragment.run() as usize * strides[1]);
+    for within in 0..per_register {
+        let (line, along) = fragment.place(0, register * per_register + within);
+        let first = line as usize * strides[0] + along as usize * strides[1];
+        for lane in 0..WARP_SIZE {
+            visit(lane, within * fragment.element.bits(), first + lane / 4 * strides[0] + lane % 4 * step);
+        }
     }
 }
 
@@ -110,7 +169,7 @@ impl Operands<'_> {
         let sums = unpack(c, c_registers, &|row, column| row * columns + column);
         let row_of_right = |index: usize| {
             let (row, kept) = (index / usize::from(a.length), index % usize::from(a.length));
-            metadata.first().map_or(kept, |metadata| self.dense_column(metadata, row, kept))
+            metadata.first().map_or(kept, |metadata| dense_column(self.product, metadata, row, kept))
         };
         Matrices { rows_of_right: (0..left.len()).map(row_of_right).collect(), left, right, sums }
     }
@@ -124,23 +183,23 @@ impl Operands<'_> {
         });
         results
     }
+}
 
-    /// Where an element of a sparse A belongs. PTX ISA, "Sparse matrix storage".
-    fn dense_column(&self, metadata: &Lanes, row: usize, kept: usize) -> usize {
-        let (product, is_lower) = (self.product, row / 8);
-        let per_chunk = product.kept_per_chunk() as usize;
-        let (chunk, within) = (kept / per_chunk, kept % per_chunk);
-        let (lane, field) = match product.a.element.bits() {
-            16.. => (chunk / 4, 4 * is_lower + chunk % 4),
-            _ => (is_lower + 2 * (chunk / 8), chunk % 8),
-        };
-        let first_lane = 4 * (row % 8) + usize::from(product.sparsity_selector.unwrap_or(0) * product.metadata_lanes());
-        let index = |which: usize| (metadata[first_lane + lane] >> (4 * field + 2 * which)) as usize & 3;
-        match per_chunk {
-            1 => 2 * chunk + index(0) / 2,
-            2 => 4 * chunk + index(within),
-            _ => 8 * chunk + 2 * index(within / 2) + within % 2,
-        }
+/// Where an element of a sparse A belongs. PTX ISA, "Sparse matrix storage".
+fn dense_column(product: &MatrixProduct, metadata: &Lanes, row: usize, kept: usize) -> usize {
+    let is_lower = row / 8;
+    let per_chunk = product.kept_per_chunk() as usize;
+    let (chunk, within) = (kept / per_chunk, kept % per_chunk);
+    let (lane, field) = match product.a.element.bits() {
+        16.. => (chunk / 4, 4 * is_lower + chunk % 4),
+        _ => (is_lower + 2 * (chunk / 8), chunk % 8),
+    };
+    let first_lane = 4 * (row % 8) + usize::from(product.sparsity_selector.unwrap_or(0) * product.metadata_lanes());
+    let index = |which: usize| (metadata[first_lane + lane] >> (4 * field + 2 * which)) as usize & 3;
+    match per_chunk {
+        1 => 2 * chunk + index(0) / 2,
+        2 => 4 * chunk + index(within),
+        _ => 8 * chunk + 2 * index(within / 2) + within % 2,
     }
 }
 

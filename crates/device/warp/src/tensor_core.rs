@@ -4,9 +4,13 @@
 //! exponents. They and the running sum are aligned to the largest exponent, cut off towards zero, and added exactly.
 //! The parameters are from Khattak and Mikaitis, "Accurate Models of NVIDIA Tensor Cores", and Xie et al., "MMA-Sim".
 
+mod ordinary;
+
 use ptxkit_ir::matrix::Element;
 use ptxkit_ir::{Format, Rounding, SmallFloat};
 use ptxkit_target::Arch;
+
+pub use self::ordinary::{MOST_ELEMENTS, Product};
 
 /// The exponent of a zero, which takes no part in the alignment.
 const NO_EXPONENT: i32 = -400;
@@ -45,11 +49,7 @@ impl Number {
     /// A subnormal has its format's least normal exponent.
     #[inline(always)]
     fn with_value(element: Element, value: f64) -> Self {
-        let least = match element {
-            Element::Small(SmallFloat::F16 | SmallFloat::E5m2) => -14,
-            Element::Small(SmallFloat::E4m3) => -6,
-            _ => -126,
-        };
+        let least = least_exponent(element);
         let exponent = ((value.to_bits() >> 52) as i32 & 0x7ff) - 1023;
         Self { value, exponent: if value == 0.0 { NO_EXPONENT } else { exponent.clamp(least, 128) } }
     }
@@ -81,7 +81,8 @@ impl TensorCore {
         }
         for (((total, scale), &exponent), sum) in totals.iter_mut().zip(&mut scales).zip(&*largest).zip(&*sums) {
             *scale = power_of_two(self.term_bits - exponent);
-            *total = (sum.value * *scale).trunc();
+            // The adder has no negative zero.
+            *total = (sum.value * *scale).trunc() + 0.0;
         }
         // A double holds each of these exactly, and passes infinities and NaNs on as the hardware does.
         for (factor, others) in terms {
@@ -118,6 +119,15 @@ impl TensorCore {
             }
         };
         if rounded.abs() >= limit { rounded * f64::INFINITY } else { rounded }
+    }
+}
+
+#[inline(always)]
+fn least_exponent(element: Element) -> i32 {
+    match element {
+        Element::Small(SmallFloat::F16 | SmallFloat::E5m2) => -14,
+        Element::Small(SmallFloat::E4m3) => -6,
+        _ => -126,
     }
 }
 
