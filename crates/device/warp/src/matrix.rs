@@ -85,8 +85,10 @@ fn multiply_ordinary(product: &MatrixProduct, call: &Call, board: Arch, register
     let operands = Product { left, right, sums: (c.element, &mut sums[..count(c)]), columns };
     let core = TensorCore::of(board, a.element, d.element);
     match arguments.next().map(|&metadata| Lanes::of(metadata, registers)) {
-        Some(metadata) => core.multiply_ordinary(operands, |row, kept| dense_column(product, &metadata, row, kept))?,
-        None => core.multiply_ordinary(operands, |_, inner| inner)?,
+        Some(metadata) => {
+            core.multiply_ordinary(operands, Some(&|row, kept| dense_column(product, &metadata, row, kept)))?
+        }
+        None => core.multiply_ordinary(operands, None)?,
     }
     for (register, dst) in (0..).zip(&call.results) {
         let mut lanes = Lanes::default();
@@ -106,8 +108,11 @@ fn for_each_place(fragment: Fragment, register: u32, strides: [usize; 2], mut vi
     for within in 0..per_register {
         let (line, along) = fragment.place(0, register * per_register + within);
         let first = line as usize * strides[0] + along as usize * strides[1];
-        for lane in 0..WARP_SIZE {
-            visit(lane, within * fragment.element.bits(), first + lane / 4 * strides[0] + lane % 4 * step);
+        let shift = within * fragment.element.bits();
+        for line in 0..WARP_SIZE / 4 {
+            for quarter in 0..4 {
+                visit(4 * line + quarter, shift, first + line * strides[0] + quarter * step);
+            }
         }
     }
 }

@@ -12,6 +12,8 @@ use super::{NO_EXPONENT, TensorCore, least_exponent};
 
 /// The most elements that a matrix has.
 pub const MOST_ELEMENTS: usize = 512;
+/// The most elements that a row on the left has.
+const MOST_INNER: usize = 32;
 /// Every result has a multiple of so many columns.
 const WIDTH: usize = 8;
 /// Within these, no product, scale or sum leaves the normal range of single precision.
@@ -34,30 +36,41 @@ pub struct Product<'a> {
 }
 
 impl TensorCore {
-    /// `None`, with the sums spoilt, if a number is not ordinary. `row_of_right` takes the row and column of an element on the left.
+    /// `None`, with the sums spoilt, if a number is not ordinary. For a sparse matrix on the left, `rows_of_right` takes an
+    /// element's row and column.
     #[inline(always)]
-    pub fn multiply_ordinary(self, product: Product<'_>, row_of_right: impl Fn(usize, usize) -> usize) -> Option<()> {
+    pub fn multiply_ordinary(
+        self,
+        product: Product<'_>,
+        rows_of_right: Option<&dyn Fn(usize, usize) -> usize>,
+    ) -> Option<()> {
         let Product { left: (left_element, left_bits), right, sums: (sum_element, sum_bits), columns } = product;
         let (mut left, mut others, mut sums) = (Numbers::ZEROS, Numbers::ZEROS, Numbers::ZEROS);
         left.decode(left_element, left_bits, FACTOR_EXPONENTS)?;
         others.decode(right.0, right.1, FACTOR_EXPONENTS)?;
         sums.decode(sum_element, sum_bits, SUM_EXPONENTS)?;
         let length = left_bits.len() / (sum_bits.len() / columns);
-        for (row, results) in sum_bits.chunks_exact_mut(columns).enumerate() {
-            for (part, results) in results.as_chunks_mut::<WIDTH>().0.iter_mut().enumerate() {
-                let (values, exponents) = sums.eight(row * columns + part * WIDTH);
-                let (mut values, mut exponents) = (*values, *exponents);
-                for first in (0..length).step_by(self.group) {
-                    let terms = (first..length.min(first + self.group)).map(|inner| {
-                        let (index, other) = (row * length + inner, row_of_right(row, inner) * columns + part * WIDTH);
-                        (left.values[index], left.exponents[index], others.eight(other))
-                    });
-                    self.add_group(&mut values, &mut exponents, terms).then_some(())?;
+        // For each element of a row on the left, some columns of the row on the right that it multiplies.
+        let (mut panel, mut panel_exponents) = ([[0.0; WIDTH]; MOST_INNER], [[0; WIDTH]; MOST_INNER]);
+        for column in (0..columns).step_by(WIDTH) {
+            for (row, results) in sum_bits.chunks_exact_mut(columns).enumerate() {
+                for inner in 0..if row == 0 || rows_of_right.is_some() { length } else { 0 } {
+                    let other = rows_of_right.map_or(inner, |row_of| row_of(row, inner));
+                    (panel[inner], panel_exponents[inner]) = others.eight(other * columns + column);
                 }
-                *results = match self.result {
-                    Element::Small(format) => values.map(|sum| format.narrow(sum, Rounding::Nearest) as u32),
-                    _ => values.map(f32::to_bits),
-                };
+                let (mut values, mut exponents) = sums.eight(row * columns + column);
+                let mut first = 0;
+                while first < length {
+                    let (own, count) = (row * length + first, self.group.min(length - first));
+                    let factors = (&left.values[own..][..count], &panel[first..][..count]);
+                    let their_exponents = (&left.exponents[own..][..count], &panel_exponents[first..][..count]);
+                    self.add_group(&mut values, &mut exponents, factors, their_exponents).then_some(())?;
+                    first += count;
+                }
+                results[column..][..WIDTH].copy_from_slice(&match self.result {
+                    Element::Small(format) => each(|column| format.narrow(values[column], Rounding::Nearest) as u32),
+                    _ => each(|column| values[column].to_bits()),
+                });
             }
         }
         Some(())
@@ -65,15 +78,16 @@ impl TensorCore {
 
     /// Tells whether the sums are still finite in their format.
     #[inline(always)]
-    fn add_group<'a>(
+    fn add_group(
         self,
         sums: &mut [f32; WIDTH],
         exponents: &mut [i32; WIDTH],
-        terms: impl Iterator<Item = (f32, i32, (&'a [f32; WIDTH], &'a [i32; WIDTH]))> + Clone,
+        (factors, rows): (&[f32], &[[f32; WIDTH]]),
+        (factor_exponents, row_exponents): (&[i32], &[[i32; WIDTH]]),
     ) -> bool {
         // A sum that has cancelled to less than this has no bits that the scale would lose.
         let mut largest = each(|column| exponents[column].max(*SUM_EXPONENTS.start()));
-        for (_, exponent, (_, others)) in terms.clone() {
+        for (exponent, others) in factor_exponents.iter().zip(row_exponents) {
             largest = each(|column| largest[column].max(exponent + others[column]));
         }
         let scales = each(|column| power_of_two(self.term_bits - largest[column]));
@@ -81,7 +95,7 @@ impl TensorCore {
         let cut = |term: f32, column: usize| unsafe { (term * scales[column]).to_int_unchecked::<i32>() };
         // Sixteen products fit in 32 bits, but not with the sum.
         let mut products = [0i32; WIDTH];
-        for (factor, _, (others, _)) in terms {
+        for (factor, others) in factors.iter().zip(rows) {
             products = each(|column| products[column].wrapping_add(cut(factor * others[column], column)));
         }
         let exact = each(|column| {
@@ -132,9 +146,9 @@ impl Numbers {
     }
 
     #[inline(always)]
-    fn eight(&self, first: usize) -> (&[f32; WIDTH], &[i32; WIDTH]) {
+    fn eight(&self, first: usize) -> ([f32; WIDTH], [i32; WIDTH]) {
         let (values, exponents) = (self.values.as_chunks().0, self.exponents.as_chunks().0);
-        (&values[first / WIDTH], &exponents[first / WIDTH])
+        (values[first / WIDTH], exponents[first / WIDTH])
     }
 }
 
@@ -149,7 +163,8 @@ fn each<T: Copy + Default>(of_column: impl Fn(usize) -> T) -> [T; WIDTH] {
 
 #[inline(always)]
 fn exponent_of(value: f32, least: i32) -> i32 {
-    if value == 0.0 { NO_EXPONENT } else { (((value.to_bits() >> 23) as i32 & 0xff) - 127).max(least) }
+    let field = (value.to_bits() >> 23) as i32 & 0xff;
+    (field - 127).max(least) + i32::from(field == 0) * NO_EXPONENT
 }
 
 /// To nearest even, by adding a number whose last bit is the half's.
@@ -205,7 +220,7 @@ mod tests {
             }
             let product =
                 Product { left: (factor, &left), right: (factor, &right), sums: (result, &mut sums), columns: WIDTH };
-            if core.multiply_ordinary(product, |_, inner| inner).is_some() {
+            if core.multiply_ordinary(product, None).is_some() {
                 assert_eq!(sums, Vec::from_iter(expected.iter().map(|&sum| core.encode(sum) as u32)), "round {round}");
                 compared += 1;
             }
