@@ -44,7 +44,7 @@ fn cmake_has_every_target_and_only_a_caller_of_an_absent_library_fails() {
 fn meson_finds_the_compiler_and_the_dependency() {
     let project = Project::plain();
     finish(with_toolkit(&project, "meson").args(["setup", "build", LIBRARIES])).succeeds();
-    finish(project.command("ninja").args(["-C", "build"])).succeeds();
+    finish(with_toolkit(&project, "ninja").args(["-C", "build"])).succeeds();
     let libraries = project.ptxkit("cuda-home").succeeds().replace('\n', "/lib64");
     let mut linked_by_gcc = project.command(project.path("build/names_only"));
     assert_eq!(finish(linked_by_gcc.env("LD_LIBRARY_PATH", libraries)).succeeds(), "1 device\n");
