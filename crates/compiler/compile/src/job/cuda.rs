@@ -70,7 +70,12 @@ impl Planner<'_> {
         let sysroot = &self.environment.sysroot;
         let mut command = self.clang();
         // nvcc takes these, at most with a warning.
-        command.push(["-Wno-c++11-narrowing", "-Wno-register", "-Wno-reserved-user-defined-literal", "-Wno-cuda-compat"]);
+        command.push([
+            "-Wno-c++11-narrowing",
+            "-Wno-register",
+            "-Wno-reserved-user-defined-literal",
+            "-Wno-cuda-compat",
+        ]);
         if let Some(toolkit) = &self.toolkit {
             command.push([&format!("--cuda-path={}", toolkit.root.display()), "-Wno-unknown-cuda-version"]);
             command.push(["--no-cuda-version-check", "-idirafter"]).push([sysroot.toolkit_fillers_dir()]);
