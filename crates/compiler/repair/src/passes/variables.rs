@@ -63,7 +63,7 @@ fn has_cycle_or_long_chain(module: &Module<'_>) -> bool {
 /// `__shared__` variable as such a one, although nothing reads it.
 pub(crate) fn drop_unread_shared_addresses(module: &Module<'_>, edits: &mut Edits) {
     let is_shared = |name| module.global(name).is_some_and(|it| it.address_space() == "addrspace(3)");
-    for variable in module.all(Sort::Variable).filter(|variable| variable.has("internal")) {
+    for variable in module.all(Sort::Variable).filter(|it| it.has("internal") || it.has("linkonce_odr")) {
         let mut mentions = variable.head[1..].iter().filter(|token| token.kind == Kind::Global);
         if mentions.any(|mention| is_shared(mention.text()))
             && module.tokens().filter(|token| token.text() == variable.name.text()).count() == 1
