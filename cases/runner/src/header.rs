@@ -9,7 +9,7 @@ pub const FORMAT: &str = "\
 A case is a source file, or a folder of sources that are built together. It passes when it exits 0 and ends its output
 with the line `ok`, unless the file, or the folder's `main`, says otherwise:
 
-  // flags: FLAGS             More flags for `ptxkit run`. Those of the test or the command line come after them
+  // flags: FLAGS             More flags for `ptxkit run`, quoted as for a shell. A test's own come after them
   // status: N                The exit status
   // finds: KIND LINE         What --check must report
   // provokes: KIND...        All that --check reports of the faults that the case makes on purpose
@@ -47,7 +47,7 @@ impl Header {
     fn take(&mut self, key: &str, value: &str) -> Result<()> {
         let mut words = value.split_whitespace().map(str::to_owned).peekable();
         match key {
-            "flags" => self.take_flags(words),
+            "flags" => self.take_flags(shlex::split(value).context("a quote is not closed")?.into_iter()),
             "status" => self.status = value.trim().parse()?,
             "finds" => {
                 let (kind, line) = value.split_once(' ').context("it takes a kind and a line")?;
