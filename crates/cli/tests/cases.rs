@@ -100,10 +100,13 @@ fn assembles(case: &Case, flag: &str) -> Result<(), Failed> {
     let scratch = tempfile::tempdir()?;
     let (ptx, cubin) = (scratch.path().join("device.ptx"), scratch.path().join("device.cubin"));
     // Relocatable code may name symbols that another file defines.
-    let (relocatable, unlinked) = (case.sources.len() > 1).then_some(("-rdc=true", "--compile-only")).unzip();
+    let flags = case.compiler_flags(&["-ptx", flag]);
+    let is_relocatable = case.sources.len() > 1 || flags.contains(&"-rdc=true");
+    let (relocatable, unlinked) = is_relocatable.then_some(("-rdc=true", "--compile-only")).unzip();
     for source in case.sources.iter().filter(|source| source.extension().unwrap() == "cu") {
-        let flags = case.compiler_flags(&["-ptx", "-arch=sm_80", flag]);
-        let output = ptxkit().arg("cc").args(flags).args(relocatable).arg("-o").args([&ptx, source]).output()?;
+        let mut compiler = ptxkit();
+        compiler.env("PTXKIT_ARCH", "sm_80").arg("cc").args(&flags).args(relocatable);
+        let output = compiler.arg("-o").args([&ptx, source]).output()?;
         require(output.status.success(), "PTX", &output)?;
         let output = Command::new(ptxas()).args(unlinked).args(["-arch=sm_80", "-o"]).args([&cubin, &ptx]).output()?;
         require(output.status.success(), "that ptxas accepts the PTX", &output)?;
