@@ -121,10 +121,6 @@ impl Context {
         self.owner.0
     }
 
-    pub fn device(&self) -> c_int {
-        self.device
-    }
-
     pub fn flags(&self) -> c_uint {
         self.settings.lock().flags
     }

@@ -145,6 +145,15 @@ impl Driver {
             .map_err(|_| if is_known() { Error::CONTEXT_IS_DESTROYED } else { Error::INVALID_CONTEXT })
     }
 
+    /// The device of a context. A primary context has one even while it is not active.
+    pub fn device_of(&self, handle: Handle<Context>) -> Result<c_int> {
+        let named = if handle == Handle::NULL { self.current_handle() } else { handle };
+        match self.primaries.iter().position(|(primary, _)| *primary == named) {
+            Some(device) => Ok(device as c_int),
+            None => self.context(handle).map(|context| context.device),
+        }
+    }
+
     /// Null if the thread has no context.
     pub fn current_handle(&self) -> Handle<Context> {
         CONTEXT_STACK.with(ThreadStack::top).unwrap_or(Handle::NULL)

@@ -112,7 +112,7 @@ pub fn cuCtxGetDevice(device: Out<c_int>) -> Status {
 }
 
 pub fn cuCtxGetDevice_v2(device: Out<c_int>, context: Handle<Context>) -> Status {
-    with_driver(|driver| device.fill(|| Ok(driver.context(context)?.device())))
+    with_driver(|driver| device.fill(|| driver.device_of(context)))
 }
 
 pub fn cuCtxSetFlags(flags: c_uint) -> Status {

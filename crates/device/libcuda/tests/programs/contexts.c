@@ -102,6 +102,9 @@ static void primary(void) {
 
   OK(cuDevicePrimaryCtxReset(0));
   GIVES(CUDA_ERROR_CONTEXT_IS_DESTROYED, cuMemFree(pointer));
+  CUdevice device = -1;
+  OK(cuCtxGetDevice(&device));
+  CHECK(device == 0);
   OK(cuDevicePrimaryCtxRetain(&again, 0));
   OK(cuCtxGetId(NULL, &later_id));
   CHECK(again == context && later_id != id);
