@@ -14,6 +14,10 @@ __global__ void sort_rows(int *rows, int *sums) {
   sums[threadIdx.x] = int((cuda::std::complex<float>(0, 1) * sum).imag());
 }
 
+// These come with any of Thrust's headers, as in CUDA 12.
+static_assert(thrust::get<0>(thrust::make_tuple(thrust::identity<int>()(3), thrust::make_pair(1, 2))) == 3);
+static_assert(sizeof std::cout);
+
 int main() {
   int *rows, *sums, wrong = 0;
   if (cudaMallocManaged(&rows, 32 * sizeof(int)) || cudaMallocManaged(&sums, 4 * sizeof(int))) return 1;

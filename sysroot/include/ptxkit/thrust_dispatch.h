@@ -4,6 +4,8 @@
 // compiled. That form is a host function, which clang refuses to see named there. It accepts it in a host lambda.
 #pragma once
 
+#include "thrust_of_cuda_12.h"
+
 #if defined(__clang__) && defined(__CUDA_ARCH__) && !defined(CUB_RDC_ENABLED)
 // The parallel form may return anything, a braced list too.
 struct __ptxkit_ignored_result {

@@ -75,6 +75,8 @@ class thread_group {
 // Shared memory for large tiles is set aside where they are used, so this holds none.
 template <unsigned __MaxBlockSize = 1024> struct block_tile_memory {};
 
+// libcu++ declares the block and its tiles in this namespace, and may come first.
+namespace __v1 {
 class thread_block : public thread_group {
  public:
   struct arrival_token {};
@@ -102,6 +104,8 @@ class thread_block : public thread_group {
   static __PTXKIT_GROUP dim3 dim_threads() { return blockDim; }
   static __PTXKIT_GROUP dim3 group_dim() { return blockDim; }
 };
+}  // namespace __v1
+using __v1::thread_block;
 
 __PTXKIT_GROUP thread_block this_thread_block() { return {}; }
 template <unsigned __Size> __PTXKIT_GROUP thread_block this_thread_block(block_tile_memory<__Size> &) { return {}; }

@@ -102,6 +102,7 @@ template <unsigned __Size> class __tile<__Size, true> : public thread_group {
   }
 };
 
+namespace __v1 {
 template <unsigned __Size, class __Parent = void> class thread_block_tile;
 
 template <unsigned __Size> class thread_block_tile<__Size, void> : public __tile<__Size> {
@@ -128,6 +129,8 @@ template <unsigned __Size, class __Parent> class thread_block_tile : public thre
     __tile<__Size>::__prepare(__parent);
   }
 };
+}  // namespace __v1
+using __v1::thread_block_tile;
 
 template <unsigned __Size>
 __PTXKIT_GROUP thread_block_tile<__Size, thread_block> tiled_partition(const thread_block &__parent) {
