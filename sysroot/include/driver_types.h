@@ -2,6 +2,8 @@
 #ifndef __DRIVER_TYPES_H__
 #define __DRIVER_TYPES_H__
 
+// Programs rely on getting both with the runtime's header.
+#include <limits.h>
 #include <stddef.h>
 
 #include "vector_types.h"

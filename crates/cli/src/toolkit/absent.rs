@@ -24,7 +24,6 @@ const LIBRARIES: &[Library] = &[
     CUFFT,
     library("cuFFTW", "cufftw", "fftw_execute fftwf_execute"),
     library("cuFile", "cufile cufile_rdma cuFile cuFile_rdma", "cuFileDriverOpen cuFileHandleRegister"),
-    library("cu++filt", "cufilt", "__cu_demangle"),
     library(
         "CUPTI",
         "cupti nvperf_host nvperf_target pcsamplingutil",

@@ -27,6 +27,22 @@ fn host_compilers_read_the_headers_and_compute_with_halves() {
 }
 
 #[test]
+fn wrappers_of_the_api_find_what_they_include() {
+    let project = Project::new();
+    project.write(
+        "a.cpp",
+        r#"#include <cuda_runtime_api.h>
+        static_assert(CHAR_BIT == 8, "");
+        #include <cstdio>
+        #include <nvFatbin.h>
+        #include <nv_decode.h>
+        int main() { return puts(__cu_demangle("_Z5twicePf", nullptr, nullptr, nullptr)) < NVFATBIN_SUCCESS; }"#,
+    );
+    finish(project.command("c++").args(["-I", HEADERS, "a.cpp"])).succeeds();
+    assert_eq!(project.start("a.out").succeeds(), "twice(float*)\n");
+}
+
+#[test]
 fn a_closed_library_is_explained() {
     let project = Project::new();
     project.write("a.cu", "#include <cublas_v2.h>\n");
