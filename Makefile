@@ -37,6 +37,7 @@ test: compilers $(PTXAS_HOME)/ptxas
 	@$(call require,cmake,cmake)
 	@$(call require,meson,meson ninja-build)
 	@$(call require,ccache,ccache)
+	@$(call require,x86_64-w64-mingw32-g++-win32,g++-mingw-w64-x86-64-win32)
 	cargo build --locked --workspace --all-targets
 	$(TARGET)/debug/ptxkit setup
 	PTXKIT_CACHE=$(abspath $(TARGET))/tmp/cache $(WITH_PTXAS) cargo test --locked --workspace

@@ -1,7 +1,15 @@
-# Makes ptxkit a project's CUDA compiler and toolkit. The C and C++ compilers stay as they are.
+# Makes ptxkit a project's CUDA and HIP compiler and toolkit. The C and C++ compilers stay as they are.
 set(CMAKE_CUDA_COMPILER "${CMAKE_CURRENT_LIST_DIR}/bin/nvcc" CACHE FILEPATH "CUDA compiler")
 set(CUDAToolkit_ROOT "${CMAKE_CURRENT_LIST_DIR}" CACHE PATH "For find_package(CUDAToolkit)")
 set(CUDA_TOOLKIT_ROOT_DIR "${CMAKE_CURRENT_LIST_DIR}" CACHE PATH "For find_package(CUDA)")
+
+# HIP's NVIDIA platform, which CMake has from 3.28 on, compiles with nvcc too.
+set(CMAKE_HIP_PLATFORM nvidia CACHE STRING "HIP platform")
+set(CMAKE_HIP_COMPILER "${CMAKE_CURRENT_LIST_DIR}/bin/nvcc" CACHE FILEPATH "HIP compiler")
+set(CMAKE_HIP_COMPILER_ROCM_ROOT "${CMAKE_CURRENT_LIST_DIR}")
+set(CMAKE_HIP_FLAGS_INIT --hipcc)
+set(hip_DIR "${CMAKE_CURRENT_LIST_DIR}/lib64/cmake/hip" CACHE PATH "For find_package(hip)")
+set(HIP_DIR "${hip_DIR}" CACHE PATH "For find_package(HIP)")
 
 # ptxkit's runtime is always a shared library. The flags serve try_run and installed programs, and the build's own
 # path serves projects that replace the flags.

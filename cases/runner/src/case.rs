@@ -25,6 +25,7 @@ pub struct Case {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Group {
     Cuda,
+    Hip,
     OpenMp,
     WholeProgram,
     /// CUDA with a fault that `--check` must find.
@@ -35,6 +36,7 @@ impl Group {
     fn of_folder(folder: &Path) -> Option<Self> {
         Some(match folder.file_name()?.to_str()? {
             "cuda" => Self::Cuda,
+            "hip" => Self::Hip,
             "openmp" => Self::OpenMp,
             "device" => Self::WholeProgram,
             "check" => Self::Check,
@@ -44,7 +46,7 @@ impl Group {
 
     fn flag(self) -> Option<&'static str> {
         match self {
-            Self::Cuda => None,
+            Self::Cuda | Self::Hip => None,
             Self::OpenMp => Some("-fopenmp"),
             Self::WholeProgram => Some("--target=nvptx64-nvidia-cuda"),
             Self::Check => Some("--check"),
@@ -100,5 +102,5 @@ fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
 }
 
 fn is_source(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| ["c", "cpp", "cu"].iter().any(|known| extension == *known))
+    path.extension().is_some_and(|extension| ["c", "cpp", "cu", "hip"].iter().any(|known| extension == *known))
 }

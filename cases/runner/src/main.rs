@@ -43,7 +43,7 @@ enum Action {
 
 #[derive(Args)]
 struct Selection {
-    /// A group's folder (cuda, openmp, device or check), or one case in it
+    /// A group's folder (cuda, hip, openmp, device or check), or one case in it
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
     /// More flags for every case, as in --flags=-O0

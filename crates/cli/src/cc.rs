@@ -41,7 +41,7 @@ Examples:
   ptxkit cc --target=nvptx64-nvidia-cuda hello.c -o hello
   ptxkit cc -ptx saxpy.cu -o -"))]
 pub struct Arguments {
-    /// Flags and files: .cu, .c, .cpp, .ptx, .o, .a and .so
+    /// Flags and files: .cu, .hip, .c, .cpp, .ptx, .o, .a and .so
     #[arg(value_name = "FILE", required = true, allow_hyphen_values = true, trailing_var_arg = true)]
     words: Vec<String>,
 }

@@ -14,7 +14,7 @@ use crate::gcc;
 
 #[derive(Args)]
 pub struct Arguments {
-    /// PTX, a fatbin, a host object, an archive, a shared library or an executable
+    /// PTX, a fatbin, or an object, archive, shared library or executable for Linux or Windows
     file: PathBuf,
 }
 
@@ -25,7 +25,7 @@ pub fn main(arguments: Arguments) -> Result<()> {
     if input.is_archive() {
         for member in input.members()? {
             let member_input = Input { name: &member.name(), bytes: member.bytes };
-            if member.is_ptx() || member_input.is_elf() {
+            if member.is_ptx() || member_input.is_elf() || member_input.is_coff() {
                 lines.extend(describe_file(member_input)?);
             }
         }
@@ -47,7 +47,7 @@ fn describe_file(input: Input<'_>) -> Result<Vec<String>> {
     let mut lines = Vec::new();
     if input.is_cubin() {
         lines.push(format!("cubin, {} bytes of machine code", input.bytes.len()));
-    } else if input.is_elf() {
+    } else if input.is_elf() || input.is_coff() {
         for (code, number) in input.embedded()?.into_iter().zip(1..) {
             let heading = format!("fatbin {number}{}", if code.is_relocatable { ", relocatable" } else { "" });
             lines.extend(under(heading, describe_fatbin(Input { bytes: code.fatbin, ..input })?));

@@ -1,4 +1,4 @@
-//! `ptxkit cuda-home` and `cmake-toolchain`: a folder that looks enough like a CUDA toolkit for build systems.
+//! `ptxkit cuda-home` and `cmake-toolchain`: a folder that looks enough like a CUDA and HIP toolkit for build systems.
 //!
 //! Build trees record its paths, so it has one place, and is made of links to what lasts across upgrades.
 
@@ -17,8 +17,9 @@ use crate::embedded;
 
 const FOLDER: &str = "cuda";
 
-/// Archives with no members. The device's runtime and NVTX are in the headers, and only absent libraries need `culibos`.
-const EMPTY_ARCHIVES: [&str; 3] = ["cudadevrt", "culibos", "nvToolsExt"];
+/// Archives with no members. The device's runtime, the demangler and NVTX are in the headers, and only absent libraries
+/// need `culibos`.
+const EMPTY_ARCHIVES: [&str; 4] = ["cudadevrt", "cufilt", "culibos", "nvToolsExt"];
 
 /// The stand-in toolkit, in the data folder.
 struct Toolkit {
@@ -57,7 +58,12 @@ impl Toolkit {
     fn fill(&self, templates: &Path) -> io::Result<()> {
         fs::create_dir_all(self.root.join("nvvm/libdevice"))?;
         self.link("bin/ptxkit", std::env::current_exe()?)?;
-        self.write("bin/nvcc", &fs::read(templates.join("nvcc"))?, 0o755)?;
+        for script in ["nvcc", "hipcc", "hipconfig"] {
+            self.write(&format!("bin/{script}"), &fs::read(templates.join(script))?, 0o755)?;
+        }
+        for file in ["hip-config.cmake", "hip-config-version.cmake"] {
+            self.write(&format!("lib64/cmake/hip/{file}"), &fs::read(templates.join(file))?, 0o644)?;
+        }
         self.write("toolchain.cmake", &fs::read(templates.join("toolchain.cmake"))?, 0o644)?;
         let release = format!("{}.0", CudaVersion::TOOLKIT);
         self.write("version.txt", format!("CUDA Version {release}\n").as_bytes(), 0o644)?;
@@ -78,7 +84,8 @@ impl Toolkit {
     fn fill_libraries(&self) -> io::Result<()> {
         let place = |name: &str| format!("lib64/{name}");
         // CMake links `cudart_static` by default. The linker goes by a file's contents, and so takes the shared library.
-        for name in ["libcudart.so", "libcudart.so.12", "libcudart_static.a"] {
+        // HIP's headers call nothing else.
+        for name in ["libcudart.so", "libcudart.so.12", "libcudart_static.a", "libamdhip64.so"] {
             self.link(&place(name), self.data.join("lib/libcudart.so.12"))?;
         }
         // `include` leads into the current runtime's folder.

@@ -1,11 +1,11 @@
-//! Real programs, from source to output: the CUDA, OpenMP and whole-program cases. `cases/run --help` has the format.
+//! Real programs, from source to output: the CUDA, HIP, OpenMP and whole-program cases. `cases/run --help` has the format.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::{env, fs};
 
 use libtest_mimic::{Arguments, Failed, Trial};
-use ptxkit_cases::{Case, SECONDS, ptxas, time_limited};
+use ptxkit_cases::{Case, Group, SECONDS, ptxas, time_limited};
 use ptxkit_link::{Input, fatbin};
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
@@ -16,11 +16,11 @@ const LEVELS: [&str; 2] = ["-O0", "-O2"];
 const CHECKED_ALWAYS: &[&str] = &[
     "cuda/atomics", "cuda/barrier_early_exit", "cuda/grid_sync", "cuda/shuffle_divergent", "cuda/warp_spin_lock",
     "openmp/generic_mode", "openmp/nowait_depend", "device/malloc_realloc", "device/string_math",
-    "cuda/driver_mappings_and_values", "cuda/graph_conditions", "cuda/nested_launch_forms",
+    "cuda/driver_mappings_and_values", "cuda/graph_conditions", "cuda/nested_launch_forms", "hip/kernel_language",
 ];
 
 fn main() {
-    let cuda_cases = cases_in("cases/cuda");
+    let cuda_cases = [cases_in("cases/cuda"), cases_in("cases/hip")].concat();
     let runs_all = env::var_os("PTXKIT_TEST_ALL").is_some();
     let mut trials = Vec::new();
     for engine in ENGINES {
@@ -44,7 +44,7 @@ fn main() {
     for case in cases_in("cases/check") {
         trials.push(Trial::test(format!("checked::{}", case.name), move || passes(&case, "auto", &[])));
     }
-    let all = ["cases/cuda", "cases/openmp", "cases/device"].into_iter().flat_map(cases_in);
+    let all = ["cases/cuda", "cases/hip", "cases/openmp", "cases/device"].into_iter().flat_map(cases_in);
     for case in all.filter(|case| !case.expected.header.is_unchecked) {
         for level in LEVELS {
             let is_usual = level == "-O2" && CHECKED_ALWAYS.contains(&case.name.as_str());
@@ -103,7 +103,8 @@ fn assembles(case: &Case, flag: &str) -> Result<(), Failed> {
     let flags = case.compiler_flags(&["-ptx", flag]);
     let is_relocatable = case.sources.len() > 1 || flags.contains(&"-rdc=true");
     let (relocatable, unlinked) = is_relocatable.then_some(("-rdc=true", "--compile-only")).unzip();
-    for source in case.sources.iter().filter(|source| source.extension().unwrap() == "cu") {
+    let has_kernels = |source: &&PathBuf| source.extension().unwrap() == "cu" || case.group == Some(Group::Hip);
+    for source in case.sources.iter().filter(has_kernels) {
         let mut compiler = ptxkit();
         compiler.env("PTXKIT_ARCH", "sm_80").arg("cc").args(&flags).args(relocatable);
         let output = compiler.arg("-o").args([&ptx, source]).output()?;

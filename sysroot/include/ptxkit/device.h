@@ -51,10 +51,16 @@ __device__ void __assertfail(const char *__message, const char *__file, unsigned
 
 #include <__clang_cuda_builtin_vars.h>
 #include <__clang_cuda_libdevice_declares.h>
-// clang's clock() returns an int, and its __trap() may return.
+// clang's clock() returns an int, its __trap() may return, and its votes are instructions that sm_70 lacks.
 #define clock __ptxkit_unused_clock
 #define __trap __ptxkit_unused_trap
+#define __all __ptxkit_unused_all
+#define __any __ptxkit_unused_any
+#define __ballot __ptxkit_unused_ballot
 #include <__clang_cuda_device_functions.h>
+#undef __ballot
+#undef __any
+#undef __all
 #undef __trap
 #undef clock
 #include <__clang_cuda_math.h>
@@ -88,6 +94,21 @@ __PTXKIT_CONVERSIONS(gridDim)
 __PTXKIT_DEVICE void __assert_fail(const char *__message, const char *__file, unsigned __line, const char *__function) {
   __assertfail(__message, __file, __line, __function, sizeof(char));
 }
+#ifdef _WIN32
+__PTXKIT_DEVICE void _assert(const char *__message, const char *__file, unsigned __line) {
+  __assertfail(__message, __file, __line, "", sizeof(char));
+}
+// The device reports only narrow text.
+static __device__ inline __attribute__((noinline)) void _wassert(const wchar_t *__message, const wchar_t *__file,
+                                                                 unsigned __line) {
+  const wchar_t *__wide[] = {__message, __file};
+  char __narrow[2][256] = {};
+  for (int __text = 0; __text < 2; __text++)
+    for (int __i = 0; __i < 255 && __wide[__text][__i]; __i++)
+      __narrow[__text][__i] = __wide[__text][__i] < 128 ? __wide[__text][__i] : '?';
+  _assert(__narrow[0], __narrow[1], __line);
+}
+#endif
 
 #undef __PTXKIT_DEVICE
 #pragma clang attribute pop

@@ -8,9 +8,10 @@
 #endif
 
 // A kernel is known by the address of its host stub, and all stubs of one signature look alike. Under --icf=all, lld
-// and gold would fold them, but not in a section that is named like a C identifier.
+// and gold would fold them, but not in a section that is named like a C identifier. For MSVC's ABI, clang has each stub
+// write a byte of its own. For MinGW's, each has a section of its own name, which lld does not fold.
 #undef __global__
-#ifdef __CUDA_ARCH__
+#if defined(__CUDA_ARCH__) || defined(_WIN32)
 #define __global__ __attribute__((global))
 #else
 #define __global__ __attribute__((global, section("ptxkit_stubs")))
@@ -35,7 +36,9 @@
 // clang would ignore the qualifier, and the host and the device would each see a variable of their own. The runtime
 // knows the host's copies by their section, and has device code use them.
 #undef __managed__
-#ifdef __CUDA_ARCH__
+#if defined(_WIN32)
+#define __managed__ _Pragma("GCC error \"__managed__ variables need ptxkit's runtime, which is not for Windows; use cudaMallocManaged\"") __device__
+#elif defined(__CUDA_ARCH__)
 #define __managed__ __attribute__((device))
 #else
 #define __managed__ __attribute__((device, section("ptxkit_managed")))
@@ -57,7 +60,9 @@ __attribute__((constructor(99), nodebug)) static void __ptxkit_announce_managed(
   }
   __ptxkitRegisterManagedSection(__start_ptxkit_managed, __stop_ptxkit_managed);
 }
+#endif
 
+#ifndef __CUDA_ARCH__
 // ptxkit puts the function that registers the file's device code in this one's place in the list of constructors. That
 // is before all that a program can have, whose priorities start at 101.
 static void __ptxkit_registration_slot() __asm__("__ptxkit_registration_slot");

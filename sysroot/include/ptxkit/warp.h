@@ -10,6 +10,11 @@ __PTXKIT_DEVICE int __any_sync(unsigned __mask, int __vote) { return __nvvm_vote
 __PTXKIT_DEVICE int __uni_sync(unsigned __mask, int __vote) { return __nvvm_vote_uni_sync(__mask, __vote); }
 __PTXKIT_DEVICE unsigned __ballot_sync(unsigned __mask, int __vote) { return __nvvm_vote_ballot_sync(__mask, __vote); }
 
+// These are among the lanes that are active. They are templates because programs define them too.
+template <class = void> __PTXKIT_DEVICE int __all(int __vote) { return __all_sync(__activemask(), __vote); }
+template <class = void> __PTXKIT_DEVICE int __any(int __vote) { return __any_sync(__activemask(), __vote); }
+template <class = void> __PTXKIT_DEVICE unsigned __ballot(int __vote) { return __ballot_sync(__activemask(), __vote); }
+
 // Applies a macro to each type that lanes can exchange.
 #define __PTXKIT_EACH_TYPE(apply, ...)   \
   apply(int, __VA_ARGS__)                \
@@ -36,19 +41,9 @@ __PTXKIT_EACH_TYPE(__PTXKIT_SHUFFLE, __shfl_down_sync, down, unsigned, 31)
 __PTXKIT_EACH_TYPE(__PTXKIT_SHUFFLE, __shfl_xor_sync, bfly, int, 31)
 #undef __PTXKIT_SHUFFLE
 
-// The forms without a mask went when lanes got program counters of their own. They are templates because programs
-// define them too.
+// In CUDA, the shuffles without a mask went when lanes got program counters of their own.
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ < 700
-#define __PTXKIT_UNMASKED(name)                                                                \
-  template <class __T> __PTXKIT_DEVICE auto name(__T __value, int __lane, int __width = warpSize) \
-      -> decltype(name##_sync(0, __value, __lane)) {                                           \
-    return name##_sync(__activemask(), __value, __lane, __width);                              \
-  }
-__PTXKIT_UNMASKED(__shfl)
-__PTXKIT_UNMASKED(__shfl_up)
-__PTXKIT_UNMASKED(__shfl_down)
-__PTXKIT_UNMASKED(__shfl_xor)
-#undef __PTXKIT_UNMASKED
+#include "unmasked.h"
 #endif
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700

@@ -3,6 +3,8 @@
 //! The head of that file describes its rows. Build scripts and tests use this module, and no library does at run time.
 
 pub mod header;
+#[cfg(test)]
+mod hip;
 mod parse;
 mod row;
 pub mod rust;

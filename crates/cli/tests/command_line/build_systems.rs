@@ -8,7 +8,7 @@ const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/sums"
 const LIBRARIES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/projects/libraries");
 
 /// A command with the variables that the manual sets for Make and Meson.
-fn with_toolkit(project: &Project, program: &str) -> Command {
+pub fn with_toolkit(project: &Project, program: &str) -> Command {
     let home = project.ptxkit("cuda-home").succeeds().trim_end().to_owned();
     let mut command = project.command(program);
     command.env("PATH", format!("{home}/bin:{}", std::env::var("PATH").unwrap())).env("CUDA_HOME", home);

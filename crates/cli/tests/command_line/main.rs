@@ -13,6 +13,7 @@ mod doctor;
 mod exec;
 mod flags;
 mod headers;
+mod hip;
 mod linking;
 mod loading;
 mod manual;
@@ -25,6 +26,7 @@ mod run;
 mod setup;
 mod strictness;
 mod whole_programs;
+mod windows;
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;

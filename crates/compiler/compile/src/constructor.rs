@@ -3,12 +3,15 @@
 //! clang lists its `__cuda_module_ctor` after the file's own constructors, so they could launch no kernel, and nor could
 //! the destructors. Our header lists an empty function at an early priority, and the two change places in the object.
 
+use std::mem::offset_of;
 use std::ops::Range;
 use std::path::Path;
 
 use object::elf::{FileHeader32, FileHeader64, SHT_INIT_ARRAY, SHT_REL, SHT_RELA};
+use object::pe::{AnonObjectHeaderBigobj, ImageFileHeader, ImageRelocation};
+use object::read::coff::{CoffFile, CoffHeader};
 use object::read::elf::{ElfFile, FileHeader, SectionHeader};
-use object::{Endianness, Object, ObjectSection, ObjectSymbol, RelocationTarget};
+use object::{Endianness, LittleEndian, Object, ObjectSection, ObjectSymbol, RelocationTarget};
 
 use crate::Error;
 
@@ -22,6 +25,8 @@ type Entry = [Range<usize>; 2];
 pub(crate) fn register_first(object: &Path) -> Result<(), Error> {
     let mut bytes = fs_err::read(object)?;
     let found = entries::<FileHeader64<Endianness>>(&bytes).or_else(|| entries::<FileHeader32<Endianness>>(&bytes));
+    let found = found.or_else(|| coff_entries::<ImageFileHeader>(&bytes));
+    let found = found.or_else(|| coff_entries::<AnonObjectHeaderBigobj>(&bytes));
     let (late, early) = match found {
         Some([Some(late), Some(early)]) => (late, early),
         Some([Some(_), None]) => {
@@ -29,7 +34,7 @@ pub(crate) fn register_first(object: &Path) -> Result<(), Error> {
                 format!("its list of constructors lacks `{PLACEHOLDER}`, so static objects could not launch kernels");
             return Err(Error::DeviceCode { file: object.to_owned(), problem });
         }
-        // It has no kernels or variables, or is for a host whose objects are not ELF.
+        // It has no kernels or variables, or is for a host whose objects are neither ELF nor COFF.
         _ => return Ok(()),
     };
     for (one, other) in late.into_iter().flatten().zip(early.into_iter().flatten()) {
@@ -64,4 +69,23 @@ fn entry_of<Elf: FileHeader<Endian = Endianness>>(file: &ElfFile<'_, Elf>, funct
         // A relocation starts with the place that it applies to.
         Some([pointer..pointer + word, relocation + word..relocation + size as usize])
     })
+}
+
+/// In COFF, a pointer's relocation names the function itself. The lists are `.CRT$XC*` for MSVC and `.ctors*` for MinGW.
+fn coff_entries<Coff: CoffHeader>(bytes: &[u8]) -> Option<[Option<Entry>; 2]> {
+    let file = CoffFile::<_, Coff>::parse(bytes).ok()?;
+    let entry_of = |function: &str| {
+        // On 32-bit x86, a symbol has an underscore before its name.
+        let is_it = |name: &str| name == function || name.strip_prefix('_') == Some(function);
+        let function = file.symbols().find(|symbol| symbol.name().is_ok_and(is_it))?.index();
+        let is_list = |name: &str| name.starts_with(".CRT$XC") || name.starts_with(".ctors");
+        file.sections().filter(|section| section.name().is_ok_and(is_list)).find_map(|list| {
+            let relocation = list.coff_relocations().ok()?.iter().find(|it| it.symbol() == function)?;
+            let pointer = list.file_range()?.0 as usize + relocation.virtual_address.get(LittleEndian) as usize;
+            let start = std::ptr::from_ref(relocation).addr() - bytes.as_ptr().addr();
+            let target = start + offset_of!(ImageRelocation, symbol_table_index);
+            Some([pointer..pointer + size_of::<u32>(), target..start + size_of::<ImageRelocation>()])
+        })
+    };
+    Some([REGISTRATION, PLACEHOLDER].map(entry_of))
 }

@@ -27,7 +27,7 @@ use crate::pipeline::{BackEnd, Optimise};
 use crate::relocatable::Given;
 use crate::toolkit::Toolkit;
 use crate::whole_program::ImageLink;
-use crate::{Build, Environment, Error};
+use crate::{Build, Environment, Error, windows};
 
 pub(crate) struct Job {
     /// What it does, as in "linking".
@@ -113,6 +113,7 @@ pub(crate) fn jobs_for(
         environment,
         toolkit,
         host_compiler,
+        windows_flags: windows::flags_for(options, &environment.clang)?,
         cxx_headers: Vec::new(),
         scratch,
         jobs: Vec::new(),
@@ -163,6 +164,8 @@ struct Planner<'a> {
     environment: &'a Environment,
     toolkit: Option<Toolkit>,
     host_compiler: Option<HostCompiler>,
+    /// What clang needs for a Windows host and its headers.
+    windows_flags: Vec<String>,
     /// The folders of libstdc++'s headers, for a whole program that has C++ in it.
     cxx_headers: Vec<PathBuf>,
     scratch: &'a Path,
@@ -176,6 +179,7 @@ impl Planner<'_> {
         // Projects choose their warnings and optimisations for GCC, which is nvcc's host compiler.
         command.push(["-Qunused-arguments", "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument"]);
         command.push(self.options.host_triple.iter().map(|triple| format!("--target={triple}")));
+        command.push(&self.windows_flags);
         let gcc_dir = self.host_compiler.iter().flat_map(|compiler| &compiler.gcc_dir);
         command.push(gcc_dir.map(|folder| format!("--gcc-install-dir={}", folder.display())));
         command

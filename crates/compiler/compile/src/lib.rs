@@ -40,6 +40,7 @@ mod sysroot;
 mod targets;
 mod toolkit;
 mod whole_program;
+mod windows;
 mod workers;
 
 use std::io;
@@ -68,6 +69,9 @@ pub enum Error {
     /// A sensible request that ptxkit cannot serve.
     #[error("{feature} is not supported yet ({cause})")]
     Unsupported { feature: &'static str, cause: String },
+    /// It has the flag or the architecture.
+    #[error("`{0}` is for AMD's GPUs, and ptxkit builds only for NVIDIA's and the CPU device; leave it out")]
+    ForAmd(String),
     #[error(transparent)]
     Arch(#[from] UnknownArch),
     #[error(transparent)]

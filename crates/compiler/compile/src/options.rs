@@ -20,6 +20,7 @@ pub(crate) use ir::FLUSH_SUBNORMALS;
 pub(crate) use prelude_flags::PreludeFlags;
 
 use self::parser::Dialect;
+use crate::windows::WindowsAbi;
 use crate::{Error, ptx_object};
 
 /// The output of `-fsyntax-only`.
@@ -76,6 +77,8 @@ pub(crate) enum Language {
 pub(crate) struct Source {
     pub path: PathBuf,
     pub language: Language,
+    /// HIP is compiled as CUDA, with macros of its own.
+    pub is_hip: bool,
 }
 
 /// Something whose place on the link line matters.
@@ -337,6 +340,11 @@ impl Options {
         self.keeps_temporaries.then(|| Path::new(".").join(folder))
     }
 
+    /// The ABI of the host, if that is Windows.
+    pub(crate) fn windows_abi(&self) -> Option<WindowsAbi> {
+        WindowsAbi::of(self.host_triple.as_ref()?)
+    }
+
     pub fn has_cuda_source(&self) -> bool {
         self.sources().any(|source| source.language == Language::Cuda)
     }
@@ -384,7 +392,7 @@ impl Dependencies {
 }
 
 pub(crate) fn is_linkable(name: &str) -> bool {
-    [".o", ".obj", ".lo", ".a", ".so"].iter().any(|ending| name.ends_with(ending)) || name.contains(".so.")
+    [".o", ".obj", ".lo", ".a", ".lib", ".so"].iter().any(|ending| name.ends_with(ending)) || name.contains(".so.")
 }
 
 fn missing_value(flag: &str) -> Error {
@@ -393,7 +401,7 @@ fn missing_value(flag: &str) -> Error {
 
 pub(crate) fn language_of(path: &Path) -> Option<Language> {
     match path.extension()?.to_str()? {
-        "cu" => Some(Language::Cuda),
+        "cu" | "hip" => Some(Language::Cuda),
         "c" => Some(Language::C),
         "cpp" | "cc" | "cxx" | "c++" | "C" => Some(Language::Cxx),
         _ => None,
@@ -485,12 +493,26 @@ pub(crate) mod tests {
     }
 
     #[test]
+    fn a_source_is_hip_by_its_name_or_by_a_flag() {
+        for (line, expected) in [
+            ("a.hip b.cu c.cpp", [true, false, false]),
+            ("a.cpp -x hip b.cpp -x cu c.hip", [false, true, true]),
+            ("--hipcc a.cpp b.cu c.c", [true, true, false]),
+            ("--hipcc -x cu a.cpp -x c++ b.cpp -x none c.cc", [true, false, true]),
+        ] {
+            let options = parse(line, Mode::Compile).unwrap();
+            assert_eq!(Vec::from_iter(options.sources().map(|source| source.is_hip)), expected, "{line}");
+            assert!(options.sources().all(|source| !source.is_hip || source.language == Language::Cuda), "{line}");
+        }
+    }
+
+    #[test]
     fn link_inputs_keep_their_order() {
         let options = parse("a.o -l m -x cu k.txt libz.so.1 -lcudart -Wl,-s", Mode::Compile).unwrap();
         let expected = [
             Input::Linkable("a.o".into()),
             Input::LinkerFlag("-lm".into()),
-            Input::Source(Source { path: "k.txt".into(), language: Language::Cuda }),
+            Input::Source(Source { path: "k.txt".into(), language: Language::Cuda, is_hip: false }),
             Input::Linkable("libz.so.1".into()),
             Input::LinkerFlag("-Wl,-s".into()),
         ];

@@ -69,6 +69,22 @@ const ADVICE: &[(&[&str], &str)] = &[
         &["__cuda_builtin_"],
         "with nvcc, threadIdx and its kin are ordinary variables. Here, copy one first: `uint3 index = threadIdx;`",
     ),
+    (
+        &[
+            "'__builtin_amdgcn_",
+            "'__AMDGCN_",
+            "'__ockl_",
+            "'__ocml_",
+            "'hipExtLaunch",
+            "'hipExtMalloc",
+            "'hipExtModule",
+            "'hipExtStream",
+            "constraint '=v'",
+            "constraint '+v'",
+        ],
+        "that is for AMD's GPUs alone, and ptxkit builds only for NVIDIA's and the CPU device. Put it under \
+         #ifdef __HIP_PLATFORM_AMD__",
+    ),
 ];
 
 /// A preprocessed source.

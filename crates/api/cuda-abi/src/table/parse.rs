@@ -83,6 +83,7 @@ fn named_only(name: &str) -> Function {
         since: None,
         introduced: None,
         is_for_opengl: false,
+        in_hip: None,
         is_safe: false,
         heading: String::new(),
         comment: Vec::new(),
@@ -116,6 +117,9 @@ fn apply(attribute: &str, function: &mut Function) -> Result<(), String> {
         ("ptsz" | "ptds", None, _) => function.twin = Some(format!("{}_{key}", function.name)),
         ("as", Some(name), _) => function.defined_as = Some(name.to_owned()),
         ("safe", None, _) if library == Library::Driver => function.is_safe = true,
+        ("hip", name, _) if library == Library::Driver => {
+            function.in_hip = Some(name.map_or_else(|| function.spelling().replacen("cu", "hip", 1), str::to_owned));
+        }
         ("since", Some(number), _) if library == Library::Driver => function.since = Some(release(number)?),
         ("unsupported", None, behaviour @ Behaviour::Written) => *behaviour = Behaviour::Unsupported,
         ("alias", Some(target), behaviour @ Behaviour::Written) => *behaviour = Behaviour::Alias(target.to_owned()),

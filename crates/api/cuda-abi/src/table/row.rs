@@ -26,6 +26,8 @@ pub struct Function {
     pub introduced: Option<u32>,
     /// Whether it is the headers for OpenGL that declare the function.
     pub is_for_opengl: bool,
+    /// HIP's name for one of the driver's functions.
+    pub in_hip: Option<String>,
     /// Whether every call is sound whose pointers each refer to one value.
     pub is_safe: bool,
     pub heading: String,
@@ -86,6 +88,11 @@ impl Function {
     pub fn stem_and_version(&self) -> (&str, u32) {
         let versioned = self.name.rsplit_once("_v").and_then(|(stem, version)| Some((stem, version.parse().ok()?)));
         versioned.unwrap_or((&self.name, 1))
+    }
+
+    /// The name by which a program calls it.
+    pub fn spelling(&self) -> &str {
+        self.defined_as.as_deref().unwrap_or(&self.name)
     }
 
     /// The release that brought this form of one of the driver's functions.

@@ -39,7 +39,7 @@ pub fn text(functions: &[Function]) -> String {
 /// The name by which a program calls this form, if `cuda.h` declares it and gives the name to no other.
 fn name_in_cuda_h<'a>(function: &'a Function, all: &[Function]) -> Option<&'a str> {
     let is_taken = all.iter().any(|other| other.defined_as.as_ref() == Some(&function.name));
-    (function.is_declared && !is_taken).then(|| function.defined_as.as_deref().unwrap_or(&function.name))
+    (function.is_declared && !is_taken).then(|| function.spelling())
 }
 
 #[cfg(test)]

@@ -9,6 +9,7 @@ use crate::device_target::DeviceTarget;
 use crate::invocation::Invocation;
 use crate::options::Source;
 use crate::prelude::{PRELUDE, Prelude};
+use crate::windows::WindowsAbi;
 
 /// nvcc's host compiler never sees device code, and clang's host pass does. So under `-Xcompiler -Werror`, the warnings
 /// that ordinary device code brings stay warnings.
@@ -22,9 +23,15 @@ const NO_ERRORS_ON_THE_HOST: [&str; 7] = [
     "-Wno-error=unused-private-field",
 ];
 
+const HIP_MACROS: [&str; 3] = ["-D__HIPCC__", "-D__HIP_PLATFORM_NVIDIA__", "-D__HIP_PLATFORM_NVCC__"];
+
 impl Planner<'_> {
     pub(super) fn cuda_compiler(&self, source: &Source, target: Option<DeviceTarget>, product: &Path) -> Invocation {
         let mut command = self.cuda_defaults(target);
+        if source.is_hip {
+            // No header of the prelude's looks at these, so CUDA's precompiled one serves.
+            command.push(HIP_MACROS).push(target.map(|_| "-D__HIP_DEVICE_COMPILE__"));
+        }
         if self.options.relocatable {
             // File-local kernels and variables are told apart by this. clang 19 heeds one spelling in each pass.
             let id = format!("-cuid={}", self.compilation_id(source, product));
@@ -76,6 +83,8 @@ impl Planner<'_> {
             "-Wno-reserved-user-defined-literal",
             "-Wno-cuda-compat",
         ]);
+        // For this host alone, clang would start from C++14.
+        command.push((self.options.windows_abi() == Some(WindowsAbi::Msvc)).then_some("-std=gnu++17"));
         if let Some(toolkit) = &self.toolkit {
             command.push([&format!("--cuda-path={}", toolkit.root.display()), "-Wno-unknown-cuda-version"]);
             command.push(["--no-cuda-version-check", "-idirafter"]).push([sysroot.toolkit_fillers_dir()]);

@@ -42,7 +42,8 @@ impl Planner<'_> {
     pub(super) fn registration(&self, links: &[ActionId], destination: Option<PathBuf>) -> Job {
         let [source, output] = ["c", "o"].map(|extension| self.temporary(Path::new("dlink"), extension));
         let mut command = self.clang();
-        command.push(["-c", "-fPIC", "-O1", "-w"]).push([&source, Path::new("-o"), &output]);
+        command.push(["-c", "-O1", "-w"]).push(self.options.windows_abi().is_none().then_some("-fPIC"));
+        command.push([&source, Path::new("-o"), &output]);
         let parts = links.iter().map(|&link| self.output_of(link).to_owned()).collect();
         let work = Work::Register { parts, source, command };
         Job { destination, ..Job::new("wrapping the linked device code".into(), work, output) }

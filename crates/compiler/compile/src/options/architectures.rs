@@ -55,7 +55,12 @@ impl ArchRequest {
     }
 }
 
+pub(super) fn refuse_amd(name: &str) -> Result<(), Error> {
+    if name.starts_with("gfx") || name.starts_with("amdgcn") { Err(Error::ForAmd(name.to_owned())) } else { Ok(()) }
+}
+
 fn request(name: &str) -> Result<ArchRequest, Error> {
+    refuse_amd(name)?;
     // CMake and PyTorch say by these suffixes whether to keep PTX or machine code. Here it is always PTX.
     let name = ["-real", "-virtual", "+PTX"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(name);
     Ok(match name {

@@ -115,7 +115,18 @@ impl Options {
             return Err(unsupported("archiving a whole program's objects in place of `ar`", "-lib"));
         }
         let Some(host) = &self.host_triple else { return Ok(()) };
-        let is_this_machine = host.starts_with(std::env::consts::ARCH) && device_triple(host)? == DEVICE_TRIPLE;
+        let is_linux = host.contains("linux") || !host.contains('-');
+        let is_this_machine =
+            host.starts_with(std::env::consts::ARCH) && is_linux && device_triple(host)? == DEVICE_TRIPLE;
+        if self.windows_abi().is_some() && self.goal == Goal::Program {
+            return Err(Error::Usage(format!(
+                "ptxkit's CUDA runtime is for Linux only, so it cannot link a program for {host}; compile with -c, and \
+                 link the objects with a CUDA runtime for Windows"
+            )));
+        }
+        if self.windows_abi().is_some() && self.openmp {
+            return Err(unsupported("OpenMP for a Windows host", host));
+        }
         if self.host_compiler.is_some() && !is_this_machine {
             return Err(unsupported("cross-compiling with -ccbin", host));
         }
@@ -152,6 +163,13 @@ mod tests {
             ("--machine 32 k.cu", Mode::Compile, "(--machine=32)"),
             ("-cudart lazy k.cu", Mode::Compile, "`-cudart` takes none, shared or static, not `lazy`"),
             ("-m32 k.cu", Mode::Compile, "another kind of host"),
+            ("--target=x86_64-apple-darwin k.cu", Mode::Compile, "another kind of host"),
+            ("--target=x86_64-pc-windows-msvc k.cu", Mode::Run, "runtime is for Linux only"),
+            ("--target=x86_64-w64-mingw32 k.obj", Mode::Compile, "runtime is for Linux only"),
+            ("--target=x86_64-w64-mingw32 -c -fopenmp a.c", Mode::Compile, "OpenMP for a Windows host"),
+            ("--offload-arch=sm_80,gfx90a:xnack+ k.hip", Mode::Compile, "`gfx90a:xnack+` is for AMD's GPUs"),
+            ("-mcpu=gfx1100 k.hip", Mode::Compile, "`gfx1100` is for AMD's GPUs"),
+            ("--target=amdgcn-amd-amdhsa k.hip", Mode::Compile, "`amdgcn-amd-amdhsa` is for AMD's GPUs"),
             ("-c -Xcompiler -m32 k.cu", Mode::Compile, "without -Xcompiler"),
             ("-c -m32 -m64 k.cu", Mode::Compile, "-m64 contradicts"),
             ("-c -m32 --target=aarch64-linux-gnu k.cu", Mode::Compile, "two hosts"),

@@ -60,7 +60,9 @@ pub(super) struct Parser {
     options: Options,
     files: Vec<File>,
     /// `-x`, and how many files came before it.
-    forced_language: Option<(Language, usize)>,
+    forced_language: Option<(Forced, usize)>,
+    /// `--hipcc`
+    is_hipcc: bool,
     /// `-code`
     code: Vec<ArchRequest>,
     tool_options: BTreeMap<Tool, VecDeque<String>>,
@@ -79,12 +81,19 @@ pub(super) struct Parser {
     packaging: Vec<String>,
 }
 
+/// What `-x` says of a source.
+#[derive(Clone, Copy)]
+struct Forced {
+    language: Language,
+    is_hip: bool,
+}
+
 /// An argument that is no flag.
 struct File {
     /// Its place among the inputs.
     index: usize,
     name: String,
-    forced_language: Option<Language>,
+    forced_language: Option<Forced>,
     /// The argument before it, if that is a flag that no table has.
     unknown_flag: Option<String>,
 }
@@ -145,13 +154,18 @@ impl Parser {
 
     pub(super) fn force_language(&mut self, name: &str) -> Result<(), Error> {
         let language = match name {
-            "cu" | "cuda" => Some(Language::Cuda),
+            "cu" | "cuda" | "hip" => Some(Language::Cuda),
             "c" => Some(Language::C),
             "c++" => Some(Language::Cxx),
             "none" => None,
-            _ => return Err(self.takes("cu, c, c++ or none", name)),
+            _ => return Err(self.takes("cu, hip, c, c++ or none", name)),
         };
-        self.forced_language = language.map(|language| (language, self.files.len()));
+        self.forced_language = language.map(|language| (Forced { language, is_hip: name == "hip" }, self.files.len()));
+        Ok(())
+    }
+
+    pub(super) fn act_as_hipcc(&mut self, _: &str) -> Result<(), Error> {
+        self.is_hipcc = true;
         Ok(())
     }
 
@@ -171,7 +185,11 @@ impl Parser {
         for File { index, name, forced_language, unknown_flag } in &self.files {
             let path = PathBuf::from(name);
             let is_ptx = name.ends_with(".ptx") || name.ends_with(".s") && self.options.whole_program;
-            let language = forced_language.or(trailing).or_else(|| language_of(&path));
+            let forced = forced_language.or(trailing);
+            let by_name =
+                language_of(&path).map(|it| if self.is_hipcc && it == Language::Cxx { Language::Cuda } else { it });
+            let language = forced.map(|forced| forced.language).or(by_name);
+            let says_hip = self.is_hipcc || name.ends_with(".hip") || forced.is_some_and(|forced| forced.is_hip);
             let has_kind = is_linkable(name) || is_ptx || language.is_some();
             if let Some(flag) = unknown_flag
                 && (!has_kind || is_absent_value(flag, &path))
@@ -184,11 +202,13 @@ impl Parser {
             self.options.inputs[*index] = match language {
                 _ if is_linkable(name) => Input::Linkable(path),
                 _ if is_ptx => Input::Ptx(path),
-                Some(language) => Input::Source(Source { path, language }),
+                Some(language) => {
+                    Input::Source(Source { path, language, is_hip: says_hip && language == Language::Cuda })
+                }
                 None => {
                     return Err(Error::Usage(format!(
-                        "cannot tell what kind of file `{name}` is: inputs end in .cu, .c, .cpp, .cc, .cxx, .ptx, .o, \
-                         .a or .so, or follow `-x cu`, and a program's own arguments follow `--`"
+                        "cannot tell what kind of file `{name}` is: inputs end in .cu, .hip, .c, .cpp, .cc, .cxx, .ptx, \
+                         .o, .a or .so, or follow `-x cu`, and a program's own arguments follow `--`"
                     )));
                 }
             };

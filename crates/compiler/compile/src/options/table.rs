@@ -8,6 +8,7 @@ use super::parser::{Parser, are_warning_kinds};
 use super::tools::Tool;
 use super::{Goal, Input, Options, Question, Side};
 
+const AMD: &str = "building for AMD's GPUs";
 pub(super) const OWN_PACKAGING: &str = "clang's own packaging of device code";
 
 // nvcc and ptxas both have these two.
@@ -80,7 +81,7 @@ pub(super) static FLAGS: &[Flag] = &[
     value("-isystem* --system-include", Does(|it, list| it.search("-isystem", list))),
     value("-iquote*", Does(|it, list| it.search("-iquote", list))),
     value("-idirafter*", Does(|it, list| it.search("-idirafter", list))),
-    value("-imacros -isysroot --sysroot -B", PassedOn),
+    value("-imacros -isysroot --sysroot -B -stdlib++-isystem*", PassedOn),
 
     // Rules for Make.
     switch("-M --generate-dependencies", Does(|it, _| it.ask_for_rules(&["-M"]))),
@@ -128,6 +129,22 @@ pub(super) static FLAGS: &[Flag] = &[
     value("-dp --drive-prefix", NoEffect),
     value("-idp --input-drive-prefix", NoEffect),
     value("-ddp --dependency-drive-prefix", NoEffect),
+
+    // For Windows hosts, in clang's words.
+    value("-Xmicrosoft-windows-sys-root -Xmicrosoft-windows-sdk-root -Xmicrosoft-windows-sdk-version", PassedOn),
+    value("-Xmicrosoft-visualc-tools-root -Xmicrosoft-visualc-tools-version", PassedOn),
+
+    // HIP.
+    switch("--hipcc", Does(Parser::act_as_hipcc)),
+    switch("--genco", StopsAt(Goal::Fatbin)),
+    switch("--hip-link", NoEffect),
+    value("--hip-path --rocm-path", NoEffect),
+    value("--gpu-max-threads-per-block", NoEffect),
+    switch("-munsafe-fp-atomics -mno-unsafe-fp-atomics", NoEffect),
+    switch("-mno-wavefrontsize64", NoEffect),
+    value("-mcpu", Does(Parser::add_tuning)),
+    switch("-mwavefrontsize64 -mcumode -mxnack -mno-xnack", Refused(AMD)),
+    value("--amdgpu-target -mcode-object-version", Refused(AMD)),
 
     // The language.
     value("-std --std", Sets(Options::set_standard)),

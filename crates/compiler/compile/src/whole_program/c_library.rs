@@ -23,7 +23,7 @@ pub(crate) struct CLibrary {
 impl CLibrary {
     pub fn in_sysroot(sysroot: &Sysroot) -> Self {
         let root = sysroot.c_library_dir();
-        let start = Source { path: root.join("src/start.c"), language: Language::C };
+        let start = Source { path: root.join("src/start.c"), language: Language::C, is_hip: false };
         let mut plain = sources_in(&root.join("src"));
         plain.retain(|source| *source != start);
         Self { start, plain, math: sources_in(&root.join("math")) }
@@ -62,5 +62,5 @@ fn flags(flushes_subnormals: bool) -> Vec<&'static str> {
 
 fn sources_in(folder: &Path) -> Vec<Source> {
     let paths = WalkDir::new(folder).sort_by_file_name().into_iter().flatten().map(DirEntry::into_path);
-    paths.filter_map(|path| Some(Source { language: language_of(&path)?, path })).collect()
+    paths.filter_map(|path| Some(Source { language: language_of(&path)?, path, is_hip: false })).collect()
 }

@@ -65,3 +65,11 @@ fn inline_if_defined_elsewhere(module: &Module<'_>, function: &Global<'_>, edits
         group.into_iter().for_each(|at| edits.insert_before(&function.head[at..=at], "alwaysinline "));
     }
 }
+
+/// LLVM refuses to link modules that state different sizes for `wchar_t`, and the device's libraries state 4. Only its
+/// folding of `wcslen` goes by that size, and on this target it folds no calls of the C library.
+pub(crate) fn with_libraries_wchar(ir: String) -> String {
+    // No string of the user's can hold this, since the IR escapes quotes.
+    const SHORT: &str = "!\"wchar_size\", i32 2}";
+    if ir.contains(SHORT) { ir.replace(SHORT, &SHORT.replace("2}", "4}")) } else { ir }
+}

@@ -40,5 +40,5 @@ pub fn prepare(ir: String, settings: Settings) -> Result<String, Unsupported> {
             }
         },
     ];
-    rewrite(ir, passes)
+    rewrite(front_end::with_libraries_wchar(ir), passes)
 }

@@ -30,6 +30,9 @@ pub(in crate::options) fn are_warning_kinds(list: &str) -> bool {
 impl Parser {
     pub(in crate::options) fn define(&mut self, list: &str) -> Result<(), Error> {
         let definitions = if self.dialect == Dialect::Nvcc { lists::definitions(list) } else { vec![list.to_owned()] };
+        if definitions.iter().any(|it| it.split('=').next() == Some("HIP_API_PER_THREAD_DEFAULT_STREAM")) {
+            self.set_default_stream("per-thread")?;
+        }
         self.pass_each("-D", definitions)
     }
 

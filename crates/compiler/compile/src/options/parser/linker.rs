@@ -9,8 +9,8 @@ impl Parser {
         for name in lists::items(list) {
             match name.as_str() {
                 "cuda" => self.options.links_driver = true,
-                // The runtime is always a shared library.
-                "cudart" | "cudart_static" => self.names_runtime = true,
+                // The runtime is always a shared library, and is HIP's too.
+                "cudart" | "cudart_static" | "amdhip64" => self.names_runtime = true,
                 // Launches from kernels need no library.
                 "cudadevrt" => {}
                 _ => self.options.inputs.push(Input::LinkerFlag(format!("-l{name}"))),

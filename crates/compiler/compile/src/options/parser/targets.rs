@@ -26,10 +26,17 @@ impl Parser {
 
     /// `-march` names boards, or else the host's processor.
     pub(in crate::options) fn add_processor(&mut self, name: &str) -> Result<(), Error> {
-        if name.starts_with("sm_") {
+        if name.starts_with("sm_") || name.starts_with("gfx") {
             return self.add_architectures(name);
         }
         self.options.common_flags.push(format!("-march={name}"));
+        Ok(())
+    }
+
+    /// `-mcpu` is the host's, unless it names one of AMD's GPUs.
+    pub(in crate::options) fn add_tuning(&mut self, name: &str) -> Result<(), Error> {
+        architectures::refuse_amd(name)?;
+        self.options.common_flags.push(format!("-mcpu={name}"));
         Ok(())
     }
 
@@ -42,6 +49,7 @@ impl Parser {
     }
 
     pub(in crate::options) fn set_target(&mut self, triple: &str) -> Result<(), Error> {
+        architectures::refuse_amd(triple)?;
         match triple {
             _ if is_device_triple(triple) => self.options.whole_program = true,
             _ if triple.starts_with("nvptx") => return Err(unsupported("a whole program for this device", triple)),

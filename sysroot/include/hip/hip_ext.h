@@ -1,0 +1,1 @@
+#error "hip_ext.h has the extensions for AMD's GPUs, and ptxkit builds HIP only for the NVIDIA platform."

@@ -1,0 +1,1 @@
+#error "ptxkit does not have HIP's interoperation with OpenGL."

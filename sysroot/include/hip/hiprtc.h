@@ -1,0 +1,1 @@
+#error "ptxkit does not have hipRTC. Compile with `hipcc --genco`, and load the result with hipModuleLoad."

@@ -1,0 +1,117 @@
+// The names in HIP's APIs that follow no rule. A part of hip_runtime_api.h.
+
+#define HIP_SYMBOL(symbol) symbol
+
+// Types.
+#define ihipCtx_t CUctx_st
+#define ihipEvent_t CUevent_st
+#define ihipGraph CUgraph_st
+#define ihipModule_t CUmod_st
+#define ihipModuleSymbol_t CUfunc_st
+#define ihipStream_t CUstream_st
+typedef CUarray_format hipArray_Format;
+typedef CUcontext hipCtx_t;
+typedef CUdevice hipDevice_t;
+typedef enum cudaDeviceAttr hipDeviceAttribute_t;
+typedef void *hipDeviceptr_t;
+typedef enum cudaFuncCache hipFuncCache_t;
+typedef CUfunction_attribute hipFunction_attribute;
+typedef CUmemAllocationGranularity_flags hipMemAllocationGranularity_flags;
+typedef CUmemGenericAllocationHandle hipMemGenericAllocationHandle_t;
+typedef CUmodule hipModule_t;
+typedef CUpointer_attribute hipPointer_attribute;
+typedef cudaUUID_t hipUUID;
+typedef CUDA_ARRAY_DESCRIPTOR HIP_ARRAY_DESCRIPTOR;
+typedef CUDA_ARRAY3D_DESCRIPTOR HIP_ARRAY3D_DESCRIPTOR;
+#define hipLimit_t cudaLimit
+
+// Functions.
+#define hipHostFree cudaFreeHost
+
+// Errors.
+#define hipErrorContextAlreadyInUse cudaErrorDeviceAlreadyInUse
+#define hipErrorDeinitialized cudaErrorCudartUnloading
+#define hipErrorECCNotCorrectable cudaErrorECCUncorrectable
+#define hipErrorInvalidContext cudaErrorDeviceUninitialized
+#define hipErrorInvalidHandle cudaErrorInvalidResourceHandle
+#define hipErrorInvalidImage cudaErrorInvalidKernelImage
+#define hipErrorInvalidKernelFile cudaErrorInvalidPtx
+#define hipErrorLaunchTimeOut cudaErrorLaunchTimeout
+#define hipErrorMapFailed cudaErrorMapBufferObjectFailed
+#define hipErrorNoBinaryForGpu cudaErrorNoKernelImageForDevice
+#define hipErrorNotFound cudaErrorSymbolNotFound
+#define hipErrorNotInitialized cudaErrorInitializationError
+#define hipErrorOutOfMemory cudaErrorMemoryAllocation
+#define hipErrorUnmapFailed cudaErrorUnmapBufferObjectFailed
+#define hipErrorContextAlreadyCurrent ((hipError_t)CUDA_ERROR_CONTEXT_ALREADY_CURRENT)
+
+// Attributes of devices.
+#define hipDeviceAttributeClockInstructionRate cudaDevAttrClockRate
+#define hipDeviceAttributeMaxSurface1D cudaDevAttrMaxSurface1DWidth
+#define hipDeviceAttributeMaxSurface1DLayered cudaDevAttrMaxSurface1DLayeredWidth
+#define hipDeviceAttributeMaxSurface2D cudaDevAttrMaxSurface2DWidth
+#define hipDeviceAttributeMaxSurface2DLayered cudaDevAttrMaxSurface2DLayeredWidth
+#define hipDeviceAttributeMaxSurface3D cudaDevAttrMaxSurface3DWidth
+#define hipDeviceAttributeMaxSurfaceCubemap cudaDevAttrMaxSurfaceCubemapWidth
+#define hipDeviceAttributeMaxSurfaceCubemapLayered cudaDevAttrMaxSurfaceCubemapLayeredWidth
+#define hipDeviceAttributeMaxTexture1DLayered cudaDevAttrMaxTexture1DLayeredWidth
+#define hipDeviceAttributeMaxTexture1DLinear cudaDevAttrMaxTexture1DLinearWidth
+#define hipDeviceAttributeMaxTexture1DMipmap cudaDevAttrMaxTexture1DMipmappedWidth
+#define hipDeviceAttributeMaxTexture2DGather cudaDevAttrMaxTexture2DGatherWidth
+#define hipDeviceAttributeMaxTexture2DLayered cudaDevAttrMaxTexture2DLayeredWidth
+#define hipDeviceAttributeMaxTexture2DLinear cudaDevAttrMaxTexture2DLinearWidth
+#define hipDeviceAttributeMaxTexture2DMipmap cudaDevAttrMaxTexture2DMipmappedWidth
+#define hipDeviceAttributeMaxTexture3DAlt cudaDevAttrMaxTexture3DWidthAlt
+#define hipDeviceAttributeMaxTextureCubemap cudaDevAttrMaxTextureCubemapWidth
+#define hipDeviceAttributeMaxTextureCubemapLayered cudaDevAttrMaxTextureCubemapLayeredWidth
+#define hipDeviceAttributeMemoryBusWidth cudaDevAttrGlobalMemoryBusWidth
+#define hipDeviceAttributeMultiGpuBoardGroupId cudaDevAttrMultiGpuBoardGroupID
+#define hipDeviceAttributeMultiprocessorCount cudaDevAttrMultiProcessorCount
+#define hipDeviceAttributePciDomainID cudaDevAttrPciDomainId
+#define hipDeviceAttributeSharedMemPerBlockOptin cudaDevAttrMaxSharedMemoryPerBlockOptin
+#define hipDeviceAttributeSharedMemPerMultiprocessor cudaDevAttrMaxSharedMemoryPerMultiprocessor
+#define hipDeviceAttributeCanUseStreamWaitValue \
+  ((hipDeviceAttribute_t)CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR)
+#define hipDeviceAttributeVirtualMemoryManagementSupported \
+  ((hipDeviceAttribute_t)CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED)
+// CUDA has no such attribute, and hipDeviceGetAttribute answers it itself.
+#define hipDeviceAttributeWallClockRate ((hipDeviceAttribute_t)255)
+#define hipDevP2PAttrHipArrayAccessSupported cudaDevP2PAttrCudaArrayAccessSupported
+
+// Flags.
+#define hipHostMallocDefault hipHostAllocDefault
+#define hipHostMallocMapped hipHostAllocMapped
+#define hipHostMallocPortable hipHostAllocPortable
+#define hipHostMallocWriteCombined hipHostAllocWriteCombined
+#define hipMemAllocationGranularityMinimum CU_MEM_ALLOC_GRANULARITY_MINIMUM
+#define hipMemAllocationGranularityRecommended CU_MEM_ALLOC_GRANULARITY_RECOMMENDED
+#define hipMemcpyDeviceToDeviceNoCU cudaMemcpyDeviceToDevice
+#define hipStreamWaitValueAnd CU_STREAM_WAIT_VALUE_AND
+#define hipStreamWaitValueEq CU_STREAM_WAIT_VALUE_EQ
+#define hipStreamWaitValueGte CU_STREAM_WAIT_VALUE_GEQ
+#define hipStreamWaitValueNor CU_STREAM_WAIT_VALUE_NOR
+#define HIP_IPC_HANDLE_SIZE CUDA_IPC_HANDLE_SIZE
+
+// Flags that tune AMD's caches. NVIDIA's GPUs always give what the strictest of them asks for.
+#define hipEventDisableSystemFence 0
+#define hipEventReleaseToDevice 0
+#define hipEventReleaseToSystem 0
+#define hipHostMallocCoherent 0
+#define hipHostMallocNonCoherent 0
+#define hipHostMallocNumaUser 0
+
+// Options of hipModuleLoadDataEx.
+#define hipJitOptionCacheMode ((hipJitOption)CU_JIT_CACHE_MODE)
+#define hipJitOptionErrorLogBuffer ((hipJitOption)CU_JIT_ERROR_LOG_BUFFER)
+#define hipJitOptionErrorLogBufferSizeBytes ((hipJitOption)CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES)
+#define hipJitOptionFallbackStrategy ((hipJitOption)CU_JIT_FALLBACK_STRATEGY)
+#define hipJitOptionGenerateDebugInfo ((hipJitOption)CU_JIT_GENERATE_DEBUG_INFO)
+#define hipJitOptionGenerateLineInfo ((hipJitOption)CU_JIT_GENERATE_LINE_INFO)
+#define hipJitOptionInfoLogBuffer ((hipJitOption)CU_JIT_INFO_LOG_BUFFER)
+#define hipJitOptionInfoLogBufferSizeBytes ((hipJitOption)CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES)
+#define hipJitOptionLogVerbose ((hipJitOption)CU_JIT_LOG_VERBOSE)
+#define hipJitOptionMaxRegisters ((hipJitOption)CU_JIT_MAX_REGISTERS)
+#define hipJitOptionOptimizationLevel ((hipJitOption)CU_JIT_OPTIMIZATION_LEVEL)
+#define hipJitOptionTarget ((hipJitOption)CU_JIT_TARGET)
+#define hipJitOptionThreadsPerBlock ((hipJitOption)CU_JIT_THREADS_PER_BLOCK)
+#define hipJitOptionWallTime ((hipJitOption)CU_JIT_WALL_TIME)
