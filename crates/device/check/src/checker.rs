@@ -83,6 +83,7 @@ impl Tool for Checker {
     }
 
     fn kernel_lowered(&self, program: &mut Program) -> Option<Attachment> {
+        program.functions.iter_mut().for_each(|function| ptxkit_opt::fold(function, |_| None));
         let analysis = Analysis::new(program);
         analysis.reuse_registers(program);
         Some(Box::new(analysis))

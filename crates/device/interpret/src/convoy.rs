@@ -88,7 +88,7 @@ impl Convoy {
         let Some((mut here, mask)) = self.masks.pop() else { return Ok(None) };
         let mut active = Vec::with_capacity(warps.len());
         for (warp, &lanes) in warps.iter_mut().zip(&mask).filter(|(_, lanes)| !lanes.is_empty()) {
-            active.push(Active { warp: warp.index, lanes, registers: &mut warp.registers });
+            active.push(Active { warp: warp.index, lanes, registers: &mut warp.registers, is_alone: false });
         }
         loop {
             let code = &kernel.blocks[here];
@@ -172,7 +172,7 @@ fn evaluate(condition: Reg, active: &[Active<'_>], holding: &mut BlockMask) -> [
         #[inline(always)]
         || {
             let (mut holds_in_any, mut fails_in_any) = (false, false);
-            for Active { warp, lanes, registers } in active {
+            for Active { warp, lanes, registers, .. } in active {
                 let condition = &registers[condition.index()];
                 let holds = *lanes & LaneMask::from_fn(|lane| condition[lane] != 0);
                 holding[*warp as usize] = holds;

@@ -153,8 +153,8 @@ impl<'a, 'b, 'o> Stepper<'a, 'b, 'o> {
         match (&next.steps[0], &next.instructions[0]) {
             (Some(_), _) => {
                 let registers = &mut warp.registers[here.first_register as usize..];
-                self.block
-                    .take_steps((next.steps, next.instructions), &mut [Active { warp: warp.index, lanes, registers }])
+                let active = Active { warp: warp.index, lanes, registers, is_alone: true };
+                self.block.take_steps((next.steps, next.instructions), &mut [active])
             }
             (None, instruction) if instruction.op.effects().control == Control::Barrier => Ok(0),
             (None, instruction) => self.run_without_step(instruction, warp, lanes, here).map(usize::from),

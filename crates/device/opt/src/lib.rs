@@ -8,6 +8,6 @@ mod split;
 mod widened;
 
 pub use inline::{InlineLimit, inline_calls};
-pub use specialise::{fold_offsets, reuse_registers, specialise};
+pub use specialise::{fold, fold_offsets, reuse_registers, specialise};
 pub use split::{may_stop, split_at_stops};
 pub use widened::mark_widened_atomics;

@@ -13,13 +13,18 @@ const RECENT_SUMS: usize = 8;
 pub fn specialise(program: &Program, known: impl Fn(&Op) -> Option<u64>) -> Program {
     let mut program = program.clone();
     for function in program.functions.iter_mut() {
-        fold_constants(function, &known);
-        function.blocks.iter_mut().for_each(fold_offsets);
-        remove_dead_code(function);
+        fold(function, &known);
         reuse_registers(function, []);
     }
     ptxkit_ir::verify_after("specialising", &program);
     program
+}
+
+/// Folds constants, and the results that `known` gives, into operands and offsets, and removes what that leaves dead.
+pub fn fold(function: &mut Function, known: impl Fn(&Op) -> Option<u64>) {
+    fold_constants(function, known);
+    function.blocks.iter_mut().for_each(fold_offsets);
+    remove_dead_code(function);
 }
 
 /// Moves a constant that was added to an address into the offset of the access. Specialising makes arrays constant.

@@ -78,6 +78,18 @@ impl AddressSpaces<'_> {
 }
 
 impl<C: Cell> Contiguous<'_, C> {
+    /// Has the host start to load the cells after these, which the next warp is likely to read.
+    #[inline(always)]
+    pub fn prefetch_for_next_warp(&self) {
+        #[cfg(target_arch = "x86_64")]
+        for start in self.starts {
+            use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+            let next = start.wrapping_add((HALVES * HALF_WARP * size_of::<C>()) as u64);
+            // SAFETY: every x86-64 host has SSE, and a prefetch of any address is harmless.
+            unsafe { _mm_prefetch::<_MM_HINT_T1>(next as *const i8) };
+        }
+    }
+
     #[inline(always)]
     pub fn load(self, active: LaneMask, register: &mut Lanes) {
         for (index, start) in self.starts.into_iter().enumerate() {

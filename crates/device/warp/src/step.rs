@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use ptxkit_ir::{Access, Control, Evaluator, Id, Instruction, IntOp, Op, Operation, Reg, Special, Value, Width};
+use ptxkit_ir::{Access, Control, Evaluator, Id, Instruction, IntOp, Op, Operation, Reg, Space, Special, Value, Width};
 use rustc_hash::FxHashMap;
 
 use crate::access::{Cell, with_cell};
@@ -22,6 +22,8 @@ pub struct Active<'a> {
     pub warp: u32,
     pub registers: &'a mut [Lanes],
     pub lanes: LaneMask,
+    /// Whether the warp runs apart from the block's others.
+    pub is_alone: bool,
 }
 
 /// The warp and the lane at fault, and what it did.
@@ -74,7 +76,7 @@ impl Step {
 
     #[inline(always)]
     fn take(&self, block: &mut ThreadBlock<'_>, warp: u32, lanes: LaneMask, registers: &mut [Lanes]) -> StepResult {
-        self.0(block, &mut [Active { warp, lanes, registers }])
+        self.0(block, &mut [Active { warp, lanes, registers, is_alone: false }])
     }
 }
 
@@ -187,13 +189,20 @@ fn loading<C: Cell>(access: Access, dsts: Vec<Reg>) -> Step {
 
 fn loading_one<C: Cell>(access: Access, base: Operand, dst: Reg) -> Step {
     let (place, scattered) = (Place::of(&access, false), loading::<C>(access, vec![dst]));
-    step!(|block, warp, active, registers| {
-        let Some(cells) = block.spaces.contiguous::<C>(place, base.of(registers)) else {
-            return scattered.take(block, warp, active, registers);
-        };
-        cells.load(active, &mut registers[dst.index()]);
-        Ok(())
-    })
+    Step::new(
+        #[inline(always)]
+        move |block, active| {
+            let Some(cells) = block.spaces.contiguous::<C>(place, base.of(active.registers)) else {
+                return scattered.take(block, active.warp, active.lanes, active.registers);
+            };
+            // A warp that runs a grid-stride loop alone leaps through memory, which the host does not foresee.
+            if active.is_alone && access.space != Space::Shared {
+                cells.prefetch_for_next_warp();
+            }
+            cells.load(active.lanes, &mut active.registers[dst.index()]);
+            Ok(())
+        },
+    )
 }
 
 fn storing_one<C: Cell>(access: Access, [base, operand]: [Operand; 2], value: Value) -> Step {
