@@ -58,7 +58,9 @@ fn main() {
     for program in cuda_cases.into_iter().chain(others) {
         for flag in ["-O0", "-O3", "-g"] {
             let (name, program) = (format!("ptxas::{}::{}", &flag[1..], program.name), program.clone());
-            trials.push(Trial::test(name, move || assembles(&program, flag)));
+            let is_long = program.expected.header.is_long || (flag == "-g" && program.group.is_some());
+            let trial = Trial::test(name, move || assembles(&program, flag));
+            trials.push(trial.with_ignored_flag(is_long && !runs_all));
         }
     }
 
