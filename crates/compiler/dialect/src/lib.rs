@@ -10,6 +10,7 @@ mod declaration;
 mod diagnostic;
 mod edits;
 mod expression;
+mod keywords;
 mod launch;
 mod lexer;
 mod lines;
@@ -40,6 +41,7 @@ const RULES: &[Rule] = &[
     ("missing 'template' keyword prior to", expression::add_template),
     ("use 'template' keyword to treat", expression::add_template),
     ("; must be positive", pragma::drop_refused),
+    ("unknown type name '__make_", keywords::rename_struct),
     ("reference to __global__ function", launch::from_device),
     ("call to __global__ function from __", launch::from_device),
 ];
