@@ -335,6 +335,16 @@ impl Access {
         self.width.bytes() * u32::from(self.count)
     }
 
+    /// Whether it is a vector that another core must never see in part. PTX promises that only for each element, but
+    /// CUB's scans count on it, and pass a flag and its value as one such vector.
+    #[inline]
+    pub fn is_indivisible_vector(&self) -> bool {
+        self.count > 1
+            && !self.semantics.is_weak()
+            && self.size() <= 16
+            && matches!(self.space, Space::Global | Space::Generic)
+    }
+
     #[inline]
     pub fn element_offsets(&self) -> impl Iterator<Item = u64> + use<> {
         let size = u64::from(self.width.bytes());

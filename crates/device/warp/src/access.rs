@@ -7,7 +7,7 @@ use ptxkit_ir::{Access, Id, Reg, Value};
 use crate::fault::LaneResult;
 use crate::lanes::{HALF_WARP, HalfWarp};
 use crate::translate::{AddressSpaces, Request};
-use crate::{LaneMask, Lanes};
+use crate::{LaneMask, Lanes, indivisible};
 
 /// An integer in device memory. Kernels may race, so even weak accesses are relaxed atomics, one cell at a time.
 ///
@@ -135,10 +135,15 @@ impl AddressSpaces<'_> {
         registers: &mut [Lanes],
     ) -> LaneResult<()> {
         let host = host_addresses(self, access, false, warp, active, registers)?;
-        for (offset, dst) in access.element_offsets().zip(dsts) {
-            let dst = &mut registers[dst.index()];
+        if access.is_indivisible_vector() {
             // SAFETY: `host_addresses` checked the whole access, and its alignment.
-            active.for_each(|lane| dst[lane] = unsafe { C::at(host[lane] + offset) }.get());
+            unsafe { indivisible::load(access, dsts, &host, active, registers) };
+        } else {
+            for (offset, dst) in access.element_offsets().zip(dsts) {
+                let dst = &mut registers[dst.index()];
+                // SAFETY: as above.
+                active.for_each(|lane| dst[lane] = unsafe { C::at(host[lane] + offset) }.get());
+            }
         }
         if access.semantics.order.acquires() {
             fence(Ordering::Acquire);
@@ -160,10 +165,15 @@ impl AddressSpaces<'_> {
         if access.semantics.order.releases() {
             fence(Ordering::Release);
         }
-        for (offset, &value) in access.element_offsets().zip(values) {
-            let value = Lanes::of(value, registers);
+        if access.is_indivisible_vector() {
             // SAFETY: `host_addresses` checked the whole access, and its alignment.
-            active.for_each(|lane| unsafe { C::at(host[lane] + offset) }.set(value[lane]));
+            unsafe { indivisible::store(access, values, &host, active, registers) };
+        } else {
+            for (offset, &value) in access.element_offsets().zip(values) {
+                let value = Lanes::of(value, registers);
+                // SAFETY: as above.
+                active.for_each(|lane| unsafe { C::at(host[lane] + offset) }.set(value[lane]));
+            }
         }
         Ok(())
     }

@@ -12,6 +12,7 @@ mod copies;
 mod fault;
 mod grid;
 mod half_warp;
+mod indivisible;
 mod lanes;
 mod mask;
 mod matrix;

@@ -108,6 +108,9 @@ pub fn decode(instruction: &Instruction, function: &Function, grid: &Grid<'_>, n
             let register = function.registers.len() + FRAME_ADDRESS;
             assigning(dst, move |registers| registers[register], next)
         }
+        Op::Load { access, .. } | Op::Store { access, .. } if access.is_indivisible_vector() => {
+            as_for_a_warp(instruction.clone(), next)
+        }
         Op::Load { access, ref dsts } => {
             let general = load(access, dsts.to_vec(), origin, Rc::clone(&next));
             match (plain_base(&access), access.width) {

@@ -22,6 +22,7 @@ pub fn is_call_for_miss(op: &Op) -> bool {
 
 fn inline_access(op: &Op) -> Option<&Access> {
     op.access()
+        .filter(|access| !access.is_indivisible_vector())
         .filter(|_| !op.effects().touches_copies && !matches!(op, Op::Atomic { op, .. } if !is_inline_atomic(*op)))
 }
 
