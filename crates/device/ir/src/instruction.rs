@@ -131,6 +131,8 @@ pub struct Access {
     pub is_async: bool,
     /// It is the word around a narrower atomic, and so may reach past the end of that one's allocation.
     pub is_widened: bool,
+    /// It is a load that only checks its address. Nothing uses what it reads.
+    pub is_probe: bool,
     pub width: Width,
     pub count: u8,
     pub base: Value,
@@ -341,6 +343,7 @@ impl Access {
     pub fn is_indivisible_vector(&self) -> bool {
         self.count > 1
             && !self.semantics.is_weak()
+            && !self.is_probe
             && self.size() <= 16
             && matches!(self.space, Space::Global | Space::Generic)
     }

@@ -171,7 +171,7 @@ impl<'a> Lowerer<'a, '_> {
         // The whole vector must be aligned and in bounds, which a load of it checks.
         let whole =
             self.access(address, Form { semantics: Semantics { order: ATOMIC.order, ..form.semantics }, ..form })?;
-        self.b.load(whole);
+        self.b.load(Access { is_probe: true, ..whole });
         let mut old = SmallVec::<[Term; 4]>::new();
         for (index, addend) in (0..).zip(addends) {
             let mut access = self.access(address, Form { count: 1, ..form })?;
@@ -275,6 +275,7 @@ impl<'a> Lowerer<'a, '_> {
             proxy,
             is_async: false,
             is_widened: false,
+            is_probe: false,
             width,
             count,
             base,

@@ -235,6 +235,7 @@ fn access(words: &mut Words<'_>, address: &str, site: &str, count: usize) -> Opt
         proxy: proxy(words),
         is_async: bool::parse("async", words)?,
         is_widened: bool::parse("widened", words)?,
+        is_probe: bool::parse("probe", words)?,
         base_width: if bool::parse("a32", words)? { Width::B32 } else { Width::B64 },
         count: count.try_into().ok()?,
         base: value(base)?,

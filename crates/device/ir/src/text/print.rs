@@ -166,6 +166,7 @@ impl Mnemonic {
             .proxy(access.proxy)
             .flag(access.is_async, "async")
             .flag(access.is_widened, "widened")
+            .flag(access.is_probe, "probe")
             .flag(access.base_width == Width::B32, "a32")
     }
 }
