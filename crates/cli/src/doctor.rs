@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use ptxkit_cuapi::{Choice, Driver, SelectError, survey_nvidia};
 use ptxkit_setup::{Survey, THRUST};
 use ptxkit_target::CudaVersion;
-use ptxkit_toolchain::{CacheFolder, Clang, Thrust, Unpacked};
+use ptxkit_toolchain::{CacheFolder, Clang, Store, Thrust};
 
 use crate::device::Device;
 use crate::{cache, embedded};
@@ -47,7 +47,7 @@ impl Report {
         use ptxkit_setup::Error::Toolchain;
         use ptxkit_toolchain::Error::{BadClangVariable, NoHome};
 
-        let survey = match Unpacked::in_data_dir().map_err(Toolchain).and_then(|home| Survey::of(&home)) {
+        let survey = match Store::in_data_dir().map_err(Toolchain).and_then(|store| Survey::of(&store)) {
             Ok(survey) => survey,
             Err(error @ Toolchain(BadClangVariable(_))) => {
                 return self.problem("compiler", error, "unset PTXKIT_CLANG");
@@ -55,10 +55,14 @@ impl Report {
             Err(error @ Toolchain(NoHome(_))) => return self.problem("compiler", error, "export HOME=FOLDER"),
             Err(error) => return self.problem("compiler", error, "ptxkit setup --forget"),
         };
-        survey.found.iter().for_each(|(component, path)| self.fact(component, path.display()));
+        survey.named_parts().for_each(|(name, path)| self.fact(name, path.display()));
         for gap in survey.gaps() {
             let problem = format!("missing; it would add {}", gap.adds);
-            self.problem(gap.name, problem, format_args!("ptxkit setup (without apt: {})", gap.remedy));
+            let remedy = format!("ptxkit setup (without apt or conda: {})", gap.remedy);
+            match gap.is_optional {
+                true => self.fact(gap.name, format_args!("{problem}, and comes with {remedy}")),
+                false => self.problem(gap.name, problem, remedy),
+            }
         }
         if survey.is_usable() {
             match trial() {

@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use ptxkit_setup::{Error, Progress, Survey, THRUST};
-use ptxkit_toolchain::{Component, Thrust, Unpacked};
+use ptxkit_toolchain::{Component, Store, Thrust, VERSIONS};
 
 use crate::report::report;
 use crate::toolkit;
@@ -18,7 +18,7 @@ use crate::toolkit;
 
 Examples:
   ptxkit setup
-  ptxkit setup --clang /opt/llvm-19 --libclc /opt/libclc-19 --no-fetch")]
+  ptxkit setup --clang /opt/llvm-22 --no-fetch")]
 pub struct Arguments {
     /// Use this clang, and the lld and libraries that are installed with it
     #[arg(long, value_name = "PLACE")]
@@ -26,14 +26,14 @@ pub struct Arguments {
     /// Use this ld.lld
     #[arg(long, value_name = "PLACE")]
     lld: Option<PathBuf>,
-    /// Use this libclc (nvptx64--nvidiacl.bc)
-    #[arg(long, value_name = "PLACE")]
-    libclc: Option<PathBuf>,
-    /// Use this OpenMP runtime (libomptarget-nvptx-sm_80.bc, with libomp.so beside it)
+    /// Use this OpenMP runtime for the host (libomp.so)
     #[arg(long, value_name = "PLACE")]
     openmp: Option<PathBuf>,
+    /// Use this libc++ for -stdlib=libc++ (libc++.so)
+    #[arg(long, value_name = "PLACE")]
+    libcxx: Option<PathBuf>,
     /// Drop the places that were given before
-    #[arg(long, conflicts_with_all = ["clang", "lld", "libclc", "openmp"])]
+    #[arg(long, conflicts_with_all = ["clang", "lld", "openmp", "libcxx"])]
     forget: bool,
     /// Download nothing
     #[arg(long)]
@@ -41,19 +41,19 @@ pub struct Arguments {
 }
 
 pub fn main(arguments: Arguments) -> Result<()> {
-    let Arguments { clang, lld, libclc, openmp, forget, no_fetch } = &arguments;
+    let Arguments { clang, lld, openmp, libcxx, forget, no_fetch } = &arguments;
     if *forget {
         ptxkit_setup::forget_choices()?;
     }
-    let places = Component::ALL.into_iter().zip([clang, lld, libclc, openmp]);
+    let places = Component::ALL.into_iter().zip([clang, lld, openmp, libcxx]);
     ptxkit_setup::choose(&Vec::from_iter(places.filter_map(|(part, place)| Some((part, place.as_deref()?)))))?;
     let fetched = if *no_fetch { Ok(()) } else { fetch() };
 
     toolkit::update_headers(&ptxkit_toolchain::data_dir()?)?;
 
-    let (survey, mut out) = (Survey::of(&Unpacked::in_data_dir()?)?, std::io::stdout());
-    for (component, path) in &survey.found {
-        writeln!(out, "{:<26}{}", component.to_string(), path.display())?;
+    let (survey, mut out) = (Survey::of(&Store::in_data_dir()?)?, std::io::stdout());
+    for (name, path) in survey.named_parts() {
+        writeln!(out, "{name:<26}{}", path.display())?;
     }
     if let Some(path) = Thrust::in_data_dir()?.include_dir() {
         writeln!(out, "{THRUST:<26}{}", path.display())?;
@@ -64,8 +64,14 @@ pub fn main(arguments: Arguments) -> Result<()> {
             gap.name, gap.adds, gap.remedy
         ));
     }
+    if survey.clang.as_ref().is_some_and(|clang| !clang.is_supported()) {
+        report(format_args!("ptxkit: warning: only clang {} to {} are tested", VERSIONS.start(), VERSIONS.end()));
+    }
+    let lacks_only_options = survey.gaps().all(|gap| gap.is_optional);
     match fetched {
-        Err(Error::NoApt) => report(format_args!("ptxkit: {}", Error::NoApt)),
+        Err(Error::NoSource(_)) if lacks_only_options => {}
+        Err(error @ Error::NoSource(_)) => report(format_args!("ptxkit: {error}")),
+        Err(error) if lacks_only_options => report(format_args!("ptxkit: warning: {error}")),
         other => other?,
     }
     ensure!(survey.is_usable(), "the toolchain is not complete");
@@ -84,6 +90,7 @@ fn fetch() -> Result<(), Error> {
                 (format!("Downloading {packages} packages"), "", percent.into())
             }
             Progress::Unpacking { package, done, total } => ("Unpacking".to_owned(), package, 100 * done / total),
+            Progress::FetchingFromConda { client } => (format!("Fetching from conda-forge with {client}"), "", 0),
             Progress::FetchingCccl { client } => (format!("Fetching {THRUST} with {client}"), "", 0),
         };
         if last_step.replace(step.clone()).as_ref() != Some(&step) {
@@ -95,7 +102,7 @@ fn fetch() -> Result<(), Error> {
         bar.set_position(percent as u64);
     };
     let toolchain = ptxkit_setup::setup(&mut show);
-    let thrust = matches!(toolchain, Ok(()) | Err(Error::NoApt)).then(|| ptxkit_setup::setup_thrust(&mut show));
+    let thrust = matches!(toolchain, Ok(()) | Err(Error::NoSource(_))).then(|| ptxkit_setup::setup_thrust(&mut show));
     bar.finish_and_clear();
     // The toolchain is whole without them.
     if let Some(Err(error)) = thrust {

@@ -94,8 +94,7 @@ impl Toolkit {
             self.write(&place(&format!("lib{name}.a")), b"!<arch>\n", 0o644)?;
         }
         // clang compiles the OpenMP of CUDA sources, and its runtime serves GCC's objects too. One program cannot have both.
-        if let Ok(device_runtime) = Clang::find().and_then(|clang| clang.locate(Component::OpenMpRuntime)) {
-            let libomp = device_runtime.with_file_name("libomp.so");
+        if let Ok(libomp) = Clang::find().and_then(|clang| clang.locate(Component::Libomp)) {
             ["libgomp.so", "libomp.so.5"].iter().try_for_each(|name| self.link(&place(name), &libomp))?;
         }
         absent::libraries().try_for_each(|(name, script)| self.write(&place(&name), script.as_bytes(), 0o644))

@@ -8,9 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use fs_err as fs;
-use ptxkit_toolchain::{Component, LLVM_VERSION};
 
-use crate::survey::Survey;
 use crate::{Error, Progress, cannot_start, output_of, run};
 
 /// The system's hooks and extra indexes serve the system's own lists, not ours.
@@ -37,51 +35,44 @@ pub(crate) struct Apt {
 }
 
 impl Apt {
-    /// Fetches fresh package lists into `folder`. One broken source among several does no harm.
+    /// Fetches fresh package lists into `folder`, which goes when this is dropped. One broken source does no harm.
     pub fn update(folder: &Path, progress: &mut dyn FnMut(Progress)) -> Result<Self, Error> {
-        if ptxkit_toolchain::on_path("apt-get").is_empty() {
-            return Err(Error::NoApt);
-        }
         progress(Progress::ReadingPackageLists);
+        if folder.exists() {
+            fs::remove_dir_all(folder)?;
+        }
         for part in ["lists/partial", "cache/archives/partial", "packages"] {
             fs::create_dir_all(folder.join(part))?;
         }
         fs::write(folder.join("apt.conf"), CONFIGURATION)?;
         let mut apt = Self { folder: folder.to_owned(), update_messages: String::new() };
-        let output = output_of(apt.apt_get().arg("update"))?;
+        let output = output_of(apt.tool("apt-get").arg("update"))?;
         apt.update_messages = String::from_utf8_lossy(&output.stderr).into_owned();
         Ok(apt)
     }
 
-    /// The packages that supply what is `lacking`, with the libraries they need and the system does not have.
-    pub fn packages_for(&self, lacking: &Survey) -> Result<Vec<String>, Error> {
-        let clang = format!("clang-{LLVM_VERSION}");
-        let (mut with_dependencies, mut packages) = (Vec::new(), Vec::new());
-        for component in &lacking.missing {
-            match component {
-                Component::Clang => with_dependencies.push(clang.clone()),
-                Component::Lld => with_dependencies.push(format!("lld-{LLVM_VERSION}")),
-                Component::Libclc => packages.push(format!("libclc-{LLVM_VERSION}")),
-                Component::OpenMpRuntime => {
-                    packages.extend([format!("libomp-{LLVM_VERSION}-dev"), format!("libomp5-{LLVM_VERSION}")]);
-                }
-            }
-        }
-        if !lacking.has_cxx_headers {
-            // The headers come as a dependency of clang, in the version that the distribution pairs it with.
-            with_dependencies.push(clang);
-        }
-        let mut plan = self.apt_get();
-        plan.args(["install", "--simulate", "--no-install-recommends"]).args(&with_dependencies);
+    pub fn update_messages(&self) -> &str {
+        &self.update_messages
+    }
+
+    /// The packages that `package` depends on directly, or `None` if apt does not have it.
+    pub fn dependencies_of(&self, package: &str) -> Result<Option<Vec<String>>, Error> {
+        let record = output_of(self.tool("apt-cache").args(["show", "--no-all-versions", package]))?.stdout;
+        Ok(dependencies_in(&String::from_utf8_lossy(&record), package))
+    }
+
+    /// `packages`, and the libraries that they need, as far as the system does not have them.
+    pub fn needed_to_install(&self, packages: &[String]) -> Result<Vec<String>, Error> {
+        let mut plan = self.tool("apt-get");
+        plan.args(["install", "--simulate", "--no-install-recommends"]).args(packages);
         let plan = run(&mut plan, "find the toolchain's packages").map_err(|error| self.explain(error))?;
-        packages.extend(new_packages(&plan));
-        Ok(packages)
+        Ok(new_packages(&plan))
     }
 
     /// Downloads `packages`, and returns their files.
     pub fn download(&self, packages: &[String], mut progress: impl FnMut(u8)) -> Result<Vec<PathBuf>, Error> {
         let (folder, log) = (self.folder.join("packages"), self.folder.join("download.log"));
-        let mut command = self.apt_get();
+        let mut command = self.tool("apt-get");
         command.args(["-o", "APT::Status-Fd=1", "download"]).args(packages).current_dir(&folder);
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(fs::File::create(&log)?.into_file());
         let mut child = command.spawn().map_err(|cause| cannot_start(&command, cause))?;
@@ -97,8 +88,8 @@ impl Apt {
         Ok(archives)
     }
 
-    fn apt_get(&self) -> Command {
-        let mut command = Command::new("apt-get");
+    fn tool(&self, name: &str) -> Command {
+        let mut command = Command::new(name);
         command.env("LC_ALL", "C").arg("-q").arg("-c").arg(self.folder.join("apt.conf"));
         for (option, part) in [("Dir::State::Lists=", "lists"), ("Dir::Cache=", "cache")] {
             command.arg("-o").arg(OsString::from_iter([option.into(), self.folder.join(part).into_os_string()]));
@@ -116,8 +107,22 @@ impl Apt {
     }
 }
 
+impl Drop for Apt {
+    fn drop(&mut self) {
+        fs::remove_dir_all(&self.folder).unwrap_or_else(|reason| log::warn!("{reason}"));
+    }
+}
+
 pub(crate) fn unpack(archive: &Path, root: &Path) -> Result<(), Error> {
     run(Command::new("dpkg-deb").arg("--extract").arg(archive).arg(root), "unpack a package").map(drop)
+}
+
+/// Reads a package's record. apt takes a name that it lacks as a pattern, and may show another package for it.
+fn dependencies_in(records: &str, package: &str) -> Option<Vec<String>> {
+    let record =
+        records.split("\n\n").find(|record| record.lines().any(|line| line == format!("Package: {package}")))?;
+    let list = record.lines().find_map(|line| line.strip_prefix("Depends: ")).unwrap_or_default();
+    Some(list.split(',').filter_map(|dependency| Some(dependency.split_whitespace().next()?.to_owned())).collect())
 }
 
 /// Reads a simulated install. Upgrades, whose lines give the installed version in brackets, are left to the system.
@@ -156,6 +161,13 @@ mod tests {
             Inst clang-19 (1:19.1.7-3 Debian:12/stable [amd64])\n\
             Conf clang-19 (1:19.1.7-3 Debian:12/stable [amd64])\n";
         assert_eq!(new_packages(plan), ["clang-19", "libgcc-12-dev", "libstdc++-12-dev", "libz3-4"]);
+    }
+
+    #[test]
+    fn a_record_gives_the_dependencies_of_its_own_package() {
+        let record = "Package: libc++-22-dev\nDepends: libc++1-19, libc++abi-22-dev (= 1:22.1.8) | other\n\n";
+        assert_eq!(dependencies_in(record, "libc++-22-dev").unwrap(), ["libc++1-19", "libc++abi-22-dev"]);
+        assert_eq!(dependencies_in(record, "libc++-22"), None);
     }
 
     #[test]

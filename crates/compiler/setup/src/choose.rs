@@ -4,7 +4,7 @@ use std::path::{self, Path, PathBuf};
 use std::process::Command;
 
 use fs_err as fs;
-use ptxkit_toolchain::{Chosen, Component, LLVM_VERSION, is_bitcode_of_our_llvm, replace_link};
+use ptxkit_toolchain::{Chosen, Component, VERSIONS, ask_version, replace_link};
 use walkdir::WalkDir;
 
 use crate::{Error, run};
@@ -40,7 +40,10 @@ pub fn forget_choices() -> Result<(), Error> {
 
 fn find(component: Component, place: &Path) -> Option<PathBuf> {
     if place.is_file() {
-        return Some(place.to_owned());
+        // A library has several names, and the linker takes this one.
+        let is_library = matches!(component, Component::Libomp | Component::Libcxx);
+        let file = if is_library { place.with_file_name(component.file_name()) } else { place.to_owned() };
+        return file.is_file().then_some(file);
     }
     let inside = WalkDir::new(place).max_depth(SEARCH_DEPTH).sort_by_file_name().into_iter().flatten();
     let inside = inside.filter(|entry| entry.file_name() == component.file_name() && entry.path().is_file());
@@ -49,20 +52,16 @@ fn find(component: Component, place: &Path) -> Option<PathBuf> {
 }
 
 fn objection(component: Component, file: &Path) -> Result<Option<String>, Error> {
-    let answer = |question| run(Command::new(path::absolute(file)?).arg(question), "ask the program for its version");
-    let has_its_name = file.ends_with(component.file_name());
+    let mut program = Command::new(path::absolute(file)?);
     Ok(match component {
         Component::Clang => {
-            let version = answer("--version")?;
-            let major = version.split_once("clang version ").and_then(|(_, rest)| rest.split('.').next()?.parse().ok());
-            let is_new_enough = major.is_some_and(|major: u32| major >= LLVM_VERSION);
-            (!is_new_enough).then(|| format!("it says `{}`", version.lines().next().unwrap_or_default()))
+            let (version, oldest) = (ask_version(program)?, *VERSIONS.start());
+            (version < oldest).then(|| format!("it is clang {version}, and ptxkit needs {oldest} or later"))
         }
-        Component::Lld => (!answer("--version")?.contains("LLD")).then(|| "it is another linker".into()),
-        _ if !has_its_name => Some(format!("the file is called {}", component.file_name())),
-        Component::Libclc => (!is_bitcode_of_our_llvm(file)).then(|| "another version of LLVM built it".into()),
-        Component::OpenMpRuntime => {
-            (!file.with_file_name("libomp.so").is_file()).then(|| "libomp.so is not beside it".into())
+        Component::Lld => {
+            let answer = run(program.arg("--version"), "ask the program for its version")?;
+            (!answer.contains("LLD")).then(|| "it is another linker".into())
         }
+        _ => None,
     })
 }

@@ -1,11 +1,14 @@
-//! Fetches the missing parts of the toolchain from the distribution's packages, and CCCL, without root.
+//! Fetches the missing parts of the toolchain from the distribution or from conda-forge, and CCCL, without root.
 //!
-//! Packages are unpacked into a staging folder, tried there, and only then renamed into place, all under a lock. So
-//! an interrupted run leaves nothing half done, and a concurrent one waits and then finds its work done.
+//! What is fetched is tried before anything can find it, all under a lock. So an interrupted run leaves nothing half
+//! done, and a concurrent one waits and then finds its work done.
 #![forbid(unsafe_code)]
 
 mod apt;
 mod choose;
+mod conda;
+mod from_apt;
+mod from_conda;
 mod survey;
 mod thrust;
 
@@ -13,10 +16,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
-use fs_err as fs;
-use ptxkit_toolchain::{Clang, Component, Lock, Stage, Unpacked};
+use ptxkit_toolchain::{Clang, Component, Lock, Store, VERSIONS, on_path};
 
-use crate::apt::Apt;
 pub use crate::choose::{choose, forget_choices};
 pub use crate::survey::{Gap, Survey, build_trial_program};
 pub use crate::thrust::{THRUST, setup_thrust};
@@ -27,8 +28,20 @@ pub enum Error {
     Toolchain(#[from] ptxkit_toolchain::Error),
     #[error(transparent)]
     Io(#[from] io::Error),
-    #[error("nothing can be fetched here, since this machine has no apt-get")]
-    NoApt,
+    /// Has apt's warnings.
+    #[error("{0}apt has no clang from {oldest} to {newest}", oldest = VERSIONS.start(), newest = VERSIONS.end())]
+    NotInApt(String),
+    /// Has the reason why apt does not serve.
+    #[error(
+        "nothing can be fetched here: {0}, and none of micromamba, mamba, conda and pixi is on PATH. Do one of \
+         these, and run `ptxkit setup` again:\n  \
+         - Put one of those four on PATH. micromamba is a single file, and needs no root.\n  \
+         - Load a module that has clang {oldest} to {newest} with the NVPTX back end, lld and libomp.\n  \
+         - With root, on RHEL, Rocky or Fedora: dnf install clang lld libomp-devel gcc-c++",
+        oldest = VERSIONS.start(),
+        newest = VERSIONS.end()
+    )]
+    NoSource(String),
     #[error("cannot take {} as {component}: {reason}", place.display())]
     Unfit { place: PathBuf, component: Component, reason: String },
     #[error("cannot start {program}: {cause}")]
@@ -52,54 +65,47 @@ pub enum Progress<'a> {
     ReadingPackageLists,
     Downloading { packages: usize, percent: u8 },
     Unpacking { package: &'a str, done: usize, total: usize },
+    FetchingFromConda { client: &'a str },
     FetchingCccl { client: &'a str },
 }
 
-/// Makes the toolchain complete.
+/// Makes the toolchain complete: through apt if that has a supported clang, and else through a client of conda-forge.
 pub fn setup(progress: &mut dyn FnMut(Progress)) -> Result<(), Error> {
-    let home = Unpacked::in_data_dir()?;
-    if !Survey::of(&home)?.is_complete() {
-        let lock = lock(home.root(), progress)?;
-        if !Survey::of(&home)?.is_complete() {
-            lock.replace(home.root(), |stage| fetch(stage, progress))?;
+    if Survey::of(&Store::in_data_dir()?)?.is_complete() {
+        return Ok(());
+    }
+    let lock = lock(&Store::folder()?.join("llvm"), progress)?;
+    let store = Store::in_data_dir()?;
+    if Survey::of(&store)?.is_complete() {
+        return Ok(());
+    }
+    // What is fetched now replaces what was fetched before, so it has to supply all that the system lacks.
+    let lacking = Survey::of(&store.without_fetched())?;
+    let is_named = Clang::named_by_user(&store)?.is_some();
+    let mut refusal = Error::NoSource("there is no apt-get".into());
+    if !on_path("apt-get").is_empty() {
+        let lacking = if is_named || lacking.has_nvptx { &lacking } else { &Survey::of_nothing() };
+        match from_apt::fetch(lacking, &store, &lock, progress) {
+            Err(error @ Error::NotInApt(_)) => refusal = Error::NoSource(error.to_string()),
+            outcome => return outcome,
         }
     }
-    Ok(())
+    if conda::Client::available().next().is_none() {
+        return Err(refusal);
+    }
+    // conda-forge's C++ headers serve only its own clang.
+    let keeps_clang = is_named || lacking.has_nvptx && lacking.has_cxx_headers;
+    let lacking = if keeps_clang { lacking } else { Survey::of_nothing() };
+    // With nothing to fetch, the gaps that remain are those of the user's own clang.
+    if lacking.missing.is_empty() { Ok(()) } else { from_conda::fetch(&lacking, &store, progress) }
 }
 
-/// Makes a folder that holds everything the system lacks.
-fn fetch(Stage { work, product }: &Stage, progress: &mut dyn FnMut(Progress)) -> Result<(), Error> {
-    let staged = Unpacked::at(product.clone());
-    fs::create_dir_all(staged.root())?;
-    let lacking = Survey::of(&staged)?;
-    let apt = Apt::update(&work.join("apt"), progress)?;
-    download_and_unpack(&apt, &apt.packages_for(&lacking)?, staged.root(), progress)?;
-    point_gcc_links_at_system(&staged)?;
-
-    let result = Survey::of(&staged)?;
-    if !result.is_complete() {
-        return Err(Error::Incomplete(result.to_string()));
+/// Fails unless what has been fetched makes a toolchain that works. The trial program is built in `work`.
+fn check(store: &Store, work: &Path) -> Result<(), Error> {
+    match Survey::of(store)? {
+        ref survey @ Survey { clang: Some(ref clang), .. } if survey.is_complete() => build_trial_program(clang, work),
+        survey => Err(Error::Incomplete(survey.to_string())),
     }
-    build_trial_program(&Clang::find_with(staged)?, work)
-}
-
-fn download_and_unpack(
-    apt: &Apt,
-    packages: &[String],
-    root: &Path,
-    progress: &mut dyn FnMut(Progress),
-) -> Result<(), Error> {
-    log::info!("fetching {}", packages.join(" "));
-    let archives = apt.download(packages, |percent| {
-        progress(Progress::Downloading { packages: packages.len(), percent });
-    })?;
-    for (done, archive) in archives.iter().enumerate() {
-        let name = archive.file_name().unwrap_or_default().to_string_lossy();
-        let package = name.split('_').next().unwrap_or_default();
-        progress(Progress::Unpacking { package, done, total: archives.len() });
-        apt::unpack(archive, root)?;
-    }
-    Ok(())
 }
 
 /// Takes the lock of `home`, and says so if that means waiting.
@@ -109,22 +115,6 @@ fn lock(home: &Path, progress: &mut dyn FnMut(Progress)) -> io::Result<Lock> {
     }
     progress(Progress::WaitingForAnotherSetup);
     Lock::take(home)
-}
-
-/// GCC's `libstdc++.so` and its like are links to libraries that the system has and we did not fetch. Left
-/// dangling, they would silently make the linker take the static libraries.
-fn point_gcc_links_at_system(staged: &Unpacked) -> io::Result<()> {
-    let Some(gcc_dir) = staged.gcc_dir() else { return Ok(()) };
-    let system_libraries = Unpacked::at("/".into()).library_dir();
-    for entry in fs::read_dir(gcc_dir)? {
-        let link = entry?.path();
-        if link.is_symlink() && !link.exists() {
-            let library = fs::read_link(&link)?;
-            fs::remove_file(&link)?;
-            fs::os::unix::fs::symlink(system_libraries.join(library.file_name().unwrap_or_default()), &link)?;
-        }
-    }
-    Ok(())
 }
 
 fn output_of(command: &mut Command) -> Result<Output, Error> {
@@ -143,26 +133,4 @@ fn run(command: &mut Command, task: &'static str) -> Result<String, Error> {
 
 fn cannot_start(command: &Command, cause: io::Error) -> Error {
     Error::Start { program: command.get_program().display().to_string(), cause }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn dangling_gcc_links_lead_to_the_system_libraries() {
-        let folder = tempfile::tempdir().unwrap();
-        let staged = Unpacked::at(folder.path().into());
-        let multiarch = staged.library_dir().file_name().unwrap().to_owned();
-        let gcc_dir = folder.path().join("usr/lib/gcc").join(&multiarch).join("12");
-        fs::create_dir_all(&gcc_dir).unwrap();
-        fs::write(gcc_dir.join("libgcc.a"), "").unwrap();
-        fs::os::unix::fs::symlink("libgcc.a", gcc_dir.join("whole.a")).unwrap();
-        fs::os::unix::fs::symlink("../../../any/libstdc++.so.6", gcc_dir.join("libstdc++.so")).unwrap();
-
-        point_gcc_links_at_system(&staged).unwrap();
-        let expected = Path::new("/usr/lib").join(multiarch).join("libstdc++.so.6");
-        assert_eq!(fs::read_link(gcc_dir.join("libstdc++.so")).unwrap(), expected);
-        assert_eq!(fs::read_link(gcc_dir.join("whole.a")).unwrap(), Path::new("libgcc.a"));
-    }
 }

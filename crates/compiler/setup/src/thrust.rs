@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use fs_err as fs;
-use ptxkit_toolchain::{Stage, Thrust};
+use ptxkit_toolchain::{Stage, Thrust, on_path};
 use walkdir::WalkDir;
 
+use crate::conda::Client;
 use crate::{Error, Progress, lock, run};
 
 pub const THRUST: &str = "Thrust, CUB and libcu++";
@@ -18,23 +19,9 @@ pub const THRUST: &str = "Thrust, CUB and libcu++";
 const FROM_PYPI: &str = "nvidia-cuda-cccl>=13,<13.3.6";
 const FROM_CONDA: &str = "cccl>=3,<3.6";
 
-/// The arguments that install the package alone into a folder, which follows them.
+/// pip's arguments that install the package alone into a folder, which follows them.
 const PIP: &[&str] =
     &["install", "--quiet", "--disable-pip-version-check", "--no-deps", "--only-binary=:all:", FROM_PYPI, "--target"];
-const CONDA: &[&str] = &[
-    "create",
-    "--quiet",
-    "--yes",
-    "--no-deps",
-    "--override-channels",
-    "--channel=conda-forge",
-    FROM_CONDA,
-    "--prefix",
-];
-
-/// The clients, in the order in which they are tried.
-const CLIENTS: [(&str, &[&str]); 5] =
-    [("pip3", PIP), ("pip", PIP), ("micromamba", CONDA), ("mamba", CONDA), ("conda", CONDA)];
 
 /// Fetches the headers unless they are there, and returns their folder.
 pub fn setup_thrust(progress: &mut dyn FnMut(Progress)) -> Result<PathBuf, Error> {
@@ -51,11 +38,15 @@ pub fn setup_thrust(progress: &mut dyn FnMut(Progress)) -> Result<PathBuf, Error
 /// Tries each client that is on `PATH` until one gives the headers.
 fn fetch(Stage { work, product }: &Stage, progress: &mut dyn FnMut(Progress)) -> Result<(), Error> {
     let mut failures = String::new();
-    for (client, arguments) in CLIENTS.into_iter().filter(|(client, _)| is_on_path(client)) {
+    let pips = ["pip3", "pip"].into_iter().filter(|name| !on_path(name).is_empty()).map(|name| (name, None));
+    for (client, conda) in pips.chain(Client::available().map(|conda| (conda.name(), Some(conda)))) {
         progress(Progress::FetchingCccl { client });
-        let installed = work.join(client);
-        let outcome = run(Command::new(client).args(arguments).arg(&installed), "install the package");
-        match outcome.and_then(|_| headers_in(&installed).ok_or_else(|| Error::Incomplete(THRUST.into()))) {
+        let folder = work.join(client);
+        let installed = match conda {
+            Some(conda) => conda.install(&[FROM_CONDA.into()], &folder),
+            None => run(Command::new(client).args(PIP).arg(&folder), "install the package").map(|_| folder),
+        };
+        match installed.and_then(|folder| headers_in(&folder).ok_or_else(|| Error::Incomplete(THRUST.into()))) {
             Ok(headers) => {
                 include_our_dispatch(&headers)?;
                 fs::create_dir_all(product)?;
@@ -80,10 +71,6 @@ fn include_our_dispatch(headers: &Path) -> io::Result<()> {
         &header,
         text + "\n#if __has_include(<ptxkit/thrust_dispatch.h>)\n#include <ptxkit/thrust_dispatch.h>\n#endif\n",
     )
-}
-
-fn is_on_path(program: &str) -> bool {
-    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).any(|folder| folder.join(program).is_file())
 }
 
 /// The folder for the include path, which each package and release has at another depth.

@@ -1,66 +1,102 @@
 use std::ffi::{OsStr, OsString};
-use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::OnceLock;
+use std::{env, fs};
 
-use crate::{Chosen, Component, Error, LLVM_VERSION, Unpacked, variable};
+use crate::{Component, Error, Store, Unpacked, VERSIONS, variable, version};
 
 /// A clang that exists, and the way to run it.
 #[derive(Clone, Debug)]
 pub struct Clang {
-    program: PathBuf,
+    pub(crate) program: PathBuf,
     /// The folder above the `bin` that really holds the program.
-    prefix: PathBuf,
+    pub(crate) prefix: PathBuf,
+    pub(crate) store: Store,
     identity: String,
-    unpacked: Unpacked,
-    chosen: Chosen,
+    version: OnceLock<u32>,
 }
 
 impl Clang {
-    /// `PTXKIT_CLANG`, else the one that `ptxkit setup` was pointed at, else an installed clang 19, else the one that
-    /// `ptxkit setup` unpacked.
+    /// The first of: `PTXKIT_CLANG`, the one that `ptxkit setup` was pointed at, the one that it fetched or fetched
+    /// parts for, one on `PATH`, and one in Debian's folders.
     pub fn find() -> Result<Self, Error> {
-        Self::find_with(Unpacked::in_data_dir()?)
+        Self::find_with(&Store::in_data_dir()?)
     }
 
-    /// As [`Clang::find`], with another folder of unpacked packages.
-    pub fn find_with(unpacked: Unpacked) -> Result<Self, Error> {
-        let chosen = Chosen::in_data_dir()?;
-        let first_of = |programs: Vec<PathBuf>| programs.into_iter().find_map(|it| Self::at(it, &unpacked, &chosen));
-        if let Some(named) = variable("PTXKIT_CLANG").map(PathBuf::from) {
-            let is_bare_name = named.components().count() == 1;
-            let candidates = if is_bare_name { on_path(&named) } else { vec![named.clone()] };
-            return first_of(candidates).ok_or(Error::BadClangVariable(named));
+    /// As [`Clang::find`], with other fetched parts.
+    pub fn find_with(store: &Store) -> Result<Self, Error> {
+        if let Some(clang) = Self::named_by_user(store)? {
+            return Ok(clang);
         }
-        let mut candidates = Vec::from_iter(chosen.file(Component::Clang)?);
-        candidates.extend(on_path(format!("clang-{LLVM_VERSION}")));
-        candidates.push(format!("/usr/lib/llvm-{LLVM_VERSION}/bin/clang").into());
-        candidates.push(unpacked.llvm_prefix().join("bin/clang"));
-        first_of(candidates).ok_or(Error::Missing(Component::Clang))
+        let at = |program| Self::at(program, store);
+        let of_debian = |version| PathBuf::from(format!("/usr/lib/llvm-{version}/bin/clang"));
+        let of_conda = store.conda.iter().map(|conda| conda.prefix().join("bin/clang"));
+        let with_unpacked = store.unpacked.iter().flat_map(|unpacked| {
+            let (own, version) = (unpacked.llvm_prefix().join("bin/clang"), unpacked.version());
+            [own].into_iter().chain(on_path(format!("clang-{version}"))).chain([of_debian(version)])
+        });
+        let path = env::var_os("PATH").unwrap_or_default();
+        let in_folder = |folder: PathBuf| {
+            let numbered = VERSIONS.rev().find_map(|version| at(folder.join(format!("clang-{version}"))));
+            numbered.or_else(|| at(folder.join("clang")).filter(Self::is_supported))
+        };
+        (of_conda.chain(with_unpacked).find_map(at))
+            .or_else(|| env::split_paths(&path).filter(|folder| folder.is_absolute()).find_map(in_folder))
+            .or_else(|| VERSIONS.rev().map(of_debian).find_map(at))
+            .ok_or(Error::Missing(Component::Clang))
+    }
+
+    /// The one that `PTXKIT_CLANG` names, else the one that `ptxkit setup` was pointed at. No other may take its place.
+    pub fn named_by_user(store: &Store) -> Result<Option<Self>, Error> {
+        let Some(named) = variable("PTXKIT_CLANG").map(PathBuf::from) else {
+            return Ok(store.chosen.file(Component::Clang)?.and_then(|program| Self::at(program, store)));
+        };
+        let is_bare_name = named.components().count() == 1;
+        let candidates = if is_bare_name { on_path(&named) } else { vec![named.clone()] };
+        let clang = candidates.into_iter().find_map(|program| Self::at(program, store));
+        clang.map(Some).ok_or(Error::BadClangVariable(named))
+    }
+
+    /// The major version, such as 22. Only a wrapper is ever started for this, and the cache keeps its answer.
+    pub fn major_version(&self) -> Result<u32, Error> {
+        if let Some(&version) = self.version.get() {
+            return Ok(version);
+        }
+        let version = version::asked_once(self.command(), &self.identity)?;
+        Ok(*self.version.get_or_init(|| version))
+    }
+
+    /// Whether it is one of the [`VERSIONS`].
+    pub fn is_supported(&self) -> bool {
+        self.major_version().is_ok_and(|version| VERSIONS.contains(&version))
     }
 
     /// A command that runs this clang, in which `-fuse-ld=lld` works.
     pub fn command(&self) -> Command {
         let mut command = Command::new(&self.program);
-        let lld_folder = self.unpacked.llvm_prefix().join("bin");
-        let has_chosen_lld = self.chosen.link(Component::Lld).exists();
-        let uses_unpacked_lld =
-            !has_chosen_lld && !self.prefix.join("bin/ld.lld").exists() && lld_folder.join("ld.lld").exists();
-        if has_chosen_lld {
-            command.arg("-B").arg(self.chosen.folder());
-        } else if uses_unpacked_lld {
-            command.arg("-B").arg(lld_folder);
+        let lld = self.locate(Component::Lld).ok();
+        if self.store.chosen.link(Component::Lld).exists() {
+            command.arg("-B").arg(self.store.chosen.folder());
+        } else if let Some(folder) = lld.as_deref().and_then(Path::parent)
+            && folder != self.prefix.join("bin")
+            && self.is_fetched(folder)
+        {
+            command.arg("-B").arg(folder);
         }
-        if uses_unpacked_lld || self.program.starts_with(self.unpacked.root()) {
-            // Without this they would fail to start, or take another version's libLLVM from the system.
-            let mut library_path = self.unpacked.library_dir().into_os_string();
-            if let Some(inherited) = variable("LD_LIBRARY_PATH") {
-                library_path.extend([":".into(), inherited]);
-            }
-            command.env("LD_LIBRARY_PATH", library_path);
+        // Without this they would fail to start, or take another version's libLLVM from the system.
+        let unpacked = [Some(&self.program), lld.as_ref()].map(|program| self.unpacked_with(program?));
+        let mut folders = Vec::from_iter(unpacked.iter().flatten().map(|it| it.library_dir().into_os_string()));
+        if !folders.is_empty() {
+            folders.dedup();
+            folders.extend(variable("LD_LIBRARY_PATH"));
+            command.env("LD_LIBRARY_PATH", folders.join(OsStr::new(":")));
         }
-        if let Some(gcc_dir) = self.unpacked.gcc_dir() {
+        // conda's clang comes with a GCC installation of its own.
+        if let Some(gcc_dir) = self.store.unpacked.iter().find_map(Unpacked::gcc_dir)
+            && !self.prefix.join("conda-meta").exists()
+        {
             command.arg(OsString::from_iter(["--gcc-install-dir=".into(), gcc_dir.into_os_string()]));
         }
         command
@@ -71,46 +107,34 @@ impl Clang {
         self.identity.clone()
     }
 
-    /// The file that shows where `component` is.
-    pub fn locate(&self, component: Component) -> Result<PathBuf, Error> {
-        if component != Component::Clang
-            && let Some(file) = self.chosen.file(component)?
-        {
-            return Ok(file);
-        }
-        let name = component.file_name();
-        let in_prefixes =
-            |folder| Vec::from([&self.prefix, &self.unpacked.llvm_prefix()].map(|it| it.join(folder).join(name)));
-        let candidates = match component {
-            Component::Clang => vec![self.program.clone()],
-            Component::Lld => [in_prefixes("bin"), on_path(name)].concat(),
-            Component::OpenMpRuntime => in_prefixes("lib"),
-            Component::Libclc => {
-                let prefixes = [self.unpacked.root().join("usr"), self.prefix.clone(), "/usr".into()];
-                let files = ["lib", "lib64", "share"].map(|folder| format!("{folder}/clc/{name}"));
-                let all = prefixes.iter().flat_map(|prefix| files.iter().map(|file| prefix.join(file)));
-                let usable = |file: &PathBuf| match file.starts_with(self.unpacked.root()) {
-                    true => file.is_file(),
-                    false => is_bitcode_of_our_llvm(file),
-                };
-                all.into_iter().find(usable).into_iter().collect()
-            }
-        };
-        candidates.into_iter().find(|file| file.is_file()).ok_or(Error::Missing(component))
+    /// Whether `ptxkit setup` fetched the file at `path`.
+    pub fn is_fetched(&self, path: &Path) -> bool {
+        self.unpacked_with(path).is_some() || self.store.conda.iter().any(|conda| path.starts_with(conda.prefix()))
     }
 
-    fn at(program: PathBuf, unpacked: &Unpacked, chosen: &Chosen) -> Option<Self> {
-        let real = fs::canonicalize(&program).ok()?;
-        let file = fs::metadata(&real).ok().filter(|file| file.is_file() && file.mode() & 0o111 != 0)?;
-        let links = Component::ALL.into_iter().filter_map(|component| fs::read_link(chosen.link(component)).ok());
+    fn unpacked_with(&self, file: &Path) -> Option<&Unpacked> {
+        self.store.unpacked.iter().find(|unpacked| file.starts_with(unpacked.root()))
+    }
+
+    fn at(program: PathBuf, store: &Store) -> Option<Self> {
+        let file = fs::metadata(&program).ok().filter(|file| file.is_file() && file.mode() & 0o111 != 0)?;
+        let (program, real) = (std::path::absolute(&program).ok()?, fs::canonicalize(&program).ok()?);
+        let links = Component::ALL.into_iter().filter_map(|part| fs::read_link(store.chosen.link(part)).ok());
         let links: String = links.map(|file| format!(" {}", file.display())).collect();
-        Some(Self {
-            program: std::path::absolute(program).ok()?,
+        // ccache stands in for several compilers, and tells them apart by the name that it is called by.
+        let name = program.file_name()?.display();
+        let mut clang = Self {
+            identity: format!("{name} {} {} {}.{}{links}", real.display(), file.len(), file.mtime(), file.mtime_nsec()),
+            version: version::shown_by_layout(&real).map_or_else(OnceLock::new, OnceLock::from),
             prefix: real.ancestors().nth(2)?.to_owned(),
-            identity: format!("{} {} {}.{}{links}", real.display(), file.len(), file.mtime(), file.mtime_nsec()),
-            unpacked: unpacked.clone(),
-            chosen: chosen.clone(),
-        })
+            store: store.clone(),
+            program,
+        };
+        // A fetched clang keeps the path by which the store knows it, even if the data folder is behind a link.
+        if clang.is_fetched(&clang.program) {
+            clang.prefix = clang.program.ancestors().nth(2)?.to_owned();
+        }
+        Some(clang)
     }
 }
 
@@ -119,37 +143,34 @@ pub fn on_path(name: impl AsRef<OsStr>) -> Vec<PathBuf> {
     which::which_all_global(name).into_iter().flatten().filter(|program| program.is_absolute()).collect()
 }
 
-/// Every version of libclc installs the same file name, and later ones call NVIDIA's libdevice.
-///
-/// A bitcode file ends with its string table, in which the producer's version comes just before the triple.
-pub fn is_bitcode_of_our_llvm(file: &Path) -> bool {
-    let Ok(bitcode) = fs::read(file) else { return false };
-    let triple = b"nvptx64-";
-    let Some(end) = bitcode.windows(triple.len()).rposition(|window| window == triple) else { return false };
-    String::from_utf8_lossy(&bitcode[end.saturating_sub(8)..end]).contains(&format!("{LLVM_VERSION}.1."))
-}
-
 #[cfg(test)]
-mod tests {
+pub(crate) mod tests {
     use std::os::unix::fs::PermissionsExt;
 
     use super::*;
+    use crate::Chosen;
 
-    fn install(file: &Path) -> PathBuf {
+    pub fn install(file: &Path) -> PathBuf {
         fs::create_dir_all(file.parent().unwrap()).unwrap();
         fs::write(file, "#!/bin/sh\n").unwrap();
         fs::set_permissions(file, fs::Permissions::from_mode(0o755)).unwrap();
         file.to_owned()
     }
 
+    fn store_in(folder: &Path, unpacked: Vec<Unpacked>) -> Store {
+        Store { chosen: Chosen::at(folder.join("chosen")), conda: None, unpacked }
+    }
+
+    pub fn clang_in(folder: &Path, program: &str, unpacked: Vec<Unpacked>) -> Clang {
+        Clang::at(install(&folder.join(program)), &store_in(folder, unpacked)).unwrap()
+    }
+
     #[test]
     fn an_installed_clang_borrows_the_unpacked_lld_only_if_it_has_none() {
         let folder = tempfile::tempdir().unwrap();
-        let unpacked = Unpacked::at(folder.path().join("un packed"));
+        let unpacked = Unpacked::at(folder.path().join("un packed"), 22);
         let lld = install(&unpacked.llvm_prefix().join("bin/ld.lld"));
-        let clang =
-            Clang::at(install(&folder.path().join("system/bin/clang")), &unpacked, &Chosen::at(folder.path().into()))
-                .unwrap();
+        let clang = clang_in(folder.path(), "system/bin/clang", vec![unpacked]);
 
         let command = clang.command();
         assert_eq!(command.get_args().collect::<Vec<_>>(), [Path::new("-B"), lld.parent().unwrap()]);
@@ -163,21 +184,11 @@ mod tests {
     #[test]
     fn the_identity_follows_the_file() {
         let folder = tempfile::tempdir().unwrap();
-        let unpacked = Unpacked::at(folder.path().join("unpacked"));
         let program = install(&folder.path().join("bin/clang"));
-        let identity = || Clang::at(program.clone(), &unpacked, &Chosen::at(folder.path().into())).unwrap().identity();
+        let identity = || Clang::at(program.clone(), &store_in(folder.path(), Vec::new())).unwrap().identity();
         let before = identity();
         assert_eq!(identity(), before);
         fs::write(&program, "#!/bin/sh\nexit 1\n").unwrap();
         assert_ne!(identity(), before);
-    }
-
-    #[test]
-    fn libclc_of_another_version_is_not_taken() {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        for (version, usable) in [("19.1.7", true), ("22.1.8", false), ("14.0.6", false)] {
-            fs::write(&file, format!("BC.._Z3expf{version}nvptx64-unknown-nvidiaclllvm-link")).unwrap();
-            assert_eq!(is_bitcode_of_our_llvm(file.path()), usable, "{version}");
-        }
     }
 }

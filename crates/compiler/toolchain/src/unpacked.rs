@@ -1,23 +1,26 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::{Error, LLVM_VERSION, data_dir};
-
-/// The folder into which `ptxkit setup` unpacks packages, laid out as they would be under `/`.
+/// The folder into which `ptxkit setup` unpacks the packages of one version of LLVM, laid out as they would be under `/`.
 ///
 /// It holds only what the system lacks, so any part of it may be absent.
 #[derive(Clone, Debug)]
 pub struct Unpacked {
     root: PathBuf,
+    version: u32,
 }
 
 impl Unpacked {
-    pub fn in_data_dir() -> Result<Self, Error> {
-        Ok(Self::at(data_dir()?.join("toolchain").join(format!("llvm-{LLVM_VERSION}"))))
+    pub fn within(store: &Path, version: u32) -> Self {
+        Self::at(store.join(format!("llvm-{version}")), version)
     }
 
-    pub fn at(root: PathBuf) -> Self {
-        Self { root }
+    pub fn at(root: PathBuf, version: u32) -> Self {
+        Self { root, version }
+    }
+
+    pub fn version(&self) -> u32 {
+        self.version
     }
 
     pub fn root(&self) -> &Path {
@@ -26,7 +29,7 @@ impl Unpacked {
 
     /// The folder that holds LLVM's `bin` and `lib`.
     pub fn llvm_prefix(&self) -> PathBuf {
-        self.root.join(format!("usr/lib/llvm-{LLVM_VERSION}"))
+        self.root.join(format!("usr/lib/llvm-{}", self.version))
     }
 
     /// The shared libraries that clang and lld need.
