@@ -131,8 +131,13 @@ static void strides(int two) {
     CHECK(has_only(0b000101, 0b101010));
 #pragma omp target update from(cube[0:two][1:two][:])
     CHECK(has_only(0b110110, 0xff));
+    int *row = grid[3];
+#pragma omp target update from(row[1:3:3])
+    CHECK(has_only(0b001000, 0b10010010));
+#if __clang_major__ < 22 // Later ones drop the subscript, so the runtime refuses this.
 #pragma omp target update from(grid[3][1:3:3])
     CHECK(has_only(0b001000, 0b10010010));
+#endif
 #pragma omp target update to(grid[0:3:2][0:4:2])
     CHECK(ON_DEVICE(grid[2][2]) == 0 && ON_DEVICE(grid[2][3]) == 123 && ON_DEVICE(grid[3][2]) == 132);
   }

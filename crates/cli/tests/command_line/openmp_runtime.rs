@@ -35,8 +35,8 @@ fn errors_name_the_variable_and_the_line(run: Run) {
         ("absent", "`cells` is not present: device mapping required by 'present' map type modifier"),
         ("null", "cannot map `nothing[0:4]`: its pointer is null"),
         ("negative", "`cells[0:-count]` has a length of -8 bytes"),
-        ("stride", "cannot update `cells[0:count:2]`: clang 19 drops the stride"),
-        ("member", "cannot update `grid.rows[0:2][0:2]`: clang 19 loses the place"),
+        ("stride", "cannot update `cells[0:2:count]`: clang drops the stride"),
+        ("subscript", "cannot update `cube[1][0:2][0:2]`: clang loses the place"),
         ("unmapped", "what `pointer` points to is not mapped"),
         ("interop", "the `interop` construct is not supported"),
     ] {

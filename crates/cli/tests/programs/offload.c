@@ -37,10 +37,10 @@ int main(int count, char **argv) {
   } else if (ASKED("negative")) {
 #pragma omp target enter data map(to : cells[0:-count]) // negative
   } else if (ASKED("stride")) {
-#pragma omp target update to(cells[0:count:2]) // stride
-  } else if (ASKED("member")) {
-    struct { int before, rows[4][4]; } grid;
-#pragma omp target update to(grid.rows[0:2][0:2]) // member
+#pragma omp target update to(cells[0:2:count]) // stride
+  } else if (ASKED("subscript")) {
+    int cube[2][4][4];
+#pragma omp target update to(cube[1][0:2][0:2]) // subscript
   } else if (ASKED("unmapped")) {
 #pragma omp target // unmapped
     *pointer = 1;

@@ -22,8 +22,8 @@ pub(crate) const REGISTER: &str = "__tgt_register_lib";
 
 /// Linkers leave this section out of their output.
 const CODE_SECTION: &str = ".llvm.offloading";
-/// The host's table of kernels and variables.
-const ENTRY_SECTION: &str = "omp_offloading_entries";
+/// The host's table of kernels and variables: up to clang 20, and from 21 on.
+const ENTRY_SECTIONS: [&str; 2] = ["omp_offloading_entries", "llvm_offload_entries"];
 /// A name for the object, which linkers keep, so a program shows which members it took. See `openmp/host.h`.
 const MARK_SECTION: &str = ".ptxkit.openmp.1";
 
@@ -40,7 +40,7 @@ impl Unit {
     /// `name` is for messages.
     pub fn of_object(file: &File, name: String, is_member: bool) -> Option<Self> {
         let containers = contents(file, CODE_SECTION)?.to_vec();
-        let has_entries = contents(file, ENTRY_SECTION).is_some();
+        let has_entries = ENTRY_SECTIONS.iter().any(|section| contents(file, section).is_some());
         Some(Self { name, is_member, containers, mark: marks_in(file).to_vec(), has_entries })
     }
 }

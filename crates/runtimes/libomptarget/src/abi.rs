@@ -1,4 +1,4 @@
-//! The plain data that clang 19 and LLVM's device runtime share with this library.
+//! The plain data that clang and the device runtime share with this library.
 
 use std::ffi::{c_char, c_void};
 
@@ -16,33 +16,33 @@ pub struct Ident {
 pub struct Descriptor {
     pub image_count: i32,
     pub images: *const ImageBytes,
-    pub entries_start: *const OffloadEntry,
-    pub entries_end: *const OffloadEntry,
+    /// The section `omp_offloading_entries`.
+    pub entries: Bytes,
 }
 
 #[repr(C)]
 pub struct ImageBytes {
-    pub start: *const u8,
-    pub end: *const u8,
-    _entries: [*const OffloadEntry; 2],
+    pub code: Bytes,
+    /// The section `llvm_offload_entries`. Programs that were linked before ptxkit knew it repeat the descriptor's.
+    pub entries: Bytes,
 }
 
-/// A kernel, a variable, a function that may be called through a pointer, or a `requires` directive.
-#[derive(Clone, Copy)]
-#[repr(C, packed)]
-pub struct OffloadEntry {
-    pub host: Address,
-    pub name: *const c_char,
-    /// Zero for a kernel.
-    pub size: u64,
-    pub flags: u32,
-    pub data: u32,
+/// The first byte and the end of some constant data. Both may be null.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(C)]
+pub struct Bytes {
+    start: *const u8,
+    end: *const u8,
 }
 
-impl OffloadEntry {
-    pub const INDIRECT: u32 = 8;
-    /// The entry's `data` has [`requirement`]s.
-    pub const REQUIRES: u32 = 0x10;
+impl Bytes {
+    /// # Safety
+    /// The two pointers are equal, or the ends of an array that lives for `'a`.
+    pub unsafe fn get<'a>(self) -> &'a [u8] {
+        let Self { start, end } = self;
+        // SAFETY: the contract above.
+        if start == end { &[] } else { unsafe { std::slice::from_raw_parts(start, end.offset_from_unsigned(start)) } }
+    }
 }
 
 pub mod requirement {
@@ -104,9 +104,15 @@ bitflags::bitflags! {
         /// The base is a value to pass as it is.
         const LITERAL = 0x100;
         const IMPLICIT = 0x200;
+        /// Under unified shared memory, the item still gets storage on the device.
+        const CLOSE = 0x400;
         const PRESENT = 0x1000;
         /// `ompx_hold`.
         const HOLD = 0x2000;
+        /// Since clang 22: the item maps nothing. The pointer at its base is to be attached to what is mapped at its start.
+        const ATTACH = 0x4000;
+        /// With `RETURNED`, a pointer without a mapping becomes null.
+        const NULL_IF_ABSENT = 0x8000;
         /// The start is the address of [`Dimension`]s.
         const NON_CONTIGUOUS = 1 << 44;
         /// The position, from 1, of the item that spans this one and its fellow members.

@@ -12,7 +12,8 @@ use parking_lot::Mutex;
 use ptxkit_cuda_abi::Address;
 use rustc_hash::FxHashMap;
 
-use crate::abi::{Descriptor, OffloadEntry, requirement};
+use crate::abi::{Descriptor, requirement};
+use crate::entries::{self, OffloadEntry};
 use crate::report::debug;
 
 /// In the order of their arrival, with the address of the descriptor.
@@ -92,11 +93,12 @@ impl Image {
     unsafe fn copy_of(descriptor: &Descriptor) -> Result<Self> {
         const LLVM_CONTAINER: &[u8] = b"\x10\xff\x10\xad";
         // SAFETY: the contract above.
-        let bytes = (descriptor.image_count == 1).then(|| unsafe {
+        let parts = (descriptor.image_count == 1).then(|| unsafe {
             let image = &*descriptor.images;
-            between(image.start, image.end)
+            let more_entries = if image.entries == descriptor.entries { &[] } else { image.entries.get() };
+            (image.code.get(), [descriptor.entries.get(), more_entries])
         });
-        let Some(bytes) = bytes.filter(|bytes| !bytes.starts_with(LLVM_CONTAINER)) else {
+        let Some((bytes, sections)) = parts.filter(|(bytes, _)| !bytes.starts_with(LLVM_CONTAINER)) else {
             bail!("this program's device code is packed for LLVM's libomptarget; link it with `ptxkit cc -fopenmp`");
         };
         let (words, rest) = bytes.as_chunks();
@@ -105,8 +107,7 @@ impl Image {
         let code = words.iter().copied().chain([last]).map(u64::from_ne_bytes).collect();
 
         let mut image = Self { code, ..Self::default() };
-        // SAFETY: the contract above.
-        for &entry in unsafe { between(descriptor.entries_start, descriptor.entries_end) } {
+        for entry in [entries::read(sections[0])?, entries::read(sections[1])?].concat() {
             let OffloadEntry { host, name, size, flags, data } = entry;
             if flags & OffloadEntry::REQUIRES != 0 {
                 image.requirements |= data;
@@ -124,11 +125,4 @@ impl Image {
         }
         Ok(image)
     }
-}
-
-/// # Safety
-/// The two are equal, or the ends of an array that lives for `'a`.
-unsafe fn between<'a, T>(start: *const T, end: *const T) -> &'a [T] {
-    // SAFETY: the contract above.
-    if start == end { &[] } else { unsafe { std::slice::from_raw_parts(start, end.offset_from_unsigned(start)) } }
 }

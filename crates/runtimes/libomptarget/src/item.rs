@@ -51,7 +51,7 @@ impl<'a> Item<'a> {
         self.kind.intersects(kind)
     }
 
-    /// Whether the item has to do with the table at all.
+    /// Whether the item has to do with the table at all. One that only attaches a pointer does.
     pub fn is_mapped(&self) -> bool {
         !self.is(MapType::LITERAL | MapType::PRIVATE)
     }
@@ -67,7 +67,7 @@ impl<'a> Item<'a> {
 
     /// The host address that the program indexes from.
     pub fn origin(&self) -> Address {
-        if !self.is(MapType::POINTEE) {
+        if !self.is(MapType::POINTEE | MapType::ATTACH) {
             return self.base;
         }
         // SAFETY: the base is the address of one of the program's pointers, perhaps in a packed structure.
@@ -81,6 +81,12 @@ impl<'a> Item<'a> {
         Ok(places.step_by(POINTER_BYTES as usize).map(move |base| Self { base, ..self }))
     }
 
+    /// The part of this item that lies at `host`.
+    pub fn part(&self, host: Range<Address>) -> Self {
+        let (start, size) = (host.start, host.end.wrapping_sub(host.start) as i64);
+        Self { start, size, kind: self.kind - MapType::NON_CONTIGUOUS, ..*self }
+    }
+
     /// The pointer through which this item is reached. It needs a place on the device to be attached in.
     pub fn pointer(&self) -> Option<Self> {
         // By the end of the region, the base of a returned item has been replaced.
@@ -92,12 +98,12 @@ impl<'a> Item<'a> {
 
     /// The items that this one's mapper makes of it, or else the item itself.
     pub fn components(&self) -> Vec<Self> {
-        let Some((mapper, name)) = self.mapper else { return vec![*self] };
+        let Some((mapper, name)) = self.mapper.filter(|_| !self.is(MapType::ATTACH)) else { return vec![*self] };
         let mut components: Vec<Self> = Vec::new();
         // SAFETY: clang made the mapper for this item, and it only gives the list back to this library.
         unsafe { mapper((&raw mut components).cast(), self.base, self.start, self.size, self.kind, name) };
         // A mapper passes on only the direction of the clause that invoked it.
-        for component in &mut components {
+        for component in components.iter_mut().filter(|component| !component.is(MapType::ATTACH)) {
             component.kind |= self.kind & (MapType::ALWAYS | MapType::DELETE | MapType::HOLD);
             if !component.is(MapType::POINTEE) {
                 component.kind |= self.kind & MapType::PRESENT;
@@ -113,6 +119,7 @@ pub fn listing(action: &str, place: &Place, items: &[Item]) -> String {
     let mut text = format!("{action} at {place} with {} arguments:\n", items.len());
     for item in items {
         let kind = match (item.is(MapType::TO), item.is(MapType::FROM)) {
+            _ if item.is(MapType::ATTACH) => "attach",
             (true, true) => "tofrom",
             (true, false) => "to",
             (false, true) => "from",

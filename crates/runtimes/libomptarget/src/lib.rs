@@ -1,4 +1,4 @@
-//! `libomptarget.so.19.1`: what clang 19's host code calls for OpenMP offload, as a thin client of the driver API.
+//! `libomptarget.so.19.1`: what the host code of clang 19 to 22 calls for OpenMP offload, as a thin client of the driver API.
 //!
 //! Programs register their device code ([`image`]), which a [`device`] loads on first use ([`module`]). The clauses of
 //! a construct become a list of items ([`item`]). These change the device's [`table`] and move data ([`mapping`]), and
@@ -10,6 +10,7 @@
 mod abi;
 mod api;
 mod device;
+mod entries;
 mod fatal;
 mod image;
 mod item;

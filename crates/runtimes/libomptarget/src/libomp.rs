@@ -88,9 +88,11 @@ fn functions() -> Result<&'static Functions> {
 unsafe fn function<F>(name: &CStr) -> Option<F> {
     // SAFETY: the names end in a NUL, and the contract above.
     unsafe {
-        // A plug-in may have brought libomp, which must then outlast it. Under another name the handle is null, which
-        // stands for the default scope.
-        let library = libc::dlopen(c"libomp.so.5".as_ptr(), libc::RTLD_NOW | libc::RTLD_NOLOAD | libc::RTLD_NODELETE);
+        // A plug-in may have brought libomp, which must then outlast it. Debian's has the first name, and LLVM's own the
+        // second. Under another the handle is null, which stands for the default scope.
+        let flags = libc::RTLD_NOW | libc::RTLD_NOLOAD | libc::RTLD_NODELETE;
+        let mut handles = [c"libomp.so.5", c"libomp.so"].into_iter().map(|name| libc::dlopen(name.as_ptr(), flags));
+        let library = handles.find(|handle| !handle.is_null()).unwrap_or(libc::RTLD_DEFAULT);
         let address = libc::dlsym(library, name.as_ptr());
         (!address.is_null()).then(|| std::mem::transmute_copy(&address))
     }

@@ -13,18 +13,20 @@ use crate::item::{Item, POINTER_BYTES};
 use crate::release::Allocation;
 use crate::report::{Hex, debug, info};
 use crate::session::Session;
+use crate::settings::settings;
+use crate::storage::Storage;
 use crate::table::{Count, Entry, Origin, Table};
 use crate::{section, transfer};
 
 /// Every allocation of the driver's is aligned to this.
 const DEVICE_ALIGNMENT: u64 = 256;
 
-/// `storage` is from [`crate::storage::of`], here and below.
-pub fn enter(session: &Session, table: &mut Table, storage: &[Item]) -> Result<()> {
+pub fn enter(session: &Session, table: &mut Table, storage: &Storage) -> Result<()> {
+    let Storage { pieces, attachments } = storage;
     let mut counted = FxHashSet::default();
     let mut created = FxHashSet::default();
     // Pointers come last, since what they point to may be among the rest.
-    let (pointers, sized): (Vec<_>, Vec<_>) = storage.iter().enumerate().partition(|(_, item)| item.size == 0);
+    let (pointers, sized): (Vec<_>, Vec<_>) = pieces.iter().enumerate().partition(|(_, item)| item.size == 0);
     for (index, item) in sized.into_iter().chain(pointers) {
         let host = item.host()?;
         let entry = match find(table, item, "map type")? {
@@ -55,7 +57,7 @@ pub fn enter(session: &Session, table: &mut Table, storage: &[Item]) -> Result<(
                 continue;
             }
             None => {
-                let spans_members = storage[index + 1..].iter().take(2).any(|next| next.is(MapType::MEMBER_OF));
+                let spans_members = pieces[index + 1..].iter().take(2).any(|next| next.is(MapType::MEMBER_OF));
                 counted.insert((host.start, item.count()));
                 created.insert(host.start);
                 table.insert(create(session, item, spans_members)?)
@@ -65,18 +67,28 @@ pub fn enter(session: &Session, table: &mut Table, storage: &[Item]) -> Result<(
             transfer::copy(session, entry, item, entry.part_of(&host), Direction::HostToDevice)?;
         }
     }
-    for item in storage.iter().filter(|item| item.is(MapType::POINTEE)) {
+    for item in pieces.iter().filter(|item| item.is(MapType::POINTEE)) {
         let value = translate(table, item)?.unwrap_or(item.origin());
         attach(session, table, item.base, value)?;
+    }
+    // OpenMP attaches a pointer only if the construct has made storage for it or for what it points to.
+    for item in attachments {
+        let Some(pointer) = table.find_byte(item.base).map(|entry| entry.host.start) else { continue };
+        let Some(pointee) = table.find(item.start..item.start) else { continue };
+        let is_new = created.contains(&pointer) || created.contains(&pointee.host.start);
+        if is_new || item.is(MapType::ALWAYS) || settings().attaches_always {
+            let value = pointee.translate(item.origin());
+            attach(session, table, item.base, value)?;
+        }
     }
     Ok(())
 }
 
 /// Returns the allocations to release. That may wait for running kernels, so it is best done without the table's lock.
-pub fn exit(session: &Session, table: &mut Table, storage: &[Item]) -> Result<Vec<Allocation>> {
+pub fn exit(session: &Session, table: &mut Table, storage: &Storage) -> Result<Vec<Allocation>> {
     let mut counted = FxHashSet::default();
     let mut found = Vec::new();
-    for item in storage.iter().rev() {
+    for item in storage.pieces.iter().rev() {
         let Some(entry) = find(table, item, "map type")? else { continue };
         if item.is(MapType::FROM | MapType::PRESENT) && !item.is(MapType::IMPLICIT) {
             require_within(entry, item, &item.host()?)?;
@@ -119,28 +131,28 @@ pub fn exit(session: &Session, table: &mut Table, storage: &[Item]) -> Result<Ve
     Ok(allocations)
 }
 
-pub fn update(session: &Session, table: &mut Table, storage: &[Item]) -> Result<()> {
-    for whole in storage.iter().filter(|item| item.is(MapType::TO | MapType::FROM)) {
-        let direction = if whole.is(MapType::TO) { Direction::HostToDevice } else { Direction::DeviceToHost };
-        for host in section::runs(whole)? {
-            let mut item = *whole;
-            (item.start, item.size) = (host.start, host.end.wrapping_sub(host.start) as i64);
-            match find(table, &item, "motion")? {
-                Some(entry) => {
-                    require_within(entry, &item, &host)?;
-                    info!(
-                        MappingExists,
-                        session.number(),
-                        "Mapping exists with {}",
-                        counts(entry, &item, "update suppressed")
-                    );
-                    transfer::copy(session, entry, &item, host, direction)?;
-                }
-                None => debug!("Not updating {}, which is not mapped", item.label.item()),
+pub fn update(session: &Session, table: &mut Table, items: &[Item]) -> Result<()> {
+    for whole in items.iter().filter(|item| item.is(MapType::TO | MapType::FROM)) {
+        // A mapper takes adjacent elements, so it runs once for each run of them.
+        for run in section::runs(whole, items, table)? {
+            for item in whole.part(run).components().iter().filter(|item| item.is(MapType::TO | MapType::FROM)) {
+                update_one(session, table, item)?;
             }
         }
     }
     Ok(())
+}
+
+fn update_one(session: &Session, table: &mut Table, item: &Item) -> Result<()> {
+    let Some(entry) = find(table, item, "motion")? else {
+        debug!("Not updating {}, which is not mapped", item.label.item());
+        return Ok(());
+    };
+    let host = item.host()?;
+    require_within(entry, item, &host)?;
+    info!(MappingExists, session.number(), "Mapping exists with {}", counts(entry, item, "update suppressed"));
+    let direction = if item.is(MapType::TO) { Direction::HostToDevice } else { Direction::DeviceToHost };
+    transfer::copy(session, entry, item, host, direction)
 }
 
 /// The device's counterpart of the item's [origin](Item::origin).

@@ -1,6 +1,6 @@
 //! Mends the items for references that are members of a class.
 //!
-//! Such an item should have the member's address as its base, since the reference is attached there. clang 19 gives the
+//! Such an item should have the member's address as its base, since the reference is attached there. clang gives the
 //! object's address, so the object's first bytes would be overwritten on the device.
 
 use anyhow::{Result, ensure};
@@ -29,7 +29,7 @@ pub fn with_true_base<'a>(item: &Item<'a>, items: &[Item<'a>]) -> Result<Vec<Ite
     let is_certain = source.has_name() || !members.contains(&item.base) || found.iter().any(|it| it.base == item.base);
     ensure!(
         found.is_empty() || is_certain,
-        "clang 19 does not say whether a mapped member is a reference or a pointer; build without -g0"
+        "clang does not say whether a mapped member is a reference or a pointer; build without -g0"
     );
     Ok(if found.is_empty() { vec![*item] } else { found })
 }

@@ -33,7 +33,7 @@ pub fn run<'a>(session: &'a Session, region: Address, request: &KernelArguments,
     let kernel = find_kernel(session, &mut state, region)?;
     mapping::enter(session, &mut state.table, &storage)?;
     // Another thread may map what such a pointer points to, and that reference is not this region's to release.
-    storage.retain(|item| item.size != 0 || state.table.find(item.start..item.start).is_some());
+    storage.pieces.retain(|item| item.size != 0 || state.table.find(item.start..item.start).is_some());
     let mut arguments = Arguments::new(session, &kernel)?;
     arguments.add(session, &mut state.table, items)?;
     drop(state);
@@ -90,7 +90,10 @@ fn shape_of(session: &Session, kernel: &Kernel, arguments: &KernelArguments) -> 
             ensure!(raised.is_ok(), "the device cannot give a team {shared_bytes} bytes of dynamic shared memory");
         }
     }
-    Ok(LaunchShape { grid: [blocks, 1, 1], block: [threads, 1, 1], shared_bytes })
+    // Only `ompx_bare` has more than one dimension. The others are 0 then.
+    let [[_, grid_y, grid_z], [_, block_y, block_z]] =
+        [arguments.teams, arguments.threads].map(|sizes| sizes.map(|size| size.max(1) as u32));
+    Ok(LaunchShape { grid: [blocks, grid_y, grid_z], block: [threads, block_y, block_z], shared_bytes })
 }
 
 impl<'a> Arguments<'a> {

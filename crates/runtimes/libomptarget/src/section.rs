@@ -1,8 +1,10 @@
 //! The runs of bytes in an array section of `target update`.
 //!
-//! clang 19 describes these only in part. It drops the stride of a section's last dimension if that is also its first,
-//! multiplies the other strides into the row sizes, and loses the offset of a member or a leading subscript. The
-//! item's text, which comes with debug information, makes up for some of that, and tells which of the rest to refuse.
+//! clang describes these only in part. It drops the stride of a section's last dimension if that is also its first, unless
+//! it is clang 22 and the stride is a constant. It multiplies the other strides into the row sizes, and loses the offset
+//! of a member or a leading subscript. Beside members of a structure, it may give a description to the wrong item or to
+//! none. The item's text, which comes with debug information, makes up for some of that, and tells which of the rest to
+//! refuse.
 
 use std::ops::Range;
 
@@ -11,8 +13,9 @@ use ptxkit_cuda_abi::Address;
 
 use crate::abi::{Dimension, MapType};
 use crate::item::Item;
+use crate::table::Table;
 
-/// Without the item's text, a count above this is taken for the size in bytes that clang sometimes passes instead.
+/// The most dimensions that a section has beyond those in its text. Without a text, a count above this is taken for the size in bytes that clang sometimes passes instead.
 const MOST_UNNAMED_DIMENSIONS: i64 = 7;
 
 /// `count` places, `stride` bytes apart.
@@ -34,12 +37,16 @@ pub fn offsets(axes: Vec<Axis>) -> impl Iterator<Item = u64> {
     })
 }
 
-pub fn runs(item: &Item) -> Result<impl Iterator<Item = Range<Address>>> {
+/// `item` is one of `items`.
+pub fn runs(item: &Item, items: &[Item], table: &mut Table) -> Result<impl Iterator<Item = Range<Address>> + use<>> {
     let source = item.label.item();
     let brackets = brackets(&source.name);
-    let (start, mut axes, mut width) =
-        if item.is(MapType::NON_CONTIGUOUS) { described(item, &brackets) } else { undescribed(item, &brackets) }
-            .with_context(|| format!("cannot update {source}"))?;
+    let layout = match item.kind.parent().and_then(|parent| items.get(parent)) {
+        _ if !item.is(MapType::NON_CONTIGUOUS) => undescribed(item, &brackets),
+        Some(parent) => described_member(item, parent, &brackets, table),
+        None => described(item, &brackets, table),
+    };
+    let (start, mut axes, mut width) = layout.with_context(|| format!("cannot update {source}"))?;
     while let Some(adjacent) = axes.pop_if(|axis| axis.stride == width || axis.count == 1) {
         width = width.wrapping_mul(adjacent.count);
     }
@@ -55,29 +62,56 @@ fn undescribed(item: &Item, brackets: &[Bracket]) -> Result<Layout> {
         return Ok((item.start, Vec::new(), size));
     };
     let (Ok(count), Ok(step)) = (count.parse::<u64>(), step.parse::<u64>()) else {
-        bail!("clang 19 drops the stride of a section of one dimension; write its length and stride as plain numbers");
+        bail!(
+            "clang drops the stride of a section of one dimension; write the stride as a plain number, and before \
+             clang 22 the length too"
+        );
     };
     let width = size.checked_div(count).unwrap_or(0);
     Ok((item.start, vec![Axis { count, stride: width.wrapping_mul(step) }], width))
 }
 
-fn described(item: &Item, brackets: &[Bracket]) -> Result<Layout> {
+const LOST_PLACE: &str = "clang loses the place of a non-contiguous section in a member or after a subscript; take it from a pointer of its own";
+
+/// The dimensions of a non-contiguous item, of which the last stands for an element.
+fn dimensions<'a>(item: &Item<'a>, brackets: &[Bracket], table: &mut Table) -> Result<&'a [Dimension]> {
+    const MISPLACED: &str = "clang loses a non-contiguous section that stands beside a member of a structure; \
+                             give it a directive of its own";
+    // An item that has lost its description starts at its data.
     ensure!(
-        !item.is(MapType::MEMBER_OF) && brackets.first().is_none_or(|parts| parts.len() > 1),
-        "clang 19 loses the place of a non-contiguous section in a member or after a subscript; \
-         take it from a pointer of its own"
+        table.find_byte(item.start).is_none() && item.start.is_multiple_of(align_of::<Dimension>() as u64),
+        MISPLACED
     );
     let first = std::ptr::with_exposed_provenance::<Dimension>(item.start as usize);
-    // SAFETY: clang describes each bracket, then any that cover whole dimensions, and last a single element. Without
-    // brackets to go by, the size is their count.
-    let dimensions = unsafe {
+    // SAFETY: clang describes each bracket from the first section on, then any that cover whole dimensions, and last a
+    // single element. Without brackets to go by, the size is their count.
+    unsafe {
         let is_element = |index: &usize| matches!(*first.add(*index), Dimension { lower_bound: 0, count: 1, .. });
-        let count = match brackets.len() {
-            0 => (1..=MOST_UNNAMED_DIMENSIONS).contains(&item.size).then_some(item.size as usize),
-            known => (known..).find(is_element).map(|last| last + 1),
+        let last = match brackets.iter().skip_while(|parts| parts.len() == 1).count() {
+            0 => {
+                let is_count = (1..=MOST_UNNAMED_DIMENSIONS).contains(&item.size);
+                ensure!(is_count, "a section of this kind needs -g or -gline-tables-only");
+                Some(item.size as usize - 1).filter(|last| *last > 0 && is_element(last))
+            }
+            known => (known..known + MOST_UNNAMED_DIMENSIONS as usize).find(is_element),
         };
-        std::slice::from_raw_parts(first, count.context("a section of this kind needs -g or -gline-tables-only")?)
-    };
+        Ok(std::slice::from_raw_parts(first, last.context(MISPLACED)? + 1))
+    }
+}
+
+/// The item of the structure spans the first elements of the members. So if it spans one element, that is this one's.
+fn described_member(item: &Item, parent: &Item, brackets: &[Bracket], table: &mut Table) -> Result<Layout> {
+    // Before clang 22 it starts at a description instead, which is never mapped.
+    ensure!(!item.is(MapType::POINTEE) && table.find_byte(parent.start).is_some(), LOST_PLACE);
+    let (element, outer) = dimensions(item, brackets, table)?.split_last().context(LOST_PLACE)?;
+    ensure!(parent.size as u64 == element.stride, LOST_PLACE);
+    let axes = outer.iter().map(|&Dimension { count, stride, .. }| Axis { count, stride });
+    Ok((parent.start, axes.collect(), element.stride))
+}
+
+fn described(item: &Item, brackets: &[Bracket], table: &mut Table) -> Result<Layout> {
+    ensure!(brackets.first().is_none_or(|parts| parts.len() > 1), LOST_PLACE);
+    let dimensions = dimensions(item, brackets, table)?;
     let mut start = item.origin();
     let mut axes = Vec::new();
     for (index, pair) in dimensions.windows(2).enumerate() {
@@ -85,7 +119,7 @@ fn described(item: &Item, brackets: &[Bracket]) -> Result<Layout> {
         let row_size = match brackets.get(index).and_then(|parts| parts.get(2)) {
             _ if index + 2 == dimensions.len() => pair[1].stride,
             Some(step) if lower_bound != 0 => step.parse().ok().and_then(|step| stride.checked_div(step)).context(
-                "clang 19 loses the start of an outer dimension whose stride is not a plain number; start it at 0",
+                "clang loses the start of an outer dimension whose stride is not a plain number; start it at 0",
             )?,
             _ => stride,
         };

@@ -13,6 +13,8 @@ pub struct Settings {
     pub is_disabled: bool,
     pub teams: Option<NonZeroU32>,
     pub team_threads: Option<NonZeroU32>,
+    /// Whether a pointer is attached even if it and its pointee were both present, as with clang 21 and earlier.
+    pub attaches_always: bool,
     pub info: u32,
     pub debug: bool,
     pub stack_bytes: Option<usize>,
@@ -42,6 +44,7 @@ fn read() -> Result<Settings> {
         is_disabled,
         teams: number("OMP_NUM_TEAMS", COUNT)?,
         team_threads: number("OMP_TEAMS_THREAD_LIMIT", COUNT)?,
+        attaches_always: switch("LIBOMPTARGET_TREAT_ATTACH_AUTO_AS_ALWAYS")?,
         // Both -1 and 4294967295 are in use for "everything".
         info: number::<i64>("LIBOMPTARGET_INFO", NUMBER)?.unwrap_or(0) as u32,
         debug: number::<i64>("LIBOMPTARGET_DEBUG", NUMBER)?.is_some_and(|level| level != 0),
@@ -55,6 +58,15 @@ fn read() -> Result<Settings> {
 /// An empty variable counts as unset.
 fn text(name: &str) -> Option<String> {
     Some(env::var_os(name)?.to_string_lossy().trim().to_owned()).filter(|text| !text.is_empty())
+}
+
+fn switch(name: &str) -> Result<bool> {
+    let Some(text) = text(name) else { return Ok(false) };
+    match &*text.to_lowercase() {
+        "1" | "true" | "on" | "yes" => Ok(true),
+        "0" | "false" | "off" | "no" => Ok(false),
+        _ => bail!("{name} is `{text}`; it takes true or false"),
+    }
 }
 
 fn number<T: FromStr>(name: &str, kind: &str) -> Result<Option<T>> {

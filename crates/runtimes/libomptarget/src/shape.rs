@@ -104,7 +104,7 @@ impl Mode {
             1 => Self::Generic,
             2 => Self::Spmd,
             3 => Self::Converted,
-            _ => bail!("its execution mode is {code}, which clang 19 does not have"),
+            _ => bail!("its execution mode is {code}, which C and C++ do not have in clang 19 to 22"),
         })
     }
 }

@@ -6,17 +6,25 @@ use crate::abi::MapType;
 use crate::item::Item;
 use crate::reference;
 
-/// All the storage that `items` map: mappers are run, and each pointee comes after its pointer.
-pub fn of<'a>(items: &[Item<'a>]) -> Result<Vec<Item<'a>>> {
+/// What the items of a construct come to, once mappers have run.
+pub struct Storage<'a> {
+    /// Each pointee comes after its pointer.
+    pub pieces: Vec<Item<'a>>,
+    /// The items that only attach a pointer.
+    pub attachments: Vec<Item<'a>>,
+}
+
+pub fn of<'a>(items: &[Item<'a>]) -> Result<Storage<'a>> {
     let mapped = items.iter().filter(|item| item.is_mapped()).map(|item| reference::with_true_base(item, items));
     let mapped = mapped.collect::<Result<Vec<_>>>()?;
     let components = mapped.iter().flatten().flat_map(Item::components);
-    let mut storage: Vec<_> = components.flat_map(|item| item.pointer().into_iter().chain([item])).collect();
+    let (attachments, mut pieces): (Vec<_>, Vec<_>) =
+        components.flat_map(|item| item.pointer().into_iter().chain([item])).partition(|item| item.is(MapType::ATTACH));
     // An item that spans the members of a structure may have no name of its own.
-    for index in (1..storage.len()).rev() {
-        if storage[index].is(MapType::MEMBER_OF) {
-            storage[index - 1].label = storage[index - 1].label.or(storage[index].label);
+    for index in (1..pieces.len()).rev() {
+        if pieces[index].is(MapType::MEMBER_OF) {
+            pieces[index - 1].label = pieces[index - 1].label.or(pieces[index].label);
         }
     }
-    Ok(storage)
+    Ok(Storage { pieces, attachments })
 }

@@ -1,16 +1,20 @@
-// Registers OPENMP_FATBIN, with the entries of this program or shared library, as clang 19's host ABI has it.
+// Registers OPENMP_FATBIN, with the entries of this program or shared library. Up to clang 20 those are in one section,
+// and from 21 on in another. A link may have objects of both kinds, so the descriptor names one and the image the other.
 
-// The linker defines these. Hidden, so that a program and each of its shared libraries keep to their own.
-extern char __start_omp_offloading_entries[] __attribute__((visibility("hidden")));
-extern char __stop_omp_offloading_entries[] __attribute__((visibility("hidden")));
+// The linker defines these if the section is there. Hidden, so that a program and each of its shared libraries keep to
+// their own.
+extern char __start_omp_offloading_entries[] __attribute__((weak, visibility("hidden")));
+extern char __stop_omp_offloading_entries[] __attribute__((weak, visibility("hidden")));
+extern char __start_llvm_offload_entries[] __attribute__((weak, visibility("hidden")));
+extern char __stop_llvm_offload_entries[] __attribute__((weak, visibility("hidden")));
 
 static const char openmp_fatbin[sizeof OPENMP_FATBIN - 1] __attribute__((section(".nv_fatbin"), aligned(8))) =
     OPENMP_FATBIN;
 
 static struct image {
   const char *start, *end, *first_entry, *end_of_entries;
-} image = {openmp_fatbin, openmp_fatbin + sizeof openmp_fatbin, __start_omp_offloading_entries,
-           __stop_omp_offloading_entries};
+} image = {openmp_fatbin, openmp_fatbin + sizeof openmp_fatbin, __start_llvm_offload_entries,
+           __stop_llvm_offload_entries};
 
 static struct descriptor {
   int image_count;

@@ -65,7 +65,11 @@ pub unsafe extern "C" fn __tgt_target_kernel(
     // SAFETY: the contract above. These fields are the same in each version.
     let items = unsafe { Item::list(arguments.count as usize, arguments.clauses) };
     let ran = construct("Entering OpenMP kernel", ident, device, &items, |session| {
-        ensure!(arguments.version == KernelArguments::VERSION, "the region was not compiled by clang 19");
+        let version = arguments.version;
+        ensure!(
+            version == KernelArguments::VERSION,
+            "the region's arguments are of version {version}, which clang 19 to 22 do not make"
+        );
         region::run(session, region, arguments, &items)
     });
     c_int::from(!ran)
@@ -76,7 +80,8 @@ fn begin(session: &Session, items: &[Item], bases: *mut Address) -> Result<()> {
     let table = &mut session.lock()?.table;
     mapping::enter(session, table, &storage)?;
     for (index, item) in items.iter().enumerate().filter(|(_, item)| item.is(MapType::RETURNED)) {
-        let on_device = mapping::translate(table, item)?.unwrap_or(item.origin());
+        let otherwise = if item.is(MapType::NULL_IF_ABSENT) { 0 } else { item.origin() };
+        let on_device = mapping::translate(table, item)?.unwrap_or(otherwise);
         // SAFETY: `bases` has an element for each item.
         unsafe { bases.add(index).write(on_device) };
     }
@@ -90,8 +95,7 @@ fn end(session: &Session, items: &[Item], _bases: *mut Address) -> Result<()> {
 }
 
 fn update(session: &Session, items: &[Item], _bases: *mut Address) -> Result<()> {
-    let storage = storage::of(items)?;
-    mapping::update(session, &mut session.lock()?.table, &storage)
+    mapping::update(session, &mut session.lock()?.table, items)
 }
 
 /// The `nowait` forms are called from a task that has waited for the dependences, so their further arguments go unread.
