@@ -63,7 +63,7 @@ __device__ void __assertfail(const char *__message, const char *__file, unsigned
 #undef __all
 #undef __trap
 #undef clock
-#include <__clang_cuda_math.h>
+#include "device_math.h"
 #include <__clang_cuda_cmath.h>
 
 #include "atomics.h"

@@ -8,16 +8,6 @@ __PTXKIT_DEVICE __attribute__((noreturn)) void __trap() { __builtin_trap(); }
 __PTXKIT_DEVICE void __barrier_sync(unsigned __id) { __nvvm_barrier_sync(__id); }
 __PTXKIT_DEVICE void __barrier_sync_count(unsigned __id, unsigned __count) { __nvvm_barrier_sync_cnt(__id, __count); }
 
-// A template, so that a program's own takes precedence.
-template <class = void> __PTXKIT_DEVICE float __tanhf(float __x) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 750
-  asm("tanh.approx.f32 %0, %0;" : "+f"(__x));
-  return __x;
-#else
-  return tanhf(__x);
-#endif
-}
-
 // A hint for the L2 cache, which is dropped.
 __PTXKIT_DEVICE void *__nv_associate_access_property(const void *__address, unsigned long long) {
   return (void *)__address;

@@ -16,7 +16,7 @@ pub(crate) struct ActionId(pub usize);
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Action {
-    /// Our `__nv_*` functions joined with libclc, as bitcode.
+    /// The `__nv_*` functions, as bitcode.
     MathLibrary {
         triple: &'static str,
     },

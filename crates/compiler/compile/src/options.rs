@@ -158,8 +158,12 @@ pub struct Options {
     pub(crate) archiver: Option<Archiver>,
     /// `-cudart none`
     pub(crate) omits_runtime: bool,
-    /// `-prec-div=false`
-    pub(crate) approximates_division: bool,
+    /// `--use_fast_math`
+    pub(crate) uses_fast_math: bool,
+    /// `-prec-div`, if it is given.
+    pub(crate) has_precise_division: Option<bool>,
+    /// `-prec-sqrt`, if it is given.
+    pub(crate) has_precise_roots: Option<bool>,
     pub(crate) output: Option<PathBuf>,
     /// `-odir`, for the outputs that `-o` does not name.
     pub(crate) output_dir: Option<PathBuf>,

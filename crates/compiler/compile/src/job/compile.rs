@@ -2,8 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use ptxkit_toolchain::Component;
-
 use super::host_pass::HostPass;
 use super::{Job, Planner, Renaming, Work};
 use crate::action::{ActionId, in_working_folder};
@@ -13,20 +11,16 @@ use crate::options::{DISCARDED, Goal, Language, Mode, Source};
 use crate::{Environment, Error};
 
 impl Planner<'_> {
-    /// Built apart from the user's code, where a function that happens to be named like one of OpenCL's would take
-    /// the place of libclc's.
+    /// Built apart from the user's code, so that no flag or macro of the user's changes its arithmetic.
     pub(super) fn math_library(&self, triple: &str) -> Result<Job, Error> {
         let Environment { clang, sysroot, .. } = self.environment;
         let mut command = Invocation::from(clang.command());
         command.push([&format!("--target={triple}"), "-march=sm_50", "--cuda-feature=+ptx60", "-nostdlibinc"]);
-        command.push(["-O2", "-fno-math-errno", "-ffp-contract=off", "-w", "-c"]);
-        let processor = triple.split('-').next().unwrap_or_default();
-        let libclc = clang.locate(Component::Libclc)?.with_file_name(format!("{processor}--nvidiacl.bc"));
-        command.link_bitcode(&libclc);
+        command.push(["-std=c++17", "-fno-exceptions", "-O2", "-fno-math-errno", "-ffp-contract=off", "-w", "-c"]);
         self.bitcode_library("math", command, &sysroot.math_dir())
     }
 
-    /// Compiles the `library.c` of `folder` into the cache.
+    /// Compiles the `library.cpp` or `library.c` of `folder` into the cache.
     pub(super) fn bitcode_library(&self, name: &str, mut command: Invocation, folder: &Path) -> Result<Job, Error> {
         let Environment { clang, cache, .. } = self.environment;
         // Its functions get unset arguments from the user's code, which `ptxkit_repair::prepare` allows.
@@ -34,7 +28,8 @@ impl Planner<'_> {
         command.push(ptxkit_repair::flags::OPTIMISER);
         let key = key_of([digest_of_folder(folder)?, clang.identity(), command.to_string()]);
         let output = cache.join(name).join(key).with_extension("bc");
-        command.push([&folder.join("library.c"), Path::new("-o"), &output]);
+        let source = Some(folder.join("library.cpp")).filter(|it| it.exists()).unwrap_or(folder.join("library.c"));
+        command.push([&source, Path::new("-o"), &output]);
         Ok(Job::new(format!("building the device {name} library"), Work::RunOnce(command), output))
     }
 

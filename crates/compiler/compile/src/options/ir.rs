@@ -37,11 +37,23 @@ impl Options {
                 flags.next();
             }
         }
-        // `div.full.f32`, as with nvcc.
-        kept.extend(
-            ["-mllvm", "-nvptx-prec-divf32=1"].iter().filter(|_| self.approximates_division).map(|&it| it.into()),
-        );
+        kept.extend(self.approximations().flat_map(|flag| ["-mllvm", flag]).map(String::from));
         kept
+    }
+
+    /// `--use_fast_math`. A flag for one of its parts wins over it, wherever that flag stands.
+    pub(super) fn use_fast_math(&mut self) {
+        self.uses_fast_math = true;
+        self.device_flags.splice(..0, ["-fgpu-approx-transcendentals", FLUSH_SUBNORMALS].map(String::from));
+    }
+
+    /// The back end's options for floats' division and square root, where those need not be correctly rounded.
+    fn approximations(&self) -> impl Iterator<Item = &'static str> {
+        let is_approximate = |is_precise: Option<bool>| is_precise.map_or(self.uses_fast_math, |it| !it);
+        // `div.approx.f32`, which is `__fdividef`, or `div.full.f32`, which takes any divisor.
+        let division = if self.uses_fast_math { "-nvptx-prec-divf32=0" } else { "-nvptx-prec-divf32=1" };
+        let root = is_approximate(self.has_precise_roots).then_some("-nvptx-prec-sqrtf32=0");
+        is_approximate(self.has_precise_division).then_some(division).into_iter().chain(root)
     }
 
     /// `--ftz=true`

@@ -1,5 +1,11 @@
 // Functions that are one PTX instruction, or a few.
 
+using math::u64;
+
+// Defines `__nv_NAME` as an expression in x, or in x and y.
+#define UNARY(Result, name, T, value) Result __nv_##name(T x) { return value; }
+#define BINARY(Result, name, T, value) Result __nv_##name(T x, T y) { return value; }
+
 // Exact operations on float and double.
 #define EXACT_UNARY(name) \
   UNARY(float, name##f, float, __builtin_##name##f(x)) UNARY(double, name, double, __builtin_##name(x))
@@ -15,7 +21,8 @@ EXACT_UNARY(trunc)
 EXACT_BINARY(copysign)
 EXACT_BINARY(fmax)
 EXACT_BINARY(fmin)
-UNARY(float, sqrtf, float, __nvvm_sqrt_rn_f(x))
+// The back end makes this one approximate under -prec-sqrt=false.
+UNARY(float, sqrtf, float, __builtin_sqrtf(x))
 UNARY(double, sqrt, double, __nvvm_sqrt_rn_d(x))
 float __nv_fmaf(float x, float y, float z) { return __builtin_fmaf(x, y, z); }
 double __nv_fma(double x, double y, double z) { return __builtin_fma(x, y, z); }
@@ -34,7 +41,7 @@ UNARY(int, isinff, float, __builtin_isinf(x))
 UNARY(int, isinfd, double, __builtin_isinf(x))
 UNARY(int, isnanf, float, x != x)
 UNARY(int, isnand, double, x != x)
-#define SAME_BITS(Result, name, T) UNARY(Result, name, T, ((union { T from; Result to; }){x}).to)
+#define SAME_BITS(Result, name, T) UNARY(Result, name, T, __builtin_bit_cast(Result, x))
 SAME_BITS(int, float_as_int, float)
 SAME_BITS(unsigned, float_as_uint, float)
 SAME_BITS(float, int_as_float, int)

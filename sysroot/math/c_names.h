@@ -1,23 +1,20 @@
 // Math under C's names. clang's headers call the `__nv_*` functions directly; these serve `__builtin_` calls, which
 // libstdc++ makes, and the calls that the optimiser and the repairs make up.
 
-// In this file C's names are OpenCL's overloads, so each function gets its name from a label.
-#define C_NAME(Result, name, parameters, value) \
-  Result c_##name parameters __asm__(#name);    \
-  Result c_##name parameters { return value; }
-#define ALIAS(Result, name, parameters, arguments) C_NAME(Result, name, parameters, __nv_##name arguments)
+#define C_NAME(Result, name, parameters, value) Result name parameters { return value; }
+#define FORWARD(Result, name, parameters, arguments) C_NAME(Result, name, parameters, __nv_##name arguments)
 
 #define BOTH(name, shape) shape(name, double) shape(name##f, float)
-#define OF_ONE(name, T) ALIAS(T, name, (T x), (x))
-#define OF_TWO(name, T) ALIAS(T, name, (T x, T y), (x, y))
-#define OF_THREE(name, T) ALIAS(T, name, (T x, T y, T z), (x, y, z))
-#define TO_INT(name, T) ALIAS(int, name, (T x), (x))
-#define TO_LONG(name, T) ALIAS(long long, name, (T x), (x))
-#define WITH_INT(name, T) ALIAS(T, name, (T x, int n), (x, n))
-#define GIVING_INT(name, T) ALIAS(T, name, (T x, int *n), (x, n))
-#define GIVING_REAL(name, T) ALIAS(T, name, (T x, T *y), (x, y))
-#define GIVING_TWO(name, T) ALIAS(void, name, (T x, T *y, T *z), (x, y, z))
-#define WITH_QUOTIENT(name, T) ALIAS(T, name, (T x, T y, int *n), (x, y, n))
+#define OF_ONE(name, T) FORWARD(T, name, (T x), (x))
+#define OF_TWO(name, T) FORWARD(T, name, (T x, T y), (x, y))
+#define OF_THREE(name, T) FORWARD(T, name, (T x, T y, T z), (x, y, z))
+#define TO_INT(name, T) FORWARD(int, name, (T x), (x))
+#define TO_LONG(name, T) FORWARD(long long, name, (T x), (x))
+#define WITH_INT(name, T) FORWARD(T, name, (T x, int n), (x, n))
+#define GIVING_INT(name, T) FORWARD(T, name, (T x, int *n), (x, n))
+#define GIVING_REAL(name, T) FORWARD(T, name, (T x, T *y), (x, y))
+#define GIVING_TWO(name, T) FORWARD(void, name, (T x, T *y, T *z), (x, y, z))
+#define WITH_QUOTIENT(name, T) FORWARD(T, name, (T x, T y, int *n), (x, y, n))
 
 BOTH(sin, OF_ONE) BOTH(cos, OF_ONE) BOTH(tan, OF_ONE) BOTH(asin, OF_ONE) BOTH(acos, OF_ONE) BOTH(atan, OF_ONE)
 BOTH(sinh, OF_ONE) BOTH(cosh, OF_ONE) BOTH(tanh, OF_ONE) BOTH(asinh, OF_ONE) BOTH(acosh, OF_ONE) BOTH(atanh, OF_ONE)
