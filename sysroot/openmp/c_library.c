@@ -1,10 +1,6 @@
 // The part of the C library that needs nothing from the host but the driver's own functions.
 
-void *malloc(size_t);
-int vprintf(const char *format, const void *arguments);
-void __assertfail(const char *message, const char *file, unsigned line, const char *function, size_t char_size);
-
-// What the C library's assert macro calls. LLVM's would write to standard output.
+// What the C library's assert macro calls.
 _Noreturn void __assert_fail(const char *message, const char *file, unsigned line, const char *function) {
   __assertfail(message, file, line, function, sizeof(char));
   __builtin_trap();
@@ -12,12 +8,23 @@ _Noreturn void __assert_fail(const char *message, const char *file, unsigned lin
 
 _Noreturn void abort(void) { __builtin_trap(); }
 
+// clang 19 packs the arguments of `printf` for this.
+int __llvm_omp_vprintf(const char *format, void *arguments, unsigned size) { return vprintf(format, arguments); }
+
 int puts(const char *text) { return vprintf("%s\n", &text) < 0 ? -1 : 0; }
 int putchar(int letter) { return vprintf("%c", &letter) < 0 ? -1 : (unsigned char)letter; }
 
 void *memcpy(void *to, const void *from, size_t size) { return __builtin_memcpy(to, from, size); }
 void *memmove(void *to, const void *from, size_t size) { return __builtin_memmove(to, from, size); }
 void *memset(void *to, int byte, size_t size) { return __builtin_memset(to, byte, size); }
+
+int memcmp(const void *left, const void *right, size_t size) {
+  const unsigned char *one = left, *other = right;
+  for (size_t i = 0; i < size; i++) {
+    if (one[i] != other[i]) return one[i] - other[i];
+  }
+  return 0;
+}
 
 void *calloc(size_t count, size_t size) {
   if (__builtin_mul_overflow(count, size, &size)) return NULL;

@@ -1,54 +1,80 @@
 // Loops whose schedule is `dynamic`, `guided`, `auto` or `runtime`, and those that are `ordered`.
-//
-// LLVM 19's functions race when they set up, so that threads wait at different barriers, and they ignore `ordered`.
-// ptxkit sends those loops here, with room for a Loop on the caller's stack. The threads of a warp move together
-// anyway, so chunks are simply dealt round, and the first thread runs the whole of an ordered loop.
 
-int omp_get_thread_num(void);
-int omp_get_num_threads(void);
+// clang's numbers for the schedules. Those of ordered loops come after the others.
+enum { DYNAMIC_KIND = 35, GUIDED_KIND, RUNTIME_KIND, GUIDED_SIMD_KIND = 46, RUNTIME_SIMD_KIND, FIRST_ORDERED_KIND = 64 };
+// Those of `omp_sched_t`.
+enum { DYNAMIC_SCHEDULE = 2, GUIDED_SCHEDULE };
 
-// The low bits of a schedule's kind. The ordered ones come after the others.
-enum { KIND_MASK = 0xFFFF, FIRST_ORDERED_KIND = 64 };
+// The first iteration that no thread has taken.
+static uint64_t PER_TEAM untaken;
 
-// Objects reserve 48 bytes for it. Iterations are counted from `first`.
-typedef struct {
-  uint64_t first, last_iteration, chunk_size, next_chunk, takers;
-  _Bool has_ended;
-} Loop;
-
-static void begin(Loop *loop, int kind, uint64_t first, uint64_t last, _Bool is_empty, int64_t chunk_size) {
-  unsigned thread = omp_get_thread_num(), takers = (kind & KIND_MASK) >= FIRST_ORDERED_KIND ? 1 : omp_get_num_threads();
-  *loop = (Loop){first, last - first, chunk_size > 0 ? chunk_size : 1, thread, takers, is_empty || thread >= takers};
+static INLINE void begin_loop(int kind, uint64_t first, uint64_t last, bool is_empty, int64_t chunk_size) {
+  Loop *loop = &self->loop;
+  *loop = (Loop){first, last - first, .schedule = ROUND_ROBIN, .knows_next = true};
+  kind &= KIND_MASK;
+  if (kind == RUNTIME_KIND || kind == RUNTIME_SIMD_KIND) {
+    int schedule = self->controls.schedule & KIND_MASK;
+    kind = schedule == DYNAMIC_SCHEDULE ? DYNAMIC_KIND : schedule == GUIDED_SCHEDULE ? GUIDED_KIND : 0;
+    chunk_size = self->controls.chunk_size;
+    if (schedule == STATIC_SCHEDULE && chunk_size < 1) chunk_size = loop->last_iteration / self->size + 1;
+  }
+  // No chunk is longer than the loop, so that sums of chunks cannot overflow.
+  loop->chunk_size = chunk_size > 1 ? MIN((uint64_t)chunk_size - 1, loop->last_iteration) + 1 : 1;
+  if (kind >= FIRST_ORDERED_KIND || self->is_loop_serial || self->size == 1) {
+    loop->chunk_size = loop->last_iteration + 1;
+  } else if (kind == DYNAMIC_KIND || kind == GUIDED_KIND || kind == GUIDED_SIMD_KIND) {
+    // Each thread's first chunk is dealt to it. The first barrier waits for an earlier loop that has `nowait`.
+    loop->schedule = kind == DYNAMIC_KIND ? DYNAMIC : GUIDED;
+    barrier();
+    if (self->number == 0) untaken = self->size * loop->chunk_size;
+    barrier();
+  }
+  loop->next = self->number * loop->chunk_size;
+  if (is_empty) loop->schedule = ENDED;
 }
 
-static _Bool take_chunk(Loop *loop, int *is_last, uint64_t *lower, uint64_t *upper) {
-  uint64_t last_chunk = loop->last_iteration / loop->chunk_size, chunk = loop->next_chunk;
-  if (loop->has_ended || chunk > last_chunk) return 0;
-  loop->next_chunk += loop->takers;
-  *is_last = chunk == last_chunk;
-  *lower = loop->first + chunk * loop->chunk_size;
-  *upper = *is_last ? loop->first + loop->last_iteration : *lower + loop->chunk_size - 1;
-  return 1;
+static INLINE bool take_chunk(int *is_last, uint64_t *lower, uint64_t *upper) {
+  Loop *loop = &self->loop;
+  if (loop->schedule == ENDED) return false;
+  uint64_t start = loop->next, size = loop->chunk_size;
+  if (!loop->knows_next) {
+    if (loop->schedule == GUIDED) {
+      uint64_t taken = __atomic_fetch_add(&untaken, 0, __ATOMIC_RELAXED);
+      uint64_t share = taken > loop->last_iteration ? 0 : (loop->last_iteration - taken) / (2 * self->size);
+      if (share > size) size = share;
+    }
+    start = __atomic_fetch_add(&untaken, size, __ATOMIC_RELAXED);
+  }
+  if (start > loop->last_iteration) return false;
+  loop->knows_next = loop->schedule == ROUND_ROBIN;
+  loop->next = start + self->size * size;
+  *is_last = loop->last_iteration - start < size;
+  *lower = loop->first + start;
+  *upper = *is_last ? loop->first + loop->last_iteration : *lower + size - 1;
+  return true;
 }
 
-// clang's loops always step by one.
-#define DISPATCH(suffix, Index, Signed)                                                                              \
-  void __ptxkit1_dispatch_init_##suffix(Loop *loop, int thread, int kind, Index first, Index last, Signed step,      \
-                                        Signed chunk_size) {                                                         \
-    begin(loop, kind, first, last, last < first, chunk_size);                                                        \
-  }                                                                                                                  \
-  int __ptxkit1_dispatch_next_##suffix(Loop *loop, int thread, int *is_last, Index *lower, Index *upper,             \
-                                       Signed *step) {                                                               \
-    uint64_t from, to;                                                                                               \
-    if (!take_chunk(loop, is_last, &from, &to)) return 0;                                                            \
-    *lower = from, *upper = to, *step = 1;                                                                           \
-    return 1;                                                                                                        \
-  }                                                                                                                  \
-  void __ptxkit1_dispatch_fini_##suffix(Loop *loop, int thread) {}
+#define DISPATCH(suffix, Index, Signed)                                                                                \
+  INLINE void __kmpc_dispatch_init_##suffix(void *place, int thread, int kind, Index first, Index last, Signed step,   \
+                                            Signed chunk_size) {                                                       \
+    begin_loop(kind, first, last, last < first, chunk_size);                                                           \
+  }                                                                                                                    \
+  INLINE int __kmpc_dispatch_next_##suffix(void *place, int thread, int *is_last, Index *lower, Index *upper,          \
+                                           Signed *step) {                                                             \
+    uint64_t from, to;                                                                                                 \
+    if (!take_chunk(is_last, &from, &to)) return 0;                                                                    \
+    *lower = from, *upper = to, *step = 1;                                                                             \
+    return 1;                                                                                                          \
+  }                                                                                                                    \
+  INLINE void __kmpc_dispatch_fini_##suffix(void *place, int thread) {}
 
 DISPATCH(4, int32_t, int32_t)
 DISPATCH(4u, uint32_t, int32_t)
 DISPATCH(8, int64_t, int64_t)
 DISPATCH(8u, uint64_t, int64_t)
 
-void __ptxkit1_dispatch_deinit(Loop *loop, int thread) {}
+INLINE void __kmpc_dispatch_deinit(void *place, int thread) {}
+
+// The first thread has all of an ordered loop.
+INLINE void __kmpc_ordered(void *place, int thread) {}
+INLINE void __kmpc_end_ordered(void *place, int thread) {}

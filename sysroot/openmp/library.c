@@ -1,16 +1,23 @@
-// What OpenMP device code needs beyond LLVM's device runtime. ptxkit compiles this file once, to bitcode, and links it
-// before that runtime, so a function here replaces one of the same name there.
+// OpenMP's device runtime: all that clang 19 to 22 call in device code, and the routines of omp.h. ptxkit compiles this
+// file once, to bitcode, and each device link takes what it needs.
 //
-// It is linked twice, and each time gives private copies, so nothing here may have a variable of its own.
-#include <stddef.h>
-#include <stdint.h>
+// Objects name the functions that start with `__ptxkit1_`, so the meaning of each never changes. The link itself adds the
+// calls of those that start with `__ptxkit_`.
+#include "runtime.h"
 
 #include "c_library.c"
-#include "chunks.c"
 #include "complex.c"
+
+#include "barrier.c"
+#include "parallel.c"
+#include "sharing.c"
+#include "static_loops.c"
 #include "dispatch.c"
-#include "distribute.c"
 #include "lastprivate.c"
+#include "reduction.c"
+#include "tasks.c"
 #include "locks.c"
-#include "memory.c"
-#include "team.c"
+#include "allocators.c"
+#include "routines.c"
+#include "ompx.c"
+#include "stored_objects.c"

@@ -1,5 +1,4 @@
-// `critical`, the lock routines and C++'s guards. LLVM 19 has no lock for the first, its `omp_test_lock` never takes
-// the lock, and it has no nestable locks.
+// `critical`, the lock routines and C++'s guards.
 
 // omp.h makes both kinds of lock as wide as a pointer. The variable behind a `critical` is wider, and starts as zeros.
 typedef struct {
@@ -36,7 +35,7 @@ int omp_test_lock(Lock *lock) { return take(lock, 1); }
 void omp_unset_lock(Lock *lock) { release(lock); }
 
 static unsigned this_thread(void) {
-  return __nvvm_read_ptx_sreg_ctaid_x() * __nvvm_read_ptx_sreg_ntid_x() + __nvvm_read_ptx_sreg_tid_x() + 1;
+  return team_number() * block_size() + thread_in_block() + 1;
 }
 
 void omp_init_nest_lock(Lock *lock) { omp_init_lock(lock); }

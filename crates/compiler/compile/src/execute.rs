@@ -61,7 +61,7 @@ fn run_job(job: &Job) -> Result<(), Error> {
             fs::write(&job.output, containers.collect::<io::Result<Vec<_>>>()?.concat())?;
         }
         Work::OffloadPtx { bitcode, target, optimiser } => {
-            fs::write(&job.output, for_nvidia(&optimiser.compile(&[&fs::read(bitcode)?], &[], *target)?))?;
+            fs::write(&job.output, for_nvidia(&optimiser.compile_alone(&fs::read(bitcode)?, *target)?))?;
         }
         Work::LinkOffload(link) => fs::write(&job.output, link.run()?)?,
         Work::BuildOnce(None) => {}

@@ -14,6 +14,8 @@ mod whole_program;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use ptxkit_toolchain::Libcxx;
+
 use self::front_end::FrontEnd;
 use self::host_pass::HostPass;
 use crate::action::{Action, ActionId, Graph};
@@ -27,7 +29,7 @@ use crate::pipeline::{BackEnd, Optimise};
 use crate::relocatable::Given;
 use crate::toolkit::Toolkit;
 use crate::whole_program::ImageLink;
-use crate::{Build, Environment, Error, windows};
+use crate::{Build, Environment, Error, host_libraries, windows};
 
 pub(crate) struct Job {
     /// What it does, as in "linking".
@@ -114,6 +116,7 @@ pub(crate) fn jobs_for(
         toolkit,
         host_compiler,
         windows_flags: windows::flags_for(options, &environment.clang)?,
+        libcxx: host_libraries::libcxx_for(options, &environment.clang)?,
         cxx_headers: Vec::new(),
         scratch,
         jobs: Vec::new(),
@@ -140,12 +143,12 @@ pub(crate) fn jobs_for(
             Action::Ptx { source, module, output } => planner.ptx(source, *module, output),
             Action::OffloadBundle { source, modules } => planner.offload_bundle(source, modules),
             Action::OffloadPtx { source, module, target, libraries, output } => {
-                planner.offload_ptx(source, *module, *target, *libraries, output)?
+                planner.offload_ptx(source, *module, *target, *libraries, output)
             }
             Action::HostPass { source, device_code, product } => planner.host_pass(source, *device_code, product),
             Action::TrialLink { inputs } => planner.trial_link(inputs)?,
             Action::DeviceLink { objects, trial } => planner.device_link(objects, *trial),
-            Action::OffloadLink { objects, trial, libraries } => planner.offload_link(objects, *trial, *libraries)?,
+            Action::OffloadLink { objects, trial, libraries } => planner.offload_link(objects, *trial, *libraries),
             Action::Registration { links, output } => planner.registration(links, output.clone()),
             Action::Link { inputs, output } => planner.link(inputs, output)?,
             Action::HostArchive { inputs, output } => planner.host_archive(inputs, output),
@@ -166,6 +169,8 @@ struct Planner<'a> {
     host_compiler: Option<HostCompiler>,
     /// What clang needs for a Windows host and its headers.
     windows_flags: Vec<String>,
+    /// What `-stdlib=libc++` stands for.
+    libcxx: Option<Libcxx>,
     /// The folders of libstdc++'s headers, for a whole program that has C++ in it.
     cxx_headers: Vec<PathBuf>,
     scratch: &'a Path,
@@ -179,7 +184,7 @@ impl Planner<'_> {
         // Projects choose their warnings and optimisations for GCC, which is nvcc's host compiler.
         command.push(["-Qunused-arguments", "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument"]);
         command.push(self.options.host_triple.iter().map(|triple| format!("--target={triple}")));
-        command.push(&self.windows_flags);
+        command.push(&self.windows_flags).push(self.libcxx_headers());
         let gcc_dir = self.host_compiler.iter().flat_map(|compiler| &compiler.gcc_dir);
         command.push(gcc_dir.map(|folder| format!("--gcc-install-dir={}", folder.display())));
         command
@@ -188,8 +193,15 @@ impl Planner<'_> {
     /// The compiler that `-ccbin` names.
     fn chosen_compiler(&self) -> Option<Invocation> {
         let mut command = Invocation::from(std::process::Command::new(&self.host_compiler.as_ref()?.program));
+        // Only a clang takes `-stdlib=libc++`, and it has to see the headers that CUDA sources see.
+        command.push(self.libcxx.iter().map(|_| "-Qunused-arguments")).push(self.libcxx_headers());
         command.push(&self.options.gcc_flags);
         Some(command)
+    }
+
+    fn libcxx_headers(&self) -> impl Iterator<Item = &Path> {
+        let folders = self.libcxx.iter().flat_map(|libcxx| &libcxx.headers);
+        folders.flat_map(|folder| [Path::new("-stdlib++-isystem"), folder])
     }
 
     fn output_of(&self, action: ActionId) -> &Path {

@@ -49,6 +49,7 @@ impl Pipeline {
     pub fn optimiser(&self, target: DeviceTarget) -> Invocation {
         let mut clang = self.clang_for(target);
         clang.push(flags::OPTIMISER);
+        clang.push(ptxkit_repair::openmp::OPTIMISER_FLAGS.iter().filter(|_| self.settings.kind == Kind::OpenMp));
         clang.push(flags::CHECKING.iter().filter(|_| self.settings.is_for_checking));
         clang
     }

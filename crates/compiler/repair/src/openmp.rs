@@ -1,65 +1,96 @@
-//! The edits that only OpenMP's device code needs. They go by what clang 19 writes, and send it to `sysroot/openmp`.
-//! Objects name the functions that are called here, so the meaning of each never changes.
+//! The edits that only OpenMP's device code needs. They go by what clang 19 to 22 write, and fit it to the runtime in
+//! `sysroot/openmp`.
+//!
+//! A source's IR takes [`refuse_miscompiled`] and [`prepare`](crate::prepare). The IR of a link takes
+//! [`before_runtime`], [`before_optimising`] and [`finish`].
 
-mod chunks;
 mod constructs;
 mod directives;
-mod effects;
+mod environment;
+mod escape;
+mod kernels;
 mod lastprivate;
-mod linked;
+mod locals;
 mod loops;
-mod static_loop;
+mod references;
+mod regions;
+mod thread_state;
+
+use ptxkit_target::Arch;
 
 use crate::Unsupported;
+use crate::call::Call;
 use crate::edits::Edits;
-use crate::module::{Global, Module};
+use crate::module::Module;
+use crate::passes::invokes;
 use crate::rewrite::rewrite;
-use crate::syntax::{inside, split_commas, split_type};
 
-/// The flags that the front end needs. [`refuse_miscompiled`] knows variables and constructs by the names of values.
+/// The flags that the front end needs. The edits know variables and constructs by the names of values.
 pub const FRONT_END_FLAGS: &[&str] = &["-fno-discard-value-names"];
 
-const PARALLEL: &str = "@__kmpc_parallel_51";
-const ENVIRONMENT: &str = "_kernel_environment";
-/// The modes in a kernel's environment. A generic kernel has a main thread and workers, and in an SPMD one all threads
-/// run all of the code.
-const GENERIC_MODE: &str = "1";
-const SPMD_MODE: &str = "2";
+/// For each run of the optimiser. LLVM's OpenMP passes assume LLVM's device runtime.
+pub const OPTIMISER_FLAGS: &[&str] = &["-mllvm", "-openmp-opt-disable"];
+
+/// Of the arguments that start a parallel region: its function; clang's entrance to that, which is null in an SPMD
+/// kernel; and the array of what it captures.
+const REGION_ARGUMENT: usize = 5;
+const WRAPPER_ARGUMENT: usize = 6;
+const LIST_ARGUMENT: usize = 7;
+
+/// A function that calls this has the state of its thread on its stack.
+const START_THREAD: &str = "@__ptxkit_start_thread";
 
 /// Fails if the front end's IR has a construct that would give a wrong value. `preprocessed` is its source.
 pub fn refuse_miscompiled(ir: &str, preprocessed: &str) -> Result<(), Unsupported> {
     constructs::refusals(&Module::parse(ir), &directives::of(preprocessed)).check()
 }
 
-/// Edits linked IR before each run of the optimiser.
-pub fn before_optimising(ir: String) -> Result<String, Unsupported> {
-    rewrite(ir, &[&effects::forget])
+/// Edits the joined IR of a link's objects. What it then calls of the runtime is all that has to be linked.
+pub fn before_runtime(ir: String, arch: Arch) -> Result<String, Unsupported> {
+    rewrite(
+        ir,
+        &[
+            &|module, edits| {
+                invokes::run(module, edits);
+                kernels::call_constructors(module, edits);
+            },
+            &locals::move_to_stack,
+            &|module, edits| {
+                kernels::start_threads(module, edits);
+                kernels::configure_runtime(module, edits, arch);
+                regions::run(module, edits);
+            },
+        ],
+    )
+}
+
+/// Edits IR that has the runtime. Unless it `keeps_functions`, those that no kernel needs will be dropped.
+pub fn before_optimising(ir: String, keeps_functions: bool) -> Result<String, Unsupported> {
+    let edit = |module: &Module<'_>, edits: &mut Edits| {
+        thread_state::run(module, edits);
+        if !keeps_functions {
+            thread_state::internalise(module, edits);
+        }
+    };
+    rewrite(ir, &[&edit])
 }
 
 /// Edits linked and optimised IR, so that libomptarget has only to launch what it finds.
 pub fn finish(ir: String) -> Result<String, Unsupported> {
-    rewrite(ir, &[&linked::run])
-}
-
-pub fn has_generic_kernel(ir: &str) -> bool {
-    kernels_in_mode(&Module::parse_without_bodies(ir), GENERIC_MODE).next().is_some()
+    let edit = |module: &Module<'_>, edits: &mut Edits| {
+        locals::move_escaping(module, edits);
+        kernels::make_room_for_main_threads(module, edits);
+    };
+    rewrite(ir, &[&edit])
 }
 
 /// Edits the front end's IR.
 pub(crate) fn prepare(module: &Module<'_>, edits: &mut Edits) {
     loops::run(module, edits);
-    chunks::run(module, edits);
     lastprivate::run(module, edits);
 }
 
-/// The names of the kernels, each with its `@`.
-fn kernels_in_mode<'a>(module: &'a Module<'a>, mode: &'a str) -> impl Iterator<Item = &'a str> {
-    let kernel = |environment: &'a Global<'a>| environment.name.text().strip_suffix(ENVIRONMENT);
-    module.globals.iter().filter_map(move |it| kernel(it).filter(|_| mode_of(it) == Some(mode)))
-}
-
-/// The mode is the third field of the environment's first.
-fn mode_of<'a>(environment: &'a Global<'a>) -> Option<&'a str> {
-    let (_, configuration) = split_type(split_commas(inside(environment.content()?.1, 0)).first()?)?;
-    Some(split_commas(inside(configuration, 0)).get(2)?.last()?.text())
+/// clang 22 calls the second.
+fn is_parallel(call: &Call<'_>) -> bool {
+    ["@__kmpc_parallel_51", "@__kmpc_parallel_60"].contains(&call.name())
 }

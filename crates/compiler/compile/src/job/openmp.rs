@@ -1,39 +1,26 @@
 //! The jobs of OpenMP offload.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use ptxkit_repair::{Kind, flags};
 use ptxkit_target::DEVICE_TRIPLE;
-use ptxkit_toolchain::{Component, LLVM_VERSION};
+use ptxkit_toolchain::Component;
 
 use super::{Job, Planner, Work};
 use crate::Error;
 use crate::action::{ActionId, OffloadLibraries};
 use crate::device_target::DeviceTarget;
-use crate::invocation::{Invocation, answer_of};
+use crate::invocation::Invocation;
 use crate::offload::{OffloadLink, Optimiser};
 use crate::options::{Language, Source};
 
 impl Planner<'_> {
-    /// Another version's code would call a device runtime and a libomptarget other than those at hand.
+    /// Fails early if the host's OpenMP library is missing, since clang would only miss `omp.h`.
     pub(super) fn check_openmp_compiler(&self) -> Result<(), Error> {
-        let offloads = self.options.openmp && self.options.sources().any(|source| source.language != Language::Cuda);
-        if !offloads && !self.given.has_openmp() {
-            return Ok(());
+        if self.options.openmp && self.options.sources().any(|source| source.language != Language::Cuda) {
+            self.environment.clang.locate(Component::Libomp)?;
         }
-        let version = answer_of(self.environment.clang.command().arg("-dumpversion"))?;
-        if version.split('.').next() != Some(&LLVM_VERSION.to_string()) {
-            return Err(Error::Usage(format!(
-                "OpenMP offload needs clang {LLVM_VERSION}, since there is no OpenMP device runtime for clang \
-                 {version}; unset PTXKIT_CLANG and run `ptxkit setup`"
-            )));
-        }
-        self.openmp_runtime_dir().map(drop)
-    }
-
-    /// Has libomp and the device runtime.
-    pub(super) fn openmp_runtime_dir(&self) -> Result<PathBuf, Error> {
-        Ok(self.environment.clang.locate(Component::OpenMpRuntime)?.with_file_name(""))
+        Ok(())
     }
 
     pub(super) fn openmp_library(&self) -> Result<Job, Error> {
@@ -56,12 +43,12 @@ impl Planner<'_> {
         target: DeviceTarget,
         libraries: OffloadLibraries,
         destination: &Path,
-    ) -> Result<Job, Error> {
+    ) -> Job {
         let bitcode = self.output_of(module).to_owned();
-        let work = Work::OffloadPtx { bitcode, target, optimiser: self.optimiser(libraries)? };
+        let work = Work::OffloadPtx { bitcode, target, optimiser: self.optimiser(libraries) };
         let task = format!("making PTX of {}", source.path.display());
         let job = Job::new(task, work, self.temporary(&source.path, "ptx"));
-        Ok(self.of_device_code(job, source, &[module], Some(destination.to_owned())))
+        self.of_device_code(job, source, &[module], Some(destination.to_owned()))
     }
 
     pub(super) fn offload_link(
@@ -69,16 +56,16 @@ impl Planner<'_> {
         objects: &[(ActionId, Source)],
         trial: Option<ActionId>,
         libraries: OffloadLibraries,
-    ) -> Result<Job, Error> {
+    ) -> Job {
         let link = OffloadLink {
             objects: self.objects_and_sources(objects),
             given: self.given.offloading.clone(),
             trial: trial.map(|trial| self.output_of(trial).to_owned()),
             required: self.required_boards(),
-            optimiser: self.optimiser(libraries)?,
+            optimiser: self.optimiser(libraries),
         };
         let output = self.temporary(Path::new("openmp"), "c");
-        Ok(Job::new("linking OpenMP device code".into(), Work::LinkOffload(link), output))
+        Job::new("linking OpenMP device code".into(), Work::LinkOffload(link), output)
     }
 
     pub(super) fn offload_compiler(&self, source: &Source, target: DeviceTarget) -> Invocation {
@@ -113,17 +100,16 @@ impl Planner<'_> {
     fn openmp_compiler(&self) -> Invocation {
         let mut command = self.clang();
         command.push(["-fopenmp", "-nogpulib", "--cuda-path=/dev/null"]);
-        // An installed clang has no omp.h where `ptxkit setup` had to fetch the runtime.
-        let headers = self.openmp_runtime_dir().map(|folder| folder.join(format!("clang/{LLVM_VERSION}/include")));
+        // An installed clang has no omp.h where `ptxkit setup` had to fetch libomp.
+        let headers = self.environment.clang.openmp_headers();
         command.push(headers.iter().flat_map(|folder| [Path::new("-idirafter"), folder]));
         command
     }
 
-    fn optimiser(&self, libraries: OffloadLibraries) -> Result<Optimiser, Error> {
-        Ok(Optimiser {
+    fn optimiser(&self, libraries: OffloadLibraries) -> Optimiser {
+        Optimiser {
             pipeline: self.pipeline(Kind::OpenMp, [libraries.support, libraries.math]),
-            runtime_dir: self.openmp_runtime_dir()?,
             scratch: self.temporary(Path::new("openmp"), "device"),
-        })
+        }
     }
 }

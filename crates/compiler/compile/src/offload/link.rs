@@ -55,7 +55,7 @@ impl OffloadLink {
             [roots, others].map(|all| Vec::from_iter(all.iter().filter_map(|one| one.code_for(arch))));
         let isa = roots.iter().map(|&(_, isa)| isa).max().unwrap_or(ptxkit_target::IsaVersion::PORTABLE);
         let [roots, others] = [roots, others].map(|all| Vec::from_iter(all.into_iter().map(|(bitcode, _)| bitcode)));
-        let ptx = self.optimiser.compile(&roots, &others, DeviceTarget { triple: DEVICE_TRIPLE, arch, isa })?;
+        let ptx = self.optimiser.link(&roots, &others, DeviceTarget { triple: DEVICE_TRIPLE, arch, isa })?;
 
         // This drops the functions that no kernel reaches, and finds those that are missing.
         let input = ptxkit_link::Input { name: "the device code", bytes: ptx.as_bytes() };

@@ -4,35 +4,45 @@ use std::path::{Path, PathBuf};
 
 use fs_err as fs;
 use ptxkit_repair::openmp;
-use ptxkit_target::Arch;
 
 use crate::Error;
 use crate::device_target::DeviceTarget;
 use crate::pipeline::{Pipeline, read_text};
 
 pub(crate) struct Optimiser {
-    /// Has our libraries. None of their functions has state, so they can be linked twice.
+    /// Its libraries are the device runtime and math. The back end links them again, but takes nothing that has state.
     pub pipeline: Pipeline,
-    /// Has LLVM's device runtime, a file for each architecture.
-    pub runtime_dir: PathBuf,
     /// How the names of intermediate files start.
     pub scratch: PathBuf,
 }
 
 impl Optimiser {
-    /// Takes all of `roots`, and from `others` what those need.
-    pub fn compile(&self, roots: &[&[u8]], others: &[&[u8]], target: DeviceTarget) -> Result<String, Error> {
-        let file = |name: &str| self.scratch.with_added_extension(format!("{}.{name}", target.arch));
-        let mut pipeline = self.pipeline.clone();
-        pipeline.libraries.push(self.runtime_for(target.arch)?);
+    /// Takes the kernels of `roots`, and from all the modules what those need.
+    pub fn link(&self, roots: &[&[u8]], others: &[&[u8]], target: DeviceTarget) -> Result<String, Error> {
+        self.compile(roots, others, target, false)
+    }
 
-        let mut join = pipeline.optimiser(target);
-        // A kernel's own state machine would call runtime functions that have been dropped by then.
-        join.push(["-S", "-mllvm", "-openmp-opt-disable-state-machine-rewrite"]);
+    /// For showing one source's code, with the functions that no kernel of its own calls.
+    pub fn compile_alone(&self, module: &[u8], target: DeviceTarget) -> Result<String, Error> {
+        self.compile(&[module], &[], target, true)
+    }
+
+    fn compile(
+        &self,
+        roots: &[&[u8]],
+        others: &[&[u8]],
+        target: DeviceTarget,
+        keeps_functions: bool,
+    ) -> Result<String, Error> {
+        let file = |name: &str| self.scratch.with_added_extension(format!("{}.{name}", target.arch));
+        let task = format!("linking the OpenMP device code for {}", target.arch);
         let ir = file("ll");
-        let mut optimise = join.clone();
-        optimise.push([&ir, Path::new("-o"), &ir]);
-        join.push(["-Xclang", "-disable-llvm-passes"]);
+        let mut optimise = self.pipeline.optimiser(target);
+        optimise.push([Path::new("-S"), Path::new("-o"), &ir]);
+        let mut add_runtime = optimise.clone();
+        add_runtime.push(["-Xclang", "-disable-llvm-passes"]);
+
+        let mut join = add_runtime.clone();
         for (number, bitcode) in roots.iter().chain(others).enumerate() {
             let module = file(&format!("{number}.bc"));
             fs::write(&module, bitcode)?;
@@ -42,28 +52,13 @@ impl Optimiser {
                 _ => join.link_bitcode(&module),
             };
         }
-        pipeline.link_libraries(join.push([Path::new("-o"), &ir]));
-        let task = format!("linking the OpenMP device code for {}", target.arch);
         join.run(&task)?;
-        let round = || {
-            fs::write(&ir, openmp::before_optimising(read_text(&ir)?)?)?;
-            optimise.run(&task)
-        };
-        round()?;
-        // With the runtime inlined, a second round drops its code for generic mode. Where a kernel is in that mode,
-        // LLVM 19 would lose sight of what the main thread stores for its workers.
-        if !openmp::has_generic_kernel(&read_text(&ir)?) {
-            round()?;
-        }
+        fs::write(&ir, openmp::before_runtime(read_text(&ir)?, target.arch)?)?;
+        self.pipeline.link_libraries(add_runtime.push([&ir]));
+        add_runtime.run(&task)?;
+        fs::write(&ir, openmp::before_optimising(read_text(&ir)?, keeps_functions)?)?;
+        optimise.push([&ir]).run(&task)?;
         fs::write(&ir, openmp::finish(read_text(&ir)?)?)?;
-        pipeline.back_end(target, &ir, &file("ptx")).run(&task)
-    }
-
-    fn runtime_for(&self, target: Arch) -> Result<PathBuf, Error> {
-        let architecture = |name: &str| name.strip_prefix("libomptarget-nvptx-")?.strip_suffix(".bc")?.parse().ok();
-        let files = fs::read_dir(&self.runtime_dir)?.flatten();
-        let best = target.best_of(files.filter_map(|file| architecture(file.file_name().to_str()?)));
-        let best = best.ok_or_else(|| Error::Usage(format!("the OpenMP device runtime has nothing for {target}")))?;
-        Ok(self.runtime_dir.join(format!("libomptarget-nvptx-{best}.bc")))
+        self.pipeline.back_end(target, &ir, &file("ptx")).run(&task)
     }
 }

@@ -2,17 +2,14 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::PARALLEL;
 use super::directives::{Directive, names_in};
+use super::{WRAPPER_ARGUMENT, is_parallel};
 use crate::call::Call;
 use crate::lexer::{Token, text};
 use crate::location::Location;
 use crate::module::{Global, Instruction, Module, Sort};
 use crate::refusal::Refusals;
 use crate::syntax::find;
-
-/// Of the arguments of [`PARALLEL`], the function by which a generic kernel's workers enter the region.
-const WRAPPER_ARGUMENT: usize = 6;
 
 pub(super) fn refusals(module: &Module<'_>, directives: &[Directive<'_>]) -> Refusals {
     let mut refusals = Refusals::default();
@@ -21,7 +18,7 @@ pub(super) fn refusals(module: &Module<'_>, directives: &[Directive<'_>]) -> Ref
     let allocating = Vec::from_iter(directives.iter().filter(|it| it.has("allocate")));
 
     for function in module.all(Sort::Function) {
-        let is_kernel = module.global(&format!("{}{}", function.name.text(), super::ENVIRONMENT)).is_some();
+        let is_kernel = module.global(&format!("{}{}", function.name.text(), super::environment::SUFFIX)).is_some();
         let line = ptxkit_ptx::place_of_region(&function.name.unquoted()).filter(|_| is_kernel).map(|(_, line)| line);
         for directive in line.and_then(|line| targets.get(&line)).into_iter().flatten() {
             for problem in lost_in_copies(function, directive) {
@@ -129,7 +126,7 @@ fn unserved_loops<'a>(function: &'a Global<'a>) -> Vec<(Option<&'a Instruction<'
 
 /// The stack variables whose addresses the function gives to a parallel region that other threads may run.
 fn shared_with_workers<'a>(function: &'a Global<'a>) -> Vec<Token<'a>> {
-    let regions = function.body.iter().filter_map(Call::of).filter(|call| call.name() == PARALLEL);
+    let regions = function.body.iter().filter_map(Call::of).filter(is_parallel);
     let regions = regions.filter(|call| call.value(WRAPPER_ARGUMENT) != Some("null"));
     let lists: FxHashSet<_> = regions.filter_map(|call| call.value(WRAPPER_ARGUMENT + 1)).collect();
     if lists.is_empty() {

@@ -1,52 +1,27 @@
-//! Which thread copies a `lastprivate` variable out. The functions are in `openmp/lastprivate.c`.
+//! Which thread copies out a `lastprivate` variable of `distribute parallel for` in an SPMD kernel.
 //!
-//! LLVM 19's runtime picks the wrong one for a static loop with chunks that does not start at zero or is unsigned, so
-//! the flag is worked out again from the chunks that it deals.
-//!
-//! `distribute parallel for` in an SPMD kernel needs more. The thread with the last iteration of the inner loop copies
-//! its value to the team's variable, and then the team with the last chunk copies that out. But in this mode each
-//! thread has a "team's variable" of its own, so the second copy must be made by the thread that made the first. The
-//! inner loop notes which that is.
+//! The thread with the last iteration of the inner loop copies its value to the team's variable, and then the team with
+//! the last chunk copies that out. But in this mode each thread has a "team's variable" of its own, so the second copy
+//! must be made by the thread that made the first. The inner loop notes which that is, through `openmp/lastprivate.c`.
 
-use std::cell::LazyCell;
-
-use rustc_hash::FxHashSet;
-
-use super::loops::{FLAG_ARGUMENT, STOCK_DISPATCH, STOCK_DISTRIBUTE, STOCK_FOR};
-use super::static_loop::StaticLoop;
-use super::{PARALLEL, SPMD_MODE, kernels_in_mode};
+use super::environment::{SPMD_MODE, kernels_in_mode};
+use super::loops::{DISPATCH, DISTRIBUTE, FLAG_ARGUMENT, FOR};
+use super::{REGION_ARGUMENT, is_parallel};
 use crate::call::Call;
 use crate::edits::Edits;
 use crate::lexer::text;
 use crate::module::{Global, Instruction, Module};
 
-const FLAG_LAST_CHUNK: &str = "@__ptxkit1_flag_last_chunk_";
-
 const LAST_THREAD: &str = "@__ptxkit_last_thread";
 const NOTE: &str = "@__ptxkit1_note_last_thread";
 const IS_LAST: &str = "@__ptxkit1_is_last_thread";
-/// Of the arguments of [`PARALLEL`], the one that is the region's function.
-const REGION_ARGUMENT: usize = 5;
 
 pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
-    module.globals.iter().for_each(|function| flag_last_chunks(module, function, edits));
-    pass_on_last_thread(module, edits);
-}
-
-fn flag_last_chunks(module: &Module<'_>, function: &Global<'_>, edits: &mut Edits) {
-    let loaded = LazyCell::new(|| FxHashSet::from_iter(function.body.iter().filter_map(address_loaded)));
-    for start in StaticLoop::all_in(module, function, edits).iter().filter(|start| loaded.contains(start.flag)) {
-        let [last] = start.load_before(edits, [start.upper]);
-        start.call_after(module, edits, FLAG_LAST_CHUNK, &[("ptr", start.flag), (start.index_type(), &last)]);
-    }
-}
-
-fn pass_on_last_thread(module: &Module<'_>, edits: &mut Edits) {
     let kernels = Vec::from_iter(kernels_in_mode(module, SPMD_MODE).map(|kernel| format!("{kernel}_omp_outlined")));
     let variable = format!("addrspacecast (ptr addrspace(3) {LAST_THREAD} to ptr)");
     for teams in kernels.iter().filter_map(|name| module.global(name)) {
-        let outer = reads_of_flag(teams, |callee| callee.starts_with(STOCK_DISTRIBUTE).then_some(FLAG_ARGUMENT));
-        let regions = teams.body.iter().filter_map(Call::of).filter(|call| call.name() == PARALLEL);
+        let outer = reads_of_flag(teams, |callee| callee.starts_with(DISTRIBUTE).then_some(FLAG_ARGUMENT));
+        let regions = teams.body.iter().filter_map(Call::of).filter(is_parallel);
         let regions = regions.filter_map(|call| module.global(call.value(REGION_ARGUMENT)?));
         let inner = Vec::from_iter(regions.flat_map(|region| reads_of_flag(region, flag_argument_of_for)));
         if outer.is_empty() || inner.is_empty() {
@@ -71,9 +46,9 @@ fn pass_on_last_thread(module: &Module<'_>, edits: &mut Edits) {
 
 /// Which argument of a function that starts a `for` loop is the flag for its last iteration.
 fn flag_argument_of_for(callee: &str) -> Option<usize> {
-    match callee.strip_prefix(STOCK_DISPATCH) {
+    match callee.strip_prefix(DISPATCH) {
         Some(step) => step.starts_with("next_").then_some(2),
-        None => callee.starts_with(STOCK_FOR).then_some(FLAG_ARGUMENT),
+        None => callee.starts_with(FOR).then_some(FLAG_ARGUMENT),
     }
 }
 

@@ -1,0 +1,70 @@
+//! Which globals each function or variable names, and how.
+
+use rustc_hash::FxHashSet;
+
+use crate::call::Call;
+use crate::lexer::{Kind, Token};
+use crate::module::{Global, Module, Sort};
+
+#[derive(Default)]
+pub(super) struct References<'a> {
+    /// The functions that it calls by name.
+    pub callees: Vec<&'a str>,
+    /// The other uses of globals.
+    pub addresses: Vec<&'a Token<'a>>,
+    pub has_indirect_call: bool,
+}
+
+impl<'a> References<'a> {
+    pub fn of(module: &Module<'_>, global: &'a Global<'a>) -> Self {
+        let mut references = Self::default();
+        if global.sort != Sort::Function && !global.is_llvms_own() {
+            references.addresses.extend(global.head[1..].iter().filter(is_global));
+        }
+        for instruction in &global.body {
+            let mut operands = &instruction.tokens[..];
+            match Call::of(instruction) {
+                Some(call) if is_indirect(module, &call) => references.has_indirect_call = true,
+                Some(call) => {
+                    references.callees.push(call.name());
+                    operands = call.list;
+                }
+                None => {}
+            }
+            references.addresses.extend(operands.iter().filter(is_global));
+        }
+        references
+    }
+}
+
+/// A call of an alias counts as one through a pointer, since the alias takes its function's address.
+pub(super) fn is_indirect(module: &Module<'_>, call: &Call<'_>) -> bool {
+    let is_alias = |name: &Token<'_>| module.global(name.text()).is_some_and(|it| it.sort != Sort::Function);
+    call.direct().map_or_else(|| !call.is_assembly(), is_alias)
+}
+
+/// The nodes that `next` leads to from `starts`, and those too.
+pub(super) fn closure<'a, Next: IntoIterator<Item = &'a str>>(
+    starts: impl IntoIterator<Item = &'a str>,
+    mut next: impl FnMut(&'a str) -> Next,
+) -> FxHashSet<&'a str> {
+    let (mut reached, mut pending) = (FxHashSet::default(), Vec::from_iter(starts));
+    while let Some(node) = pending.pop() {
+        if reached.insert(node) {
+            pending.extend(next(node));
+        }
+    }
+    reached
+}
+
+/// The name of something that is made for `global`, with its `@`.
+pub(super) fn derived_name(global: &str, suffix: &str) -> String {
+    match global.strip_suffix('"') {
+        Some(quoted) => format!("{quoted}{suffix}\""),
+        None => format!("{global}{suffix}"),
+    }
+}
+
+fn is_global(token: &&Token<'_>) -> bool {
+    token.kind == Kind::Global
+}
