@@ -134,9 +134,9 @@ fn a_failed_build_loses_nothing() {
 #[test]
 fn a_program_outlives_the_ptxkit_that_built_it() {
     let project = Project::new();
-    let fetched = ptxkit_toolchain::Unpacked::in_data_dir().unwrap();
+    let fetched = ptxkit_toolchain::Store::folder().unwrap();
     fs::create_dir_all(project.path("data/ptxkit")).unwrap();
-    std::os::unix::fs::symlink(fetched.root().parent().unwrap(), project.path("data/ptxkit/toolchain")).unwrap();
+    std::os::unix::fs::symlink(fetched, project.path("data/ptxkit/toolchain")).unwrap();
     project.write("k.cu", KERNEL_PROGRAM);
     finish(project.ptxkit_command("cc -DVALUE=2 k.cu").env("XDG_DATA_HOME", project.path("data"))).succeeds();
 

@@ -14,6 +14,7 @@ mod exec;
 mod flags;
 mod headers;
 mod hip;
+mod host_libraries;
 mod linking;
 mod loading;
 mod manual;

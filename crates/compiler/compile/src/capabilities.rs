@@ -112,7 +112,7 @@ impl Capabilities {
 pub(crate) fn remembered<T>(
     question: &str,
     environment: &Environment,
-    ask: fn(Command) -> Result<String, Error>,
+    ask: impl FnOnce(Command) -> Result<String, Error>,
     read: fn(&str) -> Result<T, Error>,
 ) -> Result<T, Error> {
     let file = environment.cache.join("clang").join(key_of([question, &environment.clang.identity()]));

@@ -122,6 +122,12 @@ impl Invocation {
         self.start(task, true)
     }
 
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(&self.words[0]);
+        command.args(&self.words[1..]).envs(self.variables.iter().map(|(name, value)| (name, value)));
+        command
+    }
+
     fn start(&self, task: &str, holds_diagnostics: bool) -> Result<Output, Error> {
         log::info!("{task}");
         log::debug!("{self}");

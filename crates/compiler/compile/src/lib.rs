@@ -21,6 +21,7 @@ mod device_target;
 mod dialect;
 mod execute;
 mod host_compiler;
+mod host_libraries;
 mod invocation;
 mod job;
 mod key;

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use ptxkit_target::Arch;
-use ptxkit_toolchain::Component;
+use ptxkit_toolchain::{Component, Libcxx};
 
 use super::{Job, Planner, Work};
 use crate::action::{ActionId, LinkInput};
 use crate::device_link::DeviceLink;
+use crate::host_libraries::{LibraryPath, run_dir_of};
 use crate::invocation::Invocation;
 use crate::options::{ArchRequest, Source};
 use crate::{Environment, Error, Sysroot};
@@ -86,23 +87,43 @@ impl Planner<'_> {
             command.push(["-Wl,-z,nostart-stop-gc", "-Wl,--disable-new-dtags"]);
         }
         command.push(&self.options.common_flags).push(&self.options.host_flags);
+        let mut library_path = match self.host_compiler {
+            Some(_) => LibraryPath::of(&command),
+            None => LibraryPath::of_clang(&command, self.environment),
+        };
         command.push(inputs.iter().map(|input| self.path_of(input)));
         let runtime = match &self.toolkit {
             Some(toolkit) => toolkit.runtime()?,
             None => sysroot.library_dir().join(Sysroot::CUDART),
         };
         let runtime_dir = runtime.parent().unwrap_or(&runtime);
-        let libomp = uses_openmp.then(|| self.openmp_runtime_dir()).transpose()?.map(|folder| folder.join("libomp.so"));
+        let libomp = uses_openmp.then(|| clang.locate(Component::Libomp)).transpose()?;
+        // conda has libatomic beside libomp, where its clang may not look.
+        library_path.0.extend(libomp.iter().filter_map(|file| Some(file.parent()?.to_owned())));
+        // The host's side of a reduction or an atomic construct on a wide type calls it.
+        let libatomic =
+            library_path.find("libatomic.so.1").filter(|_| uses_openmp && self.options.host_triple.is_none());
         if let Some(libomp) = &libomp {
             command.push([Path::new("-Wl,--no-as-needed"), libomp, &sysroot.library_dir().join(Sysroot::OMPTARGET)]);
-            command.push(["-Wl,--as-needed"]);
+            command.push(["-Wl,--as-needed"]).push(&libatomic);
         }
         command.push((!self.options.omits_runtime).then_some(&runtime)).push([Path::new("-L"), runtime_dir]);
         command.push(self.options.links_driver.then(|| sysroot.cpu_driver()));
         let ours = [sysroot.library_dir(), sysroot.lasting_library_dir.clone()];
         let ours = ours.iter().map(PathBuf::as_path).filter(|_| self.toolkit.is_none() || uses_openmp);
         let toolkit = self.toolkit.is_some().then_some(runtime_dir);
-        for folder in toolkit.into_iter().chain(ours).chain(libomp.as_deref().and_then(Path::parent)) {
+        let cxx_library = match &self.libcxx {
+            Some(Libcxx { link_dir, run_dir, .. }) => {
+                command.push([link_dir, run_dir].into_iter().flat_map(|folder| [Path::new("-L"), folder]));
+                Some(run_dir.join(Component::Libcxx.file_name()))
+            }
+            None => library_path.find("libstdc++.so.6").filter(|_| self.options.host_triple.is_none()),
+        };
+        // The C++ library comes first, since another's folder may have another version of it.
+        let mut theirs =
+            Vec::from_iter([&cxx_library, &libomp, &libatomic].into_iter().flatten().filter_map(|it| run_dir_of(it)));
+        theirs.dedup();
+        for folder in toolkit.into_iter().chain(ours).chain(theirs) {
             command.push(["-Xlinker", "-rpath", "-Xlinker"]).push([folder]);
         }
         // `-ccbin` may name the C compiler, which does not add these.

@@ -26,7 +26,7 @@ impl Planner<'_> {
         let answer = answer_of(self.environment.clang.command().args(["-E", "-v", "-x", "c++", "/dev/null"]))?;
         let folders =
             answer.lines().skip_while(|line| !line.starts_with("#include <")).filter_map(|line| line.strip_prefix(' '));
-        Ok(folders.filter(|folder| folder.contains("/c++/")).map(PathBuf::from).collect())
+        Ok(folders.map(PathBuf::from).filter(|folder| folder.iter().any(|name| name == "c++")).collect())
     }
 
     pub(super) fn c_library(&self, target: DeviceTarget) -> Result<Job, Error> {

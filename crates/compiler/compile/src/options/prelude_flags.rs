@@ -17,7 +17,7 @@ const SWITCHES: &[&str] = &[
     "stack-protector-strong", "color-diagnostics", "gpu-flush-denormals-to-zero", "gpu-approx-transcendentals",
 ];
 
-const STARTS: &[&str] = &["-O", "-W", "-m", "-ffp-contract=", "-fvisibility", "-fdiagnostics-color"];
+const STARTS: &[&str] = &["-O", "-W", "-m", "-ffp-contract=", "-fvisibility", "-fdiagnostics-color", "-stdlib="];
 /// Flags that start like one of `STARTS`, but pass arbitrary flags on to another tool.
 const PASSED_ON: &[&str] = &["-Wp,", "-Wa,", "-mllvm", "-mmlir", "-module"];
 

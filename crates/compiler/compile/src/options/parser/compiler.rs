@@ -131,7 +131,8 @@ impl Parser {
             } else if ["-m32", "-mx32", "-target", "--target="].iter().any(|start| flag.starts_with(start)) {
                 return Err(Error::Usage(format!("`{flag}` concerns the device too; give it without -Xcompiler")));
             } else if let Some(found) = find(FLAGS, &flag).filter(|found| {
-                let is_shared = ["-fopenmp", "-fno-openmp"].contains(&found.name) || flag.starts_with("-std=");
+                let is_shared = ["-fopenmp", "-fno-openmp", "-stdlib", "--stdlib"].contains(&found.name)
+                    || flag.starts_with("-std=");
                 is_shared || matches!(found.flag.meaning, Meaning::Refused(_))
             }) {
                 self.take(found, &flag)?;
