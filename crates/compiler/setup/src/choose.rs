@@ -62,6 +62,6 @@ fn objection(component: Component, file: &Path) -> Result<Option<String>, Error>
             let answer = run(program.arg("--version"), "ask the program for its version")?;
             (!answer.contains("LLD")).then(|| "it is another linker".into())
         }
-        _ => None,
+        Component::Libomp | Component::Libcxx => None,
     })
 }

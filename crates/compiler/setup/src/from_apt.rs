@@ -24,10 +24,11 @@ pub(crate) fn fetch(
 ) -> Result<(), Error> {
     let apt = Apt::update(&Store::folder()?.join("apt.partial"), progress)?;
     let version = version_for(lacking, &apt)?;
-    lock.replace(Unpacked::within(&Store::folder()?, version).root(), |Stage { work, product }| {
+    let home = Unpacked::within(&Store::folder()?, version);
+    lock.replace(home.root(), |Stage { work, product }| {
         let staged = Unpacked::at(product.clone(), version);
         fs::create_dir_all(staged.root())?;
-        download_and_unpack(&apt, &packages_for(lacking, version, &apt)?, staged.root(), progress)?;
+        download_and_unpack(&apt, &packages_for(lacking, &home, &apt)?, staged.root(), progress)?;
         point_gcc_links_at_system(&staged)?;
         check(&Store { unpacked: vec![staged], ..store.without_fetched() }, work)
     })
@@ -44,16 +45,17 @@ fn version_for(lacking: &Survey, apt: &Apt) -> Result<u32, Error> {
     Err(Error::NotInApt(apt.update_messages().to_owned()))
 }
 
-/// The packages that supply what is `lacking`, with the libraries that they need and the system does not have.
-fn packages_for(lacking: &Survey, version: u32, apt: &Apt) -> Result<Vec<String>, Error> {
+/// The packages for a new `home`, with the libraries that they need and the system does not have.
+fn packages_for(lacking: &Survey, home: &Unpacked, apt: &Apt) -> Result<Vec<String>, Error> {
+    let (version, prefix) = (home.version(), home.llvm_prefix());
     let clang = format!("clang-{version}");
     let (mut programs, mut libraries) = (Vec::new(), Vec::new());
-    for component in &lacking.missing {
+    for component in lacking.missing_or_in(&[prefix.join("bin"), prefix.join("lib"), home.library_dir()]) {
         match component {
             Component::Lld => programs.push(format!("lld-{version}")),
             Component::Libomp => add_library(format!("libomp-{version}-dev"), apt, &mut libraries)?,
             Component::Libcxx => add_library(libcxx_for(version, apt)?, apt, &mut libraries)?,
-            _ => programs.push(clang.clone()),
+            Component::Clang => programs.push(clang.clone()),
         }
     }
     if !lacking.has_cxx_headers {

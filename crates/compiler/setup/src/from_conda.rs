@@ -11,9 +11,9 @@ use crate::{Error, Progress, Survey, check};
 /// Tries each client that is on `PATH`, until one gives what the system is `lacking`. If none does, the environment
 /// that was there before stays.
 pub(crate) fn fetch(lacking: &Survey, store: &Store, progress: &mut dyn FnMut(Progress)) -> Result<(), Error> {
-    let packages = packages_for(lacking)?;
     let folder = Store::folder()?;
     let environment = CondaEnvironment::within(&folder);
+    let packages = packages_for(lacking, environment.prefix())?;
     let [files, work] = ["conda-packages", "conda.partial"].map(|name| folder.join(name));
     let (link, older) = (environment.prefix(), work.join("older"));
     let older_prefix = fs::read_link(link).ok().filter(|_| link.exists());
@@ -49,8 +49,9 @@ pub(crate) fn fetch(lacking: &Survey, store: &Store, progress: &mut dyn FnMut(Pr
     Err(Error::Failed { task: "fetch the toolchain from conda-forge", messages: failures })
 }
 
-/// The solver takes the newest version of each. `clangxx` brings the C and C++ headers with it.
-fn packages_for(lacking: &Survey) -> Result<Vec<String>, Error> {
+/// The packages for the environment that replaces the one at `prefix`. The solver takes the newest version of each.
+/// `clangxx` brings the C and C++ headers with it.
+fn packages_for(lacking: &Survey, prefix: &Path) -> Result<Vec<String>, Error> {
     let (oldest, newest) = (VERSIONS.start(), *VERSIONS.end());
     let supported = format!(">={oldest},<{}", newest + 1);
     let clang = lacking.clang.as_ref().map(|clang| clang.major_version()).transpose()?.unwrap_or(newest);
@@ -60,9 +61,9 @@ fn packages_for(lacking: &Survey) -> Result<Vec<String>, Error> {
         Component::Libomp => format!("llvm-openmp{supported}"),
         // libc++'s headers need a clang that is nearly as new as they are.
         Component::Libcxx => format!("libcxx-devel<{}", clang + 1),
-        _ => format!("clangxx{supported}"),
+        Component::Clang => format!("clangxx{supported}"),
     };
-    Ok(lacking.missing.iter().map(package).collect())
+    Ok(lacking.missing_or_in(&[prefix.join("bin"), prefix.join("lib")]).iter().map(package).collect())
 }
 
 fn remove(folder: &Path) -> std::io::Result<()> {

@@ -68,6 +68,13 @@ impl Survey {
         self.missing.iter().all(is_library) && self.has_cxx_headers && self.has_nvptx
     }
 
+    /// What is missing, and what `folders` hold. They are about to be replaced, and another clang or a built program may
+    /// depend on what is in them.
+    pub(crate) fn missing_or_in(&self, folders: &[PathBuf]) -> Vec<Component> {
+        let is_held = |component: &Component| folders.iter().any(|folder| folder.join(component.file_name()).exists());
+        Component::ALL.into_iter().filter(|component| self.missing.contains(component) || is_held(component)).collect()
+    }
+
     /// Each part that was found, and its name. A program's name has the version that the program itself reports.
     pub fn named_parts(&self) -> impl Iterator<Item = (String, &Path)> {
         self.found.iter().map(|(component, file)| {
@@ -82,7 +89,7 @@ impl Survey {
                 Component::Lld => ("linking CUDA and OpenMP programs, and the JIT", "ptxkit setup --lld PLACE"),
                 Component::Libomp => ("OpenMP (-fopenmp)", "ptxkit setup --openmp PLACE"),
                 Component::Libcxx => ("-stdlib=libc++", "ptxkit setup --libcxx PLACE"),
-                _ => ("compiling, and the CPU device's JIT", "ptxkit setup --clang PLACE"),
+                Component::Clang => ("compiling, and the CPU device's JIT", "ptxkit setup --clang PLACE"),
             };
             Gap { name: component.to_string(), adds, remedy, is_optional: component == Component::Libcxx }
         };

@@ -108,7 +108,7 @@ impl Clang {
     }
 
     /// Whether `ptxkit setup` fetched the file at `path`.
-    pub fn is_fetched(&self, path: &Path) -> bool {
+    fn is_fetched(&self, path: &Path) -> bool {
         self.unpacked_with(path).is_some() || self.store.conda.iter().any(|conda| path.starts_with(conda.prefix()))
     }
 
@@ -118,7 +118,11 @@ impl Clang {
 
     fn at(program: PathBuf, store: &Store) -> Option<Self> {
         let file = fs::metadata(&program).ok().filter(|file| file.is_file() && file.mode() & 0o111 != 0)?;
-        let (program, real) = (std::path::absolute(&program).ok()?, fs::canonicalize(&program).ok()?);
+        let real = fs::canonicalize(&program).ok()?;
+        // An unpacked clang needs its libraries, by whatever path it is named.
+        let in_store = store.unpacked.iter().map(|unpacked| unpacked.llvm_prefix().join("bin/clang"));
+        let mut in_store = in_store.filter(|own| fs::canonicalize(own).is_ok_and(|own| own == real));
+        let program = std::path::absolute(in_store.next().unwrap_or(program)).ok()?;
         let links = Component::ALL.into_iter().filter_map(|part| fs::read_link(store.chosen.link(part)).ok());
         let links: String = links.map(|file| format!(" {}", file.display())).collect();
         // ccache stands in for several compilers, and tells them apart by the name that it is called by.

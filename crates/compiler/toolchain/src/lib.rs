@@ -37,9 +37,6 @@ pub use version::ask_version;
 /// The major versions of clang that ptxkit is tested with, and looks for. It takes a later one only when pointed at it.
 pub const VERSIONS: RangeInclusive<u32> = 19..=22;
 
-/// The major version of libclc and of LLVM's OpenMP device runtime.
-pub const LLVM_VERSION: u32 = 19;
-
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("cannot tell where the {0} folder is; set HOME")]
@@ -65,8 +62,6 @@ pub enum Component {
     Libomp,
     /// LLVM's C++ library, for `-stdlib=libc++`.
     Libcxx,
-    Libclc,
-    OpenMpRuntime,
 }
 
 impl Component {
@@ -79,8 +74,6 @@ impl Component {
             Self::Lld => "ld.lld",
             Self::Libomp => "libomp.so",
             Self::Libcxx => "libc++.so",
-            Self::Libclc => "nvptx64--nvidiacl.bc",
-            Self::OpenMpRuntime => "libomptarget-nvptx-sm_80.bc",
         }
     }
 }
@@ -92,8 +85,6 @@ impl std::fmt::Display for Component {
             Self::Lld => "lld",
             Self::Libomp => "libomp",
             Self::Libcxx => "libc++",
-            Self::Libclc => "libclc",
-            Self::OpenMpRuntime => "OpenMP device runtime",
         })
     }
 }

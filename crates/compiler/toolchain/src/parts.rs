@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::{Clang, Component, Error, LLVM_VERSION, on_path};
+use crate::{Clang, Component, Error, on_path};
 
 /// LLVM's C++ library, as it is installed.
 #[derive(Debug)]
@@ -34,11 +34,6 @@ impl Clang {
             }
             Component::Libomp => libraries.find(|file| file.is_file() && self.omp_h_for(file).is_some()),
             Component::Libcxx => libraries.find(|file| file.is_file() && !libcxx_headers_for(file).is_empty()),
-            Component::OpenMpRuntime => libraries.find(|file| file.is_file()),
-            Component::Libclc => {
-                let ours = self.store.unpacked.iter().filter(|unpacked| unpacked.version() == LLVM_VERSION);
-                ours.map(|unpacked| unpacked.root().join("usr/lib/clc").join(name)).find(|file| file.is_file())
-            }
         };
         found.ok_or(Error::Missing(component))
     }
