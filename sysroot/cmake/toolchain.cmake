@@ -1,4 +1,5 @@
-# Makes ptxkit a project's CUDA and HIP compiler and toolkit. The C and C++ compilers stay as they are.
+# Makes ptxkit a project's CUDA and HIP compiler and toolkit. The C and C++ compilers stay as they are, unless
+# PTXKIT_OPENMP is on.
 set(CMAKE_CUDA_COMPILER "${CMAKE_CURRENT_LIST_DIR}/bin/nvcc" CACHE FILEPATH "CUDA compiler")
 set(CUDAToolkit_ROOT "${CMAKE_CURRENT_LIST_DIR}" CACHE PATH "For find_package(CUDAToolkit)")
 set(CUDA_TOOLKIT_ROOT_DIR "${CMAKE_CURRENT_LIST_DIR}" CACHE PATH "For find_package(CUDA)")
@@ -10,6 +11,18 @@ set(CMAKE_HIP_COMPILER_ROCM_ROOT "${CMAKE_CURRENT_LIST_DIR}")
 set(CMAKE_HIP_FLAGS_INIT --hipcc)
 set(hip_DIR "${CMAKE_CURRENT_LIST_DIR}/lib64/cmake/hip" CACHE PATH "For find_package(hip)")
 set(HIP_DIR "${hip_DIR}" CACHE PATH "For find_package(HIP)")
+
+option(PTXKIT_OPENMP "Compile C and C++ with ptxkit, so that OpenMP's target regions run on the device" OFF)
+list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES PTXKIT_OPENMP)
+if(PTXKIT_OPENMP)
+  foreach(_ptxkit_language C CXX)
+    set(CMAKE_${_ptxkit_language}_COMPILER "${CMAKE_CURRENT_LIST_DIR}/bin/ptxkit-cc" CACHE FILEPATH "Compiler")
+    # find_package(OpenMP) would look for libraries in the linker's command. ptxkit adds its own to each link that
+    # has OpenMP objects.
+    set(OpenMP_${_ptxkit_language}_FLAGS -fopenmp CACHE STRING "Flags for OpenMP")
+    set(OpenMP_${_ptxkit_language}_LIB_NAMES "" CACHE STRING "Libraries for OpenMP")
+  endforeach()
+endif()
 
 # ptxkit's runtime is always a shared library. The flags serve try_run and installed programs, and the build's own
 # path serves projects that replace the flags.

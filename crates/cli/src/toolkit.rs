@@ -58,7 +58,7 @@ impl Toolkit {
     fn fill(&self, templates: &Path) -> io::Result<()> {
         fs::create_dir_all(self.root.join("nvvm/libdevice"))?;
         self.link("bin/ptxkit", std::env::current_exe()?)?;
-        for script in ["nvcc", "hipcc", "hipconfig"] {
+        for script in ["nvcc", "hipcc", "hipconfig", "ptxkit-cc"] {
             self.write(&format!("bin/{script}"), &fs::read(templates.join(script))?, 0o755)?;
         }
         for file in ["hip-config.cmake", "hip-config-version.cmake"] {

@@ -6,6 +6,7 @@ use crate::{KERNEL_PROGRAM, Project, finish};
 
 const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/sums");
 const LIBRARIES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/projects/libraries");
+const OFFLOAD: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/projects/offload");
 
 /// A command with the variables that the manual sets for Make and Meson.
 pub fn with_toolkit(project: &Project, program: &str) -> Command {
@@ -38,6 +39,16 @@ fn cmake_has_every_target_and_only_a_caller_of_an_absent_library_fails() {
     assert_eq!(project.ptxkit("exec -- ./names_them_all").succeeds(), "1 device\n");
     assert_eq!(project.start("threads").succeeds(), "800 of 1, threads add up to 3\n");
     cmake(&["--build", ".", "--target", "calls_cublas"]).fails(2, "ptxkit has no cuBLAS, which this program calls");
+}
+
+#[test]
+fn cmake_builds_an_openmp_project_for_the_device() {
+    let project = Project::plain();
+    let toolchain = format!("-DCMAKE_TOOLCHAIN_FILE={}", project.ptxkit("cmake-toolchain").succeeds().trim_end());
+    for arguments in [&["-S", OFFLOAD, "-B", ".", &toolchain, "-DPTXKIT_OPENMP=ON"][..], &["--build", "."]] {
+        finish(project.command("cmake").args(arguments)).succeeds();
+    }
+    assert_eq!(project.start("offload").succeeds(), "285 on the device\n");
 }
 
 #[test]
