@@ -15,13 +15,23 @@ fn kernel<'a>(ptx: &'a str, name: &str) -> &'a str {
     ptx.split(".entry ").find(|kernel| kernel.starts_with(&format!("{name}("))).unwrap()
 }
 
-/// The opcodes that start in one of these ways.
-fn opcodes<'a>(kernel: &'a str, starts: &[&str]) -> Vec<&'a str> {
+/// The opcodes that start in one of these ways, each in its [`plainest`] spelling.
+fn opcodes(kernel: &str, starts: &[&str]) -> Vec<String> {
     let opcodes = kernel.lines().filter_map(|line| line.split_whitespace().next());
-    opcodes.filter(|opcode| starts.iter().any(|start| opcode.starts_with(start))).collect()
+    opcodes.filter(|opcode| starts.iter().any(|start| opcode.starts_with(start))).map(plainest).collect()
 }
 
-fn accesses<'a>(ptx: &'a str, name: &str) -> Vec<&'a str> {
+/// Versions of clang spell one instruction differently. A load or a store gets the type that gives only its width, and an
+/// atomic loses the order and scope that it has by default.
+fn plainest(opcode: &str) -> String {
+    match opcode.rsplit_once('.') {
+        Some((name, ty)) if name.starts_with("ld.") || name.starts_with("st.") => format!("{name}.b{}", &ty[1..]),
+        _ if opcode.starts_with("atom.") => opcode.replace(".relaxed", "").replace(".gpu", ""),
+        _ => opcode.to_owned(),
+    }
+}
+
+fn accesses(ptx: &str, name: &str) -> Vec<String> {
     opcodes(kernel(ptx, name), &["ld.global", "ld.shared", "st.global", "st.shared", "atom", "membar", "fence"])
 }
 
@@ -41,13 +51,13 @@ fn a_vector_moves_in_one_access() {
         __global__ void by_bytes(char *to, const float4 *from) { memcpy(to, from, sizeof *from); }
     }"#;
     let ptx = ptx_of("", source);
-    assert_eq!(accesses(&ptx, "whole"), ["ld.global.v4.u32", "st.global.v4.u32"]);
-    assert_eq!(accesses(&ptx, "changed"), ["ld.global.v4.f32", "st.global.v4.f32"]);
-    assert_eq!(accesses(&ptx, "in_part"), ["ld.global.v2.f64", "st.global.f64"]);
-    assert!(matches!(accesses(&ptx, "cleared")[..], [store] if store.starts_with("st.global.v4")), "{ptx}");
+    assert_eq!(accesses(&ptx, "whole"), ["ld.global.v4.b32", "st.global.v4.b32"]);
+    assert_eq!(accesses(&ptx, "changed"), ["ld.global.v4.b32", "st.global.v4.b32"]);
+    assert_eq!(accesses(&ptx, "in_part"), ["ld.global.v2.b64", "st.global.b64"]);
+    assert!(matches!(&accesses(&ptx, "cleared")[..], [store] if store.starts_with("st.global.v4")), "{ptx}");
     assert_eq!(
         accesses(&ptx, "staged"),
-        ["ld.global.v4.f32", "st.shared.v4.f32", "ld.shared.v4.f32", "st.global.v4.f32"]
+        ["ld.global.v4.b32", "st.shared.v4.b32", "ld.shared.v4.b32", "st.global.v4.b32"]
     );
     assert!(!accesses(&ptx, "by_bytes").iter().any(|access| access.starts_with("st.global.v")), "{ptx}");
 }
@@ -67,9 +77,9 @@ fn reads_go_through_the_read_only_cache_where_that_is_asked_for_or_safe() {
     }"#;
     let ptx = ptx_of("", source);
     let loads = |name| opcodes(kernel(&ptx, name), &["ld.global", "ld.volatile"]);
-    assert_eq!(loads("asked"), ["ld.global.nc.f32", "ld.global.nc.u8", "ld.global.nc.v4.u32"]);
-    assert_eq!(loads("across"), ["ld.global.nc.f32", "ld.global.nc.f32", "ld.global.f32"]);
-    assert_eq!(loads("polled"), ["ld.volatile.global.u32"]);
+    assert_eq!(loads("asked"), ["ld.global.nc.b32", "ld.global.nc.b8", "ld.global.nc.v4.b32"]);
+    assert_eq!(loads("across"), ["ld.global.nc.b32", "ld.global.nc.b32", "ld.global.b32"]);
+    assert_eq!(loads("polled"), ["ld.volatile.global.b32"]);
 }
 
 #[test]
@@ -84,7 +94,7 @@ fn guards_against_the_optimiser_leave_nothing_in_the_code() {
     assert_eq!(accesses(&ptx, "counted"), ["atom.global.add.u32", "atom.global.cas.b32"]);
     assert_eq!(
         opcodes(kernel(&ptx, "computed"), &["s", "div", "cvt.", "call"]),
-        ["shl.b32", "div.s32", "cvt.rzi.s32.f32", "st.global.u32"]
+        ["shl.b32", "div.s32", "cvt.rzi.s32.f32", "st.global.b32"]
     );
     for name in ["endless", "tested"] {
         assert_eq!(opcodes(kernel(&ptx, name), &["setp"]).len(), 1, "{ptx}");

@@ -49,7 +49,11 @@ const RULES: &[Rule] = &[
 /// For what stays refused: a part of clang's message, and what nvcc allows and how to write it here.
 const ADVICE: &[(&[&str], &str)] = &[
     (
-        &["reference to __global__ function", "call to __global__ function from __"],
+        &[
+            "reference to __global__ function",
+            "call to __global__ function from __",
+            "requires relocatable device code",
+        ],
         "device code can launch a kernel with <<<...>>> under -rdc=true. nvcc also lets it take a kernel's address: \
          here, put the address in a __device__ variable's initializer",
     ),

@@ -21,6 +21,10 @@ pub(crate) fn run(module: &Module<'_>, edits: &mut Edits) {
         let replacement = match instruction.opcode() {
             "fence" => None,
             "load" | "store" if find(operation, "atomic").is_some() => Some(spell(instruction, "")),
+            // LLVM 22 gives one with no scope that of the system, and `atomicCAS` has only the device's.
+            "cmpxchg" if is_for_one_thread(operation) => {
+                Some(spell(instruction, "monotonic").replacen(" monotonic", r#" syncscope("device") monotonic"#, 1))
+            }
             "atomicrmw" | "cmpxchg" if find(operation, "syncscope").is_some() || orders(operation) != [false; 2] => {
                 Some(spell(instruction, "monotonic"))
             }
@@ -73,9 +77,14 @@ pub(super) fn between_fences(module: &Module<'_>, code: &mut Code<'_>, operation
 }
 
 fn fence(module: &Module<'_>, code: &mut Code<'_>, operation: Tokens<'_>) {
-    let call = match attribute(operation, "syncscope").and_then(|scope| scope.get(2)) {
-        Some(scope) if scope.unquoted() == "singlethread" => COMPILER_BARRIER.to_owned(),
-        _ => code.call(module, "void", "@llvm.nvvm.membar.sys", &[]),
+    let call = match is_for_one_thread(operation) {
+        true => COMPILER_BARRIER.to_owned(),
+        false => code.call(module, "void", "@llvm.nvvm.membar.sys", &[]),
     };
     code.line(call);
+}
+
+fn is_for_one_thread(operation: Tokens<'_>) -> bool {
+    let scope = attribute(operation, "syncscope").and_then(|scope| scope.get(2));
+    scope.is_some_and(|scope| scope.unquoted() == "singlethread")
 }
