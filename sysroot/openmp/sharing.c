@@ -8,16 +8,6 @@ void __kmpc_free_shared(void *block, size_t size) { free(block); }
 // For a variable of a generic kernel that is too large for the team's shared memory. Only the main thread uses it.
 void *__ptxkit_alloc_for_main_thread(size_t size) { return is_main_thread() ? needed_memory(size) : NULL; }
 
-// The buffer of a scan, which all the threads of a region have in common.
-INLINE void *__ptxkit1_alloc_for_region(size_t size) {
-  return broadcast(self->number == 0 ? needed_memory(size) : NULL, self->number == 0);
-}
-
-INLINE void __ptxkit1_free_for_region(void *block) {
-  barrier();
-  if (self->number == 0) free(block);
-}
-
 extern char __attribute__((address_space(3), aligned(16))) __ptxkit_dynamic_shared[];
 
 INLINE void *__kmpc_get_dynamic_shared(void) { return (void *)__ptxkit_dynamic_shared; }

@@ -43,6 +43,7 @@ pub(crate) enum Action {
     FrontEnd {
         source: Source,
         target: DeviceTarget,
+        directives: Option<ActionId>,
         product: PathBuf,
     },
     /// That IR, prepared, to optimised IR. For OpenMP, whose `directives` are looked at too, it gives bitcode.
@@ -149,11 +150,10 @@ pub(crate) enum LinkInput {
 impl Action {
     pub fn inputs(&self) -> Vec<ActionId> {
         match self {
-            Self::MathLibrary { .. }
-            | Self::OpenMpLibrary
-            | Self::CLibrary { .. }
-            | Self::PreprocessAside { .. }
-            | Self::FrontEnd { .. } => Vec::new(),
+            Self::MathLibrary { .. } | Self::OpenMpLibrary | Self::CLibrary { .. } | Self::PreprocessAside { .. } => {
+                Vec::new()
+            }
+            Self::FrontEnd { directives, .. } => Vec::from_iter(*directives),
             Self::Optimise { ir, math, directives, .. } => [*ir].into_iter().chain(*math).chain(*directives).collect(),
             Self::BackEnd { ir, math, .. } => [*ir].into_iter().chain(*math).collect(),
             Self::Ptx { module, .. } => vec![*module],

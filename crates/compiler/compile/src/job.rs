@@ -132,7 +132,9 @@ pub(crate) fn jobs_for(
                 planner.preprocess(source, *target, device_sides, output)
             }
             Action::PreprocessAside { source, target, product } => planner.preprocess_aside(source, *target, product),
-            Action::FrontEnd { source, target, product } => planner.front_end(source, *target, product),
+            Action::FrontEnd { source, target, directives, product } => {
+                planner.front_end(source, *target, *directives, product)
+            }
             Action::Optimise { source, target, ir, math, directives } => {
                 planner.optimise(source, *target, *ir, *math, *directives)
             }

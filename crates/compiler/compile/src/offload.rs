@@ -4,6 +4,7 @@
 //! `.llvm.offloading`. It becomes PTX only when a program or shared library is linked, since the optimiser needs
 //! the whole of a kernel and the device runtime before it can drop what the kernel does not use.
 
+pub(crate) mod amended;
 pub(crate) mod container;
 mod link;
 mod names;

@@ -81,9 +81,9 @@ impl Pipeline {
 
 impl Optimise {
     pub fn run(&self, task: &str) -> Result<(), Error> {
-        let ir = read_text(&self.ir)?;
+        let mut ir = read_text(&self.ir)?;
         if let Some(preprocessed) = &self.directives {
-            ptxkit_repair::openmp::refuse_miscompiled(&ir, &read_text(preprocessed)?)?;
+            ir = ptxkit_repair::openmp::mend(ir, &read_text(preprocessed)?)?;
         }
         fs::write(&self.prepared, ptxkit_repair::prepare(ir, self.settings)?)?;
         self.command.run(task)

@@ -20,6 +20,7 @@ mod shared;
 mod spaces;
 
 use crate::diagnostic::Diagnostic;
+pub use crate::diagnostic::without_colours;
 use crate::edits::Edits;
 use crate::lexer::Tokens;
 use crate::lines::Lines;
@@ -138,7 +139,7 @@ impl Source {
         let tokens_at = |diagnostic: &Diagnostic<'_>| -> Vec<usize> {
             lines.offsets(diagnostic).filter_map(|offset| tokens.at(offset)).collect()
         };
-        let said = diagnostic::without_colours(said);
+        let said = without_colours(said);
         for (error, notes) in diagnostic::errors(&said) {
             for (sign, mend) in RULES {
                 let note = notes.iter().find(|note| note.message.contains(sign));

@@ -1,9 +1,12 @@
 //! The edits that only OpenMP's device code needs. They go by what clang 19 to 22 write, and fit it to the runtime in
 //! `sysroot/openmp`.
 //!
-//! A source's IR takes [`refuse_miscompiled`] and [`prepare`](crate::prepare). The IR of a link takes
+//! A source takes its [`amendments`], and its IR [`mend`] and [`prepare`](crate::prepare). The IR of a link takes
 //! [`before_runtime`], [`before_optimising`] and [`finish`].
 
+mod allocated;
+mod clauses;
+mod conditional;
 mod constructs;
 mod directives;
 mod environment;
@@ -12,12 +15,15 @@ mod kernels;
 mod lastprivate;
 mod locals;
 mod loops;
+mod reductions;
 mod references;
 mod regions;
+mod sharing;
 mod thread_state;
 
 use ptxkit_target::Arch;
 
+pub use self::clauses::{Amendment, Trial, amendments};
 use crate::Unsupported;
 use crate::call::Call;
 use crate::edits::Edits;
@@ -37,12 +43,32 @@ const REGION_ARGUMENT: usize = 5;
 const WRAPPER_ARGUMENT: usize = 6;
 const LIST_ARGUMENT: usize = 7;
 
+/// A region's first two parameters point to numbers of the thread, which clang's code only passes to the runtime.
+const THREAD_PARAMETERS: usize = 2;
+
+/// How a label starts that only the scan of a `for` loop has.
+const SCAN_LABEL: &str = "omp.outer.log.scan.body";
+
 /// A function that calls this has the state of its thread on its stack.
 const START_THREAD: &str = "@__ptxkit_start_thread";
 
-/// Fails if the front end's IR has a construct that would give a wrong value. `preprocessed` is its source.
-pub fn refuse_miscompiled(ir: &str, preprocessed: &str) -> Result<(), Unsupported> {
-    constructs::refusals(&Module::parse(ir), &directives::of(preprocessed)).check()
+/// Edits the front end's IR where it would give a wrong value, and fails where no edit helps. `preprocessed` is its source.
+pub fn mend(ir: String, preprocessed: &str) -> Result<String, Unsupported> {
+    let directives = directives::of(preprocessed);
+    constructs::refusals(&Module::parse(&ir), &directives).check()?;
+    rewrite(
+        ir,
+        &[
+            &|module, edits| allocated::run(module, edits, &directives),
+            &conditional::run,
+            &sharing::run,
+            &|module, edits| {
+                reductions::run(module, edits);
+                loops::run(module, edits);
+                lastprivate::run(module, edits);
+            },
+        ],
+    )
 }
 
 /// Edits the joined IR of a link's objects. What it then calls of the runtime is all that has to be linked.
@@ -82,12 +108,6 @@ pub fn finish(ir: String) -> Result<String, Unsupported> {
         kernels::make_room_for_main_threads(module, edits);
     };
     rewrite(ir, &[&edit])
-}
-
-/// Edits the front end's IR.
-pub(crate) fn prepare(module: &Module<'_>, edits: &mut Edits) {
-    loops::run(module, edits);
-    lastprivate::run(module, edits);
 }
 
 /// clang 22 calls the second.

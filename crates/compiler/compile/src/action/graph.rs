@@ -166,7 +166,7 @@ impl Builder<'_> {
         directives: Option<ActionId>,
         product: &Path,
     ) -> ActionId {
-        let ir = self.add(Action::FrontEnd { source: source.clone(), target, product: product.to_owned() });
+        let ir = self.add(Action::FrontEnd { source: source.clone(), target, directives, product: product.to_owned() });
         self.add(Action::Optimise { source: source.clone(), target, ir, math, directives })
     }
 

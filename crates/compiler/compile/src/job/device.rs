@@ -10,6 +10,7 @@ use super::{Job, Planner, Renaming, Work};
 use crate::action::ActionId;
 use crate::device_target::DeviceTarget;
 use crate::invocation::Invocation;
+use crate::offload::amended;
 use crate::options::{Language, Source};
 use crate::pipeline::Pipeline;
 
@@ -17,7 +18,13 @@ use crate::pipeline::Pipeline;
 const FLUSH_SUBNORMALS: [&str; 2] = ["-Xclang", "-fdenormal-fp-math-f32=preserve-sign,preserve-sign"];
 
 impl Planner<'_> {
-    pub(super) fn front_end(&self, source: &Source, target: DeviceTarget, product: &Path) -> Job {
+    pub(super) fn front_end(
+        &self,
+        source: &Source,
+        target: DeviceTarget,
+        directives: Option<ActionId>,
+        product: &Path,
+    ) -> Job {
         let kind = self.kind_of(source);
         let mut command = self.device_compiler(source, target, product);
         command.push(flags::FRONT_END);
@@ -34,9 +41,11 @@ impl Planner<'_> {
         } else {
             command.push(["-fno-lto"]);
         }
+        let directives = directives.map(|text| self.output_of(text).to_owned());
+        command.push(directives.as_deref().map(amended::flag));
         name_files(&mut command, source, &output);
         let prelude = kind.is_cuda().then(|| self.prelude(source, Some(target))).flatten();
-        let work = Work::FrontEnd(FrontEnd { kind, command, prelude });
+        let work = Work::FrontEnd(FrontEnd { kind, command, prelude, directives });
         let task = format!("compiling {} for {}", source.path.display(), target.arch);
         Job { depfile, renaming, ..Job::new(task, work, output) }
     }

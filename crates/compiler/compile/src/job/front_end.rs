@@ -1,10 +1,13 @@
 //! Runs clang's front end for the device, a second time if the source has what the first run cannot handle.
 
+use std::path::PathBuf;
+
 use ptxkit_repair::Kind;
 use ptxkit_repair::flags::{VARIABLE_LENGTH_ARRAYS, lacks_variable_length_arrays};
 
 use super::Job;
 use crate::invocation::{Invocation, report};
+use crate::offload::amended;
 use crate::prelude::Prelude;
 use crate::{Error, dialect, long_shifts};
 
@@ -13,16 +16,18 @@ pub(crate) struct FrontEnd {
     pub command: Invocation,
     /// The precompiled prelude of a CUDA source, if its flags allow one.
     pub prelude: Option<Prelude>,
+    /// An OpenMP source, as the preprocessor gives it.
+    pub directives: Option<PathBuf>,
 }
 
 impl FrontEnd {
     pub fn run(&self, job: &Job) -> Result<(), Error> {
-        match self.kind {
-            Kind::OpenMp => self.command.run(&job.task),
-            Kind::WholeProgram => {
+        match (self.kind, &self.directives) {
+            (_, Some(preprocessed)) => amended::compile(&self.command, preprocessed, &job.output, &job.task),
+            (Kind::WholeProgram, _) => {
                 self.command.run_or_retry(&job.task, lacks_variable_length_arrays, VARIABLE_LENGTH_ARRAYS)
             }
-            Kind::Cuda | Kind::RelocatableCuda => self.run_for_cuda(job),
+            _ => self.run_for_cuda(job),
         }
     }
 

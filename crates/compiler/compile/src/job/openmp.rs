@@ -11,7 +11,7 @@ use crate::Error;
 use crate::action::{ActionId, OffloadLibraries};
 use crate::device_target::DeviceTarget;
 use crate::invocation::Invocation;
-use crate::offload::{OffloadLink, Optimiser};
+use crate::offload::{OffloadLink, Optimiser, amended};
 use crate::options::{Language, Source};
 
 impl Planner<'_> {
@@ -91,6 +91,10 @@ impl Planner<'_> {
 
     pub(super) fn embed_bundle(&self, command: &mut Invocation, bundle: ActionId, id: &str) {
         command.push(["-Xclang", &format!("-fembed-offload-object={}", self.output_of(bundle).display())]);
+        // The bundle's first module was optimised with its source's directives at hand.
+        if let Some(Work::Optimise(step)) = self.jobs[bundle.0].after.first().map(|module| &self.jobs[module.0].work) {
+            command.push(step.directives.as_deref().map(amended::flag));
+        }
         let header = self.environment.sysroot.openmp_dir().join("host.h");
         command.push([&format!("-D__PTXKIT_OBJECT=\"{id}\""), "-include"]).push([header]);
         // The device link finds its input in a section, which bitcode does not have.

@@ -3,13 +3,13 @@
 use crate::location::Location;
 
 pub(super) struct Directive<'a> {
-    file: &'a str,
+    pub file: &'a str,
     pub line: u32,
-    words: Vec<Word<'a>>,
+    pub words: Vec<Word<'a>>,
 }
 
 /// A name, and what is in its parentheses.
-type Word<'a> = (&'a str, &'a str);
+pub(super) type Word<'a> = (&'a str, &'a str);
 
 pub(super) fn of(preprocessed: &str) -> Vec<Directive<'_>> {
     let (mut directives, mut file, mut line) = (Vec::new(), "", 1u32);
@@ -38,6 +38,10 @@ impl<'a> Directive<'a> {
         Location::of_line(self.file, self.line)
     }
 
+    pub fn place(&self) -> (&'a str, u32) {
+        (self.file, self.line)
+    }
+
     pub fn name(&self) -> &'a str {
         self.words.first().map_or("", |(word, _)| word)
     }
@@ -51,10 +55,41 @@ impl<'a> Directive<'a> {
         self.words.iter().filter(move |(word, _)| *word == clause).map(|(_, arguments)| *arguments)
     }
 
-    /// Whether a clause of this name mentions `variable`.
-    pub fn lists(&self, clause: &str, variable: &str) -> bool {
-        self.arguments(clause).any(|list| names_in(list).any(|name| name == variable))
+    /// Whether a clause says how `variable` gets to the device.
+    pub fn has_data_clause_for(&self, variable: &str) -> bool {
+        let lists = ["firstprivate", "is_device_ptr", "has_device_addr", "map"].map(|clause| self.arguments(clause));
+        lists.into_iter().flatten().flat_map(items_after_modifier).any(|item| names_in(item).next() == Some(variable))
     }
+
+    /// The variables of its `lastprivate` and `linear` clauses.
+    pub fn results(&self) -> impl Iterator<Item = &'a str> {
+        let linear = self.arguments("linear").flat_map(|clause| {
+            // The step comes after a colon, and the list may be within a modifier.
+            let list = split_outermost(clause, ':')[0];
+            let within = split_word(list).map(|((_, within), _)| within).filter(|within| !within.is_empty());
+            split_outermost(within.unwrap_or(list), ',')
+        });
+        self.arguments("lastprivate").flat_map(items_after_modifier).chain(linear)
+    }
+}
+
+/// The items of a list such as `+: a[0:n], b`.
+pub(super) fn items_after_modifier(clause: &str) -> Vec<&str> {
+    split_outermost(split_outermost(clause, ':').last().unwrap_or(&""), ',')
+}
+
+/// Splits at each `separator` that is outside brackets, and not part of `::`.
+fn split_outermost(text: &str, separator: char) -> Vec<&str> {
+    let (mut parts, mut start, mut depth) = (Vec::new(), 0, 0);
+    for (at, letter) in text.char_indices() {
+        depth += i32::from("([".contains(letter)) - i32::from(")]".contains(letter));
+        if letter == separator && depth == 0 && !text[at..].starts_with("::") && !text[..at].ends_with(':') {
+            parts.push(text[start..at].trim());
+            start = at + 1;
+        }
+    }
+    parts.push(text[start..].trim());
+    parts
 }
 
 pub(super) fn names_in(text: &str) -> impl Iterator<Item = &str> {

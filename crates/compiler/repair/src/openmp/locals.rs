@@ -7,7 +7,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::environment::{GENERIC_MODE, kernels_in_mode};
-use super::escape::Escapes;
+use super::escape::{Analysis, Use};
 use super::is_parallel;
 use crate::call::Call;
 use crate::edits::Edits;
@@ -18,7 +18,7 @@ use crate::syntax::after;
 /// How the names of such variables start. The optimiser only ever adds to the end of a name.
 pub(super) const MARK: &str = "%omp.shared.";
 
-const ALLOCATE: &str = "@__kmpc_alloc_shared";
+pub(super) const ALLOCATE: &str = "@__kmpc_alloc_shared";
 const ALLOCATE_FOR_MAIN_THREAD: &str = "@__ptxkit_alloc_for_main_thread";
 const FREE: &str = "@__kmpc_free_shared";
 /// What `malloc` gives.
@@ -69,14 +69,14 @@ fn inline_always(module: &Module<'_>, function: &Global<'_>, edits: &mut Edits) 
 /// Takes optimised IR.
 pub(super) fn move_escaping(module: &Module<'_>, edits: &mut Edits) {
     let generic = FxHashSet::from_iter(kernels_in_mode(module, GENERIC_MODE));
-    let mut escapes = Escapes::new(module);
+    let mut analysis = Analysis::new(module);
     for function in &module.globals {
         let is_generic = generic.contains(function.name.text());
         let mut room = if is_generic { SHARED_BYTES } else { 0 };
         let mut moved = FxHashSet::default();
         for alloca in function.body.iter().filter(|line| line.opcode() == "alloca") {
             let Some(name) = alloca.result().filter(|name| name.starts_with(MARK)) else { continue };
-            if !escapes.escapes(function, name) {
+            if analysis.uses(function, name).iter().all(|(_, found)| matches!(found, Use::Read | Use::Write)) {
                 continue;
             }
             let size = alloca.allocated_type().and_then(|ty| module.layout(ty)).map(|layout| layout.size);

@@ -65,6 +65,11 @@ pub(super) fn derived_name(global: &str, suffix: &str) -> String {
     }
 }
 
+/// The local value of an operand, which an atomic access follows with its order.
+pub(super) fn value_in<'a>(operand: &[Token<'a>]) -> Option<&'a str> {
+    operand.iter().rfind(|token| token.kind == Kind::Local).map(Token::text)
+}
+
 fn is_global(token: &&Token<'_>) -> bool {
     token.kind == Kind::Global
 }

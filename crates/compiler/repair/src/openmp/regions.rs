@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::environment::{GENERIC_MODE, kernels_in_mode};
 use super::references::{References, closure, derived_name};
-use super::{LIST_ARGUMENT, REGION_ARGUMENT, START_THREAD, WRAPPER_ARGUMENT, is_parallel};
+use super::{LIST_ARGUMENT, REGION_ARGUMENT, START_THREAD, THREAD_PARAMETERS, WRAPPER_ARGUMENT, is_parallel};
 use crate::call::Call;
 use crate::edits::Edits;
 use crate::lexer::{Kind, Token, text};
@@ -22,8 +22,6 @@ const START_KERNEL: &str = "@__kmpc_target_init";
 const ARGUMENTS: &str = "@__ptxkit_arguments";
 const AWAIT_REGION: &str = "@__ptxkit_await_region";
 const LEAVE_REGION: &str = "@__ptxkit_leave_region";
-/// A region's first two parameters point to numbers of the thread, which clang's code only passes to the runtime.
-const THREAD_PARAMETERS: usize = 2;
 const ZERO: &str = "@__ptxkit_zero";
 /// How the names of a region's `Region` and of its unpacking function end.
 const DESCRIPTION: &str = "_region";

@@ -5,7 +5,7 @@ use crate::meaning::{
 };
 use crate::passes::{math, vectors};
 use crate::rewrite::{Pass, rewrite};
-use crate::{Kind, Settings, Unsupported, checking, openmp};
+use crate::{Kind, Settings, Unsupported, checking};
 
 /// Edits the front end's IR, before any optimisation.
 pub fn prepare(ir: String, settings: Settings) -> Result<String, Unsupported> {
@@ -17,8 +17,6 @@ pub fn prepare(ir: String, settings: Settings) -> Result<String, Unsupported> {
         &|module, edits| {
             if kind.is_cuda() {
                 memory::join_dynamic_shared(module, edits);
-            } else if kind == Kind::OpenMp {
-                openmp::prepare(module, edits);
             }
         },
         // Unoptimised IR is large, so these share one look at it. Each edits tokens that the others leave alone.
