@@ -240,10 +240,6 @@ macro_rules! float_semantics {
 
             #[inline(always)]
             pub fn float<E: Evaluator>(op: FloatOp, rounding: Rounding, evaluator: E) -> E::Output {
-                // The `libm` crate gives the same bits on every host, which the host's C library does not.
-                let transcendental = |evaluator: E, function: fn(f64) -> f64| {
-                    evaluator.costly(&|a, _, _| bits(function(number(a).into()) as $float))
-                };
                 match (op, rounding) {
                     (FloatOp::Add, Rounding::Nearest) => {
                         Payloads(evaluator).cheap(|a, b, _| bits(number(a) + number(b)))
@@ -293,9 +289,6 @@ macro_rules! float_semantics {
                     (FloatOp::Saturate, _) => {
                         evaluator.cheap(|a, _, _| if number(a) > 0.0 { bits(number(a).min(1.0)) } else { 0 })
                     }
-                    (FloatOp::Sin, _) => transcendental(evaluator, libm::sin),
-                    (FloatOp::Cos, _) => transcendental(evaluator, libm::cos),
-                    (FloatOp::Tanh, _) => transcendental(evaluator, libm::tanh),
                 }
             }
 

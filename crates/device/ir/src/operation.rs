@@ -91,7 +91,6 @@ pub enum FloatOp {
     Flush,
     /// Clamps to 0..=1. NaN and -0 give +0.
     Saturate,
-    Sin, Cos, Tanh,
 }
 
 /// The outcomes of a comparison for which it is true.
@@ -154,7 +153,6 @@ impl Operation {
     pub fn is_rare(self) -> bool {
         match self {
             Self::FindNthSet => true,
-            Self::Float(FloatOp::Sin | FloatOp::Cos | FloatOp::Tanh, ..) => true,
             Self::Widen(from) => from.width() == Width::B8,
             Self::Narrow(to, rounding) => to.width() == Width::B8 || rounding != Rounding::Nearest,
             Self::Float(FloatOp::RoundToIntegral, ..) => false,

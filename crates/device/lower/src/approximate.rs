@@ -1,6 +1,7 @@
-//! PTX ISA, "ex2" and "lg2". Fast-math kernels are full of them, so they are spelled out in arithmetic that vectorises.
+//! PTX ISA, "ex2", "lg2", "sin", "cos" and "tanh". Fast-math kernels are full of them, so they are spelled out in
+//! arithmetic that vectorises.
 
-use std::f64::consts::{FRAC_1_SQRT_2, LN_2};
+use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E, TAU};
 
 use ptxkit_ir::{FloatCondition, FloatOp, Format, IntOp, Operation, Rounding, Width};
 
@@ -8,27 +9,30 @@ use crate::builder::{Builder, Term};
 
 const FRACTION_BITS: u64 = 23;
 const EXPONENT_BIAS: u64 = 127;
+const SIGN_BIT: u64 = 1 << 31;
+const LESS: FloatCondition = FloatCondition { less: true, equal: false, greater: false, unordered: false };
 
 impl Builder {
     /// Within the 2 ulps that PTX allows.
     pub fn exp2(&mut self, x: Term) -> Term {
-        let at_least = self.single(FloatOp::Max, &[x, number(-160.0)]);
-        let limited = self.single(FloatOp::Min, &[at_least, number(130.0)]);
-        let whole = self.single(FloatOp::RoundToIntegral, &[limited]);
+        // Adding this rounds the fraction away, and leaves the integer in the low bits.
+        let shift = number(1.5 * 2f64.powi(FRACTION_BITS as i32));
+        let (is_low, is_high) = (self.holds(LESS, x, number(-160.0)), self.holds(LESS, number(130.0), x));
+        let at_least = self.select(is_low, number(-160.0), x);
+        let limited = self.select(is_high, number(130.0), at_least);
+        let shifted = self.single(FloatOp::Add, &[limited, shift]);
+        let whole = self.single(FloatOp::Sub, &[shifted, shift]);
         let fraction = self.single(FloatOp::Sub, &[limited, whole]);
-        let taylor = |power: i32| LN_2.powi(power) / f64::from((1..=power).product::<i32>());
-        let mut result = self.polynomial(fraction, (0..8).rev().map(taylor));
+        let mut result = self.polynomial(fraction, (0..8).rev().map(|power| taylor(LN_2, power)));
         // In two steps, since 2^whole alone may be out of range where the result is not.
-        let whole =
-            self.compute(Operation::FloatToInt { from: Format::F32, to: Width::B32, signed: true }, &[whole.value]);
+        let whole = self.sub(shifted, shift);
         let half = self.int(IntOp::Shr { signed: true }, whole, 1);
         for exponent in [half, self.sub(whole, half)] {
             let biased = self.add(exponent, EXPONENT_BIAS);
             let power = self.shl(biased, FRACTION_BITS);
             result = self.single(FloatOp::Mul, &[result, power]);
         }
-        let is_nan = self.holds(FloatCondition::UNORDERED, x, x);
-        self.select(is_nan, number(f64::NAN), result)
+        result
     }
 
     /// Within the 2^-22 that PTX allows, absolute between 0.5 and 2 and relative elsewhere.
@@ -63,6 +67,67 @@ impl Builder {
         result
     }
 
+    /// Within the 2^-20.5 that PTX allows up to a turn, and the 2^-14.7 that it allows up to 50 turns.
+    pub fn sin(&mut self, x: Term) -> Term {
+        let (angle, sign) = self.fold_angle(x);
+        let square = self.single(FloatOp::Mul, &[angle, angle]);
+        let series = self.polynomial(square, (0..6).rev().map(|term| alternating_taylor(2 * term + 1)));
+        let size = self.single(FloatOp::Mul, &[angle, series]);
+        // The series may round to a little more than 1.
+        let is_over = self.holds(LESS, number(1.0), size);
+        let size = self.select(is_over, number(1.0), size);
+        let sign = self.xor(sign.of_sine, x);
+        self.times_sign_of(sign, size)
+    }
+
+    /// Within the same bounds as [`Self::sin`].
+    pub fn cos(&mut self, x: Term) -> Term {
+        let (angle, sign) = self.fold_angle(x);
+        let square = self.single(FloatOp::Mul, &[angle, angle]);
+        let size = self.polynomial(square, (0..7).rev().map(|term| alternating_taylor(2 * term)));
+        self.times_sign_of(sign.of_cosine, size)
+    }
+
+    /// Within 2^-20 of the result, where PTX allows 2^-11.
+    pub fn tanh(&mut self, x: Term) -> Term {
+        let (size, square) = (self.single(FloatOp::Abs, &[x]), self.single(FloatOp::Mul, &[x, x]));
+        let series = self.polynomial(square, [62.0 / 2835.0, -17.0 / 315.0, 2.0 / 15.0, -1.0 / 3.0, 1.0].into_iter());
+        let near = self.single(FloatOp::Mul, &[size, series]);
+        let exponent = self.single(FloatOp::Mul, &[size, number(2.0 * LOG2_E)]);
+        let exponential = self.exp2(exponent);
+        let divisor = self.single(FloatOp::Add, &[exponential, number(1.0)]);
+        let shortfall = self.single(FloatOp::Div, &[number(2.0), divisor]);
+        let far = self.single(FloatOp::Sub, &[number(1.0), shortfall]);
+        let is_near = self.holds(LESS, size, number(0.3));
+        let result = self.select(is_near, near, far);
+        self.times_sign_of(x, result)
+    }
+
+    /// The angle in the first quadrant, in turns, whose sine and cosine are as large as those of |x|, and their signs.
+    fn fold_angle(&mut self, x: Term) -> (Term, Signs) {
+        let size = self.single(FloatOp::Abs, &[x]);
+        let (high, low) = (number(1.0 / TAU), number(1.0 / TAU - f64::from((1.0 / TAU) as f32)));
+        let turns = self.single(FloatOp::Mul, &[size, number(-1.0 / TAU)]);
+        let whole = self.single(FloatOp::RoundToIntegral, &[turns]);
+        let rest = self.single(FloatOp::Fma, &[size, high, whole]);
+        let rest = self.single(FloatOp::Fma, &[size, low, rest]);
+        // A huge angle leaves a rounding error of many turns.
+        let whole = self.single(FloatOp::RoundToIntegral, &[rest]);
+        let rest = self.single(FloatOp::Sub, &[rest, whole]);
+        let near = self.single(FloatOp::Abs, &[rest]);
+        let far = self.single(FloatOp::Sub, &[number(0.5), near]);
+        let of_cosine = self.single(FloatOp::Sub, &[far, near]);
+        let is_far = self.holds(LESS, far, near);
+        (self.select(is_far, far, near), Signs { of_sine: rest, of_cosine })
+    }
+
+    /// A product and not a change of bits, so that a NaN stays the canonical one.
+    fn times_sign_of(&mut self, sign: Term, x: Term) -> Term {
+        let sign = self.and(sign, SIGN_BIT);
+        let unit = self.or(sign, number(1.0));
+        self.single(FloatOp::Mul, &[x, unit])
+    }
+
     /// The coefficients run from the highest power down.
     fn polynomial(&mut self, x: Term, coefficients: impl Iterator<Item = f64>) -> Term {
         let horner = |sum, coefficient| self.single(FloatOp::Fma, &[sum, x, coefficient]);
@@ -76,6 +141,22 @@ impl Builder {
     pub fn holds(&mut self, condition: FloatCondition, a: Term, b: Term) -> Term {
         self.compute(Operation::FloatCompare(condition, Format::F32), &[a.value, b.value])
     }
+}
+
+/// Numbers that have the signs of a sine and a cosine.
+struct Signs {
+    of_sine: Term,
+    of_cosine: Term,
+}
+
+/// The coefficient of x^power in e^(rate x).
+fn taylor(rate: f64, power: i32) -> f64 {
+    (1..=power).map(|factor| rate / f64::from(factor)).product()
+}
+
+/// The coefficient of x^power in the sine of x turns if the power is odd, and otherwise in the cosine.
+fn alternating_taylor(power: i32) -> f64 {
+    taylor(TAU, power) * if power % 4 < 2 { 1.0 } else { -1.0 }
 }
 
 fn number(value: f64) -> Term {
@@ -106,6 +187,23 @@ mod tests {
     fn exp2_is_within_two_ulps() {
         for (x, actual) in samples(Builder::exp2) {
             assert_near(x, actual, x.exp2(), 2.0 * (x.floor().clamp(-126.0, 127.0) - 23.0).exp2());
+        }
+    }
+
+    #[test]
+    fn sin_and_cos_are_within_their_bounds() {
+        let tolerance = |x: f64| if x.abs() <= 50.0 * TAU { 2f64.powf(-20.5) } else { 2.0 };
+        for ((x, sine), (_, cosine)) in samples(Builder::sin).zip(samples(Builder::cos)) {
+            assert_near(x, sine, x.sin(), tolerance(x));
+            assert_near(x, cosine, x.cos(), tolerance(x));
+            assert!(!x.is_finite() || sine.abs() <= 1.0 && cosine.abs() <= 1.0, "{x:e} gives {sine} and {cosine}");
+        }
+    }
+
+    #[test]
+    fn tanh_is_within_its_bound() {
+        for (x, actual) in samples(Builder::tanh) {
+            assert_near(x, actual, x.tanh(), 2f64.powi(-20) * x.tanh().abs());
         }
     }
 

@@ -69,7 +69,7 @@ impl<'a> Lowerer<'a, '_> {
                 "abs" => self.b.single(FloatOp::Abs, &wide),
                 "min" => self.extreme(FloatOp::Min, Format::F32, extreme, &wide),
                 "max" => self.extreme(FloatOp::Max, Format::F32, extreme, &wide),
-                "tanh" => self.b.single(FloatOp::Tanh, &wide),
+                "tanh" => self.b.tanh(wide[0]),
                 _ => self.b.exp2(wide[0]),
             };
             let result = self.b.float_if(saturates, FloatOp::Saturate, Format::F32, result);

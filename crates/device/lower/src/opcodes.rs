@@ -173,14 +173,14 @@ pub static OPCODES: &[Row] = &[
         .operands(UNARY)
         .lower(|l, i| l.reciprocal(i)),
     row("rsqrt").forms(&[&["approx ?ftz f32|f64"]]).operands(UNARY).lower(|l, i| l.reciprocal(i)),
-    row("sin").forms(&[&["approx ?ftz f32"]]).operands(UNARY).lower(|l, i| l.float_arithmetic(i, FloatOp::Sin)),
-    row("cos").forms(&[&["approx ?ftz f32"]]).operands(UNARY).lower(|l, i| l.float_arithmetic(i, FloatOp::Cos)),
+    row("sin").forms(&[&["approx ?ftz f32"]]).operands(UNARY).lower(|l, i| l.approximate(i, Builder::sin)),
+    row("cos").forms(&[&["approx ?ftz f32"]]).operands(UNARY).lower(|l, i| l.approximate(i, Builder::cos)),
     row("tanh")
         .forms(&[&["approx f32"]])
         .operands(UNARY)
         .archs(&[(75, ALWAYS)])
         .versions(&[((7, 0), ALWAYS)])
-        .lower(|l, i| l.float_arithmetic(i, FloatOp::Tanh)),
+        .lower(|l, i| l.approximate(i, Builder::tanh)),
     row("lg2").forms(&[&["approx ?ftz f32"]]).operands(UNARY).lower(|l, i| l.approximate(i, Builder::log2)),
     row("ex2").forms(&[&["approx ?ftz f32"]]).operands(UNARY).lower(|l, i| l.approximate(i, Builder::exp2)),
     row("copysign").forms(&[&["f32|f64"]]).operands(BINARY).lower(|l, i| l.copysign(i)),

@@ -145,7 +145,7 @@ enums! {
     IntCondition { "eq" Equal, "ne" NotEqual, "lt" Less { signed }, "le" LessOrEqual { signed } }
     FloatOp {
         "add" Add, "sub" Sub, "mul" Mul, "div" Div, "fma" Fma, "sqrt" Sqrt, "min" Min, "max" Max, "neg" Neg, "abs" Abs,
-        "round" RoundToIntegral, "flush" Flush, "saturate" Saturate, "sin" Sin, "cos" Cos, "tanh" Tanh,
+        "round" RoundToIntegral, "flush" Flush, "saturate" Saturate,
     }
     Special {
         "thread_index" ThreadIndex(axis), "block_size" BlockSize(axis), "block_index" BlockIndex(axis),

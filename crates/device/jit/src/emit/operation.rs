@@ -230,9 +230,6 @@ impl Text {
                 let at_most_one = self.select(&is_below_one, a, &one);
                 self.select(&is_positive, &at_most_one, &a.ty.zero())
             }
-            FloatOp::Sin | FloatOp::Cos | FloatOp::Tanh => {
-                unreachable!("{op:?} is rare")
-            }
         }
     }
 
