@@ -11,8 +11,9 @@ template <class = void> __PTXKIT_DEVICE float __tanhf(float __x) {
 #endif
 }
 
-// clang's header itself switches sinf, cosf, sincosf, logf and log2f.
-#ifdef __CLANG_GPU_APPROX_TRANSCENDENTALS__
+// clang's header itself switches sinf, cosf, sincosf, logf and log2f. It does so for -ffast-math too, under which
+// powf must still take a negative base.
+#ifdef __PTXKIT_FAST_MATH
 #define __nv_exp10f __nv_fast_exp10f
 #define __nv_expf __nv_fast_expf
 #define __nv_log10f __nv_fast_log10f

@@ -18,6 +18,7 @@ mod host_libraries;
 mod linking;
 mod loading;
 mod manual;
+mod math;
 mod mishaps;
 mod mpi;
 mod openmp;

@@ -44,6 +44,7 @@ impl Options {
     /// `--use_fast_math`. A flag for one of its parts wins over it, wherever that flag stands.
     pub(super) fn use_fast_math(&mut self) {
         self.uses_fast_math = true;
+        self.cuda_macros.insert("__PTXKIT_FAST_MATH");
         self.device_flags.splice(..0, ["-fgpu-approx-transcendentals", FLUSH_SUBNORMALS].map(String::from));
     }
 

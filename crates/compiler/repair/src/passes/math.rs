@@ -1,5 +1,6 @@
 //! The back end has no instruction for most of libm's intrinsics and will not call a library, and it makes `frem` an
-//! inexact division. They become calls of the C functions.
+//! inexact division. They become calls of the C functions. A float's square root becomes NVVM's own, since only that
+//! one heeds `-prec-sqrt=false` in every version of LLVM.
 
 use crate::call::{Call, typed_value};
 use crate::edits::{Code, Edits};
@@ -14,11 +15,17 @@ const SAME_NAME_IN_C: [&str; 18] = [
 const OTHERS: [&str; 10] =
     ["powi", "lround", "llround", "lrint", "llrint", "canonicalize", "frexp", "modf", "sincos", "fmod"];
 
+const SQUARE_ROOT: &str = "@llvm.nvvm.sqrt.f";
+
 /// A type and a value.
 type Operand<'a> = (&'a str, &'a str);
 
 pub(crate) fn run(module: &Module<'_>, edits: &mut Edits) {
     for (function, instruction) in module.instructions() {
+        if let Some(call) = Call::of(instruction).filter(|call| call.name() == "@llvm.sqrt.f32") {
+            edits.add(module, SQUARE_ROOT, format!("declare float {SQUARE_ROOT}(float)"));
+            edits.replace(call.callee, SQUARE_ROOT);
+        }
         let Some(name) = name_in_c(instruction) else { continue };
         let Some((result, operands)) = operation(instruction) else {
             edits.give_up(module, function, Some(instruction), &format!("`{name}`"));
