@@ -1,6 +1,7 @@
 // Device math in float and double is as close to the host's long double as the CUDA Programming Guide's appendix
 // "Mathematical Functions" asks, special values included. As there, ulps count from the correctly rounded result.
 // A wrong sign of zero, or a NaN or an infinity on one side only, counts as infinitely far off.
+#include <climits>
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
@@ -18,6 +19,19 @@ template <class T> struct Samples { T x[N], y[N], result[N]; };
 static Samples<float> *floats;
 static Samples<double> *doubles;
 
+const Wide PI = 3.141592653589793238462643383279502884L;
+
+// The doubles nearest to the zeros below 8 of j0, j1, y0 and y1, in that order of `function`. The values there are from
+// mpmath, since the host's long double has too few digits left.
+struct BesselZero { double x; int function; double value; };
+const int ZEROS = 9;
+__managed__ BesselZero bessel_zeros[ZEROS] = {
+    {2.404825557695773, 0, -6.10876525973673e-17}, {5.520078110286311, 0, -2.7522649432621832e-17},
+    {3.8317059702075125, 1, -6.149807356994906e-17}, {7.015586669815619, 1, 2.825339409478929e-17},
+    {0.8935769662791675, 2, -2.3389279284062102e-17}, {3.957678419314858, 2, -4.3331064642935194e-17},
+    {7.086051060301773, 2, 2.651448172550504e-17}, {2.197141326031017, 3, 2.513306678922122e-17},
+    {5.429681040794135, 3, 1.4165786380203692e-16}};
+
 template <class T> static void fill(Samples<T> &samples) {
   using Limits = std::numeric_limits<T>;
   const T sizes[] = {0, 0.5, 1, 1.5, 2, 3, Limits::denorm_min(), Limits::min() / 3, Limits::min(), Limits::max(),
@@ -29,9 +43,13 @@ template <class T> static void fill(Samples<T> &samples) {
     double unit = (long long)random() / 0x1p63;
     T any;
     memcpy(&any, &bits, sizeof any);
+    // Results cancel beside multiples of pi / 2, beside 1 and 2, and beside the Bessel functions' zeros.
+    double offset = std::ldexp(unit, -(int)(bits % Limits::digits));
+    double zero = sizeof(T) == 4 ? bessel_zeros[(bits >> 32) % ZEROS].x : 2;
     const double choices[] = {any == any ? any : 0, unit, 4 * unit, 30 * unit, (sizeof(T) == 4 ? 160 : 1100) * unit,
-                              1 + std::ldexp(unit, -(int)(bits % 30)), std::ldexp(unit, (int)(bits % 90) - 45)};
-    return choices[random() % 7];
+                              std::ldexp(unit, (int)(bits % 90) - 45), 1 + offset, (bits >> 63 ? zero : 2) + offset,
+                              (double)((bits >> 32 >> bits % 32) * PI / 2)};
+    return choices[random() % 9];
   };
   auto special = [&](int i) { return i % 2 ? -sizes[i / 2] : sizes[i / 2]; };
   for (int i = 0; i < N; i++) {
@@ -66,7 +84,7 @@ template <class F, class T> static void compare(const char *name, const Samples<
     if (error > worst) worst = error, at = i;
   }
   failures += worst > limit;
-  printf("%-14s %-6s %4.1f ulp, of %g", name, sizeof(T) == 4 ? "float" : "double", worst, limit);
+  printf("%-15s %-6s %4.1f ulp, of %g", name, sizeof(T) == 4 ? "float" : "double", worst, limit);
   if (worst > limit) printf("  FAIL: %a for x = %a, y = %a", samples.result[at], samples.x[at], samples.y[at]);
   puts("");
 }
@@ -80,8 +98,6 @@ template <class F> static void check(const char *name, double float_limit, doubl
 }
 
 // References for the functions that the host lacks.
-const Wide PI = 3.141592653589793238462643383279502884L;
-
 static Wide wide_sinpi(Wide x) {
   Wide turn = remainderl(x, 2);
   if (fabsl(turn) > 0.5) turn = copysignl(1, turn) - turn;
@@ -125,6 +141,8 @@ template <class T> __host__ __device__ T near(T x) { return x >= 8 || x <= -8 ? 
 template <class T> __host__ __device__ T below_128(T x) { return x > 0 && x < 128 ? x : 100; }
 template <class T> __host__ __device__ T beyond_192(T x) { return x < 0 ? 192 - x : 192 + x; }
 template <class T> __device__ T sine_of(T x) { T sine, cosine; return sincos(x, &sine, &cosine), sine; }
+template <class T> __device__ T cosine_of(T x) { T sine, cosine; return sincos(x, &sine, &cosine), cosine; }
+template <class T> __device__ T sine_pi_of(T x) { T sine, cosine; return sincospi(x, &sine, &cosine), sine; }
 template <class T> __device__ T cosine_pi_of(T x) { T sine, cosine; return sincospi(x, &sine, &cosine), cosine; }
 template <class T> __device__ T length_of(bool is_reciprocal, T x, T y) {
   T v[] = {x, y, x, y, x};
@@ -163,13 +181,15 @@ template <class T> __host__ __device__ T quotient_of(T x, T y) {
   SAME(pow, 4, 2, (x, y)) SAME(fdim, 0, 0, (x, y)) SAME(fmod, 0, 0, (x, y)) SAME(remainder, 0, 0, (x, y))            \
   SAME(copysign, 0, 0, (x, y)) SAME(fma, 0, 0, ((T)x, (T)y, (T)x))                                                   \
   SAME(ldexp, 0, 0, (x, as_int(y)))                                                                                  \
-  SAME(scalbn, 0, 0, (x, as_int(y))) SAME(scalbln, 0, 0, (x, (long)as_int(y))) SAME(ilogb, 0, 0, (below_128(x)))     \
+  SAME(scalbn, 0, 0, (x, as_int(y))) SAME(scalbln, 0, 0, (x, (long)as_int(y)))                                       \
   SAME(lrint, 0, 0, (small(x))) SAME(lround, 0, 0, (small(x))) SAME(llrint, 0, 0, (small(x)))                        \
   SAME(llround, 0, 0, (small(x))) OWN(fraction_of, 0, 0, ((T)x)) OWN(exponent_of, 0, 0, ((T)x))                      \
   OWN(part_of, 0, 0, ((T)x)) OWN(quotient_of, 0, 0, ((T)x, (T)y))                                                    \
   ROW(nextafter, 0, 0, nextafter(x, y), std::nextafter((T)x, (T)y))                                                  \
   ROW(lgamma, 6, 4, lgamma(away_from_lgamma_zeros(x)), lgammal(away_from_lgamma_zeros((T)x)))                        \
   ROW(powi, 4, 2, pow(x, as_power(y)), powl(x, as_power(y)))                                                         \
+  ROW(powi_large, 4, 2, pow(x, 123456789), powl(x, 123456789))                                                       \
+  ROW(ilogb, 0, 0, ilogb(x), x == 0 || x != x ? INT_MIN : ilogbl(x))                                                 \
   ROW(exp10, 2, 1, exp10(x), exp10l(x))                                                                              \
   ROW(rsqrt, 2, 1, rsqrt(x), 1 / sqrtl(x))                                                                           \
   ROW(rcbrt, 1, 1, rcbrt(x), 1 / cbrtl(x))                                                                           \
@@ -180,10 +200,12 @@ template <class T> __host__ __device__ T quotient_of(T x, T y) {
   ROW(rnorm4d, 2, 1, BY_TYPE(rnorm4d, x, y, x, y), sqrtl(0.5) / hypotl(x, y))                                        \
   ROW(norm, 3, 3, length_of(false, x, y), hypotl(sqrtl(3) * x, sqrtl(2) * y))                                        \
   ROW(rnorm, 3, 3, length_of(true, x, y), 1 / hypotl(sqrtl(3) * x, sqrtl(2) * y))                                    \
-  ROW(sincos, 2, 2, sine_of(x), sinl(x))                                                                             \
+  ROW(sincos_sine, 2, 2, sine_of(x), sinl(x))                                                                        \
+  ROW(sincos_cosine, 2, 2, cosine_of(x), cosl(x))                                                                    \
   ROW(sinpi, 1, 2, sinpi(x), wide_sinpi(x))                                                                          \
   ROW(cospi, 1, 2, cospi(x), wide_sinpi(0.5 - fabsl(remainderl(x, 2))))                                              \
-  ROW(sincospi, 1, 2, cosine_pi_of(x), wide_sinpi(0.5 - fabsl(remainderl(x, 2))))                                    \
+  ROW(sincospi_sine, 1, 2, sine_pi_of(x), wide_sinpi(x))                                                             \
+  ROW(sincospi_cosine, 1, 2, cosine_pi_of(x), wide_sinpi(0.5 - fabsl(remainderl(x, 2))))                             \
   ROW(erfcx, 4, 4, erfcx(x), wide_erfcx(x))                                                                          \
   ROW(erfinv, 2, 5, erfinv(x), wide_erfinv(x))                                                                       \
   ROW(erfcinv, 4, 6, erfcinv(x), wide_erfcinv(x))                                                                    \
@@ -204,6 +226,20 @@ template <class T> __host__ __device__ T quotient_of(T x, T y) {
 FUNCTIONS
 #undef ROW
 
+__global__ void evaluate_at_zeros(double *results) {
+  BesselZero zero = bessel_zeros[threadIdx.x];
+  double x = zero.x;
+  results[threadIdx.x] = zero.function == 0 ? j0(x) : zero.function == 1 ? j1(x) : zero.function == 2 ? y0(x) : y1(x);
+}
+
+static void check_zeros() {
+  evaluate_at_zeros<<<1, ZEROS>>>(doubles->result);
+  CU(cudaDeviceSynchronize());
+  for (int i = 0; i < ZEROS; i++)
+    if (ulps(doubles->result[i], bessel_zeros[i].value) > 7)
+      failures++, printf("FAIL: %a at the zero %a\n", doubles->result[i], bessel_zeros[i].x);
+}
+
 int main() {
   CU(cudaMallocManaged(&floats, sizeof *floats));
   CU(cudaMallocManaged(&doubles, sizeof *doubles));
@@ -211,6 +247,7 @@ int main() {
   fill(*doubles);
 #define ROW(name, float_limit, limit, device, host) check<Test_##name>(#name, float_limit, limit);
   FUNCTIONS
+  check_zeros();
   if (failures) return 1;
   puts("ok");
   return 0;

@@ -79,8 +79,8 @@ constexpr Zero ZEROS[][3] = {
      {5.429681040794135, 4.162514026670377e-16, -0.3403180455234406},
      {8.596005868331169, 2.8415838340063664e-16, 0.27145987731153354}}};
 
-// Right beside a zero even a pair cancels. There, three terms of the Taylor series that Bessel's equation gives take the
-// place of `usual`.
+// Right beside a zero even a pair cancels. There, three terms of the Taylor series that Bessel's equation gives take
+// the place of `usual`.
 template <int ROW, int INDEX = 0, class T> T with_zeros(T x, T usual) {
   constexpr Zero zero = ZEROS[ROW][INDEX];
   constexpr Pair<T> place = constant<T>(zero.high, zero.low);

@@ -1,7 +1,7 @@
 // The error function, its relatives and their inverses.
 
-// erfcx size = e^(size^2) erfc size, for size from 0 to 2^60. Times 1 + 2 size it stays between 1 and 1.3, and is smooth
-// in q = (size - 3) / (size + 3), which maps all of that range into [-1, 1].
+// erfcx size = e^(size^2) erfc size, for size from 0 to 2^60. Times 1 + 2 size it stays between 1 and 1.3, and is
+// smooth in q = (size - 3) / (size + 3), which maps all of that range into [-1, 1].
 template <class T> Pair<T> scaled_complement(T size) {
   T inverse = reciprocal(size + 3), q = (size - 3) * inverse;
   q = fma(fma(-q, size, fma(q + 1, -3, size)), inverse, q);

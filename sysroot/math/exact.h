@@ -17,7 +17,8 @@ template <class T> struct Split {
   int exponent;
 };
 
-// Splits a positive, finite x so that the fraction is from `least` up to twice that. Only the upper word of `least` counts.
+// Splits a positive, finite x so that the fraction is from `least` up to twice that. Of `least`, only the upper word
+// counts.
 template <class T> Split<T> split(T x, Like<T> least) {
   bool is_subnormal = x < two_to<T>(1 - MAX_EXPONENT<T>);
   T normal = is_subnormal ? x * two_to<T>(DIGITS<T>) : x;

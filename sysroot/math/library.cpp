@@ -1,5 +1,7 @@
 // The `__nv_*` functions that clang's CUDA headers call. ptxkit compiles this file once, to bitcode.
 //
+// The namespace `math` has the algorithms, each for float and double at once. The files after it give them their names.
+//
 // Including clang's declarations checks every signature. A function that is declared there and not defined here is
 // reported by name when a program uses it.
 #define __DEVICE__

@@ -9,7 +9,10 @@ template <class T> struct Squares {
 
   Squares(int count, const T *v) {
     int largest = 0;
-    for (int i = 0; i < count; i++) largest = at_least(largest, upper_word(abs(v[i]))), is_infinite |= abs(v[i]) == INFINITY;
+    for (int i = 0; i < count; i++) {
+      largest = at_least(largest, upper_word(abs(v[i])));
+      is_infinite |= abs(v[i]) == INFINITY;
+    }
     exponent = clamped((largest >> UPPER_FRACTION<T>) - MAX_EXPONENT<T>, 1 - MAX_EXPONENT<T>, MAX_EXPONENT<T> - 1);
     for (int i = 0; i < count; i++) {
       T coordinate = v[i] * two_to<T>(-exponent);

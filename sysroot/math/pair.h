@@ -7,7 +7,9 @@ template <class T> struct Pair {
 };
 
 // A constant that is given as two doubles.
-template <class T> constexpr Pair<T> constant(double high, double low) { return {T(high), T(high - double(T(high)) + low)}; }
+template <class T> constexpr Pair<T> constant(double high, double low) {
+  return {T(high), T(high - double(T(high)) + low)};
+}
 
 template <class T> constexpr Pair<T> PI = constant<T>(3.141592653589793, 1.2246467991473532e-16);
 template <class T> constexpr Pair<T> HALF_PI = {PI<T>.high / 2, PI<T>.low / 2};
