@@ -36,7 +36,7 @@ fn machine() -> Project {
         r#"for package; do :; done
         test -e "$HOME/old-distribution" && exit 100
         case $package in *-19 | *-21 | *-19-dev | *-21-dev) echo "Package: $package" ;; *) exit 100 ;; esac
-        case $package in libc++-*) echo "Depends: libc6, libc++1-19" ;; esac"#,
+        case $package in libc++-*) echo "Depends: libc6, libc++1-19" ;; libomp-*) echo "Depends: libomp5-19" ;; esac"#,
     );
     let unpack = r#"name=${2##*/}; version=$(echo "$name" | grep -o '[0-9][0-9]' | head -n 1); prefix=$3/usr/lib/llvm-$version
         case $name in
@@ -127,7 +127,7 @@ fn setup_survives_failure_leftovers_and_company_and_then_fetches_nothing() {
     assert!(!machine.path(&format!("{TOOLCHAIN}.partial")).exists());
 
     finish(&mut on(&machine, "setup")).succeeds();
-    let packages = "libomp-21-dev libc++-19-dev libc++1-19 clang-21 lld-21";
+    let packages = "libomp-19-dev libomp5-19 libc++-19-dev libc++1-19 clang-21 lld-21";
     assert_eq!(machine.read("downloads"), format!("{packages}\npip3 nvidia-cuda-cccl\n"));
 }
 
@@ -136,12 +136,12 @@ fn apt_adds_the_parts_of_an_installed_clangs_own_version() {
     let machine = machine();
     install(&machine, "module", 19, "clang libcxx");
     assert_lists(finish(&mut on(&machine, "setup")).succeeds(), "clang 19.1.3", "module/bin/clang");
-    assert!(machine.read("downloads").starts_with("libomp-19-dev lld-19\n"));
+    assert!(machine.read("downloads").starts_with("libomp-19-dev libomp5-19 lld-19\n"));
 
     // Another clang lacks another part, and the folder keeps those of the first.
     install(&machine, "other", 19, "clang lld libomp");
     finish(&mut on(&machine, "setup --clang other")).succeeds();
-    assert!(machine.read("downloads").ends_with("libomp-19-dev libc++-19-dev libc++1-19 lld-19\n"));
+    assert!(machine.read("downloads").ends_with("libomp-19-dev libomp5-19 libc++-19-dev libc++1-19 lld-19\n"));
 }
 
 #[test]

@@ -11,6 +11,7 @@ mod openmp;
 mod preprocess;
 mod whole_program;
 
+use std::ffi::OsString;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -117,6 +118,7 @@ pub(crate) fn jobs_for(
         host_compiler,
         windows_flags: windows::flags_for(options, &environment.clang)?,
         libcxx: host_libraries::libcxx_for(options, &environment.clang)?,
+        search_for_omp_h: environment.clang.search_for_omp_h().filter(|_| options.windows_abi().is_none()),
         cxx_headers: Vec::new(),
         scratch,
         jobs: Vec::new(),
@@ -173,6 +175,8 @@ struct Planner<'a> {
     windows_flags: Vec<String>,
     /// What `-stdlib=libc++` stands for.
     libcxx: Option<Libcxx>,
+    /// What clang needs if libomp is not its own.
+    search_for_omp_h: Option<[OsString; 2]>,
     /// The folders of libstdc++'s headers, for a whole program that has C++ in it.
     cxx_headers: Vec<PathBuf>,
     scratch: &'a Path,
@@ -186,7 +190,7 @@ impl Planner<'_> {
         // Projects choose their warnings and optimisations for GCC, which is nvcc's host compiler.
         command.push(["-Qunused-arguments", "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument"]);
         command.push(self.options.host_triple.iter().map(|triple| format!("--target={triple}")));
-        command.push(&self.windows_flags).push(self.libcxx_headers());
+        command.push(&self.windows_flags).push(self.libcxx_headers()).push(self.search_for_omp_h.iter().flatten());
         let gcc_dir = self.host_compiler.iter().flat_map(|compiler| &compiler.gcc_dir);
         command.push(gcc_dir.map(|folder| format!("--gcc-install-dir={}", folder.display())));
         command

@@ -53,8 +53,12 @@ fn packages_for(lacking: &Survey, home: &Unpacked, apt: &Apt) -> Result<Vec<Stri
     for component in lacking.missing_or_in(&[prefix.join("bin"), prefix.join("lib"), home.library_dir()]) {
         match component {
             Component::Lld => programs.push(format!("lld-{version}")),
-            Component::Libomp => add_library(format!("libomp-{version}-dev"), apt, &mut libraries)?,
-            Component::Libcxx => add_library(libcxx_for(version, apt)?, apt, &mut libraries)?,
+            Component::Libomp => {
+                add_library(headers_package("libomp", "libomp5-", version, apt)?, apt, &mut libraries)?
+            }
+            Component::Libcxx => {
+                add_library(headers_package("libc++", "libc++1-", version, apt)?, apt, &mut libraries)?
+            }
             Component::Clang => programs.push(clang.clone()),
         }
     }
@@ -75,12 +79,13 @@ fn add_library(package: String, apt: &Apt, packages: &mut Vec<String>) -> Result
     needed.into_iter().try_for_each(|name| add_library(name, apt, packages))
 }
 
-/// Debian 12 pairs libc++ 22's headers with 19's shared library, which lacks functions that they call. So this takes
-/// the headers of the library's own version.
-fn libcxx_for(version: u32, apt: &Apt) -> Result<String, Error> {
-    let needed = apt.dependencies_of(&format!("libc++-{version}-dev"))?.unwrap_or_default();
-    let of_library = needed.iter().find_map(|name| name.strip_prefix("libc++1-")?.parse().ok());
-    Ok(format!("libc++-{}-dev", of_library.unwrap_or(version)))
+/// The package with the headers of `name`, whose shared library's package starts with `library`. Debian 12 pairs LLVM
+/// 22's headers with 19's libraries, which lack functions that they call and give their constants other meanings. So this
+/// takes the headers of the library's own version.
+fn headers_package(name: &str, library: &str, version: u32, apt: &Apt) -> Result<String, Error> {
+    let needed = apt.dependencies_of(&format!("{name}-{version}-dev"))?.unwrap_or_default();
+    let of_library = needed.iter().find_map(|package| package.strip_prefix(library)?.parse().ok());
+    Ok(format!("{name}-{}-dev", of_library.unwrap_or(version)))
 }
 
 fn download_and_unpack(

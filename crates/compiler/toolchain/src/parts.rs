@@ -1,9 +1,11 @@
 //! Where the linker and the libraries that go with a clang are.
 
+use std::ffi::OsString;
 use std::fs;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use crate::{Clang, Component, Error, on_path};
+use crate::{Clang, Component, Error, Unpacked, VERSIONS, on_path};
 
 /// LLVM's C++ library, as it is installed.
 #[derive(Debug)]
@@ -38,9 +40,17 @@ impl Clang {
         found.ok_or(Error::Missing(component))
     }
 
-    /// The folder that holds libomp's `omp.h`. It may hold other headers too, so it belongs last in the search.
+    /// The folder that holds the `omp.h` of libomp's own version. Its constants differ between versions.
     pub fn openmp_headers(&self) -> Result<PathBuf, Error> {
         self.omp_h_for(&self.locate(Component::Libomp)?).ok_or(Error::Missing(Component::Libomp))
+    }
+
+    /// The flag and the folder by which this clang finds that `omp.h`, unless it does so by itself.
+    pub fn search_for_omp_h(&self) -> Option<[OsString; 2]> {
+        let (folder, own) = (self.openmp_headers().ok()?, self.own_headers(&self.prefix)?);
+        // The folder goes first only to hide another version's `omp.h`, and never if it would hide clang's own headers.
+        let hides_another = own.join("omp.h").exists() && !folder.join("stddef.h").exists();
+        (folder != own).then(|| [if hides_another { "-isystem" } else { "-idirafter" }.into(), folder.into()])
     }
 
     pub fn libcxx(&self) -> Result<Libcxx, Error> {
@@ -55,19 +65,38 @@ impl Clang {
     /// The folders that hold a `bin` or a `lib` of LLVM's, clang's own first.
     fn prefixes(&self) -> impl Iterator<Item = PathBuf> {
         let conda = self.store.conda.iter().map(|conda| conda.prefix().to_owned());
-        // Debian may pair a clang with another version's libc++, which has links in `usr`.
-        let unpacked = self.store.unpacked.iter().flat_map(|it| [it.llvm_prefix(), it.root().join("usr")]);
+        // Debian may pair a clang with the libraries of another version.
+        let unpacked = self.store.unpacked.iter().flat_map(|unpacked| {
+            let others = VERSIONS.rev().filter(|&version| version != unpacked.version());
+            let others = others.map(|version| Unpacked::at(unpacked.root().into(), version).llvm_prefix());
+            [unpacked.root().join("usr"), unpacked.llvm_prefix()].into_iter().chain(others)
+        });
         [self.prefix.clone()].into_iter().chain(conda).chain(unpacked)
     }
 
     /// LLVM installs `omp.h` among clang's own headers, or in `include` if libomp was built alone.
     fn omp_h_for(&self, libomp: &Path) -> Option<PathBuf> {
-        let own = self.major_version().map(|version| self.prefix.join(format!("lib/clang/{version}/include")));
-        let beside = prefixes_of(libomp).flat_map(|prefix| {
+        let in_prefix = |prefix: &Path| {
             let of_clangs = entries(&prefix.join("lib/clang")).into_iter().rev().map(|folder| folder.join("include"));
-            of_clangs.chain([prefix.join("include")])
-        });
-        own.into_iter().chain(beside).find(|folder| folder.join("omp.h").is_file())
+            Vec::from_iter(self.own_headers(prefix).into_iter().chain(of_clangs).chain([prefix.join("include")]))
+        };
+        let is_of_a_version = |prefix: &&Path| prefix.file_name().is_some_and(|it| it.as_bytes().starts_with(b"llvm-"));
+        let real = fs::canonicalize(libomp).ok()?;
+        let folders = match real.ancestors().nth(2).filter(is_of_a_version) {
+            // Debian 12's libomp.so for clang 22 is a link into `llvm-19`.
+            Some(prefix) if fs::canonicalize(libomp.ancestors().nth(2)?).ok()? != prefix => in_prefix(prefix),
+            // Fedora has the library in `/usr/lib64/llvm22/lib64`, and clang's headers under `/usr/lib`.
+            _ => {
+                let shared = libomp.ancestors().nth(4).and_then(|prefix| self.own_headers(prefix));
+                prefixes_of(libomp).flat_map(in_prefix).chain(shared).collect()
+            }
+        };
+        folders.into_iter().find(|folder| folder.join("omp.h").is_file())
+    }
+
+    /// Where a clang of this version has its own headers, if it is installed under `prefix`.
+    fn own_headers(&self, prefix: &Path) -> Option<PathBuf> {
+        Some(prefix.join(format!("lib/clang/{}/include", self.major_version().ok()?)))
     }
 }
 
@@ -131,5 +160,23 @@ mod tests {
         let libcxx = clang.libcxx().unwrap();
         assert_eq!(libcxx.headers, [path("include/TRIPLE/c++/v1"), path("include/c++/v1")]);
         assert_eq!(libcxx.link_dir, path("lib/TRIPLE"));
+        assert_eq!(clang.search_for_omp_h(), None);
+    }
+
+    #[test]
+    fn a_libomp_of_another_version_serves_only_with_its_own_header() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = |name: &str| folder.path().canonicalize().unwrap().join(name);
+        install(&path("lib/llvm-22/lib/clang/22/include/omp.h"));
+        let older = install(&path("lib/llvm-19/lib/libomp.so.5"));
+        std::os::unix::fs::symlink(older, path("lib/llvm-22/lib/libomp.so")).unwrap();
+        let clang = clang_in(&path(""), "lib/llvm-22/bin/clang", vec![Unpacked::at(path("fetched"), 22)]);
+        assert!(matches!(clang.locate(Component::Libomp), Err(Error::Missing(_))));
+
+        let fetched = install(&path("fetched/usr/lib/llvm-19/lib/libomp.so"));
+        install(&path("fetched/usr/lib/llvm-19/lib/clang/19/include/omp.h"));
+        assert_eq!(clang.locate(Component::Libomp).unwrap(), fetched);
+        let headers = path("fetched/usr/lib/llvm-19/lib/clang/19/include");
+        assert_eq!(clang.search_for_omp_h(), Some(["-isystem".into(), headers.into()]));
     }
 }

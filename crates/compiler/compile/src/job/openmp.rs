@@ -104,9 +104,8 @@ impl Planner<'_> {
     fn openmp_compiler(&self) -> Invocation {
         let mut command = self.clang();
         command.push(["-fopenmp", "-nogpulib", "--cuda-path=/dev/null"]);
-        // An installed clang has no omp.h where `ptxkit setup` had to fetch libomp.
-        let headers = self.environment.clang.openmp_headers();
-        command.push(headers.iter().flat_map(|folder| [Path::new("-idirafter"), folder]));
+        // A nested region has one thread anyway. Without this, `teams loop` has one for each team if it calls a function.
+        command.push(["-Xclang", "-fopenmp-assume-no-nested-parallelism"]);
         command
     }
 
