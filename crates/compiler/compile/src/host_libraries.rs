@@ -56,6 +56,12 @@ impl LibraryPath {
         })
     }
 
+    /// Whether the C library is one of the compiler's own, as with conda's clang. It may be older than this machine's.
+    pub fn has_own_c_library(&self) -> bool {
+        let is_systems = |file: PathBuf| ["/lib", "/usr/lib"].iter().any(|it| file.to_string_lossy().starts_with(it));
+        self.find("libc.so.6").is_some_and(|file| !is_systems(file))
+    }
+
     fn ask(compiler: &Invocation) -> Result<String, Error> {
         answer_of(compiler.command().arg("-print-search-dirs"))
     }

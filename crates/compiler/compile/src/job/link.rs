@@ -91,6 +91,8 @@ impl Planner<'_> {
             Some(_) => LibraryPath::of(&command),
             None => LibraryPath::of_clang(&command, self.environment),
         };
+        // Our libraries may need a newer glibc than that. When the program runs, they get this machine's.
+        command.push(library_path.has_own_c_library().then_some("-Wl,--allow-shlib-undefined"));
         command.push(inputs.iter().map(|input| self.path_of(input)));
         let runtime = match &self.toolkit {
             Some(toolkit) => toolkit.runtime()?,

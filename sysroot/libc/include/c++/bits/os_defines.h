@@ -6,6 +6,9 @@
 #undef _GLIBCXX_HAVE_GETS
 #endif
 
+// A libstdc++ that was built on a glibc older than 2.23, as conda's is, would look for functions of these names.
+#define _GLIBCXX_NO_OBSOLETE_ISINF_ISNAN_DYNAMIC 1
+
 // Types of glibc's that declarations in the headers mention.
 typedef struct __ptxkit_locale *__locale_t;
 enum {
