@@ -7,6 +7,7 @@ passes, or if too few pass.
 import argparse
 import fnmatch
 import os
+import shlex
 import shutil
 import signal
 import subprocess
@@ -107,6 +108,20 @@ def unpacked(name: str, packages: Sequence[str]) -> Path:
             for package in list(new.glob("*.deb")):
                 subprocess.run(["dpkg", "-x", package, new], check=True)
                 package.unlink()
+    return root
+
+
+def debian_clang(version: int) -> Path:
+    """A folder with Debian's clang of this version unpacked in it. Its script `clang` runs that with its libraries."""
+    packages = ["clang-{}", "libclang-cpp{}", "libclang-common-{}-dev", "libllvm{}"]
+    root = unpacked(f"clang-{version}", [package.format(version) for package in packages])
+    [libraries] = root.glob("usr/lib/*-linux-gnu")
+    program, script = root / f"usr/lib/llvm-{version}/bin/clang", root / "clang"
+    # ptxkit tells compilers apart by their files' times, so a new script would make it build everything again.
+    if not script.exists():
+        variable = f'LD_LIBRARY_PATH={shlex.quote(str(libraries))}"${{LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}}"'
+        script.write_text(f'#!/bin/sh\n{variable} exec {shlex.quote(str(program))} "$@"\n')
+    script.chmod(0o755)
     return root
 
 
