@@ -79,4 +79,4 @@ macro_rules! held_as_numbers {
     )*};
 }
 
-held_as_numbers!(Context, Array, MipmappedArray, Function, Kernel);
+held_as_numbers!(Context, Stream, Array, MipmappedArray, Function, Kernel);

@@ -1,6 +1,7 @@
 //! The allocations and variables that exist, and those that did.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::ops::Range;
 use std::sync::Arc;
 
 use ptxkit_memory::Kind;
@@ -18,6 +19,8 @@ const MOST_FREED: usize = 1 << 18;
 const NEARBY: u64 = 64 << 20;
 /// Registered memory has the host's other data close by.
 const NEARBY_ON_HOST: u64 = 4096;
+/// Pageable memory is followed in pieces of at most this size, so that a huge mapping needs no huge tables.
+const PAGEABLE_PIECE: u64 = 64 << 20;
 
 #[derive(Default)]
 pub struct Objects {
@@ -27,6 +30,8 @@ pub struct Objects {
     live: BTreeMap<u64, usize>,
     freed: Arc<BTreeMap<u64, Allocation>>,
     freed_in_order: VecDeque<u64>,
+    /// The pieces of pageable memory that kernels have touched. Their ends are not those of the program's objects.
+    pageable: BTreeMap<u64, usize>,
     /// Those that went with their context.
     pub abandoned: Vec<Allocation>,
 }
@@ -75,12 +80,36 @@ pub enum Call {
 
 impl Objects {
     pub fn add(&mut self, object: Object) {
-        let slot = self.vacant.pop().unwrap_or_else(|| {
-            self.slots.push(None);
-            self.slots.len() - 1
-        });
-        self.live.insert(object.allocation.start, slot);
-        self.slots[slot] = Some(object);
+        let Allocation { start, end, .. } = object.allocation;
+        // The program has registered that memory, or it has gone and the driver has its addresses.
+        while let Some((&piece, &slot)) = self.pageable.range(..end).next_back()
+            && self.allocation_in(slot).is_some_and(|it| start < it.end)
+        {
+            self.pageable.remove(&piece);
+            self.slots[slot] = None;
+            self.vacant.push(slot);
+        }
+        let slot = self.put_in_slot(object);
+        self.live.insert(start, slot);
+    }
+
+    /// Adds the piece of `mapped` around an address that no object has, and gives its slot.
+    pub fn add_pageable(&mut self, address: u64, mapped: Range<u64>) -> usize {
+        let aligned = address / PAGEABLE_PIECE * PAGEABLE_PIECE;
+        let (mut start, mut end) = (mapped.start.max(aligned), mapped.end.min(aligned + PAGEABLE_PIECE));
+        for others in [&self.live, &self.pageable] {
+            let before = others.range(..address).next_back().and_then(|(_, &slot)| self.allocation_in(slot));
+            start = before.map_or(start, |it| start.max(it.end));
+            end = others.range(address + 1..).next().map_or(end, |(&next, _)| end.min(next));
+        }
+        let slot = self.put_in_slot(Object::new(Allocation::new(start, end - start, Sort::Global(Kind::Pageable))));
+        self.pageable.insert(start, slot);
+        slot
+    }
+
+    /// The piece of pageable memory that has this address.
+    pub fn pageable_at(&self, address: u64) -> Option<&Allocation> {
+        self.allocation_in(self.pageable_before(address)?).filter(|it| it.holds(address))
     }
 
     /// `start` is the driver's.
@@ -106,7 +135,9 @@ impl Objects {
     #[inline]
     pub fn slot_of(&self, address: u64, hint: usize) -> Option<usize> {
         let has_it = |slot: &usize| matches!(self.slots.get(*slot), Some(Some(it)) if it.allocation.holds(address));
-        Some(hint).filter(has_it).or_else(|| self.slot_before(address).filter(has_it))
+        let search =
+            || self.slot_before(address).filter(has_it).or_else(|| self.pageable_before(address).filter(has_it));
+        Some(hint).filter(has_it).or_else(search)
     }
 
     #[inline]
@@ -187,6 +218,19 @@ impl Objects {
         self.live.range(..=address).next_back().map(|(_, &slot)| slot)
     }
 
+    fn pageable_before(&self, address: u64) -> Option<usize> {
+        self.pageable.range(..=address).next_back().map(|(_, &slot)| slot)
+    }
+
+    fn put_in_slot(&mut self, object: Object) -> usize {
+        let slot = self.vacant.pop().unwrap_or_else(|| {
+            self.slots.push(None);
+            self.slots.len() - 1
+        });
+        self.slots[slot] = Some(object);
+        slot
+    }
+
     fn allocation_in(&self, slot: usize) -> Option<&Allocation> {
         self.slots[slot].as_ref().map(|object| &object.allocation)
     }
@@ -240,6 +284,7 @@ impl Allocation {
             Sort::Global(Kind::Managed) => "managed memory",
             Sort::Global(Kind::Pinned) => "pinned host memory",
             Sort::Global(Kind::Registered) => "registered host memory",
+            Sort::Global(Kind::Pageable) => "the host's memory",
             Sort::Global(Kind::Heap) => "the device's heap",
             Sort::Global(Kind::Variable) => "global memory",
             Sort::Global(Kind::Constant) => "constant memory",
@@ -261,6 +306,9 @@ impl Allocation {
 
     /// Says where an address lies in relation to this.
     pub fn locate(&self, address: u64) -> String {
+        if self.sort == Sort::Global(Kind::Pageable) {
+            return format!("it is at {address:#x} in the host's memory");
+        }
         let offset = address.wrapping_sub(self.start) as i64;
         let relation = if self.holds(address) { "in" } else { "from the start of" };
         format!("it is at offset {offset} {relation} {}", self.describe())

@@ -4,31 +4,25 @@ use std::ffi::{c_int, c_void};
 use std::sync::OnceLock;
 
 use ptxkit_findings::FOUND;
+use ptxkit_memory::FaultHandler;
 use ptxkit_schedule::Tool;
 
 use crate::checker::Checker;
 
 /// A signal handler takes no argument, and a process has only one.
 static CHECKER: OnceLock<&Checker> = OnceLock::new();
-static EARLIER_ACTION: OnceLock<libc::sigaction> = OnceLock::new();
+static HANDLER: FaultHandler = FaultHandler::new(libc::SIGSEGV);
 
 pub fn install_handler(checker: &'static Checker) {
-    if CHECKER.set(checker).is_err() {
-        return;
-    }
-    // SAFETY: zeros are a valid `sigaction`, and the handler has the type that `SA_SIGINFO` asks for.
-    unsafe {
-        let (mut action, mut earlier): (libc::sigaction, _) = std::mem::zeroed();
-        (action.sa_sigaction, action.sa_flags) = (handle as *const () as usize, libc::SA_SIGINFO);
-        if libc::sigaction(libc::SIGSEGV, &action, &mut earlier) == 0 {
-            EARLIER_ACTION.get_or_init(|| earlier);
-        }
+    if CHECKER.set(checker).is_ok() {
+        // SAFETY: the note on `handle` says why it is fit, and only the first call gets here.
+        unsafe { HANDLER.install(handle) };
     }
 }
 
 /// It allocates and locks, which a handler may not do in general. But the signal comes from the thread's own access,
 /// and neither the allocator nor the checker touches device addresses while it holds a lock.
-unsafe extern "C" fn handle(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {
+unsafe extern "C" fn handle(_signal: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {
     // SAFETY: the kernel passes these two, and a `SIGSEGV` has an address.
     let (address, registers) = unsafe { ((*info).si_addr().addr() as u64, &mut *context.cast::<libc::ucontext_t>()) };
     if let Some(checker) = CHECKER.get().filter(|checker| checker.is_near(address)) {
@@ -41,17 +35,8 @@ unsafe extern "C" fn handle(signal: c_int, info: *mut libc::siginfo_t, context: 
             libc::_exit(FOUND.into());
         }
     }
-    let Some(earlier) = EARLIER_ACTION.get() else { return };
-    // SAFETY: the flag gives the earlier handler's type. Otherwise the access is made again, under the earlier action.
-    unsafe {
-        if earlier.sa_flags & libc::SA_SIGINFO != 0 && earlier.sa_sigaction > libc::SIG_IGN {
-            type Handler = unsafe extern "C" fn(c_int, *mut libc::siginfo_t, *mut c_void);
-            std::mem::transmute::<usize, Handler>(earlier.sa_sigaction)(signal, info, context);
-        } else {
-            libc::sigaction(signal, earlier, std::ptr::null_mut());
-            libc::raise(signal);
-        }
-    }
+    // SAFETY: these are the handler's own arguments.
+    unsafe { HANDLER.pass_on(info, context) };
 }
 
 /// A backtrace takes each address for one to return to, and looks up the byte before it.

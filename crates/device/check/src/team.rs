@@ -50,6 +50,10 @@ impl Team {
         {
             return None;
         }
+        // Pieces of pageable memory become objects as they are touched, and forks cannot add any.
+        if grid.memory.reaches_pageable() {
+            return None;
+        }
         // A fork has no footprints of other work, so it could find no race with that.
         let Pending { work, .. } = launch.attachment.as_ref()?.downcast_ref()?;
         let state = checker.state.take_if(|state| {

@@ -80,6 +80,15 @@ impl Driver {
         unsafe { self.memory.register(start, size as u64, owner) }.map(drop).map_err(code_of)
     }
 
+    /// Makes every device of the process a board that can reach pageable memory.
+    ///
+    /// # Safety
+    /// Kernels may then read and write whatever the host's code can.
+    pub unsafe fn open_pageable_memory(&self) -> Result<()> {
+        // SAFETY: the contract above.
+        if unsafe { self.memory.open_pageable() } { Ok(()) } else { Err(Error::NOT_SUPPORTED) }
+    }
+
     pub fn free(&self, start: Address) -> Result<()> {
         self.release(start, &[Kind::Device, Kind::Managed], Error::INVALID_VALUE)
     }

@@ -74,6 +74,7 @@ impl Driver {
             },
             MAX_POLICY_WINDOW => self.largest_policy_window(),
             SYNC_DOMAIN_COUNT => self.sync_domains(),
+            PAGEABLE_MEMORY_ACCESS | PAGEABLE_BY_HOST_PAGE_TABLES => self.memory.reaches_pageable().into(),
             POOL_HANDLE_TYPES => FILE_DESCRIPTOR,
             // The device is on no node of its own.
             NUMA_ID | HOST_NUMA_ID => return Ok(-1),

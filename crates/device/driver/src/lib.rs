@@ -66,6 +66,7 @@ pub use memory_operation::{Batch, MemoryOperation};
 pub use memory_pool::{Pool, PoolProperties};
 pub use module::Module;
 pub use output::set_fault_listener;
+pub use ptxkit_memory::ClaimingAllocator;
 pub use ptxkit_schedule::{KernelInfo, Tool};
 pub use stream::{HostCall, Stream, is_in_host_function};
 pub use transfer::Fill;

@@ -12,3 +12,6 @@ mod jit_options;
 mod pointers;
 
 pub use c_types::LAYOUTS;
+
+#[global_allocator]
+static ALLOCATOR: ptxkit_driver::ClaimingAllocator = ptxkit_driver::ClaimingAllocator;

@@ -2,6 +2,8 @@
 
 use std::ffi::c_int;
 
+use crate::Claim;
+
 const PAGE: u64 = 4096;
 
 /// Address space is reserved this much at a time, or less under `ulimit -v`.
@@ -54,6 +56,7 @@ impl Arena {
         let mut sizes = sizes.take_while(|&size| size >= least).chain([least]);
         // SAFETY: without `MAP_FIXED`, the pages are new. They are never unmapped, so a stale pointer meets nothing.
         let (start, size) = sizes.find_map(|size| Some((unsafe { map(0, size, libc::PROT_NONE, 0) }?, size)))?;
+        std::mem::forget(Claim::new(start, size as usize));
         (self.next, self.end, self.wide_gap) = (start, start + size, size / WIDE_GAPS_PER_RESERVATION);
         Some(())
     }

@@ -2,34 +2,43 @@
 //!
 //! An access is legal exactly when it lies within one range of the table. Memory that the host may touch too has one
 //! address for both. Device-only memory has addresses at which the host has nothing, and its bytes lie elsewhere.
+//! A process may open its [pageable] memory as well.
 //!
 //! A range is shared by reference count. Whoever holds one, a running kernel or a queued copy, may go on using its
 //! bytes after it has been freed: a free that races with a kernel cannot corrupt the host.
 
 mod addresses;
 mod arena;
+mod claims;
+mod fault_handler;
+mod pageable;
 mod physical;
 mod range;
 mod shared_file;
 mod spares;
 mod storage;
 pub mod texture;
+mod vanished;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::io;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 
 pub use addresses::Addresses;
 pub use arena::NARROW_GAP;
+pub use claims::{Claim, ClaimingAllocator};
+pub use fault_handler::FaultHandler;
 pub use physical::Physical;
 pub use range::{Kind, Owner, Range};
 pub use shared_file::{Content, SharedFile, Ticket};
 pub use storage::Storage;
+pub use vanished::InKernel;
 
 use crate::arena::Arena;
+use crate::pageable::Mappings;
 use crate::range::Backing;
 use crate::spares::Spares;
 
@@ -47,6 +56,8 @@ pub struct MemoryTable {
     spares: Arc<Spares>,
     has_slack: bool,
     watcher: Option<&'static dyn Watcher>,
+    /// Empty unless kernels may touch the process's other memory.
+    pageable: OnceLock<Mutex<Mappings>>,
 }
 
 /// Hears of each range's start and end, on the thread that asked and with the table unlocked.
@@ -100,7 +111,7 @@ impl MemoryTable {
     pub fn new(capacity: u64) -> Self {
         let spares = Arc::new(Spares::new((capacity / 16).min(1 << 30) as usize));
         let (state, physical_bytes) = Default::default();
-        Self { capacity, state, physical_bytes, spares, has_slack: false, watcher: None }
+        Self { capacity, state, physical_bytes, spares, has_slack: false, watcher: None, pageable: OnceLock::new() }
     }
 
     /// As [`Self::new`], for checking. All ranges lie far apart, in address space that is reserved, and no address
@@ -274,7 +285,9 @@ impl State {
         backing: Backing,
     ) -> Result<Arc<Range>, MemoryError> {
         self.added += 1;
-        let range = Range { id: self.added, start, size, kind, owner, backing };
+        let is_among_the_hosts = kind.is_visible_to_host() && matches!(backing, Backing::Recycled(_));
+        let _claim = is_among_the_hosts.then(|| Claim::new(start, kind.with_slack(size) as usize));
+        let range = Range { id: self.added, start, size, kind, owner, _claim, backing };
         let before_end = self.ranges.range(..range.start + range.size.max(1)).next_back();
         if before_end.is_some_and(|(_, other)| other.end().max(other.start + 1) > range.start) {
             return Err(MemoryError::Overlap);

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 
 use crate::arena::OpenPages;
 use crate::spares::Recycled;
-use crate::{Physical, Storage};
+use crate::{Claim, Physical, Storage};
 
 /// One allocation, variable or stretch of registered memory.
 ///
@@ -19,6 +19,8 @@ pub struct Range {
     pub(crate) size: u64,
     pub(crate) kind: Kind,
     pub(crate) owner: Owner,
+    /// For a small block that the host may touch too, which would else pass for pageable memory beyond its end.
+    pub(crate) _claim: Option<Claim>,
     pub(crate) backing: Backing,
 }
 
@@ -26,6 +28,9 @@ pub struct Range {
 pub(crate) enum Backing {
     /// The program's own memory.
     Lent,
+    Pageable {
+        is_writable: bool,
+    },
     Storage(Storage),
     Recycled(Recycled),
     Pages(OpenPages),
@@ -54,6 +59,8 @@ pub enum Kind {
     Pinned,
     /// The program's own memory, lent by `cuMemHostRegister`.
     Registered,
+    /// The program's own memory, where the process has opened all of it. Such a range is not in the table.
+    Pageable,
     /// From `malloc` in a kernel.
     Heap,
     /// A module's `.global` variable.
@@ -74,13 +81,13 @@ const GRANULE: u64 = 512;
 impl Kind {
     pub(crate) fn with_slack(self, size: u64) -> u64 {
         match self {
-            Self::Registered | Self::Heap => size,
+            Self::Registered | Self::Pageable | Self::Heap => size,
             _ => size.next_multiple_of(GRANULE),
         }
     }
 
     pub fn is_visible_to_host(self) -> bool {
-        matches!(self, Self::Managed | Self::Pinned | Self::Registered)
+        matches!(self, Self::Managed | Self::Pinned | Self::Registered | Self::Pageable)
     }
 }
 
@@ -92,7 +99,7 @@ impl Range {
     /// Where the host finds the first byte.
     pub fn host_start(&self) -> u64 {
         match &self.backing {
-            Backing::Lent => self.start,
+            Backing::Lent | Backing::Pageable { .. } => self.start,
             Backing::Storage(storage) => storage.address(),
             Backing::Recycled(storage) => storage.address(),
             Backing::Pages(pages) => pages.address(),
@@ -105,10 +112,15 @@ impl Range {
         self.id
     }
 
-    /// A bit for each device that has the right to read it, or to write it. Only a mapping withholds any.
+    /// A bit for each device that may read it, or write it. Only a mapping and pageable memory withhold any.
     pub fn entitled(&self, to_write: bool) -> u64 {
-        let Backing::Physical(_, Rights { readers, writers }) = &self.backing else { return u64::MAX };
-        if to_write { writers } else { readers }.load(Ordering::Acquire)
+        match &self.backing {
+            Backing::Physical(_, Rights { readers, writers }) => {
+                if to_write { writers } else { readers }.load(Ordering::Acquire)
+            }
+            Backing::Pageable { is_writable: false } if to_write => 0,
+            _ => u64::MAX,
+        }
     }
 
     /// Changes a mapping's rights. Kernels that have touched it already may go on with the old ones.

@@ -6,6 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use memmap2::{Advice, MmapMut, MmapRaw};
 
+use crate::Claim;
+
 const MIN_ALIGN: usize = crate::ALIGNMENT as usize;
 const PAGE: usize = 4096;
 /// From here on pages come straight from the kernel, and cost nothing until they are touched.
@@ -23,8 +25,12 @@ pub struct Storage(Backing);
 #[derive(Debug)]
 enum Backing {
     Heap(NonNull<u8>, Layout),
-    /// With the number of bytes that are skipped at its start.
-    Mapped(MmapRaw, usize),
+    /// `skipped` bytes at its start are not used. The claim goes first, before the system can give the pages to another.
+    Mapped {
+        _claim: Claim,
+        map: MmapRaw,
+        skipped: usize,
+    },
 }
 
 // SAFETY: a `Storage` owns its bytes, and a shared one makes no reference to them.
@@ -37,7 +43,9 @@ impl Storage {
     pub fn zeroed(size: usize, align: usize) -> Option<Self> {
         if size >= MAPPED_FROM && align <= PAGE {
             let skipped = (MAPPINGS.fetch_add(1, Ordering::Relaxed) % COLOURS * COLOUR_STEP).next_multiple_of(align);
-            return Some(Self(Backing::Mapped(MmapMut::map_anon(size.checked_add(skipped)?).ok()?.into(), skipped)));
+            let map = MmapRaw::from(MmapMut::map_anon(size.checked_add(skipped)?).ok()?);
+            let _claim = Claim::new(map.as_ptr().addr() as u64, map.len().next_multiple_of(PAGE));
+            return Some(Self(Backing::Mapped { _claim, map, skipped }));
         }
         // Whole words, since a kernel may read all of the word that holds the last byte.
         let layout = Layout::from_size_align(size.max(1).checked_next_multiple_of(8)?, align.max(MIN_ALIGN)).ok()?;
@@ -64,7 +72,7 @@ impl Storage {
     pub unsafe fn bytes_mut(&mut self) -> &mut [u8] {
         let size = match &self.0 {
             Backing::Heap(_, layout) => layout.size(),
-            Backing::Mapped(map, skipped) => map.len() - skipped,
+            Backing::Mapped { map, skipped, .. } => map.len() - skipped,
         };
         // SAFETY: the bytes are initialised and owned, and the caller vouches for the rest.
         unsafe { std::slice::from_raw_parts_mut(self.start(), size) }
@@ -74,13 +82,13 @@ impl Storage {
     fn start(&self) -> *mut u8 {
         match &self.0 {
             Backing::Heap(start, _) => start.as_ptr(),
-            Backing::Mapped(map, skipped) => map.as_mut_ptr().wrapping_add(*skipped),
+            Backing::Mapped { map, skipped, .. } => map.as_mut_ptr().wrapping_add(*skipped),
         }
     }
 
     /// Kernels stride through large arrays, which thrashes the TLB with small pages.
     pub(crate) fn prefer_huge_pages(&self) {
-        if let Backing::Mapped(map, _) = &self.0 {
+        if let Backing::Mapped { map, .. } = &self.0 {
             // A kernel without huge pages refuses, and the memory works all the same.
             let _ = map.advise(Advice::HugePage);
         }

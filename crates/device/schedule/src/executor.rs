@@ -179,7 +179,7 @@ impl Shared {
 
     /// Gives the time to the next round, or `None` once this core is done and `outcome` has its result.
     fn run_until_waiting(&self, scheduler: &mut Scheduler<'_>, grid: &Grid<'_>) -> Option<Duration> {
-        let kernel = &self.launch.kernel;
+        let (kernel, _in_kernel) = (&self.launch.kernel, grid.memory.enter_kernel());
         let result = loop {
             match contain_panic(kernel, || scheduler.round().map_err(|halt| LaunchError::of(halt, kernel, grid))) {
                 Ok(Pace::Busy) => {}

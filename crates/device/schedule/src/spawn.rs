@@ -2,6 +2,8 @@
 
 use std::thread::Builder;
 
+use ptxkit_memory::Claim;
+
 /// Starts a thread with every signal blocked, apart from those that its own faults raise.
 ///
 /// A program that blocks a signal to `sigwait` for it knows nothing of our threads, and a handler of its may count on
@@ -18,7 +20,10 @@ pub fn spawn_without_signals(builder: Builder, work: impl FnOnce() + Send + 'sta
         own_mask
     };
     // The thread inherits the mask, so there is no moment at which it could take a signal.
-    let spawned = builder.spawn(work);
+    let spawned = builder.spawn(|| {
+        let _stack = Claim::on_this_threads_stack();
+        work();
+    });
     // SAFETY: this is the mask that the calling thread had.
     unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, &own_mask, std::ptr::null_mut()) };
     spawned.map(drop)

@@ -1,9 +1,10 @@
 //! What all the blocks of a launch have in common.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use ptxkit_ir::{FRAME_ALIGN, IdVec, KernelInfo, Op, Special, VariableId};
-use ptxkit_memory::{MemoryTable, Owner};
+use ptxkit_memory::{MemoryTable, Owner, Range};
 use ptxkit_opt::simplify::known_from_block_size;
 use ptxkit_target::Arch;
 
@@ -88,6 +89,11 @@ impl Grid<'_> {
     pub fn stack_bytes(&self) -> u32 {
         let dynamic = if self.kernel.has_dynamic_stack { self.limits.stack_bytes } else { 0 };
         (self.kernel.local_bytes + dynamic).next_multiple_of(FRAME_ALIGN)
+    }
+
+    /// The range of the table, or else the pageable memory, that holds an address.
+    pub fn range_at(&self, address: u64) -> Option<Arc<Range>> {
+        self.memory.find(address).or_else(|| self.memory.find_pageable(address, self.id))
     }
 
     /// The result of an op, if it is the same throughout the launch.

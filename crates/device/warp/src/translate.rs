@@ -325,7 +325,7 @@ impl<'a> AddressSpaces<'a> {
 
     /// The range that holds an address, if this device may touch it.
     fn find_range(&self, address: u64) -> Option<Arc<Range>> {
-        self.grid.memory.find(address).filter(|range| self.grid.memory.is_open_to(range, self.grid.device))
+        self.grid.range_at(address).filter(|range| self.grid.memory.is_open_to(range, self.grid.device))
     }
 
     /// Lets one address through that `look_up` has refused, if it is in an allocation's slack.
@@ -375,14 +375,15 @@ impl<'a> AddressSpaces<'a> {
                         (Extent::of(range), range)
                     }
                 };
-                let is_protected = kind == Kind::Mapped && range.entitled(true) >> self.grid.device & 1 == 0;
+                let is_protected =
+                    matches!(kind, Kind::Mapped | Kind::Pageable) && range.entitled(true) >> self.grid.device & 1 == 0;
                 is_heap = kind == Kind::Heap;
                 let length = match kind {
                     // The word around an atomic on a byte is in that byte's page, whoever owns the rest of it.
                     _ if is_widened && size == 4 => (start + bytes).next_multiple_of(4) - start,
                     // Unoptimised code can hide that an atomic has been widened.
                     Kind::Heap if size == 4 => bytes.next_multiple_of(4),
-                    Kind::Heap | Kind::Registered => bytes,
+                    Kind::Heap | Kind::Registered | Kind::Pageable => bytes,
                     _ if reads_word => bytes.next_multiple_of(8),
                     _ => bytes,
                 };

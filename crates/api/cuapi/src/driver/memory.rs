@@ -79,6 +79,15 @@ impl Driver {
         unsafe { self.symbols.cuMemHostRegister_v2(pointer(address), size, flags) }
     }
 
+    /// Asks that kernels may reach pageable memory. Each device's `PAGEABLE_MEMORY_ACCESS` then says whether they can.
+    ///
+    /// # Safety
+    /// Kernels may read and write whatever the host's code can.
+    pub unsafe fn ask_for_pageable_access(&self) {
+        // SAFETY: the contract above. A GPU's driver lacks the function, since its boards have the access or do not.
+        _ = unsafe { self.symbols.ptxkitOpenPageableMemory() };
+    }
+
     pub fn unregister(&self, address: Address) -> Result<()> {
         self.symbols.safe().cuMemHostUnregister(pointer(address))
     }

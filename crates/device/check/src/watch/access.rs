@@ -119,7 +119,11 @@ impl Watch<'_, '_> {
     fn home_of(&mut self, address: u64, site: SiteId) -> Option<Home> {
         let hint = &mut self.launch.hints[site.index()];
         if window::holding(address) != window::SHARED {
-            *hint = self.state.objects.slot_of(address, *hint)?;
+            let (objects, grid) = (&mut self.state.objects, self.launch.grid);
+            *hint = objects.slot_of(address, *hint).or_else(|| {
+                let mapped = grid.memory.find_pageable(address, grid.id)?;
+                Some(objects.add_pageable(address, mapped.start()..mapped.end()))
+            })?;
             return Some(Home::Global(*hint));
         }
         let shared = &self.block.shared;
@@ -143,7 +147,7 @@ impl Watch<'_, '_> {
             window::SHARED => {
                 self.block.shared.iter().map(|it| &it.allocation).min_by_key(|it| it.distance_to(address))
             }
-            _ => self.state.objects.nearest(address),
+            _ => self.state.objects.pageable_at(address).or_else(|| self.state.objects.nearest(address)),
         }
     }
 

@@ -56,9 +56,13 @@ impl Watch<'_, '_> {
             match address.map(|address| (address, this.nearest(address))) {
                 Some((address, Some(allocation))) => finding.about(allocation, address),
                 Some((..4096, None)) => finding.noting("this looks like a null pointer"),
-                Some((..window::SHARED, None)) if kind == Kind::OutOfBounds => finding.noting(
-                    "no device allocation is near: it may be host memory that is not managed, pinned or registered",
-                ),
+                Some((..window::SHARED, None))
+                    if kind == Kind::OutOfBounds && !this.launch.grid.memory.reaches_pageable() =>
+                {
+                    finding.noting(
+                        "no device allocation is near: it may be host memory that is not managed, pinned or registered",
+                    )
+                }
                 _ => finding,
             }
         });

@@ -24,7 +24,7 @@ impl Watch<'_, '_> {
     fn peek(&self, address: u64, size: usize) -> Option<u64> {
         let mut bytes = [0; 8];
         if window::holding(address) != window::SHARED {
-            let range = self.launch.grid.memory.find(address).filter(|range| range.contains(address, size as u64))?;
+            let range = self.launch.grid.range_at(address).filter(|range| range.contains(address, size as u64))?;
             range.read(address - range.start(), &mut bytes[..size]);
             return Some(u64::from_le_bytes(bytes));
         }

@@ -21,6 +21,12 @@ pub unsafe fn ptxkitSetFaultListener(listener: FaultListener) -> Status {
     Status::SUCCESS
 }
 
+/// Lets kernels reach the process's pageable memory. Until then a host pointer in a kernel is a fault, as on most boards.
+pub unsafe fn ptxkitOpenPageableMemory() -> Status {
+    // SAFETY: the caller answers for what its kernels do.
+    with_driver(|driver| unsafe { driver.open_pageable_memory() })
+}
+
 /// Ends a checked run. It fails like an assertion if the checker has found an error.
 pub fn ptxkitFinishCheck(ended_well: c_int) -> Status {
     let has_found = || call::tool().is_some_and(|tool| tool.finish(ended_well != 0));
