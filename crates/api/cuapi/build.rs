@@ -6,7 +6,7 @@ use ptxkit_cuda_abi::table::{self, Behaviour, CType, Library, rust};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=build.rs");
-    let (mut calls, mut safe_calls, mut slots) = (String::new(), String::new(), 0);
+    let (mut calls, mut safe_calls, mut finds, mut slots) = (String::new(), String::new(), String::new(), 0);
     for function in table::functions().map_err(|error| error.to_string())? {
         let is_called = function.behaviour != Behaviour::Unsupported;
         let signature = function.signature.as_ref().filter(|it| is_called && it.result.base == "CUresult");
@@ -18,6 +18,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             Some(twin) => format!("self.find_either({slots}, c{name:?}, c{twin:?})"),
             None => format!("self.find({slots}, &[c{name:?}])"),
         };
+        finds += &format!("_ = {find};\n");
         slots += 1 + usize::from(function.twin.is_some());
         calls += &format!(
             "#[inline]\npub unsafe fn {name}(&self, {parameters}) -> Result<()> {{\n    \
@@ -33,7 +34,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
     }
     let code = format!(
-        "pub const SLOTS: usize = {slots};\nimpl Symbols {{\n{calls}}}\nimpl SafeSymbols<'_> {{\n{safe_calls}}}\n"
+        "pub const SLOTS: usize = {slots};\nimpl Symbols {{\npub(super) fn find_all(&self) {{\n{finds}}}\n{calls}}}\n\
+         impl SafeSymbols<'_> {{\n{safe_calls}}}\n"
     );
     rust::write("calls.rs", &code)
 }

@@ -9,6 +9,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rustc-cdylib-link-arg=-Wl,-soname,libcuda.so.1");
     // The library starts threads, so `dlclose` must not unmap it.
     println!("cargo::rustc-cdylib-link-arg=-Wl,-z,nodelete");
+    // glibc's way to register a thread's destructors takes the dynamic loader's lock, which a constructor may hold while
+    // it waits for that thread. With the function out of sight, Rust keeps a list of its own.
+    println!("cargo::rustc-cdylib-link-arg=-Wl,--wrap=__cxa_thread_atexit_impl");
 
     let functions = table::functions().map_err(|error| error.to_string())?;
     rust::write("exports.rs", &rust::exports(&functions, Library::Driver))?;

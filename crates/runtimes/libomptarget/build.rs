@@ -7,6 +7,9 @@ fn main() {
     println!("cargo::rustc-cdylib-link-arg=-Wl,-soname,libomptarget.so.19.1");
     // A plug-in that is closed and opened again must find the mappings and contexts that this library holds.
     println!("cargo::rustc-cdylib-link-arg=-Wl,-z,nodelete");
+    // glibc's way to register a thread's destructors takes the dynamic loader's lock, which a constructor may hold while
+    // it waits for that thread. With the function out of sight, Rust keeps a list of its own.
+    println!("cargo::rustc-cdylib-link-arg=-Wl,--wrap=__cxa_thread_atexit_impl");
 
     // Only lld takes a named version beside rustc's own list of exports. Rust's own builds come with it. With
     // another, the symbols have no version, which matters only to programs that were linked against LLVM's library.

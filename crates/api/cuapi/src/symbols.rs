@@ -40,6 +40,11 @@ impl Symbols {
         SafeSymbols(self)
     }
 
+    /// Looks every function up now, so that later calls need not wait for the dynamic loader's lock.
+    pub fn look_up_all(&self) {
+        self.find_all();
+    }
+
     pub(crate) fn has(&self, name: &str) -> bool {
         self.look_up(name.as_bytes()).is_some()
     }

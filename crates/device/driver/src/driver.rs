@@ -2,6 +2,7 @@
 
 use std::ffi::{c_int, c_uint};
 use std::sync::Arc;
+use std::thread::Builder;
 use std::time::Instant;
 
 use parking_lot::{Mutex, MutexGuard};
@@ -80,7 +81,9 @@ impl Driver {
             places.inspect(|places| places.spread_this_thread());
             Executor::new(config.engine)
         };
-        let spread = places.and_then(|_| std::thread::scope(|scope| scope.spawn(start_executor).join().ok()));
+        // This also has Rust's first thread start now. That needs the dynamic loader's lock, which a constructor may hold
+        // by the time of the first launch, while it waits for the thread that launches.
+        let spread = std::thread::scope(|scope| Builder::new().spawn_scoped(scope, start_executor).ok()?.join().ok());
         let (executor, memory) = (spread.unwrap_or_else(|| Executor::new(config.engine)), host::memory());
         log::info!(target: crate::LOG_TARGET,
             "the CPU device has boards {:?}, {} cores and {} MiB",

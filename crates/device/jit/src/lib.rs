@@ -21,6 +21,8 @@ mod prepare;
 mod rows;
 mod run;
 
+use std::path::PathBuf;
+
 use ptxkit_ir::{FunctionId, Op, Program, SiteId, Special};
 use ptxkit_warp::SiteKey;
 
@@ -34,6 +36,12 @@ use crate::library::Library;
 /// A kernel as LLVM IR.
 pub struct Source {
     text: String,
+    plan: Plan,
+}
+
+/// A kernel as a shared object in the cache.
+pub struct Built {
+    path: PathBuf,
     plan: Plan,
 }
 
@@ -109,15 +117,22 @@ impl Source {
     }
 
     /// What an earlier [`Self::compile`] left in the cache, or else the source back.
-    pub fn load_cached(self) -> Result<Compiled, Box<Self>> {
-        match Library::cached(&self.text) {
-            Some(library) => Ok(Compiled { library, plan: self.plan }),
+    pub fn cached(self) -> Result<Built, Box<Self>> {
+        match library::cached(&self.text) {
+            Some(path) => Ok(Built { path, plan: self.plan }),
             None => Err(Box::new(self)),
         }
     }
 
-    pub fn compile(self) -> Result<Compiled, BuildError> {
-        Ok(Compiled { library: Library::build(&self.text)?, plan: self.plan })
+    pub fn compile(self) -> Result<Built, BuildError> {
+        Ok(Built { path: library::build(&self.text)?, plan: self.plan })
+    }
+}
+
+impl Built {
+    /// This waits for the dynamic loader's lock, and so does dropping the result.
+    pub fn load(self) -> Result<Compiled, BuildError> {
+        Ok(Compiled { library: Library::open(&self.path)?, plan: self.plan })
     }
 }
 

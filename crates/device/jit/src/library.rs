@@ -60,35 +60,33 @@ fn cpu_seconds_for(text: &str) -> usize {
     20 + text.len() / 25_000
 }
 
+/// The shared object that was made of `text`, if the cache has it.
+pub fn cached(text: &str) -> Option<PathBuf> {
+    let path = cache_path(text).ok().filter(|path| path.exists())?;
+    // Loading a damaged library would crash the program.
+    if !DetachedBuild::is_intact(&path) {
+        log::warn!("ignoring {}: the compiled kernel is damaged", path.display());
+        return None;
+    }
+    Some(path)
+}
+
+/// Compiles `text` into the cache, where it arrives even if the program exits first.
+pub fn build(text: &str) -> Result<PathBuf, BuildError> {
+    let (mut clang, path) = (Clang::find()?.command(), cache_path(text)?);
+    clang.args(host_flags()).args(FLAGS).arg("-");
+    let build =
+        DetachedBuild { name: "clang", command: &clang, input: text.as_bytes(), cpu_seconds: cpu_seconds_for(text) };
+    build.make(&path).map_err(|error| match error {
+        DetachedError::Io(cause) => BuildError::Io(cause),
+        DetachedError::Failed(messages) => BuildError::Clang(messages),
+    })?;
+    Ok(path)
+}
+
 impl Library {
-    pub fn cached(text: &str) -> Option<Self> {
-        let path = cache_path(text).ok().filter(|path| path.exists())?;
-        // Loading a damaged library would crash the program.
-        if !DetachedBuild::is_intact(&path) {
-            log::warn!("ignoring {}: the compiled kernel is damaged", path.display());
-            return None;
-        }
-        Self::open(&path).inspect_err(|error| log::warn!("ignoring {}: {error}", path.display())).ok()
-    }
-
-    /// Compiles `text` into the cache, where it arrives even if the program exits first.
-    pub fn build(text: &str) -> Result<Self, BuildError> {
-        let (mut clang, path) = (Clang::find()?.command(), cache_path(text)?);
-        clang.args(host_flags()).args(FLAGS).arg("-");
-        let build = DetachedBuild {
-            name: "clang",
-            command: &clang,
-            input: text.as_bytes(),
-            cpu_seconds: cpu_seconds_for(text),
-        };
-        build.make(&path).map_err(|error| match error {
-            DetachedError::Io(cause) => BuildError::Io(cause),
-            DetachedError::Failed(messages) => BuildError::Clang(messages),
-        })?;
-        Self::open(&path)
-    }
-
-    fn open(path: &Path) -> Result<Self, BuildError> {
+    /// `path` is from [`cached`] or [`build`].
+    pub fn open(path: &Path) -> Result<Self, BuildError> {
         // SAFETY: the file is our own output, in a folder private to the user, and has no initialisers.
         let library = unsafe { libloading::Library::new(path) }?;
         // SAFETY: `emit` defines the symbol with this type, and `Self` keeps the library loaded.

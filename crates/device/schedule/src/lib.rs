@@ -7,6 +7,7 @@
 mod backtrace;
 mod cluster;
 mod dispenser;
+mod dynamic_loader;
 mod executor;
 mod float_mode;
 mod launch;

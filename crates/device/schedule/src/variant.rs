@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use ptxkit_ir::Program;
-use ptxkit_jit::{Compiled, Source, Vectors};
+use ptxkit_jit::{Built, Compiled, Source, Vectors};
 use ptxkit_ptx::quirks;
 
+use crate::dynamic_loader;
 use crate::spawn::spawn_without_signals;
 
 /// Time in the interpreter after which a kernel is worth compiling. Later runs of the program gain too.
@@ -23,7 +24,8 @@ static BACKGROUND: Mutex<()> = Mutex::new(());
 /// A kernel at one block size.
 pub struct Variant {
     label: String,
-    compiled: OnceLock<Compiled>,
+    /// The machine code, or why it did not load.
+    loaded: Arc<OnceLock<Result<Compiled, String>>>,
     /// The source until a compile starts, and the reason if that fails. There is no source if the JIT declined.
     source: Mutex<Result<Option<Box<Source>>, String>>,
     interpreted_nanoseconds: AtomicU64,
@@ -34,34 +36,51 @@ impl Variant {
     /// Takes the compiled code from the cache if it is there.
     pub fn new(program: &Program, name: &str, block_size @ [x, y, z]: [u32; 3], vectors: Vectors) -> Self {
         let label = format!("kernel {name}, in blocks of {x}x{y}x{z}");
-        let (mut compiled, mut source) = (OnceLock::new(), None);
-        match generate(program, block_size, vectors).map(Source::load_cached) {
-            Ok(Ok(cached)) => {
+        let (mut cached, mut source) = (None, None);
+        match generate(program, block_size, vectors).map(Source::cached) {
+            Ok(Ok(built)) => {
                 log::info!("{label}: the JIT's code is in the cache");
-                compiled = cached.into();
+                cached = Some(built);
             }
             Ok(Err(uncached)) => source = Some(uncached),
             Err(reason) => log::warn!("{label}: the JIT declines it, because {reason}"),
         }
         let size = source.as_ref().map_or(0, |source| source.llvm_ir().len() / USUAL_SOURCE_BYTES).max(1) as u32;
         let hot = HOT * size * size;
-        Self { label, compiled, source: Mutex::new(Ok(source)), interpreted_nanoseconds: AtomicU64::new(0), hot }
+        let (loaded, interpreted_nanoseconds) = Default::default();
+        let variant = Self { label, loaded, source: Mutex::new(Ok(source)), interpreted_nanoseconds, hot };
+        cached.into_iter().for_each(|built| variant.load(built));
+        variant
     }
 
     pub fn compiled(&self) -> Option<&Compiled> {
-        self.compiled.get()
+        self.loaded.get()?.as_ref().ok()
     }
 
     /// Only the first call does the work. Other callers wait meanwhile.
     pub fn compile(&self) -> Result<(), String> {
         let mut state = self.source.lock();
-        let Some(source) = state.as_mut().map_err(|reason| reason.clone())?.take() else { return Ok(()) };
-        let (start, coverage) = (Instant::now(), source.coverage());
-        let compiled =
-            source.compile().map_err(|error| error.to_string()).inspect_err(|reason| *state = Err(reason.clone()))?;
-        log::info!("{}: compiled by the JIT in {:.2?} ({coverage:?})", self.label, start.elapsed());
-        self.compiled.get_or_init(|| compiled);
-        Ok(())
+        if let Some(source) = state.as_mut().map_err(|reason| reason.clone())?.take() {
+            let (start, coverage) = (Instant::now(), source.coverage());
+            let built = source
+                .compile()
+                .map_err(|error| error.to_string())
+                .inspect_err(|reason| *state = Err(reason.clone()))?;
+            self.load(built);
+            if !matches!(self.loaded.get(), Some(Err(_))) {
+                log::info!("{}: compiled by the JIT in {:.2?} ({coverage:?})", self.label, start.elapsed());
+            }
+        }
+        self.loaded.get().and_then(|loaded| loaded.as_ref().err().cloned()).map_or(Ok(()), Err)
+    }
+
+    /// If the dynamic loader is busy, the kernel is interpreted until it is free.
+    fn load(&self, built: Built) {
+        let loaded = Arc::clone(&self.loaded);
+        dynamic_loader::call(move || _ = loaded.set(built.load().map_err(|error| error.to_string())));
+        if self.loaded.get().is_none() {
+            log::info!("{}: is interpreted until the dynamic loader is free", self.label);
+        }
     }
 
     /// Starts a compile in the background once the kernel is hot. Nobody ever waits for it.
@@ -83,6 +102,16 @@ impl Variant {
 
     fn stay_interpreted(&self, reason: &dyn std::fmt::Display) {
         log::warn!("{}: stays on the interpreter: {reason}", self.label);
+    }
+}
+
+impl Drop for Variant {
+    /// Unloading needs the dynamic loader too.
+    fn drop(&mut self) {
+        if self.compiled().is_some() {
+            let loaded = std::mem::take(&mut self.loaded);
+            dynamic_loader::start(move || drop(loaded));
+        }
     }
 }
 
