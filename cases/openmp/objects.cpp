@@ -52,6 +52,15 @@ static void mappers() {
 #pragma omp target enter data map(to : rows[0])
 #pragma omp target exit data map(delete : rows[0])
   CHECK(!PRESENT(rows) && !PRESENT(cells));
+
+  // A stride applies before the mapper does.
+  Vector singles[4] = {{1, cells}, {1, cells + 1}, {1, cells + 2}, {1, cells + 3}}, *each = singles;
+#pragma omp target data map(to : each[0:4])
+  {
+    for (int &cell : cells) cell = 0;
+#pragma omp target update from(each[1:2:2])
+  }
+  CHECK(cells[0] == 0 && cells[1] == 5 && cells[2] == 0 && cells[3] == 43);
 }
 
 class Accumulator {

@@ -1,4 +1,4 @@
-// The omp_target_* routines, on every device and on the host.
+// The omp_target_* routines and `interop`, on every device and on the host.
 #include <limits.h>
 #include <omp.h>
 #include <stdio.h>
@@ -90,7 +90,44 @@ static void memory_for_both(int device) {
     CHECK(*cell == 3 && omp_target_is_accessible(cell, sizeof *cell, device));
     omp_free(cell, allocators[i]);
   }
-  CHECK(!omp_target_is_accessible(&host, sizeof host, device) && omp_target_is_accessible(&host, sizeof host, host));
+  // Only some boards can reach ordinary memory.
+  int plain = 1;
+  if (omp_target_is_accessible(&plain, sizeof plain, device)) CHECK(add(&plain, 2, device) == device && plain == 3);
+  CHECK(!omp_target_is_accessible(NULL, 1, device) && omp_target_is_accessible(&host, sizeof host, host));
+}
+
+static void interop(int device) {
+  omp_interop_t object;
+  int code, ready = 0;
+#pragma omp task depend(out : ready) shared(ready)
+  ready = 1;
+#pragma omp interop init(targetsync : object) device(device) depend(in : ready)
+  CHECK(ready && omp_get_interop_int(object, omp_ipr_fr_id, &code) == omp_ifr_cuda && code == omp_irc_success);
+  CHECK(omp_get_interop_int(object, omp_ipr_device_num, NULL) == device);
+  CHECK(omp_get_interop_ptr(object, omp_ipr_targetsync, NULL) && omp_get_interop_ptr(object, omp_ipr_device_context, NULL));
+  CHECK(strcmp(omp_get_interop_str(object, omp_ipr_vendor_name, NULL), "nvidia") == 0);
+  CHECK(!omp_get_interop_ptr(object, omp_ipr_fr_id, &code) && code == omp_irc_type_int);
+  CHECK(!omp_get_interop_int(object, 0, &code) && code == omp_irc_out_of_range && omp_get_interop_rc_desc(object, code));
+  CHECK(strcmp(omp_get_interop_name(object, omp_ipr_targetsync), "targetsync") == 0);
+#pragma omp interop use(object)
+#pragma omp interop destroy(object)
+  CHECK(object == omp_interop_none && !omp_get_interop_int(object, omp_ipr_fr_id, &code) && code == omp_irc_empty);
+}
+
+// An omp.h from before LLVM 22 lacks these two.
+const char *omp_get_uid_from_device(int);
+int omp_get_device_from_uid(const char *);
+
+static void names_and_pauses(int device) {
+  CHECK(omp_get_device_from_uid(omp_get_uid_from_device(device)) == device && omp_get_device_from_uid("none") < -1);
+  int kept = 4;
+#pragma omp target data map(kept) device(device)
+  {
+    CHECK(omp_pause_resource(omp_pause_soft, device) == 0);
+#pragma omp target map(kept) device(device)
+    kept++;
+  }
+  CHECK(kept == 5);
 }
 
 int main(void) {
@@ -98,6 +135,7 @@ int main(void) {
   CHECK(host > 0 && omp_get_initial_device() == host && omp_get_device_num() == host);
   for (int device = 0; device <= host; device++) copies(device), rectangles(device);
   for (int device = 0; device < host; device++) associations(device), memory_for_both(device);
+  for (int device = 0; device < host; device++) interop(device), names_and_pauses(device);
   CHECK(omp_target_memcpy(&host, &host, 1, 0, 0, host + 1, host) != 0 && !omp_target_alloc(1, host + 1));
   puts("ok");
   return 0;

@@ -16,6 +16,8 @@ with the line `ok`, unless the file, or the folder's `main`, says otherwise:
   // declines: [-O0] NAME...  A part of the name of each kernel that the JIT declines, always or only at -O0
   // unchecked: REASON        It cannot pass under --check
   // long: REASON             Most of its trials run only under `make all-cases`
+  // unportable: REASON       The GPU check leaves it out
+  // refusal: TEXT            In the GPU check, a board that lacks a feature may end the case with this message
   NAME.out                    A file beside it with the whole of stdout";
 
 /// How the flags start that `run` and the loader take, each with a value, and that `cc` does not.
@@ -28,6 +30,8 @@ pub struct Header {
     pub loader_flags: Vec<String>,
     pub is_long: bool,
     pub is_unchecked: bool,
+    pub is_unportable: bool,
+    pub refusal: Option<String>,
     pub(crate) status: i32,
     pub(crate) finds: Option<(String, u32)>,
     pub(crate) provokes: BTreeSet<String>,
@@ -57,6 +61,8 @@ impl Header {
             "declines" if words.next_if_eq("-O0").is_some() => self.declines_unoptimised.extend(words),
             "declines" => self.declines.extend(words),
             "unchecked" => self.is_unchecked = true,
+            "unportable" => self.is_unportable = true,
+            "refusal" => self.refusal = Some(value.trim().to_owned()),
             "long" => self.is_long = true,
             // Any other such line is an ordinary comment.
             _ => {}

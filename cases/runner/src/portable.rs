@@ -18,7 +18,7 @@ const HOST_FLAGS: [&str; 2] = ["-static-libstdc++", "-Wl,--enable-new-dtags"];
 /// Adds `cases` to `folder`.
 pub fn build(ptxkit: &OsStr, cases: &[Case], flags: &[&str], folder: &Path) -> Result<()> {
     ["programs", "expected", "lib"].iter().try_for_each(|part| fs::create_dir_all(folder.join(part)))?;
-    for case in cases {
+    for case in cases.iter().filter(|case| !case.expected.header.is_unportable) {
         let name = case.name.replace('/', "-");
         println!("building {name}");
         let program = folder.join("programs").join(&name);
@@ -52,16 +52,28 @@ pub fn check(folder: &Path, logs: &Path, only: Option<&str>) -> Result<bool> {
     headers.sort();
     ensure!(!headers.is_empty(), "{} has no programs", folder.display());
     println!("{:<36} RESULT", "PROGRAM");
-    let mut failed = 0;
+    let (mut failed, mut refused) = (0, 0);
     for header in &headers {
         let name = header.file_stem().unwrap_or_default().to_string_lossy();
         let output = time_limited(folder.join("programs").join(&*name), SECONDS).output()?;
         fs::write(logs.join(format!("{name}.stdout")), &output.stdout)?;
         fs::write(logs.join(format!("{name}.stderr")), &output.stderr)?;
-        let verdict = Expected::of(header)?.judge(&output, &[]);
+        let expected = Expected::of(header)?;
+        let was_said =
+            |text: &&String| !output.status.success() && String::from_utf8_lossy(&output.stderr).contains(*text);
+        if let Some(refusal) = expected.header.refusal.as_ref().filter(was_said) {
+            refused += 1;
+            println!("{name:<36} left out: it {refusal}");
+            continue;
+        }
+        let verdict = expected.judge(&output, &[]);
         failed += usize::from(verdict.is_err());
         println!("{name:<36} {}", verdict.map_or_else(|problem| format!("FAILED: {problem}"), |()| "ok".into()));
     }
-    println!("\n{} passed, {failed} failed. The output of each is in {}", headers.len() - failed, logs.display());
+    println!(
+        "\n{} passed, {failed} failed. The output of each is in {}",
+        headers.len() - failed - refused,
+        logs.display()
+    );
     Ok(failed == 0)
 }

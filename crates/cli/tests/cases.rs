@@ -16,6 +16,7 @@ const LEVELS: [&str; 2] = ["-O0", "-O2"];
 const CHECKED_ALWAYS: &[&str] = &[
     "cuda/atomics", "cuda/barrier_early_exit", "cuda/grid_sync", "cuda/shuffle_divergent", "cuda/warp_spin_lock",
     "openmp/generic_mode", "openmp/nowait_depend", "device/malloc_realloc", "device/string_math",
+    "openmp/unified_storage",
     "cuda/driver_mappings_and_values", "cuda/graph_conditions", "cuda/nested_launch_forms", "hip/kernel_language",
 ];
 
@@ -147,6 +148,8 @@ fn faults(engine: &str, pointer: &str) -> Result<(), Failed> {
 
 fn ptxkit() -> Command {
     let mut command = time_limited(env!("CARGO_BIN_EXE_ptxkit"), SECONDS);
+    // A case may build a library for itself.
+    command.env("PTXKIT", env!("CARGO_BIN_EXE_ptxkit"));
     command.env("PTXKIT_DEVICE", "cpu").env("PTXKIT_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
     command
 }

@@ -1,6 +1,8 @@
 //! What libomptarget says, and the variables that it heeds. `cases/openmp` has what it computes.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use ptxkit_findings::FOUND;
 
 use super::{Finished, Project, finish};
 
@@ -19,9 +21,14 @@ fn messages_and_variables() {
     only_the_user_sends_a_region_to_the_host(&run);
     variables_shape_the_launch(&run);
     each_bit_has_its_lines(&run);
+    only_a_pool_hides_the_ends_of_a_mapping(&run);
 }
 
 type Run<'a> = &'a dyn Fn(&str, &str) -> Finished;
+
+fn case(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../cases/openmp").join(name)
+}
 
 /// Of the line that ends in this comment.
 fn place(comment: &str) -> String {
@@ -37,14 +44,15 @@ fn errors_name_the_variable_and_the_line(run: Run) {
         ("negative", "`cells[0:-count]` has a length of -8 bytes"),
         ("stride", "cannot update `cells[0:2:count]`: clang drops the stride"),
         ("subscript", "cannot update `cube[1][0:2][0:2]`: clang loses the place"),
+        ("beside", "cannot update `grid[0:2][0:2]`: clang loses a non-contiguous section that stands beside"),
         ("unmapped", "what `pointer` points to is not mapped"),
-        ("interop", "the `interop` construct is not supported"),
     ] {
         let failed = run(action, "");
         failed.fails(1, message);
         failed.fails(1, &format!("ptxkit: error: {}", place(action)));
         assert_eq!(failed.stdout, "started\n", "{action}");
     }
+    assert_eq!(run("accessible", "").succeeds(), "started\n0\n");
     run("fork", "").fails(1, "a child of fork() cannot use the device");
     run("shape", "LIBOMPTARGET_STACK_SIZE=99999999").fails(1, "it refuses LIBOMPTARGET_STACK_SIZE=99999999");
     run("shape", "OMP_NUM_TEAMS=many").fails(1, "OMP_NUM_TEAMS is `many`");
@@ -101,11 +109,98 @@ fn each_bit_has_its_lines(run: Run) {
     );
 }
 
+fn only_a_pool_hides_the_ends_of_a_mapping(run: Run) {
+    for action in ["stale", "beyond"] {
+        run(action, "").fails(1, place("adds").trim_end_matches(':'));
+    }
+    for (variables, allocations) in [("", 100), ("LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD=4096", 2)] {
+        let finished = run("often", &format!("LIBOMPTARGET_DEBUG=1 {variables}"));
+        assert_eq!(finished.stdout, "started\n1275\n");
+        assert_eq!(finished.stderr.matches("Asking the driver for").count(), allocations, "{variables}");
+    }
+}
+
+/// The pool is what a GPU has by default.
 #[test]
-fn a_requirement_that_cannot_be_met_is_named() {
+fn mappings_are_right_in_pooled_blocks() {
     let project = Project::new();
-    project.write("usm.c", "#pragma omp requires unified_shared_memory\nint main() {\n#pragma omp target\n;\n}\n");
-    project.ptxkit("run -fopenmp usm.c").fails(1, "usm.c:3:1: `requires unified_shared_memory` is not supported");
+    let mut command = project.ptxkit_command("run -fopenmp -fopenmp-extensions -O1 --check=all");
+    command.arg(case("map_clauses.c")).env("LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD", "1048576");
+    assert_eq!(finish(&mut command).succeeds(), "ok\n");
+}
+
+#[test]
+fn a_wild_pointer_is_an_error_under_unified_shared_memory() {
+    let (project, program) = (Project::new(), include_str!("../programs/unified.c"));
+    project.write("unified.c", program).ptxkit("cc -fopenmp -O1 unified.c -o unified").succeeds();
+    let line = format!("unified.c:{}", program.lines().position(|line| line.ends_with("// writes")).unwrap() + 1);
+    for engine in ["interpreter", "jit"] {
+        let run = |action| finish(project.command(project.path("unified")).arg(action).env("PTXKIT_ENGINE", engine));
+        assert_eq!(run("good").succeeds(), "started\n63\n");
+        for action in ["null", "constant", "protected", "unmapped", "early", "overrun"] {
+            let failed = run(action);
+            failed.fails(1, "the target region failed: an illegal memory access");
+            assert!(failed.stderr.contains(&line) && failed.stdout == "started\n", "{action}: {}", failed.stderr);
+        }
+        run("file").fails(1, "which has no file behind it");
+    }
+    // Without the list of its mappings, the CPU device is a board that cannot reach pageable memory.
+    let no_list = r#"
+        #include <fcntl.h>
+        #include <string.h>
+        int open64(const char *path, int flags, int mode) {
+          return openat(AT_FDCWD, strcmp(path, "/proc/self/maps") ? path : "", flags, mode);
+        }"#;
+    project.write("no_list.c", no_list).ptxkit("cc -shared -fPIC no_list.c -o no_list.so").succeeds();
+    finish(project.command(project.path("unified")).arg("good").env("LD_PRELOAD", "./no_list.so"))
+        .fails(1, "`requires unified_shared_memory` needs a device that can reach pageable memory");
+
+    assert_eq!(project.ptxkit("exec --check ./unified good").succeeds(), "started\n63\n");
+    for (action, finding) in [("race", "in the host's memory"), ("unmapped", &line), ("overrun", "out of bounds")] {
+        project.ptxkit(&format!("exec --check ./unified {action}")).fails(FOUND.into(), finding);
+    }
+}
+
+/// `dlopen` holds the dynamic loader's lock meanwhile, which the JIT and each new thread may want.
+#[test]
+fn a_constructor_that_dlopen_runs_may_wait_for_the_device() {
+    let project = Project::new();
+    let regions = r#"
+        #include <stdio.h>
+        __attribute__((constructor)) static void prepare(void) {
+          int value = 1;
+          #pragma omp target map(value) nowait
+          value += 2;
+          #pragma omp taskwait
+          printf("%d ", value);
+        }"#;
+    let kernels = r#"
+        #include <cstdio>
+        __global__ void count(int *total) { atomicAdd(total, 1); }
+        static int prepared = [] {
+          int *total;
+          cudaMallocManaged(&total, sizeof *total);
+          *total = 0;
+          count<<<64, 32>>>(total);
+          cudaLaunchHostFunc(0, [](void *total) { ++*(int *)total; }, total);
+          cudaDeviceSynchronize();
+          return printf("%d ", *total);
+        }();"#;
+    let program = r#"
+        #include <dlfcn.h>
+        #include <unistd.h>
+        int main(int count, char **argv) { return alarm(120), !dlopen(argv[1], RTLD_NOW); }"#;
+    project.write("regions.c", regions).write("kernels.cu", kernels).write("main.c", program);
+    project.ptxkit("cc -fopenmp -O1 -shared -fPIC regions.c -o regions.so").succeeds();
+    project.ptxkit("cc -shared -fPIC kernels.cu -o kernels.so").succeeds();
+    project.ptxkit("cc main.c -o main").succeeds();
+    for (library, expected) in [("./regions.so", "3 "), ("./kernels.so", "2049 ")] {
+        // The second finds in the cache what the first has compiled.
+        for engine in ["jit", "auto"] {
+            let finished = finish(project.command(project.path("main")).arg(library).env("PTXKIT_ENGINE", engine));
+            assert_eq!(finished.succeeds(), expected, "{engine}");
+        }
+    }
 }
 
 #[test]
@@ -155,10 +250,10 @@ fn a_destructor_may_be_the_first_to_use_the_device() {
 #[test]
 fn the_routines_serve_several_devices() {
     let project = Project::new();
-    let case = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../cases/openmp/routines.c");
     let mut command = project.ptxkit_command("run -fopenmp -O1");
     assert_eq!(
-        finish(command.arg(case).env("PTXKIT_CPU_DEVICES", "2").env("PTXKIT_ENGINE", "interpreter")).succeeds(),
+        finish(command.arg(case("routines.c")).env("PTXKIT_CPU_DEVICES", "2").env("PTXKIT_ENGINE", "interpreter"))
+            .succeeds(),
         "ok\n"
     );
 }

@@ -19,6 +19,11 @@ __attribute__((destructor(101))) static void at_the_very_end(void) {
   printf("%d\n", cell);
 }
 
+static void add_one(int *cell) {
+#pragma omp target is_device_ptr(cell)
+  ++*cell; // adds
+}
+
 int main(int count, char **argv) {
   int cells[8] = {0}, *pointer = cells, *nothing = NULL, result = 0, other = 0; // cells
   puts("started");
@@ -41,12 +46,29 @@ int main(int count, char **argv) {
   } else if (ASKED("subscript")) {
     int cube[2][4][4];
 #pragma omp target update to(cube[1][0:2][0:2]) // subscript
+  } else if (ASKED("beside")) {
+    struct { int one, other; } pair;
+    int grid[4][4];
+#pragma omp target update to(grid[0:2][0:2], pair.one, pair.other) // beside
   } else if (ASKED("unmapped")) {
 #pragma omp target // unmapped
     *pointer = 1;
-  } else if (ASKED("interop")) {
-    omp_interop_t object = omp_interop_none;
-#pragma omp interop init(targetsync : object) // interop
+  } else if (ASKED("accessible")) {
+    printf("%d\n", omp_target_is_accessible(cells, sizeof cells, 0));
+  } else if (ASKED("stale") || ASKED("beyond")) {
+#pragma omp target data map(pointer[0:7]) use_device_ptr(pointer)
+    {
+      nothing = pointer;
+      if (ASKED("beyond")) add_one(nothing + 7);
+    }
+#pragma omp target data map(pointer[0:7])
+    add_one(nothing);
+  } else if (ASKED("often")) {
+    for (int round = 0; round < 50; round++) {
+#pragma omp target map(pointer[0:1 + round % 8], result)
+      result += ++pointer[0];
+    }
+    printf("%d\n", result);
   } else if (ASKED("where")) {
 #pragma omp target map(from : result, other)
     result = omp_is_initial_device(), other = omp_get_device_num();

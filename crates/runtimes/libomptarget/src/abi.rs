@@ -152,12 +152,13 @@ pub struct KernelEnvironment {
 /// `__omp_rtl_device_environment`, which the host fills.
 #[repr(C)]
 pub struct DeviceEnvironment {
+    /// Unused by ptxkit's device runtime, and 0.
     pub debug_kind: u32,
     pub device_count: u32,
     pub device_number: u32,
     pub dynamic_shared_bytes: u32,
     pub clock_hertz: u64,
-    /// Pairs of a function's addresses on the host and on the device, sorted.
+    /// Pairs of the addresses on the host and on the device of a function, or of a slot of a virtual table, sorted.
     pub indirect_functions: Address,
     pub indirect_function_count: u64,
     pub resident_warps: u64,

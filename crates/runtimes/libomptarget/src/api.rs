@@ -10,6 +10,7 @@ macro_rules! versioned {
 
 mod construct;
 mod copy;
+mod interop;
 mod memory;
 mod movement;
 mod process;

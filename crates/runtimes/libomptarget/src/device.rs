@@ -1,5 +1,6 @@
 //! Device numbers, and starting a device on its first use.
 
+use std::ffi::CString;
 use std::process;
 use std::sync::OnceLock;
 
@@ -8,6 +9,7 @@ use parking_lot::Mutex;
 use ptxkit_cuapi::Driver;
 use ptxkit_cuda_abi::{Context, Stream, device_attribute, limit};
 
+use crate::pool::{Pool, USUAL_LARGEST_BLOCK};
 use crate::release::Releaser;
 use crate::report::debug;
 use crate::settings::settings;
@@ -20,6 +22,7 @@ pub struct Device {
     pub context: Context,
     pub capacity: Capacity,
     pub idle_streams: Mutex<Vec<Stream>>,
+    pub pool: Pool,
     pub releaser: Releaser,
     /// The process that started the device. A child of `fork` has none of the driver's threads.
     process: u32,
@@ -27,6 +30,38 @@ pub struct Device {
 
 pub fn driver() -> Result<&'static Driver> {
     Driver::shared().map_err(|error| anyhow!("{error}"))
+}
+
+/// Loads the driver, and does now all that needs the dynamic loader's lock. A constructor that `dlopen` runs holds that
+/// lock, and may wait for a region on one of libomp's threads. If there is no driver, the first construct will say so.
+pub fn load_driver() {
+    if let Ok(driver) = driver() {
+        driver.symbols().look_up_all();
+        largest_pooled_block(driver);
+    }
+}
+
+/// A driver that checks each access against its allocations could not see the ends of a mapping in a pooled block.
+fn largest_pooled_block(driver: &Driver) -> usize {
+    static BYTES: OnceLock<usize> = OnceLock::new();
+    *BYTES.get_or_init(|| settings().pooled_bytes.unwrap_or(if driver.is_ours() { 0 } else { USUAL_LARGEST_BLOCK }))
+}
+
+/// A name for each device that is the same in every process, and last the host's.
+pub fn uids() -> Result<&'static [CString]> {
+    static UIDS: OnceLock<Vec<CString>> = OnceLock::new();
+    if let Some(uids) = UIDS.get() {
+        return Ok(uids);
+    }
+    let uid = |number| {
+        let driver = driver()?;
+        let uuid = u128::from_be_bytes(driver.device_uuid(driver.device(number)?)?);
+        let digits = format!("{uuid:032x}");
+        // The form in which `nvidia-smi -L` shows it.
+        Ok(CString::new(format!("GPU-{}", [0..8, 8..12, 12..16, 16..20, 20..32].map(|part| &digits[part]).join("-")))?)
+    };
+    let uids = (0..count()?).map(uid).chain([Ok(c"HOST".to_owned())]).collect::<Result<_>>()?;
+    Ok(UIDS.get_or_init(|| uids))
 }
 
 /// The number of devices, which is also the host's number.
@@ -93,8 +128,9 @@ impl Device {
             let Some(bytes) = bytes else { continue };
             driver.set_limit(limit, bytes).with_context(|| format!("it refuses {name}={bytes}"))?;
         }
-        let releaser = Releaser::new(driver.memory_info()?.1);
+        let (_, device_bytes) = driver.memory_info()?;
+        let (pool, releaser) = (Pool::new(largest_pooled_block(driver), device_bytes), Releaser::new(device_bytes));
         displaced.map(|context| driver.set_current_context(context)).transpose()?;
-        Ok(Self { number, context, capacity, idle_streams: Mutex::default(), releaser, process: process::id() })
+        Ok(Self { number, context, capacity, idle_streams: Mutex::default(), pool, releaser, process: process::id() })
     }
 }

@@ -14,7 +14,7 @@ const LONG_VERSION: u16 = 1;
 /// A long entry's kind. CUDA and HIP objects that clang's new driver made have entries in the same section.
 const OPENMP: u16 = 1;
 
-/// A kernel, a variable, a function that may be called through a pointer, or a `requires` directive.
+/// A kernel, a variable, a function that may be called through a pointer, a virtual table or a `requires` directive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct OffloadEntry {
     pub host: Address,
@@ -29,6 +29,8 @@ impl OffloadEntry {
     pub const INDIRECT: u32 = 8;
     /// The entry's `data` has [`requirement`](crate::abi::requirement)s.
     pub const REQUIRES: u32 = 0x10;
+    /// Since clang 22: a class's virtual table.
+    pub const VIRTUAL_TABLE: u32 = 0x20;
 }
 
 /// The OpenMP entries of a section.

@@ -14,11 +14,18 @@ use rustc_hash::FxHashMap;
 
 use crate::abi::{Descriptor, requirement};
 use crate::entries::{self, OffloadEntry};
+use crate::item::POINTER_BYTES;
 use crate::report::debug;
+
+/// Device code reaches a `declare target link` variable through a pointer whose name ends like this. Under unified
+/// shared memory it reaches every declared variable that way.
+const REFERENCE_SUFFIX: &[u8] = b"_decl_tgt_ref_ptr";
 
 /// In the order of their arrival, with the address of the descriptor.
 static IMAGES: Mutex<Vec<(usize, Arc<Image>)>> = Mutex::new(Vec::new());
 static CHANGES: AtomicU64 = AtomicU64::new(0);
+/// Once an image has required unified shared memory, the process has it for good.
+static NEED_UNIFIED_MEMORY: AtomicBool = AtomicBool::new(false);
 static IS_EXITING: AtomicBool = AtomicBool::new(false);
 
 #[derive(Default)]
@@ -30,6 +37,8 @@ pub struct Image {
     pub variables: Vec<Symbol>,
     /// Each names a device variable that holds the function's address.
     pub indirect_functions: Vec<Symbol>,
+    /// Each names a device variable that holds the table's address.
+    pub virtual_tables: Vec<Symbol>,
     requirements: u32,
 }
 
@@ -37,6 +46,8 @@ pub struct Symbol {
     pub host: Address,
     pub size: u64,
     pub name: CString,
+    /// For a variable that is the reference to another, the address of that one.
+    pub referent: Option<Address>,
 }
 
 /// # Safety
@@ -45,6 +56,7 @@ pub unsafe fn register(descriptor: &Descriptor) -> Result<()> {
     // SAFETY: the contract above.
     let image = unsafe { Image::copy_of(descriptor) }?;
     debug!("Registered an image with {} kernels and {} variables", image.kernels.len(), image.variables.len());
+    NEED_UNIFIED_MEMORY.fetch_or(image.requirements & requirement::UNIFIED_SHARED_MEMORY != 0, Ordering::Relaxed);
     IMAGES.lock().push((std::ptr::from_ref(descriptor).addr(), Arc::new(image)));
     CHANGES.fetch_add(1, Ordering::Release);
     Ok(())
@@ -73,17 +85,16 @@ pub fn changes() -> u64 {
     CHANGES.load(Ordering::Acquire)
 }
 
+pub fn need_unified_memory() -> bool {
+    NEED_UNIFIED_MEMORY.load(Ordering::Relaxed)
+}
+
 pub fn registered() -> Vec<Arc<Image>> {
     IMAGES.lock().iter().map(|(_, image)| Arc::clone(image)).collect()
 }
 
 impl Image {
     pub fn check_requirements(&self) -> Result<()> {
-        if self.requirements & requirement::UNIFIED_SHARED_MEMORY != 0 {
-            bail!(
-                "`requires unified_shared_memory` is not supported; map the data, or use llvm_omp_target_alloc_shared"
-            );
-        }
         ensure!(self.requirements & requirement::REVERSE_OFFLOAD == 0, "`requires reverse_offload` is not supported");
         Ok(())
     }
@@ -114,12 +125,15 @@ impl Image {
             } else if host != 0 {
                 // SAFETY: the contract above.
                 let name = ptxkit_ptx::c_spelling(unsafe { CStr::from_ptr(name) });
+                let is_reference = size == POINTER_BYTES && name.as_bytes().ends_with(REFERENCE_SUFFIX);
+                // SAFETY: the contract above; such a variable is a pointer.
+                let read = || unsafe { std::ptr::with_exposed_provenance::<Address>(host as usize).read() };
+                let symbol = Symbol { host, size, name, referent: is_reference.then(read) };
                 match size {
-                    0 => drop(image.kernels.insert(host, name)),
-                    _ if flags & OffloadEntry::INDIRECT != 0 => {
-                        image.indirect_functions.push(Symbol { host, size, name })
-                    }
-                    _ => image.variables.push(Symbol { host, size, name }),
+                    0 => drop(image.kernels.insert(host, symbol.name)),
+                    _ if flags & OffloadEntry::INDIRECT != 0 => image.indirect_functions.push(symbol),
+                    _ if flags & OffloadEntry::VIRTUAL_TABLE != 0 => image.virtual_tables.push(symbol),
+                    _ => image.variables.push(symbol),
                 }
             }
         }

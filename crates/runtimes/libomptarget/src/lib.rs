@@ -1,4 +1,4 @@
-//! `libomptarget.so.19.1`: what the host code of clang 19 to 22 calls for OpenMP offload, as a thin client of the driver API.
+//! `libomptarget.so.19.1`: what clang 19 to 22 call on the host for OpenMP offload, as a client of the driver API.
 //!
 //! Programs register their device code ([`image`]), which a [`device`] loads on first use ([`module`]). The clauses of
 //! a construct become a list of items ([`item`]). These change the device's [`table`] and move data ([`mapping`]), and
@@ -17,6 +17,7 @@ mod item;
 mod libomp;
 mod mapping;
 mod module;
+mod pool;
 mod reference;
 mod region;
 mod release;
@@ -30,3 +31,4 @@ mod state;
 mod storage;
 mod table;
 mod transfer;
+mod unified;

@@ -1,4 +1,4 @@
-//! What this library asks of the host's OpenMP runtime: the default device, and tasks.
+//! What this library asks of the host's OpenMP runtime: the default device, tasks and dependences.
 //!
 //! The program links libomp, so its functions are looked up there and building this library does not need it.
 
@@ -17,6 +17,8 @@ struct Functions {
     new_target_task: unsafe extern "C" fn(*const Ident, i32, i32, usize, usize, TaskRoutine, i64) -> *mut Task,
     /// Takes the thread, the task and two counted lists.
     submit_task: unsafe extern "C" fn(*const Ident, i32, *mut Task, i32, *mut Dependence, i32, *mut c_void) -> i32,
+    /// Takes the thread and two counted lists.
+    wait_for_dependences: unsafe extern "C" fn(*const Ident, i32, i32, *mut Dependence, i32, *mut c_void),
 }
 
 type TaskRoutine = unsafe extern "C" fn(i32, *mut Task) -> i32;
@@ -62,6 +64,28 @@ pub unsafe fn spawn(objects: &[*const Dependence], work: impl FnOnce() + Send + 
     Ok(())
 }
 
+/// Waits for the tasks that a construct with these dependences would follow.
+///
+/// # Safety
+/// The list has `count` elements.
+pub unsafe fn wait_for(count: i32, dependences: *mut Dependence) -> Result<()> {
+    if count > 0 {
+        let functions = functions()?;
+        // SAFETY: the contract above.
+        unsafe {
+            let thread = (functions.thread_number)(null());
+            (functions.wait_for_dependences)(null(), thread, count, dependences, 0, null_mut());
+        }
+    }
+    Ok(())
+}
+
+/// Looks libomp's functions up now, so that later calls need not wait for the dynamic loader's lock.
+pub fn look_up() {
+    // The first call that needs one looks again, and says if it is missing.
+    let _ = functions();
+}
+
 unsafe extern "C" fn run(_thread: i32, task: *mut Task) -> i32 {
     // SAFETY: `spawn` put the work there, and libomp runs a task once.
     let work = unsafe { (*task).shared.read() };
@@ -70,7 +94,7 @@ unsafe extern "C" fn run(_thread: i32, task: *mut Task) -> i32 {
 }
 
 fn functions() -> Result<&'static Functions> {
-    static FUNCTIONS: OnceLock<Option<Functions>> = OnceLock::new();
+    static FUNCTIONS: OnceLock<Functions> = OnceLock::new();
     // SAFETY: each field has its function's type.
     let find = || unsafe {
         Some(Functions {
@@ -78,9 +102,11 @@ fn functions() -> Result<&'static Functions> {
             thread_number: function(c"__kmpc_global_thread_num")?,
             new_target_task: function(c"__kmpc_omp_target_task_alloc")?,
             submit_task: function(c"__kmpc_omp_task_with_deps")?,
+            wait_for_dependences: function(c"__kmpc_omp_wait_deps")?,
         })
     };
-    FUNCTIONS.get_or_init(find).as_ref().context("the program is not linked to LLVM's OpenMP runtime, libomp")
+    let known = FUNCTIONS.get().or_else(|| find().map(|found| FUNCTIONS.get_or_init(|| found)));
+    known.context("the program is not linked to LLVM's OpenMP runtime, libomp")
 }
 
 /// # Safety

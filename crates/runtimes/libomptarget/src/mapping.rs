@@ -16,7 +16,7 @@ use crate::session::Session;
 use crate::settings::settings;
 use crate::storage::Storage;
 use crate::table::{Count, Entry, Origin, Table};
-use crate::{section, transfer};
+use crate::{section, transfer, unified};
 
 /// Every allocation of the driver's is aligned to this.
 const DEVICE_ALIGNMENT: u64 = 256;
@@ -29,6 +29,10 @@ pub fn enter(session: &Session, table: &mut Table, storage: &Storage) -> Result<
     let (pointers, sized): (Vec<_>, Vec<_>) = pieces.iter().enumerate().partition(|(_, item)| item.size == 0);
     for (index, item) in sized.into_iter().chain(pointers) {
         let host = item.host()?;
+        if table.is_unified && table.find(host.clone()).is_none() && !unified::wants_copy(table, item, attachments) {
+            debug!("{} stays in the host's memory", item.label.item());
+            continue;
+        }
         let entry = match find(table, item, "map type")? {
             Some(entry) => {
                 if !item.is(MapType::IMPLICIT) {
@@ -125,7 +129,16 @@ pub fn exit(session: &Session, table: &mut Table, storage: &Storage) -> Result<V
             "Removing map entry with HstPtrBegin={host}, TgtPtrBegin={device}, Size={size}, Name={name}"
         );
         if let Some(Entry { origin: Origin::Clause { allocation }, .. }) = table.remove(start) {
-            allocations.push(Allocation { address: allocation, size: size as usize });
+            allocations.push(allocation);
+        }
+    }
+    if table.is_unified {
+        // A pointer that outlasts its pointee's copy leads to the host's storage again.
+        for item in storage.pieces.iter().filter(|item| item.is(MapType::POINTEE)).chain(&storage.attachments) {
+            let is_attached = table.find_byte(item.base).is_some_and(|entry| entry.attached.contains_key(&item.base));
+            if is_attached && table.find_byte(item.start).is_none() {
+                attach(session, table, item.base, item.origin())?;
+            }
         }
     }
     Ok(allocations)
@@ -133,6 +146,9 @@ pub fn exit(session: &Session, table: &mut Table, storage: &Storage) -> Result<V
 
 pub fn update(session: &Session, table: &mut Table, items: &[Item]) -> Result<()> {
     for whole in items.iter().filter(|item| item.is(MapType::TO | MapType::FROM)) {
+        if table.is_unified && !table.has_mappings() && table.find_byte(whole.base).is_none() {
+            continue;
+        }
         // A mapper takes adjacent elements, so it runs once for each run of them.
         for run in section::runs(whole, items, table)? {
             for item in whole.part(run).components().iter().filter(|item| item.is(MapType::TO | MapType::FROM)) {
@@ -173,8 +189,9 @@ pub fn attach(session: &Session, table: &mut Table, pointer: Address, value: Add
 }
 
 fn find<'a>(table: &'a mut Table, item: &Item, modifier: &str) -> Result<Option<&'a mut Entry>> {
+    let must_exist = item.is(MapType::PRESENT) && !table.is_unified;
     let entry = table.find(item.host()?);
-    if entry.is_none() && item.is(MapType::PRESENT) {
+    if entry.is_none() && must_exist {
         bail!(
             "{} is not present: device mapping required by 'present' {modifier} modifier does not exist for host \
              address {} ({} bytes)",
@@ -212,7 +229,7 @@ fn create(session: &Session, item: &Item, spans_members: bool) -> Result<Entry> 
     let padding = host.start % alignment;
     let allocation = session.allocate((padding + item.size as u64) as usize);
     let allocation = allocation.with_context(|| format!("cannot map {source} ({} bytes)", item.size))?;
-    let mut entry = Entry::new(host, allocation + padding, Origin::Clause { allocation }, source);
+    let mut entry = Entry::new(host, allocation.address + padding, Origin::Clause { allocation }, source);
     entry.base = base;
     entry.retain(item.count());
     info!(
@@ -222,7 +239,7 @@ fn create(session: &Session, item: &Item, spans_members: bool) -> Result<Entry> 
          DynRefCount={}, HoldRefCount={}, Name={}",
         Hex(base),
         Hex(item.start),
-        Hex(allocation),
+        Hex(allocation.address),
         Hex(entry.device),
         item.size,
         entry.count(Count::Dynamic),

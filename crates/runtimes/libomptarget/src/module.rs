@@ -9,14 +9,15 @@ use ptxkit_cuda_abi::{Address, Error, Function, LaunchShape, function_attribute}
 use rustc_hash::FxHashMap;
 
 use crate::abi::{DeviceEnvironment, KernelEnvironment};
-use crate::device;
 use crate::image::{Image, Symbol};
+use crate::item::POINTER_BYTES;
 use crate::report::{Hex, debug};
 use crate::session::Session;
 use crate::settings::settings;
 use crate::shape::{Limits, Mode};
 use crate::source::Source;
 use crate::table::{Entry, Origin, Table};
+use crate::{device, mapping};
 
 const CONSTRUCTORS: &CStr = c"nvptx$device$init";
 const DESTRUCTORS: &CStr = c"nvptx$device$fini";
@@ -52,15 +53,24 @@ impl Module {
         let mut module = Self { image, handle, kernels, destructors: None, indirect_functions: None };
 
         for variable in &module.image.variables {
-            module.declare(table, variable, variable.size, module.address_of(session, variable)?);
+            module.declare(table, variable, variable.size, module.address_of(session, variable, variable.size)?);
         }
+        module.refer_to_host(session, table)?;
         let mut functions = Vec::new();
         for function in &module.image.indirect_functions {
             // SAFETY: any bits are an address.
-            let on_device = unsafe { session.read(module.address_of(session, function)?) }?;
+            let on_device = unsafe { session.read(module.address_of(session, function, POINTER_BYTES)?) }?;
             // So that a pointer to the function is translated like any other.
             module.declare(table, function, 1, on_device);
             functions.push([function.host, on_device]);
+        }
+        for virtual_table in &module.image.virtual_tables {
+            // SAFETY: any bits are an address.
+            let on_device: Address =
+                unsafe { session.read(module.address_of(session, virtual_table, POINTER_BYTES)?) }?;
+            // An object that the host has made may point to any of its slots.
+            let slots = (0..virtual_table.size).step_by(POINTER_BYTES as usize);
+            functions.extend(slots.map(|offset| [virtual_table.host + offset, on_device + offset]));
         }
         module.describe_device(session, functions)?;
 
@@ -101,11 +111,23 @@ impl Module {
         Ok(Some(Arc::clone(kernel)))
     }
 
-    fn address_of(&self, session: &Session, symbol: &Symbol) -> Result<Address> {
+    /// Under unified shared memory, points each reference that no mapping has attached at the host's variable.
+    pub fn refer_to_host(&self, session: &Session, table: &mut Table) -> Result<()> {
+        for &Symbol { host, referent, .. } in &self.image.variables {
+            let is_unset = table.is_unified && table.find_byte(host).is_some_and(|entry| entry.attached.is_empty());
+            referent
+                .filter(|_| is_unset)
+                .map(|referent| mapping::attach(session, table, host, referent))
+                .transpose()?;
+        }
+        Ok(())
+    }
+
+    fn address_of(&self, session: &Session, symbol: &Symbol, least_size: u64) -> Result<Address> {
         let name = symbol.name.to_string_lossy();
         let (address, size) = optional(session.driver.variable(self.handle, &symbol.name))?
             .with_context(|| format!("`{name}` is declared for the target, but the device code does not define it"))?;
-        ensure!(size as u64 >= symbol.size, "`{name}` has {} bytes on the host and {size} on the device", symbol.size);
+        ensure!(size as u64 >= least_size, "`{name}` has {least_size} bytes on the host and {size} on the device");
         Ok(address)
     }
 
@@ -123,13 +145,14 @@ impl Module {
         let Some((address, _)) = variable else { return Ok(()) };
         if !functions.is_empty() {
             functions.sort_unstable();
+            functions.dedup();
             let list = session.driver.allocate(size_of_val(&*functions))?;
             self.indirect_functions = Some(list);
             session.write(list, &*functions)?;
         }
         let capacity = session.device.capacity;
         let environment = DeviceEnvironment {
-            debug_kind: settings().device_debug,
+            debug_kind: 0,
             device_count: device::count()? as u32,
             device_number: session.number() as u32,
             dynamic_shared_bytes: settings().dynamic_shared_bytes,

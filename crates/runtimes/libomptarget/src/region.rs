@@ -32,8 +32,11 @@ pub fn run<'a>(session: &'a Session, region: Address, request: &KernelArguments,
     let mut state = session.lock()?;
     let kernel = find_kernel(session, &mut state, region)?;
     mapping::enter(session, &mut state.table, &storage)?;
-    // Another thread may map what such a pointer points to, and that reference is not this region's to release.
-    storage.pieces.retain(|item| item.size != 0 || state.table.find(item.start..item.start).is_some());
+    // Another thread may map what has no entry now, and that reference is not this region's to release.
+    let is_unified = state.table.is_unified;
+    storage
+        .pieces
+        .retain(|item| item.size != 0 && !is_unified || item.host().is_ok_and(|host| state.table.find(host).is_some()));
     let mut arguments = Arguments::new(session, &kernel)?;
     arguments.add(session, &mut state.table, items)?;
     drop(state);
@@ -47,7 +50,7 @@ pub fn run<'a>(session: &'a Session, region: Address, request: &KernelArguments,
     );
     // SAFETY: clang gives the kernel a parameter for the launch environment and for each item that it marks as one.
     unsafe { session.run(kernel.function, shape, &arguments.values) }
-        .map_err(|error| arguments.explain(error, shape))?;
+        .map_err(|error| arguments.explain(error, shape, is_unified))?;
 
     let allocations = mapping::exit(session, &mut session.lock()?.table, &storage)?;
     Ok(session.release(&allocations)?)
@@ -104,9 +107,9 @@ impl<'a> Arguments<'a> {
             let buffer = session.buffer(REDUCTION_OFFSET + kernel.reduction_bytes);
             let buffer =
                 buffer.with_context(|| format!("cannot allocate {} bytes to reduce in", kernel.reduction_bytes))?;
-            let reduction_buffer = buffer.address + REDUCTION_OFFSET as u64;
-            session.write(buffer.address, &LaunchEnvironment { reduction_counters: [0; 2], reduction_buffer })?;
-            arguments.values[0] = buffer.address;
+            let reduction_buffer = buffer.address() + REDUCTION_OFFSET as u64;
+            session.write(buffer.address(), &LaunchEnvironment { reduction_counters: [0; 2], reduction_buffer })?;
+            arguments.values[0] = buffer.address();
             arguments.buffers.push(buffer);
         }
         Ok(arguments)
@@ -154,7 +157,7 @@ impl<'a> Arguments<'a> {
     fn private_copy(&mut self, session: &'a Session, item: &Item) -> Result<Address> {
         let (host, size) = (item.host()?, item.size as usize);
         let buffer = session.buffer(size)?;
-        let address = buffer.address;
+        let address = buffer.address();
         self.buffers.push(buffer);
         if item.is(MapType::TO) && size > 0 {
             transfer::announce_named(session, &item.label.item().name, &host, address, Direction::HostToDevice);
@@ -164,8 +167,9 @@ impl<'a> Arguments<'a> {
         Ok(address.wrapping_add(item.base.wrapping_sub(item.start)))
     }
 
-    fn explain(&self, error: Error, shape: LaunchShape) -> anyhow::Error {
+    fn explain(&self, error: Error, shape: LaunchShape, is_unified: bool) -> anyhow::Error {
         let hint = match error {
+            Error::ILLEGAL_ADDRESS if is_unified => String::new(),
             Error::ILLEGAL_ADDRESS => {
                 let suspects: Vec<_> = self.untranslated.iter().map(|item| item.label.item().to_string()).collect();
                 match &*suspects {

@@ -6,7 +6,7 @@ use ptxkit_cuapi::Driver;
 use ptxkit_cuda_abi::{Address, Result};
 
 /// An allocation of the driver's, which the host never touches.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Allocation {
     pub address: Address,
     pub size: usize,

@@ -8,14 +8,15 @@
 
 use std::ops::Range;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use ptxkit_cuda_abi::Address;
 
 use crate::abi::{Dimension, MapType};
 use crate::item::Item;
 use crate::table::Table;
 
-/// The most dimensions that a section has beyond those in its text. Without a text, a count above this is taken for the size in bytes that clang sometimes passes instead.
+/// The most dimensions that a section has beyond those in its text. Without a text, a count above this is taken for the
+/// size in bytes that clang sometimes passes instead.
 const MOST_UNNAMED_DIMENSIONS: i64 = 7;
 
 /// `count` places, `stride` bytes apart.
@@ -43,6 +44,10 @@ pub fn runs(item: &Item, items: &[Item], table: &mut Table) -> Result<impl Itera
     let brackets = brackets(&source.name);
     let layout = match item.kind.parent().and_then(|parent| items.get(parent)) {
         _ if !item.is(MapType::NON_CONTIGUOUS) => undescribed(item, &brackets),
+        // Before clang 22, any item of such a construct may be given a description in place of its start.
+        _ if items.iter().any(|it| it.is(MapType::MEMBER_OF) && !it.is(MapType::NON_CONTIGUOUS)) => {
+            Err(anyhow!(MISPLACED))
+        }
         Some(parent) => described_member(item, parent, &brackets, table),
         None => described(item, &brackets, table),
     };
@@ -71,12 +76,13 @@ fn undescribed(item: &Item, brackets: &[Bracket]) -> Result<Layout> {
     Ok((item.start, vec![Axis { count, stride: width.wrapping_mul(step) }], width))
 }
 
-const LOST_PLACE: &str = "clang loses the place of a non-contiguous section in a member or after a subscript; take it from a pointer of its own";
+const LOST_PLACE: &str = "clang loses the place of a non-contiguous section in a member or after a subscript; \
+                          take it from a pointer of its own";
+const MISPLACED: &str = "clang loses a non-contiguous section that stands beside a member of a structure; \
+                         give it a directive of its own";
 
 /// The dimensions of a non-contiguous item, of which the last stands for an element.
 fn dimensions<'a>(item: &Item<'a>, brackets: &[Bracket], table: &mut Table) -> Result<&'a [Dimension]> {
-    const MISPLACED: &str = "clang loses a non-contiguous section that stands beside a member of a structure; \
-                             give it a directive of its own";
     // An item that has lost its description starts at its data.
     ensure!(
         table.find_byte(item.start).is_none() && item.start.is_multiple_of(align_of::<Dimension>() as u64),

@@ -9,6 +9,7 @@ use ptxkit_cuda_abi::{Address, Context, Direction, Error, Function, LaunchShape,
 
 use crate::device::{self, Device};
 use crate::release::Allocation;
+use crate::report::debug;
 
 pub struct Session {
     pub device: &'static Device,
@@ -18,16 +19,10 @@ pub struct Session {
     _stays_on_its_thread: PhantomData<*const ()>,
 }
 
-/// Device memory that is freed with this value.
+/// Device memory that is released with this value.
 pub struct Buffer<'a> {
-    pub address: Address,
-    size: usize,
+    allocation: Allocation,
     session: &'a Session,
-}
-
-/// Allocates whole words, since an atomic update of a `char` or `short` is one of the word around it.
-pub fn allocate(driver: &Driver, size: usize) -> Result<Address> {
-    driver.allocate(size.max(1).checked_next_multiple_of(size_of::<u32>()).unwrap_or(size))
 }
 
 impl Session {
@@ -50,21 +45,38 @@ impl Session {
     }
 
     pub fn buffer(&self, size: usize) -> Result<Buffer<'_>> {
-        Ok(Buffer { address: self.allocate(size)?, size, session: self })
+        Ok(Buffer { allocation: self.allocate(size)?, session: self })
     }
 
     /// Allocates memory that goes back through [`Self::release`].
-    pub fn allocate(&self, size: usize) -> Result<Address> {
-        match allocate(self.driver, size) {
-            Err(Error::OUT_OF_MEMORY) => {
-                self.device.releaser.release_now(self.driver).and_then(|()| allocate(self.driver, size))
-            }
+    pub fn allocate(&self, size: usize) -> Result<Allocation> {
+        let size = self.device.pool.block_size(size);
+        self.device.pool.take(size).map_or_else(|| Ok(Allocation { address: self.allocate_anew(size)?, size }), Ok)
+    }
+
+    /// Allocates whole words, since an atomic update of a `char` or `short` is one of the word around it.
+    pub fn allocate_anew(&self, size: usize) -> Result<Address> {
+        debug!("Asking the driver for {size} bytes");
+        let size = size.max(1).checked_next_multiple_of(size_of::<u32>()).unwrap_or(size);
+        match self.driver.allocate(size) {
+            Err(Error::OUT_OF_MEMORY) => self.release_all().and_then(|()| self.driver.allocate(size)),
             outcome => outcome,
         }
     }
 
     pub fn release(&self, allocations: &[Allocation]) -> Result<()> {
-        self.device.releaser.release(self.driver, allocations)
+        let unwanted = Vec::from_iter(allocations.iter().copied().filter(|&it| !self.device.pool.keep(it)));
+        self.device.releaser.release(self.driver, &unwanted)
+    }
+
+    /// Frees the pool's idle blocks, unless that would wait for a kernel.
+    pub fn empty_pool(&self) -> Result<()> {
+        self.device.releaser.release(self.driver, &self.device.pool.drain())
+    }
+
+    /// Frees all the memory that no construct uses, even if that waits.
+    pub fn release_all(&self) -> Result<()> {
+        self.empty_pool().and_then(|()| self.device.releaser.release_now(self.driver))
     }
 
     /// # Safety
@@ -122,9 +134,15 @@ impl Drop for Session {
     }
 }
 
+impl Buffer<'_> {
+    pub fn address(&self) -> Address {
+        self.allocation.address
+    }
+}
+
 impl Drop for Buffer<'_> {
     fn drop(&mut self) {
         // Only a failed context refuses, and the next call reports that.
-        let _ = self.session.release(&[Allocation { address: self.address, size: self.size }]);
+        let _ = self.session.release(&[self.allocation]);
     }
 }

@@ -19,8 +19,9 @@ pub struct Settings {
     pub debug: bool,
     pub stack_bytes: Option<usize>,
     pub heap_bytes: Option<usize>,
+    /// The size of the largest block that the pool keeps.
+    pub pooled_bytes: Option<usize>,
     pub dynamic_shared_bytes: u32,
-    pub device_debug: u32,
 }
 
 pub fn settings() -> &'static Settings {
@@ -50,8 +51,8 @@ fn read() -> Result<Settings> {
         debug: number::<i64>("LIBOMPTARGET_DEBUG", NUMBER)?.is_some_and(|level| level != 0),
         stack_bytes: number("LIBOMPTARGET_STACK_SIZE", BYTES)?,
         heap_bytes: number("LIBOMPTARGET_HEAP_SIZE", BYTES)?,
+        pooled_bytes: number("LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD", BYTES)?,
         dynamic_shared_bytes: number("LIBOMPTARGET_SHARED_MEMORY_SIZE", BYTES)?.unwrap_or(0),
-        device_debug: number("LIBOMPTARGET_DEVICE_RTL_DEBUG", NUMBER)?.unwrap_or(0),
     })
 }
 

@@ -9,10 +9,10 @@ use anyhow::Result;
 use parking_lot::{Mutex, MutexGuard};
 
 use crate::device::{self, Device};
-use crate::image;
 use crate::module::Module;
 use crate::session::Session;
 use crate::table::Table;
+use crate::{image, unified};
 
 #[derive(Default)]
 pub struct State {
@@ -47,6 +47,10 @@ impl State {
     fn catch_up(&mut self, session: &Session) -> Result<()> {
         let images = image::registered();
         image::keep_at_exit();
+        if image::need_unified_memory() {
+            unified::require_access(session)?;
+            self.table.is_unified = true;
+        }
         let is_gone = |module: &mut Module| !images.iter().any(|image| Arc::ptr_eq(image, &module.image));
         let gone: Vec<_> = self.modules.extract_if(.., is_gone).collect();
         for module in gone.into_iter().rev() {
@@ -57,6 +61,7 @@ impl State {
                 self.modules.push(Module::load(session, image, &mut self.table)?);
             }
         }
-        Ok(())
+        // A later image may have brought unified shared memory to the earlier ones.
+        self.modules.iter().try_for_each(|module| module.refer_to_host(session, &mut self.table))
     }
 }

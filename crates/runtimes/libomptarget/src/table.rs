@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use ptxkit_cuda_abi::Address;
 
+use crate::release::Allocation;
 use crate::report::Hex;
 use crate::source::{Place, Source};
 
@@ -13,6 +14,8 @@ use crate::source::{Place, Source};
 #[derive(Default)]
 pub struct Table {
     by_start: BTreeMap<Address, Entry>,
+    /// Whether storage without an entry is its own counterpart, as under `requires unified_shared_memory`.
+    pub is_unified: bool,
 }
 
 pub struct Entry {
@@ -32,7 +35,7 @@ pub struct Entry {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
     /// A map clause. The entry owns the allocation, and goes when nothing refers to it.
-    Clause { allocation: Address },
+    Clause { allocation: Allocation },
     /// `declare target`, in this module.
     Declared(ptxkit_cuda_abi::Module),
     /// `omp_target_associate_ptr`.
@@ -80,6 +83,16 @@ impl Table {
 
     pub fn find_byte(&mut self, host: Address) -> Option<&mut Entry> {
         self.find(host..host.checked_add(1)?)
+    }
+
+    /// Whether any attached pointer has this value on the device.
+    pub fn has_pointer_to(&self, value: Address) -> bool {
+        self.by_start.values().any(|entry| entry.attached.values().any(|&attached| attached == value))
+    }
+
+    /// Whether any storage but that of `declare target` variables has a copy.
+    pub fn has_mappings(&self) -> bool {
+        self.by_start.values().any(|entry| !matches!(entry.origin, Origin::Declared(_)))
     }
 
     /// The lines of `LIBOMPTARGET_INFO=4`.
@@ -161,7 +174,8 @@ mod tests {
 
     fn entry(host: Range<Address>, base: Address) -> Entry {
         let device = 0x10000 + 2 * host.start;
-        Entry { base, ..Entry::new(host, device, Origin::Clause { allocation: device }, Source::named("a")) }
+        let allocation = Allocation { address: device, size: 100 };
+        Entry { base, ..Entry::new(host, device, Origin::Clause { allocation }, Source::named("a")) }
     }
 
     fn table() -> Table {

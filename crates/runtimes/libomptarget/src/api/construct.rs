@@ -11,7 +11,7 @@ use crate::item::{self, Item};
 use crate::report::{Topic, debug, info};
 use crate::session::Session;
 use crate::source::Label;
-use crate::{fatal, libomp, mapping, region, storage};
+use crate::{libomp, mapping, region, storage};
 
 /// Returns whether the construct was meant for a device. If it was and fails, the program ends.
 fn construct(
@@ -35,13 +35,19 @@ fn construct(
         }
         outcome.map(|()| true)
     };
-    or_die(on_device().map_err(|error: anyhow::Error| match place() {
-        place if place.is_known() => error.context(place),
-        _ => anyhow!("{error:#} (compile with -g to see names and lines)"),
-    }))
+    or_die(locate(ident, on_device()))
 }
 
-fn open(device: i64) -> Result<Option<Session>> {
+/// Puts the construct's place before an error.
+pub(super) fn locate<T>(ident: Option<&Ident>, result: Result<T>) -> Result<T> {
+    result.map_err(|error| match Label::of_construct(ident).construct() {
+        place if place.is_known() => error.context(place),
+        _ => anyhow!("{error:#} (compile with -g to see names and lines)"),
+    })
+}
+
+/// The device that a construct is given. `None` stands for the host.
+pub(super) fn open(device: i64) -> Result<Option<Session>> {
     const DEFAULT_DEVICE: i64 = -1;
     if device != DEFAULT_DEVICE {
         return Session::open(device);
@@ -158,21 +164,5 @@ pub unsafe extern "C" fn __tgt_mapper_num_components(components: *const c_void) 
     // SAFETY: as in `__tgt_push_mapper_component`.
     unsafe { &*components.cast::<Vec<Item>>() }.len() as i64
 }
-
-/// Only `init` can be reached, since `use` and `destroy` need the object that it would make.
-macro_rules! interop_constructs {
-    ($($name:ident),*) => {
-        $(
-            #[unsafe(no_mangle)]
-            pub extern "C" fn $name(ident: Option<&Ident>) {
-                let place = Label::of_construct(ident).construct();
-                fatal::die(&anyhow!("{place}: the `interop` construct is not supported"));
-            }
-        )*
-        versioned!($($name),*);
-    };
-}
-
-interop_constructs!(__tgt_interop_init, __tgt_interop_use, __tgt_interop_destroy);
 
 versioned!(__tgt_target_kernel, __tgt_push_mapper_component, __tgt_mapper_num_components);

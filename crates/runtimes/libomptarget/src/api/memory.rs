@@ -8,21 +8,31 @@ use ptxkit_cuda_abi::{Address, Error, attach_flag, host_memory_flag};
 
 use super::{FAILED, open, routine};
 use crate::report::Hex;
-use crate::session;
+use crate::session::Session;
 use crate::source::Source;
 use crate::table::{Entry, Origin};
+use crate::{image, unified};
 
 const REACHED_BY_ALL_DEVICES: u32 = host_memory_flag::PORTABLE | host_memory_flag::MAPPED;
 
-type Allocate = fn(&Driver, usize) -> ptxkit_cuda_abi::Result<Address>;
+type Allocate = fn(&Session, usize) -> ptxkit_cuda_abi::Result<Address>;
 type Free = unsafe fn(&Driver, Address) -> ptxkit_cuda_abi::Result<()>;
+
+/// Under unified shared memory, the host may touch what `omp_target_alloc` gives.
+fn allocate_for_program(session: &Session, size: usize) -> ptxkit_cuda_abi::Result<Address> {
+    if image::need_unified_memory() { allocate_shared(session, size) } else { session.allocate_anew(size) }
+}
+
+fn allocate_shared(session: &Session, size: usize) -> ptxkit_cuda_abi::Result<Address> {
+    session.driver.allocate_managed(size, attach_flag::GLOBAL)
+}
 
 fn allocate(size: usize, device: c_int, on_device: Allocate) -> Result<Address> {
     match open(device)? {
         _ if size == 0 => Ok(0),
         // SAFETY: it has no preconditions.
         None => Ok(unsafe { libc::malloc(size) }.expose_provenance() as Address),
-        Some(session) => match on_device(session.driver, size) {
+        Some(session) => match on_device(&session, size) {
             // Programs try sizes until one fits.
             Err(Error::OUT_OF_MEMORY) => Ok(0),
             allocated => Ok(allocated?),
@@ -65,12 +75,11 @@ macro_rules! allocators {
 }
 
 allocators! {
-    omp_target_alloc, omp_target_free => session::allocate, Driver::free;
-    llvm_omp_target_alloc_device, llvm_omp_target_free_device => session::allocate, Driver::free;
+    omp_target_alloc, omp_target_free => allocate_for_program, Driver::free;
+    llvm_omp_target_alloc_device, llvm_omp_target_free_device => Session::allocate_anew, Driver::free;
     llvm_omp_target_alloc_host, llvm_omp_target_free_host =>
-        |driver, size| driver.allocate_pinned(size, REACHED_BY_ALL_DEVICES), Driver::free_pinned;
-    llvm_omp_target_alloc_shared, llvm_omp_target_free_shared =>
-        |driver, size| driver.allocate_managed(size, attach_flag::GLOBAL), Driver::free;
+        |session, size| session.driver.allocate_pinned(size, REACHED_BY_ALL_DEVICES), Driver::free_pinned;
+    llvm_omp_target_alloc_shared, llvm_omp_target_free_shared => allocate_shared, Driver::free;
 }
 
 /// Pins host memory, and returns its address for the device.
@@ -102,7 +111,9 @@ pub extern "C" fn llvm_omp_target_dynamic_shared_alloc() -> Address {
 
 fn mapped_address(host: Address, device: c_int) -> Result<Address> {
     let Some(session) = open(device)? else { return Ok(host) };
-    Ok(session.lock()?.table.find_byte(host).map_or(0, |entry| entry.translate(host)))
+    let table = &mut session.lock()?.table;
+    let otherwise = if table.is_unified { host } else { 0 };
+    Ok(table.find_byte(host).map_or(otherwise, |entry| entry.translate(host)))
 }
 
 #[unsafe(no_mangle)]
@@ -123,7 +134,8 @@ pub extern "C" fn omp_target_is_accessible(start: Address, size: u64, device: c_
             let info = session.driver.pointer_info(address)?.filter(|info| info.on_device == address);
             Ok(info.is_some_and(|info| info.on_host != 0 || info.device_ordinal == device))
         };
-        Ok(reaches(start)? && reaches(start.saturating_add(size.saturating_sub(1)))?)
+        Ok(unified::is_pageable(&session, start, size)?
+            || reaches(start)? && reaches(start.saturating_add(size.saturating_sub(1)))?)
     });
     is_accessible.into()
 }

@@ -7,7 +7,8 @@ use ptxkit_cuda_abi::{Address, Direction};
 
 use super::open;
 use crate::section::{Axis, offsets};
-use crate::transfer;
+use crate::session::Session;
+use crate::{transfer, unified};
 
 /// Runs of `width` bytes, laid out on each side by its own axes.
 pub struct Transfer {
@@ -78,12 +79,12 @@ impl Transfer {
     /// The host memory that the copy names is valid.
     pub unsafe fn run(self) -> Result<()> {
         let size = self.width as usize;
-        let is_from_host = open(self.from.device)?.is_none();
-        let (session, direction) = match open(self.to.device)? {
+        let is_from_host = owner(self.from.device, self.from.start)?.is_none();
+        let (session, direction) = match owner(self.to.device, self.to.start)? {
             Some(session) => {
                 (Some(session), if is_from_host { Direction::HostToDevice } else { Direction::DeviceToDevice })
             }
-            None => (open(self.from.device)?, Direction::DeviceToHost),
+            None => (owner(self.from.device, self.from.start)?, Direction::DeviceToHost),
         };
         let starts = |side: Side| offsets(side.axes).map(move |offset| side.start.wrapping_add(offset));
         for (to, from) in starts(self.to).zip(starts(self.from)).take_while(|_| size > 0) {
@@ -115,13 +116,19 @@ impl Transfer {
 pub unsafe fn fill(start: Address, byte: u8, size: usize, device: c_int) -> Result<()> {
     // SAFETY: the contract above.
     unsafe {
-        match open(device)? {
+        match owner(device, start)? {
             _ if start == 0 || size == 0 => {}
             None => on_host(start).write_bytes(byte, size),
             Some(session) => session.driver.fill(start, byte, size, None).and_then(|()| session.settle())?,
         }
     }
     Ok(())
+}
+
+/// The device whose memory an address is in. Under unified shared memory a device's address may be the host's.
+fn owner(device: c_int, address: Address) -> Result<Option<Session>> {
+    let Some(session) = open(device)? else { return Ok(None) };
+    Ok((!unified::is_pageable(&session, address, 1)?).then_some(session))
 }
 
 fn on_host(address: Address) -> *mut u8 {
