@@ -1,5 +1,4 @@
 // A lastprivate variable gets the last iteration's value under every schedule, whichever thread runs that iteration.
-// declines: -O0 main_l17 main_l18 main_l19 main_l20 main_l21 main_l22 main_l23 main_l27
 #include <stdio.h>
 
 static int failures;

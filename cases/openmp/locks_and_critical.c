@@ -1,5 +1,4 @@
 // Mutual exclusion between the threads of a warp, between warps and between teams.
-// declines: -O0 main_l11
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 // Each iteration runs once for any shape, launches keep to their clauses, and host threads share a device.
 // flags: -fopenmp-extensions
-// declines: -O0 visit_l17 chunks_that_the_program_chose_l30
+// declines: -O0 visit_l17
 #include <omp.h>
 #include <ompx.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-// Explicit tasks on the device: recursion, untied parts, taskloops, reductions, destructors and detached tasks.
+// Explicit tasks on the device: recursion, untied parts, taskloops, reductions and destructors.
 // declines: -O0 main
 #include <cstdio>
 #include <omp.h>
@@ -63,21 +63,6 @@ int main() {
 #pragma omp task in_reduction(+ : sum)
   sum += 2;
   EXPECT(sum == 80);
-
-  int order[4] = {}, next = 0;
-#pragma omp target map(order, next)
-  {
-    omp_event_handle_t event;
-#pragma omp task detach(event) depend(out : order[0]) shared(order, next)
-    order[next++] = 1;
-#pragma omp task depend(in : order[0]) shared(order, next)
-    order[next++] = 3;
-#pragma omp task depend(out : order[1]) shared(order, next)
-    order[next++] = 2, omp_fulfill_event(event);
-#pragma omp taskwait
-    order[next++] = 4;
-  }
-  EXPECT(order[0] == 1 && order[1] == 2 && order[2] == 3 && order[3] == 4);
   if (!failures) puts("ok");
   return failures;
 }

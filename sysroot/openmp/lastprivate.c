@@ -3,6 +3,8 @@
 // In an SPMD kernel each thread has its own copy of a team's lastprivate variable, and only the thread that ran the last
 // iteration has the value. It notes its number in `last_thread`, which is in the team's memory.
 INLINE void __ptxkit1_note_last_thread(unsigned *last_thread, int is_last) {
+  // The team's earlier chunk had a last thread too.
+  barrier();
   if (is_last) *last_thread = thread_in_block();
 }
 

@@ -15,6 +15,12 @@ static PER_TEAM struct {
 } order;
 extern void *__attribute__((address_space(3))) __ptxkit_arguments[];
 
+// Field by field, so that the optimiser drops those that no region reads.
+#define COPY_CONTROLS(to, from)                                                                                        \
+  (to.allocator = from.allocator, to.threads = from.threads, to.schedule = from.schedule,                              \
+   to.chunk_size = from.chunk_size, to.default_device = from.default_device, to.is_dynamic = from.is_dynamic,          \
+   to.forbids_active_levels = from.forbids_active_levels)
+
 // The start of clang's kernel environment.
 typedef struct {
   uint8_t uses_state_machine, may_nest, mode;
@@ -53,16 +59,18 @@ static INLINE void join_region(unsigned number, unsigned size) {
   self->is_loop_serial = false, self->task = self->unfinished = NULL, self->task_reduction_count = 0;
 }
 
-// A worker waits here. It returns the number of a region that has this thread in it, or 0 at the kernel's end.
+// A worker waits here for the number of the next region, or 0 at the kernel's end.
 INLINE int __ptxkit_await_region(void) {
-  for (;; await_end_of_region()) {
-    meet_block(false);
-    if (order.region == 0) return 0;
-    if (thread_in_block() < order.size) break;
-  }
-  self->mode = GENERIC, self->level = 0, self->controls = order.controls;
-  join_region(thread_in_block(), order.size);
+  meet_block(false);
   return order.region;
+}
+
+// Returns whether the region has this worker in it. All of them then leave it.
+INLINE int __ptxkit_enter_region(void) {
+  self->mode = GENERIC, self->level = 0;
+  COPY_CONTROLS(self->controls, order.controls);
+  join_region(thread_in_block(), order.size);
+  return self->number < self->size;
 }
 
 INLINE void __ptxkit_leave_region(void) { finish_tasks(), await_end_of_region(); }
@@ -77,8 +85,9 @@ static INLINE unsigned size_of_region(int condition, int wanted) {
 }
 
 static INLINE void hand_to_workers(const Region *region, unsigned size, void **arguments, int64_t count) {
-  order.region = region->number, order.size = size, order.controls = self->controls;
-  for (int64_t i = 0; i < count; i++) __ptxkit_arguments[i] = arguments[i];
+  order.region = region->number, order.size = size;
+  COPY_CONTROLS(order.controls, self->controls);
+  __builtin_memcpy((void *)__ptxkit_arguments, arguments, count * sizeof *arguments);
   meet_block(false);
   await_end_of_region();
 }

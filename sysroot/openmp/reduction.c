@@ -2,16 +2,19 @@
 // shape gives the same bits. A `list` has the addresses of a thread's private copies, and clang writes the functions that
 // work on it. The one thread that gets 1 back adds its copies to the original variables.
 
-// Fetches the list of the lane that is `distance` further on. Lanes below that distance combine it, and others copy it.
+// Fetches the list of the lane that is `distance` further on, and may combine it with this one.
 typedef void Shuffle(void *list, int16_t lane, int16_t distance, int16_t algorithm);
 // Moves the list of each warp's first lane to the lanes of the first warp. It has barriers.
 typedef void Gather(void *list, int warps);
 // Copies or combines between a list and one record of the teams' buffer.
 typedef void Exchange(void *records, int index, void *list);
 
-enum { ADJACENT_LANES = 1 };
+// Two of the algorithms of a Shuffle.
+enum { COMBINE = 0, KEEP_OWN = 3 };
 
 INLINE int32_t __kmpc_shuffle_int32(int32_t value, int16_t distance, int16_t width) {
+  // A constant set of lanes is faster on both devices.
+  if (self->size % WARP_SIZE == 0) return __nvvm_shfl_sync_down_i32(-1, value, distance, WARP_SIZE - 1);
   return __nvvm_shfl_sync_down_i32(lanes_of_region(), value, distance, WARP_SIZE - 1);
 }
 
@@ -20,22 +23,31 @@ INLINE int64_t __kmpc_shuffle_int64(int64_t value, int16_t distance, int16_t wid
   return high << 32 | (uint32_t)__kmpc_shuffle_int32(value, distance, width);
 }
 
-// Combines the lists of the first `lanes` of this warp in its first.
-static INLINE void reduce_warp(void *list, Shuffle shuffle, unsigned lanes) {
+// Combines the lists of the block's first `threads` in the first lane of each warp.
+static INLINE void reduce_warps(void *list, Shuffle shuffle, unsigned threads) {
 #pragma nounroll
-  for (; lanes > 1; lanes -= lanes / 2) {
-    [[clang::always_inline]] shuffle(list, thread_in_block() % WARP_SIZE, lanes / 2, ADJACENT_LANES);
+  for (unsigned distance = 1; distance < MIN(threads, WARP_SIZE); distance *= 2) {
+    bool has_partner = thread_in_block() % (2 * distance) == 0 && thread_in_block() + distance < threads;
+    [[clang::always_inline]] shuffle(list, 0, distance, has_partner ? COMBINE : KEEP_OWN);
   }
 }
 
 INLINE int __kmpc_nvptx_parallel_reduce_nowait_v2(void *place, size_t size, void *list, Shuffle shuffle, Gather gather) {
   finish_tasks();
   if (self->size == 1) return 1;
-  reduce_warp(list, shuffle, __builtin_popcount(lanes_of_region()));
+  // Constant distances are faster, and are worth five copies of the code for a few scalars.
+  if (self->size % WARP_SIZE == 0 && size <= 16) {
+#pragma unroll
+    for (unsigned distance = WARP_SIZE / 2; distance > 0; distance /= 2) {
+      [[clang::always_inline]] shuffle(list, 0, distance, COMBINE);
+    }
+  } else {
+    reduce_warps(list, shuffle, self->size);
+  }
   if (self->size > WARP_SIZE) {
     unsigned warps = (self->size + WARP_SIZE - 1) / WARP_SIZE;
     [[clang::always_inline]] gather(list, warps);
-    if (self->number < WARP_SIZE) reduce_warp(list, shuffle, warps);
+    if (self->number < WARP_SIZE) reduce_warps(list, shuffle, warps);
   }
   return self->number == 0;
 }
@@ -76,7 +88,7 @@ INLINE int __kmpc_nvptx_teams_reduce_nowait_v2(void *place, void *records, unsig
     load(records, lane, list);
 #pragma nounroll
     for (unsigned record = lane + lanes; record < used; record += lanes) load_and_add(records, record, list);
-    reduce_warp(list, shuffle, lanes);
+    reduce_warps(list, shuffle, lanes);
   }
   self->size = 1;
   return is_last && lane == 0;

@@ -1,5 +1,4 @@
 // What a function of another file writes through its argument reaches a team's variable or a global.
-// declines: -O0 main_l15
 #include <omp.h>
 #include <stdio.h>
 

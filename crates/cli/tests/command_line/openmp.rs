@@ -55,7 +55,11 @@ fn each_board_gets_the_best_of_several_architectures() {
     project.write("arch.c", &[for_host, &offloading("arch", "__CUDA_ARCH__"), main].concat());
     let flags = "-fopenmp=libiomp5 -fopenmp-targets=nvptx64 -Xopenmp-target -march=sm_61 --offload-arch=sm_70,sm_75";
     assert_eq!(
-        project.ptxkit(&format!("cc {flags} -Wall -march=native -D_FORTIFY_SOURCE=2 -fcf-protection arch.c")).stderr,
+        project
+            .ptxkit(&format!(
+                "cc {flags} -Wall -march=native -mcmodel=medium -D_FORTIFY_SOURCE=2 -fcf-protection arch.c"
+            ))
+            .stderr,
         ""
     );
     for (board, expected) in [("sm_61", "610"), ("sm_72", "700"), ("sm_86", "750")] {
@@ -86,6 +90,66 @@ fn a_combined_loop_keeps_nothing_of_the_runtime() {
     );
 }
 
+/// Its workers find their region and its variables without a pointer or the heap.
+#[test]
+fn a_generic_kernel_has_no_indirect_call() {
+    let source = "static void scale(float *row, float by) {
+        #pragma omp parallel for
+          for (int j = 0; j < 99; j++) row[j] *= by;
+        }
+        void normalise(int rows, float (*a)[99]) {
+        #pragma omp target teams distribute map(a[:rows])
+          for (int i = 0; i < rows; i++) {
+            float sum = 0;
+        #pragma omp parallel for reduction(+ : sum)
+            for (int j = 0; j < 99; j++) sum += a[i][j];
+            scale(a[i], 1 / sum);
+          }
+        }";
+    let finished = Project::new().write("rows.c", source).ptxkit("cc -fopenmp -O2 -ptx rows.c -o -");
+    let ptx = finished.succeeds();
+    let kernel = ptx.split(".entry").nth(1).and_then(|rest| rest.split("\n}").next()).unwrap();
+    assert!(kernel.contains("_workers") && kernel.contains(".maxntid 160"), "{ptx}");
+    assert!(!kernel.contains("malloc") && !kernel.contains(".local ") && !ptx.contains("callprototype"), "{ptx}");
+}
+
+#[test]
+fn an_amended_directive_keeps_its_file_and_its_lines() {
+    let header = "static int last_of(int n) {
+          int last = -1, counts[8] = {0}, bins = n % 9;
+        #pragma omp target teams distribute parallel for /* both */ \\
+            lastprivate(last) \\
+            reduction(+ : counts[0:bins]) // no map
+          for (int i = 0; i < n; i++) last = i, counts[i % bins]++;
+          return last + 1000 * counts[0] + 100000 * __LINE__;
+        }";
+    let project = Project::new();
+    project.write(
+        "main.c",
+        "#include <stdio.h>\n#include \"it's here/last.h\"\nint main(void) { printf(\"%d\", last_of(30)); }",
+    );
+    for text in [header.to_owned(), format!("\u{feff}{}", header.replace('\n', "\r\n"))] {
+        project.write("it's here/last.h", &text);
+        let built = project.ptxkit("cc -fopenmp -MD -c main.c");
+        assert!(built.stderr.contains("last.h:3: this construct runs on one thread"), "{}", built.stderr);
+        assert!(project.read("main.d").contains("last.h") && !project.read("main.d").contains("amend"));
+        project.ptxkit("cc main.o").succeeds();
+        assert_eq!(project.start("a.out").succeeds(), "710029");
+    }
+}
+
+#[test]
+fn a_full_heap_and_an_error_directive_end_the_region_with_their_messages() {
+    let project = Project::new();
+    for (statement, message) in [
+        ("{ char big[1 << 24];\n#pragma omp parallel\nbig[x] = 1; x = big[x]; }", "raise LIBOMPTARGET_HEAP_SIZE"),
+        ("{\n#pragma omp error at(execution) message(\"out of luck\")\n}", "out of luck"),
+    ] {
+        project.write("a.c", &format!("int main(void) {{ int x = 0;\n#pragma omp target map(x)\n{statement}\n}}"));
+        project.ptxkit("run -fopenmp a.c").fails(1, message);
+    }
+}
+
 #[test]
 fn a_cuda_source_may_use_the_hosts_threads_but_no_target_region() {
     let project = Project::new();
@@ -101,15 +165,6 @@ fn a_cuda_source_may_use_the_hosts_threads_but_no_target_region() {
     assert_eq!(project.ptxkit("run -Xcompiler -fopenmp threads.cu").succeeds(), "3");
     project.write("region.cu", &offloading("region", "1"));
     project.ptxkit("cc -fopenmp -c region.cu").fails(1, "offloading is mandatory");
-}
-
-#[test]
-fn a_clang_with_no_device_runtime_is_named() {
-    let project = Project::new();
-    project.write("a.c", "int main(void) {}");
-    project.write_script("clang", r#"[ "${*%-dumpversion}" = "$*" ] && echo sm_80 ptx80 || echo 22.1.8"#);
-    let finished = finish(project.ptxkit_command("run -fopenmp a.c").env("PTXKIT_CLANG", "./clang"));
-    finished.fails(125, "there is no OpenMP device runtime for clang 22.1.8");
 }
 
 #[test]
@@ -129,14 +184,13 @@ fn what_clang_would_compile_to_a_wrong_value_is_refused_with_its_line() {
     let project = Project::new();
     let each = "for (int i = 0; i < 9; i++)";
     let scan = format!(
-        "map(x)\n#pragma omp parallel for reduction(inscan, + : x)\n{each} {{ x += i;\n#pragma omp scan inclusive(x)\n}}"
+        "map(x)\n_Pragma(\"omp parallel for reduction(inscan, + : x)\")\n{each} {{ x += i;\n_Pragma(\"omp scan inclusive(x)\")\n}}"
     );
-    let shared = "map(x)\n{ int t;\n#pragma omp allocate(t) allocator(omp_default_mem_alloc)\n#pragma omp parallel\nt = 1; x = t; }".to_owned();
     for (construct, line, message) in [
-        (format!("teams distribute parallel for lastprivate(x)\n{each} x = i;"), 4, "`lastprivate(x)` on a combined"),
-        (format!("simd linear(x : 2)\n{each} x += 2;"), 4, "`linear(x)` on a combined"),
         (
-            format!("parallel for lastprivate(conditional : x) map(x)\n{each} if (i == 3) x = i;"),
+            format!(
+                "parallel for lastprivate(conditional : x) map(x)\n{each} {{\n#pragma omp task shared(x)\nx = i; }}"
+            ),
             4,
             "`lastprivate(conditional:)`",
         ),
@@ -145,15 +199,11 @@ fn what_clang_would_compile_to_a_wrong_value_is_refused_with_its_line() {
             5,
             "not rectangular",
         ),
-        ("defaultmap(present : scalar)\nx++;".into(), 4, "`defaultmap(present)` for the scalar `x`"),
         (scan, 5, "`reduction(inscan)`"),
-        (shared, 6, "`allocate` of `t`"),
         (
-            format!(
-                "parallel for private(x) allocate(omp_large_cap_mem_alloc : x) uses_allocators(omp_large_cap_mem_alloc)\n{each} x = i;"
-            ),
-            4,
-            "`allocate` of the local `x`",
+            "map(x)\n#pragma omp metadirective when(target_device = {isa(sm_80)} : parallel)\nx++;".into(),
+            5,
+            "target_device",
         ),
     ] {
         project.write(

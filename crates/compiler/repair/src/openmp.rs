@@ -18,7 +18,9 @@ mod loops;
 mod reductions;
 mod references;
 mod regions;
+mod selectors;
 mod sharing;
+mod team_variables;
 mod thread_state;
 
 use ptxkit_target::Arch;
@@ -62,6 +64,7 @@ pub fn mend(ir: String, preprocessed: &str) -> Result<String, Unsupported> {
             &|module, edits| allocated::run(module, edits, &directives),
             &conditional::run,
             &sharing::run,
+            &team_variables::run,
             &|module, edits| {
                 reductions::run(module, edits);
                 loops::run(module, edits);
@@ -76,6 +79,7 @@ pub fn before_runtime(ir: String, arch: Arch) -> Result<String, Unsupported> {
     rewrite(
         ir,
         &[
+            &crate::meaning::by_value::pointers::resolve,
             &|module, edits| {
                 invokes::run(module, edits);
                 kernels::call_constructors(module, edits);

@@ -9,6 +9,7 @@ use ptxkit_repair::{
 
 const MEANING: &str = include_str!("cases/meaning.txt");
 const OPENMP: &str = include_str!("cases/openmp.txt");
+const OPENMP_LINK: &str = include_str!("cases/openmp_link.txt");
 const REPAIRS: &str = include_str!("cases/repairs.txt");
 
 type Step = fn(String, Settings) -> Result<String, Unsupported>;
@@ -21,6 +22,15 @@ fn settings(kind: Kind) -> Settings {
     Settings { kind, is_for_checking: false, max_registers: None }
 }
 
+fn mend(ir: String, _: Settings) -> Result<String, Unsupported> {
+    openmp::mend(ir, "#pragma omp allocate(cells)")
+}
+
+/// The edits of a link, with no runtime and no optimiser between them.
+fn link(ir: String, _: Settings) -> Result<String, Unsupported> {
+    openmp::finish(openmp::before_optimising(openmp::before_runtime(ir, "sm_80".parse().unwrap())?, false)?)
+}
+
 fn results(file: &str, step: Step, kind: Kind) -> String {
     let result =
         |(title, ir): (&str, &str)| format!("=== {title}\n{}\n", step(ir.trim().into(), settings(kind)).unwrap());
@@ -30,7 +40,8 @@ fn results(file: &str, step: Step, kind: Kind) -> String {
 #[test]
 fn edits_are_as_expected() {
     expect_file!["expected/meaning.txt"].assert_eq(&results(MEANING, prepare, Kind::Cuda));
-    expect_file!["expected/openmp.txt"].assert_eq(&results(OPENMP, prepare, Kind::OpenMp));
+    expect_file!["expected/openmp.txt"].assert_eq(&results(OPENMP, mend, Kind::OpenMp));
+    expect_file!["expected/openmp_link.txt"].assert_eq(&results(OPENMP_LINK, link, Kind::OpenMp));
     expect_file!["expected/repairs.txt"].assert_eq(&results(REPAIRS, repair, Kind::WholeProgram));
 }
 
@@ -51,8 +62,12 @@ fn offloaded_code_that_needs_no_repair_gets_no_mark() {
 
 #[test]
 fn a_module_that_lacks_a_word_never_causes_a_panic() {
-    let steps: [(_, Step, _); 3] =
-        [(MEANING, prepare, Kind::Cuda), (OPENMP, prepare, Kind::OpenMp), (REPAIRS, repair, Kind::WholeProgram)];
+    let steps: [(_, Step, _); 4] = [
+        (MEANING, prepare, Kind::Cuda),
+        (OPENMP, mend, Kind::OpenMp),
+        (OPENMP_LINK, link, Kind::OpenMp),
+        (REPAIRS, repair, Kind::WholeProgram),
+    ];
     for (file, step, kind) in steps {
         let mut refusals = 0;
         for (_, ir) in cases(file) {
@@ -103,9 +118,9 @@ fn openmp_constructors_run_by_priority_and_destructors_in_reverse() {
     let entry = |(priority, name)| format!("{{ i32, ptr, ptr }} {{ i32 {priority}, ptr @{name}, ptr null }}");
     let entries = [(65535, "a"), (101, "b"), (65535, "c")].map(entry).join(", ");
     let calls = |table| {
-        let ir =
-            openmp::finish(format!("@llvm.global_{table} = appending global [3 x {{ i32, ptr, ptr }}] [{entries}]"));
-        ir.unwrap().lines().filter_map(|line| line.strip_prefix("  call void @")).collect::<String>()
+        let ir = format!("@llvm.global_{table} = appending global [3 x {{ i32, ptr, ptr }}] [{entries}]");
+        let ir = link(ir, settings(Kind::OpenMp)).unwrap();
+        ir.lines().filter_map(|line| line.strip_prefix("  call void @")).skip(1).collect::<String>()
     };
     assert_eq!([calls("ctors"), calls("dtors")], ["b()a()c()", "c()a()b()"]);
 }
@@ -116,8 +131,10 @@ fn only_generic_kernels_get_another_warp() {
         let environment = format!("@k_kernel_environment = constant %E {{ %C {{ i8 1, i8 0, i8 {mode}, i32 1 }} }}");
         let ir =
             format!("{environment}\n!nvvm.annotations = !{{!7}}\n!7 = !{{ptr @k, !\"maxntidx\", i32 {workers}}}\n");
-        assert_eq!(openmp::has_generic_kernel(&ir), mode == 1);
         assert!(openmp::finish(ir).unwrap().ends_with(&format!("i32 {expected}}}\n")), "{mode} {workers}");
+        let attribute = |threads| format!(r#""nvvm.maxntid"="{threads}""#);
+        let ir = format!("{environment}\ndefine void @k() #0 {{\n}}\nattributes #0 = {{ {} }}\n", attribute(workers));
+        assert!(openmp::finish(ir).unwrap().contains(&attribute(expected)), "{mode} {workers}");
     }
     let unknown = openmp::finish("@k_kernel_environment = constant %E zeroinitializer".into()).unwrap_err();
     assert!(unknown.to_string().contains("does not understand this form of kernel environment"));

@@ -26,7 +26,7 @@ impl Planner<'_> {
     pub(super) fn openmp_library(&self) -> Result<Job, Error> {
         let mut command = Invocation::from(self.environment.clang.command());
         command.push([&format!("--target={DEVICE_TRIPLE}"), "-march=sm_50", "--cuda-feature=+ptx63", "-nostdlibinc"]);
-        command.push(["-O2", "-w", "-c"]);
+        command.push(["-O2", "-fconvergent-functions", "-w", "-c"]);
         self.bitcode_library("openmp", command, &self.environment.sysroot.openmp_dir())
     }
 
@@ -74,7 +74,9 @@ impl Planner<'_> {
         command.push(["-isystem"]).push([self.environment.sysroot.openmp_dir().join("include")]);
         // Math functions stay calls, which our library serves. LLVM's own `fmod` is inexact, and it has no `sin`.
         command.push(["-O3", "-gline-directives-only", "-fmath-errno"]).push(flags::MEANING);
-        let mut command = self.with_users_flags(command, source, &self.options.device_flags);
+        command.push(self.standard_of(source)).push(with_processor_flags_for_host(&self.options.common_flags));
+        command.push(&self.options.device_flags);
+        let mut command = self.with_cuda_headers(command);
         // The host pass gives the warnings. Here each would come again, with pages of notes on clang's own headers.
         command.push(["-w"]);
         // Distributions harden the host's code with what the device does not have.
@@ -115,4 +117,17 @@ impl Planner<'_> {
             scratch: self.temporary(Path::new("openmp"), "device"),
         }
     }
+}
+
+/// The device's pass compiles the host's side first. clang 22 refuses a flag such as `-mavx2` there, unless it is marked
+/// as the host's.
+fn with_processor_flags_for_host(flags: &[String]) -> Vec<&str> {
+    let mut marked = Vec::new();
+    for flag in flags {
+        let is_value = marked.last().is_some_and(|last: &&str| last.starts_with("-X") || *last == "-mllvm");
+        let is_for_processor = flag.starts_with("-m") && !["-m64", "-mllvm"].contains(&&**flag);
+        marked.extend((is_for_processor && !is_value).then_some("-Xarch_host"));
+        marked.push(flag);
+    }
+    marked
 }

@@ -80,7 +80,7 @@ fn amended(original: &[u8], amendments: &[&Amendment]) -> Vec<u8> {
         let text = String::from_utf8_lossy(&directive.concat()).into_owned();
         let is_pragma = text.trim_start().strip_prefix('#').is_some_and(|rest| rest.trim_start().starts_with("pragma"));
         // A comment that goes on into later lines would lose its start.
-        if is_pragma && text.rfind("/*") <= text.rfind("*/") && !text.contains("metadirective") {
+        if is_pragma && text.rfind("/*") <= text.rfind("*/") {
             directive.fill(b"");
             directive[0] = amendment.text.as_bytes();
         }

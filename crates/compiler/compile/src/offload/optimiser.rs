@@ -7,6 +7,7 @@ use ptxkit_repair::openmp;
 
 use crate::Error;
 use crate::device_target::DeviceTarget;
+use crate::invocation::{Invocation, report};
 use crate::pipeline::{Pipeline, read_text};
 
 pub(crate) struct Optimiser {
@@ -52,7 +53,7 @@ impl Optimiser {
                 _ => join.link_bitcode(&module),
             };
         }
-        join.run(&task)?;
+        run_join(&join, &task)?;
         fs::write(&ir, openmp::before_runtime(read_text(&ir)?, target.arch)?)?;
         self.pipeline.link_libraries(add_runtime.push([&ir]));
         add_runtime.run(&task)?;
@@ -60,5 +61,18 @@ impl Optimiser {
         optimise.push([&ir]).run(&task)?;
         fs::write(&ir, openmp::finish(read_text(&ir)?)?)?;
         self.pipeline.back_end(target, &ir, &file("ptx")).run(&task)
+    }
+}
+
+/// Objects from several versions of clang give a warning that their data layouts differ, in types that neither uses.
+fn run_join(join: &Invocation, task: &str) -> Result<(), Error> {
+    let output = join.held(task)?;
+    let said = String::from_utf8_lossy(&output.stderr);
+    match said.split_once("Producer: 'LLVM").and_then(|(_, rest)| rest.split_once('\'')) {
+        _ if output.status.success() => Ok(()),
+        Some((version, _)) => Err(Error::Usage(format!(
+            "an OpenMP object was compiled by clang {version}, and an older clang cannot link it; link with that version"
+        ))),
+        None => report(&output, task),
     }
 }

@@ -142,6 +142,8 @@ pub(super) static FLAGS: &[Flag] = &[
     value("--gpu-max-threads-per-block", NoEffect),
     switch("-munsafe-fp-atomics -mno-unsafe-fp-atomics", NoEffect),
     switch("-mno-wavefrontsize64", NoEffect),
+    value("-mcmodel", Clang(Host, "-mcmodel=")),
+    value("-mfpmath", Clang(Host, "-mfpmath=")),
     value("-mcpu", Does(Parser::add_tuning)),
     switch("-mwavefrontsize64 -mcumode -mxnack -mno-xnack", Refused(AMD)),
     value("--amdgpu-target -mcode-object-version", Refused(AMD)),

@@ -3,11 +3,14 @@
 
 use rustc_hash::FxHashMap;
 
-use super::SCAN_LABEL;
 use super::directives::{self, Directive, items_after_modifier, names_in};
+use super::{SCAN_LABEL, selectors};
 
 /// What clang says of a reduction over an array whose length is not constant.
 const VARIABLE_LENGTH: &str = ": error: cannot generate code for reduction on ";
+
+const SERIAL_WARNING: &str = "this construct runs on one thread, since it reduces an array whose length is not constant; \
+                              for speed, give a constant length or use `atomic`";
 
 /// A chunk that holds a whole loop, also when clang cuts it to the 32 bits of the loop's variable.
 const WHOLE_LOOP: &str = "static, 0x7FFFFFFF7FFFFFFF";
@@ -50,10 +53,19 @@ pub fn amendments(preprocessed: &str, trial: &Trial<'_>) -> Vec<Amendment> {
         let directive = all.iter().rfind(|it| it.file == file && it.line <= line);
         faults.extend(directive.map(|it| (it.place(), Fault::VariableLength)));
     }
-    // A header that is included twice may give two directives in one place.
-    let places = all.chunk_by(|one, other| one.place() == other.place());
-    let unambiguous = places.filter(|copies| copies.iter().all(|it| it.words == copies[0].words));
-    unambiguous.filter_map(|copies| amend(&copies[0], faults.get(&copies[0].place()).copied())).collect()
+    let amend = |same_place: &[Directive<'_>]| {
+        let first = &same_place[0];
+        // A header that is included twice may give two directives in one place.
+        let is_same = |it: &Directive<'_>| {
+            it.metadirective == first.metadirective && (it.metadirective.is_some() || it.words == first.words)
+        };
+        same_place.iter().all(is_same).then_some(())?;
+        let fault = faults.get(&first.place()).copied();
+        let text = if first.metadirective.is_some() { selectors::settled(same_place) } else { amended(first, fault) }?;
+        let warning = (fault == Some(Fault::VariableLength)).then_some(SERIAL_WARNING);
+        Some(Amendment { file: first.file.into(), line: first.line, text, warning })
+    };
+    all.chunk_by(|one, other| one.place() == other.place()).filter_map(amend).collect()
 }
 
 fn place_of_variable_length(error: &str) -> Option<(&str, u32)> {
@@ -75,7 +87,7 @@ fn scans<'a>(directives: &[Directive<'a>]) -> FxHashMap<(&'a str, u32), Fault> {
     faults
 }
 
-fn amend(directive: &Directive<'_>, fault: Option<Fault>) -> Option<Amendment> {
+fn amended(directive: &Directive<'_>, fault: Option<Fault>) -> Option<String> {
     let mut words = Words::from_iter(directive.words.iter().map(|&(word, list)| (word, list.to_owned())));
     let maps = maps_for(directive, directive.results());
     match fault {
@@ -87,12 +99,7 @@ fn amend(directive: &Directive<'_>, fault: Option<Fault>) -> Option<Amendment> {
     let spell =
         |(word, list): (&str, String)| if list.is_empty() { format!(" {word}") } else { format!(" {word}({list})") };
     let start = if words.is_empty() { "" } else { "#pragma omp" };
-    let text = start.to_owned() + &String::from_iter(words.into_iter().chain(maps).map(spell));
-    let warning = (fault == Some(Fault::VariableLength)).then_some(
-        "this construct runs on one thread, since it reduces an array whose length is not constant; for speed, give a \
-         constant length or use `atomic`",
-    );
-    Some(Amendment { file: directive.file.into(), line: directive.line, text, warning })
+    Some(start.to_owned() + &String::from_iter(words.into_iter().chain(maps).map(spell)))
 }
 
 /// The `map` clauses that OpenMP implies for the results of a combined `target` construct. clang passes a `lastprivate`

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::conditional::is_latest_value;
 use super::directives::{Directive, names_in};
-use super::{SCAN_LABEL, environment};
+use super::{SCAN_LABEL, environment, selectors};
 use crate::call::Call;
 use crate::lexer::{Token, text};
 use crate::location::Location;
@@ -19,6 +19,11 @@ pub(super) fn refusals(module: &Module<'_>, directives: &[Directive<'_>]) -> Ref
     let mut targets = FxHashMap::<_, Vec<_>>::default();
     directives.iter().filter(|it| it.name() == "target").for_each(|it| targets.entry(it.line).or_default().push(it));
 
+    for directive in directives.iter().filter(|it| selectors::is_unsettled(it)) {
+        let problem = "this `target_device` selector is not supported: clang matches it against the host; use `kind` and \
+                       `arch`, or `device_num` alone, in a `#pragma omp` line";
+        refusals.add(directive.location(), problem);
+    }
     for function in module.all(Sort::Function) {
         let is_kernel = module.global(&format!("{}{}", function.name.text(), environment::SUFFIX)).is_some();
         let line = ptxkit_ptx::place_of_region(&function.name.unquoted()).filter(|_| is_kernel).map(|(_, line)| line);

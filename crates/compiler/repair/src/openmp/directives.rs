@@ -6,6 +6,12 @@ pub(super) struct Directive<'a> {
     pub file: &'a str,
     pub line: u32,
     pub words: Vec<Word<'a>>,
+    /// Whether it is written as `#pragma omp`, and not as an attribute.
+    pub is_pragma: bool,
+    /// The text of the metadirective that it is a variant of.
+    pub metadirective: Option<&'a str>,
+    /// Whether nothing but a brace comes between a plain `target` and it.
+    pub opens_target_region: bool,
 }
 
 /// A name, and what is in its parentheses.
@@ -13,7 +19,7 @@ pub(super) type Word<'a> = (&'a str, &'a str);
 
 pub(super) fn of(preprocessed: &str) -> Vec<Directive<'_>> {
     let (mut directives, mut file, mut line) = (Vec::new(), "", 1u32);
-    let mut end = 0;
+    let (mut end, mut opens_target_region) = (0, false);
     for text in preprocessed.split_inclusive('\n') {
         let start = end;
         end += text.len();
@@ -26,8 +32,15 @@ pub(super) fn of(preprocessed: &str) -> Vec<Directive<'_>> {
         // An attribute may go on in later lines.
         let attributes = text.match_indices("directive").filter(|(at, _)| !text[..*at].ends_with(is_in_name));
         let attributes = attributes.filter_map(|(at, _)| Some(split_word(&preprocessed[start + at..])?.0.1));
-        let variants = pragma.into_iter().chain(attributes).flat_map(variants_of);
-        directives.extend(variants.map(|words| Directive { file, line, words }));
+        let earlier = directives.len();
+        for (text, is_pragma) in pragma.into_iter().map(|it| (it, true)).chain(attributes.map(|it| (it, false))) {
+            let metadirective = text.trim_start().starts_with("metadirective").then_some(text);
+            let directive = |words| Directive { file, line, words, is_pragma, metadirective, opens_target_region };
+            directives.extend(variants_of(text).into_iter().map(directive));
+        }
+        if !matches!(text.trim(), "" | "{") {
+            opens_target_region = matches!(&directives[earlier..], [only] if only.is_plain_target());
+        }
         line = line.saturating_add(1);
     }
     directives
@@ -44,6 +57,12 @@ impl<'a> Directive<'a> {
 
     pub fn name(&self) -> &'a str {
         self.words.first().map_or("", |(word, _)| word)
+    }
+
+    /// A `target` construct that is not combined with another, nor one that only moves data.
+    fn is_plain_target(&self) -> bool {
+        let others = ["teams", "parallel", "simd", "data", "update"];
+        self.name() == "target" && !others.iter().any(|word| self.has(word))
     }
 
     pub fn has(&self, word: &str) -> bool {
@@ -79,10 +98,10 @@ pub(super) fn items_after_modifier(clause: &str) -> Vec<&str> {
 }
 
 /// Splits at each `separator` that is outside brackets, and not part of `::`.
-fn split_outermost(text: &str, separator: char) -> Vec<&str> {
+pub(super) fn split_outermost(text: &str, separator: char) -> Vec<&str> {
     let (mut parts, mut start, mut depth) = (Vec::new(), 0, 0);
     for (at, letter) in text.char_indices() {
-        depth += i32::from("([".contains(letter)) - i32::from(")]".contains(letter));
+        depth += i32::from("([{".contains(letter)) - i32::from(")]}".contains(letter));
         if letter == separator && depth == 0 && !text[at..].starts_with("::") && !text[..at].ends_with(':') {
             parts.push(text[start..at].trim());
             start = at + 1;
@@ -106,7 +125,7 @@ fn variants_of(text: &str) -> Vec<Vec<Word<'_>>> {
     words[1..].iter().map(|(_, variant)| words_of(variant.rsplit_once('}').map_or(variant, |it| it.1))).collect()
 }
 
-fn words_of(text: &str) -> Vec<Word<'_>> {
+pub(super) fn words_of(text: &str) -> Vec<Word<'_>> {
     std::iter::successors(split_word(text), |(_, rest)| split_word(rest)).map(|(word, _)| word).collect()
 }
 

@@ -28,7 +28,7 @@ pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
             continue;
         }
         edits.add(module, LAST_THREAD, format!("{LAST_THREAD} = internal addrspace(3) global i32 undef, align 4"));
-        edits.add(module, NOTE, format!("declare void {NOTE}(ptr, i32) nounwind"));
+        edits.add(module, NOTE, format!("declare void {NOTE}(ptr, i32) convergent nounwind"));
         edits.add(module, IS_LAST, format!("declare i32 {IS_LAST}(ptr, i32) convergent nounwind"));
         for read in inner {
             let mut code = edits.code_for(read);

@@ -9,9 +9,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::environment::{GENERIC_MODE, kernels_in_mode};
 use super::escape::{Analysis, Use};
 use super::is_parallel;
+use super::references::derived_name;
 use crate::call::Call;
 use crate::edits::Edits;
-use crate::lexer::Token;
 use crate::module::{Global, Instruction, Module};
 use crate::syntax::after;
 
@@ -20,11 +20,11 @@ pub(super) const MARK: &str = "%omp.shared.";
 
 pub(super) const ALLOCATE: &str = "@__kmpc_alloc_shared";
 const ALLOCATE_FOR_MAIN_THREAD: &str = "@__ptxkit_alloc_for_main_thread";
-const FREE: &str = "@__kmpc_free_shared";
+pub(super) const FREE: &str = "@__kmpc_free_shared";
 /// What `malloc` gives.
 const HEAP_ALIGNMENT: u64 = 16;
-/// How much of its shared memory a kernel gives to these variables. More would let fewer teams be resident.
-const SHARED_BYTES: u64 = 8 << 10;
+/// How much of its shared memory a kernel gives to these variables, at each of two steps. More would let fewer teams be resident.
+pub(super) const SHARED_BYTES: u64 = 8 << 10;
 
 /// Takes IR that awaits the link's optimiser.
 pub(super) fn move_to_stack(module: &Module<'_>, edits: &mut Edits) {
@@ -44,7 +44,7 @@ pub(super) fn move_to_stack(module: &Module<'_>, edits: &mut Edits) {
             let first = function.first_instruction().unwrap_or(line);
             if let Some(size) = size_of(call).filter(|_| call.name() == ALLOCATE) {
                 let variable = format!("{MARK}{}", edits.number());
-                let align = after(&line.tokens, "align").map_or(HEAP_ALIGNMENT.to_string(), |it| it.text().into());
+                let align = alignment_of(line);
                 edits.insert_before(&first.tokens, format!("{variable} = alloca [{size} x i8], align {align}\n  "));
                 edits.replace(line.operation(), format!("getelementptr i8, ptr {variable}, i64 0"));
             } else if call.name() == FREE && sizes[&call.value(0)].is_some() {
@@ -80,15 +80,15 @@ pub(super) fn move_escaping(module: &Module<'_>, edits: &mut Edits) {
                 continue;
             }
             let size = alloca.allocated_type().and_then(|ty| module.layout(ty)).map(|layout| layout.size);
-            let align = after(&alloca.tokens, "align").map(Token::text).and_then(|align| align.parse::<u64>().ok());
-            match size.zip(align) {
-                Some((size, align)) if is_generic && size <= room => {
-                    room = room.saturating_sub(size.next_multiple_of(align));
-                    move_to_shared_memory(alloca, size, align, edits);
+            match size {
+                Some(size) if is_generic && size <= room => {
+                    room -= size;
+                    let address = define_in_shared_memory(alloca, size, edits);
+                    edits.replace(alloca.operation(), format!("addrspacecast {address}"));
                 }
-                Some((size, align)) => {
+                Some(size) => {
                     let allocator = if is_generic { ALLOCATE_FOR_MAIN_THREAD } else { ALLOCATE };
-                    move_to_heap(module, function, alloca, (size, align), allocator, edits);
+                    move_to_heap(module, function, alloca, size, allocator, edits);
                 }
                 None => edits.give_up(module, function, Some(alloca), "shared variable"),
             }
@@ -108,20 +108,27 @@ pub(super) fn move_escaping(module: &Module<'_>, edits: &mut Edits) {
     }
 }
 
-fn move_to_shared_memory(alloca: &Instruction<'_>, size: u64, align: u64, edits: &mut Edits) {
-    let variable = format!("@__ptxkit_team_variable_{}", edits.number());
-    edits.append(format!("{variable} = internal addrspace(3) global [{} x i8] undef, align {align}", size.max(1)));
-    edits.replace(alloca.operation(), format!("addrspacecast ptr addrspace(3) {variable} to ptr"));
+/// Adds a variable to take the place of what `original` allocates, and returns the operands of a cast to its generic address.
+pub(super) fn define_in_shared_memory(original: &Instruction<'_>, size: u64, edits: &mut Edits) -> String {
+    let (name, align) = (original.result().unwrap_or_default(), alignment_of(original));
+    let name = derived_name(&name.replacen('%', "@", 1), &format!(".of_team.{}", edits.number()));
+    edits.append(format!("{name} = internal addrspace(3) global [{} x i8] undef, align {align}", size.max(1)));
+    format!("ptr addrspace(3) {name} to ptr")
+}
+
+fn alignment_of(allocation: &Instruction<'_>) -> u64 {
+    after(&allocation.tokens, "align").and_then(|align| align.text().parse().ok()).unwrap_or(HEAP_ALIGNMENT)
 }
 
 fn move_to_heap(
     module: &Module<'_>,
     function: &Global<'_>,
     alloca: &Instruction<'_>,
-    (size, align): (u64, u64),
+    size: u64,
     allocator: &str,
     edits: &mut Edits,
 ) {
+    let align = alignment_of(alloca);
     let size = (size + align.saturating_sub(HEAP_ALIGNMENT)).to_string();
     let mut code = edits.code_for(alloca);
     let call = code.call(module, "ptr", allocator, &[("i64", &size)]);

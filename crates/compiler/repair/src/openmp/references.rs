@@ -57,6 +57,14 @@ pub(super) fn closure<'a, Next: IntoIterator<Item = &'a str>>(
     reached
 }
 
+/// The kernel and the function of its `teams` construct. Regions are not called by name.
+pub(super) fn serial_code_of<'a>(module: &'a Module<'a>, kernel: &'a str) -> FxHashSet<&'a str> {
+    closure([kernel], |name| {
+        let calls = module.global(name).into_iter().flat_map(|function| function.body.iter().filter_map(Call::of));
+        calls.map(|call| call.name()).filter(|callee| callee.starts_with(kernel))
+    })
+}
+
 /// The name of something that is made for `global`, with its `@`.
 pub(super) fn derived_name(global: &str, suffix: &str) -> String {
     match global.strip_suffix('"') {

@@ -21,6 +21,7 @@ use crate::syntax::{after, split_type};
 const START_KERNEL: &str = "@__kmpc_target_init";
 const ARGUMENTS: &str = "@__ptxkit_arguments";
 const AWAIT_REGION: &str = "@__ptxkit_await_region";
+const ENTER_REGION: &str = "@__ptxkit_enter_region";
 const LEAVE_REGION: &str = "@__ptxkit_leave_region";
 const ZERO: &str = "@__ptxkit_zero";
 /// How the names of a region's `Region` and of its unpacking function end.
@@ -162,12 +163,15 @@ fn add_workers(module: &Module<'_>, kernel: &Global<'_>, regions: &Regions<'_>, 
             "region.{number}:\n  call void {entrance}(ptr addrspacecast ({list})){place}\n  br label %leave"
         );
     }
+    edits.add(module, ENTER_REGION, format!("declare i32 {ENTER_REGION}() nounwind"));
     edits.add(module, AWAIT_REGION, format!("declare i32 {AWAIT_REGION}() convergent nounwind"));
     edits.add(module, LEAVE_REGION, format!("declare void {LEAVE_REGION}() convergent nounwind"));
     edits.append(format!(
         "define internal void {workers}() noinline convergent nounwind {scope}{{\n  \
          call void {START_THREAD}(){place}\n  br label %wait\n\
-         wait:\n  %region = call i32 {AWAIT_REGION}(){place}\n  switch i32 %region, label %end [{cases} ]\n{blocks}\
+         wait:\n  %region = call i32 {AWAIT_REGION}(){place}\n  switch i32 %region, label %enter [ i32 0, label %end ]\n\
+         enter:\n  %is_in = call i32 {ENTER_REGION}(){place}\n  switch i32 %is_in, label %pick [ i32 0, label %leave ]\n\
+         pick:\n  switch i32 %region, label %leave [{cases} ]\n{blocks}\
          leave:\n  call void {LEAVE_REGION}(){place}\n  br label %wait\nend:\n  ret void\n}}"
     ));
 }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::environment::{self, GENERIC_MODE, SPMD_MODE, kernels_in_mode, mode_of};
 use super::escape::{Analysis, Phase, Use, Uses};
 use super::locals::{ALLOCATE, MARK};
-use super::references::closure;
+use super::references::serial_code_of;
 use super::{WRAPPER_ARGUMENT, is_parallel};
 use crate::call::Call;
 use crate::edits::Edits;
@@ -56,14 +56,6 @@ pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
             edits.replace_one(token, marked.unwrap_or_else(|| format!("{MARK}{name}")));
         }
     }
-}
-
-/// The kernel and the function of its `teams` construct. Regions are not called by name.
-fn serial_code_of<'a>(module: &'a Module<'a>, kernel: &'a str) -> FxHashSet<&'a str> {
-    closure([kernel], |name| {
-        let calls = module.global(name).into_iter().flat_map(|function| function.body.iter().filter_map(Call::of));
-        calls.map(|call| call.name()).filter(|callee| callee.starts_with(kernel))
-    })
 }
 
 /// Those with names, on the stack or from the runtime.
