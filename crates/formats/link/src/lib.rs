@@ -27,6 +27,7 @@ mod reach;
 mod references;
 mod resolve;
 mod tables;
+mod twins;
 
 use ptxkit_ptx::ast::Item;
 

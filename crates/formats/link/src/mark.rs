@@ -20,6 +20,8 @@ pub enum Mark<'a> {
     WeakReference(&'a str, usize),
     /// A function that calls its first argument with the others, whatever prototype that one has.
     Dispatcher(usize),
+    /// A function that takes a function's address, and returns that of its [twin](ptxkit_ptx::quirks::TWIN_SUFFIX) or null.
+    TwinOf,
 }
 
 impl<'a> Mark<'a> {
@@ -34,6 +36,7 @@ impl<'a> Mark<'a> {
             "reference" => Self::Reference(subject, number.parse().ok()?),
             "weak" => Self::WeakReference(subject, number.parse().ok()?),
             "dispatcher" => Self::Dispatcher(number.parse().ok()?),
+            "twin" => Self::TwinOf,
             _ => return None,
         })
     }
@@ -58,6 +61,7 @@ impl fmt::Display for Mark<'_> {
             Self::Reference(name, number) => write!(f, "reference{number}${name}"),
             Self::WeakReference(name, number) => write!(f, "weak{number}${name}"),
             Self::Dispatcher(number) => write!(f, "dispatcher{number}$"),
+            Self::TwinOf => write!(f, "twin$"),
         }
     }
 }

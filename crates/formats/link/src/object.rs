@@ -49,6 +49,8 @@ pub(crate) enum State {
     Redeclared(usize),
     /// A function whose body the linker writes. See [`Mark::Dispatcher`].
     Dispatcher,
+    /// Another such function. See [`Mark::TwinOf`].
+    TwinOf,
 }
 
 impl Object {
@@ -176,6 +178,7 @@ impl Object {
                 Mark::Reference(name, _) => self.redeclare(index, name, Linkage::Extern),
                 Mark::WeakReference(name, _) => self.redeclare(index, name, Linkage::Weak),
                 Mark::Dispatcher(_) => self.symbols[index].state = State::Dispatcher,
+                Mark::TwinOf => self.symbols[index].state = State::TwinOf,
             }
         }
         Ok(())

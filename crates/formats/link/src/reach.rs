@@ -14,7 +14,7 @@ use crate::object::{State, set_apart};
 use crate::prototype::Prototype;
 use crate::references::{self, Usage};
 use crate::resolve::{Program, SymbolId, system_call};
-use crate::{DRIVER_PREFIX, Error, Options, SYSTEM_CALLS, adapter, agreement, tables};
+use crate::{DRIVER_PREFIX, Error, Options, SYSTEM_CALLS, adapter, agreement, tables, twins};
 
 pub(crate) fn run(program: &mut Program, options: &Options) -> Result<BTreeMap<SymbolId, Kept>, Error> {
     let mut search = Search { adapts_calls: options.whole_program, ..Search::default() };
@@ -35,9 +35,13 @@ pub(crate) fn run(program: &mut Program, options: &Options) -> Result<BTreeMap<S
             None => search.visit(program, id, item, text)?,
         };
         kept.insert(id, found);
+        if search.waiting.is_empty() {
+            search.reach_twins(program);
+        }
     }
     if search.undefined.is_empty() {
         search.write_dispatchers(program, &mut kept);
+        search.write_twin_look_ups(program, &mut kept);
         program.tables.into_iter().for_each(|object| tables::fill(program, object, &mut kept));
         return Ok(kept);
     }
@@ -83,6 +87,10 @@ struct Search {
     adapts_calls: bool,
     /// The functions that a call through a pointer could reach with the wrong prototype.
     address_taken: BTreeSet<SymbolId>,
+    /// The twins of all functions whose addresses are taken, by their function.
+    twins: BTreeMap<SymbolId, SymbolId>,
+    /// Whether any code that is kept looks for those.
+    looks_up_twins: bool,
     names: FxHashMap<SymbolId, Name>,
     /// The names that file-local symbols have been given.
     local_names: FxHashSet<Name>,
@@ -102,6 +110,9 @@ impl Search {
             name = format!("adapter${name}").into();
         } else if symbol.state == State::Dispatcher {
             name = "call$through$pointer".into();
+        } else if symbol.state == State::TwinOf {
+            name = "twin$of".into();
+            self.looks_up_twins = true;
         }
         if is_private(program, id) {
             while program.exported(&name).is_some()
@@ -148,6 +159,24 @@ impl Search {
             let text = adapter::dispatcher(Prototype { signature: &function.signature, ..declared }, &targets);
             kept.body = Some(Body { text, ..Body::default() });
             kept.uses = self.address_taken.iter().copied().collect();
+        }
+    }
+
+    fn reach_twins(&mut self, program: &Program) {
+        if self.looks_up_twins {
+            for twin in Vec::from_iter(self.twins.values().copied()) {
+                self.reach(program, twin);
+            }
+        }
+    }
+
+    fn write_twin_look_ups(&self, program: &Program, kept: &mut BTreeMap<SymbolId, Kept>) {
+        for (_, kept) in kept.iter_mut().filter(|(id, _)| program.symbol(**id).state == State::TwinOf) {
+            let Item::Function(function) = &mut kept.item else { continue };
+            (function.body, function.signature) = (Some(Default::default()), adapter::signature(&function.signature));
+            let names = self.twins.iter().filter_map(|(id, twin)| self.names.get(id).zip(self.names.get(twin)));
+            kept.body = Some(Body { text: twins::look_up(&function.signature, names), ..Body::default() });
+            kept.uses = self.twins.iter().flat_map(|(&id, &twin)| [id, twin]).collect();
         }
     }
 
@@ -205,6 +234,9 @@ impl Search {
             if let Some((target, _)) = self.target(program, mentioned, usage) {
                 agreement::check(program, mentioned, target, usage)?;
                 uses.push(target);
+                if usage == Usage::Address {
+                    self.twins.extend(twins::of(program, target).map(|twin| (target, twin)));
+                }
                 // What only a vtable names is only called rightly.
                 if usage == Usage::Address && !program.symbol(id).name.starts_with("_ZTV") {
                     self.address_taken.extend(program.prototype(target).map(|_| target));

@@ -1,5 +1,6 @@
 /// A symbol's name as the programmer wrote it. A name that is not mangled comes back as it is.
 pub fn demangle(name: &str) -> String {
+    let name = name.strip_suffix(crate::quirks::TWIN_SUFFIX).unwrap_or(name);
     let rust = || Some(format!("{:#}", rustc_demangle::try_demangle(name).ok()?));
     let cpp = || cpp_demangle::Symbol::new(name).ok()?.demangle(&Default::default()).ok();
     // Without the prefix, a C name such as `f` would be read as a type.

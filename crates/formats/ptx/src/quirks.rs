@@ -11,6 +11,9 @@ pub const CALL_SITE_COLUMN: u32 = 1 << 15;
 /// Our linker makes a private name unique by adding this and the object's number.
 pub const PRIVATE_NAME_MARK: &str = "$in";
 
+/// Ends the name of a C++ function's twin: a copy that takes by address the structures that the function takes by value.
+pub const TWIN_SUFFIX: &str = "$ref";
+
 /// How line tables name the sources of our C library.
 const C_LIBRARY_SOURCES: &str = "ptxkit/libc/";
 
