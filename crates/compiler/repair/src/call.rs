@@ -21,6 +21,15 @@ impl<'a> Call<'a> {
         if !["call", "tail", "musttail", "notail"].contains(&instruction.opcode()) {
             return None;
         }
+        Self::parts(instruction)
+    }
+
+    /// The same, or the first line of an `invoke`, which only IR that has not been repaired has.
+    pub fn or_invoke(instruction: &'a Instruction<'a>) -> Option<Self> {
+        if instruction.opcode() == "invoke" { Self::parts(instruction) } else { Self::of(instruction) }
+    }
+
+    fn parts(instruction: &'a Instruction<'a>) -> Option<Self> {
         let (result, rest) = split_type(instruction.operation())?;
         let list = outermost(rest).filter(|&at| rest[at].is("(")).last()?;
         let callee = if list > 0 && rest[0].is("(") { group_end(rest, 0) } else { 0 };

@@ -5,6 +5,7 @@
 //! Some of these leave a placeholder, which their `finish` takes away once the optimiser has run.
 
 pub(crate) mod atomics;
+pub(crate) mod by_value;
 pub(crate) mod conversions;
 pub(crate) mod front_end;
 pub(crate) mod launches;

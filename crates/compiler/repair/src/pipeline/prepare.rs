@@ -1,7 +1,8 @@
 //! The order of the passes that run on the front end's IR.
 
 use crate::meaning::{
-    atomics, conversions, front_end, launches, memory, operands, promises, qualifiers, restrict, unset, variadic,
+    atomics, by_value, conversions, front_end, launches, memory, operands, promises, qualifiers, restrict, unset,
+    variadic,
 };
 use crate::passes::{math, vectors};
 use crate::rewrite::{Pass, rewrite};
@@ -14,6 +15,12 @@ pub fn prepare(ir: String, settings: Settings) -> Result<String, Unsupported> {
         &|module, edits| front_end::run(module, edits, kind),
         &variadic::run,
         &launches::run,
+        &|module, edits| by_value::run(module, edits, kind),
+        &|module, edits| {
+            if kind == Kind::Cuda {
+                by_value::pointers::resolve(module, edits);
+            }
+        },
         &|module, edits| {
             if kind.is_cuda() {
                 memory::join_dynamic_shared(module, edits);

@@ -2,7 +2,7 @@
 //! that adds one.
 
 use crate::edits::Edits;
-use crate::meaning::{conversions, operands, restrict};
+use crate::meaning::{by_value, conversions, operands, restrict};
 use crate::module::Module;
 use crate::passes::{
     aliases, atomics, barriers, calls, constructors, flush, invokes, labels, local_atomics, math, names, refusals,
@@ -25,6 +25,7 @@ pub fn repair(ir: String, settings: Settings) -> Result<String, Unsupported> {
     let passes: &[Pass<'_>] = &[
         &|module, edits| {
             invokes::run(module, edits);
+            by_value::pointers::finish(module, edits);
             restrict::finish(module, edits);
             operands::finish(module, edits);
             conversions::finish(module, edits);
