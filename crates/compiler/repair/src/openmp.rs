@@ -37,7 +37,8 @@ use crate::rewrite::rewrite;
 pub const FRONT_END_FLAGS: &[&str] = &["-fno-discard-value-names"];
 
 /// For each run of the optimiser. LLVM's OpenMP passes assume LLVM's device runtime.
-pub const OPTIMISER_FLAGS: &[&str] = &["-mllvm", "-openmp-opt-disable"];
+/// The names of values hold marks, and clang would drop them from the objects that it joins to the first.
+pub const OPTIMISER_FLAGS: &[&str] = &["-mllvm", "-openmp-opt-disable", "-fno-discard-value-names"];
 
 /// Of the arguments that start a parallel region: its function; clang's entrance to that, which is null in an SPMD
 /// kernel; and the array of what it captures.
