@@ -49,7 +49,7 @@ pub fn main(arguments: Arguments) -> Result<()> {
     ptxkit_setup::choose(&Vec::from_iter(places.filter_map(|(part, place)| Some((part, place.as_deref()?)))))?;
     let fetched = if *no_fetch { Ok(()) } else { fetch() };
 
-    toolkit::update_headers(&ptxkit_toolchain::data_dir()?)?;
+    toolkit::follow_toolchain(&ptxkit_toolchain::data_dir()?)?;
 
     let (survey, mut out) = (Survey::of(&Store::in_data_dir()?)?, std::io::stdout());
     for (name, path) in survey.named_parts() {

@@ -35,10 +35,17 @@ pub fn main(file: Option<&str>) -> Result<()> {
     Ok(writeln!(io::stdout(), "{}", path.display())?)
 }
 
-/// Brings the list of headers up to date in a toolkit that has been made, after an upgrade or a `setup`.
+/// Brings the list of headers up to date in a toolkit that has been made, after an upgrade.
 pub fn update_headers(data: &Path) -> io::Result<()> {
     let toolkit = Toolkit::within(data.to_owned());
     if toolkit.root.join(include_dir()).exists() { toolkit.link_headers() } else { Ok(()) }
+}
+
+/// Brings what comes from the toolchain up to date in a toolkit that has been made, after a `setup`.
+pub fn follow_toolchain(data: &Path) -> io::Result<()> {
+    let toolkit = Toolkit::within(data.to_owned());
+    update_headers(data)?;
+    if toolkit.root.exists() { toolkit.link_clangs_libraries() } else { Ok(()) }
 }
 
 /// Where NVIDIA's toolkit has the headers and libraries for this kind of host.
@@ -93,11 +100,26 @@ impl Toolkit {
         for name in EMPTY_ARCHIVES {
             self.write(&place(&format!("lib{name}.a")), b"!<arch>\n", 0o644)?;
         }
-        // clang compiles the OpenMP of CUDA sources, and its runtime serves GCC's objects too. One program cannot have both.
-        if let Ok(libomp) = Clang::find().and_then(|clang| clang.locate(Component::Libomp)) {
-            ["libgomp.so", "libomp.so.5"].iter().try_for_each(|name| self.link(&place(name), &libomp))?;
-        }
+        self.link_clangs_libraries()?;
         absent::libraries().try_for_each(|(name, script)| self.write(&place(&name), script.as_bytes(), 0o644))
+    }
+
+    /// The project's own compiler links, and has to take the libraries that clang compiled the CUDA sources for.
+    fn link_clangs_libraries(&self) -> io::Result<()> {
+        let Ok(clang) = Clang::find() else { return Ok(()) };
+        // libomp serves GCC's objects too, and one program cannot have both runtimes. Debian and conda name it differently.
+        let libomp = (&["libgomp.so", "libomp.so.5", "libomp.so"][..], clang.locate(Component::Libomp).ok());
+        let libstdcxx = (&["libstdc++.so", "libstdc++.so.6"][..], ptxkit_compile::own_libstdcxx(&clang));
+        for (names, library) in [libomp, libstdcxx] {
+            for place in names.iter().map(|name| format!("lib64/{name}")) {
+                match &library {
+                    Some(library) => self.link(&place, library)?,
+                    None if self.root.join(&place).is_symlink() => fs::remove_file(self.root.join(&place))?,
+                    None => {}
+                }
+            }
+        }
+        Ok(())
     }
 
     /// The host's compiler gets one folder of headers, so that one has a link for each of ours and of CCCL's.

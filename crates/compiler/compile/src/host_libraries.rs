@@ -11,6 +11,8 @@ use crate::invocation::{Invocation, answer_of};
 use crate::options::Options;
 use crate::{Environment, Error};
 
+pub(crate) const LIBSTDCXX: &str = "libstdc++.so.6";
+
 /// With one of these, the user supplies the C++ headers.
 const OWN_HEADERS: [&str; 5] = ["-stdlib++-isystem", "-nostdinc++", "-nostdinc", "-nostdlibinc", "--sysroot"];
 
@@ -28,6 +30,11 @@ pub(crate) fn libcxx_for(options: &Options, clang: &Clang) -> Result<Option<Libc
         Err(ptxkit_toolchain::Error::Missing(_)) if answer_of(clang.command().args(probe)).is_ok() => Ok(None),
         libcxx => Ok(Some(libcxx?)),
     }
+}
+
+/// The libstdc++ that `clang` links by default, if that is not the system's.
+pub fn own_libstdcxx(clang: &Clang) -> Option<PathBuf> {
+    LibraryPath::of(&clang.command().into()).find(LIBSTDCXX).filter(|library| run_dir_of(library).is_some())
 }
 
 /// The folders in which a compiler has its linker look for libraries.

@@ -54,6 +54,7 @@ use ptxkit_toolchain::Clang;
 use crate::relocatable::Given;
 pub use cache::CachedProgram;
 pub use capabilities::Capabilities;
+pub use host_libraries::own_libstdcxx;
 pub use offload::describe_openmp_object;
 pub use options::{Mode, Options, Question};
 pub use output::write_output;

@@ -8,7 +8,7 @@ use ptxkit_toolchain::{Component, Libcxx};
 use super::{Job, Planner, Work};
 use crate::action::{ActionId, LinkInput};
 use crate::device_link::DeviceLink;
-use crate::host_libraries::{LibraryPath, run_dir_of};
+use crate::host_libraries::{LIBSTDCXX, LibraryPath, run_dir_of};
 use crate::invocation::Invocation;
 use crate::options::{ArchRequest, Source};
 use crate::{Environment, Error, Sysroot};
@@ -119,7 +119,7 @@ impl Planner<'_> {
                 command.push([link_dir, run_dir].into_iter().flat_map(|folder| [Path::new("-L"), folder]));
                 Some(run_dir.join(Component::Libcxx.file_name()))
             }
-            None => library_path.find("libstdc++.so.6").filter(|_| self.options.host_triple.is_none()),
+            None => library_path.find(LIBSTDCXX).filter(|_| self.options.host_triple.is_none()),
         };
         // The C++ library comes first, since another's folder may have another version of it.
         let mut theirs =
@@ -129,7 +129,8 @@ impl Planner<'_> {
             command.push(["-Xlinker", "-rpath", "-Xlinker"]).push([folder]);
         }
         // `-ccbin` may name the C compiler, which does not add these.
-        command.push(["-lstdc++", "-lm"].into_iter().filter(|_| self.host_compiler.is_some()));
+        let cxx = if self.libcxx.is_some() { "-lc++" } else { "-lstdc++" };
+        command.push([cxx, "-lm"].into_iter().filter(|_| self.host_compiler.is_some()));
         command.push([Path::new("-o"), output]);
         Ok(command)
     }
