@@ -15,20 +15,36 @@ demo:
 	$(TARGET)/release/ptxkit setup
 	PTXKIT_ENGINE=jit $(TARGET)/release/ptxkit run -O2 examples/mandelbulb.cu -- $(TARGET)/mandelbulb.png
 
-NAME = ptxkit-$(lastword $(shell $(TARGET)/release/ptxkit --version))-$(shell uname -m)-linux
+# The archive is linked against this glibc, which RHEL 8 has. It is conda-forge's, or the folder that SYSROOT names.
+OLDEST_GLIBC := 2.28
+CONDA := $(shell command -v micromamba || command -v mamba || command -v conda)
+SYSROOT ?= $(if $(CONDA),$(abspath $(TARGET))/glibc/$(shell uname -m)-conda-linux-gnu/sysroot)
+# The system's libgcc_s only lends its names to the link, and `-z defs` refuses a function that the old glibc lacks.
+SYSROOT_FLAGS = --sysroot=$(SYSROOT) -B$(SYSROOT)/usr/lib64 -L$(SYSROOT)/usr/lib64 -Wl,--allow-shlib-undefined,-z,defs
+TRIPLE = $(shell rustc --print host-tuple)
+BUILT = $(TARGET)/$(TRIPLE)/release
+NAME = ptxkit-$(lastword $(shell $(BUILT)/ptxkit --version))-$(shell uname -m)-linux
+
+$(abspath $(TARGET))/glibc/%/sysroot:
+	$(CONDA) create --quiet --yes --override-channels --channel=conda-forge --prefix $(abspath $(TARGET))/glibc \
+		sysroot_linux-$(subst x86_,,$(shell uname -m))=$(OLDEST_GLIBC) >&2
 
 # Prints the archive's path. The name is known only once ptxkit is built, hence the second make.
-dist:
-	cargo build --release --locked -p ptxkit -p ptxkit-loader
+dist: $(SYSROOT)
+	@test -n "$(SYSROOT)" || echo "For glibc $(OLDEST_GLIBC), put micromamba, mamba or conda on PATH, or set SYSROOT." >&2
+	RUSTFLAGS="$(if $(SYSROOT),$(SYSROOT_FLAGS:%=-Clink-arg=%))" \
+		cargo build --release --locked --target $(TRIPLE) -p ptxkit -p ptxkit-loader
 	@$(MAKE) --no-print-directory archive
 
 .PHONY: archive
 archive: FOLDER = $(TARGET)/dist/$(NAME)
 archive:
 	rm -rf $(FOLDER)
-	install -D -s -t $(FOLDER)/bin $(TARGET)/release/ptxkit $(TARGET)/release/ptxkit-loader
+	install -D -s -t $(FOLDER)/bin $(BUILT)/ptxkit $(BUILT)/ptxkit-loader
 	cp -r README.md CHANGELOG.md LICENSE-APACHE LICENSE-MIT docs examples $(FOLDER)
 	tar -czf $(FOLDER).tar.gz --owner=0 --group=0 -C $(TARGET)/dist $(NAME)
+	@objdump -p $(FOLDER)/bin/* $(TARGET)/$(TRIPLE)/embedded/$(TRIPLE)/release/*.so | grep -o 'GLIBC_2[0-9.]*' | \
+		sort -V | sed -n '$$s/GLIBC_/The programs and their libraries need glibc /p' >&2
 	@echo $(FOLDER).tar.gz
 
 test: compilers $(PTXAS_HOME)/ptxas

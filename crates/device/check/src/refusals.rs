@@ -45,6 +45,7 @@ impl Refusals {
 }
 
 fn this_thread() -> libc::pid_t {
+    // glibc has a function for this only from 2.30 on.
     // SAFETY: it has no preconditions. Rust's own thread id is not there late in a thread's life.
-    unsafe { libc::gettid() }
+    unsafe { libc::syscall(libc::SYS_gettid) as libc::pid_t }
 }
