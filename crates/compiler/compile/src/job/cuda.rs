@@ -79,6 +79,7 @@ impl Planner<'_> {
         // nvcc takes these, at most with a warning.
         command.push([
             "-Wno-c++11-narrowing",
+            "-Wno-error=parentheses",
             "-Wno-register",
             "-Wno-reserved-user-defined-literal",
             "-Wno-cuda-compat",
