@@ -199,6 +199,12 @@ fn what_clang_would_compile_to_a_wrong_value_is_refused_with_its_line() {
             5,
             "not rectangular",
         ),
+        ("parallel\n#pragma omp atomic\nx++;".into(), 4, "the scalar `x` is not shared"),
+        (
+            format!("teams distribute parallel for\n{each}\n#pragma omp critical\nx++;"),
+            4,
+            "the scalar `x` is not shared",
+        ),
         (scan, 5, "`reduction(inscan)`"),
         (
             "map(x)\n#pragma omp metadirective when(target_device = {isa(sm_80)} : parallel)\nx++;".into(),

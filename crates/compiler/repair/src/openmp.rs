@@ -18,6 +18,7 @@ mod loops;
 mod reductions;
 mod references;
 mod regions;
+mod scalars;
 mod selectors;
 mod sharing;
 mod team_variables;
@@ -52,6 +53,7 @@ const THREAD_PARAMETERS: usize = 2;
 /// How a label starts that only the scan of a `for` loop has.
 const SCAN_LABEL: &str = "omp.outer.log.scan.body";
 
+const START_KERNEL: &str = "@__kmpc_target_init";
 /// A function that calls this has the state of its thread on its stack.
 const START_THREAD: &str = "@__ptxkit_start_thread";
 
@@ -64,7 +66,11 @@ pub fn mend(ir: String, preprocessed: &str) -> Result<String, Unsupported> {
         &[
             &|module, edits| allocated::run(module, edits, &directives),
             &conditional::run,
-            &sharing::run,
+            &|module, edits| {
+                sharing::make_generic(module, edits);
+                sharing::mark_published(module, edits);
+            },
+            &kernels::send_workers_away_first,
             &team_variables::run,
             &|module, edits| {
                 reductions::run(module, edits);
@@ -86,6 +92,7 @@ pub fn before_runtime(ir: String, arch: Arch) -> Result<String, Unsupported> {
                 kernels::call_constructors(module, edits);
             },
             &locals::move_to_stack,
+            &sharing::mark_main_threads_variables,
             &|module, edits| {
                 kernels::start_threads(module, edits);
                 kernels::configure_runtime(module, edits, arch);

@@ -3,7 +3,7 @@
 //! clang keeps the latest value and its iteration in two global variables, which all teams would share and no later run
 //! of the loop would reset. Here each thread has them on its stack, and the threads of a loop compare theirs at its end.
 
-use super::loops::DISTRIBUTE;
+use super::loops::{CHUNK_PARAMETER, DISTRIBUTE};
 use super::references::value_in;
 use crate::call::Call;
 use crate::edits::Edits;
@@ -103,7 +103,7 @@ fn end_loop(
             // Teams cannot compare theirs.
             let is_distribute =
                 |line: &Instruction<'_>| Call::of(line).is_some_and(|it| it.name().starts_with(DISTRIBUTE));
-            if function.head.iter().any(|parameter| parameter.is("%.previous.lb."))
+            if function.head.iter().any(|parameter| parameter.is(CHUNK_PARAMETER))
                 || function.body.iter().any(is_distribute)
             {
                 return None;

@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::conditional::is_latest_value;
 use super::directives::{Directive, names_in};
-use super::{SCAN_LABEL, environment, selectors};
+use super::environment::environment_of;
+use super::{SCAN_LABEL, scalars, selectors};
 use crate::call::Call;
 use crate::lexer::{Token, text};
 use crate::location::Location;
@@ -25,10 +26,12 @@ pub(super) fn refusals(module: &Module<'_>, directives: &[Directive<'_>]) -> Ref
         refusals.add(directive.location(), problem);
     }
     for function in module.all(Sort::Function) {
-        let is_kernel = module.global(&format!("{}{}", function.name.text(), environment::SUFFIX)).is_some();
+        let is_kernel = environment_of(module, function.name.text()).is_some();
         let line = ptxkit_ptx::place_of_region(&function.name.unquoted()).filter(|_| is_kernel).map(|(_, line)| line);
         for directive in line.and_then(|line| targets.get(&line)).into_iter().flatten() {
-            for problem in lost_in_copies(function, directive) {
+            for problem in
+                lost_in_copies(function, directive).into_iter().chain(scalars::unshared(module, function, directive))
+            {
                 refusals.add(directive.location(), problem);
             }
         }

@@ -7,6 +7,7 @@ use std::cell::OnceCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::loops::CHUNK_PARAMETER;
 use super::references::{References, value_in};
 use super::{LIST_ARGUMENT, REGION_ARGUMENT, THREAD_PARAMETERS, is_parallel};
 use crate::call::Call;
@@ -194,9 +195,12 @@ fn may_hold_address(ty: &[Token<'_>]) -> bool {
 
 impl<'a> Values<'a> {
     fn of(function: &'a Global<'a>) -> Self {
+        // Only in a `distribute parallel for` does the serial code know which thread had the last iteration.
+        let is_distributed = function.head.iter().any(|parameter| parameter.is(CHUNK_PARAMETER));
+        let stretches = &COPIES_OUT[..1 + usize::from(is_distributed)];
         let (mut users, mut copies_out) = (FxHashMap::<_, Vec<_>>::default(), false);
         for instruction in function.body.iter().filter(|line| !line.opcode().starts_with('#')) {
-            for (first, last) in COPIES_OUT.iter().filter(|_| instruction.is_label()) {
+            for (first, last) in stretches.iter().filter(|_| instruction.is_label()) {
                 let label = instruction.tokens[0].text();
                 copies_out = label.starts_with(first) || (copies_out && !label.starts_with(last));
             }

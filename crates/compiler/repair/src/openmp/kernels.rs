@@ -4,12 +4,13 @@ use ptxkit_target::Arch;
 use ptxkit_target::limits::{MAX_THREADS_PER_BLOCK, WARP_SIZE};
 use rustc_hash::FxHashSet;
 
-use super::START_THREAD;
-use super::environment::{self, GENERIC_MODE, kernels_in_mode, mode_of};
+use super::environment::{GENERIC_MODE, environment_of, kernels_in_mode, mode_of};
+use super::{START_KERNEL, START_THREAD};
+use crate::call::Call;
 use crate::edits::Edits;
 use crate::kernels::{Kernels, annotations};
 use crate::lexer::text;
-use crate::module::{Global, Module, Sort};
+use crate::module::{Global, Instruction, Module, Sort};
 use crate::passes::constructors::take_list;
 use crate::syntax::find;
 
@@ -35,13 +36,40 @@ pub(super) fn call_constructors(module: &Module<'_>, edits: &mut Edits) {
     }
 }
 
+/// Takes the front end's IR, in which a kernel stores its parameters before it sends its workers away. Those places may
+/// become the team's, and so must be left to the main thread.
+pub(super) fn send_workers_away_first(module: &Module<'_>, edits: &mut Edits) {
+    for kernel in kernels_in_mode(module, GENERIC_MODE).filter_map(|name| module.global(name)) {
+        let is_start = |line: &Instruction<'_>| Call::of(line).is_some_and(|call| call.name() == START_KERNEL);
+        let Some(at) = kernel.body.iter().position(is_start) else { continue };
+        let (Some(first), [start, _, branch, label, ..]) = (first_code_of(kernel), &kernel.body[at..]) else {
+            continue;
+        };
+        if !label.is_label() || !label.tokens[0].is("user_code.entry") {
+            edits.give_up(module, kernel, Some(start), "generic kernel");
+        } else if !std::ptr::eq(first, start) {
+            let lines = [
+                format!("%omp.role = {}", text(start.operation())),
+                "%exec_user_code = icmp eq i32 %omp.role, -1".into(),
+                format!("{}\n{}\n  ", text(&branch.tokens), text(&label.tokens)),
+            ];
+            edits.insert_before(&first.tokens, lines.join("\n  "));
+            kernel.body[at..at + 4].iter().for_each(|line| edits.replace(&line.tokens, ""));
+        }
+    }
+}
+
+/// The first instruction after a function's variables.
+fn first_code_of<'a>(function: &'a Global<'a>) -> Option<&'a Instruction<'a>> {
+    function.body.iter().find(|line| !["", "alloca"].contains(&line.opcode()) && !line.opcode().starts_with('#'))
+}
+
 /// Has each kernel set up its threads' state.
 pub(super) fn start_threads(module: &Module<'_>, edits: &mut Edits) {
     edits.add(module, START_THREAD, format!("declare void {START_THREAD}() nounwind"));
     let kernels = Kernels::of(module);
     for kernel in module.all(Sort::Function).filter(|function| kernels.contains(function)) {
-        let is_code = |opcode: &str| !["", "alloca"].contains(&opcode) && !opcode.starts_with('#');
-        if let Some(first) = kernel.body.iter().find(|line| is_code(line.opcode())) {
+        if let Some(first) = first_code_of(kernel) {
             edits.insert_before(&first.tokens, format!("call void {START_THREAD}()\n  "));
         }
     }
@@ -60,7 +88,7 @@ pub(super) fn configure_runtime(module: &Module<'_>, edits: &mut Edits, arch: Ar
 
 /// clang bounds a block by the number of workers, but the main thread of a generic kernel has a warp of its own.
 pub(super) fn make_room_for_main_threads(module: &Module<'_>, edits: &mut Edits) {
-    let environments = module.all(Sort::Variable).filter(|it| it.name.text().ends_with(environment::SUFFIX));
+    let environments = module.all(Sort::Function).filter_map(|it| environment_of(module, it.name.text()));
     for unknown in environments.filter(|environment| mode_of(environment).is_none()) {
         edits.give_up(module, unknown, None, "kernel environment");
     }

@@ -6,6 +6,7 @@
 
 use super::environment::{SPMD_MODE, kernels_in_mode};
 use super::loops::{DISPATCH, DISTRIBUTE, FLAG_ARGUMENT, FOR};
+use super::references::derived_name;
 use super::{REGION_ARGUMENT, is_parallel};
 use crate::call::Call;
 use crate::edits::Edits;
@@ -17,7 +18,8 @@ const NOTE: &str = "@__ptxkit1_note_last_thread";
 const IS_LAST: &str = "@__ptxkit1_is_last_thread";
 
 pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
-    let kernels = Vec::from_iter(kernels_in_mode(module, SPMD_MODE).map(|kernel| format!("{kernel}_omp_outlined")));
+    let kernels =
+        Vec::from_iter(kernels_in_mode(module, SPMD_MODE).map(|kernel| derived_name(kernel, "_omp_outlined")));
     let variable = format!("addrspacecast (ptr addrspace(3) {LAST_THREAD} to ptr)");
     for teams in kernels.iter().filter_map(|name| module.global(name)) {
         let outer = reads_of_flag(teams, |callee| callee.starts_with(DISTRIBUTE).then_some(FLAG_ARGUMENT));

@@ -2,14 +2,14 @@
 //!
 //! clang asks the runtime for the memory of each local whose address is taken. Few of those addresses get away, so all
 //! these variables are put on the stack for the optimiser, with a mark in their names. Afterwards, those whose
-//! addresses still escape move out: to shared memory if they are a generic kernel's, and else to the heap.
+//! addresses still escape move out: to shared memory if they are a generic kernel's, and else to the heap. So does
+//! any local that an atomic instruction may touch.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::environment::{GENERIC_MODE, kernels_in_mode};
 use super::escape::{Analysis, Use};
 use super::is_parallel;
-use super::references::derived_name;
 use crate::call::Call;
 use crate::edits::Edits;
 use crate::module::{Global, Instruction, Module};
@@ -25,6 +25,14 @@ pub(super) const FREE: &str = "@__kmpc_free_shared";
 const HEAP_ALIGNMENT: u64 = 16;
 /// How much of its shared memory a kernel gives to these variables, at each of two steps. More would let fewer teams be resident.
 pub(super) const SHARED_BYTES: u64 = 8 << 10;
+
+/// The name of a value, with the mark.
+pub(super) fn marked(name: &str) -> String {
+    match name.strip_prefix("%\"") {
+        Some(quoted) => format!("%\"{}{quoted}", &MARK[1..]),
+        None => format!("{MARK}{}", &name[1..]),
+    }
+}
 
 /// Takes IR that awaits the link's optimiser.
 pub(super) fn move_to_stack(module: &Module<'_>, edits: &mut Edits) {
@@ -43,7 +51,7 @@ pub(super) fn move_to_stack(module: &Module<'_>, edits: &mut Edits) {
         for (line, call) in &calls {
             let first = function.first_instruction().unwrap_or(line);
             if let Some(size) = size_of(call).filter(|_| call.name() == ALLOCATE) {
-                let variable = format!("{MARK}{}", edits.number());
+                let variable = format!("{MARK}{}.link.{}", source_name(line), edits.number());
                 let align = alignment_of(line);
                 edits.insert_before(&first.tokens, format!("{variable} = alloca [{size} x i8], align {align}\n  "));
                 edits.replace(line.operation(), format!("getelementptr i8, ptr {variable}, i64 0"));
@@ -75,8 +83,10 @@ pub(super) fn move_escaping(module: &Module<'_>, edits: &mut Edits) {
         let mut room = if is_generic { SHARED_BYTES } else { 0 };
         let mut moved = FxHashSet::default();
         for alloca in function.body.iter().filter(|line| line.opcode() == "alloca") {
-            let Some(name) = alloca.result().filter(|name| name.starts_with(MARK)) else { continue };
-            if analysis.uses(function, name).iter().all(|(_, found)| matches!(found, Use::Read | Use::Write)) {
+            let Some(name) = alloca.result() else { continue };
+            let is_marked = name.replacen('"', "", 1).starts_with(MARK);
+            let needs_moving = |found| found == Use::Atomic || (is_marked && !matches!(found, Use::Read | Use::Write));
+            if !analysis.uses(function, name).iter().any(|&(_, found)| needs_moving(found)) {
                 continue;
             }
             let size = alloca.allocated_type().and_then(|ty| module.layout(ty)).map(|layout| layout.size);
@@ -110,10 +120,17 @@ pub(super) fn move_escaping(module: &Module<'_>, edits: &mut Edits) {
 
 /// Adds a variable to take the place of what `original` allocates, and returns the operands of a cast to its generic address.
 pub(super) fn define_in_shared_memory(original: &Instruction<'_>, size: u64, edits: &mut Edits) -> String {
-    let (name, align) = (original.result().unwrap_or_default(), alignment_of(original));
-    let name = derived_name(&name.replacen('%', "@", 1), &format!(".of_team.{}", edits.number()));
+    // The checker's reports have the last part of the name.
+    let (name, align) = (format!("@of_team.{}.{}", edits.number(), source_name(original)), alignment_of(original));
     edits.append(format!("{name} = internal addrspace(3) global [{} x i8] undef, align {align}", size.max(1)));
     format!("ptr addrspace(3) {name} to ptr")
+}
+
+/// What is left of a variable's name without what clang and the mark have added.
+fn source_name<'a>(allocation: &Instruction<'a>) -> &'a str {
+    let name = allocation.result().unwrap_or_default();
+    let mut words = name.strip_prefix(MARK).unwrap_or(name).split(|it: char| !it.is_ascii_alphanumeric() && it != '_');
+    words.find(|word| !word.is_empty()).unwrap_or_default()
 }
 
 fn alignment_of(allocation: &Instruction<'_>) -> u64 {

@@ -18,6 +18,9 @@ pub(super) const DISTRIBUTE: &str = "@__kmpc_distribute_static_init_";
 pub(super) const DISPATCH: &str = "@__kmpc_dispatch_";
 const DISTRIBUTE_IN_ROWS: &str = "@__ptxkit1_distribute_";
 
+/// The region of a `distribute parallel for` has this parameter, which is the start of its team's chunk.
+pub(super) const CHUNK_PARAMETER: &str = "%.previous.lb.";
+
 const DEFAULT_CHUNK: &str = "@__kmpc_get_hardware_num_threads_in_block";
 
 /// Only the front end's IR tells such a loop from one with a chunk size, since the optimiser merges the calls.

@@ -61,7 +61,7 @@ pub(super) fn closure<'a, Next: IntoIterator<Item = &'a str>>(
 pub(super) fn serial_code_of<'a>(module: &'a Module<'a>, kernel: &'a str) -> FxHashSet<&'a str> {
     closure([kernel], |name| {
         let calls = module.global(name).into_iter().flat_map(|function| function.body.iter().filter_map(Call::of));
-        calls.map(|call| call.name()).filter(|callee| callee.starts_with(kernel))
+        calls.map(|call| call.name()).filter(|callee| callee.starts_with(kernel.trim_end_matches('"')))
     })
 }
 

@@ -10,7 +10,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::environment::{GENERIC_MODE, kernels_in_mode};
 use super::references::{References, closure, derived_name};
-use super::{LIST_ARGUMENT, REGION_ARGUMENT, START_THREAD, THREAD_PARAMETERS, WRAPPER_ARGUMENT, is_parallel};
+use super::{
+    LIST_ARGUMENT, REGION_ARGUMENT, START_KERNEL, START_THREAD, THREAD_PARAMETERS, WRAPPER_ARGUMENT, is_parallel,
+};
 use crate::call::Call;
 use crate::edits::Edits;
 use crate::lexer::{Kind, Token, text};
@@ -18,7 +20,6 @@ use crate::location::field;
 use crate::module::{Global, Instruction, Module};
 use crate::syntax::{after, split_type};
 
-const START_KERNEL: &str = "@__kmpc_target_init";
 const ARGUMENTS: &str = "@__ptxkit_arguments";
 const AWAIT_REGION: &str = "@__ptxkit_await_region";
 const ENTER_REGION: &str = "@__ptxkit_enter_region";
@@ -111,6 +112,9 @@ fn handed_over_by<'a>(
     references: &FxHashMap<&'a str, References<'a>>,
 ) -> Regions<'a> {
     const ANY_POINTER: &str = "*";
+    // clang's own entrance to a region, which only LLVM's runtime can use.
+    let is_wrapper =
+        |name: &str| references.get(name).is_some_and(|it| it.callees.contains(&"@__kmpc_get_shared_variables"));
     let addresses = |of: &References<'a>| Vec::from_iter(of.addresses.iter().map(|it| it.text()));
     let reached = closure([kernel], |name| match references.get(name) {
         _ if name == ANY_POINTER => {
@@ -123,11 +127,6 @@ fn handed_over_by<'a>(
         _ => Vec::new(),
     });
     regions.iter().filter(|(name, _)| reached.contains(*name)).map(|(&name, &number)| (name, number)).collect()
-}
-
-/// clang's own entrance to a region, which only LLVM's runtime can use.
-fn is_wrapper(function: &str) -> bool {
-    function.contains("omp_outlined") && function.contains("_wrapper")
 }
 
 /// The workers' function is never inlined, so what is left in the kernel is the main thread's alone. `node` is a free
@@ -163,6 +162,7 @@ fn add_workers(module: &Module<'_>, kernel: &Global<'_>, regions: &Regions<'_>, 
             "region.{number}:\n  call void {entrance}(ptr addrspacecast ({list})){place}\n  br label %leave"
         );
     }
+    edits.add(module, "@llvm.trap", "declare void @llvm.trap()");
     edits.add(module, ENTER_REGION, format!("declare i32 {ENTER_REGION}() nounwind"));
     edits.add(module, AWAIT_REGION, format!("declare i32 {AWAIT_REGION}() convergent nounwind"));
     edits.add(module, LEAVE_REGION, format!("declare void {LEAVE_REGION}() convergent nounwind"));
@@ -171,7 +171,8 @@ fn add_workers(module: &Module<'_>, kernel: &Global<'_>, regions: &Regions<'_>, 
          call void {START_THREAD}(){place}\n  br label %wait\n\
          wait:\n  %region = call i32 {AWAIT_REGION}(){place}\n  switch i32 %region, label %enter [ i32 0, label %end ]\n\
          enter:\n  %is_in = call i32 {ENTER_REGION}(){place}\n  switch i32 %is_in, label %pick [ i32 0, label %leave ]\n\
-         pick:\n  switch i32 %region, label %leave [{cases} ]\n{blocks}\
+         pick:\n  switch i32 %region, label %unknown [{cases} ]\n{blocks}\
+         unknown:\n  call void @llvm.trap(){place}\n  unreachable\n\
          leave:\n  call void {LEAVE_REGION}(){place}\n  br label %wait\nend:\n  ret void\n}}"
     ));
 }

@@ -1,0 +1,4 @@
+struct Grid {
+  int *cells, count;
+  void fill();
+};
