@@ -199,7 +199,11 @@ fn what_clang_would_compile_to_a_wrong_value_is_refused_with_its_line() {
             5,
             "not rectangular",
         ),
-        ("parallel\n#pragma omp atomic\nx++;".into(), 4, "the scalar `x` is not shared"),
+        (
+            "parallel\n{\n#pragma omp atomic\nx++;\nif (x > 1) omp_set_dynamic(1); }".into(),
+            4,
+            "the scalar `x` is not shared",
+        ),
         (
             format!("teams distribute parallel for\n{each}\n#pragma omp critical\nx++;"),
             4,
@@ -220,6 +224,13 @@ fn what_clang_would_compile_to_a_wrong_value_is_refused_with_its_line() {
         finished.fails(1, message);
         finished.fails(1, &format!("a.c:{line}: "));
     }
+}
+
+#[test]
+fn an_iterator_that_clang_would_ignore_is_refused() {
+    let source = "void f(int **rows) {\n#pragma omp target enter data map(iterator(i = 0 : 4), to : rows[i][0 : 9])\n}";
+    let finished = Project::new().write("a.c", source).ptxkit("cc -fopenmp -fopenmp-version=52 -c a.c");
+    finished.fails(1, "a.c:2: the `iterator` modifier");
 }
 
 #[test]

@@ -129,14 +129,16 @@ fn openmp_constructors_run_by_priority_and_destructors_in_reverse() {
 fn only_generic_kernels_get_another_warp() {
     for (mode, workers, expected) in [(1, 128, 160), (1, 5, 64), (1, 1024, 1024), (2, 128, 128), (3, 5, 5)] {
         let environment = format!("@k_kernel_environment = constant %E {{ %C {{ i8 1, i8 0, i8 {mode}, i32 1 }} }}");
-        let ir =
-            format!("{environment}\n!nvvm.annotations = !{{!7}}\n!7 = !{{ptr @k, !\"maxntidx\", i32 {workers}}}\n");
+        let ir = format!(
+            "{environment}\ndeclare void @k()\n!nvvm.annotations = !{{!7}}\n!7 = !{{ptr @k, !\"maxntidx\", i32 {workers}}}\n"
+        );
         assert!(openmp::finish(ir).unwrap().ends_with(&format!("i32 {expected}}}\n")), "{mode} {workers}");
         let attribute = |threads| format!(r#""nvvm.maxntid"="{threads}""#);
         let ir = format!("{environment}\ndefine void @k() #0 {{\n}}\nattributes #0 = {{ {} }}\n", attribute(workers));
         assert!(openmp::finish(ir).unwrap().contains(&attribute(expected)), "{mode} {workers}");
     }
-    let unknown = openmp::finish("@k_kernel_environment = constant %E zeroinitializer".into()).unwrap_err();
+    let unknown =
+        openmp::finish("@k_kernel_environment = constant %E zeroinitializer\ndeclare void @k()".into()).unwrap_err();
     assert!(unknown.to_string().contains("does not understand this form of kernel environment"));
 }
 

@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use rustc_hash::FxHashMap;
 
 use super::conditional::is_latest_value;
-use super::directives::{Directive, names_in};
+use super::directives::{Directive, names_in, words_of};
 use super::environment::environment_of;
 use super::{SCAN_LABEL, scalars, selectors};
 use crate::call::Call;
@@ -24,6 +24,14 @@ pub(super) fn refusals(module: &Module<'_>, directives: &[Directive<'_>]) -> Ref
         let problem = "this `target_device` selector is not supported: clang matches it against the host; use `kind` and \
                        `arch`, or `device_num` alone, in a `#pragma omp` line";
         refusals.add(directive.location(), problem);
+    }
+    for directive in directives {
+        let mut lists = ["map", "to", "from"].into_iter().flat_map(|clause| directive.arguments(clause));
+        if lists.any(|list| words_of(list).iter().any(|&(word, range)| word == "iterator" && range.contains('='))) {
+            let problem = "the `iterator` modifier of `map`, `to` and `from` is not supported: clang ignores it; write a \
+                           loop around the directive";
+            refusals.add(directive.location(), problem);
+        }
     }
     for function in module.all(Sort::Function) {
         let is_kernel = environment_of(module, function.name.text()).is_some();

@@ -6,7 +6,7 @@
 use super::directives::{Directive, names_in};
 use super::references::derived_name;
 use crate::call::Call;
-use crate::module::{Global, Module};
+use crate::module::{Global, Instruction, Module};
 
 /// The constructs that one thread runs at a time. The runtime has a function of each name, and one that ends it.
 const EXCLUSIVE: [&str; 4] = ["critical", "single", "master", "masked"];
@@ -24,13 +24,27 @@ pub(super) fn unshared(module: &Module<'_>, kernel: &Global<'_>, directive: &Dir
         let is_asked_for = directive.arguments("firstprivate").flat_map(names_in).any(|it| it == *name);
         region.is_some_and(is_parameter) && !is_asked_for && !directive.has("default")
     };
+    // If nothing reads it, nothing can tell.
+    let is_read = |name: &&str| {
+        let (place, lines) = (format!("%{name}.addr"), region.map_or(&[][..], |it| &it.body));
+        let mentions = |line: &Instruction<'_>, value: &str| line.operation().iter().any(|token| token.is(value));
+        let mut results = lines.iter().filter(|line| mentions(line, &place)).filter_map(|line| line.result());
+        results.any(|result| lines.iter().any(|line| mentions(line, result)))
+    };
     let message = |name| {
         format!(
             "the scalar `{name}` is not shared by the threads of this combined `target` construct: clang gives each a \
              copy; add `map(tofrom: {name})`, or `firstprivate({name})` if that is meant"
         )
     };
-    region.map(synchronised_writes).unwrap_or_default().into_iter().filter(is_copy).map(message).collect()
+    region
+        .map(synchronised_writes)
+        .unwrap_or_default()
+        .into_iter()
+        .filter(is_copy)
+        .filter(is_read)
+        .map(message)
+        .collect()
 }
 
 /// The parameters whose own places the function writes atomically, in an exclusive construct, or as a reduction's result.
