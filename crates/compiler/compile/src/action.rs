@@ -188,7 +188,7 @@ impl fmt::Display for Action {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::MathLibrary { triple } => write!(f, "math library ({triple})"),
-            Self::OpenMpLibrary => write!(f, "OpenMP support library"),
+            Self::OpenMpLibrary => write!(f, "OpenMP device runtime"),
             Self::CLibrary { target } => write!(f, "C library ({target})"),
             Self::Preprocess { source, target: None, .. } => write!(f, "preprocessor, {:?} (host)", source.path),
             Self::Preprocess { source, target: Some(target), .. } | Self::PreprocessAside { source, target, .. } => {

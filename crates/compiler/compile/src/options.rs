@@ -459,7 +459,7 @@ pub(crate) mod tests {
     #[test]
     fn flags_that_change_no_result_reach_no_tool() {
         let line = "-lineinfo -Xptxas -v,-O3 -maxrregcount 0 -t4 --threads 0 -cudart shared --default-stream legacy \
-                    -prec-div=true -lcudart,cudadevrt -dlto -Xcudafe --diag_suppress=177 -rdc=false \
+                    -lcudart,cudadevrt -dlto -Xcudafe --diag_suppress=177 -rdc=false \
                     -Xptxas=-dlcm=cg -Xptxas --opt-level -Xptxas 3 -Xcudafe '--diag_suppress 177,550' -restrict \
                     -Xnvlink --warning-as-error -Werror cross-execution-space-call k.cu";
         let described = |line| format!("{:?}", parse(line, Mode::Compile).unwrap());

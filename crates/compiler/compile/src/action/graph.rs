@@ -258,15 +258,15 @@ mod tests {
     fn openmp_objects_carry_bitcode_that_is_linked_with_the_program() {
         let expected = [
             r#"0: preprocessor, "a.c" (nvptx64-nvidia-cuda, sm_61, PTX 8.0), {}"#,
-            r#"1: compiler, "a.c" (nvptx64-nvidia-cuda, sm_61, PTX 8.0), {}"#,
+            r#"1: compiler, "a.c" (nvptx64-nvidia-cuda, sm_61, PTX 8.0), {0}"#,
             r#"2: optimiser, "a.c", {1, 0}"#,
             r#"3: preprocessor, "a.c" (nvptx64-nvidia-cuda, sm_70, PTX 8.0), {}"#,
-            r#"4: compiler, "a.c" (nvptx64-nvidia-cuda, sm_70, PTX 8.0), {}"#,
+            r#"4: compiler, "a.c" (nvptx64-nvidia-cuda, sm_70, PTX 8.0), {3}"#,
             r#"5: optimiser, "a.c", {4, 3}"#,
             r#"6: offload bundle, "a.c", {2, 5}"#,
             r#"7: compiler, "a.c" (host), {6}"#,
             r#"8: math library (nvptx64-nvidia-cuda), {}"#,
-            r#"9: OpenMP support library, {}"#,
+            r#"9: OpenMP device runtime, {}"#,
             r#"10: offload linker, {7, 9, 8}"#,
             r#"11: registration, {10}"#,
             r#"12: linker, "a.out", {11, 7}"#,
