@@ -6,6 +6,11 @@ _Noreturn void __assert_fail(const char *message, const char *file, unsigned lin
   __builtin_trap();
 }
 
+// `std::__glibcxx_assert_fail`, which libstdc++ calls in unoptimised code from version 15 on.
+_Noreturn void _ZSt21__glibcxx_assert_failPKciS0_S0_(const char *file, int line, const char *function, const char *test) {
+  __assert_fail(test, file, line, function);
+}
+
 _Noreturn void abort(void) { __builtin_trap(); }
 
 // clang 19 packs the arguments of `printf` for this.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
 use fs_err as fs;
+use ptxkit_link::Mark;
 use ptxkit_ptx::ast::Item;
 use ptxkit_ptx::{Bodies, Outline};
 use ptxkit_repair::{Kind, Settings, flags};
@@ -96,7 +97,7 @@ impl BackEnd {
         let ir = ptxkit_repair::repair(read_text(&self.ir)?, self.settings)?;
         fs::write(&self.repaired, &ir)?;
         self.command.run(task)?;
-        let mut ptx = read_text(&self.ptx)?;
+        let mut ptx = with_weak_marks_external(read_text(&self.ptx)?);
 
         let failed = |reason| Error::Crashed { task: task.to_owned(), reason };
         let outline = ptxkit_ptx::outline(&ptx, Bodies::Trusted);
@@ -107,6 +108,20 @@ impl BackEnd {
         ptx.replace_range(span.start as usize..span.end as usize, &ptxkit_lower::needed_version(&outline).to_string());
         Ok(ptx)
     }
+}
+
+/// ptxas takes no `.weak` function that lacks a body, and a mark tells our linker that a reference is weak. The IR has
+/// to say so too, or the back end would take the address to be non-null.
+fn with_weak_marks_external(ptx: String) -> String {
+    let mark = Mark::WeakReference("", 0).to_string();
+    if !ptx.contains(&mark) {
+        return ptx;
+    }
+    let external = |line: &str| match line.strip_prefix(".weak .func") {
+        Some(rest) if rest.contains(&mark) => format!(".extern .func{rest}"),
+        _ => line.to_owned(),
+    };
+    ptx.split_inclusive('\n').map(external).collect()
 }
 
 /// A driver would refuse the whole module for one such kernel.

@@ -49,6 +49,7 @@ fn fetch(Stage { work, product }: &Stage, progress: &mut dyn FnMut(Progress)) ->
         match installed.and_then(|folder| headers_in(&folder).ok_or_else(|| Error::Incomplete(THRUST.into()))) {
             Ok(headers) => {
                 include_our_dispatch(&headers)?;
+                unmark_deduction_guides(&headers)?;
                 fs::create_dir_all(product)?;
                 return Ok(fs::rename(headers, Thrust::at(product.clone()).place_of_headers())?);
             }
@@ -63,14 +64,23 @@ fn fetch(Stage { work, product }: &Stage, progress: &mut dyn FnMut(Progress)) ->
 
 /// Has Thrust's choice between its parallel and serial forms followed by ours, whose file says why.
 fn include_our_dispatch(headers: &Path) -> io::Result<()> {
-    let header = headers.join("thrust/system/cuda/detail/cdp_dispatch.h");
-    let text = fs::read_to_string(&header)?;
+    const INCLUDE: &str =
+        "\n#if __has_include(<ptxkit/thrust_dispatch.h>)\n#include <ptxkit/thrust_dispatch.h>\n#endif\n";
+    rewrite(&headers.join("thrust/system/cuda/detail/cdp_dispatch.h"), |text| text + INCLUDE)
+}
+
+/// CCCL 3.2 marks some deduction guides as the host's alone, which clang 22 refuses.
+fn unmark_deduction_guides(headers: &Path) -> io::Result<()> {
+    let header = headers.join("cuda/std/string_view");
+    let unmark = |text: String| text.replace("\n_CCCL_HOST basic_string_view(", "\nbasic_string_view(");
+    if header.exists() { rewrite(&header, unmark) } else { Ok(()) }
+}
+
+fn rewrite(header: &Path, change: impl FnOnce(String) -> String) -> io::Result<()> {
+    let text = fs::read_to_string(header)?;
     // A conda client makes hard links into its cache, which must not change.
-    fs::remove_file(&header)?;
-    fs::write(
-        &header,
-        text + "\n#if __has_include(<ptxkit/thrust_dispatch.h>)\n#include <ptxkit/thrust_dispatch.h>\n#endif\n",
-    )
+    fs::remove_file(header)?;
+    fs::write(header, change(text))
 }
 
 /// The folder for the include path, which each package and release has at another depth.

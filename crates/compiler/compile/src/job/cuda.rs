@@ -84,6 +84,8 @@ impl Planner<'_> {
             "-Wno-reserved-user-defined-literal",
             "-Wno-cuda-compat",
         ]);
+        // From version 15 on, libstdc++ checks preconditions in unoptimised code, by a function that only the host has.
+        command.push(["-D_GLIBCXX_NO_ASSERTIONS"]);
         // For this host alone, clang would start from C++14.
         command.push((self.options.windows_abi() == Some(WindowsAbi::Msvc)).then_some("-std=gnu++17"));
         if let Some(toolkit) = &self.toolkit {

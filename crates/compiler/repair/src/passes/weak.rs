@@ -5,16 +5,11 @@ use ptxkit_link::Mark;
 use rustc_hash::FxHashSet;
 
 use crate::edits::Edits;
-use crate::module::{Module, Sort};
-use crate::syntax::find;
+use crate::module::Module;
 
 pub(crate) fn run(module: &Module<'_>, edits: &mut Edits) {
     let weak = module.globals.iter().filter(|global| global.has("extern_weak"));
     let names: FxHashSet<_> = weak.map(|global| global.name.text()).collect();
-    // ptxas takes no `.weak` function that lacks a body.
-    for function in module.all(Sort::Function) {
-        find(&function.head, "extern_weak").into_iter().for_each(|at| edits.replace_one(&function.head[at], ""));
-    }
     for token in module.tokens().filter(|token| names.contains(token.text())) {
         edits.replace_one(token, format!("@{}", Mark::WeakReference(&token.unquoted(), 0)));
     }
