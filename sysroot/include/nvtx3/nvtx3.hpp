@@ -166,7 +166,15 @@ template <class D = domain::global> struct __attribute__((unused)) scoped_range_
   explicit scoped_range_in(const Parts &...parts) noexcept : scoped_range_in(event_attributes(parts...)) {}
   scoped_range_in(const scoped_range_in &) = delete;
   scoped_range_in &operator=(const scoped_range_in &) = delete;
-  ~scoped_range_in() noexcept { nvtxDomainRangePop(domain::get<D>()); }
+#if defined(__CUDA__) && defined(__clang__)
+  // CCCL 3.2 has an empty `optional` of one in functions that the device runs too.
+  __attribute__((host, device))
+#endif
+  ~scoped_range_in() noexcept {
+#ifndef __CUDA_ARCH__
+    nvtxDomainRangePop(domain::get<D>());
+#endif
+  }
 };
 using scoped_range = scoped_range_in<>;
 
