@@ -1,9 +1,9 @@
-//! Compiles an OpenMP source whose directives need amending.
+//! Compiles an OpenMP source whose directives need amending, or whose variables clang loses.
 //!
 //! clang reads an amended copy in place of each such file, under the file's own name. The flags for that go into a
 //! response file, which the host's pass is given too.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -27,9 +27,11 @@ fn flags_file(preprocessed: &Path) -> PathBuf {
 /// Runs the device's front end, which writes `ir`, and again for as long as that shows more to amend.
 pub(crate) fn compile(command: &Invocation, preprocessed: &Path, ir: &Path, task: &str) -> Result<(), Error> {
     let (source, mut errors, mut first_ir) = (read_text(preprocessed)?, String::new(), String::new());
-    let mut applied = amendments(&source, &Trial::default());
+    let (mut applied, mut kept) = (amendments(&source, &Trial::default()), BTreeSet::new());
     loop {
-        write_copies(&applied, &flags_file(preprocessed))?;
+        let file = flags_file(preprocessed);
+        let flags = [write_copies(&applied, &file)?, flags_to_keep(&kept)].concat();
+        fs::write(&file, flags.iter().flat_map(|flag| quoted(flag)).collect::<Vec<_>>())?;
         let mut output = command.held(task)?;
         if !output.status.success() {
             errors += &ptxkit_dialect::without_colours(&String::from_utf8_lossy(&output.stderr));
@@ -38,8 +40,9 @@ pub(crate) fn compile(command: &Invocation, preprocessed: &Path, ir: &Path, task
         }
         // What is known only grows, and a source has only so many directives.
         let needed = amendments(&source, &Trial { errors: &errors, ir: &first_ir });
-        if needed != applied {
-            applied = needed;
+        let lost = lost_variables(&errors);
+        if needed != applied || lost != kept {
+            (applied, kept) = (needed, lost);
             continue;
         }
         for Amendment { file, line, warning, .. } in applied.iter().filter(|_| output.status.success()) {
@@ -51,7 +54,30 @@ pub(crate) fn compile(command: &Invocation, preprocessed: &Path, ir: &Path, task
     }
 }
 
-fn write_copies(amendments: &[Amendment], flags: &Path) -> Result<(), Error> {
+/// The symbols whose offloading entries clang has lost. `ptxkit/kept_variables.h` says why.
+fn lost_variables(errors: &str) -> BTreeSet<String> {
+    let symbol = |line: &str| {
+        let (_, rest) = line.split_once("entry for declare target variable ")?;
+        let (name, _) = rest.split_once(" is incorrect: the address is invalid")?;
+        (!name.contains(['"', '\\'])).then(|| name.to_owned())
+    };
+    errors.lines().filter_map(symbol).collect()
+}
+
+fn flags_to_keep(symbols: &BTreeSet<String>) -> Vec<Vec<u8>> {
+    let list =
+        String::from_iter(symbols.iter().enumerate().map(|(at, name)| format!("__PTXKIT_KEEP({at}, \"{name}\")")));
+    let flags = [&format!("-D__PTXKIT_KEPT={list}"), "-include", "ptxkit/kept_variables.h", "-ferror-limit=0"];
+    flags.iter().filter(|_| !symbols.is_empty()).map(|flag| flag.as_bytes().to_vec()).collect()
+}
+
+/// A line of a response file.
+fn quoted(flag: &[u8]) -> impl Iterator<Item = u8> {
+    flag.iter().flat_map(|&byte| [b'\\', byte]).chain([b'\n'])
+}
+
+/// Writes the copies beside `flags`, and returns the flags that put them in place.
+fn write_copies(amendments: &[Amendment], flags: &Path) -> Result<Vec<Vec<u8>>, Error> {
     let mut by_file = BTreeMap::<_, Vec<_>>::new();
     // clang's flag has a semicolon between the two names.
     for amendment in amendments.iter().filter(|it| !it.file.contains(';')) {
@@ -63,11 +89,10 @@ fn write_copies(amendments: &[Amendment], flags: &Path) -> Result<(), Error> {
         let Ok(original) = fs::read(file) else { continue };
         let copy = flags.with_extension(format!("amended.{number}"));
         fs::write(&copy, amended(&original, &amendments))?;
-        words.extend(b"-Xclang -remap-file -Xclang ");
         let pair = [file.as_bytes(), b";", copy.as_os_str().as_bytes()].concat();
-        words.extend(pair.into_iter().flat_map(|byte| [b'\\', byte]).chain([b'\n']));
+        words.extend([b"-Xclang".into(), b"-remap-file".into(), b"-Xclang".into(), pair]);
     }
-    Ok(fs::write(flags, words)?)
+    Ok(words)
 }
 
 /// Every line keeps its number. A directive that comes from a macro or an attribute is left as it is.
