@@ -66,8 +66,7 @@ pub(crate) fn annotate(module: &Module<'_>, edits: &mut Edits, annotations: &[(&
     if annotations.is_empty() {
         return;
     }
-    let numbers = module.definitions.keys().filter_map(|name| name.strip_prefix('!')?.parse::<usize>().ok());
-    for (node, (kernel, key, value)) in (numbers.max().map_or(0, |last| last + 1)..).zip(annotations) {
+    for (node, (kernel, key, value)) in (module.first_free_node()..).zip(annotations) {
         edits.append(format!("!{node} = !{{ptr {kernel}, !\"{key}\", i32 {value}}}\n{LIST} = !{{!{node}}}"));
     }
 }

@@ -97,6 +97,12 @@ impl<'a> Module<'a> {
         self.globals.iter().filter(move |global| global.sort == sort)
     }
 
+    /// The first number from which on no metadata node is defined.
+    pub fn first_free_node(&self) -> usize {
+        let numbers = self.definitions.keys().filter_map(|name| name.strip_prefix('!')?.parse::<usize>().ok());
+        numbers.max().map_or(0, |last| last + 1)
+    }
+
     /// Each with its function.
     pub fn instructions(&self) -> impl Iterator<Item = (&Global<'a>, &Instruction<'a>)> {
         self.globals.iter().flat_map(|function| function.body.iter().map(move |line| (function, line)))

@@ -6,6 +6,9 @@ use crate::call::Call;
 use crate::lexer::{Kind, Token};
 use crate::module::{Global, Module, Sort};
 
+/// In a call graph, the node between the calls through pointers and the functions whose addresses are taken.
+pub(super) const ANY_POINTER: &str = "*";
+
 #[derive(Default)]
 pub(super) struct References<'a> {
     /// The functions that it calls by name.

@@ -9,7 +9,7 @@ use std::fmt::Write;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::environment::{GENERIC_MODE, kernels_in_mode};
-use super::references::{References, closure, derived_name};
+use super::references::{ANY_POINTER, References, closure, derived_name};
 use super::{
     LIST_ARGUMENT, REGION_ARGUMENT, START_KERNEL, START_THREAD, THREAD_PARAMETERS, WRAPPER_ARGUMENT, is_parallel,
 };
@@ -48,13 +48,12 @@ pub(super) fn run(module: &Module<'_>, edits: &mut Edits) {
     edits.append(format!("{ZERO} = internal constant i32 0"));
 
     let references = FxHashMap::from_iter(module.globals.iter().map(|it| (it.name.text(), References::of(module, it))));
-    let mut nodes =
-        module.definitions.keys().filter_map(|name| name.strip_prefix('!')?.parse().ok()).max().unwrap_or(0);
+    let mut node = module.first_free_node();
     for kernel in kernels_in_mode(module, GENERIC_MODE).filter_map(|name| module.global(name)) {
         let own = handed_over_by(kernel.name.text(), &regions, &references);
         if !own.is_empty() {
-            nodes += 1;
-            add_workers(module, kernel, &own, nodes, edits);
+            add_workers(module, kernel, &own, node, edits);
+            node += 1;
         }
     }
 }
@@ -111,7 +110,6 @@ fn handed_over_by<'a>(
     regions: &Regions<'a>,
     references: &FxHashMap<&'a str, References<'a>>,
 ) -> Regions<'a> {
-    const ANY_POINTER: &str = "*";
     // clang's own entrance to a region, which only LLVM's runtime can use.
     let is_wrapper =
         |name: &str| references.get(name).is_some_and(|it| it.callees.contains(&"@__kmpc_get_shared_variables"));

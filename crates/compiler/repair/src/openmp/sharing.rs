@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::environment::{GENERIC_MODE, SPMD_MODE, environment_of, kernels_in_mode, mode_of};
 use super::escape::{Analysis, Phase, Use, Uses};
 use super::locals::{ALLOCATE, MARK, marked};
-use super::references::{References, closure, serial_code_of};
+use super::references::{ANY_POINTER, References, closure, serial_code_of};
 use super::{WRAPPER_ARGUMENT, is_parallel};
 use crate::call::Call;
 use crate::edits::Edits;
@@ -59,7 +59,6 @@ pub(super) fn mark_published(module: &Module<'_>, edits: &mut Edits) {
 /// Takes the joined IR of a link. Marks every local of the functions that a main thread may be in while it waits for its
 /// workers, since any of those may be reached from what the region captures.
 pub(super) fn mark_main_threads_variables(module: &Module<'_>, edits: &mut Edits) {
-    const ANY_POINTER: &str = "*";
     let mut callers = FxHashMap::<_, Vec<_>>::default();
     let mut starts = Vec::from_iter(kernels_in_mode(module, GENERIC_MODE).flat_map(|it| serial_code_of(module, it)));
     for global in &module.globals {

@@ -106,8 +106,7 @@ impl<'a> Twins<'a> {
             return None;
         }
         let name = self.copies.entry(token.text()).or_insert_with(|| {
-            let numbers = definitions.keys().filter_map(|name| name.strip_prefix('!')?.parse().ok());
-            let last = self.last_node.get_or_insert_with(|| numbers.max().unwrap_or(0));
+            let last = self.last_node.get_or_insert_with(|| self.module.first_free_node().saturating_sub(1));
             *last += 1;
             self.waiting.push(node);
             format!("!{last}")
