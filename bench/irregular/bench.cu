@@ -166,19 +166,21 @@ static void bench_collatz() {
   measure("collatz", [&] { LAUNCH(collatz, grid, line, out); }, equals<int>(out, want));
 }
 
-int main() {
-  bench_gemv();
-  bench_untiled_matmul();
-  bench_blur();
-  bench_heat();
-  bench_search();
-  bench_frontier();
-  bench_permute();
-  bench_bitonic();
-  bench_particles();
-  bench_nearest();
-  bench_median();
-  bench_tally();
-  bench_substitute();
-  bench_collatz();
+int main(int argc, char **argv) {
+  run_chosen(argc, argv, {
+      {{"gemv"}, bench_gemv},
+      {{"untiled"}, bench_untiled_matmul},
+      {{"blur"}, bench_blur},
+      {{"heat"}, bench_heat},
+      {{"search"}, bench_search},
+      {{"frontier"}, bench_frontier},
+      {{"permute"}, bench_permute},
+      {{"bitonic"}, bench_bitonic},
+      {{"particles"}, bench_particles},
+      {{"nearest"}, bench_nearest},
+      {{"median"}, bench_median},
+      {{"tally"}, bench_tally},
+      {{"substitute"}, bench_substitute},
+      {{"collatz"}, bench_collatz},
+  });
 }
