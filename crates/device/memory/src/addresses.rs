@@ -6,7 +6,9 @@
 use std::ops::Range;
 
 /// For the ranges that the table places.
-const ALLOCATED: Range<u64> = 0x3000_0000_0000..0x4f00_0000_0000;
+const ALLOCATED: Range<u64> = 0x3000_0000_0000..0x3f00_0000_0000;
+/// For the small blocks of the heap.
+pub(crate) const SMALL_BLOCKS: Range<u64> = 0x3f00_0000_0000..0x4f00_0000_0000;
 /// For programs to reserve, and to map memory in. With a region of their own, reservations can grow in place.
 const RESERVED: Range<u64> = 0x1800_0000_0000..0x2a00_0000_0000;
 
@@ -21,7 +23,7 @@ pub struct Addresses {
 }
 
 pub(crate) fn is_the_devices(address: u64) -> bool {
-    ALLOCATED.contains(&address) || RESERVED.contains(&address)
+    ALLOCATED.contains(&address) || SMALL_BLOCKS.contains(&address) || RESERVED.contains(&address)
 }
 
 impl Default for Addresses {
@@ -68,12 +70,12 @@ mod tests {
 
     #[test]
     fn after_the_last_address_they_start_again_and_pass_over_live_ranges() {
-        let (mut addresses, size) = (Addresses::default(), 10 << 40);
+        let (mut addresses, size) = (Addresses::default(), 4 << 40);
         let live = addresses.take(size, 1, |_| None).unwrap();
         let around = |address| (live < address).then_some(live + size);
         let starts = [(); 4].map(|()| addresses.take(size, 1, around).unwrap());
         assert!(live + size < starts[0] && starts[0] + size < starts[1]);
         assert_eq!(starts[2..], starts[..2]);
-        assert_eq!(addresses.take(22 << 40, 1, around), None);
+        assert_eq!(addresses.take(12 << 40, 1, around), None);
     }
 }

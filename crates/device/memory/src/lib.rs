@@ -1,8 +1,8 @@
 //! The table of address ranges that the CPU device may touch.
 //!
-//! An access is legal exactly when it lies within one range of the table. Memory that the host may touch too has one
-//! address for both. Device-only memory has addresses at which the host has nothing, and its bytes lie elsewhere.
-//! A process may open its [pageable] memory as well.
+//! An access is legal exactly when it lies within one range of the table, or one block of the [heap]. Memory that the
+//! host may touch too has one address for both. Device-only memory has addresses at which the host has nothing, and its
+//! bytes lie elsewhere. A process may open its [pageable] memory as well.
 //!
 //! A range is shared by reference count. Whoever holds one, a running kernel or a queued copy, may go on using its
 //! bytes after it has been freed: a free that races with a kernel cannot corrupt the host.
@@ -11,6 +11,7 @@ mod addresses;
 mod arena;
 mod claims;
 mod fault_handler;
+mod heap;
 mod pageable;
 mod physical;
 mod range;
@@ -31,13 +32,16 @@ pub use addresses::Addresses;
 pub use arena::NARROW_GAP;
 pub use claims::{Claim, ClaimingAllocator};
 pub use fault_handler::FaultHandler;
+pub use heap::{HeapUser, LockedHeap, SmallBlock};
 pub use physical::Physical;
 pub use range::{Kind, Owner, Range};
 pub use shared_file::{Content, SharedFile, Ticket};
 pub use storage::Storage;
 pub use vanished::InKernel;
 
+use crate::addresses::SMALL_BLOCKS;
 use crate::arena::Arena;
+use crate::heap::Heap;
 use crate::pageable::Mappings;
 use crate::range::Backing;
 use crate::spares::Spares;
@@ -51,7 +55,9 @@ const REMEMBERED_FREES: usize = 64;
 pub struct MemoryTable {
     capacity: u64,
     state: RwLock<State>,
-    /// The bytes of [`Physical`] memory, which may be dropped on any thread and under any lock.
+    /// Its lock is taken before that of `state`.
+    heap: Heap,
+    /// The bytes of the heap's slabs, and of [`Physical`] memory, which may be dropped on any thread and under any lock.
     physical_bytes: Arc<AtomicU64>,
     spares: Arc<Spares>,
     has_slack: bool,
@@ -71,9 +77,7 @@ pub trait Watcher: Sync {
 #[derive(Debug, Default)]
 struct State {
     ranges: BTreeMap<u64, Arc<Range>>,
-    /// Bytes in use, by owner and kind.
-    used: BTreeMap<(Owner, Kind), u64>,
-    /// The sum of those, without registered and physical memory.
+    /// The sum of their sizes, without registered and physical memory.
     allocated: u64,
     /// How many ranges there have been.
     added: u64,
@@ -110,8 +114,8 @@ impl MemoryTable {
     /// A table that allocates at most `capacity` bytes in all.
     pub fn new(capacity: u64) -> Self {
         let spares = Arc::new(Spares::new((capacity / 16).min(1 << 30) as usize));
-        let (state, physical_bytes) = Default::default();
-        Self { capacity, state, physical_bytes, spares, has_slack: false, watcher: None, pageable: OnceLock::new() }
+        let (state, heap, physical_bytes, pageable) = Default::default();
+        Self { capacity, state, heap, physical_bytes, spares, has_slack: false, watcher: None, pageable }
     }
 
     /// As [`Self::new`], for checking. All ranges lie far apart, in address space that is reserved, and no address
@@ -136,9 +140,7 @@ impl MemoryTable {
 
     /// Drops what is kept about an owner that has no ranges left.
     pub fn forget_owner(&self, owner: Owner) {
-        let mut state = self.state.write();
-        state.audiences.remove(&owner);
-        state.used.remove(&(owner, Kind::Device));
+        self.state.write().audiences.remove(&owner);
     }
 
     /// Whether kernels on a device may touch a range.
@@ -159,11 +161,6 @@ impl MemoryTable {
 
     pub fn available(&self) -> u64 {
         self.room(&self.state.read())
-    }
-
-    /// Bytes that `owner` has in ranges of one kind.
-    pub fn used_by(&self, owner: Owner, kind: Kind) -> u64 {
-        self.state.read().used.get(&(owner, kind)).copied().unwrap_or(0)
     }
 
     /// Adds a range, aligned to 256 bytes. A variable starts as zeros, and other memory may hold what an earlier range did.
@@ -199,11 +196,14 @@ impl MemoryTable {
 
     /// Removes the range that starts at `start`, if it is of one of these kinds.
     pub fn free(&self, start: u64, kinds: &[Kind]) -> Result<(), MemoryError> {
+        self.remove(start, kinds).map(drop)
+    }
+
+    fn remove(&self, start: u64, kinds: &[Kind]) -> Result<Arc<Range>, MemoryError> {
         let mut state = self.state.write();
         let range = state.ranges.get(&start).filter(|range| kinds.contains(&range.kind)).cloned();
         let range = range.ok_or(MemoryError::NotAllocated(start))?;
         state.ranges.remove(&start);
-        state.used.entry((range.owner, range.kind)).and_modify(|used| *used -= range.size);
         state.allocated -= range.allocated_size();
         if matches!(range.kind, Kind::Managed | Kind::Pinned) {
             if state.freed.len() == REMEMBERED_FREES {
@@ -213,14 +213,14 @@ impl MemoryTable {
         }
         drop(state);
         self.tell(&range, Watcher::freed);
-        Ok(())
+        Ok(range)
     }
 
     pub fn free_all_of(&self, owner: Owner) {
+        self.lock_heap().close_account(owner);
         let mut state = self.state.write();
         let gone: Vec<_> = state.ranges.extract_if(.., |_, range| range.owner == owner).collect();
         state.allocated -= gone.iter().map(|(_, range)| range.allocated_size()).sum::<u64>();
-        state.used.retain(|&(user, _), _| user != owner);
         state.audiences.remove(&owner);
         drop(state);
         gone.iter().for_each(|(_, range)| self.tell(range, Watcher::abandoned));
@@ -231,8 +231,12 @@ impl MemoryTable {
         self.last_from(address).filter(|range| range.contains(address, 1))
     }
 
-    /// The last range that starts at or before `address`, whether or not it reaches that far.
+    /// The last range that starts at or before `address`, whether or not it reaches that far. A small block of the
+    /// heap counts only if it is near.
     pub fn last_from(&self, address: u64) -> Option<Arc<Range>> {
+        if SmallBlock::could_be_at(address) {
+            return self.small_block_before(address);
+        }
         self.state.read().ranges.range(..=address).next_back().map(|(_, range)| Arc::clone(range))
     }
 
@@ -289,10 +293,10 @@ impl State {
         let _claim = is_among_the_hosts.then(|| Claim::new(start, kind.with_slack(size) as usize));
         let range = Range { id: self.added, start, size, kind, owner, _claim, backing };
         let before_end = self.ranges.range(..range.start + range.size.max(1)).next_back();
-        if before_end.is_some_and(|(_, other)| other.end().max(other.start + 1) > range.start) {
+        let meets_heap = range.start < SMALL_BLOCKS.end && range.end() > SMALL_BLOCKS.start;
+        if meets_heap || before_end.is_some_and(|(_, other)| other.end().max(other.start + 1) > range.start) {
             return Err(MemoryError::Overlap);
         }
-        *self.used.entry((range.owner, range.kind)).or_default() += range.size;
         self.allocated += range.allocated_size();
         let range = Arc::new(range);
         self.ranges.insert(range.start, Arc::clone(&range));

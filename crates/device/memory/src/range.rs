@@ -34,6 +34,11 @@ pub(crate) enum Backing {
     Storage(Storage),
     Recycled(Recycled),
     Pages(OpenPages),
+    /// A small block of the heap. Such a range is not in the table, and its bytes may pass to another block.
+    Slot {
+        _chunk: Arc<Storage>,
+        address: u64,
+    },
     Physical(Arc<Physical>, Rights),
 }
 
@@ -103,6 +108,7 @@ impl Range {
             Backing::Storage(storage) => storage.address(),
             Backing::Recycled(storage) => storage.address(),
             Backing::Pages(pages) => pages.address(),
+            Backing::Slot { address, .. } => *address,
             Backing::Physical(memory, _) => memory.address(),
         }
     }

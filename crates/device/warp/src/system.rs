@@ -1,7 +1,7 @@
 //! The functions that a driver provides to kernels.
 
-use ptxkit_ir::{Call, Id, SystemCall};
-use ptxkit_memory::Kind;
+use ptxkit_ir::{Call, Id, SystemCall, Value};
+use ptxkit_memory::{HeapUser, Kind};
 
 use crate::fault::LaneResult;
 use crate::printf::{self, ThreadMemory};
@@ -16,10 +16,26 @@ impl ThreadBlock<'_> {
         active: LaneMask,
         registers: &mut [Lanes],
     ) -> LaneResult<()> {
-        if let (SystemCall::MultiplyMatrices(product), LaneMask::ALL) = (function, active) {
-            matrix::multiply(&product, call, self.grid.board, registers);
-            return Ok(());
+        match function {
+            SystemCall::MultiplyMatrices(product) if active == LaneMask::ALL => {
+                matrix::multiply(&product, call, self.grid.board, registers);
+            }
+            SystemCall::Malloc => self.malloc(call, active, registers),
+            SystemCall::Free => self.free(call, active, registers)?,
+            _ => self.call_in_each_lane(function, call, warp, active, registers)?,
         }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn call_in_each_lane(
+        &mut self,
+        function: SystemCall,
+        call: &Call,
+        warp: u32,
+        active: LaneMask,
+        registers: &mut [Lanes],
+    ) -> LaneResult<()> {
         for lane in active.iter() {
             let argument = |index| call.arguments.get(index).map_or(0, |&value| Lanes::one_of(value, registers, lane));
             let thread = warp * WARP_SIZE as u32 + lane as u32;
@@ -29,8 +45,7 @@ impl ThreadBlock<'_> {
                 SystemCall::AssertFail => {
                     assertion(&memory, argument(0), argument(1), argument(2)).and_then(|text| Err(Cause::Assert(text)))
                 }
-                SystemCall::Malloc => Ok(self.malloc(argument(0))),
-                SystemCall::Free => self.free(argument(0)).map(|()| 0),
+                SystemCall::Malloc | SystemCall::Free => unreachable!("the whole warp calls it at once"),
                 SystemCall::Launch => self.launch(thread, argument),
                 SystemCall::LastError { clears } => Ok(self.last_error(thread, clears)),
                 SystemCall::IsConstant => {
@@ -65,22 +80,38 @@ impl ThreadBlock<'_> {
         Ok(argument_count.into())
     }
 
-    fn malloc(&self, size: u64) -> u64 {
-        // With a minimum, the heap's limit also bounds the number of ranges.
-        let (grid, size) = (self.grid, size.max(16));
-        if size > grid.limits.heap_bytes.saturating_sub(grid.memory.used_by(grid.owner, Kind::Heap)) {
-            return 0;
+    #[inline(never)]
+    fn malloc(&mut self, call: &Call, active: LaneMask, registers: &mut [Lanes]) {
+        self.spaces.drop_released();
+        let (grid, size) = (self.grid, only_argument(call));
+        let user = HeapUser { owner: grid.owner, device: grid.device, limit: grid.limits.heap_bytes };
+        let mut heap = grid.memory.lock_heap();
+        for lane in active.iter() {
+            let start = heap.malloc(user, Lanes::one_of(size, registers, lane)).unwrap_or(0);
+            if let Some(dst) = call.results.first() {
+                registers[dst.index()][lane] = start;
+            }
         }
-        grid.memory.allocate(size, Kind::Heap, grid.owner).map_or(0, |range| range.start())
     }
 
-    fn free(&mut self, address: u64) -> Result<(), Cause> {
-        if address == 0 {
-            return Ok(());
+    #[inline(never)]
+    fn free(&mut self, call: &Call, active: LaneMask, registers: &[Lanes]) -> LaneResult<()> {
+        self.spaces.drop_released();
+        self.spaces.forget_heap();
+        let (start, mut heap) = (only_argument(call), self.grid.memory.lock_heap());
+        for lane in active.iter() {
+            let start = Lanes::one_of(start, registers, lane);
+            if start != 0 {
+                heap.free(start).map_err(|_| Box::new((lane, Cause::InvalidFree(start))))?;
+                self.spaces.release(start);
+            }
         }
-        self.spaces.forget(address);
-        self.grid.memory.free(address, &[Kind::Heap]).map_err(|_| Cause::InvalidFree(address))
+        Ok(())
     }
+}
+
+fn only_argument(call: &Call) -> Value {
+    call.arguments.first().copied().unwrap_or(Value::Const(0))
 }
 
 fn assertion(memory: &ThreadMemory<'_>, condition: u64, file: u64, line: u64) -> Result<String, Cause> {

@@ -4,16 +4,19 @@ use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 use ptxkit_ir::{Access, Id, OriginId, SiteId, Space, Width, window};
-use ptxkit_memory::{Kind, Range, Storage};
+use ptxkit_memory::{Kind, MemoryTable, Range, SmallBlock, Storage};
 
 use crate::fault::LaneResult;
 use crate::lanes::lane_numbers;
-use crate::retained::{Extent, Retained};
-use crate::{BadAccess, Cause, Grid, LaneMask, Lanes, WARP_SIZE};
+use crate::retained::Retained;
+use crate::span::Extent;
+use crate::{BadAccess, Cause, Grid, LaneMask, Lanes, Span, WARP_SIZE};
 
 /// All the memory that one block can reach.
 pub struct AddressSpaces<'a> {
     grid: &'a Grid<'a>,
+    /// The grid's, a load nearer.
+    memory: &'a MemoryTable,
     shared: Storage,
     stacks: Storage,
     parameters: Storage,
@@ -21,8 +24,11 @@ pub struct AddressSpaces<'a> {
     threads: u32,
     remembered: Vec<Remembered>,
     retained: Retained,
-    /// The sites that have remembered part of the heap since a kernel last freed something.
-    heap_sites: FixedBitSet,
+    /// The sites that have remembered part of the heap since the block last freed something, as a list and as a set.
+    heap_sites: (Vec<SiteId>, FixedBitSet),
+    /// See [`crate::ThreadBlock::epoch`].
+    pub epoch: u64,
+    pub heap_epoch: u64,
     pub overruns: Vec<Overrun>,
 }
 
@@ -116,6 +122,13 @@ struct Found {
 
 impl Remembered {
     #[inline(always)]
+    fn of(Span { start, length, delta, thread_stride, .. }: Span, key: SiteKey) -> Self {
+        let first = (start + u64::from(key.size() - 1)) & !u64::from(key.size() - 1);
+        let count = (start + length).saturating_sub(first) >> key.size().trailing_zeros();
+        Self { first, common_count: if thread_stride == 0 { count } else { 0 }, delta, count, thread_stride, key }
+    }
+
+    #[inline(always)]
     fn allows(&self, address: u64, key: SiteKey) -> bool {
         self.key == key && self.covers(address, key.size())
     }
@@ -147,6 +160,7 @@ impl<'a> AddressSpaces<'a> {
         all_stacks.chunks_exact_mut(stack_bytes.max(1)).for_each(|stack| stack[..filled].fill(JUNK));
         Some(Self {
             grid,
+            memory: grid.memory,
             shared,
             stacks,
             overruns: Vec::new(),
@@ -154,7 +168,9 @@ impl<'a> AddressSpaces<'a> {
             threads: grid.threads_per_block(),
             remembered: Vec::new(),
             retained: Retained::default(),
-            heap_sites: FixedBitSet::new(),
+            heap_sites: Default::default(),
+            epoch: 0,
+            heap_epoch: 0,
         })
     }
 
@@ -162,7 +178,7 @@ impl<'a> AddressSpaces<'a> {
     pub fn reserve_sites(&mut self, count: u32) {
         if self.remembered.len() < count as usize {
             self.remembered.resize(count as usize, Remembered::default());
-            self.heap_sites.grow(count as usize);
+            self.heap_sites.1.grow(count as usize);
         }
     }
 
@@ -241,26 +257,57 @@ impl<'a> AddressSpaces<'a> {
         Some(&self.remembered[site.index()]).filter(|known| known.key == key)
     }
 
-    /// Lets go of the block of the heap that starts at `start`.
-    pub fn forget(&mut self, start: u64) {
-        if self.retained.find(start).is_none_or(|(extent, _)| extent.start != start || extent.kind != Kind::Heap) {
-            return;
-        }
-        self.heap_sites.ones().for_each(|site| self.remembered[site] = Remembered::default());
-        self.heap_sites.clear();
-        self.retained.remove(start);
+    /// See [`crate::ThreadBlock::span`].
+    #[inline(always)]
+    pub fn span(&mut self, space: Space, address: u64, writes: bool) -> Option<Span> {
+        let (span, is_writable) = match self.own_memory(space, address) {
+            Some((_, span, is_writable)) => (Some(span).filter(|span| span.holds(address))?, is_writable),
+            None => {
+                let extent = self.known_extent(address).or_else(|| self.retain_around(address, false))?;
+                (extent.span(), extent.is_writable)
+            }
+        };
+        (is_writable || !writes).then_some(span)
     }
 
-    /// Reads from a range of the table, at any alignment, and holds on to the range.
-    pub fn read_global(&mut self, address: u64, bytes: &mut [u8]) -> Result<(), Cause> {
-        let size = bytes.len() as u32;
-        if self.retained.find(address).is_none() {
-            self.find_range(address).into_iter().for_each(|range| self.retained.add(range));
+    /// Makes every site forget the heap, of which a block is about to be freed.
+    #[inline]
+    pub fn forget_heap(&mut self) {
+        let (list, set) = &mut self.heap_sites;
+        for site in list.drain(..) {
+            self.remembered[site.index()] = Remembered::default();
+            set.remove(site.index());
         }
-        let access = BadAccess { space: Space::Global, address, size, writes: false };
-        let retained = self.retained.find(address).filter(|(_, range)| range.contains(address, size.into()));
-        let (extent, range) = retained.ok_or(Cause::IllegalAddress(access))?;
-        range.read(address - extent.start, bytes);
+        self.heap_epoch += 1;
+    }
+
+    /// Stops finding a block of the heap that has been freed. [`Self::forget_heap`] comes first.
+    #[inline]
+    pub fn release(&mut self, start: u64) {
+        if !SmallBlock::could_be_at(start) {
+            self.retained.release(start);
+        }
+    }
+
+    /// Lets go of the bytes that an earlier instruction has released.
+    #[inline]
+    pub fn drop_released(&mut self) {
+        self.retained.drop_released();
+    }
+
+    /// The allocation in global memory that holds an address. Its bytes stay alive for the rest of the instruction.
+    #[inline]
+    pub fn extent_at(&mut self, address: u64) -> Option<Extent> {
+        self.known_extent(address).or_else(|| self.retain_around(address, true))
+    }
+
+    /// Reads global memory, at any alignment.
+    pub fn read_global(&mut self, address: u64, bytes: &mut [u8]) -> Result<(), Cause> {
+        let access = BadAccess { space: Space::Global, address, size: bytes.len() as u32, writes: false };
+        let extent = self.extent_at(address).filter(|it| bytes.len() as u64 <= it.size - (address - it.start));
+        let host = address.wrapping_add(extent.ok_or(Cause::IllegalAddress(access))?.delta);
+        // SAFETY: the extent has that many bytes there, and they are alive. On races, see `Range`.
+        unsafe { std::ptr::with_exposed_provenance::<u8>(host as usize).copy_to(bytes.as_mut_ptr(), bytes.len()) };
         Ok(())
     }
 
@@ -294,33 +341,102 @@ impl<'a> AddressSpaces<'a> {
         addresses: &Lanes,
     ) -> LaneResult<Lanes> {
         self.limit_retained();
-        let mut host = Lanes::default();
+        let (mut host, mut has_missed) = (Lanes::default(), false);
         for lane in active.iter() {
             let address = addresses[lane];
             if !self.remembered[site.index()].allows(address, request.key()) {
+                // The site remembers only the first new range, since the lanes are likely to be in one each.
+                if has_missed && let Some(found) = self.known_host_address(request, address) {
+                    host[lane] = found;
+                    continue;
+                }
                 self.remember(site, request, address).map_err(|cause| Box::new((lane, *cause)))?;
+                has_missed = true;
             }
             host[lane] = self.remembered[site.index()].host_address(address, first_thread + lane as u32);
         }
         Ok(host)
     }
 
+    /// The host address of a legal access to global memory, if its extent is known.
+    #[inline(always)]
+    fn known_host_address(&self, request: Request, address: u64) -> Option<u64> {
+        let extent = self.known_extent(address).filter(|_| matches!(request.space, Space::Generic | Space::Global))?;
+        let is_legal = address & u64::from(request.size - 1) == 0
+            && u64::from(request.size) <= extent.size - (address - extent.start)
+            && (extent.is_writable || !request.writes);
+        is_legal.then_some(address.wrapping_add(extent.delta))
+    }
+
+    /// The allocation that holds an address, if one step finds it.
+    #[inline(always)]
+    fn known_extent(&self, address: u64) -> Option<Extent> {
+        if !SmallBlock::could_be_at(address) {
+            return self.retained.recall(address);
+        }
+        self.memory.small_block_at(address).filter(|block| block.device == self.grid.device).map(Extent::of_block)
+    }
+
+    /// Finds any allocation, and holds on to it. If too many are held, it finds a new one only if it `must`.
+    #[inline(never)]
+    fn retain_around(&mut self, address: u64, must: bool) -> Option<Extent> {
+        if let Some(extent) = self.retained.find(address) {
+            return Some(extent);
+        }
+        let range = self.find_range(address).filter(|_| must || !self.retained.is_full())?;
+        Some(self.retain(range))
+    }
+
+    fn retain(&mut self, range: Arc<Range>) -> Extent {
+        let extent = Extent::of(&range, self.grid.device);
+        // The table keeps the bytes of small blocks alive.
+        if !SmallBlock::could_be_at(extent.start) {
+            self.retained.add(extent, range);
+        }
+        extent
+    }
+
     #[inline]
     fn limit_retained(&mut self) {
+        self.drop_released();
         if self.retained.is_full() {
+            self.forget_heap();
             self.remembered.fill(Remembered::default());
-            self.retained = Retained::default();
+            self.retained.release_all();
+            self.epoch += 1;
         }
     }
 
     #[inline(never)]
     fn remember(&mut self, site: SiteId, request: Request, address: u64) -> Result<(), Box<Cause>> {
-        let found = self.look_up(address, request).or_else(|cause| self.look_in_slack(site, request, cause));
-        let Found { known, is_heap, unretained } = found?;
+        assert!(request.size.is_power_of_two(), "an access has {} bytes", request.size);
+        // Most accesses need none of the allowances of `look_up`.
+        let span = self.span(request.space, address, request.writes);
+        let span = span.filter(|span| !request.is_atomic || span.thread_stride == 0);
+        let (known, is_heap) = match span.map(|span| (Remembered::of(span, request.key()), span.is_heap)) {
+            Some((known, is_heap)) if known.covers(address, request.size) => (known, is_heap),
+            _ => self.look_up_with_allowances(site, request, address)?,
+        };
         self.remembered[site.index()] = known;
-        self.heap_sites.set(site.index(), is_heap);
-        unretained.into_iter().for_each(|range| self.retained.add(range));
+        if is_heap && !self.heap_sites.1.put(site.index()) {
+            self.heap_sites.0.push(site);
+        }
         Ok(())
+    }
+
+    /// What the site is to remember, and whether that is part of the heap.
+    #[inline(never)]
+    fn look_up_with_allowances(
+        &mut self,
+        site: SiteId,
+        request: Request,
+        address: u64,
+    ) -> Result<(Remembered, bool), Box<Cause>> {
+        let found = self.look_up(address, request).or_else(|cause| self.look_in_slack(site, request, cause))?;
+        if let Some(range) = found.unretained {
+            self.retain(range);
+        }
+        Ok((found.known, found.is_heap))
     }
 
     /// The range that holds an address, if this device may touch it.
@@ -349,35 +465,47 @@ impl<'a> AddressSpaces<'a> {
         }
         let (delta, key) = (range.host_start().wrapping_sub(range.start()), request.key());
         let known = Remembered { first: address, common_count: 1, delta, count: 1, thread_stride: 0, key };
-        Ok(Found { known, is_heap: false, unretained: Some(range) })
+        Ok(Found { known, is_heap: range.kind() == Kind::Heap, unretained: Some(range) })
     }
 
-    fn look_up(&self, address: u64, request: Request) -> Result<Found, Cause> {
-        let Request { space, size, writes, reads_word, is_atomic, is_widened } = request;
-        assert!(size.is_power_of_two(), "an access has {size} bytes");
-        let (space, origin) = match (space, window::holding(address)) {
+    /// The state space that an address is in, all of that space, and whether it is writable. `None` for global memory.
+    #[inline(always)]
+    fn own_memory(&self, space: Space, address: u64) -> Option<(Space, Span, bool)> {
+        let (space, start) = match (space, window::holding(address)) {
+            (Space::Generic, ..window::SHARED) => return None,
             (Space::Generic, window::SHARED) => (Space::Shared, window::SHARED),
             (Space::Generic, window::LOCAL) => (Space::Local, window::LOCAL),
             (Space::Generic, window::PARAM) => (Space::Param, window::PARAM),
             _ => (space, 0),
         };
-        let access = BadAccess { space, address: address - origin, size, writes };
-        let (mut unretained, mut is_heap) = (None, false);
-        let (start, length, host_start, is_read_only) = match space {
-            Space::Shared => (origin, self.grid.shared_bytes().into(), self.shared.address(), false),
-            Space::Local => (origin, self.grid.stack_bytes().into(), self.stacks.address(), false),
-            Space::Param => (origin, self.grid.parameters.len() as u64, self.parameters.address(), true),
-            Space::Generic | Space::Global => {
-                let (Extent { start, host_start, size: bytes, kind }, range) = match self.retained.find(address) {
-                    Some((extent, range)) => (*extent, range),
+        let (length, storage, thread_stride) = match space {
+            Space::Shared => (self.grid.shared_bytes().into(), &self.shared, 0),
+            Space::Local => (self.grid.stack_bytes().into(), &self.stacks, self.grid.stack_bytes()),
+            Space::Param => (self.grid.parameters.len() as u64, &self.parameters, 0),
+            Space::Generic | Space::Global => return None,
+        };
+        let delta = storage.address().wrapping_sub(start);
+        Some((space, Span { start, length, delta, thread_stride, is_heap: false }, space != Space::Param))
+    }
+
+    fn look_up(&self, address: u64, request: Request) -> Result<Found, Cause> {
+        let Request { space, size, writes, reads_word, is_atomic, is_widened } = request;
+        assert!(size.is_power_of_two(), "an access has {size} bytes");
+        let (mut access, mut unretained) = (BadAccess { space, address, size, writes }, None);
+        let (span, is_writable) = match self.own_memory(space, address) {
+            Some((space, span, is_writable)) => {
+                (access.space, access.address) = (space, address - span.start);
+                (span, is_writable)
+            }
+            None => {
+                let extent = match self.known_extent(address).or_else(|| self.retained.search(address)) {
+                    Some(extent) => extent,
                     None => {
-                        let range = &*unretained.insert(self.find_range(address).ok_or(Cause::IllegalAddress(access))?);
-                        (Extent::of(range), range)
+                        let range = self.find_range(address).ok_or(Cause::IllegalAddress(access))?;
+                        Extent::of(unretained.insert(range), self.grid.device)
                     }
                 };
-                let is_protected =
-                    matches!(kind, Kind::Mapped | Kind::Pageable) && range.entitled(true) >> self.grid.device & 1 == 0;
-                is_heap = kind == Kind::Heap;
+                let Extent { start, size: bytes, kind, is_writable, .. } = extent;
                 let length = match kind {
                     // The word around an atomic on a byte is in that byte's page, whoever owns the rest of it.
                     _ if is_widened && size == 4 => (start + bytes).next_multiple_of(4) - start,
@@ -387,29 +515,18 @@ impl<'a> AddressSpaces<'a> {
                     _ if reads_word => bytes.next_multiple_of(8),
                     _ => bytes,
                 };
-                (start, length, host_start, kind == Kind::Constant || is_protected)
+                (Span { length, ..extent.span() }, is_writable)
             }
         };
-        let first = (start + u64::from(size - 1)) & !u64::from(size - 1);
-        let count = (start + length).saturating_sub(first) >> size.trailing_zeros();
-        let thread_stride = if space == Space::Local { length as u32 } else { 0 };
-        let common_count = if space == Space::Local { 0 } else { count };
-        let known = Remembered {
-            first,
-            common_count,
-            delta: host_start.wrapping_sub(start),
-            count,
-            thread_stride,
-            key: SiteKey::new(size, writes),
-        };
+        let known = Remembered::of(span, request.key());
         match () {
-            _ if address - start < length && address.trailing_zeros() < size.trailing_zeros() => {
+            _ if span.holds(address) && address.trailing_zeros() < size.trailing_zeros() => {
                 Err(Cause::MisalignedAddress(access))
             }
             _ if !known.covers(address, size) => Err(Cause::IllegalAddress(access)),
-            _ if is_atomic && space == Space::Local => Err(Cause::LocalAtomic(access)),
-            _ if writes && is_read_only => Err(Cause::ReadOnly(access)),
-            _ => Ok(Found { known, is_heap, unretained }),
+            _ if is_atomic && access.space == Space::Local => Err(Cause::LocalAtomic(access)),
+            _ if writes && !is_writable => Err(Cause::ReadOnly(access)),
+            _ => Ok(Found { known, is_heap: span.is_heap, unretained }),
         }
     }
 }
