@@ -48,9 +48,9 @@ impl Spares {
 
     /// Zeroed storage. If the host has none, the spares make room.
     pub fn fresh(&self, size: usize, align: usize) -> Option<Storage> {
-        let storage = Storage::zeroed(size, align).or_else(|| {
+        let storage = Storage::for_range(size, align).or_else(|| {
             *self.state.lock() = State::default();
-            Storage::zeroed(size, align)
+            Storage::for_range(size, align)
         });
         storage.inspect(Storage::prefer_huge_pages)
     }

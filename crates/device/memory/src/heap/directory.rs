@@ -114,7 +114,7 @@ impl Directory {
     /// `None` if the host has no memory for the directory.
     pub fn set(&self, window: u64, entry: Entry) -> Option<()> {
         if self.0.get().is_none() {
-            let storage = Storage::zeroed(WINDOWS * size_of::<AtomicU64>(), 1)?;
+            let storage = Storage::for_range(WINDOWS * size_of::<AtomicU64>(), 1)?;
             _ = self.0.set((storage.address(), storage));
         }
         self.word_for(window).map(|word| word.store(entry.0, Ordering::Release))
