@@ -8,7 +8,7 @@ use std::ffi::{CStr, CString};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 use ptxkit_cuapi::Driver;
 use ptxkit_cuda_abi::boundary::say;
 use ptxkit_cuda_abi::{Address, Context, Error, Function, Result};
@@ -41,6 +41,8 @@ struct Symbol {
     binary: Arc<Binary>,
     name: CString,
     clash_reported: AtomicBool,
+    /// What a kernel was last found to be. That saves each launch a look-up by its name, which may be very long.
+    latest: Mutex<Option<(ContextKey, Function)>>,
 }
 
 pub fn add_binary(binary: Binary) -> BinaryHandle {
@@ -55,7 +57,12 @@ pub fn binary(handle: BinaryHandle) -> Result<Arc<Binary>> {
 }
 
 pub fn add_symbol(handle: BinaryHandle, kind: Kind, host_address: usize, name: &CStr) -> Result<()> {
-    let symbol = Symbol { binary: binary(handle)?, name: name.to_owned(), clash_reported: AtomicBool::new(false) };
+    let symbol = Symbol {
+        binary: binary(handle)?,
+        name: name.to_owned(),
+        clash_reported: AtomicBool::new(false),
+        latest: Mutex::new(None),
+    };
     REGISTRY.write().symbols.entry((kind, host_address)).or_default().push(Arc::new(symbol));
     Ok(())
 }
@@ -93,6 +100,7 @@ pub fn load_all(driver: &Driver, context: ContextKey) {
 /// Forgets the modules that went with a destroyed context.
 pub fn forget_context(context: Context) {
     REGISTRY.read().binaries.values().for_each(|binary| binary.forget(context));
+    REGISTRY.read().symbols.values().flatten().for_each(|symbol| *symbol.latest.lock() = None);
     REGISTRY.write().loaded_in.retain(|key| key.context != context);
     binary::forget_orphans(context);
 }
@@ -100,7 +108,11 @@ pub fn forget_context(context: Context) {
 /// The kernel behind a host stub, in `context`, which is the current one.
 pub fn function(driver: &Driver, context: ContextKey, stub: usize) -> Result<Function> {
     let symbol = find(Kind::Kernel, stub).ok_or(Error::INVALID_DEVICE_FUNCTION)?;
+    if let Some((_, function)) = symbol.latest.lock().filter(|&(key, _)| key == context) {
+        return Ok(function);
+    }
     let function = symbol.binary.function(driver, context, &symbol.name);
+    *symbol.latest.lock() = function.ok().map(|function| (context, function));
     function.map_err(|error| if error == Error::NOT_FOUND { Error::INVALID_DEVICE_FUNCTION } else { error })
 }
 
