@@ -14,7 +14,7 @@ use ptxkit_target::limits::LOCAL_MEMORY_PER_THREAD;
 use rustc_hash::FxHashMap;
 
 use crate::busy::BusyQueues;
-use crate::queue::{Mark, Queue};
+use crate::queue::{Mark, Queue, THREADS};
 use crate::trail::Trail;
 use crate::{Handle, output};
 
@@ -188,6 +188,7 @@ impl Context {
     /// Waits on behalf of the program, which then sees what kernels printed and whether one failed.
     pub(crate) fn wait_for(&self, marks: &[Mark]) -> Result<()> {
         for mark in marks {
+            mark.run_here();
             let wait = || {
                 while !mark.wait_for(FLUSH_PERIOD) {
                     output::flush();
@@ -201,7 +202,13 @@ impl Context {
 
     /// As [`Self::wait_for`], but gives `NOT_READY` in place of waiting.
     pub(crate) fn query(&self, marks: &[Mark]) -> Result<()> {
-        if marks.iter().all(Mark::is_reached) { self.wait_for(&[]) } else { self.health().and(Err(Error::NOT_READY)) }
+        if marks.iter().all(Mark::is_reached) {
+            return self.wait_for(&[]);
+        }
+        THREADS.stop_offering();
+        // The program may ask in a loop, on a core that the work needs.
+        std::thread::yield_now();
+        self.health().and(Err(Error::NOT_READY))
     }
 
     /// The sticky error, if there is one.

@@ -4,9 +4,12 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use ptxkit_cuda_abi::{Error, KernelParameters, LaunchShape, Result, require};
-use ptxkit_schedule::{Attachment, Executor, FaultKind, KernelInfo, Launch, LaunchError, Limits, Running, Step};
+use ptxkit_schedule::{
+    Attachment, Executor, FaultKind, KernelInfo, Launch, LaunchError, Limits, Running, Step, WATCH_TIME,
+};
 
 use crate::nested::Descendants;
+use crate::stream_threads::WorkKind;
 use crate::{Context, Driver, Function, Handle, NodeKind, Stream, output};
 
 /// A launch that has been checked, with a copy of its arguments.
@@ -43,19 +46,19 @@ impl Driver {
         shape: LaunchShape,
         residency: Residency,
         stream: Handle<Stream>,
-        pack: impl FnOnce(&KernelInfo) -> Result<Vec<u8>>,
+        pack: impl FnOnce(&KernelInfo) -> Result<Arc<[u8]>>,
     ) -> Result<()> {
-        let context = self.stream_or_captured(stream)?.context;
-        let call = self.kernel_call(function, context.handle, shape, residency, pack)?;
-        if call.context() != context.handle {
+        let target = self.stream_or_captured(stream)?;
+        let call = self.kernel_call(function, target.context(), shape, residency, pack)?;
+        if call.context() != target.context() {
             return Err(Error::INVALID_HANDLE);
         }
         if self.capture(stream, || Ok(NodeKind::Kernel(Arc::clone(&call))))? {
             return Ok(());
         }
-        let stream = self.stream(stream)?;
-        self.submit_kernel(call, &stream)?;
-        if self.config.launches_block { stream.synchronize() } else { Ok(()) }
+        self.check_not_captured(&target)?;
+        self.submit_kernel(call, &target)?;
+        if self.config.launches_block { target.synchronize() } else { Ok(()) }
     }
 
     /// Tells the tool of a launch that failed with no result to say so. A fault that has spoilt the context, and so
@@ -73,7 +76,7 @@ impl Driver {
         context: Handle<Context>,
         shape: LaunchShape,
         residency: Residency,
-        pack: impl FnOnce(&KernelInfo) -> Result<Vec<u8>>,
+        pack: impl FnOnce(&KernelInfo) -> Result<Arc<[u8]>>,
     ) -> Result<Arc<KernelCall>> {
         let function = self.function_in(function, context)?;
         require(function.accepts(&shape))?;
@@ -83,7 +86,7 @@ impl Driver {
                 return Err(Error::COOPERATIVE_LAUNCH_TOO_LARGE);
             }
         }
-        let parameters = pack(function.kernel.info())?.into();
+        let parameters = pack(function.kernel.info())?;
         Ok(Arc::new(KernelCall { function, shape, residency, parameters, addresses: OnceLock::new() }))
     }
 
@@ -99,7 +102,7 @@ impl Driver {
         let (executor, places, shape) = (Arc::clone(&self.executor), self.places, call.shape);
         log::debug!(target: crate::LOG_TARGET, "launching kernel {} in {:?} blocks of {:?}", call.function.kernel.name(), shape.grid, shape.block);
         let attachment = stream.announce().map(|announced| Arc::new(announced.work));
-        let queued = stream.submit_suspendable(None, move |context| {
+        let queued = stream.submit_suspendable(None, self.kind_of(&call), move |context| {
             places.inspect(|places| places.spread_this_thread());
             let family = Family { executor, context: Arc::clone(context), limits, descendants, attachment };
             let mut running = family.start(&call);
@@ -107,6 +110,18 @@ impl Driver {
             Some(Box::new(move || family.resume(&mut running)))
         });
         queued.map(drop)
+    }
+
+    /// Whether a thread of the program may run the launch while it waits.
+    fn kind_of(&self, KernelCall { function, shape, .. }: &KernelCall) -> WorkKind {
+        let kernel = &function.kernel;
+        // That thread has to stay free to show the output of a kernel that hangs, to keep its own cores, and to keep the
+        // device's frames off a stack that kernels can reach.
+        let needs_stream_thread =
+            kernel.prints() || kernel.launches_kernels() || self.places.is_some() || self.memory.reaches_pageable();
+        let blocks_per_core = shape.grid.map(u64::from).iter().product::<u64>().div_ceil(self.executor.cores().into());
+        let is_short = kernel.forecast.time_of(blocks_per_core, shape.block).is_some_and(|time| time < WATCH_TIME);
+        if is_short && !needs_stream_thread { WorkKind::Short } else { WorkKind::Device }
     }
 }
 

@@ -4,7 +4,7 @@
 //! NVIDIA's driver refuses, or a program could pass its tests here and fail on a GPU.
 //!
 //! - A handle is a number that is never given out again, so a stale one is an error and not undefined behaviour.
-//! - A bounded set of threads runs the streams' work, each stream's in order.
+//! - A bounded set of threads runs the streams' work, each stream's in order. A thread that waits may run short work.
 //! - All devices and contexts share one memory table, as they share one address space.
 //! - A kernel's fault spoils its context: every later call in it gives the same error, until it is destroyed.
 
@@ -23,6 +23,7 @@ mod graph;
 mod handle;
 mod hints;
 mod host;
+mod host_stack;
 mod image;
 mod launch;
 mod library;
@@ -68,7 +69,7 @@ pub use module::Module;
 pub use output::set_fault_listener;
 pub use ptxkit_memory::ClaimingAllocator;
 pub use ptxkit_schedule::{KernelInfo, Tool};
-pub use stream::{HostCall, Stream, is_in_host_function};
+pub use stream::{HostCall, Stream, is_in_stream_work};
 pub use transfer::Fill;
 pub use user_object::UserObject;
 pub use virtual_memory::{PhysicalAllocation, PhysicalProperties};

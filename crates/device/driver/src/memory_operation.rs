@@ -8,7 +8,7 @@ use ptxkit_cuda_abi::{Address, Error, Result, require};
 use ptxkit_memory::{Kind, MemoryTable, Range};
 use ptxkit_schedule::Usage;
 
-use crate::stream_threads::poll_until;
+use crate::stream_threads::{WorkKind, poll_until};
 use crate::trail::Announced;
 use crate::{Context, Driver, Handle, NodeKind, Stream, output};
 
@@ -69,7 +69,7 @@ impl Driver {
                 continue;
             }
             let (memory, work) = (Arc::clone(&self.memory), stream.announce());
-            stream.submit_suspendable(None, move |context| {
+            stream.submit_suspendable(None, WorkKind::Device, move |context| {
                 let context = Arc::clone(context);
                 poll_until(move || operation.attempt(&memory, &work, &context) || context.stops_waiting())
             })?;

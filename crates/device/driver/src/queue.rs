@@ -1,4 +1,5 @@
-//! A stream's work, which runs in order on whichever of the [stream threads](crate::stream_threads) is free.
+//! A stream's work, which runs in order on whichever of the [stream threads](crate::stream_threads) is free, or
+//! on a thread of the program that waits for it.
 //!
 //! A task may first wait for marks in other queues, which takes no thread. A mark names work that is already queued, or
 //! a [`Gate`] that such work opens, so the waits cannot form a cycle.
@@ -10,11 +11,12 @@ use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 use ptxkit_cuda_abi::Result;
-use ptxkit_schedule::poll;
+use ptxkit_schedule::{are_all_cores_wanted, nap, poll};
 
-use crate::Attributes;
 use crate::handle::Id;
+use crate::stream::without_api;
 use crate::stream_threads::{Continuation, Job, Source, Threads, Work, WorkKind};
+use crate::{Attributes, host_stack, output};
 
 /// A host that gets this far ahead waits, as it does for a GPU, so that the queue's memory is bounded.
 const MAX_PENDING: u64 = 4096;
@@ -84,7 +86,8 @@ impl Queue {
         let was_scheduled = std::mem::replace(&mut state.is_scheduled, true);
         drop(state);
         if !was_scheduled {
-            Arc::clone(self).next_job().into_iter().for_each(|job| THREADS.submit(job));
+            let start = if self.is_unbounded { Threads::submit } else { Threads::offer };
+            Arc::clone(self).next_job().into_iter().for_each(|job| start(&THREADS, job));
         }
         if !self.is_unbounded && !self.has_completed(count.saturating_sub(MAX_PENDING)) {
             self.mark(count - MAX_PENDING / 2).wait();
@@ -107,6 +110,12 @@ impl Queue {
         self.is_closed.load(Ordering::Acquire) && self.pending().is_none()
     }
 
+    fn complete_outside_stream_threads(self: &Arc<Self>) {
+        let mut ready = Vec::new();
+        self.complete(&mut ready);
+        ready.into_iter().for_each(|job| THREADS.submit(job));
+    }
+
     fn mark(self: &Arc<Self>, count: u64) -> Mark {
         Mark { queue: Arc::clone(self), count }
     }
@@ -114,10 +123,23 @@ impl Queue {
     fn has_completed(&self, count: u64) -> bool {
         self.completed.load(Ordering::Acquire) >= count
     }
+}
+
+impl Source for Arc<Queue> {
+    fn complete(&self, ready: &mut Vec<Job<Self>>) {
+        let mut state = self.state.lock();
+        let completed = self.completed.fetch_add(1, Ordering::Release) + 1;
+        if state.wake_at.take_if(|count| *count <= completed).is_some() {
+            self.has_progressed.notify_all();
+        }
+        let released: Vec<_> = state.dependants.extract_if(.., |(count, _)| *count <= completed).collect();
+        drop(state);
+        ready.extend(released.into_iter().filter_map(|(_, queue)| queue.next_job()));
+    }
 
     /// For whoever has the queue scheduled. Unless its next task is ready, the queue is left to a push, or to the queue
     /// that the task waits for.
-    fn next_job(self: Arc<Self>) -> Option<Job<Arc<Self>>> {
+    fn next_job(self) -> Option<Job<Self>> {
         loop {
             let mut state = self.state.lock();
             let Some(task) = state.tasks.front_mut() else {
@@ -139,28 +161,6 @@ impl Queue {
     }
 }
 
-impl Source for Arc<Queue> {
-    fn complete(&self, ready: &mut Vec<Job<Self>>) {
-        let mut state = self.state.lock();
-        let completed = self.completed.fetch_add(1, Ordering::Release) + 1;
-        if state.wake_at.take_if(|count| *count <= completed).is_some() {
-            self.has_progressed.notify_all();
-        }
-        let released: Vec<_> = state.dependants.extract_if(.., |(count, _)| *count <= completed).collect();
-        drop(state);
-        ready.extend(released.into_iter().filter_map(|(_, queue)| queue.next_job()));
-    }
-
-    /// A host that launches, waits and launches again finds the thread still there, and need not wake one.
-    fn advance(self, may_linger: impl Fn() -> bool, ready: &mut Vec<Job<Self>>) {
-        let has_more = || !self.has_completed(self.submitted.load(Ordering::Acquire));
-        if !has_more() && !self.is_closed.load(Ordering::Acquire) {
-            poll(|| has_more() || !may_linger());
-        }
-        ready.extend(self.next_job());
-    }
-}
-
 impl Gate {
     pub fn new() -> (Self, Mark) {
         let queue = Arc::new(Queue { submitted: 1.into(), ..Queue::default() });
@@ -170,9 +170,7 @@ impl Gate {
 
 impl Drop for Gate {
     fn drop(&mut self) {
-        let mut ready = Vec::new();
-        self.0.complete(&mut ready);
-        ready.into_iter().for_each(|job| THREADS.submit(job));
+        self.0.complete_outside_stream_threads();
     }
 }
 
@@ -181,13 +179,43 @@ impl Mark {
         self.queue.has_completed(self.count)
     }
 
+    /// Runs the short work before the mark on this thread of the program, unless a stream thread has the queue.
+    ///
+    /// The thread would wait for that work anyway, so it holds up nothing even if the work waits for something else.
+    pub fn run_here(&self) {
+        let is_needed = |queue: &Arc<Queue>| Arc::ptr_eq(queue, &self.queue) && !self.is_reached();
+        let Some(mut job) = host_stack::has_room().then(|| THREADS.claim(is_needed)).flatten() else { return };
+        // Should this work hang, the thread will not show what earlier kernels have printed.
+        output::flush();
+        loop {
+            let Job { source, work, .. } = job;
+            without_api(|| {
+                let mut rest = work();
+                while let Some(time) = rest.as_mut().and_then(|rest| rest()) {
+                    THREADS.stop_offering();
+                    nap(time);
+                }
+            });
+            source.complete_outside_stream_threads();
+            match source.next_job() {
+                Some(next) if self.is_reached() => return THREADS.offer(next),
+                Some(next) if next.kind == WorkKind::Short => job = next,
+                next => return next.into_iter().for_each(|next| THREADS.submit(next)),
+            }
+        }
+    }
+
     pub fn wait(&self) {
         self.wait_for(Duration::MAX);
     }
 
     /// Returns whether the mark was reached in time.
     pub fn wait_for(&self, timeout: Duration) -> bool {
-        if self.is_reached() || poll(|| self.is_reached()) {
+        if self.is_reached() {
+            return true;
+        }
+        THREADS.stop_offering();
+        if poll(|| self.is_reached() || are_all_cores_wanted()) && self.is_reached() {
             return true;
         }
         let must_sleep = |state: &mut State| {

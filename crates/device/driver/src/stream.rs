@@ -21,7 +21,7 @@ const LEGACY: Handle<Stream> = Handle::reserved(1);
 const PER_THREAD: Handle<Stream> = Handle::reserved(2);
 
 thread_local! {
-    static IS_IN_HOST_FUNCTION: Cell<bool> = const { Cell::new(false) };
+    static IS_IN_STREAM_WORK: Cell<bool> = const { Cell::new(false) };
 }
 
 #[derive(Clone)]
@@ -41,15 +41,17 @@ pub struct HostCall {
     data: usize,
 }
 
-/// Whether this thread is running a stream's host function. That may not call CUDA, where it could wait for itself.
-pub fn is_in_host_function() -> bool {
-    IS_IN_HOST_FUNCTION.get()
+/// Whether this thread is running a stream's work. A host function may not call CUDA, where it could wait for itself,
+/// and nor may a signal handler that has interrupted other work.
+pub fn is_in_stream_work() -> bool {
+    IS_IN_STREAM_WORK.get()
 }
 
-pub(crate) fn as_host_function(function: impl FnOnce()) {
-    IS_IN_HOST_FUNCTION.set(true);
+/// Runs a stream's work on this thread, and refuses the calls that it makes.
+pub(crate) fn without_api(function: impl FnOnce()) {
+    IS_IN_STREAM_WORK.set(true);
     function();
-    IS_IN_HOST_FUNCTION.set(false);
+    IS_IN_STREAM_WORK.set(false);
 }
 
 impl Driver {
@@ -161,7 +163,7 @@ impl Stream {
         let (context, announced) = (Arc::clone(&self.context), self.announce());
         let work = move || {
             output::drain();
-            as_host_function(|| match announced {
+            without_api(|| match announced {
                 Some(Announced { tool, work }) => {
                     tool.run_host_function(&work, Box::new(|| function(context.health())))
                 }
@@ -174,7 +176,7 @@ impl Stream {
 
     /// Queues work for the device, which is skipped if the context has failed by its turn.
     pub(crate) fn submit(&self, after: Option<Mark>, work: impl FnOnce(&Context) + Send + 'static) -> Result<Mark> {
-        self.submit_suspendable(after, |context| {
+        self.submit_suspendable(after, WorkKind::Short, |context| {
             work(context);
             None
         })
@@ -184,12 +186,15 @@ impl Stream {
     pub(crate) fn submit_suspendable(
         &self,
         after: Option<Mark>,
+        kind: WorkKind,
         work: impl FnOnce(&Arc<Context>) -> Option<Continuation> + Send + 'static,
     ) -> Result<Mark> {
         let context = Arc::clone(&self.context);
         let mut dependencies = self.implicit_dependencies();
         dependencies.extend(after);
-        self.push(dependencies, WorkKind::Device, move || {
+        // A tool takes a host that waits to be doing nothing else.
+        let kind = if context.tool.is_some() { WorkKind::Device } else { kind };
+        self.push(dependencies, kind, move || {
             let started = contain_panic(|| context.health().map(|()| work(&context)));
             let mut rest = started.map_err(|error| context.fail(error, || ())).ok().flatten()?;
             Some(Box::new(move || {

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use ptxkit_cuda_abi::{Error, Result, require};
 
 use crate::queue::Queue;
-use crate::stream::as_host_function;
+use crate::stream::without_api;
 use crate::stream_threads::WorkKind;
 use crate::{Driver, Graph, Handle, HostCall};
 
@@ -109,7 +109,7 @@ impl Drop for UserObject {
         let destructor = self.destructor;
         // It fails only if no thread can start, and there is nobody to tell.
         _ = self.queue.push(Vec::new(), WorkKind::HostFunction, move || {
-            as_host_function(|| destructor.run());
+            without_api(|| destructor.run());
             None
         });
     }

@@ -1,5 +1,7 @@
 //! The two ways in which `cuLaunchKernel` takes a kernel's arguments.
 
+use std::sync::Arc;
+
 use ptxkit_cuda_abi::{Error, Result, require};
 use ptxkit_driver::KernelInfo;
 
@@ -18,8 +20,9 @@ const WIDEST_PADDING: usize = 16;
 /// # Safety
 /// `pointers` is null, or has for each parameter a pointer that is null or points to a value of its size. `extra` is
 /// null or a list as the reference describes it.
-pub unsafe fn pack(kernel: &KernelInfo, pointers: *const *const u8, extra: *const usize) -> Result<Vec<u8>> {
-    let mut packed = vec![0; kernel.parameter_bytes as usize];
+pub unsafe fn pack(kernel: &KernelInfo, pointers: *const *const u8, extra: *const usize) -> Result<Arc<[u8]>> {
+    let mut bytes = Arc::from_iter(std::iter::repeat_n(0, kernel.parameter_bytes as usize));
+    let packed: &mut [u8] = Arc::make_mut(&mut bytes);
     match (pointers.is_null(), extra.is_null()) {
         (true, true) => require(kernel.parameters.is_empty())?,
         (false, false) => return Err(Error::INVALID_VALUE),
@@ -42,7 +45,7 @@ pub unsafe fn pack(kernel: &KernelInfo, pointers: *const *const u8, extra: *cons
             packed[..needed].copy_from_slice(unsafe { items(buffer, needed) }?);
         }
     }
-    Ok(packed)
+    Ok(bytes)
 }
 
 /// # Safety

@@ -32,7 +32,7 @@ pub fn initialize() -> Result<()> {
 }
 
 fn driver() -> Result<&'static Driver> {
-    if ptxkit_driver::is_in_host_function() {
+    if ptxkit_driver::is_in_stream_work() {
         return Err(Error::NOT_PERMITTED);
     }
     match DRIVER.get() {

@@ -36,6 +36,14 @@ fn streams_are_asynchronous_and_ordered() {
 }
 
 #[test]
+fn short_work_behaves_the_same_on_the_thread_that_waits_for_it() {
+    let install = Install::with_driver();
+    install.build("waiting_thread.c", "program", &[DRIVER, "-lm"]);
+    let stderr = run(&mut install.command("program", &["cpu"])).stderr;
+    assert!(stderr.matches("ptxkit: ").count() == 1 && stderr.contains("add_once_open"), "{stderr}");
+}
+
+#[test]
 fn graphs_are_built_edited_and_launched() {
     assert_eq!(printed_by("graphs.c").stderr, "");
 }

@@ -33,15 +33,7 @@ impl Claim {
     /// `None` if the system does not say where the stack is.
     pub fn on_this_threads_stack() -> Option<Self> {
         ARE_KEPT.load(Ordering::Relaxed).then_some(())?;
-        let (mut start, mut size) = (std::ptr::null_mut(), 0);
-        // SAFETY: the attributes are read and destroyed only if the first call has filled them.
-        unsafe {
-            let mut attributes = std::mem::zeroed();
-            (libc::pthread_getattr_np(libc::pthread_self(), &mut attributes) == 0).then_some(())?;
-            libc::pthread_attr_getstack(&attributes, &mut start, &mut size);
-            libc::pthread_attr_destroy(&mut attributes);
-        }
-        Some(Self::new(start.addr() as u64, size))
+        this_threads_stack().map(|(start, size)| Self::new(start as u64, size))
     }
 }
 
@@ -49,6 +41,19 @@ impl Drop for Claim {
     fn drop(&mut self) {
         remove(self.0);
     }
+}
+
+/// The lowest address and the size of this thread's stack, if the system says.
+pub fn this_threads_stack() -> Option<(usize, usize)> {
+    let (mut start, mut size) = (std::ptr::null_mut(), 0);
+    // SAFETY: the attributes are read and destroyed only if the first call has filled them.
+    unsafe {
+        let mut attributes = std::mem::zeroed();
+        (libc::pthread_getattr_np(libc::pthread_self(), &mut attributes) == 0).then_some(())?;
+        libc::pthread_attr_getstack(&attributes, &mut start, &mut size);
+        libc::pthread_attr_destroy(&mut attributes);
+    }
+    Some((start.addr(), size))
 }
 
 /// From now on, claims count.

@@ -30,7 +30,7 @@ use parking_lot::{Mutex, RwLock};
 
 pub use addresses::Addresses;
 pub use arena::NARROW_GAP;
-pub use claims::{Claim, ClaimingAllocator};
+pub use claims::{Claim, ClaimingAllocator, this_threads_stack};
 pub use fault_handler::FaultHandler;
 pub use heap::{HeapUser, LockedHeap, SmallBlock};
 pub use physical::Physical;

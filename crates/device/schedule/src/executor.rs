@@ -7,7 +7,7 @@ use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::task::{Context, Poll, Waker};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use ptxkit_ir::Program;
@@ -18,13 +18,16 @@ use crate::cluster::{BLOCKS_PER_CLUSTER, Code, Core};
 use crate::dispenser::Dispenser;
 use crate::float_mode::DefaultFloatMode;
 use crate::scheduler::{Pace, Scheduler, nap};
-use crate::thread_pool::ThreadPool;
+use crate::thread_pool::{Posting, ThreadPool, Work};
 use crate::tool::{LaunchObserver, Team};
 use crate::variant::Variant;
 use crate::{Engine, Kernel, Launch, LaunchError, Report};
 
 /// How long a launch that polls holds its thread to wait for the other cores, before it is suspended.
 const WAIT_FOR_HELPERS: Duration = Duration::from_micros(500);
+
+/// A launch that takes one core less than this is over before a helper could be of use.
+const WORTH_HELPING: Duration = Duration::from_micros(20);
 
 type Outcome = Result<Report, LaunchError>;
 
@@ -145,20 +148,22 @@ impl Shared {
         {
             self.variant.get_or_init(|| variant);
         }
-        let job = pool.post(helpers, || {
-            let shared = Arc::clone(&self);
-            Arc::new(move |core| shared.help(core))
-        });
+        let is_short = kernel.forecast.time_of(launch.block_count(), launch.block).is_some_and(|it| it < WORTH_HELPING);
+        let start = Instant::now();
+        let mut job = pool.post(helpers, start, if is_short { WORTH_HELPING } else { Duration::ZERO }, &self);
         let mut scheduler = Scheduler::new(self.core(&grid, observer), &self.dispenser, 0..multiprocessors);
-        while let Some(time) = self.run_until_waiting(&mut scheduler, &grid) {
+        while let Some(time) = self.run_until_waiting(&mut scheduler, &grid, job.as_mut()) {
+            // The blocks that it waits for may need the room on the other cores.
+            job.iter_mut().for_each(Posting::call_helpers);
             match team {
                 Some(_) => self::nap(time),
                 None => suspend(&nap, time).await,
             }
         }
+        kernel.forecast.note(scheduler.finished_blocks(), launch.block, start.elapsed());
         drop(scheduler);
         let timeout = if kernel.polls && team.is_none() { WAIT_FOR_HELPERS } else { Duration::MAX };
-        while job.as_ref().is_some_and(|job| !job.close(timeout)) {
+        while job.as_mut().is_some_and(|job| !job.close(timeout)) {
             suspend(&nap, Duration::ZERO).await;
         }
         team.inspect(|team| team.finish());
@@ -167,22 +172,19 @@ impl Shared {
         if report.blocks() == launch.block_count() { Ok(report) } else { Err(LaunchError::Cancelled) }
     }
 
-    /// What a thread of the pool does for the launch.
-    fn help(&self, core: u32) {
-        let (_mode, grid) = (DefaultFloatMode::enter(), self.grid());
-        let observer = self.team.get().map(|team| team.observer(&self.launch, &grid));
-        let mut scheduler = Scheduler::new(self.core(&grid, observer), &self.dispenser, core..core + 1);
-        while let Some(time) = self.run_until_waiting(&mut scheduler, &grid) {
-            nap(time);
-        }
-    }
-
     /// Gives the time to the next round, or `None` once this core is done and `outcome` has its result.
-    fn run_until_waiting(&self, scheduler: &mut Scheduler<'_>, grid: &Grid<'_>) -> Option<Duration> {
+    fn run_until_waiting(
+        &self,
+        scheduler: &mut Scheduler<'_>,
+        grid: &Grid<'_>,
+        mut job: Option<&mut Posting<'_>>,
+    ) -> Option<Duration> {
         let (kernel, _in_kernel) = (&self.launch.kernel, grid.memory.enter_kernel());
         let result = loop {
             match contain_panic(kernel, || scheduler.round().map_err(|halt| LaunchError::of(halt, kernel, grid))) {
-                Ok(Pace::Busy) => {}
+                Ok(Pace::Busy) => {
+                    job.iter_mut().filter(|_| self.dispenser.left() > 1).for_each(|job| job.call_helpers_if_due())
+                }
                 Ok(Pace::Waiting(time)) => return Some(time),
                 Ok(Pace::Done(report)) => break Ok(report),
                 Err(error) => break Err(error),
@@ -229,6 +231,17 @@ impl Shared {
             launcher: launch.launcher.as_deref(),
             cancelled: &launch.cancel,
             failed: &self.has_failed,
+        }
+    }
+}
+
+impl Work for Shared {
+    fn help(&self, core: u32) {
+        let (_mode, grid) = (DefaultFloatMode::enter(), self.grid());
+        let observer = self.team.get().map(|team| team.observer(&self.launch, &grid));
+        let mut scheduler = Scheduler::new(self.core(&grid, observer), &self.dispenser, core..core + 1);
+        while let Some(time) = self.run_until_waiting(&mut scheduler, &grid, None) {
+            nap(time);
         }
     }
 }

@@ -13,6 +13,7 @@ use ptxkit_target::{Arch, limits};
 use rustc_hash::FxHashMap;
 
 use crate::float_mode::DefaultFloatMode;
+use crate::forecast::Forecast;
 use crate::source::{LoadError, Source};
 use crate::tool::{Attachment, Tool};
 use crate::variant::Variant;
@@ -29,6 +30,7 @@ pub struct Kernel {
     pub(crate) image: Arc<Image>,
     program: Program,
     attachment: Option<Attachment>,
+    pub forecast: Forecast,
     /// Whether a block could wait for another.
     pub(crate) polls: bool,
     pub(crate) was_launched: AtomicBool,
@@ -126,6 +128,7 @@ impl Module {
             image: Arc::clone(&self.image),
             program,
             attachment,
+            forecast: Forecast::default(),
             polls,
             system_calls,
             was_launched,

@@ -6,9 +6,13 @@ const POLL_TIME: Duration = Duration::from_micros(50);
 
 /// Returns whether `condition` came true soon. It yields, since the other side may need this very core.
 pub fn poll(condition: impl Fn() -> bool) -> bool {
-    let start = Instant::now();
+    condition() || poll_before(Instant::now() + POLL_TIME, condition)
+}
+
+/// As [`poll`], but gives up at `deadline`.
+pub fn poll_before(deadline: Instant, condition: impl Fn() -> bool) -> bool {
     while !condition() {
-        if start.elapsed() > POLL_TIME {
+        if Instant::now() >= deadline {
             return false;
         }
         std::thread::yield_now();

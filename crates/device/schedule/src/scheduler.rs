@@ -83,6 +83,10 @@ impl<'a> Scheduler<'a> {
         }
     }
 
+    pub fn finished_blocks(&self) -> u64 {
+        self.core.report.blocks()
+    }
+
     /// Whether there is room for another cluster, and `batch` has one.
     fn can_admit(&mut self) -> bool {
         let room = u64::from(RESIDENT_BLOCKS_PER_CORE) * self.multiprocessors.len() as u64 / BLOCKS_PER_CLUSTER;
