@@ -38,6 +38,8 @@ enum Action {
         logs: PathBuf,
         /// Run only this program
         name: Option<String>,
+        #[command(flatten)]
+        pace: portable::Pace,
     },
 }
 
@@ -69,7 +71,7 @@ fn main() -> ExitCode {
         Action::Build { folder, selection } => {
             selection.cases().and_then(|all| portable::build(&ptxkit, &all, &selection.flags(), &folder)).map(|()| true)
         }
-        Action::Check { folder, logs, name } => portable::check(&folder, &logs, name.as_deref()),
+        Action::Check { folder, logs, name, pace } => portable::check(&folder, &logs, name.as_deref(), &pace),
     };
     match has_passed {
         Ok(has_passed) => ExitCode::from(u8::from(!has_passed)),

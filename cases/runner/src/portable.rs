@@ -4,16 +4,39 @@
 //! that. A whole program is a script that starts `lib/ptxkit-loader` on its image.
 
 use std::ffi::OsStr;
+use std::num::NonZeroUsize;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::Command;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{iter, thread};
 
 use anyhow::{Context, Result, ensure};
+use clap::Args;
 use fs_err as fs;
 use ptxkit_cases::{Case, Expected, Group, SECONDS, time_limited};
 
 /// With the new tags, `LD_LIBRARY_PATH` on the other machine wins over the library paths of this one.
 const HOST_FLAGS: [&str; 2] = ["-static-libstdc++", "-Wl,--enable-new-dtags"];
+
+/// How [`check`] runs the programs.
+#[derive(Args)]
+pub struct Pace {
+    /// How many programs run at once
+    #[arg(long, value_name = "N", default_value = "1")]
+    jobs: NonZeroUsize,
+    /// The time limit of each program
+    #[arg(long, value_name = "SECONDS", default_value_t = SECONDS)]
+    timeout: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Verdict {
+    Passed,
+    Failed,
+    /// The board lacks a feature, and the program said so.
+    LeftOut,
+}
 
 /// Adds `cases` to `folder`.
 pub fn build(ptxkit: &OsStr, cases: &[Case], flags: &[&str], folder: &Path) -> Result<()> {
@@ -45,35 +68,40 @@ pub fn build(ptxkit: &OsStr, cases: &[Case], flags: &[&str], folder: &Path) -> R
 }
 
 /// Runs each program that has a header, or `only` one. Keeps its output in `logs`, and says whether all passed.
-pub fn check(folder: &Path, logs: &Path, only: Option<&str>) -> Result<bool> {
+pub fn check(folder: &Path, logs: &Path, only: Option<&str>, pace: &Pace) -> Result<bool> {
     let mut headers = fs::read_dir(folder.join("expected"))?.map(|it| Ok(it?.path())).collect::<Result<Vec<_>>>()?;
     headers.retain(|file| file.extension().is_some_and(|extension| extension == "case"));
     headers.retain(|file| only.is_none_or(|name| file.file_stem().is_some_and(|stem| stem == name)));
     headers.sort();
     ensure!(!headers.is_empty(), "{} has no programs", folder.display());
+    let (folder, logs) = (fs::canonicalize(folder)?, fs::canonicalize(logs)?);
     println!("{:<36} RESULT", "PROGRAM");
-    let (mut failed, mut refused) = (0, 0);
-    for header in &headers {
-        let name = header.file_stem().unwrap_or_default().to_string_lossy();
-        let output = time_limited(folder.join("programs").join(&*name), SECONDS).output()?;
-        fs::write(logs.join(format!("{name}.stdout")), &output.stdout)?;
-        fs::write(logs.join(format!("{name}.stderr")), &output.stderr)?;
-        let expected = Expected::of(header)?;
-        let was_said =
-            |text: &&String| !output.status.success() && String::from_utf8_lossy(&output.stderr).contains(*text);
-        if let Some(refusal) = expected.header.refusal.as_ref().filter(was_said) {
-            refused += 1;
-            println!("{name:<36} left out: it {refusal}");
-            continue;
-        }
-        let verdict = expected.judge(&output, &[]);
-        failed += usize::from(verdict.is_err());
-        println!("{name:<36} {}", verdict.map_or_else(|problem| format!("FAILED: {problem}"), |()| "ok".into()));
-    }
-    println!(
-        "\n{} passed, {failed} failed. The output of each is in {}",
-        headers.len() - failed - refused,
-        logs.display()
-    );
+    let next = AtomicUsize::new(0);
+    let take = || headers.get(next.fetch_add(1, Ordering::Relaxed));
+    let work = || iter::from_fn(take).map(|header| check_one(&folder, &logs, header, pace.timeout)).collect();
+    let verdicts = thread::scope(|scope| {
+        let workers = Vec::from_iter((0..pace.jobs.get()).map(|_| scope.spawn(work)));
+        workers.into_iter().map(|worker| worker.join().unwrap()).collect::<Result<Vec<Vec<_>>>>()
+    })?;
+    let count = |verdict| verdicts.iter().flatten().filter(|&&given| given == verdict).count();
+    let [passed, failed] = [Verdict::Passed, Verdict::Failed].map(count);
+    println!("\n{passed} passed, {failed} failed. The output of each is in {}", logs.display());
     Ok(failed == 0)
+}
+
+/// Runs the program that `header` describes, in the folder `logs`, and prints its line of the table.
+fn check_one(folder: &Path, logs: &Path, header: &Path, seconds: u32) -> Result<Verdict> {
+    let name = header.file_stem().unwrap_or_default().to_string_lossy();
+    let output = time_limited(folder.join("programs").join(&*name), seconds).current_dir(logs).output()?;
+    fs::write(logs.join(format!("{name}.stdout")), &output.stdout)?;
+    fs::write(logs.join(format!("{name}.stderr")), &output.stderr)?;
+    let expected = Expected::of(header)?;
+    let was_said = |text: &&String| !output.status.success() && String::from_utf8_lossy(&output.stderr).contains(*text);
+    let (verdict, result) = match (expected.header.refusal.as_ref().filter(was_said), expected.judge(&output, &[])) {
+        (Some(refusal), _) => (Verdict::LeftOut, format!("left out: it {refusal}")),
+        (None, Ok(())) => (Verdict::Passed, "ok".into()),
+        (None, Err(problem)) => (Verdict::Failed, format!("FAILED: {problem}")),
+    };
+    println!("{name:<36} {result}");
+    Ok(verdict)
 }
