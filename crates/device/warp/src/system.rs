@@ -22,6 +22,7 @@ impl ThreadBlock<'_> {
             }
             SystemCall::Malloc => self.malloc(call, active, registers),
             SystemCall::Free => self.free(call, active, registers)?,
+            SystemCall::Texture(lookup) => self.look_up_texels(lookup, call, active, registers)?,
             _ => self.call_in_each_lane(function, call, warp, active, registers)?,
         }
         Ok(())
@@ -45,16 +46,13 @@ impl ThreadBlock<'_> {
                 SystemCall::AssertFail => {
                     assertion(&memory, argument(0), argument(1), argument(2)).and_then(|text| Err(Cause::Assert(text)))
                 }
-                SystemCall::Malloc | SystemCall::Free => unreachable!("the whole warp calls it at once"),
+                SystemCall::Malloc | SystemCall::Free | SystemCall::Texture(_) => {
+                    unreachable!("the whole warp calls it at once")
+                }
                 SystemCall::Launch => self.launch(thread, argument),
                 SystemCall::LastError { clears } => Ok(self.last_error(thread, clears)),
                 SystemCall::IsConstant => {
                     Ok(self.grid.memory.find(argument(0)).is_some_and(|range| range.kind() == Kind::Constant).into())
-                }
-                SystemCall::Texture(lookup) => {
-                    let texel = self.spaces.look_up_texel(lookup, argument).map_err(|cause| Box::new((lane, cause)))?;
-                    call.results.iter().zip(texel).for_each(|(dst, bits)| registers[dst.index()][lane] = bits.into());
-                    continue;
                 }
                 SystemCall::Surface(place) => self.spaces.locate_in_surface(place, argument),
                 SystemCall::TextureQuery(query) => {

@@ -8,6 +8,7 @@ use crate::access::with_cell;
 use crate::copies::PendingCopies;
 use crate::grid::coordinates;
 use crate::nested::LastErrors;
+use crate::texture::TextureWorkspace;
 use crate::translate::AddressSpaces;
 use crate::{
     Cause, Fault, Grid, LaneMask, Lanes, Overrun, Remembered, SiteKey, WARP_SIZE, collective, compute,
@@ -22,6 +23,8 @@ pub struct ThreadBlock<'a> {
     pub(crate) spaces: AddressSpaces<'a>,
     pub(crate) copies: PendingCopies,
     pub(crate) last_errors: LastErrors,
+    /// `None` until the first look-up.
+    pub(crate) texture_workspace: Option<Box<TextureWorkspace>>,
     /// `%tid` for each warp that has asked.
     thread_indices: Vec<[Lanes; 3]>,
 }
@@ -36,6 +39,7 @@ impl<'a> ThreadBlock<'a> {
             spaces: AddressSpaces::new(grid)?,
             copies: PendingCopies::default(),
             last_errors: LastErrors::default(),
+            texture_workspace: None,
             thread_indices: Vec::new(),
         })
     }

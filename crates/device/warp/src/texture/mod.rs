@@ -1,27 +1,86 @@
 //! What a thread can ask of a texture or surface object.
 
+mod each;
+mod filter;
+mod footprint;
 mod sample;
+mod texels;
 
 use ptxkit_ir::texture::{Outside, SurfacePlace, TextureLookup, TextureQuery};
+use ptxkit_ir::{Call, Id, Value};
 use ptxkit_memory::texture::{Texture, address_mode, flag};
 
-use crate::Cause;
+use self::sample::{Request, Sampler, Steps};
+use self::texels::{Texels, is_readable};
+use crate::fault::LaneResult;
 use crate::translate::AddressSpaces;
+use crate::{Cause, LaneMask, Lanes, ThreadBlock, WARP_SIZE, in_widest_vectors};
+
+/// The most arguments that a look-up has.
+const MOST_ARGUMENTS: usize = 14;
+
+/// Room for a look-up. A thread block keeps it, since to clear or copy as much would take as long as the look-up.
+#[derive(Default)]
+pub struct TextureWorkspace {
+    /// For the arguments that are constants.
+    constants: [Lanes; MOST_ARGUMENTS],
+    steps: Steps,
+    texels: Texels,
+}
+
+impl ThreadBlock<'_> {
+    /// Looks up a texel in each active lane, for all the lanes that name the same object at once.
+    #[inline(never)]
+    pub(crate) fn look_up_texels(
+        &mut self,
+        lookup: TextureLookup,
+        call: &Call,
+        mut active: LaneMask,
+        registers: &mut [Lanes],
+    ) -> LaneResult<()> {
+        let TextureWorkspace { constants, steps, texels } = &mut **self.texture_workspace.get_or_insert_default();
+        in_widest_vectors(
+            #[inline(always)]
+            || {
+                while !active.is_empty() {
+                    let [objects, layer, x, y, z, i, j, k, s, t, u, p, q, r] = arguments(call, registers, constants);
+                    let object = objects[active.lowest()];
+                    let lanes = active & LaneMask::from_fn(|lane| objects[lane] == object);
+                    let texture = self.spaces.object(object, &[Texture::TEXTURE]).ok().filter(is_readable);
+                    let texture = texture.ok_or_else(|| Box::new((lanes.lowest(), Cause::InvalidTexture(object))))?;
+                    let (coordinates, offsets, levels) = ([x, y, z], [i, j, k], [[s, t, u], [p, q, r]]);
+                    let request = Request { lookup, lanes, layer, coordinates, offsets, levels };
+                    Sampler { spaces: &mut self.spaces, steps }.sample(&texture, &request, texels)?;
+                    for (dst, bits) in call.results.iter().zip(&*texels) {
+                        registers[dst.index()].assign(lanes, &Lanes::from_fn(|lane| bits[lane].into()));
+                    }
+                    active = active.without(lanes);
+                }
+                Ok(())
+            },
+        )
+    }
+}
+
+/// A call's arguments in every lane, and zeros for those that it lacks.
+#[inline(always)]
+fn arguments<'a>(call: &Call, registers: &'a [Lanes], constants: &'a mut [Lanes]) -> [&'a Lanes; MOST_ARGUMENTS] {
+    static ZEROS: Lanes = Lanes([0; WARP_SIZE]);
+    let mut arguments = [&ZEROS; MOST_ARGUMENTS];
+    for ((argument, value), constant) in arguments.iter_mut().zip(&call.arguments).zip(constants) {
+        match *value {
+            Value::Reg(reg) => *argument = &registers[reg.index()],
+            Value::ZERO => {}
+            Value::Const(bits) => {
+                constant.fill(bits);
+                *argument = constant;
+            }
+        }
+    }
+    arguments
+}
 
 impl AddressSpaces<'_> {
-    /// The four channels. `argument` gives the call's arguments by number.
-    pub fn look_up_texel(&mut self, lookup: TextureLookup, argument: impl Fn(usize) -> u64) -> Result<[u32; 4], Cause> {
-        let texture = self.object(argument(0), &[Texture::TEXTURE])?;
-        let words = |first: usize| [0, 1, 2].map(|axis| argument(first + axis) as u32);
-        let request = sample::Request {
-            layer: argument(1) as u32,
-            coordinates: words(2),
-            offsets: words(5).map(u32::cast_signed),
-            levels: [words(8), words(11)],
-        };
-        sample::sample(texture, lookup, request, &mut |address, bytes| self.read_global(address, bytes))
-    }
-
     pub fn locate_in_surface(&mut self, place: SurfacePlace, argument: impl Fn(usize) -> u64) -> Result<u64, Cause> {
         let (surface, bytes) = (self.object(argument(0), &[Texture::SURFACE])?, i64::from(place.bytes));
         let [layer, x, y, z] = [1, 2, 3, 4].map(|index| i64::from(argument(index) as i32));

@@ -1,170 +1,163 @@
-//! Addressing and filtering. CUDA Programming Guide, "Texture Fetching".
+//! Chooses the face and the levels of a look-up, and samples those. CUDA Programming Guide, "Texture Fetching".
 
 use ptxkit_ir::texture::{Geometry, Level, TextureLookup};
-use ptxkit_ir::{SmallFloat, Width, sign_extend};
-use ptxkit_memory::texture::{Texture, address_mode, flag, number};
+use ptxkit_memory::texture::{Texture, flag};
 
-use crate::Cause;
+use super::each::{Each, groups};
+use super::filter::{WHOLE, blend, weigh_corners, weight};
+use super::footprint::{Footprint, scale};
+use super::texels::{CHANNELS, Texels, blank, read};
+use crate::fault::LaneResult;
+use crate::translate::AddressSpaces;
+use crate::{LaneMask, Lanes};
 
-/// The bits of a lookup's operands.
-pub struct Request {
-    pub layer: u32,
-    pub coordinates: [u32; 3],
-    pub offsets: [i32; 3],
+const MOST_CORNERS: usize = 8;
+
+/// One look-up, by the lanes that share a texture.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub lookup: TextureLookup,
+    pub lanes: LaneMask,
+    pub layer: &'a Lanes,
+    pub coordinates: [&'a Lanes; 3],
+    pub offsets: [&'a Lanes; 3],
     /// The two gradients, or the level in the first element.
-    pub levels: [[u32; 3]; 2],
+    pub levels: [[&'a Lanes; 3]; 2],
 }
 
-type Texel = [u32; 4];
-type Read<'a> = &'a mut dyn FnMut(u64, &mut [u8]) -> Result<(), Cause>;
+/// What the steps of a look-up pass on to each other.
+#[derive(Default)]
+pub struct Steps {
+    footprint: Footprint,
+    corners: [Texels; MOST_CORNERS],
+    weights: [Each<u32>; MOST_CORNERS],
+}
 
-/// A GPU holds the weights of a filter in eight bits.
-const WEIGHT_STEPS: f32 = 256.0;
+/// Each method fills `texels` in its request's lanes, and leaves anything in the others.
+pub struct Sampler<'s, 'a> {
+    pub spaces: &'s mut AddressSpaces<'a>,
+    pub steps: &'s mut Steps,
+}
 
-pub fn sample(mut texture: Texture, lookup: TextureLookup, request: Request, read: Read<'_>) -> Result<Texel, Cause> {
-    let (mut point, mut gradients) =
-        (request.coordinates.map(f32::from_bits), request.levels.map(|g| g.map(f32::from_bits)));
-    let (axes, layer) = match lookup.geometry {
-        Geometry::Flat(axes) => (axes.into(), request.layer.min(texture.layers.saturating_sub(1))),
-        Geometry::Cube => {
-            let face;
-            (face, point, gradients) = project_onto_cube(point, gradients);
-            texture.flags |= flag::NORMALIZED_COORDINATES;
-            (2, request.layer.min((texture.layers / 6).saturating_sub(1)) * 6 + face)
+impl Sampler<'_, '_> {
+    pub fn sample(&mut self, texture: &Texture, request: &Request<'_>, texels: &mut Texels) -> LaneResult<()> {
+        match request.lookup {
+            TextureLookup { geometry: Geometry::Cube, .. } => self.sample_cube(texture, request, texels),
+            TextureLookup { level: Level::Base, .. } => self.sample_first_level(texture, request, texels),
+            _ => self.sample_mipmap(texture, request, texels),
         }
+    }
+
+    /// A cube is a layered texture of two axes, with normalised coordinates and a layer for each face.
+    #[inline(never)]
+    fn sample_cube(&mut self, texture: &Texture, request: &Request<'_>, texels: &mut Texels) -> LaneResult<()> {
+        let (mut layer, mut projected) = (Lanes::default(), [[Lanes::default(); 2]; 3]);
+        for lane in request.lanes.iter() {
+            let vectors = [request.coordinates, request.levels[0], request.levels[1]];
+            let (face, on_face) = project_onto_cube(vectors.map(|vector| vector.map(|it| float(it, lane))));
+            layer[lane] = ((request.layer[lane] as u32).min((texture.layers / 6).saturating_sub(1)) * 6 + face).into();
+            for (operand, number) in projected.as_flattened_mut().iter_mut().zip(on_face.as_flattened()) {
+                operand[lane] = number.to_bits().into();
+            }
+        }
+        let [coordinates, gradients @ ..] = projected.each_ref().map(|[s, t]| [s, t, t]);
+        let lookup = TextureLookup { geometry: Geometry::Flat(2), ..request.lookup };
+        let levels = if lookup.level == Level::ByGradients { gradients } else { request.levels };
+        let texture = Texture { flags: texture.flags | flag::NORMALIZED_COORDINATES, ..*texture };
+        self.sample(&texture, &Request { lookup, layer: &layer, coordinates, levels, ..*request }, texels)
+    }
+
+    #[inline(never)]
+    fn sample_mipmap(&mut self, texture: &Texture, request: &Request<'_>, texels: &mut Texels) -> LaneResult<()> {
+        if request.lookup.has_integer_coordinates {
+            let (wanted, last) = (request.levels[0][0], texture.levels.saturating_sub(1));
+            let levels = Each::from_fn(|lane| ((wanted[lane] as i32).max(0) as u32).min(last));
+            return self.sample_levels(texture, request, &levels, texels);
+        }
+        let mut levels = Each::<f32>::default();
+        request.lanes.iter().for_each(|lane| levels[lane] = level_of(texture, request, lane));
+        if !texture.has(flag::LINEAR_BETWEEN_LEVELS) {
+            return self.sample_levels(texture, request, &Each::from_fn(|lane| (levels[lane] + 0.5) as u32), texels);
+        }
+        let (mut both, far) = ([Texels::default(); 2], Each::from_fn(|lane| weight(levels[lane].fract())));
+        self.sample_levels(texture, request, &Each::from_fn(|lane| levels[lane] as u32), &mut both[0])?;
+        self.sample_levels(texture, request, &Each::from_fn(|lane| levels[lane].ceil() as u32), &mut both[1])?;
+        blend::<2>(texture, &both, &[Each::from_fn(|lane| WHOLE - far[lane]), far], texels);
+        Ok(())
+    }
+
+    fn sample_levels(
+        &mut self,
+        texture: &Texture,
+        request: &Request<'_>,
+        levels: &Each<u32>,
+        texels: &mut Texels,
+    ) -> LaneResult<()> {
+        let mut found = Texels::default();
+        for (level, lanes) in groups(request.lanes, levels) {
+            self.sample_first_level(&texture.from_level(level), &Request { lanes, ..*request }, &mut found)?;
+            for (bits, found) in texels.iter_mut().zip(&found) {
+                lanes.for_each(|lane| bits[lane] = found[lane]);
+            }
+        }
+        Ok(())
+    }
+
+    fn sample_first_level(&mut self, texture: &Texture, request: &Request<'_>, texels: &mut Texels) -> LaneResult<()> {
+        let (Steps { footprint, corners, weights }, Request { lookup, lanes, .. }) = (&mut *self.steps, *request);
+        let is_box = !lookup.has_integer_coordinates && (lookup.gathered.is_some() || texture.has(flag::LINEAR_FILTER));
+        footprint.cover(texture, request, is_box);
+        if !is_box {
+            return read(self.spaces, texture, footprint, lanes, (std::slice::from_mut(texels), CHANNELS));
+        }
+        // PTX ISA, "tld4".
+        if let Some(channel) = lookup.gathered {
+            read(self.spaces, texture, footprint, lanes, (&mut corners[..4], CHANNELS))?;
+            *texels = [0b10, 0b11, 0b01, 0b00].map(|corner: usize| corners[corner][usize::from(channel)]);
+            return Ok(());
+        }
+        // Away from the border, the channels that the texture lacks are the same in every texel.
+        let meets_border = !((footprint.outside(0) | footprint.outside(MOST_CORNERS - 1)) & lanes).is_empty();
+        let channels = if meets_border { CHANNELS } else { texture.channels as usize };
+        let count = if request.axes() == 3 { MOST_CORNERS } else { 4 };
+        read(self.spaces, texture, footprint, lanes, (&mut corners[..count], channels))?;
+        weigh_corners(footprint.fractions(), &mut weights[..count]);
+        let blend = if count == 4 { blend::<4> } else { blend::<MOST_CORNERS> };
+        blend(texture, corners, weights, &mut texels[..channels]);
+        (channels..CHANNELS).for_each(|channel| texels[channel].fill(blank(texture, channel)));
+        Ok(())
+    }
+}
+
+impl Request<'_> {
+    #[inline(always)]
+    pub fn axes(&self) -> usize {
+        match self.lookup.geometry {
+            Geometry::Flat(axes) => axes.into(),
+            Geometry::Cube => 2,
+        }
+    }
+}
+
+fn float(operand: &Lanes, lane: usize) -> f32 {
+    f32::from_bits(operand[lane] as u32)
+}
+
+/// The level that a lane asks for, within those that the texture allows.
+fn level_of(texture: &Texture, request: &Request<'_>, lane: usize) -> f32 {
+    let length = |gradient: [&Lanes; 3]| {
+        (0..request.axes()).map(|axis| (float(gradient[axis], lane) * scale(texture, axis)).powi(2)).sum()
     };
-    let mut sampler = Sampler { texture, axes, layer, offsets: request.offsets, read };
-    if lookup.has_integer_coordinates {
-        let level = (request.levels[0][0] as i32).max(0) as u32;
-        sampler.texture = texture.from_level(level.min(texture.levels.saturating_sub(1)));
-        return sampler.texel(request.coordinates.map(|bits| (bits as i32).into()));
-    }
-    if let Some(channel) = lookup.gathered {
-        let ([x, y, _], _) = sampler.footprint(point);
-        let mut corners = Texel::default();
-        for (corner, [right, up]) in corners.iter_mut().zip([[0, 1], [1, 1], [1, 0], [0, 0]]) {
-            *corner = sampler.texel([x + right, y + up, 0])?[usize::from(channel)];
-        }
-        return Ok(corners);
-    }
-    let level = match lookup.level {
-        Level::Base => return sampler.filtered(point),
-        Level::Explicit => gradients[0][0],
-        Level::ByGradients => {
-            let length =
-                |gradient: [f32; 3]| (0..axes).map(|axis| (gradient[axis] * sampler.scale(axis)).powi(2)).sum();
-            f32::max(length(gradients[0]), length(gradients[1])).log2() / 2.0
-        }
+    let level = match request.lookup.level {
+        Level::ByGradients => f32::max(length(request.levels[0]), length(request.levels[1])).log2() / 2.0,
+        _ => float(request.levels[0][0], lane),
     };
     let [lowest, highest] = texture.level_range;
-    let level = (level + texture.level_bias).max(lowest).min(highest).min(texture.levels as f32 - 1.0).max(0.0);
-    let mut at_level = |level: f32| {
-        sampler.texture = texture.from_level(level as u32);
-        sampler.filtered(point)
-    };
-    if !texture.has(flag::LINEAR_BETWEEN_LEVELS) {
-        return at_level(level + 0.5);
-    }
-    Ok(mix(at_level(level.floor())?, at_level(level.ceil())?, weight(level.fract())))
-}
-
-struct Sampler<'a> {
-    texture: Texture,
-    axes: usize,
-    layer: u32,
-    offsets: [i32; 3],
-    read: Read<'a>,
-}
-
-impl Sampler<'_> {
-    fn scale(&self, axis: usize) -> f32 {
-        if self.texture.has(flag::NORMALIZED_COORDINATES) { self.texture.size[axis] as f32 } else { 1.0 }
-    }
-
-    /// The texel whose centre is the last one before the point, and how far the point is towards the next.
-    fn footprint(&self, point: [f32; 3]) -> ([i64; 3], [f32; 3]) {
-        let from_centre: [f32; 3] = std::array::from_fn(|axis| point[axis] * self.scale(axis) - 0.5);
-        (from_centre.map(floor), from_centre.map(|position| weight(position - position.floor())))
-    }
-
-    fn filtered(&mut self, point: [f32; 3]) -> Result<Texel, Cause> {
-        if !self.texture.has(flag::LINEAR_FILTER) {
-            return self.texel(std::array::from_fn(|axis| floor(point[axis] * self.scale(axis))));
-        }
-        let (corner, weights) = self.footprint(point);
-        self.interpolated(self.axes, corner, weights)
-    }
-
-    fn interpolated(&mut self, axes: usize, mut corner: [i64; 3], weights: [f32; 3]) -> Result<Texel, Cause> {
-        let Some(axis) = axes.checked_sub(1) else { return self.texel(corner) };
-        let near = self.interpolated(axis, corner, weights)?;
-        corner[axis] += 1;
-        Ok(mix(near, self.interpolated(axis, corner, weights)?, weights[axis]))
-    }
-
-    fn texel(&mut self, position: [i64; 3]) -> Result<Texel, Cause> {
-        let (texture, mut inside) = (&self.texture, [0; 3]);
-        let gives_floats = texture.number == number::FLOAT || texture.has(flag::NORMALIZED_VALUES);
-        for axis in 0..self.axes {
-            let (index, length) =
-                (position[axis] + i64::from(self.offsets[axis]), i64::from(texture.size[axis].max(1)));
-            inside[axis] = match texture.address_modes[axis] {
-                address_mode::WRAP => index.rem_euclid(length),
-                address_mode::MIRROR => index.rem_euclid(2 * length).min((-1 - index).rem_euclid(2 * length)),
-                address_mode::BORDER if !(0..length).contains(&index) => {
-                    return Ok(texture
-                        .border
-                        .map(|colour| if gives_floats { colour.to_bits() } else { colour as i64 as u32 }));
-                }
-                _ => index.clamp(0, length - 1),
-            } as u32;
-        }
-        let (width, mut bytes) = (Width::holding(texture.channel_bytes.min(4)), [0; 16]);
-        let bytes = &mut bytes[..(texture.channels.min(4) * width.bytes()) as usize];
-        let row = texture.row_address(inside[1], inside[2], self.layer);
-        (self.read)(row.wrapping_add(u64::from(inside[0]) * bytes.len() as u64), bytes)?;
-        let mut texel = [0, 0, 0, if gives_floats { 1f32.to_bits() } else { 1 }];
-        for (index, channel) in bytes.chunks(width.bytes() as usize).enumerate() {
-            let bits = channel.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
-            texel[index] = decode(texture, bits, width, index < 3);
-        }
-        Ok(texel)
-    }
-}
-
-fn decode(texture: &Texture, bits: u64, width: Width, is_colour: bool) -> u32 {
-    let is_signed = texture.number == number::SIGNED;
-    let integer = if is_signed { sign_extend(bits, width) } else { bits as i64 };
-    match texture.number {
-        number::FLOAT if width == Width::B16 => SmallFloat::F16.widen(bits).to_bits(),
-        _ if texture.has(flag::NORMALIZED_VALUES) => {
-            let fraction = (integer as f32 / (width.mask() >> u32::from(is_signed)) as f32).max(-1.0);
-            if is_colour && texture.has(flag::SRGB) { from_srgb(fraction) } else { fraction }.to_bits()
-        }
-        _ => integer as u32,
-    }
-}
-
-fn from_srgb(fraction: f32) -> f32 {
-    if fraction <= 0.04045 { fraction / 12.92 } else { ((fraction + 0.055) / 1.055).powf(2.4) }
-}
-
-/// Far enough from overflow for offsets and neighbours to be added.
-fn floor(position: f32) -> i64 {
-    (position.floor() as i32).into()
-}
-
-fn weight(fraction: f32) -> f32 {
-    (fraction * WEIGHT_STEPS).round() / WEIGHT_STEPS
-}
-
-fn mix(near: Texel, far: Texel, weight: f32) -> Texel {
-    let blend = |near, far| ((1.0 - weight) * f32::from_bits(near) + weight * f32::from_bits(far)).to_bits();
-    if weight > 0.0 { std::array::from_fn(|channel| blend(near[channel], far[channel])) } else { near }
+    (level + texture.level_bias).max(lowest).min(highest).min(texture.levels as f32 - 1.0).max(0.0)
 }
 
 /// The face that a direction points at, and the place and gradients on it. CUDA Programming Guide, "Cubemap Textures".
-fn project_onto_cube(direction: [f32; 3], gradients: [[f32; 3]; 2]) -> (u32, [f32; 3], [[f32; 3]; 2]) {
+fn project_onto_cube([direction, gradients @ ..]: [[f32; 3]; 3]) -> (u32, [[f32; 2]; 3]) {
     let [x, y, z] = direction.map(f32::abs);
     let axis = if z >= x && z >= y { 2 } else { usize::from(y >= x) };
     let face = 2 * axis as u32 + u32::from(direction[axis] < 0.0);
@@ -172,6 +165,5 @@ fn project_onto_cube(direction: [f32; 3], gradients: [[f32; 3]; 2]) -> (u32, [f3
         let (s, t) = [(-z, -y), (z, -y), (x, z), (x, -z), (x, -y), (-x, -y)][face as usize];
         [s, t].map(|side| side / direction[axis].abs() / 2.0)
     };
-    let [s, t] = on_face(direction);
-    (face, [s + 0.5, t + 0.5, 0.0], gradients.map(on_face).map(|[s, t]| [s, t, 0.0]))
+    (face, [on_face(direction).map(|side| side + 0.5), on_face(gradients[0]), on_face(gradients[1])])
 }

@@ -2,6 +2,7 @@
 
 mod soundness;
 mod spans;
+mod textures;
 
 use std::sync::atomic::AtomicBool;
 
