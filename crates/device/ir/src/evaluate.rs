@@ -1,7 +1,7 @@
 //! The meaning of each [`Operation`], written once for the interpreter, constant folding and the JIT's rare cases.
 
 use crate::{
-    BitOp, FloatCondition, FloatOp, Format, IntCondition, IntOp, Operation, Rounding, SmallFloat, Width, soft_float,
+    BitOp, FloatCondition, FloatOp, Format, IntCondition, IntOp, Operation, Rounding, SmallFloat, Width, directed,
 };
 
 /// Takes the function that an operation stands for. It is generic so that a loop over lanes inlines the function.
@@ -10,6 +10,15 @@ pub trait Evaluator {
 
     /// `function` is a few machine instructions, so running it on idle lanes too costs less than skipping them.
     fn cheap(self, function: impl Fn(u64, u64, u64) -> u64 + 'static) -> Self::Output;
+
+    /// As [`Self::cheap`], for a [rare](Operation::is_rare) operation, which generated code does not do inline.
+    #[inline(always)]
+    fn rare(self, function: impl Fn(u64, u64, u64) -> u64 + 'static) -> Self::Output
+    where
+        Self: Sized,
+    {
+        self.cheap(function)
+    }
 
     fn costly(self, function: &dyn Fn(u64, u64, u64) -> u64) -> Self::Output;
 }
@@ -68,9 +77,26 @@ impl Operation {
                 (Format::F64, true) => evaluator.cheap(move |a, _, _| double::bits(sign_extend(a, from) as f64)),
                 (Format::F64, false) => evaluator.cheap(|a, _, _| double::bits(a as f64)),
             },
-            Self::IntToFloat { from, signed, to, rounding } => evaluator.costly(&|a, _, _| {
-                soft_float::from_int(if signed { sign_extend(a, from).into() } else { a.into() }, to, rounding)
-            }),
+            Self::IntToFloat { from, signed, to, rounding } => {
+                let sign = order_bias(signed, from);
+                let halves = move |a: u64| directed::halves((a ^ sign).wrapping_sub(sign), signed);
+                match to {
+                    Format::F32 => evaluator.rare(
+                        #[inline(always)]
+                        move |a, _, _| {
+                            let (high, low) = halves(a);
+                            single::bits(directed::single::sum_of_doubles(high, low, rounding))
+                        },
+                    ),
+                    Format::F64 => evaluator.rare(
+                        #[inline(always)]
+                        move |a, _, _| {
+                            let (high, low) = halves(a);
+                            double::bits(directed::double::add(high, low, rounding))
+                        },
+                    ),
+                }
+            }
             Self::FloatToInt { from: Format::F32, to: Width::B32, signed: true } => {
                 evaluator.cheap(|a, _, _| (single::number(a) as i32 as u32).into())
             }
@@ -89,7 +115,9 @@ impl Operation {
             Self::FloatToFloat { rounding: Rounding::Nearest, .. } => {
                 evaluator.cheap(|a, _, _| single::bits(double::number(a) as f32))
             }
-            Self::FloatToFloat { rounding, .. } => evaluator.costly(&|a, _, _| soft_float::narrow(a, rounding)),
+            Self::FloatToFloat { rounding, .. } => {
+                evaluator.rare(move |a, _, _| single::bits(directed::single::narrow(double::number(a), rounding)))
+            }
             Self::Widen(SmallFloat::F16) => evaluator.cheap(|a, _, _| single::bits(SmallFloat::F16.widen(a))),
             Self::Widen(from) => evaluator.costly(&|a, _, _| single::bits(from.widen(a))),
             Self::Narrow(SmallFloat::F16, Rounding::Nearest) => {
@@ -193,6 +221,7 @@ macro_rules! float_semantics {
     ($module:ident, $float:ty, $format:expr) => {
         mod $module {
             use super::*;
+            use crate::directed::$module::{add, div, fma, mul, sqrt};
 
             const SIGN: u64 = $format.width().sign_bit();
 
@@ -216,8 +245,13 @@ macro_rules! float_semantics {
                     self.0.cheap(move |a, b, c| with_payload(function(a, b, c), a, b, c))
                 }
 
-                fn costly(self, function: &dyn Fn(u64, u64, u64) -> u64) -> E::Output {
-                    self.0.costly(&|a, b, c| with_payload(function(a, b, c), a, b, c))
+                /// `function` gives a number, and takes numbers.
+                #[inline(always)]
+                fn rare(self, function: impl Fn($float, $float, $float) -> $float + 'static) -> E::Output {
+                    self.0.rare(
+                        #[inline(always)]
+                        move |a, b, c| with_payload(bits(function(number(a), number(b), number(c))), a, b, c),
+                    )
                 }
             }
 
@@ -257,23 +291,15 @@ macro_rules! float_semantics {
                     (FloatOp::Fma, Rounding::Nearest) => {
                         Payloads(evaluator).cheap(|a, b, c| bits(number(a).mul_add(number(b), number(c))))
                     }
-                    (FloatOp::Add, _) => {
-                        Payloads(evaluator).costly(&|a, b, _| soft_float::add($format, a, b, rounding))
-                    }
-                    (FloatOp::Sub, _) => {
-                        Payloads(evaluator).costly(&|a, b, _| soft_float::add($format, a, b ^ SIGN, rounding))
-                    }
-                    (FloatOp::Mul, _) => {
-                        Payloads(evaluator).costly(&|a, b, _| soft_float::mul($format, a, b, rounding))
-                    }
-                    (FloatOp::Div, _) => {
-                        Payloads(evaluator).costly(&|a, b, _| soft_float::div($format, a, b, rounding))
-                    }
-                    (FloatOp::Fma, _) => {
-                        Payloads(evaluator).costly(&|a, b, c| soft_float::fma($format, a, b, c, rounding))
-                    }
-                    (FloatOp::Sqrt, _) => Payloads(evaluator)
-                        .costly(&|a, _, _| soft_float::sqrt($format, a, bits(number(a).sqrt()), rounding)),
+                    (FloatOp::Add, _) => Payloads(evaluator).rare(move |a, b, _| add(a, b, rounding)),
+                    (FloatOp::Sub, _) => Payloads(evaluator).rare(move |a, b, _| add(a, -b, rounding)),
+                    (FloatOp::Mul, _) => Payloads(evaluator).rare(move |a, b, _| mul(a, b, rounding)),
+                    (FloatOp::Div, _) => Payloads(evaluator).rare(move |a, b, _| div(a, b, rounding)),
+                    (FloatOp::Sqrt, _) => Payloads(evaluator).rare(move |a, _, _| sqrt(a, rounding)),
+                    (FloatOp::Fma, _) => Payloads(evaluator).rare(
+                        #[inline(always)]
+                        move |a, b, c| fma(a, b, c, rounding),
+                    ),
                     (FloatOp::Min, _) => evaluator.cheap(|a, b, _| pick(a, b, number(a) < number(b), a | b)),
                     (FloatOp::Max, _) => evaluator.cheap(|a, b, _| pick(a, b, number(a) > number(b), a & b)),
                     (FloatOp::Neg, _) => evaluator.cheap(|a, _, _| a ^ SIGN),

@@ -8,6 +8,7 @@
 //! see [`order_blocks`].
 #![forbid(unsafe_code)]
 
+mod directed;
 mod effects;
 mod evaluate;
 mod id;
@@ -22,7 +23,6 @@ mod origin;
 mod program;
 mod semantics;
 mod small_float;
-mod soft_float;
 mod text;
 pub mod texture;
 mod types;

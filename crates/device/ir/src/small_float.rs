@@ -1,10 +1,10 @@
 //! Floating-point formats of 16 and 8 bits. They are only converted; arithmetic on them is done in single precision.
 
 use half::{bf16, f16};
-use rustc_apfloat::ieee::{BFloat, Float8E4M3FN, Float8E5M2, Half, Single};
+use rustc_apfloat::ieee::{Float8E4M3FN, Float8E5M2, Single};
 use rustc_apfloat::{Float, FloatConvert};
 
-use crate::soft_float::mode;
+use crate::directed::{Side, mode};
 use crate::{Rounding, Width};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -52,13 +52,21 @@ impl SmallFloat {
     pub fn narrow(self, number: f32, rounding: Rounding) -> u64 {
         match (self, rounding) {
             _ if number.is_nan() => self.nan(),
-            (Self::F16, Rounding::Nearest) => f16::from_f32_const(number).to_bits().into(),
-            (Self::Bf16, Rounding::Nearest) => bf16::from_f32_const(number).to_bits().into(),
-            (Self::F16, _) => narrow::<Half>(number, rounding),
-            (Self::Bf16, _) => narrow::<BFloat>(number, rounding),
+            (Self::F16, _) => self.direct(number, f16::from_f32_const(number).to_bits(), rounding),
+            (Self::Bf16, _) => self.direct(number, bf16::from_f32_const(number).to_bits(), rounding),
             (Self::E4m3, _) => narrow::<Float8E4M3FN>(number, rounding),
             (Self::E5m2, _) => narrow::<Float8E5M2>(number, rounding),
         }
+    }
+
+    /// Rounds a number to 16 bits, given the nearest ones.
+    #[inline(always)]
+    fn direct(self, number: f32, nearest: u16, rounding: Rounding) -> u64 {
+        if rounding == Rounding::Nearest {
+            return nearest.into();
+        }
+        let step = Side::of(number, self.widen(nearest.into())).step(number.is_sign_negative(), rounding);
+        nearest.wrapping_add_signed(step.into()).into()
     }
 }
 

@@ -1,8 +1,8 @@
-//! Applies an operation to a warp, lane by lane. Common operations have [steps](crate::Step) that are faster.
+//! Applies an operation to a warp. Common operations go lane by lane, since they have [steps](crate::Step) that are faster.
 
 use ptxkit_ir::{Evaluator, Id, Operation, Reg, Value};
 
-use crate::{LaneMask, Lanes};
+use crate::{LaneMask, Lanes, in_widest_vectors};
 
 #[inline(never)]
 pub fn compute(operation: Operation, dst: Reg, args: &[Value; 3], active: LaneMask, registers: &mut [Lanes]) {
@@ -21,6 +21,23 @@ impl Evaluator for OnWarp<'_> {
 
     fn cheap(self, function: impl Fn(u64, u64, u64) -> u64) {
         self.costly(&function);
+    }
+
+    fn rare(self, function: impl Fn(u64, u64, u64) -> u64) {
+        in_widest_vectors(
+            #[inline(always)]
+            || {
+                let [mut spare_a, mut spare_b, mut spare_c] = [None; 3];
+                let a = Lanes::borrow(self.args[0], self.registers, &mut spare_a);
+                let b = Lanes::borrow(self.args[1], self.registers, &mut spare_b);
+                let c = Lanes::borrow(self.args[2], self.registers, &mut spare_c);
+                let results = Lanes::from_fn(
+                    #[inline(always)]
+                    |lane| function(a[lane], b[lane], c[lane]),
+                );
+                self.registers[self.dst.index()].assign(self.active, &results);
+            },
+        );
     }
 
     fn costly(self, function: &dyn Fn(u64, u64, u64) -> u64) {
