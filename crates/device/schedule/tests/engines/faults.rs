@@ -79,6 +79,36 @@ fn the_heap_allows_no_byte_past_a_block_but_the_word_that_holds_its_last() {
 }
 
 #[test]
+fn a_freed_block_stays_out_of_reach_once_its_bytes_are_used_again() {
+    let declarations =
+        ".extern .func (.param .b64 block) malloc(.param .b64 size); .extern .func free(.param .b64 block);";
+    let free = "{ .param .b64 block; st.param.b64 [block], %l0; call free, (block); }";
+    for size in [24, 5000] {
+        let malloc = |register: &str| {
+            format!(
+                "{{ .param .b64 size; .param .b64 block; st.param.b64 [size], {size}; call (block), malloc, (size);
+                ld.param.b64 {register}, [block]; }}"
+            )
+        };
+        let (first, second) = (malloc("%l0"), malloc("%l1"));
+        // The store's site has remembered the block by its second trip.
+        let twice = format!(
+            "{first} mov.u32 %r0, 0; AGAIN: st.u32 [%l0], 1; add.u32 %r0, %r0, 1; setp.eq.u32 %p2, %r0, 2;
+            @%p2 bra DONE; {free} {second} bra AGAIN; DONE:"
+        );
+        for (body, expected) in [
+            (twice, "write to address".to_owned()),
+            (format!("{first} {free} {second} {free}"), "malloc has not handed out".to_owned()),
+            (format!("{first} st.u8 [%l0+{size}], 1;"), format!("byte {size} of an allocation of {size} bytes")),
+        ] {
+            for message in fault(declarations, &body, FaultKind::IllegalAddress) {
+                assert!(message.contains(&expected), "no `{expected}` in: {message}");
+            }
+        }
+    }
+}
+
+#[test]
 fn a_vector_access_cannot_straddle_the_end() {
     let body = "ld.global.v4.u32 {%r0, %r1, %r2, %result}, [three];";
     fault(".global .align 16 .u32 three[3];", body, FaultKind::IllegalAddress);
