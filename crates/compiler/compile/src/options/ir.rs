@@ -27,8 +27,6 @@ impl Options {
                 kept.extend([flag].into_iter().chain(flags.next()).map(String::from));
             } else if let Some(threshold) = flag.strip_prefix("-fgpu-inline-threshold=") {
                 kept.extend(["-mllvm".into(), format!("-inline-threshold={threshold}")]);
-            } else if flag == "-fcuda-short-ptr" && self.has_cuda_source() {
-                kept.extend(["-mllvm", "--nvptx-short-ptr"].map(String::from));
             } else if STARTS.iter().any(|start| flag.starts_with(start))
                 || switch.is_some_and(|it| SWITCHES.contains(&it))
             {

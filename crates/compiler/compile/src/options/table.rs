@@ -192,6 +192,8 @@ pub(super) static FLAGS: &[Flag] = &[
     switch("-dlto --dlink-time-opt -lto --lto", NoEffect),
     switch("-gen-opt-lto --gen-opt-lto", NoEffect),
     switch("-extra-device-vectorization --extra-device-vectorization", NoEffect),
+    // Short pointers change the data layout, which the math library and the repairs take as given.
+    switch("-fcuda-short-ptr -fno-cuda-short-ptr", NoEffect),
     value("-jtd --jump-table-density", NoEffect),
     value("-frandom-seed --frandom-seed", NoEffect),
     value("-device-stack-protector --device-stack-protector", Only(&["false"], "protecting the device's stacks")),
