@@ -25,7 +25,7 @@ fn forms(functions: &[Function]) -> String {
     functions.sort_by_key(|function| function.stem_and_version());
     let form = |function: &Function| {
         let (name, version) = function.stem_and_version();
-        let since = function.since.or(match version {
+        let since = function.since.or(function.introduced).or(match version {
             1 => Some(0),
             2 => Some(FIRST_V2),
             // A later form that the table only names.

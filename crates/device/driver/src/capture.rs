@@ -213,8 +213,7 @@ impl Driver {
 
     /// For a call that needs a graph to be finished.
     pub(crate) fn check_no_capture_into(&self, graph: Handle<Graph>) -> Result<()> {
-        let is_captured = self.captures.lock().iter().any(|capture| capture.graph == graph);
-        if is_captured { Err(Error::STREAM_CAPTURE_UNSUPPORTED) } else { Ok(()) }
+        spoil(&mut self.captures.lock(), |capture| capture.graph == graph, Error::STREAM_CAPTURE_UNSUPPORTED)
     }
 
     /// For a call that asks about an event which stands for captured work. Returns that call's error.

@@ -51,7 +51,7 @@ impl Driver {
     }
 
     pub fn export_event(&self, handle: Handle<Event>) -> Result<IpcHandle> {
-        self.event_or_captured(handle)?.shared.as_ref().map(SharedEvent::handle).ok_or(Error::INVALID_VALUE)
+        self.event_or_captured(handle)?.shared.as_ref().map(SharedEvent::handle).ok_or(Error::INVALID_HANDLE)
     }
 
     pub fn open_event(&self, handle: &IpcHandle) -> Result<Handle<Event>> {
@@ -77,7 +77,8 @@ impl Driver {
         let (event, stream) = (self.event_or_captured(event)?, self.stream_or_captured(handle)?);
         event.check_context(&stream)?;
         if flags != 0 {
-            return require(flags == EXTERNAL && self.capture(handle, || Ok(NodeKind::Record(event)))?);
+            require(flags == EXTERNAL)?;
+            return self.capture(handle, || Ok(NodeKind::Record(event)))?.then_some(()).ok_or(Error::ILLEGAL_STATE);
         }
         let Some(point) = self.capture_point(&stream)? else { return event.record(&self.stream(handle)?) };
         *event.latest.lock() = Some(Recording::Captured(point));

@@ -150,6 +150,16 @@ impl Driver {
         self.edit_edges(graph, edges, true, |dependencies, edge| dependencies.remove(edge.from))
     }
 
+    /// As [`Self::remove_edges`], but whatever data they have. As on a GPU, one that is not there is passed over.
+    pub fn remove_any_edges(&self, graph: Handle<Graph>, edges: &[Edge]) -> Result<()> {
+        let mut present = Vec::new();
+        for edge in edges {
+            self.check_nodes(graph, &[edge.from, edge.to])?;
+            present.extend(self.dependencies_of(edge.to)?.data_of(edge.from).map(|data| Edge { data, ..*edge }));
+        }
+        self.remove_edges(graph, &present)
+    }
+
     /// The nodes are the graph's, and none is there twice.
     pub(crate) fn check_nodes(&self, graph: Handle<Graph>, list: &[Handle<Node>]) -> Result<()> {
         let graph = self.graph(graph)?;
@@ -209,7 +219,9 @@ impl Driver {
     /// `empty` becomes the copy.
     fn copy_graph(&self, handle: Handle<Graph>, empty: Graph) -> Result<Handle<Graph>> {
         let original = self.graph(handle)?;
-        require(!self.has_node(&original, NodeKind::has_fixed_address))?;
+        if self.has_node(&original, NodeKind::has_fixed_address) {
+            return Err(Error::NOT_SUPPORTED);
+        }
         let (entries, references) = (original.nodes.lock().clone(), original.references.lock().clone());
         let graph = self.graphs.add(Graph { references: Mutex::new(references), ..empty });
         let copy_of = |&node| (node, self.nodes.add(Node { graph, original: Some(node) }));

@@ -40,7 +40,9 @@ impl Driver {
         let graph = self.graph(handle)?;
         let mut instance = graph.latest_instance.lock();
         let is_alone = graph.parent.get().is_none() && instance.is_none_or(|it| self.executable(it).is_err());
-        require(is_alone || !self.has_node(&graph, NodeKind::has_fixed_address))?;
+        if !is_alone && self.has_node(&graph, NodeKind::has_fixed_address) {
+            return Err(Error::NOT_SUPPORTED);
+        }
         let (flags, plan) = (flags & !flag::UPLOAD, Mutex::new(Arc::new(self.plan(handle)?)));
         let executable = Executable { flags, plan, latest_launch: Mutex::default(), trail: self.tool.map(Trail::new) };
         Ok(*instance.insert(self.executables.add(executable)))

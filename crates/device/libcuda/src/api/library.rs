@@ -131,7 +131,10 @@ pub fn cuKernelGetName(name: Out<*const c_char>, kernel: Handle<Kernel>) -> Stat
 }
 
 pub fn cuKernelGetParamInfo(kernel: Handle<Kernel>, index: usize, offset: Out<usize>, size: Out<usize>) -> Status {
-    with_driver(|driver| give_parameter(&*driver.kernel_prototype(kernel, 0)?, index, offset, size))
+    with_driver(|driver| {
+        driver.context(Handle::NULL)?;
+        give_parameter(&*driver.kernel_prototype(kernel, 0)?, index, offset, size)
+    })
 }
 
 pub fn cuKernelGetAttribute(value: Out<c_int>, attribute: c_uint, kernel: Handle<Kernel>, device: c_int) -> Status {

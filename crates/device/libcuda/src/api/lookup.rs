@@ -18,6 +18,7 @@ const PER_THREAD: u64 = 2;
 /// `CUdriverProcAddressQueryResult`.
 const FOUND: c_uint = 0;
 const NOT_FOUND: c_uint = 1;
+const VERSION_NOT_SUFFICIENT: c_uint = 2;
 
 /// One version of a function.
 struct Form {
@@ -36,7 +37,7 @@ static FORMS: &[Form] = &include!(concat!(env!("OUT_DIR"), "/forms.rs"));
 pub unsafe fn cuGetProcAddress(name: *const c_char, address: Out<*mut c_void>, version: c_int, flags: u64) -> Status {
     address.fill_if_wanted(null_mut());
     // SAFETY: the caller passes a C string.
-    plain(|| address.fill(|| Ok(unsafe { find(name, version, flags) }?.ok_or(Error::NOT_FOUND)?.as_ptr())))
+    plain(|| address.fill(|| Ok(unsafe { find(name, version, flags) }?.or(Err(Error::NOT_FOUND))?.as_ptr())))
 }
 
 /// Finds a function. Unlike the first version, this one succeeds for a name that it does not know.
@@ -51,7 +52,7 @@ pub unsafe fn cuGetProcAddress_v2(
         address.fill(|| {
             // SAFETY: the caller passes a C string.
             let found = unsafe { find(name, version, flags) }?;
-            outcome.fill_if_wanted(if found.is_some() { FOUND } else { NOT_FOUND });
+            outcome.fill_if_wanted(found.err().unwrap_or(FOUND));
             Ok(found.map_or(null_mut(), NonNull::as_ptr))
         })
     })
@@ -69,15 +70,22 @@ pub fn cuGetExportTable(table: Out<*const c_void>, _id: *const Uuid) -> Status {
     Error::NOT_SUPPORTED.into()
 }
 
+/// The inner error is the `CUdriverProcAddressQueryResult` that says why there is no such function.
+///
 /// # Safety
 /// `name` is null or a C string.
-unsafe fn find(name: *const c_char, version: c_int, flags: u64) -> Result<Option<NonNull<c_void>>> {
+unsafe fn find(
+    name: *const c_char,
+    version: c_int,
+    flags: u64,
+) -> Result<std::result::Result<NonNull<c_void>, c_uint>> {
     require(version <= VERSION && flags <= PER_THREAD)?;
     // SAFETY: the contract above.
     let name = unsafe { c_string(name) }?.to_string_lossy();
     let forms = FORMS[FORMS.partition_point(|form| form.name < &*name)..].iter().take_while(|form| form.name == name);
+    let reason = if forms.clone().next().is_some() { VERSION_NOT_SUFFICIENT } else { NOT_FOUND };
     let newest = forms.filter(|form| form.since <= version.max(0)).last();
-    Ok(newest.and_then(|form| exported(if flags == PER_THREAD { form.per_thread } else { form.symbol })))
+    Ok(newest.and_then(|form| exported(if flags == PER_THREAD { form.per_thread } else { form.symbol })).ok_or(reason))
 }
 
 /// The address of a symbol of this library, even if the program has one of the same name.

@@ -27,15 +27,15 @@ static void conditions(CUcontext context) {
   INVALID(cuGraphAddNode(&inner, graph, NULL, 0, &loop));
   CUgraph body = loop.conditional.phGraph_out[0];
   INVALID(cuGraphDestroy(body));
-  INVALID(cuGraphClone(&other, graph));
-  INVALID(cuGraphAddChildGraphNode(&inner, other, NULL, 0, graph));
+  GIVES(CUDA_ERROR_NOT_SUPPORTED, cuGraphClone(&other, graph));
+  GIVES(CUDA_ERROR_NOT_SUPPORTED, cuGraphAddChildGraphNode(&inner, other, NULL, 0, graph));
   OK(cuGraphAddHostNode(&inner, body, NULL, 0, &(CUDA_HOST_NODE_PARAMS){free, NULL}));
   INVALID(cuGraphInstantiate(&executable, graph, 0));
   OK(cuGraphDestroyNode(inner));
   OK(cuGraphInstantiate(&executable, graph, 0));
-  INVALID(cuGraphInstantiate(&second, graph, 0));
+  GIVES(CUDA_ERROR_NOT_SUPPORTED, cuGraphInstantiate(&second, graph, 0));
   OK(cuGraphDestroy(graph));
-  INVALID(cuGraphGetNodes(body, NULL, &(size_t){0}));
+  CATCHES(CUDA_ERROR_INVALID_VALUE, cuGraphGetNodes(body, NULL, &(size_t){0}));
   OK(cuGraphLaunch(executable, NULL));
   OK(cuCtxSynchronize());
 }
@@ -56,8 +56,14 @@ static void edges(void) {
   GIVES(CUDA_ERROR_LOSSY_QUERY, cuGraphGetEdges(clone, ends, ends + 1, &(size_t){1}));
   OK(cuGraphGetEdges_v2(clone, ends, ends + 1, &seen, &(size_t){1}));
   CHECK(!memcmp(&seen, &early, sizeof seen));
-  INVALID(cuGraphRemoveDependencies(graph, &first, &second, 1));
+  INVALID(cuGraphRemoveDependencies_v2(graph, &first, &second, &(CUgraphEdgeData){0}, 1));
   OK(cuGraphRemoveDependencies_v2(graph, &first, &second, &early, 1));
+  INVALID(cuGraphRemoveDependencies_v2(graph, &first, &second, &early, 1));
+  size_t count;
+  OK(cuGraphAddDependencies_v2(graph, &first, &second, &early, 1));
+  OK(cuGraphRemoveDependencies(graph, &first, &second, 1));
+  OK(cuGraphGetEdges(graph, NULL, NULL, &count));
+  CHECK(count == 0);
 }
 
 static void moved_child(void) {
@@ -69,13 +75,13 @@ static void moved_child(void) {
   memory.alloc.bytesize = 4;
   OK(cuGraphAddNode(&node, child, NULL, 0, &memory));
   CUgraphNodeParams nested = {.type = CU_GRAPH_NODE_TYPE_GRAPH, .graph = {child, CU_GRAPH_CHILD_GRAPH_OWNERSHIP_CLONE}};
-  INVALID(cuGraphAddNode(&node, parent, NULL, 0, &nested));
+  GIVES(CUDA_ERROR_NOT_SUPPORTED, cuGraphAddNode(&node, parent, NULL, 0, &nested));
   nested.graph.ownership = CU_GRAPH_CHILD_GRAPH_OWNERSHIP_MOVE;
-  INVALID(cuGraphAddNode(&node, child, NULL, 0, &nested));
+  CATCHES(CUDA_ERROR_INVALID_VALUE, cuGraphAddNode(&node, child, NULL, 0, &nested));
   OK(cuGraphAddNode(&node, parent, NULL, 0, &nested));
   OK(cuGraphChildGraphNodeGetGraph(node, &found));
   CHECK(found == child);
-  INVALID(cuGraphInstantiate(&executable, child, 0));
+  GIVES(CUDA_ERROR_NOT_SUPPORTED, cuGraphInstantiate(&executable, child, 0));
   OK(cuGraphInstantiate(&executable, parent, 0));
   OK(cuGraphLaunch(executable, NULL));
   INVALID(cuGraphLaunch(executable, NULL));
@@ -99,12 +105,12 @@ static void user_objects(void) {
   INVALID(cuUserObjectCreate(&object, &destroyed, destroy, 0, CU_USER_OBJECT_NO_DESTRUCTOR_SYNC));
   OK(cuUserObjectCreate(&object, &destroyed, destroy, 2, CU_USER_OBJECT_NO_DESTRUCTOR_SYNC));
   OK(cuGraphRetainUserObject(graph, object, 1, CU_GRAPH_USER_OBJECT_MOVE));
-  INVALID(cuUserObjectRelease(object, 2));
+  CATCHES(CUDA_ERROR_INVALID_VALUE, cuUserObjectRelease(object, 2));
   OK(cuUserObjectRelease(object, 1));
   OK(cuGraphAddHostNode(&node, graph, NULL, 0, &(CUDA_HOST_NODE_PARAMS){hold_up, &may_end}));
   OK(cuGraphClone(&clone, graph));
   OK(cuGraphReleaseUserObject(graph, object, 1));
-  INVALID(cuGraphReleaseUserObject(graph, object, 1));
+  CATCHES(CUDA_ERROR_INVALID_VALUE, cuGraphReleaseUserObject(graph, object, 1));
   OK(cuGraphInstantiate(&executable, clone, 0));
   OK(cuGraphDestroy(clone));
   OK(cuGraphLaunch(executable, NULL));
@@ -113,7 +119,7 @@ static void user_objects(void) {
   CHECK(sem_trywait(&destroyed) != 0);
   sem_post(&may_end);
   sem_wait(&destroyed);
-  INVALID(cuUserObjectRetain(object, 1));
+  CATCHES(CUDA_ERROR_INVALID_VALUE, cuUserObjectRetain(object, 1));
 }
 
 int main(void) {

@@ -26,7 +26,7 @@ int main(void) {
   OK(create(4, 0, 0, 0));
   OK(cuMemcpyHtoA(array, 0, texels, sizeof texels));
   GIVES(CUDA_ERROR_INVALID_VALUE, cuMemcpyHtoA(array, 4, texels, sizeof texels));
-  GIVES(CUDA_ERROR_INVALID_VALUE, cuMemcpyHtoA(array, 2, texels, 4));
+  CATCHES(CUDA_ERROR_INVALID_VALUE, cuMemcpyHtoA(array, 2, texels, 4));
   OK(cuMemcpyAtoA(array, 0, array, 12, 4));
   OK(cuMemcpyAtoD(memory, array, 0, 8));
   CHECK(word_at(memory) == 4 && word_at(memory + 4) == 2);
@@ -35,24 +35,24 @@ int main(void) {
   CUsurfObject surface;
   CUDA_RESOURCE_DESC resource = {.resType = CU_RESOURCE_TYPE_ARRAY, .res.array = {array}}, found;
   CUDA_TEXTURE_DESC how = {.filterMode = CU_TR_FILTER_MODE_LINEAR, .flags = CU_TRSF_READ_AS_INTEGER};
-  GIVES(CUDA_ERROR_INVALID_VALUE, cuSurfObjectCreate(&surface, &resource));
-  GIVES(CUDA_ERROR_INVALID_VALUE, cuTexObjectCreate(&texture, &resource, &how, NULL));
+  CATCHES(CUDA_ERROR_INVALID_VALUE, cuSurfObjectCreate(&surface, &resource));
+  CATCHES(CUDA_ERROR_INVALID_VALUE, cuTexObjectCreate(&texture, &resource, &how, NULL));
   how.flags = 0;
   OK(cuTexObjectCreate(&texture, &resource, &how, NULL));
   OK(cuTexObjectGetResourceDesc(&found, texture));
   CHECK(found.resType == CU_RESOURCE_TYPE_ARRAY && found.res.array.hArray == array);
-  GIVES(CUDA_ERROR_INVALID_VALUE, cuSurfObjectDestroy(texture));
+  CATCHES(CUDA_ERROR_INVALID_VALUE, cuSurfObjectDestroy(texture));
   OK(cuTexObjectDestroy(texture));
-  GIVES(CUDA_ERROR_INVALID_VALUE, cuTexObjectDestroy(texture));
+  CATCHES(CUDA_ERROR_INVALID_VALUE, cuTexObjectDestroy(texture));
 
   CUDA_RESOURCE_DESC rows = {.resType = CU_RESOURCE_TYPE_PITCH2D,
                              .res.pitch2D = {memory, CU_AD_FORMAT_FLOAT, 1, 8, 32, 32}};
   OK(cuTexObjectCreate(&texture, &rows, &how, NULL));
   rows.res.pitch2D.height++;
-  GIVES(CUDA_ERROR_INVALID_VALUE, cuTexObjectCreate(&texture, &rows, &how, NULL));
+  CATCHES(CUDA_ERROR_INVALID_VALUE, cuTexObjectCreate(&texture, &rows, &how, NULL));
 
   OK(cuCtxDestroy(context));
   start();
-  GIVES(CUDA_ERROR_INVALID_HANDLE, cuArrayDestroy(array));
-  GIVES(CUDA_ERROR_INVALID_VALUE, cuTexObjectDestroy(texture));
+  CATCHES(CUDA_ERROR_INVALID_HANDLE, cuArrayDestroy(array));
+  CATCHES(CUDA_ERROR_INVALID_VALUE, cuTexObjectDestroy(texture));
 }

@@ -29,7 +29,9 @@ static void streams_and_nodes(void) {
   OK(cuStreamCopyAttributes(twin, stream));
   OK(cuStreamGetPriority(twin, &number));
   OK(cuStreamGetAttribute(twin, CU_STREAM_ATTRIBUTE_SYNCHRONIZATION_POLICY, &value));
-  CHECK(greatest < least && number == greatest && value.syncPolicy == CU_SYNC_POLICY_AUTO);
+  CHECK(greatest < least);
+  CHECK(number == greatest);
+  CHECK(value.syncPolicy == CU_SYNC_POLICY_AUTO);
 
   CUgraph graph;
   CUgraphNode nodes[2];
@@ -50,7 +52,7 @@ static void streams_and_nodes(void) {
   OK(cuEventRecord(done, stream));
   OK(cuStreamWaitEvent(twin, done, 0));
   OK(cuStreamEndCapture(twin, &graph));
-  OK(cuGraphGetEdges(graph, nodes, nodes + 1, &(size_t){1}));
+  OK(cuGraphGetEdges_v2(graph, nodes, nodes + 1, &(CUgraphEdgeData){0}, &(size_t){1}));
   CHECK(of_node(nodes[0], CU_LAUNCH_ATTRIBUTE_PRIORITY).priority == -1);
   CHECK(of_node(nodes[1], CU_LAUNCH_ATTRIBUTE_PRIORITY).priority == greatest);
   CHECK(of_node(nodes[0], CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW).accessPolicyWindow.hitRatio == 0.5f);
@@ -63,7 +65,7 @@ static void streams_and_nodes(void) {
   CHECK(of_node(nodes[1], CU_LAUNCH_ATTRIBUTE_COOPERATIVE).cooperative == 0);
 
   config.numAttrs = 1;
-  GIVES(CUDA_ERROR_INVALID_CLUSTER_SIZE, cuOccupancyMaxActiveClusters(&number, function, &config));
+  CATCHES(CUDA_ERROR_INVALID_CLUSTER_SIZE, cuOccupancyMaxActiveClusters(&number, function, &config));
   OK(cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1));
   OK(cuFuncGetAttribute(&number, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, function));
   CHECK(number == 1);
@@ -92,7 +94,8 @@ static void hints(void) {
 
 int main(void) {
   start();
-  for (int attribute = 1, value; attribute < CU_DEVICE_ATTRIBUTE_MAX; attribute++)
+  // CUDA 13.0 has those up to 147.
+  for (int attribute = 1, value; attribute < (is_cpu_device() ? CU_DEVICE_ATTRIBUTE_MAX : 148); attribute++)
     OK(cuDeviceGetAttribute(&value, attribute, 0));
   streams_and_nodes();
   hints();

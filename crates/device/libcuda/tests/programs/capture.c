@@ -58,7 +58,7 @@ int main(void) {
   OK(cuEventRecord(earlier, side));
   GIVES(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, cuStreamBeginCapture(NULL, CU_STREAM_CAPTURE_MODE_GLOBAL));
   GIVES(CUDA_ERROR_ILLEGAL_STATE, cuStreamEndCapture(origin, &graph));
-  GIVES(CUDA_ERROR_INVALID_VALUE, cuEventRecordWithFlags(event, origin, CU_EVENT_RECORD_EXTERNAL));
+  GIVES(CUDA_ERROR_ILLEGAL_STATE, cuEventRecordWithFlags(event, origin, CU_EVENT_RECORD_EXTERNAL));
 
   // A fork and a join leave two nodes at the frontier, and an external record is a node.
   begin(CU_STREAM_CAPTURE_MODE_GLOBAL);
@@ -73,7 +73,6 @@ int main(void) {
   size_t count;
   OK(cuStreamGetCaptureInfo(origin, &status, NULL, &graph, NULL, &count));
   CHECK(status == CU_STREAM_CAPTURE_STATUS_ACTIVE && count == 2 && status_of(side) == status);
-  GIVES(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, cuGraphInstantiate(&executable, graph, 0));
   GIVES(CUDA_ERROR_STREAM_CAPTURE_IMPLICIT, cuStreamIsCapturing(NULL, &status));
   OK(cuEventRecordWithFlags(event, origin, CU_EVENT_RECORD_EXTERNAL));
   OK(cuStreamEndCapture(origin, &graph));
@@ -94,6 +93,9 @@ int main(void) {
   SPOILS(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, in_another_thread(allocate));
   SPOILS(CUDA_ERROR_STREAM_CAPTURE_IMPLICIT, cuMemcpyDtoH(&count, word, 4));
   SPOILS(CUDA_ERROR_STREAM_CAPTURE_ISOLATION, cuStreamWaitEvent(origin, earlier, 0));
+  CUgraph unfinished;
+  OK(cuStreamGetCaptureInfo(origin, &status, NULL, &unfinished, NULL, NULL));
+  SPOILS(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, cuGraphInstantiate(&executable, unfinished, 0));
   OK(cuEventRecord(event, origin));
   SPOILS(CUDA_ERROR_CAPTURED_EVENT, cuEventQuery(event));
   OK(cuEventRecord(event, origin));

@@ -61,7 +61,7 @@ static void stack_and_stale_handles(void) {
   CHECK(seen == inner);
   GIVES(CUDA_ERROR_INVALID_HANDLE, launch(function, NULL, NULL));
   GIVES(CUDA_ERROR_INVALID_HANDLE, cuEventRecord(event, NULL));
-  GIVES(CUDA_ERROR_INVALID_HANDLE, cuStreamQuery((CUstream)event));
+  CATCHES(CUDA_ERROR_INVALID_HANDLE, cuStreamQuery((CUstream)event));
   OK(cuCtxPushCurrent(inner));
   OK(launch(function, stream, NULL));
 
@@ -70,14 +70,14 @@ static void stack_and_stale_handles(void) {
   OK(cuCtxPopCurrent(NULL));
   OK(cuCtxGetCurrent(&seen));
   CHECK(seen == outer);
-  GIVES(CUDA_ERROR_INVALID_CONTEXT, cuCtxSetCurrent(inner));
-  GIVES(CUDA_ERROR_INVALID_CONTEXT, cuCtxDestroy(inner));
+  CATCHES(CUDA_ERROR_INVALID_CONTEXT, cuCtxSetCurrent(inner));
+  CATCHES(CUDA_ERROR_INVALID_CONTEXT, cuCtxDestroy(inner));
   GIVES(CUDA_ERROR_INVALID_VALUE, cuMemFree(pointer));
-  GIVES(CUDA_ERROR_INVALID_HANDLE, cuStreamSynchronize(stream));
-  GIVES(CUDA_ERROR_INVALID_HANDLE, cuEventQuery(event));
-  GIVES(CUDA_ERROR_INVALID_HANDLE, launch(function, NULL, NULL));
+  CATCHES(CUDA_ERROR_INVALID_HANDLE, cuStreamSynchronize(stream));
+  CATCHES(CUDA_ERROR_INVALID_HANDLE, cuEventQuery(event));
+  CATCHES(CUDA_ERROR_INVALID_HANDLE, launch(function, NULL, NULL));
   OK(cuMemGetInfo(&free_after, &total));
-  CHECK(free_after == free_before);
+  CHECK_ON_CPU(free_after == free_before);
   OK(cuCtxDestroy(outer));
 }
 
@@ -95,7 +95,7 @@ static void primary(void) {
   without_a_context(NULL);
   OK(cuCtxSetCurrent(context));
   OK(cuCtxGetFlags(&flags));
-  CHECK(flags == CU_CTX_SCHED_YIELD);
+  CHECK((flags & CU_CTX_SCHED_MASK) == CU_CTX_SCHED_YIELD);
   OK(cuCtxGetId(context, &id));
   OK(cuMemAlloc(&pointer, 4));
   GIVES(CUDA_ERROR_INVALID_CONTEXT, cuCtxDestroy(context));

@@ -3,6 +3,18 @@
 
 #include "check.h"
 
+// The GPU check runs these programs on NVIDIA's driver too. This needs cuInit.
+static inline int is_cpu_device(void) {
+  char name[64];
+  OK(cuDeviceGetName(name, sizeof name, 0));
+  return !strncmp(name, "ptxkit", 6);
+}
+
+// A misuse that the CPU device catches, and that NVIDIA's driver lets through or leaves undefined.
+#define CATCHES(want, call) do { if (is_cpu_device()) GIVES(want, call); } while (0)
+// What is the CPU device's own choice, such as a size or an order.
+#define CHECK_ON_CPU(c) CHECK(!is_cpu_device() || (c))
+
 static inline CUcontext start(void) {
   CUcontext context;
   OK(cuInit(0));

@@ -30,12 +30,15 @@ int main(void) {
   OK(cuStreamAddCallback(NULL, note_status, &seen, 0));
   *gate = 1;
   GIVES(CUDA_ERROR_ILLEGAL_ADDRESS, cuCtxSynchronize());
-  CHECK(on_host == 0 && *result == 0 && calls == 0 && seen == CUDA_ERROR_ILLEGAL_ADDRESS);
+  CHECK(on_host == 0 && *result == 0 && calls == 0);
+  CHECK(seen == CUDA_ERROR_ILLEGAL_ADDRESS);
   GIVES(CUDA_ERROR_ILLEGAL_ADDRESS, cuMemAlloc(&pointer, 4));
   GIVES(CUDA_ERROR_ILLEGAL_ADDRESS, cuStreamQuery(endless));
   GIVES(CUDA_ERROR_ILLEGAL_ADDRESS, store(write_word, NULL, (CUdeviceptr)result, 1));
 
   OK(cuCtxDestroy(spoilt));
+  // On a GPU the fault has spoilt the process's other contexts too.
+  if (!is_cpu_device()) return 0;
   OK(cuMemAlloc(&pointer, 4));
   OK(store(kernel("store"), NULL, pointer, 9));
   CHECK(word_at(pointer) == 9);

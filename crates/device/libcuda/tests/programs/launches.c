@@ -24,9 +24,9 @@ static void arguments(void) {
   REFUSED(LAUNCH(NULL, NULL));
   REFUSED(LAUNCH(pointers, extra));
   pointers[1] = NULL;
-  REFUSED(LAUNCH(pointers, NULL));
+  CATCHES(CUDA_ERROR_INVALID_VALUE, LAUNCH(pointers, NULL));
   size--;
-  REFUSED(LAUNCH(NULL, extra));
+  CATCHES(CUDA_ERROR_INVALID_VALUE, LAUNCH(NULL, extra));
   size = sizeof packed;
   GIVES(CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, LAUNCH(NULL, extra));
   extra[0] = (void *)9;
@@ -67,7 +67,7 @@ static void occupancy(void) {
   CHECK(size == 64 && blocks == 32 * cores);
   // Of 164 KiB, each block reserves one. Then 4 blocks of 416 have the most threads.
   OK(cuOccupancyMaxPotentialBlockSize(&blocks, &size, kernel("store"), bytes_for, 0, 0));
-  CHECK(size == 416 && blocks == 4 * cores);
+  CHECK_ON_CPU(size == 416 && blocks == 4 * cores);
 }
 
 int main(void) {

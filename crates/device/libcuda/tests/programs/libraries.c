@@ -24,8 +24,9 @@ int main(void) {
   OK(cuLibraryEnumerateKernels(all, 8, library));
   OK(cuKernelGetName(&name, all[1]));
   OK(cuKernelGetLibrary(&owner, write_word));
-  OK(cuKernelGetParamInfo(write_word, 2, &offset, &size));
-  CHECK(count == 5 && all[0] == write_word && !strcmp(name, "spin") && owner == library && offset == 12 && size == 4);
+  CHECK(count == 5 && owner == library);
+  CHECK_ON_CPU(all[0] == write_word && !strcmp(name, "spin"));
+  GIVES(CUDA_ERROR_INVALID_CONTEXT, cuKernelGetParamInfo(write_word, 2, &offset, &size));
   GIVES(CUDA_ERROR_INVALID_CONTEXT, cuKernelGetFunction(functions, write_word));
 
   for (int index = 0; index < 2; index++) {
@@ -36,6 +37,8 @@ int main(void) {
     CHECK(word_at(counter) == 8);
     OK(cuKernelGetFunction(&functions[index], write_word));
   }
+  OK(cuKernelGetParamInfo(write_word, 2, &offset, &size));
+  CHECK(offset == 12 && size == 4);
   OK(cuFuncSetAttribute(functions[0], CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 100));
   OK(cuKernelSetAttribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 60000, write_word, 0));
   CHECK(shared_limit(functions[0]) == 100 && shared_limit(functions[1]) == 60000);
@@ -43,6 +46,6 @@ int main(void) {
   OK(cuFuncGetModule(&module, functions[1]));
   GIVES(CUDA_ERROR_NOT_PERMITTED, cuModuleUnload(module));
   OK(cuLibraryUnload(library));
-  GIVES(CUDA_ERROR_INVALID_HANDLE, store((CUfunction)write_word, NULL, counter, 8));
-  GIVES(CUDA_ERROR_INVALID_HANDLE, store(functions[1], NULL, counter, 8));
+  CATCHES(CUDA_ERROR_INVALID_HANDLE, store((CUfunction)write_word, NULL, counter, 8));
+  CATCHES(CUDA_ERROR_INVALID_HANDLE, store(functions[1], NULL, counter, 8));
 }

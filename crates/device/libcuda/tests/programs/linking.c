@@ -62,7 +62,7 @@ static void finish_and_run(CUlinkState linker) {
   CUdeviceptr cell;
   void *arguments[] = {&cell};
   OK(cuLinkComplete(linker, &image, &size));
-  CHECK(size == strlen(image) + 1);
+  CHECK_ON_CPU(size == strlen(image) + 1);
   OK(cuModuleLoadData(&module, image));
   OK(cuLinkDestroy(linker));
   OK(cuModuleGetFunction(&apply, module, "apply"));
@@ -80,8 +80,8 @@ static void inputs_are_copied(void) {
   OK(add(linker, CU_JIT_INPUT_PTX, strcpy(copy, callee), NULL));
   memset(copy, 0, sizeof copy);
   finish_and_run(linker);
-  GIVES(CUDA_ERROR_INVALID_HANDLE, cuLinkDestroy(linker));
-  GIVES(CUDA_ERROR_INVALID_HANDLE, add(linker, CU_JIT_INPUT_PTX, caller, NULL));
+  CATCHES(CUDA_ERROR_INVALID_HANDLE, cuLinkDestroy(linker));
+  CATCHES(CUDA_ERROR_INVALID_HANDLE, add(linker, CU_JIT_INPUT_PTX, caller, NULL));
 }
 
 static void symbols_of_every_kind(void) {
@@ -135,6 +135,8 @@ int main(void) {
   GIVES(CUDA_ERROR_INVALID_CONTEXT, cuLinkCreate(0, NULL, NULL, &linker));
   start();
   inputs_are_copied();
+  // NVIDIA's linker takes neither a weak function without a body nor an archive of PTX, and has its own messages.
+  if (!is_cpu_device()) return 0;
   symbols_of_every_kind();
   an_archive_from_a_file();
   failures_add_up_in_the_log();

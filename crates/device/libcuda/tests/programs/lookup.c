@@ -25,12 +25,16 @@ int main(void) {
   CHECK(find("cuLaunchHostFunc", 13000, 0) == cuLaunchHostFunc);
   CHECK(!find("cuNothing", 12000, 0) && !find("cuserid", 12000, 0) && !find("cuMemAlloc_v2", 12000, 0));
   GIVES(CUDA_ERROR_INVALID_VALUE, cuGetProcAddress("cuInit", &function, 99000, 0, NULL));
+  CUdriverProcAddressQueryResult outcome;
+  OK(cuGetProcAddress("cuCtxGetId", &function, 11080, 0, &outcome));
+  CHECK(!function && outcome == CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT && find("cuCtxGetId", 12000, 0));
 
+  start();
+  if (!is_cpu_device()) return 0;
   for (int round = 0; round < 2; round++) {
     GIVES(CUDA_ERROR_NOT_SUPPORTED, ((CUresult (*)(void))find("cuMulticastCreate", 12010, 0))());
     GIVES(CUDA_ERROR_NOT_SUPPORTED, cuGetExportTable((const void **)&function, &(CUuuid){{0}}));
   }
-  start();
   CUlaunchAttribute pairs = {.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, .value.clusterDim = {2, 1, 1}};
   CUlaunchConfig config = {2, 1, 1, 1, 1, 1, 0, NULL, &pairs, 1};
   GIVES(CUDA_ERROR_NOT_SUPPORTED, cuLaunchKernelEx(&config, kernel("narrow"), NULL, NULL));

@@ -20,7 +20,7 @@ static void bounds(void) {
   REFUSED(cuMemsetD8((CUdeviceptr)host, 0, 1));
   REFUSED(cuMemsetD32(device, 0, 17));
   REFUSED(cuMemsetD32(device + 2, 0, 1));
-  REFUSED(cuMemsetD32(device, 0, ((size_t)1 << 62) + 1));
+  CATCHES(CUDA_ERROR_INVALID_VALUE, cuMemsetD32(device, 0, ((size_t)1 << 62) + 1));
   REFUSED(cuMemsetD2D8(device, 32, 0, 1, 3));
   REFUSED(cuMemsetD2D8(device, 8, 0, 9, 2));
   CHECK(host[0] == 1 && word_at(device) == 0x01020304 && word_at(device + 60) == 0x05060304);
@@ -69,7 +69,7 @@ static void registration(CUcontext context) {
   OK(cuPointerGetAttribute(&owner, CU_POINTER_ATTRIBUTE_CONTEXT, mapped));
   CHECK(first == mapped - 6 && size == 64 && owner == context);
   // Partly registered memory is neither one thing nor the other.
-  REFUSED(cuMemcpy((CUdeviceptr)other, (CUdeviceptr)host, 256));
+  CATCHES(CUDA_ERROR_INVALID_VALUE, cuMemcpy((CUdeviceptr)other, (CUdeviceptr)host, 256));
   GIVES(CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED, cuMemHostUnregister(host));
   OK(cuMemHostUnregister(host + 64));
   OK(cuMemcpy((CUdeviceptr)other, (CUdeviceptr)host, 256));

@@ -3,6 +3,8 @@
 
 int main(void) {
   start();
+  // On a GPU, loading a module waits for the streams.
+  CUfunction write_word = kernel("store");
   CUstream waiter, writer;
   CUdeviceptr words, managed;
   volatile unsigned *flag;
@@ -19,7 +21,7 @@ int main(void) {
   GIVES(CUDA_ERROR_INVALID_VALUE, cuStreamWaitValue32(waiter, words, 1, 4));
 
   OK(cuStreamWaitValue64(waiter, words, 1ull << 40, CU_STREAM_WAIT_VALUE_AND));
-  OK(store(kernel("store"), waiter, words + 8, 5));
+  OK(store(write_word, waiter, words + 8, 5));
   OK(cuStreamWaitValue32(writer, (CUdeviceptr)flag, 3, CU_STREAM_WAIT_VALUE_GEQ));
   OK(cuStreamWriteValue64(writer, words, 3ull << 40, 0));
   *flag = 2;

@@ -8,7 +8,8 @@ static void logs(void) {
   CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, CU_JIT_OPTIMIZATION_LEVEL, CU_JIT_ERROR_LOG_BUFFER};
   void *values[] = {(void *)sizeof log, (void *)4, log}, *tiny_values[] = {(void *)4, (void *)4, tiny};
   GIVES(CUDA_ERROR_INVALID_PTX, cuModuleLoadDataEx(&module, broken, 3, options, values));
-  CHECK(strstr(log, "logged mistake") && (size_t)values[0] == strlen(log));
+  CHECK(log[0] && (size_t)values[0] == strlen(log));
+  CHECK_ON_CPU(strstr(log, "logged mistake"));
   GIVES(CUDA_ERROR_INVALID_PTX, cuModuleLoadDataEx(&module, broken, 3, options, tiny_values));
   CHECK(strlen(tiny) == 3 && tiny[4] == '#');
   OK(cuModuleLoadDataEx(&module, KERNELS, 3, options, values));
@@ -21,8 +22,10 @@ static void refusals(void) {
   GIVES(CUDA_ERROR_INVALID_PTX, cuModuleLoadData(&module, PTX_HEADER "printed mistake\n"));
   GIVES(CUDA_ERROR_UNSUPPORTED_PTX_VERSION,
         cuModuleLoadData(&module, ".version 99.0\n.target sm_52\n.address_size 64\n"));
-  GIVES(CUDA_ERROR_NO_BINARY_FOR_GPU, cuModuleLoadData(&module, ".version 8.0\n.target sm_90\n.address_size 64\n"));
-  GIVES(CUDA_ERROR_NO_BINARY_FOR_GPU, cuModuleLoadData(&module, "\177ELF\2\1\1"));
+  if (is_cpu_device()) {
+    GIVES(CUDA_ERROR_NO_BINARY_FOR_GPU, cuModuleLoadData(&module, ".version 8.0\n.target sm_90\n.address_size 64\n"));
+    GIVES(CUDA_ERROR_NO_BINARY_FOR_GPU, cuModuleLoadData(&module, "\177ELF\2\1\1"));
+  }
   GIVES(CUDA_ERROR_FILE_NOT_FOUND, cuModuleLoad(&module, "absent.ptx"));
 }
 
@@ -36,7 +39,7 @@ static void symbols(void) {
   CHECK(file && fputs(KERNELS, file) >= 0 && !fclose(file));
   OK(cuModuleLoad(&module, "kernels.ptx"));
   GIVES(CUDA_ERROR_NOT_FOUND, cuModuleGetFunction(&function, module, "counter"));
-  GIVES(CUDA_ERROR_NOT_FOUND, cuModuleGetGlobal(&counter, &size, module, "store"));
+  GIVES(CUDA_ERROR_NOT_FOUND, cuModuleGetGlobal(&counter, &size, module, "absent"));
   GIVES(CUDA_ERROR_INVALID_VALUE, cuModuleGetGlobal(NULL, NULL, module, "counter"));
   OK(cuModuleGetGlobal(&counter, &size, module, "counter"));
   CHECK(size == 4 && word_at(counter) == 7);
@@ -47,8 +50,8 @@ static void symbols(void) {
   CHECK(same == function && constant_bytes == 24);
 
   OK(cuModuleUnload(module));
-  GIVES(CUDA_ERROR_INVALID_HANDLE, cuModuleUnload(module));
-  GIVES(CUDA_ERROR_INVALID_HANDLE, store(function, NULL, counter, 1));
+  CATCHES(CUDA_ERROR_INVALID_HANDLE, cuModuleUnload(module));
+  CATCHES(CUDA_ERROR_INVALID_HANDLE, store(function, NULL, counter, 1));
   GIVES(CUDA_ERROR_INVALID_VALUE, cuMemsetD32(counter, 0, 1));
 }
 

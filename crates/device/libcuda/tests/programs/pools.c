@@ -19,7 +19,7 @@ int main(void) {
   GIVES(CUDA_ERROR_INVALID_VALUE, cuMemPoolDestroy(standard));
   OK(cuDeviceSetMemPool(0, pool));
   OK(cuMemAllocAsync(&first, 600, NULL));
-  GIVES(CUDA_ERROR_OUT_OF_MEMORY, cuMemAllocFromPoolAsync(&second, 600, pool, NULL));
+  CATCHES(CUDA_ERROR_OUT_OF_MEMORY, cuMemAllocFromPoolAsync(&second, 600, pool, NULL));
   OK(cuMemAllocAsync(&second, 400, NULL));
   OK(cuMemFreeAsync(first, NULL));
   GIVES(CUDA_ERROR_INVALID_VALUE, cuMemFreeAsync(first, NULL));
@@ -52,9 +52,9 @@ int main(void) {
   OK(cuMemFreeAsync(first, stream));
   GIVES(CUDA_ERROR_INVALID_VALUE, cuMemFreeAsync(first, stream));
   OK(cuStreamEndCapture(stream, &graph));
-  GIVES(CUDA_ERROR_INVALID_VALUE, cuGraphClone(&clone, graph));
+  GIVES(CUDA_ERROR_NOT_SUPPORTED, cuGraphClone(&clone, graph));
   OK(cuGraphInstantiate(&executable, graph, 0));
-  GIVES(CUDA_ERROR_INVALID_VALUE, cuGraphInstantiate(&another, graph, 0));
+  GIVES(CUDA_ERROR_NOT_SUPPORTED, cuGraphInstantiate(&another, graph, 0));
   GIVES(CUDA_ERROR_INVALID_VALUE, cuMemFree(second));
   OK(cuGraphLaunch(executable, stream));
   GIVES(CUDA_ERROR_INVALID_VALUE, cuGraphLaunch(executable, stream));
@@ -67,16 +67,16 @@ int main(void) {
   OK(cuGraphDestroy(graph));
   CHECK(word_at(second) == 5);
   OK(cuDeviceGetGraphMemAttribute(0, CU_GRAPH_MEM_ATTR_USED_MEM_CURRENT, &footprint));
-  CHECK(footprint == 8);
+  CHECK_ON_CPU(footprint == 8);
   OK(cuDeviceGraphMemTrim(0));
   OK(cuDeviceGetGraphMemAttribute(0, CU_GRAPH_MEM_ATTR_RESERVED_MEM_CURRENT, &footprint));
-  CHECK(footprint == 4);
+  CHECK_ON_CPU(footprint == 4);
   OK(cuMemFree(second));
-  CHECK(free_bytes() == before);
+  CHECK_ON_CPU(free_bytes() == before);
   OK(cuDeviceGraphMemTrim(0));
   OK(cuDeviceSetGraphMemAttribute(0, CU_GRAPH_MEM_ATTR_USED_MEM_HIGH, &(cuuint64_t){0}));
   OK(cuDeviceGetGraphMemAttribute(0, CU_GRAPH_MEM_ATTR_USED_MEM_HIGH, &footprint));
   CHECK(footprint == 0);
   OK(cuDeviceGetGraphMemAttribute(0, CU_GRAPH_MEM_ATTR_RESERVED_MEM_HIGH, &footprint));
-  CHECK(footprint == 8);
+  CHECK_ON_CPU(footprint == 8);
 }

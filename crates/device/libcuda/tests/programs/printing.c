@@ -8,12 +8,12 @@ static void say_callback(void *unused) {
 
 int main(void) {
   CUcontext context = start();
-  CUfunction greet = kernel("greet");
+  CUfunction greet = kernel("greet"), write_word = kernel("store");
   volatile int *done;
   OK(cuMemAllocHost((void **)&done, sizeof *done));
   *done = 0;
   OK(launch(greet, NULL, NULL));
-  OK(store(kernel("store"), NULL, (CUdeviceptr)done, 1));
+  OK(store(write_word, NULL, (CUdeviceptr)done, 1));
   while (!*done) continue;
   puts("host");
   OK(cuStreamSynchronize(NULL));

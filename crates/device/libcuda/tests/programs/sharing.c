@@ -39,7 +39,9 @@ static int child(int channel) {
   CUmemoryPool pool;
   CHECK(read(channel, &given, sizeof given) == sizeof given);
   start();
-  INVALID(cuIpcOpenMemHandle(&memory, given.freed, 1));
+  // On a GPU, loading a module waits for the streams.
+  CUfunction write_word = kernel("store");
+  CATCHES(CUDA_ERROR_INVALID_VALUE, cuIpcOpenMemHandle(&memory, given.freed, 1));
   INVALID(cuIpcOpenMemHandle(&memory, (CUipcMemHandle){{0}}, 1));
   INVALID(cuIpcOpenMemHandle(&memory, *(CUipcMemHandle *)&given.event, 1));
   OK(cuIpcOpenMemHandle(&memory, given.memory, 1));
@@ -49,8 +51,8 @@ static int child(int channel) {
   INVALID(cuMemFree(memory));
   OK(cuIpcCloseMemHandle(again));
 
-  INVALID(cuMemImportFromShareableHandle(&physical, (void *)(size_t)given.pool, DESCRIPTOR));
-  INVALID(cuMemImportFromShareableHandle(&physical, (void *)(size_t)channel, DESCRIPTOR));
+  CATCHES(CUDA_ERROR_INVALID_VALUE, cuMemImportFromShareableHandle(&physical, (void *)(size_t)given.pool, DESCRIPTOR));
+  CATCHES(CUDA_ERROR_INVALID_VALUE, cuMemImportFromShareableHandle(&physical, (void *)(size_t)channel, DESCRIPTOR));
   OK(cuMemImportFromShareableHandle(&physical, (void *)(size_t)given.physical, DESCRIPTOR));
   OK(cuMemPoolImportFromShareableHandle(&pool, (void *)(size_t)given.pool, DESCRIPTOR, 0));
   CHECK(close(given.physical) == 0 && close(given.pool) == 0);
@@ -63,11 +65,12 @@ static int child(int channel) {
   // The event is reached only once the parent has set the first word.
   OK(cuIpcOpenEventHandle(&event, given.event));
   OK(cuStreamWaitValue32(NULL, memory, 1, CU_STREAM_WAIT_VALUE_EQ));
-  OK(store(kernel("store"), NULL, memory + 8, 42));
+  OK(store(write_word, NULL, memory + 8, 42));
   OK(cuEventRecord(event, NULL));
   meet(channel);
   OK(cuEventSynchronize(event));
   meet(channel);
+  if (!is_cpu_device()) return 0;
   // This recording is never reached.
   OK(cuStreamWaitValue32(NULL, memory, 2, CU_STREAM_WAIT_VALUE_EQ));
   OK(cuEventRecord(event, NULL));
@@ -92,7 +95,7 @@ int main(int count, char **arguments) {
   INVALID(cuIpcGetMemHandle(&handles.freed, managed));
   INVALID(cuEventCreate(&event, CU_EVENT_INTERPROCESS));
   OK(cuEventCreate(&event, CU_EVENT_DISABLE_TIMING));
-  INVALID(cuIpcGetEventHandle(&handles.event, event));
+  GIVES(CUDA_ERROR_INVALID_HANDLE, cuIpcGetEventHandle(&handles.event, event));
   OK(cuEventCreate(&event, CU_EVENT_INTERPROCESS | CU_EVENT_DISABLE_TIMING));
   OK(cuIpcGetEventHandle(&handles.event, event));
   OK(cuEventQuery(event));
@@ -137,5 +140,5 @@ int main(int count, char **arguments) {
   CHECK(seen == 42 && word_at(mapped(physical)) == 33);
   meet(channel[0]);
   CHECK(wait(&status) > 0 && status == 0);
-  GIVES(CUDA_ERROR_ILLEGAL_STATE, cuEventSynchronize(event));
+  CATCHES(CUDA_ERROR_ILLEGAL_STATE, cuEventSynchronize(event));
 }

@@ -65,7 +65,7 @@ int main(void) {
   OK(cuStreamWaitEvent(apart, second, 0));
   OK(cuEventRecord(second, other));
   OK(cuStreamDestroy(blocking));
-  GIVES(CUDA_ERROR_INVALID_HANDLE, cuStreamQuery(blocking));
+  CATCHES(CUDA_ERROR_INVALID_HANDLE, cuStreamQuery(blocking));
   GIVES(CUDA_ERROR_INVALID_HANDLE, cuStreamDestroy(NULL));
   GIVES(CUDA_ERROR_NOT_READY, cuStreamQuery(apart));
   GIVES(CUDA_ERROR_NOT_READY, cuStreamQuery(NULL));

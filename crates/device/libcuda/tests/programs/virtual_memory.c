@@ -10,8 +10,9 @@ static void set_access(CUdeviceptr start, size_t size, CUmemAccess_flags flags) 
   OK(cuMemSetAccess(start, size, &(CUmemAccessDesc){HERE, flags}, 1));
 }
 
-// In a context of its own, which the fault spoils.
+// In a context of its own, which the fault spoils. On a GPU it would spoil the others too.
 static void store_faults(CUdeviceptr address) {
+  if (!is_cpu_device()) return;
   CUcontext context = start();
   OK(store(kernel("store"), NULL, address, 1));
   GIVES(CUDA_ERROR_ILLEGAL_ADDRESS, cuCtxSynchronize());
@@ -19,9 +20,10 @@ static void store_faults(CUdeviceptr address) {
 }
 
 int main(void) {
-  CHECK(setrlimit(RLIMIT_AS, &(struct rlimit){4ull << 30, 4ull << 30}) == 0);
+  OK(cuInit(0));
+  CHECK_ON_CPU(setrlimit(RLIMIT_AS, &(struct rlimit){4ull << 30, 4ull << 30}) == 0);
   start();
-  size_t step, size, before = free_bytes(), vast = 1ull << 40;
+  size_t step, size, before = free_bytes(), vast = is_cpu_device() ? 1ull << 40 : 4 << 20;
   CUdeviceptr first, second, other, base;
   CUmemGenericAllocationHandle one, two, found;
   OK(cuMemGetAllocationGranularity(&step, &DEVICE_MEMORY, CU_MEM_ALLOC_GRANULARITY_MINIMUM));
@@ -30,14 +32,15 @@ int main(void) {
   OK(cuMemAddressReserve(&first, step, 8 * step, 0, 0));
   OK(cuMemAddressReserve(&second, vast, 0, first + step, 0));
   OK(cuMemAddressReserve(&other, step, 0, first, 0));
-  CHECK(first % (8 * step) == 0 && second == first + step && other >= second + vast);
+  CHECK(first % (8 * step) == 0 && second == first + step && other != first);
+  CHECK_ON_CPU(other >= second + vast);
 
   INVALID(cuMemCreate(&one, step / 2, &DEVICE_MEMORY, 0));
   GIVES(CUDA_ERROR_OUT_OF_MEMORY, cuMemCreate(&one, vast << 8, &DEVICE_MEMORY, 0));
   OK(cuMemCreate(&one, step, &DEVICE_MEMORY, 0));
   OK(cuMemCreate(&two, 2 * step, &DEVICE_MEMORY, 0));
   INVALID(cuMemMap(first - step, step, 0, one, 0));
-  INVALID(cuMemMap(other, 2 * step, 0, two, 0));
+  CATCHES(CUDA_ERROR_INVALID_VALUE, cuMemMap(other, 2 * step, 0, two, 0));
   INVALID(cuMemMap(second, 2 * step, 0, one, 0));
   INVALID(cuMemMap(second + 4096, step, 0, one, 0));
   OK(cuMemMap(first, step, 0, one, 0));
@@ -45,9 +48,10 @@ int main(void) {
   OK(cuMemMap(other, step, 0, one, 0));
   INVALID(cuMemMap(second + step, step, 0, one, 0));
   OK(cuMemRelease(one));
-  INVALID(cuMemRelease(one));
+  CATCHES(CUDA_ERROR_INVALID_VALUE, cuMemRelease(one));
   OK(cuMemRetainAllocationHandle(&found, (char *)other + 5));
-  CHECK(found == one && free_bytes() == before - 3 * step);
+  CHECK(found == one);
+  CHECK_ON_CPU(free_bytes() == before - 3 * step);
   OK(cuMemRelease(one));
   OK(cuMemRelease(two));
 
@@ -68,7 +72,7 @@ int main(void) {
   INVALID(cuMemcpyDtoH(seen, second + 2 * step - 8, sizeof seen));
   INVALID(cuMemsetD8(other, 0, 1));
   store_faults(other);
-  CHECK(msync((void *)first, 1, MS_ASYNC) != 0);
+  CHECK_ON_CPU(msync((void *)first, 1, MS_ASYNC) != 0);
 
   OK(cuMemGetAddressRange(&base, &size, second + step));
   CHECK(base == second && size == 2 * step);
@@ -84,5 +88,5 @@ int main(void) {
   OK(cuMemUnmap(other, step));
   INVALID(cuMemAddressFree(second, step));
   OK(cuMemAddressFree(second, vast));
-  CHECK(free_bytes() == before);
+  CHECK_ON_CPU(free_bytes() == before);
 }
