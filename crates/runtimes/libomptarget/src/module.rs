@@ -78,6 +78,11 @@ impl Module {
             run_alone(session, constructors).context("a constructor failed on the device")?;
         }
         module.destructors = optional(session.driver.function(handle, DESTRUCTORS))?;
+        // NVIDIA's driver loads a kernel at its first look-up, and waits for running kernels to do so. One region may
+        // wait for another, so they are all loaded now. A failure shows when the region runs.
+        if !session.driver.is_ours() {
+            module.image.kernels.values().for_each(|name| _ = session.driver.function(handle, name));
+        }
         Ok(module)
     }
 
