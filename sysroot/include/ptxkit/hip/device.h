@@ -68,15 +68,18 @@ __PTXKIT_HIP_BITS(uint64_t, 64)
   }
 #define __PTXKIT_HIP_SUBTRACT(scope, T) \
   __PTXKIT_HIP_DEVICE T atomicSub##scope(T *__address, T __value) { return atomicAdd##scope(__address, -__value); }
-// The first swap changes nothing, and reads the value atomically.
+// The first swap changes nothing, and reads the value atomically. A GPU leaves lanes apart after such a loop, and HIP's
+// votes and shuffles expect them together, so those that came in wait for each other.
 #define __PTXKIT_HIP_EXTREME(name, scope, T, Bits, beats)                                                 \
   __PTXKIT_HIP_DEVICE T name##scope(T *__address, T __value) {                                            \
+    unsigned __lanes = __activemask();                                                                    \
     Bits __old = atomicCAS##scope((Bits *)__address, (Bits)0, (Bits)0);                                   \
     while (__value beats __builtin_bit_cast(T, __old)) {                                                  \
       Bits __seen = atomicCAS##scope((Bits *)__address, __old, __builtin_bit_cast(Bits, __value));        \
       if (__seen == __old) break;                                                                         \
       __old = __seen;                                                                                     \
     }                                                                                                     \
+    __syncwarp(__lanes);                                                                                  \
     return __builtin_bit_cast(T, __old);                                                                  \
   }
 #define __PTXKIT_HIP_FLOAT_ATOMICS(scope, T, Bits)   \
