@@ -80,6 +80,8 @@ int main() {
   const Table table = {-5, {3, -1, 4, -1, 5, -9, 2}, 2.5};
   long long *out, want[RESULTS];
   CHECK(cudaMallocManaged(&out, threads * sizeof want) == cudaSuccess);
+  // Unoptimised, the recursion needs more stack on a GPU than the default.
+  CHECK(cudaDeviceSetLimit(cudaLimitStackSize, 8 << 10) == cudaSuccess);
   run<<<1, threads>>>(table, out);
   CHECK(cudaGetLastError() == cudaSuccess && cudaDeviceSynchronize() == cudaSuccess);
   for (int t = 0; t < threads; t++) {

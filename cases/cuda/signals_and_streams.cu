@@ -1,4 +1,5 @@
 // The device's threads leave the program's signals alone, and thousands of streams mix with the default one.
+// unportable: the threads of NVIDIA's driver do take signals
 #include <signal.h>
 #include <unistd.h>
 #include <stdio.h>

@@ -1,4 +1,5 @@
 // A thousand streams work under an address-space limit of 4 GiB, as batch systems set.
+// unportable: NVIDIA's driver does not start under the limit
 #include <cstdio>
 #include <sys/resource.h>
 

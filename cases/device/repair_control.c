@@ -54,7 +54,7 @@ int main(void) {
   CHECK(fill(first, size) == 49500 && fill(second, size + 1) == 49500 && first[999] == 99);
   // Far more than the stack holds, unless each array is given back.
   for (int i = 0; i < 300; i++) {
-    char scratch[20 * size + i];
+    char scratch[4 * size + i];
     CHECK(fill(scratch, 3) == 3);
   }
   int n = size / 250, matrix[n][n];

@@ -1,5 +1,6 @@
 // Launches from a kernel: their arguments, their order, their errors, and the rest of the device's runtime.
 // flags: -rdc=true
+// refusal: launches kernels from a kernel
 #include <cstdio>
 #include <cstdlib>
 

@@ -217,6 +217,8 @@ impl<'a> Session<'a> {
                 let mut message = explanation.unwrap_or_else(|| format!("the program trapped or faulted: {error}"));
                 if error == Error::HARDWARE_STACK_ERROR {
                     message += &format!("\n  {}", self.limits.stack_advice());
+                } else if error == Error::ILLEGAL_ADDRESS && !self.driver.is_ours() {
+                    message += &format!("\n  a GPU reports a stack overflow so too; {}", self.limits.stack_advice());
                 }
                 message
             }

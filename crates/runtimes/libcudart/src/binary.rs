@@ -159,6 +159,9 @@ fn load(driver: &Driver, context: ContextKey, image: Option<usize>) -> Result<Lo
             if is_about_the_code || !failure.log.is_empty() {
                 say(&failure);
             }
+            if failure.log.contains("'cudaGetParameterBuffer'") {
+                say("this code launches kernels from a kernel, which ptxkit supports only on the CPU device");
+            }
             Err(failure.error)
         }
     }
