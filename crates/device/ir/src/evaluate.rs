@@ -109,15 +109,13 @@ impl Operation {
                     (number as u64).min(to.mask())
                 }
             }),
-            Self::FloatToFloat { to: Format::F64, .. } => {
-                evaluator.cheap(|a, _, _| double::bits(single::number(a).into()))
-            }
+            Self::FloatToFloat { to: Format::F64, .. } => evaluator.cheap(|a, _, _| widened(a)),
             Self::FloatToFloat { rounding: Rounding::Nearest, .. } => {
-                evaluator.cheap(|a, _, _| single::bits(double::number(a) as f32))
+                evaluator.cheap(|a, _, _| narrowed(a, single::bits(double::number(a) as f32)))
             }
-            Self::FloatToFloat { rounding, .. } => {
-                evaluator.rare(move |a, _, _| single::bits(directed::single::narrow(double::number(a), rounding)))
-            }
+            Self::FloatToFloat { rounding, .. } => evaluator.rare(move |a, _, _| {
+                narrowed(a, directed::single::narrow(double::number(a), rounding).to_bits().into())
+            }),
             Self::Widen(SmallFloat::F16) => evaluator.cheap(|a, _, _| single::bits(SmallFloat::F16.widen(a))),
             Self::Widen(from) => evaluator.costly(&|a, _, _| single::bits(from.widen(a))),
             Self::Narrow(SmallFloat::F16, Rounding::Nearest) => {
@@ -126,6 +124,22 @@ impl Operation {
             Self::Narrow(to, rounding) => evaluator.costly(&|a, _, _| to.narrow(single::number(a), rounding)),
         }
     }
+}
+
+/// The digits that double precision has more than single.
+const EXTRA_DIGITS: u32 = f64::MANTISSA_DIGITS - f32::MANTISSA_DIGITS;
+
+#[inline(always)]
+fn widened(a: u64) -> u64 {
+    let nan = a >> 31 << 63 | 0x7ff8 << 48 | a << EXTRA_DIGITS;
+    if single::number(a).is_nan() { nan } else { f64::from(single::number(a)).to_bits() }
+}
+
+/// `rounded`, unless the double `a` is a NaN.
+#[inline(always)]
+fn narrowed(a: u64, rounded: u64) -> u64 {
+    let nan = a >> 63 << 31 | 0x7fc0 << 16 | a >> EXTRA_DIGITS & 0x7f_ffff;
+    if double::number(a).is_nan() { nan } else { rounded }
 }
 
 /// Flipping this bit of both sides turns a signed comparison into an unsigned one.
@@ -267,7 +281,7 @@ macro_rules! float_semantics {
             fn pick(a: u64, b: u64, first_wins: bool, tie: u64) -> u64 {
                 match () {
                     _ if number(a) == number(b) => tie,
-                    _ if first_wins || number(b).is_nan() => bits(number(a)),
+                    _ if first_wins || number(b).is_nan() => with_payload(bits(number(a)), a, 0, 0),
                     _ => b,
                 }
             }

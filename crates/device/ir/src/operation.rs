@@ -33,7 +33,7 @@ pub enum Operation {
         to: Width,
         signed: bool,
     },
-    /// Between two different formats.
+    /// Between two different formats. A NaN keeps its sign and the top of its payload, and is made quiet.
     FloatToFloat {
         from: Format,
         to: Format,
@@ -146,7 +146,7 @@ impl Operation {
     /// Whether a NaN result is the first argument that is a NaN, made quiet. A GPU's double arithmetic does that.
     pub fn keeps_payload(self) -> bool {
         use FloatOp::*;
-        matches!(self, Self::Float(Add | Sub | Mul | Div | Fma | Sqrt | RoundToIntegral, Format::F64, _))
+        matches!(self, Self::Float(Add | Sub | Mul | Div | Fma | Sqrt | Min | Max | RoundToIntegral, Format::F64, _))
     }
 
     /// Whether the host has no instruction for this, so that both engines call [`Operation::evaluate`].

@@ -24,6 +24,15 @@ impl SmallFloat {
         }
     }
 
+    pub const fn fraction_bits(self) -> u32 {
+        match self {
+            Self::F16 => 10,
+            Self::Bf16 => 7,
+            Self::E4m3 => 3,
+            Self::E5m2 => 2,
+        }
+    }
+
     /// The one NaN that a conversion gives.
     pub const fn nan(self) -> u64 {
         self.width().mask() >> 1

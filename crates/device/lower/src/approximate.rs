@@ -10,7 +10,7 @@ use crate::builder::{Builder, Term};
 const FRACTION_BITS: u64 = 23;
 const EXPONENT_BIAS: u64 = 127;
 const SIGN_BIT: u64 = 1 << 31;
-const LESS: FloatCondition = FloatCondition { less: true, equal: false, greater: false, unordered: false };
+pub const LESS: FloatCondition = FloatCondition { less: true, equal: false, greater: false, unordered: false };
 
 impl Builder {
     /// Within the 2 ulps that PTX allows.
@@ -116,6 +116,8 @@ impl Builder {
         let rest = self.single(FloatOp::Sub, &[rest, whole]);
         let near = self.single(FloatOp::Abs, &[rest]);
         let far = self.single(FloatOp::Sub, &[number(0.5), near]);
+        // As on a GPU, the angle has a fixed point, so the sine of a tiny one is zero.
+        let near = self.single(FloatOp::Sub, &[number(0.5), far]);
         let of_cosine = self.single(FloatOp::Sub, &[far, near]);
         let is_far = self.holds(LESS, far, near);
         (self.select(is_far, far, near), Signs { of_sine: rest, of_cosine })
@@ -159,7 +161,8 @@ fn alternating_taylor(power: i32) -> f64 {
     taylor(TAU, power) * if power % 4 < 2 { 1.0 } else { -1.0 }
 }
 
-fn number(value: f64) -> Term {
+/// A constant in single precision.
+pub fn number(value: f64) -> Term {
     if value.is_nan() { Term::constant(Format::F32.nan(), Width::B32) } else { Term::float(value, Format::F32) }
 }
 

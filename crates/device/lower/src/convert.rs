@@ -54,11 +54,8 @@ impl<'a> Lowerer<'a, '_> {
         }
         let [d, a] = inst.operands()?;
         let (flushes, saturates) = (inst.take("ftz"), inst.take("sat"));
-        let flush = |this: &mut Self, ty: ScalarType, term| {
-            this.b.float_if(flushes && ty.format() == Some(Format::F32), FloatOp::Flush, Format::F32, term)
-        };
         let a = self.read_narrowing(a, from)?;
-        let a = flush(self, from, a);
+        let a = self.b.float_if(flushes && from.format() == Some(Format::F32), FloatOp::Flush, Format::F32, a);
         let result = match (from.format(), to.format()) {
             (None, None) => {
                 let a = if saturates { self.clamp_to(a, from, to) } else { a };
@@ -78,12 +75,21 @@ impl<'a> Lowerer<'a, '_> {
             },
             (Some(from), Some(to)) => {
                 let rounding = if to == Format::F32 { inst.require_one(ROUNDINGS)? } else { Rounding::Nearest };
-                self.b.compute(Operation::FloatToFloat { from, to, rounding }, &[a.value])
+                let conversion = Operation::FloatToFloat { from, to, rounding };
+                let result = self.b.compute(conversion, &[a.value]);
+                if flushes && to == Format::F32 { self.flush_narrowed(conversion, a, result) } else { result }
             }
         };
-        let result = flush(self, to, result);
         let result = to.format().map_or(result, |format| self.b.float_if(saturates, FloatOp::Saturate, format, result));
         self.write_widening(d, result, to.is_signed())
+    }
+
+    /// Makes `result` zero if the double `a` is subnormal once rounded as if the exponent had no limit, as a GPU does.
+    fn flush_narrowed(&mut self, conversion: Operation, a: Term, result: Term) -> Term {
+        let factor = Term::float(1.0 / f64::from(f32::MIN_POSITIVE), Format::F64);
+        let scaled = self.b.float(FloatOp::Mul, Format::F64, Rounding::Nearest, &[a, factor]);
+        let rounded = self.b.compute(conversion, &[scaled.value]);
+        self.b.zero_if_below(rounded, 1.0, result)
     }
 
     pub fn float_to_int(&mut self, a: Term, from: Format, to: ScalarType, rounding: Rounding) -> Term {

@@ -5,6 +5,7 @@ use ptxkit_ptx::ast::{Literal, Operand};
 use smallvec::SmallVec;
 
 use crate::Result;
+use crate::approximate::number;
 use crate::builder::Term;
 use crate::convert::INTEGER_ROUNDINGS;
 use crate::float::ROUNDINGS;
@@ -19,6 +20,7 @@ enum Side {
     Ordinary(ScalarType),
 }
 
+const FRACTION_BITS: u32 = f32::MANTISSA_DIGITS - 1;
 /// The digits of single precision that `.tf32` lacks.
 const TF32_DROPPED: u64 = (1 << 13) - 1;
 
@@ -43,7 +45,7 @@ impl<'a> Lowerer<'a, '_> {
         let mut numbers = SmallVec::<[Term; 2]>::new();
         // The first operand goes to the upper half.
         for source in sources.iter().rev() {
-            numbers.extend(self.read_as_singles(inst, source, from)?);
+            numbers.extend(self.read_as_singles(inst, source, from, to)?);
         }
         if numbers.len() != if let Side::Small(ty) = to { ty.count as usize } else { 1 } {
             return Err(inst.wrong_operand_count());
@@ -71,10 +73,15 @@ impl<'a> Lowerer<'a, '_> {
         let result = match to {
             Side::Small(ty) => {
                 let rounding = inst.choose(ROUNDINGS).unwrap_or(Rounding::Nearest);
-                numbers.iter_mut().for_each(|number| *number = self.b.narrow(ty.format, rounding, *number));
+                let keeps_payload =
+                    !saturates && matches!(from, Side::Ordinary(ty) if ty.format() == Some(Format::F64));
+                for number in &mut numbers {
+                    let narrowed = self.b.narrow(ty.format, rounding, *number);
+                    *number = if keeps_payload { self.narrow_nan(ty.format, *number, narrowed) } else { narrowed };
+                }
                 self.b.pack(&numbers)
             }
-            Side::Tf32 => self.round_to_tf32(inst, numbers[0])?,
+            Side::Tf32 => self.round_to_tf32(inst, numbers[0], stays_finite)?,
             Side::Ordinary(ty) => match ty.format() {
                 Some(Format::F32) => numbers[0],
                 Some(to) => {
@@ -112,11 +119,17 @@ impl<'a> Lowerer<'a, '_> {
         inst: &Instruction<'a>,
         source: &'a Operand,
         from: Side,
+        to: Side,
     ) -> Result<SmallVec<[Term; 2]>> {
         let ty = match from {
             Side::Small(Packed { format, count: 1 }) => {
                 let half = self.read_narrowing(source, ScalarType::bits(format.width()))?;
-                return Ok(smallvec::smallvec![self.b.widen(format, half)]);
+                return Ok(smallvec::smallvec![match (format, to) {
+                    // On a GPU these two keep a NaN's sign and payload.
+                    (SmallFloat::Bf16, _) => self.b.place(half, 16, Width::B32),
+                    (_, Side::Ordinary(ty)) if ty.format() == Some(Format::F64) => self.widen_with_payload(half),
+                    _ => self.b.widen(format, half),
+                }]);
             }
             Side::Small(ty) => {
                 let halves = self.read_halves(source, ty, false)?;
@@ -145,7 +158,27 @@ impl<'a> Lowerer<'a, '_> {
         }])
     }
 
-    fn round_to_tf32(&mut self, inst: &mut Instruction<'a>, a: Term) -> Result<Term> {
+    /// An `.f16` in single precision.
+    fn widen_with_payload(&mut self, half: Term) -> Term {
+        let (widened, extended) = (self.b.widen(SmallFloat::F16, half), self.b.resize(half, Width::B32, true));
+        let placed = self.b.shl(extended, u64::from(FRACTION_BITS - SmallFloat::F16.fraction_bits()));
+        let (nan, is_nan) = (self.b.or(placed, number(f64::INFINITY)), self.unordered(Format::F32, widened, widened));
+        self.b.select(is_nan, nan, widened)
+    }
+
+    /// `narrowed`, or if `single` is a NaN then its sign and the top of its payload, as a GPU converts an `.f64`.
+    fn narrow_nan(&mut self, format: SmallFloat, single: Term, narrowed: Term) -> Term {
+        let (upper, is_nan) = (self.b.extract(single, 16, Width::B16), self.unordered(Format::F32, single, single));
+        // The exponent is all ones, so any part of it will do.
+        let lower = self.b.extract(single, FRACTION_BITS - format.fraction_bits(), Width::B16);
+        let nan = self.blend(Term::constant(Width::B16.sign_bit(), Width::B16), upper, lower);
+        self.b.select(is_nan, nan, narrowed)
+    }
+
+    fn round_to_tf32(&mut self, inst: &mut Instruction<'a>, a: Term, stays_finite: bool) -> Result<Term> {
+        // With `.rna` a GPU only cuts a NaN off, and then `.satfinite` takes one from its last place.
+        let nan = if inst.has("rna") { a } else { number(f64::NAN) };
+        let nan = self.b.sub(nan, if stays_finite && inst.has("rna") { TF32_DROPPED + 1 } else { 0 });
         let (bias, is_to_even) = inst.require_one(&[
             ("rz", (0, false)),
             ("rn", (TF32_DROPPED / 2, true)),
@@ -157,7 +190,8 @@ impl<'a> Lowerer<'a, '_> {
             let last_digit = self.b.and(kept, 1);
             raised = self.b.add(raised, last_digit);
         }
-        let (rounded, is_nan) = (self.b.and(raised, !TF32_DROPPED), self.unordered(Format::F32, a, a));
-        Ok(self.b.select(is_nan, Term::constant(Format::F32.nan(), Width::B32), rounded))
+        let is_nan = self.unordered(Format::F32, a, a);
+        let chosen = self.b.select(is_nan, nan, raised);
+        Ok(self.b.and(chosen, !TF32_DROPPED))
     }
 }

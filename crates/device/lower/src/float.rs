@@ -8,6 +8,7 @@ use ptxkit_ptx::ast::Operand;
 use smallvec::SmallVec;
 
 use crate::Result;
+use crate::approximate::{LESS, number};
 use crate::builder::{Builder, Term};
 use crate::function::Lowerer;
 use crate::instruction::{Instruction, ScalarType};
@@ -60,26 +61,23 @@ impl<'a> Lowerer<'a, '_> {
         self.write(d, result)
     }
 
-    /// Makes a subnormal result zero. A GPU judges a quotient, and a product that is rounded to nearest, by the exact
-    /// value, so one that rounds up to the least normal number is zero too. Sums that small are exact, and the other
-    /// operations are not known to do it.
+    /// Makes a subnormal result zero. A GPU judges it after rounding to full precision, as if the exponent had no limit,
+    /// so some that round up to the least normal number are zero too. Sums that small are exact. `fma` is judged by its
+    /// own result, since anything else would double the cost of the commonest instruction in fast math.
     fn flush_result(&mut self, op: FloatOp, mode: Mode, arguments: &[Term], result: Term) -> Term {
-        const LESS: FloatCondition = FloatCondition { less: true, equal: false, greater: false, unordered: false };
-        let judges_exactly = op == FloatOp::Div || op == FloatOp::Mul && mode.rounding == Rounding::Nearest;
-        if !judges_exactly || mode.is_approximate || mode.format != Format::F32 {
+        if !matches!(op, FloatOp::Mul | FloatOp::Div) || mode.is_approximate || mode.format != Format::F32 {
             return self.b.float_if(true, FloatOp::Flush, mode.format, result);
         }
-        let number = |value: f64| Term::float(value, Format::F32);
-        let [a, b] = [0, 1].map(|index| self.b.single(FloatOp::Abs, &[arguments[index]]));
         // Both sides are divided by the least normal number, so no step is subnormal, which is slow on a CPU. That is
         // exact, or overflows where the result is not tiny.
-        let scaled = self.b.single(FloatOp::Mul, &[a, number(1.0 / f64::from(f32::MIN_POSITIVE))]);
-        let is_tiny = if op == FloatOp::Div {
-            self.b.holds(LESS, scaled, b)
-        } else {
-            let excess = self.b.single(FloatOp::Fma, &[scaled, b, number(-1.0)]);
-            self.b.holds(LESS, excess, number(0.0))
+        let scaled = self.b.single(FloatOp::Mul, &[arguments[0], number(1.0 / f64::from(f32::MIN_POSITIVE))]);
+        let sides = match op {
+            // No quotient is close enough below 1 to round up to it.
+            FloatOp::Div => [scaled, arguments[1]],
+            _ => [self.b.float(op, Format::F32, mode.rounding, &[scaled, arguments[1]]), number(1.0)],
         };
+        let [size, limit] = sides.map(|side| self.b.single(FloatOp::Abs, &[side]));
+        let is_tiny = self.b.holds(LESS, size, limit);
         let factor = self.b.select(is_tiny, number(0.0), number(1.0));
         self.b.single(FloatOp::Mul, &[result, factor])
     }
@@ -96,7 +94,14 @@ impl<'a> Lowerer<'a, '_> {
     /// The product with a reciprocal, which is zero for a divisor beyond 2^126.
     pub fn approximate_division(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
         let mode @ Mode { format, rounding, .. } = Mode::take(inst)?;
-        let (d, arguments) = self.float_operands(inst, mode, 2..=2)?;
+        let (d, mut arguments) = self.float_operands(inst, mode, 2..=2)?;
+        if !mode.flushes {
+            // The reciprocal of a subnormal divisor could overflow, so both sides are raised.
+            let size = self.b.single(FloatOp::Abs, &[arguments[1]]);
+            let is_subnormal = self.b.holds(LESS, size, number(f32::MIN_POSITIVE.into()));
+            let factor = self.b.select(is_subnormal, number(2f64.powi(24)), number(1.0));
+            arguments.iter_mut().for_each(|side| *side = self.b.single(FloatOp::Mul, &[*side, factor]));
+        }
         let reciprocal = self.b.float(FloatOp::Div, format, rounding, &[Term::float(1.0, format), arguments[1]]);
         let reciprocal = self.b.float(FloatOp::Flush, format, rounding, &[reciprocal]);
         let result = self.b.float(FloatOp::Mul, format, rounding, &[arguments[0], reciprocal]);
@@ -107,12 +112,22 @@ impl<'a> Lowerer<'a, '_> {
     /// `min` and `max`.
     pub fn float_extreme(&mut self, inst: &mut Instruction<'a>, op: FloatOp) -> Result<()> {
         let mode = Mode::take(inst)?;
-        let (d, arguments) = self.float_operands(inst, mode, 2..=3)?;
-        let result = self.extreme(op, mode.format, Extreme::take(inst), &arguments);
+        let (d, mut arguments) = self.float_operands(inst, Mode { flushes: false, ..mode }, 2..=3)?;
+        let signs = [arguments[0], arguments[1]];
+        arguments.iter_mut().for_each(|a| *a = self.b.float_if(mode.flushes, FloatOp::Flush, mode.format, *a));
+        let result = self.extreme(op, mode.format, Extreme::take(inst), &arguments, signs);
         self.write(d, result)
     }
 
-    pub fn extreme(&mut self, op: FloatOp, format: Format, modifiers: Extreme, arguments: &[Term]) -> Term {
+    /// `originals` are the first two operands before any step that loses the sign of a NaN.
+    pub fn extreme(
+        &mut self,
+        op: FloatOp,
+        format: Format,
+        modifiers: Extreme,
+        arguments: &[Term],
+        originals: [Term; 2],
+    ) -> Term {
         let Extreme { keeps_nan, xors_signs, compares_magnitudes } = modifiers;
         let mut result = self.b.float_if(compares_magnitudes, FloatOp::Abs, format, arguments[0]);
         for &argument in &arguments[1..] {
@@ -124,7 +139,8 @@ impl<'a> Lowerer<'a, '_> {
             }
         }
         if xors_signs {
-            let signs = self.b.xor(arguments[0], arguments[1]);
+            let signs = self.b.xor(originals[0], originals[1]);
+            let signs = self.b.place(signs, format.width().bits() - signs.width.bits(), format.width());
             let (signed, is_nan) = (self.with_sign_of(signs, result), self.unordered(format, result, result));
             result = self.b.select(is_nan, result, signed);
         }
@@ -135,15 +151,16 @@ impl<'a> Lowerer<'a, '_> {
     pub fn reciprocal(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
         const UPPER_WORD: u64 = 0xffff_ffff << 32;
         let mode @ Mode { format, .. } = Mode::take(inst)?;
-        let (d, arguments) = self.float_operands(inst, mode, 1..=1)?;
+        let (d, arguments) = self.float_operands(inst, Mode { flushes: false, ..mode }, 1..=1)?;
         // These forms see and give the upper word alone.
         let is_gross = format == Format::F64 && mode.is_approximate && mode.flushes;
         let a = if is_gross { self.b.and(arguments[0], UPPER_WORD) } else { arguments[0] };
+        let a = self.b.float_if(mode.flushes, FloatOp::Flush, format, a);
         let divisor = self.b.float_if(inst.mnemonic == "rsqrt", FloatOp::Sqrt, format, a);
         let result = self.b.float(FloatOp::Div, format, mode.rounding, &[Term::float(1.0, format), divisor]);
         let mut result = self.b.float_if(mode.flushes, FloatOp::Flush, format, result);
         if is_gross {
-            let (is_nan, upper) = (self.unordered(format, result, arguments[0]), self.b.and(result, UPPER_WORD));
+            let (is_nan, upper) = (self.unordered(format, result, result), self.b.and(result, UPPER_WORD));
             result = self.b.select(is_nan, Term::constant(0x7fff_ffff << 32, Width::B64), upper);
         }
         self.write(d, result)

@@ -8,6 +8,7 @@ use ptxkit_ptx::ast::Operand;
 use smallvec::SmallVec;
 
 use crate::Result;
+use crate::approximate::{LESS, number};
 use crate::builder::{Builder, Term};
 use crate::function::Lowerer;
 use crate::instruction::Instruction;
@@ -67,15 +68,15 @@ impl<'a> Lowerer<'a, '_> {
                 "fma" => self.b.fused_for(format, [wide[0], wide[1], wide[2]]),
                 "neg" => self.b.single(FloatOp::Neg, &wide),
                 "abs" => self.b.single(FloatOp::Abs, &wide),
-                "min" => self.extreme(FloatOp::Min, Format::F32, extreme, &wide),
-                "max" => self.extreme(FloatOp::Max, Format::F32, extreme, &wide),
+                "min" => self.extreme(FloatOp::Min, Format::F32, extreme, &wide, [halves[0], halves[1]]),
+                "max" => self.extreme(FloatOp::Max, Format::F32, extreme, &wide, [halves[0], halves[1]]),
                 "tanh" => self.b.tanh(wide[0]),
                 _ => self.b.exp2(wide[0]),
             };
             let result = self.b.float_if(saturates, FloatOp::Saturate, Format::F32, result);
             let result = if rectifies { self.b.clamp_number(result, 0.0, f32::INFINITY) } else { result };
-            let result = self.b.narrow(format, Rounding::Nearest, result);
-            results.push(if flushes { self.b.flush_small(format, result) } else { result });
+            let result = if flushes { self.b.flush_before_narrowing(format, result) } else { result };
+            results.push(self.b.narrow(format, Rounding::Nearest, result));
         }
         let packed = self.b.pack(&results);
         self.write(d, packed)
@@ -129,6 +130,20 @@ impl Builder {
         let kept = convert(self, Format::F32, Format::F64, nearest);
         let error = self.float(FloatOp::Sub, Format::F64, Rounding::Nearest, &[a, kept]);
         self.make_odd(nearest, error, Format::F64)
+    }
+
+    /// Makes a number zero if it is subnormal in `format` once rounded as if the exponent had no limit, as a GPU does.
+    fn flush_before_narrowing(&mut self, format: SmallFloat, a: Term) -> Term {
+        let least_normal = f64::from(format.widen(1 << format.fraction_bits()));
+        let half_step_below = least_normal * (1.0 - 0.5f64.powi(format.fraction_bits() as i32 + 2));
+        self.zero_if_below(a, half_step_below, a)
+    }
+
+    /// `a`, or a zero of its sign if the magnitude of `judged` is below `limit`. All are in single precision.
+    pub fn zero_if_below(&mut self, judged: Term, limit: f64, a: Term) -> Term {
+        let (size, sign) = (self.single(FloatOp::Abs, &[judged]), self.and(a, a.width.sign_bit()));
+        let is_tiny = self.holds(LESS, size, number(limit));
+        self.select(is_tiny, sign, a)
     }
 
     fn flush_small(&mut self, format: SmallFloat, a: Term) -> Term {

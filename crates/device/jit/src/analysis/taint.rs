@@ -15,17 +15,19 @@ pub fn shows_nan(kernel: &Function) -> IdVec<Reg, bool> {
 
 /// Whether an op tells one NaN from another, whatever becomes of its result.
 pub fn shows_nan_itself(op: &Op) -> bool {
-    use Operation::{Float, FloatCompare, FloatToFloat, FloatToInt, Narrow};
+    use Operation::{Float, FloatCompare, FloatToInt, Narrow};
     let Op::Compute { operation, .. } = *op else { return true };
-    !passes_nan_on(operation)
-        && !matches!(operation, Float(..) | FloatCompare(..) | FloatToInt { .. } | FloatToFloat { .. } | Narrow(..))
+    !passes_nan_on(operation) && !matches!(operation, Float(..) | FloatCompare(..) | FloatToInt { .. } | Narrow(..))
 }
 
 fn passes_nan_on(operation: Operation) -> bool {
     operation.keeps_payload()
         || matches!(
             operation,
-            Operation::Move(_) | Operation::Select(_) | Operation::Float(FloatOp::Neg | FloatOp::Abs, ..)
+            Operation::Move(_)
+                | Operation::Select(_)
+                | Operation::FloatToFloat { .. }
+                | Operation::Float(FloatOp::Neg | FloatOp::Abs, ..)
         )
 }
 

@@ -64,6 +64,13 @@ impl Text {
             return bits;
         }
         let is_nan = self.compare("uno", &result, &result);
+        if let Operation::FloatToFloat { .. } | Operation::Float(FloatOp::Min | FloatOp::Max, Format::F64, _) =
+            operation
+        {
+            // These have the right payload. The NaN may still signal, since LLVM may drop a pair of conversions.
+            let quiet = self.binary_with("or", &bits, format.quiet_bit());
+            return self.select(&is_nan, &quiet, &bits);
+        }
         if operation.keeps_payload() {
             return self.with_payload(&bits, &is_nan, args);
         }

@@ -42,6 +42,10 @@ fn a_short_source_is_padded_and_not_read_beyond_its_end() {
 
 #[test]
 fn a_copy_lands_when_its_group_is_waited_for_and_not_before() {
+    // A GPU may land them sooner.
+    if !crate::portable::is_on_the_engines() {
+        return;
+    }
     let two_groups = "
         cp.async.ca.shared.global [%l0], [%l1], 4; cp.async.commit_group;
         cp.async.ca.shared.global [%l0+4], [%l1+4], 4; cp.async.commit_group;
@@ -49,7 +53,6 @@ fn a_copy_lands_when_its_group_is_waited_for_and_not_before() {
     for (wait, landed) in
         [("bar.sync 0;", 0), ("cp.async.wait_group 1;", 4), ("cp.async.wait_group 0;", 8), ("cp.async.wait_all;", 12)]
     {
-        // A GPU may land them sooner, so this is not portable.
         let body = format!("{SET_UP} {two_groups} {wait} {SUM_OF_BYTES}");
         crate::device::check(SHAPE, TILE, &body, |_| (1..=landed).sum::<u32>() + (16 - landed) * 255);
     }

@@ -1,4 +1,5 @@
-//! What single instructions compute. The expected values in `tables/` are worked out from the PTX ISA manual.
+//! What single instructions compute. The expected values in `tables/` are worked out from the PTX ISA manual,
+//! or are an H100's where that leaves them open.
 //!
 //! A line that is not indented has instructions. Their inputs are named as in `%a32` and their results as in `%D64`,
 //! where 1 is the width of a predicate. The indented lines below it have rows, with `;` between them. A row has the
@@ -60,6 +61,13 @@ fn half_precision() {
 fn what_later_boards_add() {
     check_table("sm_89", include_str!("tables/sm_89.txt"));
     check_table("sm_90", include_str!("tables/sm_90.txt"));
+}
+
+#[test]
+fn what_a_gpu_does_otherwise() {
+    if portable::is_on_the_engines() {
+        check_table("sm_80", include_str!("tables/manual_only.txt"));
+    }
 }
 
 /// Where inputs come from. Each takes a different path through a vectorising compiler.

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::device::{ENGINES, HEADER, Program, Shape, download, module};
-use crate::portable::{check, run};
+use crate::portable::{check, is_on_the_engines, run};
 
 type Matrix = Vec<Vec<i64>>;
 
@@ -353,6 +353,9 @@ fn rows_are_loaded_stored_and_transposed_across_the_warp() {
 
 #[test]
 fn each_board_cuts_off_small_products_as_its_tensor_cores_do() {
+    if !is_on_the_engines() {
+        return;
+    }
     // Eight products of 1.5 * 2^-24 are added to 1. They make six units in the last place, if no bit of theirs is lost.
     let body = "
         mov.b32 %r0, 0x0c000c00; mov.b32 %r1, 0x0e000e00; mov.b32 %r2, 0x3f800000;

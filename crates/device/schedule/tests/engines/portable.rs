@@ -17,12 +17,17 @@ pub struct Outcome {
     pub was_deoptimised: bool,
 }
 
+/// Tests of the CPU device's own choices are left out when this is false.
+pub fn is_on_the_engines() -> bool {
+    std::env::var_os("PTXKIT_TEST_DRIVER").is_none()
+}
+
 /// `ptx` starts with [`HEADER`], for which the target `arch` is put. Its one parameter is the buffer's address.
 pub fn run(arch: &str, ptx: &str, shape: Shape, buffer: &[u8]) -> Vec<Outcome> {
     let ptx = ptx.replacen(HEADER, &format!(".version 8.4\n.target {arch}\n.address_size 64"), 1);
     let arch: Arch = arch.parse().unwrap();
     // The GPU check runs this where there may be nothing but a driver, which judges the PTX itself.
-    if std::env::var_os("PTXKIT_TEST_DRIVER").is_some() {
+    if !is_on_the_engines() {
         return run_through_driver(arch, &ptx, shape, buffer).unwrap().into_iter().collect();
     }
     let (mut ptxas, file) =
