@@ -54,7 +54,7 @@ pub enum Element {
 /// Which lane has which elements. In the first three, four lanes share each line, and eight lines make a tile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layout {
-    /// A register's worth at a time. Further registers go to the tiles below, and then along.
+    /// A register's worth at a time. Further registers go to the tile below, then along, and then down again.
     A,
     /// Likewise, but first along.
     B,
@@ -115,10 +115,10 @@ impl Fragment {
         let (run, tiles_down) = (self.run(), u32::from(self.lines) / 8);
         let in_tile = |down: u32, along: u32| (8 * down + lane / 4, (4 * along + lane % 4) * run + index % run);
         match (self.layout, index / run) {
-            (Layout::A | Layout::Accumulator, tile) => in_tile(tile % tiles_down, tile / tiles_down),
-            (Layout::B, tile) => {
-                let tiles_along = u32::from(self.length) / (4 * run);
-                in_tile(tile / tiles_along, tile % tiles_along)
+            (Layout::A | Layout::Accumulator | Layout::B, tile) => {
+                let stacked = if self.layout == Layout::B { 1 } else { tiles_down.min(2) };
+                let (stack, tiles_along) = (tile / stacked, u32::from(self.length) / (4 * run));
+                in_tile(stack / tiles_along * stacked + tile % stacked, stack % tiles_along)
             }
             (Layout::QuadLines, _) => (quad_line(lane % 4), index),
             (Layout::QuadAcross, _) => (quad_line(index), lane % 4),

@@ -1,6 +1,7 @@
 //! PTX ISA, "mma", "mma.sp" and "wmma.mma".
 //!
-//! PTX leaves open which lane has which element of a `wmma` fragment. Here it is as for `mma`, tile by tile.
+//! PTX leaves open which lane has which element of a `wmma` fragment. Here it is as on an H100: as for `mma`, tile
+//! by tile, and `.m8n32k16` is the transpose of `.m32n8k16`.
 
 use ptxkit_ir::matrix::{Element, Fragment, Layout, MatrixArithmetic, MatrixProduct};
 use ptxkit_ir::{CollectiveUse, Rounding, SmallFloat, SystemCall, Width};
@@ -31,7 +32,20 @@ impl Shape {
         inst.take_with(parse).ok_or_else(|| inst.unsupported())
     }
 
+    /// Whether the fragments are those of the transposed product, in which A and B have changed places.
+    pub fn is_transposed(self) -> bool {
+        self.m < self.n
+    }
+
     pub fn fragment(self, layout: Layout, element: Element) -> Fragment {
+        if self.is_transposed() {
+            let layout = match layout {
+                Layout::A => Layout::B,
+                Layout::B => Layout::A,
+                other => other,
+            };
+            return Self { m: self.n, n: self.m, ..self }.fragment(layout, element);
+        }
         let inner = if element == Element::BitWord { self.k / 32 } else { self.k } as u8;
         let (lines, length) = match layout {
             Layout::A => (self.m, inner),
@@ -78,8 +92,9 @@ impl<'a> Lowerer<'a, '_> {
     pub fn mma(&mut self, inst: &mut Instruction<'a>) -> Result<()> {
         inst.take("mma");
         let is_sparse = inst.take("sp") || inst.take("sp::ordered_metadata");
-        let mut product = decode_product(inst)?;
-        let (d, factors, metadata) = match inst.all_operands() {
+        let shape = Shape::take(inst)?;
+        let mut product = decode_product(inst, shape)?;
+        let (d, mut factors, metadata) = match inst.all_operands() {
             [d, a, b, c] if !is_sparse => (d, [a, b, c], None),
             [d, a, b, c, metadata, Operand::Literal(Literal::Integer(selector))] if is_sparse => {
                 product.a.length /= 2;
@@ -95,6 +110,10 @@ impl<'a> Lowerer<'a, '_> {
             }
             _ => return Err(inst.wrong_operand_count()),
         };
+        if shape.is_transposed() {
+            factors.swap(0, 1);
+            std::mem::swap(&mut product.a, &mut product.b);
+        }
         let mut arguments = Vec::new();
         for (operand, fragment) in factors.into_iter().zip([product.a, product.b, product.c]) {
             let given = if inst.mnemonic == "wmma" { wmma_registers(fragment) } else { fragment.registers() };
@@ -117,8 +136,8 @@ pub fn register_type(fragment: Fragment) -> ScalarType {
     ScalarType::bits(fragment.element.register_width())
 }
 
-fn decode_product(inst: &mut Instruction<'_>) -> Result<MatrixProduct> {
-    let (shape, a_is_by_rows, b_is_by_rows) = (Shape::take(inst)?, take_is_by_rows(inst)?, take_is_by_rows(inst)?);
+fn decode_product(inst: &mut Instruction<'_>, shape: Shape) -> Result<MatrixProduct> {
+    let (a_is_by_rows, b_is_by_rows) = (take_is_by_rows(inst)?, take_is_by_rows(inst)?);
     let types: Vec<_> = std::iter::from_fn(|| take_element(inst)).collect();
     let [d, a, b, c] = match types[..] {
         [d, a, b, c] => [d, a, b, c],

@@ -21,7 +21,8 @@ impl<'a> Lowerer<'a, '_> {
         let layout = inst.require_one(&[("a", Layout::A), ("b", Layout::B), ("c", sum), ("d", sum)])?;
         let (shape, space) = (Shape::take(inst)?, take_space(inst));
         let fragment = shape.fragment(layout, take_element(inst).ok_or_else(|| inst.unsupported())?);
-        let lines_are_adjacent = take_is_by_rows(inst)? != (layout == Layout::B);
+        let lines_are_columns = layout == Layout::B || layout == sum && shape.is_transposed();
+        let lines_are_adjacent = take_is_by_rows(inst)? != lines_are_columns;
         let ([first, second], stride) = inst.operands_and_optional()?;
         let (address, registers) = if stores { (first, second) } else { (second, first) };
 

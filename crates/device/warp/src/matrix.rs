@@ -23,25 +23,24 @@ pub fn multiply(product: &MatrixProduct, call: &Call, board: Arch, registers: &m
     let arguments: Vec<Lanes> = call.arguments.iter().map(|&value| Lanes::of(value, registers)).collect();
     let operands = Operands { product, arguments: &arguments };
     let results = match product.arithmetic {
-        MatrixArithmetic::Single => {
-            let core = TensorCore::of(board, product.a.element, product.d.element);
-            in_widest_vectors(
-                #[inline(always)]
-                || {
-                    let Matrices { left, right, mut sums, rows_of_right } = operands.unpack(Number::of);
-                    let (columns, length) = (usize::from(product.b.lines), usize::from(product.a.length));
-                    for ((sums, left), rows) in
-                        sums.chunks_mut(columns).zip(left.chunks(length)).zip(rows_of_right.chunks(length))
-                    {
-                        for (factors, rows) in left.chunks(core.group).zip(rows.chunks(core.group)) {
-                            let others = rows.iter().map(|row| &right[row * columns..][..columns]);
-                            core.accumulate(sums, factors.iter().copied().zip(others));
-                        }
-                    }
-                    operands.pack(&sums, |sum| core.encode(sum))
+        // From sm_80 on, `mma.m8n8k4` on halves is a chain of fused multiply-adds in single precision. C joins it at the
+        // end, or half way for an `f16` result.
+        MatrixArithmetic::Single if product.c.layout != Layout::Accumulator && board.number() >= 80 => {
+            let core = TensorCore::for_product(board, product);
+            let (start, steps_before_addend) = if product.d.element == Element::F32 { (0.0, 4) } else { (-0.0, 2) };
+            operands.multiply(
+                |element, bits| (Number::of(element, bits).value as f32, start, 1),
+                |(addend, sum, step), (a, ..), (b, ..)| {
+                    let sum = a.mul_add(b, sum);
+                    (addend, if step == steps_before_addend { sum + addend } else { sum }, step + 1)
                 },
+                |(_, sum, _)| core.encode(sum),
             )
         }
+        MatrixArithmetic::Single => in_widest_vectors(
+            #[inline(always)]
+            || operands.multiply_on(TensorCore::for_product(board, product)),
+        ),
         MatrixArithmetic::Double(rounding) => {
             let fused = Operation::Float(FloatOp::Fma, Format::F64, rounding);
             operands.multiply(|_, bits| bits, |sum, a, b| fused.evaluate([a, b, sum]), |sum| sum)
@@ -83,7 +82,7 @@ fn multiply_ordinary(product: &MatrixProduct, call: &Call, board: Arch, register
     let count = |fragment: Fragment| usize::from(fragment.lines) * usize::from(fragment.length);
     let (left, right) = ((a.element, &left[..count(a)]), (b.element, &right[..count(b)]));
     let operands = Product { left, right, sums: (c.element, &mut sums[..count(c)]), columns };
-    let core = TensorCore::of(board, a.element, d.element);
+    let core = TensorCore::for_product(board, product);
     match arguments.next().map(|&metadata| Lanes::of(metadata, registers)) {
         Some(metadata) => {
             core.multiply_ordinary(operands, Some(&|row, kept| dense_column(product, &metadata, row, kept)))?
@@ -137,6 +136,23 @@ struct Matrices<T> {
 }
 
 impl Operands<'_> {
+    /// Adds the products in the core's groups, whatever their size.
+    #[inline(always)]
+    fn multiply_on(&self, core: TensorCore) -> Vec<Lanes> {
+        let Matrices { left, right, sums: addends, rows_of_right } = self.unpack(|it, bits| core.decode(it, bits));
+        let (columns, length) = (usize::from(self.product.b.lines), usize::from(self.product.a.length));
+        let mut sums = Vec::from_iter(addends.iter().map(|&addend| core.first_sum(addend)));
+        for (row, sums) in sums.chunks_mut(columns).enumerate() {
+            for first in (0..length).step_by(core.group) {
+                let places = (first..length.min(first + core.group)).map(|step| row * length + core.inner_at(step));
+                core.accumulate(sums, places.map(|at| (left[at], &right[rows_of_right[at] * columns..][..columns])));
+            }
+        }
+        let results =
+            sums.iter().zip(addends).map(|(sum, addend)| core.last_sum(sum.value as f32, addend.value as f32));
+        self.pack(&Vec::from_iter(results), |result| core.encode(result))
+    }
+
     /// Adds the products to each sum one by one.
     fn multiply<T: Copy + Default>(
         &self,

@@ -5,10 +5,10 @@
 
 use std::ops::RangeInclusive;
 
+use ptxkit_ir::SmallFloat;
 use ptxkit_ir::matrix::Element;
-use ptxkit_ir::{Rounding, SmallFloat};
 
-use super::{NO_EXPONENT, TensorCore, least_exponent};
+use super::{HALF, NO_EXPONENT, TensorCore, least_exponent};
 
 /// The most elements that a matrix has.
 pub const MOST_ELEMENTS: usize = 512;
@@ -50,15 +50,29 @@ impl TensorCore {
         others.decode(right.0, right.1, FACTOR_EXPONENTS)?;
         sums.decode(sum_element, sum_bits, SUM_EXPONENTS)?;
         let length = left_bits.len() / (sum_bits.len() / columns);
+        if sum_element != self.sum {
+            sums.widen(self.sum);
+        }
+        if self.widens_bytes {
+            let (values, steps): (_, [_; MOST_INNER]) = (left.values, std::array::from_fn(|step| self.inner_at(step)));
+            for (row, values) in left.values.chunks_exact_mut(length).zip(values.chunks_exact(length)) {
+                row.iter_mut().zip(steps).for_each(|(value, inner)| *value = values[inner]);
+            }
+            left.widen(HALF);
+            others.widen(HALF);
+        }
         // For each element of a row on the left, some columns of the row on the right that it multiplies.
         let (mut panel, mut panel_exponents) = ([[0.0; WIDTH]; MOST_INNER], [[0; WIDTH]; MOST_INNER]);
         for column in (0..columns).step_by(WIDTH) {
             for (row, results) in sum_bits.chunks_exact_mut(columns).enumerate() {
-                for inner in 0..if row == 0 || rows_of_right.is_some() { length } else { 0 } {
+                for step in 0..if row == 0 || rows_of_right.is_some() { length } else { 0 } {
+                    let inner = self.inner_at(step);
                     let other = rows_of_right.map_or(inner, |row_of| row_of(row, inner));
-                    (panel[inner], panel_exponents[inner]) = others.eight(other * columns + column);
+                    (panel[step], panel_exponents[step]) = others.eight(other * columns + column);
                 }
-                let (mut values, mut exponents) = sums.eight(row * columns + column);
+                let addends = sums.eight(row * columns + column);
+                let (mut values, mut exponents) =
+                    if self.widens_bytes { ([0.0; WIDTH], [NO_EXPONENT; WIDTH]) } else { addends };
                 let mut first = 0;
                 while first < length {
                     let (own, count) = (row * length + first, self.group.min(length - first));
@@ -67,8 +81,9 @@ impl TensorCore {
                     self.add_group(&mut values, &mut exponents, factors, their_exponents).then_some(())?;
                     first += count;
                 }
+                let values = each(|column| self.last_sum(values[column], addends.0[column]));
                 results[column..][..WIDTH].copy_from_slice(&match self.result {
-                    Element::Small(format) => each(|column| format.narrow(values[column], Rounding::Nearest) as u32),
+                    Element::Small(_) => each(|column| self.encode(values[column]) as u32),
                     _ => each(|column| values[column].to_bits()),
                 });
             }
@@ -103,13 +118,13 @@ impl TensorCore {
             total * f64::from(power_of_two(largest[column] - self.term_bits))
         });
         let mut is_finite = true;
-        if let Element::Small(_) = self.result {
-            *sums = each(|column| round_to_half(exact[column]) as f32);
+        if let Element::Small(_) = self.sum {
+            *sums = each(|column| round_to_half(exact[column]) as f32 + 0.0);
             sums.iter().for_each(|sum| is_finite &= sum.abs() < 65536.0);
         } else {
             *sums = each(|column| f64::from_bits(exact[column].to_bits() & u64::MAX << (52 - self.sum_bits)) as f32);
         }
-        let least = least_exponent(self.result);
+        let least = least_exponent(self.sum);
         *exponents = each(|column| exponent_of(sums[column], least));
         is_finite
     }
@@ -143,6 +158,16 @@ impl Numbers {
             *exponent = if magnitude == 0 { NO_EXPONENT } else { own };
         }
         is_ordinary.then_some(())
+    }
+
+    /// Gives each number the exponent that it has in a wider format.
+    #[inline(always)]
+    fn widen(&mut self, element: Element) {
+        let least = least_exponent(element);
+        self.exponents
+            .iter_mut()
+            .zip(&self.values)
+            .for_each(|(exponent, &value)| *exponent = exponent_of(value, least));
     }
 
     #[inline(always)]
@@ -221,7 +246,11 @@ mod tests {
             let product =
                 Product { left: (factor, &left), right: (factor, &right), sums: (result, &mut sums), columns: WIDTH };
             if core.multiply_ordinary(product, None).is_some() {
-                assert_eq!(sums, Vec::from_iter(expected.iter().map(|&sum| core.encode(sum) as u32)), "round {round}");
+                assert_eq!(
+                    sums,
+                    Vec::from_iter(expected.iter().map(|&sum| core.encode(sum.value as f32) as u32)),
+                    "round {round}"
+                );
                 compared += 1;
             }
         }
