@@ -179,8 +179,13 @@ fn layout_of(ArrayShape { size, format, flags }: ArrayShape, is_mipmapped: bool)
         (false, true, _, _) => require(is_cubes && depth == FACES).and(check_limits(&size, CUBE_2D)),
         (true, true, _, _) => require(is_cubes).and(check_limits(&size, LAYERED_CUBE)),
     }?;
+    let axes = match size {
+        [_, 0, _] => flag::ONE_AXIS,
+        [_, _, depth] if depth > 0 && !has(LAYERED | CUBE) => flag::THREE_AXES,
+        _ => 0,
+    };
     let [width, height, depth] = size.map(|length| length.max(1) as u32);
     let (size, layers) = if has(LAYERED | CUBE) { ([width, height, 1], depth) } else { ([width, height, depth], 1) };
-    let flags = if has(LAYERED) { flag::LAYERED } else { 0 } | if has(CUBE) { flag::CUBE } else { 0 };
+    let flags = axes | if has(LAYERED) { flag::LAYERED } else { 0 } | if has(CUBE) { flag::CUBE } else { 0 };
     Ok(Texture { size, layers, flags, pitch: texel.pitch * u64::from(width), ..texel })
 }

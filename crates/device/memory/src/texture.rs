@@ -56,6 +56,9 @@ pub mod flag {
     pub const LAYERED: u32 = 1 << 5;
     pub const MIPMAPPED: u32 = 1 << 6;
     pub const CUBE: u32 = 1 << 7;
+    /// These two tell an array's axes where its size cannot, since an axis that it lacks has one texel.
+    pub const ONE_AXIS: u32 = 1 << 8;
+    pub const THREE_AXES: u32 = 1 << 9;
 }
 
 impl Texture {

@@ -14,14 +14,6 @@ pub const WHOLE: u32 = 1 << WEIGHT_BITS;
 /// The bits after a float's last one that a texel keeps when it is aligned to the largest.
 const GUARD_BITS: i32 = 4;
 
-/// A fraction from 0 to 1 as a part of [`WHOLE`]. A NaN counts as 0.
-#[inline(always)]
-pub fn weight(fraction: f32) -> u32 {
-    let steps = if fraction > 0.0 { (fraction * WHOLE as f32).round() } else { 0.0 };
-    // This sum has the whole number in its lowest bits. `as u32` would saturate, which spoils the vector code.
-    (steps + (1 << (f32::MANTISSA_DIGITS - 1)) as f32).to_bits() % (2 * WHOLE)
-}
-
 /// Sets the weights of four or eight corners, with x in bit 0. The fractions say how far the point is towards the far one.
 ///
 /// The whole is split along z, x and y in turn. Each split is rounded, so the weights always add up.
@@ -90,7 +82,12 @@ impl<const N: usize> Terms<'_, N> {
         for lane in all_lanes() {
             let sum = self
                 .fold(lane, -0.0, |sum, weight, number| sum + f64::from(weight) * (f64::from(number) * own).round());
-            sums[lane] = ((sum / f64::from(WHOLE) * widest / own + 0.5).floor() as f32 / widest as f32).to_bits();
+            // A GPU only approximates the ratio for signed bytes, in steps of 2^12.
+            let steps = match (is_signed, bytes) {
+                (true, 1) => sum + (sum + 16.0 * (sum / 4096.0).floor()) / 128.0,
+                _ => sum / f64::from(WHOLE) * widest / own,
+            };
+            sums[lane] = ((steps + 0.5).floor() as f32 / widest as f32).to_bits();
         }
     }
 
@@ -104,19 +101,33 @@ impl<const N: usize> Terms<'_, N> {
             let first = f64::from_bits(number.to_bits() & f64::INFINITY.to_bits());
             first.clamp(power(least), power(128)) * power(-bits)
         };
-        // The sums hold the largest texels at first, so that this loop's vectors have twice the lanes.
-        for lane in all_lanes() {
-            sums[lane] = self.fold(lane, 0, |largest, _, number| number.abs().to_bits().max(largest));
+        // In short loops the host overlaps more lanes, and those over singles have wider vectors.
+        let (mut numbers, mut exact) = ([Each::default(); N], Each::default());
+        for (term, numbers) in numbers.iter_mut().enumerate() {
+            let (weights, bits) = (&self.weights[term], &self.texels[term][self.channel]);
+            numbers.update(|lane, _| flush(counted(weights[lane], bits[lane])));
         }
-        for lane in all_lanes() {
-            let unit = last_place(f32::from_bits(sums[lane]).into(), fraction_bits + GUARD_BITS);
-            let units = self.fold(lane, -0.0, |units, weight, number| {
-                units + f64::from(weight) * (f64::from(flush(number)) * inverse(unit)).trunc()
-            });
-            let sum = units * unit / f64::from(WHOLE);
-            let step = last_place(sum, fraction_bits);
-            sums[lane] = (((sum * inverse(step)).round() * step) as f32).to_bits();
+        // Four terms are one plane. Two or eight are two planes or levels, and each is aligned by itself.
+        let (per_plane, mut units) = (if N == 4 { N } else { N / 2 }, Each::default());
+        exact.fill(-0.0);
+        for (plane, numbers) in numbers.chunks_exact(per_plane).enumerate() {
+            sums.update(|lane, _| numbers.iter().fold(0, |largest, it| it[lane].abs().to_bits().max(largest)));
+            units.update(|lane, _| last_place(f32::from_bits(sums[lane]).into(), fraction_bits + GUARD_BITS));
+            exact.update(
+                #[inline(always)]
+                |lane, exact| {
+                    let count = numbers.iter().enumerate().fold(-0.0, |count, (term, numbers)| {
+                        let cut = (f64::from(numbers[lane]) * inverse(units[lane])).trunc();
+                        count + f64::from(self.weight(plane * per_plane + term, lane)) * cut
+                    });
+                    exact + count * (units[lane] / f64::from(WHOLE))
+                },
+            );
         }
+        sums.update(|lane, _| {
+            let step = last_place(exact[lane], fraction_bits);
+            (((exact[lane] * inverse(step)).round() * step) as f32).to_bits()
+        });
         sums.update(|_, sum| if f32::from_bits(sum).is_nan() { nan } else { flush(f32::from_bits(sum)).to_bits() });
     }
 
@@ -124,12 +135,25 @@ impl<const N: usize> Terms<'_, N> {
     #[inline(always)]
     fn fold<T>(self, lane: usize, mut total: T, next: impl Fn(T, i32, f32) -> T) -> T {
         for term in 0..N {
-            let (weight, number) = (self.weights[term][lane], f32::from_bits(self.texels[term][self.channel][lane]));
-            // A texel with no weight has no effect, even if it is a NaN or the largest.
-            total = next(total, weight.cast_signed(), if weight == 0 { -0.0 } else { number });
+            total = next(
+                total,
+                self.weight(term, lane),
+                counted(self.weights[term][lane], self.texels[term][self.channel][lane]),
+            );
         }
         total
     }
+
+    #[inline(always)]
+    fn weight(self, term: usize, lane: usize) -> i32 {
+        self.weights[term][lane].cast_signed()
+    }
+}
+
+/// A texel with no weight has no effect, even if it is a NaN or the largest.
+#[inline(always)]
+fn counted(weight: u32, bits: u32) -> f32 {
+    if weight == 0 { -0.0 } else { f32::from_bits(bits) }
 }
 
 #[inline(always)]

@@ -3,7 +3,7 @@
 use ptxkit_memory::texture::{Texture, address_mode, flag};
 
 use super::each::{Each, all_lanes};
-use super::filter::weight;
+use super::filter::WHOLE;
 use super::sample::Request;
 use crate::{LaneMask, Lanes, in_widest_vectors};
 
@@ -25,7 +25,7 @@ pub struct Axis {
     indices: [Each<u32>; 2],
     /// For each side, the lanes that get the border's colour instead.
     outside: [LaneMask; 2],
-    /// The [`weight`] of the far side.
+    /// The weight of the far side, as a part of [`WHOLE`].
     fractions: Each<u32>,
 }
 
@@ -34,8 +34,10 @@ impl Footprint {
         in_widest_vectors(
             #[inline(always)]
             || {
+                // A GPU filters one axis as the row at y = 0, so half of the weight lies in a border above it.
+                let has_row_above = is_box && texture.address_modes[1] == address_mode::BORDER;
                 for (number, axis) in self.axes.iter_mut().enumerate() {
-                    if number < request.axes() {
+                    if number < request.axes() || number == 1 && has_row_above {
                         axis.locate(texture, number, request, is_box);
                         axis.bring_inside(texture.size[number], texture.address_modes[number], is_box);
                     } else {
@@ -96,12 +98,18 @@ impl Axis {
         if request.lookup.has_integer_coordinates {
             near.update(|_, bits| bits.cast_signed().clamp(-FARTHEST, FARTHEST).cast_unsigned());
         } else {
-            // A box goes from the centre of one texel to that of the next.
-            let (scale, centre) = (scale(texture, number), if is_box { 0.5 } else { 0.0 });
+            let (scale, mode) = (f64::from(scale(texture, number)), texture.address_modes[number]);
+            if texture.has(flag::NORMALIZED_COORDINATES) {
+                near.update(|_, bits| to_fixed_point(f32::from_bits(bits), texture.size[number], mode).to_bits());
+            }
+            // A box goes from the centre of one texel to that of the next, and its point is rounded to a weight.
+            let shift = if is_box { 0.5 / f64::from(WHOLE) - 0.5 } else { 0.0 };
             for lane in all_lanes() {
-                let position = f32::from_bits(near[lane]) * scale - centre;
-                self.fractions[lane] = weight(position - position.floor());
-                near[lane] = index_at(position).cast_unsigned();
+                let coordinate = f32::from_bits(near[lane]);
+                let coordinate = if coordinate.abs() >= f32::MIN_POSITIVE { coordinate } else { 0.0 };
+                let position = (f64::from(coordinate) * scale + shift).clamp((-FARTHEST).into(), FARTHEST.into());
+                self.fractions[lane] = whole_number(((position - position.floor()) * f64::from(WHOLE)).floor());
+                near[lane] = whole_number(position.floor());
             }
         }
         let offsets = request.offsets[number];
@@ -126,6 +134,11 @@ impl Axis {
             }
             indices.update(|_, index| index.cast_signed().max(0).cast_unsigned().min(last));
         }
+        // A GPU clamps the point itself, which shows in how the weights are rounded.
+        if is_box && mode == address_mode::CLAMP {
+            let [near, far] = &self.indices;
+            self.fractions.update(|lane, fraction| if near[lane] == far[lane] { 0 } else { fraction });
+        }
     }
 }
 
@@ -135,19 +148,25 @@ pub fn scale(texture: &Texture, axis: usize) -> f32 {
     if texture.has(flag::NORMALIZED_COORDINATES) { texture.size[axis] as f32 } else { 1.0 }
 }
 
-/// The index of the texel that holds a position, or 0 for a NaN.
+/// A normalised coordinate as a GPU holds it: rounded down to 21 bits after the point, or more along a long axis.
 #[inline(always)]
-fn index_at(position: f32) -> i32 {
-    let floor = if position.is_nan() { 0.0 } else { position.floor().clamp(-FARTHEST as f32, FARTHEST as f32) };
-    // SAFETY: it is a number, and in range. `as` would check that again, and spoil the vector code.
-    unsafe { floor.to_int_unchecked() }
+fn to_fixed_point(coordinate: f32, size: u32, mode: u32) -> f32 {
+    let steps = (1 << 21 << u32::from(size > 1 << 13) << u32::from(size > 1 << 16)) as f32;
+    let coordinate = if coordinate.abs() >= f32::MIN_POSITIVE { coordinate } else { 0.0 };
+    let fixed = (coordinate * steps).floor() / steps;
+    // What repeats loses its whole periods. An infinity becomes a NaN, which counts as 0.
+    if matches!(mode, address_mode::WRAP | address_mode::MIRROR) { fixed - 2.0 * (fixed / 2.0).trunc() } else { fixed }
+}
+
+/// The low bits of a whole number, which this sum has as its own. `as` would saturate, and spoil the vector code.
+#[inline(always)]
+fn whole_number(number: f64) -> u32 {
+    (number + (3u64 << (f64::MANTISSA_DIGITS - 2)) as f64).to_bits() as u32
 }
 
 /// `rem_euclid` of a signed index. Doubles are exact for this, and hosts can divide vectors of them.
 #[inline(always)]
 fn remainder(index: u32, period: u32) -> u32 {
     let (index, period) = (f64::from(index.cast_signed()), f64::from(period));
-    let remainder = index - (index / period).floor() * period;
-    // This sum has the whole number in its lowest bits.
-    (remainder + (1u64 << (f64::MANTISSA_DIGITS - 1)) as f64).to_bits() as u32
+    whole_number(index - (index / period).floor() * period)
 }

@@ -19,11 +19,14 @@ use crate::{Cause, LaneMask, Lanes, ThreadBlock, WARP_SIZE, in_widest_vectors};
 /// The most arguments that a look-up has.
 const MOST_ARGUMENTS: usize = 14;
 
+static ZEROS: Lanes = Lanes([0; WARP_SIZE]);
+
 /// Room for a look-up. A thread block keeps it, since to clear or copy as much would take as long as the look-up.
 #[derive(Default)]
 pub struct TextureWorkspace {
-    /// For the arguments that are constants.
+    /// For the arguments that are constants other than zero.
     constants: [Lanes; MOST_ARGUMENTS],
+    texture: Texture,
     steps: Steps,
     texels: Texels,
 }
@@ -38,19 +41,31 @@ impl ThreadBlock<'_> {
         mut active: LaneMask,
         registers: &mut [Lanes],
     ) -> LaneResult<()> {
-        let TextureWorkspace { constants, steps, texels } = &mut **self.texture_workspace.get_or_insert_default();
+        let TextureWorkspace { constants, texture, steps, texels } =
+            &mut **self.texture_workspace.get_or_insert_default();
+        for (constant, value) in constants.iter_mut().zip(&call.arguments) {
+            if let Value::Const(bits @ 1..) = *value {
+                constant.fill(bits);
+            }
+        }
         in_widest_vectors(
             #[inline(always)]
             || {
                 while !active.is_empty() {
-                    let [objects, layer, x, y, z, i, j, k, s, t, u, p, q, r] = arguments(call, registers, constants);
+                    let argument = |index: usize| match call.arguments.get(index) {
+                        Some(Value::Reg(reg)) => &registers[reg.index()],
+                        Some(Value::Const(1..)) => &constants[index],
+                        _ => &ZEROS,
+                    };
+                    let (objects, axes) = (argument(0), |x: usize| [argument(x), argument(x + 1), argument(x + 2)]);
                     let object = objects[active.lowest()];
                     let lanes = active & LaneMask::from_fn(|lane| objects[lane] == object);
-                    let texture = self.spaces.object(object, &[Texture::TEXTURE]).ok().filter(is_readable);
-                    let texture = texture.ok_or_else(|| Box::new((lanes.lowest(), Cause::InvalidTexture(object))))?;
-                    let (coordinates, offsets, levels) = ([x, y, z], [i, j, k], [[s, t, u], [p, q, r]]);
+                    if !(self.spaces.read_object(object, &[Texture::TEXTURE], texture) && is_readable(texture)) {
+                        return Err(Box::new((lanes.lowest(), Cause::InvalidTexture(object))));
+                    }
+                    let (layer, coordinates, offsets, levels) = (argument(1), axes(2), axes(5), [axes(8), axes(11)]);
                     let request = Request { lookup, lanes, layer, coordinates, offsets, levels };
-                    Sampler { spaces: &mut self.spaces, steps }.sample(&texture, &request, texels)?;
+                    Sampler { spaces: &mut self.spaces, steps }.sample(texture, &request, texels)?;
                     for (dst, bits) in call.results.iter().zip(&*texels) {
                         registers[dst.index()].assign(lanes, &Lanes::from_fn(|lane| bits[lane].into()));
                     }
@@ -60,24 +75,6 @@ impl ThreadBlock<'_> {
             },
         )
     }
-}
-
-/// A call's arguments in every lane, and zeros for those that it lacks.
-#[inline(always)]
-fn arguments<'a>(call: &Call, registers: &'a [Lanes], constants: &'a mut [Lanes]) -> [&'a Lanes; MOST_ARGUMENTS] {
-    static ZEROS: Lanes = Lanes([0; WARP_SIZE]);
-    let mut arguments = [&ZEROS; MOST_ARGUMENTS];
-    for ((argument, value), constant) in arguments.iter_mut().zip(&call.arguments).zip(constants) {
-        match *value {
-            Value::Reg(reg) => *argument = &registers[reg.index()],
-            Value::ZERO => {}
-            Value::Const(bits) => {
-                constant.fill(bits);
-                *argument = constant;
-            }
-        }
-    }
-    arguments
 }
 
 impl AddressSpaces<'_> {
@@ -102,14 +99,18 @@ impl AddressSpaces<'_> {
             return Ok(self.object(object, &[mark]).is_ok().into());
         }
         let texture = self.object(object, &[Texture::TEXTURE, Texture::SURFACE])?;
+        let faces = if texture.has(flag::CUBE) { 6 } else { 1 };
+        let layers = if texture.has(flag::LAYERED) { texture.layers / faces } else { 0 };
         Ok(match query {
+            // The number of layers follows the last axis, and a depth that is neither is 0.
+            TextureQuery::Size(1) if texture.has(flag::LAYERED) && texture.has(flag::ONE_AXIS) => texture.layers,
+            TextureQuery::Size(2) if texture.has(flag::ONE_AXIS) => 0,
+            TextureQuery::Size(2) if !texture.has(flag::THREE_AXES) => layers,
             TextureQuery::Size(axis) => texture.from_level(level).size[usize::from(axis)],
             TextureQuery::ChannelType => texture.format_code,
             TextureQuery::Channels => texture.channels,
             TextureQuery::NormalizedCoordinates => texture.has(flag::NORMALIZED_COORDINATES).into(),
-            TextureQuery::Layers if texture.has(flag::LAYERED) => {
-                texture.layers / if texture.has(flag::CUBE) { 6 } else { 1 }
-            }
+            TextureQuery::Layers => layers,
             TextureQuery::Levels if texture.has(flag::MIPMAPPED) => texture.levels,
             TextureQuery::Filter => texture.has(flag::LINEAR_FILTER).into(),
             // PTX numbers the modes in an order of its own.
@@ -125,9 +126,12 @@ impl AddressSpaces<'_> {
 
     fn object(&mut self, address: u64, marks: &[u64]) -> Result<Texture, Cause> {
         let mut texture = Texture::default();
-        match self.read_global(address, texture.as_bytes_mut()) {
-            Ok(()) if marks.contains(&texture.mark) => Ok(texture),
-            _ => Err(Cause::InvalidTexture(address)),
-        }
+        self.read_object(address, marks, &mut texture).then_some(texture).ok_or(Cause::InvalidTexture(address))
+    }
+
+    /// Tells whether there is an object with one of these marks at the address.
+    #[inline(always)]
+    fn read_object(&mut self, address: u64, marks: &[u64], texture: &mut Texture) -> bool {
+        self.read_global(address, texture.as_bytes_mut()).is_ok() && marks.contains(&texture.mark)
     }
 }

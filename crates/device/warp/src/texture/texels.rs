@@ -2,7 +2,7 @@
 
 use std::ptr::with_exposed_provenance;
 
-use ptxkit_ir::SmallFloat;
+use ptxkit_ir::{Rounding, SmallFloat};
 use ptxkit_memory::texture::{Texture, flag, number};
 
 use super::each::Each;
@@ -70,13 +70,6 @@ pub fn read(
     Ok(())
 }
 
-/// What a channel that the texture lacks reads as.
-#[inline(always)]
-pub fn blank(texture: &Texture, channel: usize) -> u32 {
-    let one = if gives_floats(texture) { 1f32.to_bits() } else { 1 };
-    if channel == CHANNELS - 1 { one } else { 0 }
-}
-
 /// Copies texels of `BYTES` bytes, `COUNT` corners at a time. Plain loads are as quick as the hosts' gathers, or quicker.
 ///
 /// # Safety
@@ -138,7 +131,7 @@ fn decode(texture: &Texture, lanes: LaneMask, texels: &mut Texels) {
     let (unused, is_signed) = (32 - 8 * texture.channel_bytes, texture.number == number::SIGNED);
     for channel in (0..CHANNELS).rev() {
         if channel >= texture.channels as usize {
-            texels[channel].fill(blank(texture, channel));
+            texels[channel].fill(0);
             continue;
         }
         if unused == 0 {
@@ -150,7 +143,7 @@ fn decode(texture: &Texture, lanes: LaneMask, texels: &mut Texels) {
             (unused - 8 * (first_byte as u32 % 4), if is_signed { u32::MAX } else { u32::MAX >> unused });
         bits.update(|lane, _| ((words[lane] << above).cast_signed() >> unused).cast_unsigned() & mask);
         if texture.number == number::FLOAT {
-            bits.update(|_, half| SmallFloat::F16.widen(half.into()).to_bits());
+            bits.update(|_, half| widen_half(half));
         } else if texture.has(flag::NORMALIZED_VALUES) {
             let largest = (u32::MAX >> unused >> u32::from(is_signed)) as f32;
             bits.update(|_, integer| (integer.cast_signed() as f32 / largest).max(-1.0).to_bits());
@@ -161,16 +154,29 @@ fn decode(texture: &Texture, lanes: LaneMask, texels: &mut Texels) {
     }
 }
 
+#[inline(never)]
+/// The border's colour is rounded to the texture's own format. Integers are the low bits of the floats that were given.
 fn paint_border(texture: &Texture, outside: LaneMask, texels: &mut Texels) {
-    for (bits, colour) in texels.iter_mut().zip(texture.border) {
-        let colour = if gives_floats(texture) { colour.to_bits() } else { colour as i64 as u32 };
+    let (unused, is_signed) = (32 - 8 * texture.channel_bytes, texture.number == number::SIGNED);
+    let largest = (u32::MAX >> unused >> u32::from(is_signed)) as f32;
+    for (bits, colour) in texels.iter_mut().zip(texture.border).take(texture.channels as usize) {
+        let colour = match texture.number {
+            number::FLOAT if unused > 0 => widen_half(SmallFloat::F16.narrow(colour, Rounding::Zero) as u32),
+            _ if texture.has(flag::NORMALIZED_VALUES) => {
+                ((colour.clamp(if is_signed { -1.0 } else { 0.0 }, 1.0) * largest).round() / largest).to_bits()
+            }
+            number::SIGNED => ((colour.to_bits() << unused).cast_signed() >> unused).cast_unsigned(),
+            _ => colour.to_bits() << unused >> unused,
+        };
         outside.iter().for_each(|lane| bits[lane] = colour);
     }
 }
 
+/// A NaN keeps its payload, and is not made quiet.
 #[inline(always)]
-fn gives_floats(texture: &Texture) -> bool {
-    texture.number == number::FLOAT || texture.has(flag::NORMALIZED_VALUES)
+fn widen_half(half: u32) -> u32 {
+    let nan = (half & 0x8000) << 16 | f32::INFINITY.to_bits() | (half & 0x3ff) << 13;
+    if half & 0x7fff > 0x7c00 { nan } else { SmallFloat::F16.widen(half.into()).to_bits() }
 }
 
 fn from_srgb(fraction: f32) -> f32 {
