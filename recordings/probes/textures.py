@@ -82,11 +82,14 @@ def addressing(rounds: int) -> Iterator[Probe]:
     for mode, filter, width in (
         (0, 0, 30001),
         (0, 1, 30001),
-        *((1, 1, n) for n in (1001, 4001, 8191, 16383, 30001, 100001)),
+        *((1, 1, n) for n in (1001, 4001, 8191, 8193, 16383, 30001, 65535, 65537, 100001)),
     ):
         resource = texture("f32", (width, 0, 0), kind="counting", address_mode=mode, flags=NORMALIZED, filter=filter)
         name = f"{MODES[mode]} width={width} filter={filter}"
         yield lookup(name, resource, flat, points([(-0.2, 1.2)], 128 * rounds))
+    resource = texture("f32", (9001, 7, 0), kind="counting", flags=NORMALIZED, filter=1)
+    code, operands = "tex.2d.v4.f32.f32 TEXEL, [%l0, {%r4, %r5}]", points([(0, 1)] * 2, 128 * rounds)
+    yield lookup("one long axis", resource, code, operands)
     resource = texture("f32", (4, 0, 0), kind="counting", filter=1)
     yield lookup("weights in 1d", resource, flat, [[F32.of(1.5 + step / 1024)] for step in range(1024)])
     for axes, code in (

@@ -100,7 +100,8 @@ impl Axis {
         } else {
             let (scale, mode) = (f64::from(scale(texture, number)), texture.address_modes[number]);
             if texture.has(flag::NORMALIZED_COORDINATES) {
-                near.update(|_, bits| to_fixed_point(f32::from_bits(bits), texture.size[number], mode).to_bits());
+                let longest = texture.size.into_iter().fold(0, u32::max);
+                near.update(|_, bits| to_fixed_point(f32::from_bits(bits), longest, mode).to_bits());
             }
             // A box goes from the centre of one texel to that of the next, and its point is rounded to a weight.
             let shift = if is_box { 0.5 / f64::from(WHOLE) - 0.5 } else { 0.0 };
@@ -148,10 +149,10 @@ pub fn scale(texture: &Texture, axis: usize) -> f32 {
     if texture.has(flag::NORMALIZED_COORDINATES) { texture.size[axis] as f32 } else { 1.0 }
 }
 
-/// A normalised coordinate as a GPU holds it: rounded down to 21 bits after the point, or more along a long axis.
+/// A normalised coordinate as a GPU holds it: rounded down to 21 bits after the point, or more if any axis is long.
 #[inline(always)]
-fn to_fixed_point(coordinate: f32, size: u32, mode: u32) -> f32 {
-    let steps = (1 << 21 << u32::from(size > 1 << 13) << u32::from(size > 1 << 16)) as f32;
+fn to_fixed_point(coordinate: f32, longest: u32, mode: u32) -> f32 {
+    let steps = (1 << 21 << u32::from(longest > 1 << 13) << u32::from(longest > 1 << 16)) as f32;
     let coordinate = if coordinate.abs() >= f32::MIN_POSITIVE { coordinate } else { 0.0 };
     let fixed = (coordinate * steps).floor() / steps;
     // What repeats loses its whole periods. An infinity becomes a NaN, which counts as 0.
