@@ -28,6 +28,7 @@ mod key;
 mod library;
 mod long_shifts;
 mod manifest;
+mod narrow_stores;
 mod offload;
 mod options;
 mod output;

@@ -13,6 +13,7 @@ use ptxkit_target::limits::{PARAMETER_BYTES, parameter_bytes};
 
 use crate::device_target::DeviceTarget;
 use crate::invocation::{Invocation, quoted};
+use crate::narrow_stores::with_floats_copied_for_narrow_stores;
 use crate::{Error, device_module};
 
 #[derive(Clone)]
@@ -97,7 +98,7 @@ impl BackEnd {
         let ir = ptxkit_repair::repair(read_text(&self.ir)?, self.settings)?;
         fs::write(&self.repaired, &ir)?;
         self.command.run(task)?;
-        let mut ptx = with_weak_marks_external(read_text(&self.ptx)?);
+        let mut ptx = with_floats_copied_for_narrow_stores(&with_weak_marks_external(read_text(&self.ptx)?));
 
         let failed = |reason| Error::Crashed { task: task.to_owned(), reason };
         let outline = ptxkit_ptx::outline(&ptx, Bodies::Trusted);
