@@ -26,6 +26,8 @@ pub const CUDA_IR: &[&str] = &[
     "-mllvm", "-enable-memcpyopt-without-libcalls",
     // That pass would split the load of a `float4` into those of the fields that are used.
     "-mllvm", "-disable-vector-combine",
+    // A loop is unrolled even if it takes a division to count its trips, as for a grid-stride loop.
+    "-mllvm", "-scev-cheap-expansion-budget=24",
 ];
 
 /// For each run that reads IR. The inliner names labels after functions, and long ones collide if LLVM cuts them.

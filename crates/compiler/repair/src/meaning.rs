@@ -14,5 +14,6 @@ pub(crate) mod operands;
 pub(crate) mod promises;
 pub(crate) mod qualifiers;
 pub(crate) mod restrict;
+pub(crate) mod strided_loops;
 pub(crate) mod unset;
 pub(crate) mod variadic;

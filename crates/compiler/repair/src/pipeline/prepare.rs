@@ -1,8 +1,8 @@
 //! The order of the passes that run on the front end's IR.
 
 use crate::meaning::{
-    atomics, by_value, conversions, front_end, launches, memory, operands, promises, qualifiers, restrict, unset,
-    variadic,
+    atomics, by_value, conversions, front_end, launches, memory, operands, promises, qualifiers, restrict,
+    strided_loops, unset, variadic,
 };
 use crate::passes::{math, vectors};
 use crate::rewrite::{Pass, rewrite};
@@ -38,6 +38,7 @@ pub fn prepare(ir: String, settings: Settings) -> Result<String, Unsupported> {
                 memory::align_arrays(module, edits);
                 atomics::run(module, edits);
                 qualifiers::run(module, edits);
+                strided_loops::run(module, edits);
                 // So that the library's functions are inlined. The other front ends write calls to begin with.
                 math::run(module, edits);
             } else if kind == Kind::OpenMp && settings.is_for_checking {
