@@ -21,15 +21,16 @@ static int result_of(cudaGraphExec_t executable, cudaStream_t stream) {
   return seen;
 }
 
-static cudaGraph_t capture(cudaStream_t stream, int times) {
+// Without `given` memory, the graph allocates its own.
+static cudaGraph_t capture(cudaStream_t stream, int times, int *given = nullptr) {
   cudaGraph_t graph;
-  int *scratch;
+  int *scratch = given;
   CU(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-  CU(cudaMallocAsync(&scratch, N * sizeof(int), stream));
+  if (!given) CU(cudaMallocAsync(&scratch, N * sizeof(int), stream));
   CU(cudaMemsetAsync(scratch, 0, N * sizeof(int), stream));
   add<<<1, N, 0, stream>>>(scratch, times);
   CU(cudaMemcpyAsync(pinned, scratch, N * sizeof(int), cudaMemcpyDeviceToHost, stream));
-  CU(cudaFreeAsync(scratch, stream));
+  if (!given) CU(cudaFreeAsync(scratch, stream));
   CU(cudaLaunchHostFunc(stream, note, nullptr));
   CU(cudaStreamEndCapture(stream, &graph));
   return graph;
@@ -77,7 +78,9 @@ int main() {
   CU(cudaGraphExecDestroy(executable));
   CU(cudaGraphInstantiate(&executable, captured));
   CHECK(result_of(executable, stream) == 70 && result_of(executable, nullptr) == 70);
-  CU(cudaGraphExecUpdate(executable, capture(stream, 11), &outcome));
+  // An H100 refuses this update if the graphs allocate the memory that they fill and copy.
+  CU(cudaGraphInstantiate(&executable, capture(stream, 10, d)));
+  CU(cudaGraphExecUpdate(executable, capture(stream, 11, d), &outcome));
   CHECK(result_of(executable, stream) == 77);
   puts("ok");
   return 0;

@@ -211,15 +211,20 @@ impl Driver {
         spoil(&mut self.captures.lock(), minds, Error::STREAM_CAPTURE_UNSUPPORTED)
     }
 
-    /// For a call that needs a graph to be finished.
+    pub(crate) fn is_captured_into(&self, graph: Handle<Graph>) -> bool {
+        self.captures.lock().iter().any(|capture| capture.graph == graph)
+    }
+
+    /// For a call that needs a graph to be finished. It spoils a capture that is still going on.
     pub(crate) fn check_no_capture_into(&self, graph: Handle<Graph>) -> Result<()> {
         spoil(&mut self.captures.lock(), |capture| capture.graph == graph, Error::STREAM_CAPTURE_UNSUPPORTED)
     }
 
-    /// For a call that asks about an event which stands for captured work. Returns that call's error.
+    /// For a call that asks about an event which stands for captured work. Returns that call's error, which
+    /// is another once the capture has ended.
     pub(crate) fn invalidate_capture_of(&self, point: &CapturePoint) -> Error {
-        _ = spoil(&mut self.captures.lock(), |capture| capture.id == point.capture, Error::CAPTURED_EVENT);
-        Error::CAPTURED_EVENT
+        let spoilt = spoil(&mut self.captures.lock(), |capture| capture.id == point.capture, Error::CAPTURED_EVENT);
+        spoilt.err().unwrap_or(Error::INVALID_VALUE)
     }
 
     /// Forgets the captures that can never end, since the stream in which they began is gone.

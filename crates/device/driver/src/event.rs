@@ -77,18 +77,23 @@ impl Driver {
         let (event, stream) = (self.event_or_captured(event)?, self.stream_or_captured(handle)?);
         event.check_context(&stream)?;
         if flags != 0 {
-            require(flags == EXTERNAL)?;
-            return self.capture(handle, || Ok(NodeKind::Record(event)))?.then_some(()).ok_or(Error::ILLEGAL_STATE);
+            return self.capture_external(handle, flags, NodeKind::Record(event));
         }
         let Some(point) = self.capture_point(&stream)? else { return event.record(&self.stream(handle)?) };
         *event.latest.lock() = Some(Recording::Captured(point));
         Ok(())
     }
 
+    /// Makes a node of a recording or a wait that has flags, which only a capture allows.
+    fn capture_external(&self, stream: Handle<Stream>, flags: c_uint, node: NodeKind) -> Result<()> {
+        require(flags == EXTERNAL)?;
+        if self.capture(stream, || Ok(node))? { Ok(()) } else { Err(Error::ILLEGAL_STATE) }
+    }
+
     pub fn wait_for_event(&self, handle: Handle<Stream>, event: Handle<Event>, flags: c_uint) -> Result<()> {
         let (event, stream) = (self.event_or_captured(event)?, self.stream_or_captured(handle)?);
         if flags != 0 {
-            return require(flags == EXTERNAL && self.capture(handle, || Ok(NodeKind::Wait(event)))?);
+            return self.capture_external(handle, flags, NodeKind::Wait(event));
         }
         if let Some(point) = event.capture_point() {
             return self.join_capture(stream, point);

@@ -55,7 +55,9 @@ impl Driver {
     }
 
     pub fn destroy_graph(&self, handle: Handle<Graph>) -> Result<()> {
-        self.check_no_capture_into(handle)?;
+        if self.is_captured_into(handle) {
+            return Err(Error::ILLEGAL_STATE);
+        }
         require(self.graph(handle)?.parent.get().is_none()).map(|()| self.remove_graph(handle))
     }
 
@@ -145,19 +147,10 @@ impl Driver {
         self.edit_edges(graph, edges, false, |dependencies, edge| dependencies.add(edge.from, edge.data))
     }
 
+    /// As on a GPU, the data need not be that of the edges.
     pub fn remove_edges(&self, graph: Handle<Graph>, edges: &[Edge]) -> Result<()> {
         require(edges.is_empty() || !self.has_node(&*self.graph(graph)?, NodeKind::is_memory_node))?;
         self.edit_edges(graph, edges, true, |dependencies, edge| dependencies.remove(edge.from))
-    }
-
-    /// As [`Self::remove_edges`], but whatever data they have. As on a GPU, one that is not there is passed over.
-    pub fn remove_any_edges(&self, graph: Handle<Graph>, edges: &[Edge]) -> Result<()> {
-        let mut present = Vec::new();
-        for edge in edges {
-            self.check_nodes(graph, &[edge.from, edge.to])?;
-            present.extend(self.dependencies_of(edge.to)?.data_of(edge.from).map(|data| Edge { data, ..*edge }));
-        }
-        self.remove_edges(graph, &present)
     }
 
     /// The nodes are the graph's, and none is there twice.
@@ -247,7 +240,7 @@ impl Driver {
         require(are_distinct(&Vec::from_iter(edges.iter().map(|edge| (edge.from, edge.to)))))?;
         for Edge { from, to, data } in edges {
             let (source, target) = nodes.get(from).zip(nodes.get(to)).ok_or(Error::INVALID_VALUE)?;
-            require(from != to && target.dependencies.data_of(*from) == must_exist.then_some(*data))?;
+            require(from != to && target.dependencies.data_of(*from).is_some() == must_exist)?;
             data.check(&source.operation, &target.operation)?;
         }
         for edge in edges {

@@ -146,6 +146,9 @@ impl Driver {
         let next = |&address: &Address| state.reservation_at(address).map(|it| it.end);
         require(std::iter::successors(Some(start), next).any(|reached| reached >= end))?;
         let allocation = state.allocation(handle)?.clone();
+        if end - start > allocation.memory.size() {
+            return Err(Error::NOT_SUPPORTED);
+        }
         let range = self.memory.map(start, end - start, Arc::clone(&allocation.memory), self.virtual_memory.owner);
         let range = range.or(Err(Error::INVALID_VALUE))?;
         allocation.memory.file().inspect(|_| self.note_exported(start));

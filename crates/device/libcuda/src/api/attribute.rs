@@ -55,7 +55,7 @@ pub fn cuGraphKernelNodeCopyAttributes(to: Handle<Node>, from: Handle<Node>) -> 
         };
         require(one.context() == other.context())?;
         let copy = driver.edit_node_attributes(from, |attributes| attributes.clone())?;
-        set_residency(driver, to, &copy)?;
+        set_residency(driver, to, &copy).or(Err(Error::INVALID_VALUE))?;
         driver.edit_node_attributes(to, |attributes| *attributes = copy)
     })
 }

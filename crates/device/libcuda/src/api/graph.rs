@@ -114,16 +114,6 @@ pub unsafe fn cuGraphRemoveDependencies_v2(
     with_driver(|driver| driver.remove_edges(graph, &unsafe { edges(from, to, data, count) }?))
 }
 
-pub unsafe fn cuGraphRemoveDependencies(
-    graph: Handle<Graph>,
-    from: *const Handle<Node>,
-    to: *const Handle<Node>,
-    count: usize,
-) -> Status {
-    // SAFETY: the caller's arrays have that many items.
-    with_driver(|driver| driver.remove_any_edges(graph, &unsafe { edges(from, to, null_mut(), count) }?))
-}
-
 /// Defines the older forms, which lack the edges' data before their last parameter.
 macro_rules! without_edge_data {
     ($($old:ident = $new:ident($($parameter:ident: $type:ty),*; $count:ty);)*) => {$(
@@ -143,6 +133,8 @@ without_edge_data! {
         cuGraphGetEdges_v2(graph: Handle<Graph>, from: *mut Handle<Node>, to: *mut Handle<Node>; Option<&mut usize>);
     cuGraphAddDependencies =
         cuGraphAddDependencies_v2(graph: Handle<Graph>, from: *const Handle<Node>, to: *const Handle<Node>; usize);
+    cuGraphRemoveDependencies =
+        cuGraphRemoveDependencies_v2(graph: Handle<Graph>, from: *const Handle<Node>, to: *const Handle<Node>; usize);
 }
 
 /// Writes the graph to a file in DOT. The flags ask for details of the nodes, which are left out.

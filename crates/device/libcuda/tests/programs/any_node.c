@@ -56,14 +56,8 @@ static void edges(void) {
   GIVES(CUDA_ERROR_LOSSY_QUERY, cuGraphGetEdges(clone, ends, ends + 1, &(size_t){1}));
   OK(cuGraphGetEdges_v2(clone, ends, ends + 1, &seen, &(size_t){1}));
   CHECK(!memcmp(&seen, &early, sizeof seen));
-  INVALID(cuGraphRemoveDependencies_v2(graph, &first, &second, &(CUgraphEdgeData){0}, 1));
-  OK(cuGraphRemoveDependencies_v2(graph, &first, &second, &early, 1));
-  INVALID(cuGraphRemoveDependencies_v2(graph, &first, &second, &early, 1));
-  size_t count;
-  OK(cuGraphAddDependencies_v2(graph, &first, &second, &early, 1));
   OK(cuGraphRemoveDependencies(graph, &first, &second, 1));
-  OK(cuGraphGetEdges(graph, NULL, NULL, &count));
-  CHECK(count == 0);
+  INVALID(cuGraphRemoveDependencies_v2(graph, &first, &second, &early, 1));
 }
 
 static void moved_child(void) {

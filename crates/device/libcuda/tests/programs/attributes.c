@@ -29,9 +29,8 @@ static void streams_and_nodes(void) {
   OK(cuStreamCopyAttributes(twin, stream));
   OK(cuStreamGetPriority(twin, &number));
   OK(cuStreamGetAttribute(twin, CU_STREAM_ATTRIBUTE_SYNCHRONIZATION_POLICY, &value));
-  CHECK(greatest < least);
-  CHECK(number == greatest);
-  CHECK(value.syncPolicy == CU_SYNC_POLICY_AUTO);
+  CHECK(greatest < least && number == greatest);
+  CHECK_ON_CPU(value.syncPolicy == CU_SYNC_POLICY_AUTO);
 
   CUgraph graph;
   CUgraphNode nodes[2];
@@ -60,7 +59,7 @@ static void streams_and_nodes(void) {
   CHECK(of_node(nodes[1], CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION).clusterDim.z == 1);
   value.cooperative = 1;
   OK(cuGraphKernelNodeSetAttribute(nodes[0], CU_LAUNCH_ATTRIBUTE_COOPERATIVE, &value));
-  GIVES(CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE, cuGraphKernelNodeCopyAttributes(nodes[1], nodes[0]));
+  INVALID(cuGraphKernelNodeCopyAttributes(nodes[1], nodes[0]));
   CHECK(of_node(nodes[0], CU_LAUNCH_ATTRIBUTE_COOPERATIVE).cooperative == 1);
   CHECK(of_node(nodes[1], CU_LAUNCH_ATTRIBUTE_COOPERATIVE).cooperative == 0);
 

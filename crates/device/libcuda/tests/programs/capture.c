@@ -59,6 +59,7 @@ int main(void) {
   GIVES(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, cuStreamBeginCapture(NULL, CU_STREAM_CAPTURE_MODE_GLOBAL));
   GIVES(CUDA_ERROR_ILLEGAL_STATE, cuStreamEndCapture(origin, &graph));
   GIVES(CUDA_ERROR_ILLEGAL_STATE, cuEventRecordWithFlags(event, origin, CU_EVENT_RECORD_EXTERNAL));
+  GIVES(CUDA_ERROR_ILLEGAL_STATE, cuStreamWaitEvent(origin, earlier, CU_EVENT_WAIT_EXTERNAL));
 
   // A fork and a join leave two nodes at the frontier, and an external record is a node.
   begin(CU_STREAM_CAPTURE_MODE_GLOBAL);
@@ -73,12 +74,13 @@ int main(void) {
   size_t count;
   OK(cuStreamGetCaptureInfo(origin, &status, NULL, &graph, NULL, &count));
   CHECK(status == CU_STREAM_CAPTURE_STATUS_ACTIVE && count == 2 && status_of(side) == status);
+  GIVES(CUDA_ERROR_ILLEGAL_STATE, cuGraphDestroy(graph));
   GIVES(CUDA_ERROR_STREAM_CAPTURE_IMPLICIT, cuStreamIsCapturing(NULL, &status));
   OK(cuEventRecordWithFlags(event, origin, CU_EVENT_RECORD_EXTERNAL));
   OK(cuStreamEndCapture(origin, &graph));
   OK(cuGraphGetEdges(graph, NULL, NULL, &count));
   CHECK(count == 2 && word_at(word) == 0 && status_of(side) == CU_STREAM_CAPTURE_STATUS_NONE);
-  GIVES(CUDA_ERROR_CAPTURED_EVENT, cuEventSynchronize(event));
+  GIVES(CUDA_ERROR_INVALID_VALUE, cuEventSynchronize(event));
   OK(cuGraphInstantiate(&executable, graph, 0));
   OK(cuGraphLaunch(executable, side));
   OK(cuEventSynchronize(event));

@@ -31,7 +31,7 @@ int main(void) {
   *gate = 1;
   GIVES(CUDA_ERROR_ILLEGAL_ADDRESS, cuCtxSynchronize());
   CHECK(on_host == 0 && *result == 0 && calls == 0);
-  CHECK(seen == CUDA_ERROR_ILLEGAL_ADDRESS);
+  CHECK_ON_CPU(seen == CUDA_ERROR_ILLEGAL_ADDRESS);
   GIVES(CUDA_ERROR_ILLEGAL_ADDRESS, cuMemAlloc(&pointer, 4));
   GIVES(CUDA_ERROR_ILLEGAL_ADDRESS, cuStreamQuery(endless));
   GIVES(CUDA_ERROR_ILLEGAL_ADDRESS, store(write_word, NULL, (CUdeviceptr)result, 1));

@@ -39,9 +39,10 @@ static void shape(void) {
   OK(cuGraphCreate(&graph, 0));
   CUgraphNode a = add_note(graph, "a"), b = add_note(graph, "b"), c = add_note(graph, "c");
   OK(cuGraphAddDependencies(graph, (CUgraphNode[]){c, b}, (CUgraphNode[]){b, a}, 2));
-  GIVES(CUDA_ERROR_INVALID_VALUE, cuGraphAddDependencies(graph, (CUgraphNode[]){c, c}, (CUgraphNode[]){a, b}, 2));
-  GIVES(CUDA_ERROR_INVALID_VALUE, cuGraphRemoveDependencies_v2(graph, &c, &a, &(CUgraphEdgeData){0}, 1));
-  OK(cuGraphRemoveDependencies(graph, &c, &a, 1));
+  GIVES(CUDA_ERROR_INVALID_VALUE, cuGraphAddDependencies(graph, &c, &b, 1));
+  // NVIDIA's driver keeps the edges that come before the bad one.
+  CATCHES(CUDA_ERROR_INVALID_VALUE, cuGraphAddDependencies(graph, (CUgraphNode[]){c, c}, (CUgraphNode[]){a, b}, 2));
+  GIVES(CUDA_ERROR_INVALID_VALUE, cuGraphRemoveDependencies(graph, &c, &a, 1));
   GIVES(CUDA_ERROR_INVALID_VALUE, cuGraphAddEmptyNode(list, graph, (CUgraphNode[]){a, a}, 2));
   size_t count = 4;
   OK(cuGraphGetEdges(graph, list, to, &count));

@@ -49,6 +49,8 @@ int main(void) {
   CHECK(node.count == 2 && node.paramArray[1].writeValue.value == 7);
   OK(cuGraphAddBatchMemOpNode(&writes, graph, NULL, 0,
                               &(CUDA_BATCH_MEM_OP_NODE_PARAMS){node.ctx, 1, operations + 2, 0}));
+  // A GPU may take the two in turn, and then waits for ever.
+  if (!is_cpu_device()) OK(cuGraphAddDependencies(graph, &writes, &waits, 1));
   OK(cuGraphInstantiate(&executable, graph, 0));
   GIVES(CUDA_ERROR_INVALID_VALUE, cuGraphExecBatchMemOpNodeSetParams(executable, writes, &node));
   operations[1].writeValue.value = 8;

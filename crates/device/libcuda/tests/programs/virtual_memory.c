@@ -23,7 +23,7 @@ int main(void) {
   OK(cuInit(0));
   CHECK_ON_CPU(setrlimit(RLIMIT_AS, &(struct rlimit){4ull << 30, 4ull << 30}) == 0);
   start();
-  size_t step, size, before = free_bytes(), vast = is_cpu_device() ? 1ull << 40 : 4 << 20;
+  size_t step, size, before = free_bytes(), vast = is_cpu_device() ? 1ull << 40 : 64 << 20;
   CUdeviceptr first, second, other, base;
   CUmemGenericAllocationHandle one, two, found;
   OK(cuMemGetAllocationGranularity(&step, &DEVICE_MEMORY, CU_MEM_ALLOC_GRANULARITY_MINIMUM));
@@ -36,12 +36,12 @@ int main(void) {
   CHECK_ON_CPU(other >= second + vast);
 
   INVALID(cuMemCreate(&one, step / 2, &DEVICE_MEMORY, 0));
-  GIVES(CUDA_ERROR_OUT_OF_MEMORY, cuMemCreate(&one, vast << 8, &DEVICE_MEMORY, 0));
+  GIVES(CUDA_ERROR_OUT_OF_MEMORY, cuMemCreate(&one, 1ull << 48, &DEVICE_MEMORY, 0));
   OK(cuMemCreate(&one, step, &DEVICE_MEMORY, 0));
   OK(cuMemCreate(&two, 2 * step, &DEVICE_MEMORY, 0));
   INVALID(cuMemMap(first - step, step, 0, one, 0));
   CATCHES(CUDA_ERROR_INVALID_VALUE, cuMemMap(other, 2 * step, 0, two, 0));
-  INVALID(cuMemMap(second, 2 * step, 0, one, 0));
+  GIVES(CUDA_ERROR_NOT_SUPPORTED, cuMemMap(second, 2 * step, 0, one, 0));
   INVALID(cuMemMap(second + 4096, step, 0, one, 0));
   OK(cuMemMap(first, step, 0, one, 0));
   OK(cuMemMap(second, 2 * step, 0, two, 0));
@@ -83,7 +83,7 @@ int main(void) {
   INVALID(cuMemAddressFree(first, step));
   OK(cuMemUnmap(first, 3 * step));
   store_faults(first);
-  INVALID(cuMemcpy((CUdeviceptr)seen, first, 4));
+  CATCHES(CUDA_ERROR_INVALID_VALUE, cuMemcpy((CUdeviceptr)seen, first, 4));
   CHECK(word_at(other) == 9);
   OK(cuMemUnmap(other, step));
   INVALID(cuMemAddressFree(second, step));
