@@ -1,7 +1,7 @@
 // Inputs, launch shapes and host references for the kernels in kernels.h.
-#include "harness.h"
+#include "../harness.h"
 #ifndef OPENCL
-#include "dialect.h"
+#include "../dialect.h"
 #include "kernels.h"
 #endif
 

@@ -1,7 +1,7 @@
 // A thousand empty launches, each waited for. So the milliseconds are microseconds for one.
-#include "harness.h"
+#include "../harness.h"
 #ifndef OPENCL
-#include "dialect.h"
+#include "../dialect.h"
 #include "kernels.h"
 #endif
 
