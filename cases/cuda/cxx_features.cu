@@ -1,5 +1,4 @@
 // Everyday C++ in kernels: virtual calls, new, recursion, lambdas, structs by value, library templates, wide integers.
-// declines: -O0 run
 #include <algorithm>
 #include <array>
 #include <complex>

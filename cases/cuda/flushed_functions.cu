@@ -1,6 +1,5 @@
 // Under --ftz=true, float functions take a subnormal argument for zero, and give zero for a subnormal result.
 // flags: --ftz=true
-// declines: -O0 flush
 #include <cstdio>
 
 #define CHECK(condition) (void)((condition) || printf("line %d: %s\n", __LINE__, #condition) < 0 || ++*failures)

@@ -1,6 +1,5 @@
 // Cooperative groups of every kind agree with sums and ranks that each thread works out alone.
 // long: its many kernels take the compilers tens of seconds
-// declines: -O0 partitions
 // provokes: trap
 #include <cooperative_groups.h>
 #include <cooperative_groups/memcpy_async.h>

@@ -1,5 +1,4 @@
 // The __nv_atomic functions give their results, and a release and an acquire pass data between blocks.
-// declines: -O0 update
 #include <cstdio>
 
 #define CHECK(condition) (void)((condition) || (failures++, printf("line %d: %s\n", __LINE__, #condition)))

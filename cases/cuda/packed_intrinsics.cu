@@ -1,6 +1,5 @@
 // The intrinsics on packed bytes and halves, the accesses with cache hints and cuComplex.h agree with the host.
 // long: its many kernels take the compilers tens of seconds
-// declines: -O0 compute copy<double4>
 #include <algorithm>
 #include <cuComplex.h>
 #include <math_constants.h>

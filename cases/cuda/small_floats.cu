@@ -1,7 +1,6 @@
 // The functions of cuda_fp16.h, cuda_bf16.h and cuda_fp8.h give the same exactly rounded results on the device and the
 // host. The reference is arithmetic in long double.
 // long: its many kernels take the compilers tens of seconds
-// declines: -O0 compute share
 #include <cuda_fp8.h>
 #include <math.h>
 #include <stdio.h>

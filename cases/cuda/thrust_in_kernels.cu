@@ -1,6 +1,5 @@
 // A kernel can call Thrust's algorithms with thrust::device, and libcu++'s complex numbers work there.
 // long: Thrust's headers take the compilers tens of seconds
-// declines: -O0 sort_rows
 #include <cstdio>
 #include <cuda/std/complex>
 #include <thrust/execution_policy.h>

@@ -1,5 +1,4 @@
 // The formats of 6 and 4 bits and E8M0 convert alike on the device and the host. The reference searches all values.
-// declines: -O0 convert_all
 #include <cmath>
 #include <cstdio>
 #include <cuda_fp4.h>

@@ -1,6 +1,5 @@
 // Every shape and type of mma.h multiplies as three loops on the host do. Small integers keep the sums exact.
 // long: its many kernels take the compilers tens of seconds
-// declines: -O0 multiply overflow
 #include <mma.h>
 #include <stdio.h>
 #include <type_traits>

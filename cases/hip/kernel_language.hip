@@ -1,6 +1,5 @@
 // What HIP's kernel language has beyond CUDA's: votes and shuffles without a mask, more atomics, vector operators, and
 // its names for small floats, complex numbers and constants.
-// declines: -O0 compute
 #include <hip/hip_bf16.h>
 #include <hip/hip_complex.h>
 #include <hip/hip_cooperative_groups.h>

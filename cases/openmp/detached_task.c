@@ -1,5 +1,4 @@
 // A task that depends on a detached one waits for its event, and the others go on.
-// declines: main
 #include <omp.h>
 #include <stdio.h>
 

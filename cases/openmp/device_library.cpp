@@ -1,6 +1,5 @@
 // The C and C++ libraries in a region, against the host's.
 // flags: -std=c++20
-// declines: -O0 main_l44 main_l50
 #include <omp.h>
 
 #include <algorithm>

@@ -1,5 +1,4 @@
 // Functions that are called through pointers know which thread they run on, and may start parallel regions.
-// declines: -O0 main
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,5 +1,4 @@
 // Each iteration runs once, though the chunk times the number of threads or teams overflows.
-// declines: -O0 main_l19 main_l20 main_l21
 #include <stdio.h>
 
 #define PRAGMA(...) _Pragma(#__VA_ARGS__)

@@ -1,6 +1,5 @@
 // What an inner parallel region stores in a variable of the outer one is seen there.
 // flags: -O2
-// declines: -O0 main_l8
 #include <stdio.h>
 
 int main(void) {

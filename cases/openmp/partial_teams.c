@@ -1,5 +1,4 @@
 // Barriers, reductions and dealt-out loops in regions that have only some of a team's threads.
-// declines: -O0 try_with_l14
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>

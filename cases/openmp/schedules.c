@@ -1,6 +1,5 @@
 // Each iteration runs once for any shape, launches keep to their clauses, and host threads share a device.
 // flags: -fopenmp-extensions
-// declines: -O0 visit_l17
 #include <omp.h>
 #include <ompx.h>
 #include <stdio.h>

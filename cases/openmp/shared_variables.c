@@ -1,5 +1,4 @@
 // A variable that OpenMP shares is one variable, wherever clang would have put it.
-// declines: -O0 main_l41 main_l62
 #include <omp.h>
 #include <stdio.h>
 

@@ -1,5 +1,4 @@
 // Explicit tasks on the device: recursion, untied parts, taskloops, reductions and destructors.
-// declines: -O0 main
 #include <cstdio>
 #include <omp.h>
 

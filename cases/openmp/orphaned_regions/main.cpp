@@ -1,6 +1,5 @@
 // Workers reach whatever the main thread's functions pass to a parallel region: temporaries, objects and structures by
 // value. Kernels have their workers whatever they are named.
-// declines: -O0 _l37
 #include <cstdio>
 
 #include "grid.h"

@@ -13,7 +13,6 @@ with the line `ok`, unless the file, or the folder's `main`, says otherwise:
   // status: N                The exit status
   // finds: KIND LINE         What --check must report
   // provokes: KIND...        All that --check reports of the faults that the case makes on purpose
-  // declines: [-O0] NAME...  A part of the name of each kernel that the JIT declines, always or only at -O0
   // unchecked: REASON        It cannot pass under --check
   // long: REASON             Most of its trials run only under `make all-cases`
   // unportable: REASON       The GPU check leaves it out
@@ -35,8 +34,6 @@ pub struct Header {
     pub(crate) status: i32,
     pub(crate) finds: Option<(String, u32)>,
     pub(crate) provokes: BTreeSet<String>,
-    pub(crate) declines: Vec<String>,
-    pub(crate) declines_unoptimised: Vec<String>,
 }
 
 impl Header {
@@ -49,7 +46,6 @@ impl Header {
     }
 
     fn take(&mut self, key: &str, value: &str) -> Result<()> {
-        let mut words = value.split_whitespace().map(str::to_owned).peekable();
         match key {
             "flags" => self.take_flags(shlex::split(value).context("a quote is not closed")?.into_iter()),
             "status" => self.status = value.trim().parse()?,
@@ -57,9 +53,7 @@ impl Header {
                 let (kind, line) = value.split_once(' ').context("it takes a kind and a line")?;
                 self.finds = Some((kind.to_owned(), line.trim().parse()?));
             }
-            "provokes" => self.provokes.extend(words),
-            "declines" if words.next_if_eq("-O0").is_some() => self.declines_unoptimised.extend(words),
-            "declines" => self.declines.extend(words),
+            "provokes" => self.provokes.extend(value.split_whitespace().map(str::to_owned)),
             "unchecked" => self.is_unchecked = true,
             "unportable" => self.is_unportable = true,
             "refusal" => self.refusal = Some(value.trim().to_owned()),

@@ -12,8 +12,6 @@ use crate::tools::TIMED_OUT;
 
 /// The exit status of a run in which `--check` found an error.
 const FOUND: i32 = 66;
-/// What follows a kernel's name and block size in the log, if the JIT leaves it to the interpreter.
-const DECLINE: &str = ": the JIT declines it";
 
 /// What a run of a case must give.
 #[derive(Clone, Debug)]
@@ -57,22 +55,6 @@ impl Expected {
         }
         Ok(())
     }
-
-    /// Judges which kernels the JIT declined, in a run under `PTXKIT_ENGINE=jit` and `PTXKIT_LOG=info`.
-    pub fn judge_declines(&self, run: &Output, flags: &[&str]) -> Result<()> {
-        let is_unoptimised = flags.iter().rfind(|flag| flag.starts_with("-O")) == Some(&"-O0");
-        let at_this_level = self.header.declines_unoptimised.iter().filter(|_| is_unoptimised);
-        let names = Vec::from_iter(self.header.declines.iter().chain(at_this_level));
-        let log = String::from_utf8_lossy(&run.stderr);
-        let declined = Vec::from_iter(log.lines().filter_map(|line| line.split_once(DECLINE)));
-        for (kernel, reason) in &declined {
-            ensure!(names.iter().any(|name| kernel.contains(*name)), "unexpected: {kernel}{DECLINE}{reason}");
-        }
-        for name in names {
-            ensure!(declined.iter().any(|(kernel, _)| kernel.contains(name)), "the JIT did not decline `{name}`");
-        }
-        Ok(())
-    }
 }
 
 #[cfg(test)]
@@ -112,23 +94,6 @@ mod tests {
             (case("// provokes: a", None), "--check", run(66, "ok\n", race), r#"--check found {"race"}, not {"a"}"#),
         ] {
             assert_eq!(verdict(case.judge(&run, &[flag])), expected, "{case:?}");
-        }
-    }
-
-    #[test]
-    fn the_declined_kernels_must_be_those_that_the_case_names() {
-        let log = "kernel big(int*): the JIT declines it, because it is large";
-        let unexpected = format!("unexpected: {log}");
-        for (header, flags, log, expected) in [
-            ("", &["-O0"][..], "", "passes"),
-            ("", &[], log, &unexpected),
-            ("// declines: big", &[], log, "passes"),
-            ("// declines: big large", &[], log, "the JIT did not decline `large`"),
-            ("// declines: -O0 big", &["-O2", "-O0"], log, "passes"),
-            ("// declines: -O0 big", &["-O0"], "", "the JIT did not decline `big`"),
-            ("// declines: -O0 big", &["-O2"], log, &unexpected),
-        ] {
-            assert_eq!(verdict(case(header, None).judge_declines(&run(0, "", log), flags)), expected, "{header}");
         }
     }
 }

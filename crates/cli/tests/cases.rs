@@ -65,11 +65,11 @@ fn main() {
         }
     }
 
-    // The cache has each case built once for both engines. A whole program's one thread is always interpreted.
-    for (folder, engines) in [("cases/device", &["auto"][..]), ("cases/openmp", &ENGINES)] {
+    // The cache has each case built once for both engines.
+    for (folder, engines) in [("cases/device", ["auto", "jit"]), ("cases/openmp", ENGINES)] {
         for level in LEVELS {
             for case in cases_in(folder) {
-                for &engine in engines {
+                for engine in engines {
                     let (name, case) = (format!("{engine}::{}::{}", &level[1..], case.name), case.clone());
                     let trial = Trial::test(name, move || passes(&case, engine, &[level]));
                     trials.push(trial.with_ignored_flag((engine, level) == ("jit", "-O0") && !runs_all));
@@ -93,10 +93,8 @@ fn passes(case: &Case, engine: &str, flags: &[&str]) -> Result<(), Failed> {
     let output = command.envs(is_compiled.then_some(("PTXKIT_LOG", "info"))).output()?;
     let flags = case.compiler_flags(flags);
     case.expected.judge(&output, &flags).map_err(|problem| failure(problem, &output))?;
-    if is_compiled {
-        case.expected.judge_declines(&output, &flags).map_err(|problem| failure(problem, &output))?;
-    }
-    Ok(())
+    let is_declined = String::from_utf8_lossy(&output.stderr).contains("the JIT declines it");
+    require(!is_declined, "that the JIT takes every kernel", &output)
 }
 
 fn assembles(case: &Case, flag: &str) -> Result<(), Failed> {

@@ -1,6 +1,6 @@
 //! Calls, returns and the threads' stacks.
 
-use ptxkit_ir::{Call, Callee, Function, Id, Instruction, Op, OriginId, Special};
+use ptxkit_ir::{Call, Callee, Function, Id, Instruction, Op, OriginId};
 use ptxkit_warp::{Fault, LaneMask, Lanes, in_widest_vectors};
 
 use crate::frame::{self, CALLERS_STACK_TOP, EXTRA_REGISTERS, FRAME_ADDRESS};
@@ -45,7 +45,7 @@ impl Stepper<'_, '_, '_> {
                 if !others.is_empty() {
                     warp.groups.push(warp.spare.split(group, others, caller));
                 }
-                frame::callable(program, addresses[lane], call).map_err(fault)?
+                frame::callable(program, addresses[lane], call.arguments.len(), call.results.len()).map_err(fault)?
             }
             Callee::System(_) => unreachable!("system calls run in place"),
         };
@@ -97,9 +97,10 @@ impl Stepper<'_, '_, '_> {
             }
             Op::RestoreStack { top } => warp.stack_top.assign(lanes, &read(top)),
             Op::Special { special, dst } => {
-                let frame_address = warp.registers[frame::extra_registers(self.program, here) + FRAME_ADDRESS];
-                let value = if special == Special::StackTop { &warp.stack_top } else { &frame_address };
-                warp.registers[first_register + dst.index()].assign(lanes, value);
+                let frame = &warp.registers[frame::extra_registers(self.program, here) + FRAME_ADDRESS];
+                let within = |offset| Lanes::from_fn(|lane| frame[lane].wrapping_add(offset));
+                let value = special.frame_offset().map_or(warp.stack_top, within);
+                warp.registers[first_register + dst.index()].assign(lanes, &value);
             }
             _ => unreachable!("{} does not use the stack", instruction.op),
         }

@@ -4,7 +4,7 @@
 //! the earliest basic block go first. At a call, a poll, or a barrier that some have yet to reach, the convoy breaks up
 //! into groups for the rest of the block.
 
-use ptxkit_ir::{BasicBlockId, Control, FunctionId, Id, Instruction, Program, Reg, Terminator};
+use ptxkit_ir::{BasicBlockId, Control, FunctionId, Id, Instruction, Op, Program, Reg, Terminator};
 use ptxkit_target::limits::{MAX_THREADS_PER_BLOCK, WARP_SIZE};
 use ptxkit_warp::{Active, Fault, LaneMask, Lanes, ThreadBlock, in_widest_vectors};
 
@@ -42,6 +42,11 @@ impl Convoy {
 
     pub fn is_under_way(&self) -> bool {
         !self.masks.is_empty()
+    }
+
+    /// The head of the loop at which all its lanes stand, after a turn in which it was busy.
+    pub fn head(&self) -> Option<BasicBlockId> {
+        if let [(head, _)] = self.masks[..] { Some(head) } else { None }
     }
 
     /// Hands the lanes to their warps. The earliest have run so many instructions of their basic block.
@@ -144,9 +149,9 @@ impl Convoy {
             Control::InPlace if effects.polls => return Ok(false),
             // A convoy is always in the kernel, whose frame is at the bottom of the stack.
             Control::Frame => {
-                active
-                    .iter_mut()
-                    .for_each(|it| it.registers[op.writes()[0].index()].assign(it.lanes, &Lanes::splat(0)));
+                let Op::Special { special, dst } = op else { return Ok(false) };
+                let address = Lanes::splat(special.frame_offset().unwrap_or(0));
+                active.iter_mut().for_each(|it| it.registers[dst.index()].assign(it.lanes, &address));
             }
             Control::InPlace | Control::Collective => {
                 active.iter_mut().try_for_each(|it| block.execute(instruction, it.warp, it.lanes, it.registers))?;

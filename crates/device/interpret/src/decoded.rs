@@ -5,6 +5,7 @@ use std::cell::{OnceCell, RefCell};
 use ptxkit_ir::{BasicBlock, BasicBlockId, Control, FunctionId, IdVec, Program, Space};
 use ptxkit_warp::{Decoder, Grid, Step};
 
+use crate::compiled::Heat;
 use crate::solo::SoloFunction;
 
 /// For one program in one launch.
@@ -51,6 +52,7 @@ impl Steps {
 struct Forms {
     for_warps: OnceCell<IdVec<BasicBlockId, Steps>>,
     for_one_lane: OnceCell<SoloFunction>,
+    heat: Heat,
 }
 
 impl Decoded {
@@ -72,6 +74,16 @@ impl Decoded {
     #[inline(always)]
     pub fn for_one_lane(&self, program: &Program, function: FunctionId) -> &SoloFunction {
         self.forms(program, function).for_one_lane.get_or_init(|| SoloFunction::new(&program.functions[function]))
+    }
+
+    pub fn heat(&self, program: &Program, function: FunctionId) -> &Heat {
+        &self.forms(program, function).heat
+    }
+
+    /// Counts a call of a function, or a trip round one of its loops. Tells whether to offer the warp to compiled code.
+    #[inline(always)]
+    pub fn tick(&self, program: &Program, function: FunctionId, head: Option<BasicBlockId>) -> bool {
+        self.heat(program, function).tick(head)
     }
 
     #[inline(always)]

@@ -1,6 +1,6 @@
 //! What a call takes of a warp's registers and of a thread's stack.
 
-use ptxkit_ir::{BasicBlockId, Call, FRAME_ALIGN, Function, FunctionId, Program};
+use ptxkit_ir::{BasicBlockId, FRAME_ALIGN, Function, FunctionId, Program};
 use ptxkit_warp::Cause;
 
 use crate::group::Position;
@@ -56,11 +56,11 @@ pub fn grow_stack(top: &mut u64, size: u64, align: u32, stack_bytes: u32) -> Res
     if *top > limit { Err(Cause::StackOverflow) } else { Ok(start) }
 }
 
-/// The function that an indirect call reaches.
-pub fn callable(program: &Program, address: u64, call: &Call) -> Result<FunctionId, Cause> {
+/// The function that an indirect call with so many arguments and results reaches.
+pub fn callable(program: &Program, address: u64, arguments: usize, results: usize) -> Result<FunctionId, Cause> {
     let fits = |id: &FunctionId| {
         let callee = &program.functions[*id];
-        callee.parameters.len() == call.arguments.len() && callee.results.len() >= call.results.len()
+        callee.parameters.len() == arguments && callee.results.len() >= results
     };
     program.callable.get(&address).copied().filter(fits).ok_or(Cause::InvalidCall(address))
 }

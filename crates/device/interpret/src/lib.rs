@@ -9,6 +9,7 @@
 
 mod barrier;
 mod call;
+mod compiled;
 mod convoy;
 mod decoded;
 mod frame;
@@ -22,11 +23,14 @@ mod turn;
 mod warp;
 
 use ptxkit_ir::{BasicBlockId, FunctionId, Program};
-use ptxkit_warp::{Cause, Fault, LaneMask, Lanes, Progress, ThreadBlock};
+use ptxkit_warp::{Cause, Fault, Lanes, Progress, ThreadBlock};
 
+pub use crate::barrier::Arrival;
 use crate::barrier::Barriers;
+pub use crate::compiled::{Answer, Compiled, Entrance, Event, Place, SavedCall};
 use crate::convoy::{Convoy, Outcome};
 use crate::decoded::Decoded;
+pub use crate::frame::callable;
 pub use crate::group::{Position, State};
 pub use crate::observer::{Observer, Threads};
 use crate::turn::Turn;
@@ -34,8 +38,8 @@ use crate::warp::Warp;
 
 /// Where the threads of one block stand. It serves one block after another.
 pub struct Interpreter<'a> {
-    program: &'a Program,
-    decoded: Decoded,
+    /// The program that blocks start with, and then those into which warps have been deoptimised.
+    codes: Vec<Code<'a>>,
     /// While it is under way, the warps have only their registers.
     convoy: Convoy,
     warps: Vec<Warp>,
@@ -45,6 +49,17 @@ pub struct Interpreter<'a> {
     rounds: u8,
     /// Left by warps that have ended. Handing them on keeps a kernel without barriers in one cached register file.
     spare_registers: Vec<Vec<Lanes>>,
+    /// Left by calls that compiled code has had interpreted.
+    spare_warps: Vec<Warp>,
+    /// Whether the block has run for so long that its warps are offered to compiled code.
+    pub offers: bool,
+    /// Whether some warp of the block has been deoptimised.
+    pub has_deoptimised: bool,
+}
+
+struct Code<'a> {
+    program: &'a Program,
+    decoded: Decoded,
 }
 
 type Observed<'a, 'o> = Option<&'a mut (dyn Observer + 'o)>;
@@ -57,14 +72,16 @@ const SLEEPING_ROUND: u32 = 32;
 impl<'a> Interpreter<'a> {
     pub fn new(program: &'a Program) -> Self {
         Self {
-            program,
-            decoded: Decoded::default(),
+            codes: vec![Code { program, decoded: Decoded::default() }],
             convoy: Convoy::default(),
             warps: Vec::new(),
             barriers: Barriers::default(),
             polling_rounds: 0,
             rounds: 0,
             spare_registers: Vec::new(),
+            spare_warps: Vec::new(),
+            offers: false,
+            has_deoptimised: false,
         }
     }
 
@@ -74,11 +91,22 @@ impl<'a> Interpreter<'a> {
         self.convoy.start(block);
     }
 
-    /// Leaves the block with no threads, for [`Self::restore_warp`] to fill.
-    pub fn clear(&mut self, program: &'a Program, block: &ThreadBlock<'_>) {
-        if !std::ptr::eq(self.program, program) {
-            (self.program, self.decoded) = (program, Decoded::default());
+    /// Likewise, and has compiled code take each warp from there.
+    pub fn start_compiled(&mut self, program: &'a Program, block: &ThreadBlock<'_>) {
+        self.clear(program, block);
+        for warp in &mut self.warps {
+            warp.place(BasicBlockId::ENTRY, 0, block.grid.lanes_of(warp.index));
+            warp.offer = Some(None);
         }
+        self.offers = true;
+    }
+
+    fn clear(&mut self, program: &'a Program, block: &ThreadBlock<'_>) {
+        if !std::ptr::eq(self.codes[0].program, program) {
+            self.codes[0] = Code { program, decoded: Decoded::default() };
+        }
+        (self.offers, self.has_deoptimised) = (false, false);
+        self.warps.iter_mut().for_each(|warp| warp.code = 0);
         self.barriers.clear();
         self.polling_rounds = 0;
         if self.warps.is_empty() {
@@ -86,30 +114,32 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    /// Puts a warp's lanes at the start of blocks of the kernel, and gives its registers to be filled in.
-    pub fn restore_warp(
-        &mut self,
-        block: &ThreadBlock<'_>,
-        warp: u32,
-        places: impl Iterator<Item = (BasicBlockId, LaneMask)>,
-    ) -> Result<&mut [Lanes], Box<Fault>> {
-        let warp = &mut self.warps[warp as usize];
-        for (block, lanes) in places.filter(|(_, lanes)| !lanes.is_empty()) {
-            warp.place(block, 0, lanes);
-        }
-        warp.enter_kernel(&self.program.functions[FunctionId::KERNEL], block, &mut self.spare_registers)?;
-        Ok(&mut warp.registers)
-    }
-
     /// Runs the block for one turn, from where it stands.
-    pub fn resume(&mut self, block: &mut ThreadBlock<'_>) -> Result<Progress, Box<Fault>> {
+    pub fn resume(
+        &mut self,
+        block: &mut ThreadBlock<'a>,
+        mut compiled: Option<&mut dyn Compiled<'a>>,
+    ) -> Result<Progress, Box<Fault>> {
+        let Code { program, ref decoded } = self.codes[0];
         if self.convoy.is_under_way() && block.grid.threads_per_block() > 1 {
             for warp in self.warps.iter_mut().filter(|warp| warp.registers.is_empty()) {
-                warp.enter_kernel(&self.program.functions[FunctionId::KERNEL], block, &mut self.spare_registers)?;
+                warp.enter_kernel(program.kernel(), block, &mut self.spare_registers)?;
             }
-            let outcome = self.convoy.run((self.program, &self.decoded), &mut self.warps, block)?;
+            let outcome = self.convoy.run((program, decoded), &mut self.warps, block)?;
             if let Outcome::Busy = outcome {
-                return Ok(Progress::Busy);
+                let place = self.convoy.head().map(|head| Place {
+                    program: None,
+                    function: FunctionId::KERNEL,
+                    head: Some(head),
+                });
+                let trips = step::TRIPS_PER_TURN * self.warps.len() as u32;
+                let Some(place) =
+                    place.filter(|&place| self.offers && compiled.as_mut().is_some_and(|it| it.is_ready(place, trips)))
+                else {
+                    return Ok(Progress::Busy);
+                };
+                decoded.heat(program, FunctionId::KERNEL).add_ready(place.head);
+                self.convoy.break_up(&mut self.warps, 0);
             }
             for warp in self.warps.iter_mut().rev().filter(|warp| warp.has_ended()) {
                 self.spare_registers.push(std::mem::take(&mut warp.registers));
@@ -118,7 +148,10 @@ impl<'a> Interpreter<'a> {
                 return Ok(Progress::Finished);
             }
         }
-        self.resume_observed(block, None)
+        match compiled.filter(|_| self.offers) {
+            Some(compiled) => self.rounds(block, None, |this, index, block, _| this.mixed_turn(index, block, compiled)),
+            None => self.resume_observed(block, None),
+        }
     }
 
     /// Where the threads that have started and not ended stand. Only for a block that has an observer.
@@ -131,7 +164,19 @@ impl<'a> Interpreter<'a> {
     pub fn resume_observed(
         &mut self,
         block: &mut ThreadBlock<'_>,
+        observer: Observed<'_, '_>,
+    ) -> Result<Progress, Box<Fault>> {
+        self.rounds(block, observer, |this, index, block, observer| {
+            this.interpreted_turn(index, block, observer, false)
+        })
+    }
+
+    /// Gives each warp a turn, again and again.
+    fn rounds<'b>(
+        &mut self,
+        block: &mut ThreadBlock<'b>,
         mut observer: Observed<'_, '_>,
+        mut give_turn: impl FnMut(&mut Self, usize, &mut ThreadBlock<'b>, Observed<'_, '_>) -> Result<Turn, Box<Fault>>,
     ) -> Result<Progress, Box<Fault>> {
         self.convoy.break_up(&mut self.warps, 0);
         let mut has_only_slept = true;
@@ -140,7 +185,8 @@ impl<'a> Interpreter<'a> {
             for place in 0..self.warps.len() {
                 let index = observer.as_mut().map_or(place, |observer| observer.warp_at(place));
                 if self.warps[index].can_run() {
-                    let turn = self.give_turn(index, block, observer.as_deref_mut())?;
+                    let turn = give_turn(self, index, block, observer.as_deref_mut())?;
+                    self.end_turn(index, turn, observer.as_deref_mut());
                     has_moved = true;
                     is_polling |= matches!(turn, Turn::Polling | Turn::Asleep);
                     is_asleep &= matches!(turn, Turn::Asleep);
@@ -153,7 +199,7 @@ impl<'a> Interpreter<'a> {
             match self.warps.iter().find(|warp| !warp.has_ended()) {
                 None => return Ok(Progress::Finished),
                 Some(stuck) if !has_moved => {
-                    return Err(stuck.fault_where_waiting(Cause::Deadlock, self.program, block));
+                    return Err(self.fault_where_waiting(stuck, block));
                 }
                 Some(_) if is_busy || self.rounds == 0 => return Ok(Progress::Busy),
                 Some(_) => {}
@@ -164,25 +210,38 @@ impl<'a> Interpreter<'a> {
     }
 
     #[inline(always)]
-    fn give_turn(
+    fn end_turn(&mut self, index: usize, turn: Turn, observer: Observed<'_, '_>) {
+        match turn {
+            Turn::Ended => {
+                let registers = std::mem::take(&mut self.warps[index].registers);
+                self.spare_registers.extend((!registers.is_empty()).then_some(registers));
+                self.barriers.release_all_complete(&mut self.warps, &self.codes, observer);
+            }
+            Turn::Arrived(arrival) => self.barriers.arrive(arrival, index, &mut self.warps, &self.codes, observer),
+            Turn::Polling | Turn::Asleep | Turn::Busy | Turn::Offering | Turn::Stuck => {}
+        }
+    }
+
+    #[inline(always)]
+    fn interpreted_turn(
         &mut self,
         index: usize,
         block: &mut ThreadBlock<'_>,
-        mut observer: Observed<'_, '_>,
+        observer: Observed<'_, '_>,
+        offers: bool,
     ) -> Result<Turn, Box<Fault>> {
         let warp = &mut self.warps[index];
-        if warp.registers.is_empty() {
-            warp.enter_kernel(&self.program.functions[FunctionId::KERNEL], block, &mut self.spare_registers)?;
+        let Code { program, decoded } = &self.codes[warp.code];
+        if warp.registers.is_empty() && warp.solo.is_none() {
+            warp.enter_kernel(program.kernel(), block, &mut self.spare_registers)?;
         }
-        let turn = warp.take_turn(self.program, &self.decoded, block, observer.as_deref_mut())?;
-        match turn {
-            Turn::Ended => {
-                self.spare_registers.push(std::mem::take(&mut warp.registers));
-                self.barriers.release_all_complete(&mut self.warps, self.program, observer);
-            }
-            Turn::Arrived(arrival) => self.barriers.arrive(arrival, index, &mut self.warps, self.program, observer),
-            Turn::Polling | Turn::Asleep | Turn::Busy | Turn::Stuck => {}
+        warp.take_turn(program, decoded, block, observer, offers)
+    }
+
+    fn fault_where_waiting(&self, warp: &Warp, block: &ThreadBlock<'_>) -> Box<Fault> {
+        match warp.answer {
+            Some(_) => block.fault(Cause::Deadlock, warp.index, warp.live.lowest(), warp.barrier_origin),
+            None => warp.fault_where_waiting(Cause::Deadlock, self.codes[warp.code].program, block),
         }
-        Ok(turn)
     }
 }

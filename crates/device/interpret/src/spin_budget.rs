@@ -27,11 +27,16 @@ impl SpinBudget {
     pub fn observe_op(&mut self, op: &Op, results: impl Iterator<Item = u64>) {
         let effects = op.effects();
         if effects.polls {
-            if effects.sleeps {
-                self.has_slept = true;
-                self.spent = (self.spent + SLEEP_COST).min(BUDGET);
-            }
+            self.observe_sleep(effects.sleeps);
             self.observe(results);
+        }
+    }
+
+    #[inline(always)]
+    pub fn observe_sleep(&mut self, has_slept: bool) {
+        if has_slept {
+            self.has_slept = true;
+            self.spent = (self.spent + SLEEP_COST).min(BUDGET);
         }
     }
 

@@ -17,6 +17,8 @@ pub struct Stepper<'a, 'b, 'o> {
     pub block: &'a mut ThreadBlock<'b>,
     pub observer: Observed<'a, 'o>,
     pub trips_left: u32,
+    /// Whether warps are offered to compiled code.
+    pub offers: bool,
 }
 
 /// Instructions that follow one another, and their steps.
@@ -39,8 +41,9 @@ impl<'a, 'b, 'o> Stepper<'a, 'b, 'o> {
         decoded: &'a Decoded,
         block: &'a mut ThreadBlock<'b>,
         observer: Observed<'a, 'o>,
+        offers: bool,
     ) -> Self {
-        Self { program, decoded, block, observer, trips_left: TRIPS_PER_TURN }
+        Self { program, decoded, block, observer, trips_left: TRIPS_PER_TURN, offers }
     }
 
     /// Gives the group's lanes back to the warp, unless they exit.
@@ -114,7 +117,8 @@ impl<'a, 'b, 'o> Stepper<'a, 'b, 'o> {
                     return Ok(());
                 }
                 Terminator::Return | Terminator::Exit => {
-                    warp.live = warp.live.without(group.lanes);
+                    (warp.live, warp.has_returned) =
+                        (warp.live.without(group.lanes), code.terminator == Terminator::Return);
                     if let Some(observer) = &mut self.observer {
                         observer.exited(warp.index, group.lanes);
                     }
@@ -130,11 +134,16 @@ impl<'a, 'b, 'o> Stepper<'a, 'b, 'o> {
                     if let Some(observer) = self.observer.as_mut().filter(|_| warp.can_run()) {
                         observer.overtaken(&warp.view(&group));
                     }
+                } else if self.offers
+                    && warp.groups.is_empty()
+                    && self.decoded.tick(program, here.function, Some(target))
+                {
+                    warp.offer = Some(Some(target));
                 }
             }
             here.go_to(target);
             let is_still_first = runs_on || (!warp.live.is_single() && warp.is_before_all_ready(&group));
-            if !is_still_first || !group.is_ready() || self.trips_left == 0 {
+            if !is_still_first || !group.is_ready() || self.trips_left == 0 || warp.offer.is_some() {
                 warp.groups.push(group);
                 return Ok(());
             }

@@ -20,6 +20,8 @@ pub enum Turn {
     Asleep,
     /// It has run for a while, and can go on.
     Busy,
+    /// It stands where compiled code might take it over.
+    Offering,
     /// Its lanes wait for each other at different barriers or collectives.
     Stuck,
 }
@@ -32,12 +34,16 @@ impl Warp {
         decoded: &Decoded,
         block: &mut ThreadBlock<'_>,
         observer: Observed<'_, '_>,
+        offers: bool,
     ) -> Result<Turn, Box<Fault>> {
-        let mut stepper = Stepper::new(program, decoded, block, observer);
+        let mut stepper = Stepper::new(program, decoded, block, observer, offers);
         while let Some(group) = self.take_earliest() {
             stepper.run(self, group)?;
             if self.groups.iter().any(|group| matches!(group.state, State::Gathering(..))) {
                 self.complete_collectives(program, stepper.observer.as_deref_mut());
+            }
+            if self.offer.is_some() {
+                return Ok(Turn::Offering);
             }
             if stepper.trips_left == 0 && self.can_run() {
                 return Ok(Turn::Busy);

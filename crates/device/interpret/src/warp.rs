@@ -2,9 +2,10 @@
 
 use std::cmp::Ordering;
 
-use ptxkit_ir::{BasicBlockId, FunctionId, Program};
+use ptxkit_ir::{BasicBlockId, FunctionId, OriginId, Program};
 use ptxkit_warp::{Cause, Fault, LaneMask, Lanes, ThreadBlock};
 
+use crate::compiled::Answer;
 use crate::group::{Group, Position, SpareGroups};
 use crate::spin_budget::SpinBudget;
 
@@ -24,6 +25,20 @@ pub struct Warp {
     pub solo: Option<Solo>,
     /// How often that lane has yet to run before it does.
     pub warm_up: u32,
+    /// The number of the program that it runs. One that has been deoptimised runs the JIT's version.
+    pub code: usize,
+    /// Set while its one group stands at the start of a call, or at this head of a loop, and is to be offered.
+    pub offer: Option<Option<BasicBlockId>>,
+    /// Set while compiled code has it, to what that is to be told next.
+    pub answer: Option<Answer>,
+    /// The last barrier that it came to there.
+    pub barrier_origin: OriginId,
+    /// The thread's state before compiled code called a function that is interpreted here.
+    pub outer: Option<Box<Self>>,
+    /// The function of that call.
+    pub outermost: FunctionId,
+    /// Whether the last lanes to end did so by returning.
+    pub has_returned: bool,
 }
 
 /// Runs of a warp's last lane before its registers are packed. Most such lanes end sooner.
@@ -48,6 +63,13 @@ impl Warp {
             spin_budget: SpinBudget::default(),
             solo: None,
             warm_up: 0,
+            code: 0,
+            offer: None,
+            answer: None,
+            barrier_origin: OriginId(0),
+            outer: None,
+            outermost: FunctionId::KERNEL,
+            has_returned: false,
         }
     }
 

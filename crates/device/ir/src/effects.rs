@@ -65,9 +65,9 @@ impl Op {
     pub fn effects(&self) -> Effects {
         use Special::*;
         match self {
-            Self::Compute { .. } => Effects::PURE,
+            Self::Compute { .. } | Self::Check(_) => Effects::PURE,
             Self::Special { special, .. } => match special {
-                FrameAddress => Effects { control: Control::Frame, ..Effects::PURE },
+                FrameAddress | FramePart { .. } => Effects { control: Control::Frame, ..Effects::PURE },
                 StackTop => Effects { control: Control::Stack, ..Effects::PURE },
                 ThreadIndex(_) | BlockSize(_) | BlockIndex(_) | GridSize(_) | Lane | Warp | Multiprocessor
                 | Multiprocessors | GridId | IsCooperative | DynamicSharedAddress | DynamicSharedSize | ActiveMask

@@ -6,7 +6,7 @@ use crate::matrix::{Fragment, MatrixProduct};
 use crate::texture::{SurfacePlace, TextureLookup, TextureQuery};
 use crate::{FunctionId, IntOp, Operation, OriginId, Proxy, Reg, Semantics, SiteId, SmallFloat, VariableId, Width};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Instruction {
     pub op: Op,
     pub origin: OriginId,
@@ -19,7 +19,7 @@ pub enum Value {
     Const(u64),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub enum Op {
     /// Applies an operation in each lane. Arguments beyond the operation's arity are constants.
     Compute {
@@ -50,6 +50,8 @@ pub enum Op {
         dst: Option<Reg>,
         args: [Value; 2],
     },
+    /// Tests beforehand whether some accesses can be made with no test of their own.
+    Check(Box<Check>),
     /// Orders the thread's accesses. Unless `proxy` is generic, it orders those by that proxy with generic ones.
     Fence {
         semantics: Semantics,
@@ -116,11 +118,17 @@ pub enum Special {
     Address(VariableId),
     /// The local address of this call's [`crate::Frame`].
     FrameAddress,
+    /// The local address of a part of that frame, such as an inlined callee's. What is derived from the address stays
+    /// within the part.
+    FramePart {
+        offset: u32,
+        size: u32,
+    },
     StackTop,
 }
 
 /// A naturally aligned access of `count` adjacent elements at `base + offset`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Hash)]
 pub struct Access {
     pub space: Space,
     pub semantics: Semantics,
@@ -140,9 +148,51 @@ pub struct Access {
     pub base_width: Width,
     pub offset: i64,
     pub site: SiteId,
+    pub guard: Guard,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What is known of an access's address before the access. The interpreter ignores it, and tests each one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Guard {
+    #[default]
+    None,
+    /// The sizes of the kernel's own variables show that it is good.
+    Proven,
+    /// It is good if the [`Check`] that gave these results has passed.
+    If([Reg; 2]),
+    /// It only runs once the [`Check`] that gave these results has passed.
+    Passed([Reg; 2]),
+}
+
+/// A bounds check. It may fail for any reason, and on the interpreter it always does.
+///
+/// If it passes, then in every active lane `condition` holds and `base + offset` is a multiple of `align`. The `bytes`
+/// from there, those `reach` further on and all between are in one range, which allows what `intent` says.
+#[derive(Clone, Copy, Debug, Hash)]
+pub struct Check {
+    pub space: Space,
+    pub intent: Intent,
+    pub base: Value,
+    pub base_width: Width,
+    pub offset: i64,
+    pub bytes: u32,
+    pub align: u32,
+    /// A signed number of 64 bits, and a multiple of `align`.
+    pub reach: Value,
+    pub condition: Value,
+    /// Whether it has passed, and what to add to an address to get the host's. Both are the same in all lanes.
+    pub dsts: [Reg; 2],
+}
+
+/// What is to be done with some bytes. Each needs all the rights of those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Intent {
+    Read,
+    Write,
+    Update,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Space {
     Generic,
     /// Constant memory too.
@@ -153,7 +203,7 @@ pub enum Space {
     Param,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum AtomicOp {
     Int(IntOp),
     FloatAdd,
@@ -169,7 +219,7 @@ pub enum AtomicOp {
     CompareAndSwap,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Collective {
     /// The first argument as the lane named by the second has it, or 0 if that lane takes no part.
     Shuffle,
@@ -181,7 +231,7 @@ pub enum Collective {
 }
 
 /// What a program counts on when it uses a collective. The results are the same for all.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum CollectiveUse {
     /// Only the results. A shuffle that shifts reads beyond its members as a matter of course.
     Exchange,
@@ -191,7 +241,7 @@ pub enum CollectiveUse {
     OrdersMemory,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Hash)]
 pub enum BarrierKind {
     Wait,
     /// Does not wait for other warps.
@@ -203,14 +253,14 @@ pub enum BarrierKind {
     },
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Call {
     pub callee: Callee,
     pub arguments: Vec<Value>,
     pub results: Vec<Reg>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Hash)]
 pub enum Callee {
     Direct(FunctionId),
     Indirect(Value),
@@ -218,7 +268,7 @@ pub enum Callee {
 }
 
 /// The functions that the driver provides, and the instructions that operations cannot spell out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum SystemCall {
     Vprintf,
     AssertFail,
@@ -271,6 +321,16 @@ impl Op {
         }
     }
 
+    /// What its access does, if it has one.
+    pub fn intent(&self) -> Option<Intent> {
+        match self {
+            Self::Load { .. } => Some(Intent::Read),
+            Self::Store { .. } => Some(Intent::Write),
+            Self::Atomic { .. } => Some(Intent::Update),
+            _ => None,
+        }
+    }
+
     pub fn access_mut(&mut self) -> Option<&mut Access> {
         match self {
             Self::Load { access, .. } | Self::Store { access, .. } | Self::Atomic { access, .. } => Some(access),
@@ -309,6 +369,15 @@ impl Special {
         }
     }
 
+    /// How far into its call's frame it points, if it does.
+    pub fn frame_offset(self) -> Option<u64> {
+        match self {
+            Self::FrameAddress => Some(0),
+            Self::FramePart { offset, .. } => Some(offset.into()),
+            _ => None,
+        }
+    }
+
     /// Whether a thread can read it at any time, with no other lane, and always get the same.
     pub fn is_fixed(self) -> bool {
         use Special::*;
@@ -318,8 +387,18 @@ impl Special {
     pub fn width(self) -> Width {
         match self {
             Self::GridId | Self::Nanoseconds | Self::Address(_) => Width::B64,
-            Self::DynamicSharedAddress | Self::FrameAddress | Self::StackTop => Width::B64,
+            Self::DynamicSharedAddress | Self::FrameAddress | Self::FramePart { .. } | Self::StackTop => Width::B64,
             _ => Width::B32,
+        }
+    }
+}
+
+impl Guard {
+    /// The results of its check, if it has one.
+    pub fn results(self) -> Option<[Reg; 2]> {
+        match self {
+            Self::None | Self::Proven => None,
+            Self::If(results) | Self::Passed(results) => Some(results),
         }
     }
 }

@@ -43,5 +43,5 @@ pub use semantics::{Order, Proxy, Scope, Semantics};
 pub use small_float::SmallFloat;
 pub use text::ParseError;
 pub use types::{Format, Rounding, Width};
-pub use verify::{verify, verify_after};
+pub use verify::{verify, verify_after, verify_function_after};
 pub use wait::waiting_latches;

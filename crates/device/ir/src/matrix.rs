@@ -3,7 +3,7 @@
 use crate::{Rounding, SmallFloat, Width};
 
 /// `D = A * B + C`. The arguments are the registers of A, B and C, and the results those of D.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct MatrixProduct {
     pub a: Fragment,
     /// Transposed, so that its lines run along the inner dimension as A's do.
@@ -15,7 +15,7 @@ pub struct MatrixProduct {
     pub sparsity_selector: Option<u8>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum MatrixArithmetic {
     Single,
     Double(Rounding),
@@ -29,7 +29,7 @@ pub enum MatrixArithmetic {
 }
 
 /// One matrix as `lines` of `length` elements.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Fragment {
     pub element: Element,
     pub lines: u8,
@@ -37,7 +37,7 @@ pub struct Fragment {
     pub layout: Layout,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Element {
     Small(SmallFloat),
     Tf32,
@@ -52,7 +52,7 @@ pub enum Element {
 }
 
 /// Which lane has which elements. In the first three, four lanes share each line, and eight lines make a tile.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Layout {
     /// A register's worth at a time. Further registers go to the tile below, then along, and then down again.
     A,

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::{Access, BarrierKind, Call, Callee, Op, Reg, Value};
+use crate::{Access, BarrierKind, Call, Callee, Check, Guard, Op, Reg, Value};
 
 /// Lists an op's inputs or outputs, by shared or by mutable reference.
 macro_rules! operands {
@@ -18,6 +18,10 @@ macro_rules! operands {
             Op::Atomic { access: Access { base: first, .. }, args, .. } | Op::Collective { members: first, args, .. } => {
                 inputs.push(first);
                 inputs.extend(args);
+            }
+            Op::Check(check) => {
+                let Check { base, reach, condition, .. } = & $($mutability)? **check;
+                inputs.extend([base, reach, condition]);
             }
             Op::Barrier { kind, id, threads, .. } => {
                 inputs.push(id);
@@ -47,6 +51,7 @@ macro_rules! operands {
             | Op::Barrier { kind: BarrierKind::Count { dst, .. }, .. }
             | Op::Alloca { dst, .. } => $one(dst),
             Op::Load { dsts, .. } => dsts,
+            Op::Check(check) => & $($mutability)? check.dsts,
             Op::Call(call) => & $($mutability)? call.results,
             Op::Store { .. }
             | Op::Atomic { dst: None, .. }
@@ -63,7 +68,13 @@ macro_rules! operands {
 
 impl Op {
     pub fn reads(&self) -> impl Iterator<Item = Reg> {
-        operands!(inputs self,).into_iter().filter_map(|value| value.reg())
+        let guard = self.access().and_then(|access| access.guard.results());
+        self.inputs().filter_map(Value::reg).chain(guard.into_iter().flatten())
+    }
+
+    /// Its operands, without the results of a check.
+    pub fn inputs(&self) -> impl Iterator<Item = Value> {
+        operands!(inputs self,).into_iter().copied()
     }
 
     pub fn inputs_mut(&mut self) -> impl Iterator<Item = &mut Value> {
@@ -71,9 +82,21 @@ impl Op {
     }
 
     pub fn rename_reads(&mut self, mut renamed: impl FnMut(Reg) -> Reg) {
+        self.substitute(|reg| Value::Reg(renamed(reg)));
+    }
+
+    /// Replaces each register that it reads. An access whose check gives way to a constant is left with none.
+    pub fn substitute(&mut self, mut replacement: impl FnMut(Reg) -> Value) {
         for input in self.inputs_mut() {
-            if let Value::Reg(reg) = input {
-                *reg = renamed(*reg);
+            if let Value::Reg(reg) = *input {
+                *input = replacement(reg);
+            }
+        }
+        let Some(access) = self.access_mut() else { return };
+        if let Guard::If(results) | Guard::Passed(results) = &mut access.guard {
+            match results.map(replacement) {
+                [Value::Reg(passed), Value::Reg(delta)] => *results = [passed, delta],
+                _ => access.guard = Guard::None,
             }
         }
     }

@@ -3,7 +3,7 @@
 use crate::{CallSiteId, FunctionId};
 
 /// One PTX instruction, or the head of a function.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Origin {
     /// The function whose PTX it is in. Inlining by a pass leaves this as it is.
     pub function: FunctionId,

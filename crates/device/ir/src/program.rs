@@ -30,7 +30,7 @@ pub struct Program {
 }
 
 /// What a driver must know to launch a kernel.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Hash)]
 pub struct KernelInfo {
     pub parameters: Vec<Parameter>,
     pub parameter_bytes: u32,
@@ -48,14 +48,14 @@ pub struct KernelInfo {
     pub required_block: Option<[u32; 3]>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Parameter {
     pub offset: u32,
     pub size: u32,
 }
 
 /// A `.shared` variable of a fixed size, and the address that the kernel has it at.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct SharedVariable {
     pub name: String,
     pub address: u32,
@@ -63,7 +63,7 @@ pub struct SharedVariable {
 }
 
 /// A kernel or a device function. Parameters and results travel in registers, eight bytes to each.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Hash)]
 pub struct Function {
     pub name: String,
     pub registers: IdVec<Reg, Width>,
@@ -79,19 +79,19 @@ pub struct Function {
 }
 
 /// A call's part of the stack, which grows upwards in the local state space.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Frame {
     pub size: u32,
     pub align: u32,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct BasicBlock {
     pub instructions: Vec<Instruction>,
     pub terminator: Terminator,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Terminator {
     Jump(BasicBlockId),
     Branch {
@@ -114,6 +114,15 @@ impl Program {
     pub fn new(target: Arch) -> Self {
         let (functions, callable, origins, call_sites, files, site_count, shared_variables, info) = Default::default();
         Self { functions, callable, origins, call_sites, files, site_count, shared_variables, target, info }
+    }
+
+    /// A copy with other functions.
+    pub fn with_functions(&self, functions: IdVec<FunctionId, Function>) -> Self {
+        let Self { callable, origins, call_sites, files, shared_variables, info, .. } = self;
+        let (callable, origins, call_sites, files) =
+            (callable.clone(), origins.clone(), call_sites.clone(), files.clone());
+        let (shared_variables, info) = (shared_variables.clone(), info.clone());
+        Self { functions, callable, origins, call_sites, files, shared_variables, info, ..*self }
     }
 
     pub fn kernel(&self) -> &Function {

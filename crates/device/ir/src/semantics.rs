@@ -1,14 +1,14 @@
 //! What an access or a fence promises other threads. PTX ISA, "Memory Consistency Model".
 
 /// The order of an access or a fence, and the threads for which it holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Semantics {
     pub order: Order,
     /// It means nothing for a weak access.
     pub scope: Scope,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Order {
     /// An ordinary access, which a compiler may merge or move. To race with one is a fault.
     Weak,
@@ -23,7 +23,7 @@ pub enum Order {
 }
 
 /// The threads with which an access or a fence can synchronise. Each scope includes those before it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Scope {
     ThreadBlock,
     Cluster,
@@ -32,7 +32,7 @@ pub enum Scope {
 }
 
 /// The path by which memory is reached. Accesses by different proxies are ordered only by a proxy fence.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Proxy {
     Generic,
     Constant,

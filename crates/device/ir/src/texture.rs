@@ -2,7 +2,7 @@
 
 /// Samples a texture. The arguments are the object, the layer, three coordinates, three offsets, and three for each of
 /// [`Level::operands`]. Axes that the instruction lacks are zero.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TextureLookup {
     pub geometry: Geometry,
     pub has_integer_coordinates: bool,
@@ -11,14 +11,14 @@ pub struct TextureLookup {
     pub gathered: Option<u8>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Geometry {
     /// With this many axes.
     Flat(u8),
     Cube,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Level {
     Base,
     Explicit,
@@ -38,7 +38,7 @@ impl Level {
 
 /// Finds a place in a surface. It takes the layer and three coordinates, and gives the address of the bytes,
 /// or zero if they are to be skipped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SurfacePlace {
     pub bytes: u8,
     /// Whether the first coordinate counts in units of `bytes`, and not in bytes.
@@ -46,7 +46,7 @@ pub struct SurfacePlace {
     pub outside: Outside,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Outside {
     Trap,
     Clamp,
@@ -54,7 +54,7 @@ pub enum Outside {
 }
 
 /// A question about a texture or surface object. It takes a mipmap level.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TextureQuery {
     Size(u8),
     ChannelType,

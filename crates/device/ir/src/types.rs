@@ -25,6 +25,7 @@ pub enum Rounding {
 }
 
 impl Width {
+    #[inline]
     pub const fn bits(self) -> u32 {
         match self {
             Self::Pred => 1,
@@ -35,6 +36,7 @@ impl Width {
         }
     }
 
+    #[inline]
     pub const fn bytes(self) -> u32 {
         self.bits().div_ceil(8)
     }
@@ -49,10 +51,12 @@ impl Width {
         }
     }
 
+    #[inline]
     pub const fn mask(self) -> u64 {
         u64::MAX >> (64 - self.bits())
     }
 
+    #[inline]
     pub const fn sign_bit(self) -> u64 {
         1 << (self.bits() - 1)
     }

@@ -25,6 +25,17 @@ pub fn verify_after(stage: &str, program: &Program) {
     }
 }
 
+/// As [`verify_after`], for a function that a pass has made of one of the program's.
+pub fn verify_function_after(stage: &str, function: &Function, program: &Program) {
+    let ops = |()| {
+        function.ops().try_for_each(|op| Verifier { program, function }.op(op).map_err(|it| format!("`{op}`: {it}")))
+    };
+    let verdict = || verify_names(function, program).and_then(|()| verify_control_flow(function)).and_then(ops);
+    if *IS_WANTED && let Err(problem) = verdict() {
+        panic!("the IR is malformed after {stage}: in {}: {problem}", function.name);
+    }
+}
+
 /// Gives the first rule that the program breaks, and where.
 pub fn verify(program: &Program) -> Verdict {
     let kernel = program.functions.first().ok_or("there is no kernel")?;
@@ -46,9 +57,9 @@ pub fn verify(program: &Program) -> Verdict {
         within(function, verify_control_flow(function))?;
         for op in function.ops() {
             let verdict = Verifier { program, function }.op(op).and_then(|()| match op.access() {
-                // A site remembers addresses that are good for one kind of access.
+                // A site remembers addresses in one space. It compares sizes as it runs, so a pass may mix those.
                 Some(access) => {
-                    let kind = (access.space, access.size(), op.effects().writes_memory);
+                    let kind = (access.space, op.effects().writes_memory);
                     require(*sites.entry(access.site).or_insert(kind) == kind, "its site has accesses of another kind")
                 }
                 None => Ok(()),
@@ -154,6 +165,13 @@ impl Verifier<'_> {
                 require(access.width >= if needs_word { Width::B32 } else { Width::B16 }, "it is too narrow")?;
                 self.access(access, 1).and_then(|()| all_fit(args, access.width)).and_then(|()| writes(access.width))
             }
+            Op::Check(check) => {
+                require(check.align.is_power_of_two() && check.bytes > 0, "it checks no aligned bytes")?;
+                let operands =
+                    [(check.base, check.base_width), (check.reach, Width::B64), (check.condition, Width::Pred)];
+                operands.into_iter().try_for_each(|(value, width)| self.fits(value, width))?;
+                self.check_results(check.dsts)
+            }
             Op::Fence { semantics: it, .. } => require(it.order.acquires() || it.order.releases(), "it orders nothing"),
             Op::Collective { kind, members, args, .. } => {
                 let width = match kind {
@@ -197,7 +215,12 @@ impl Verifier<'_> {
         let is_for_fences = access.semantics.order == Order::SequentiallyConsistent || access.proxy == Proxy::Alias;
         require(!is_for_fences, "only a fence can have that order or proxy")?;
         require(access.base_width >= Width::B32, "its address is too narrow")?;
+        access.guard.results().into_iter().try_for_each(|results| self.check_results(results))?;
         self.fits(access.base, access.base_width)
+    }
+
+    fn check_results(&self, [passed, delta]: [Reg; 2]) -> Verdict {
+        self.fits(Value::Reg(passed), Width::Pred).and_then(|()| self.fits(Value::Reg(delta), Width::B64))
     }
 
     fn call(&self, Call { callee, arguments, results }: &Call) -> Verdict {

@@ -27,3 +27,8 @@ pub fn of(space: Space) -> u64 {
 pub fn holding(address: u64) -> u64 {
     address / SIZE * SIZE
 }
+
+/// The window that a constant is meant for, if an index is yet to be added to it. It may lie a little below.
+pub fn nearest(constant: u64) -> u64 {
+    holding(constant.wrapping_add(SIZE / 2))
+}

@@ -35,21 +35,25 @@ impl Vectors {
         self == Self::Avx512
     }
 
+    /// Whether the host's own gathers are at least as fast as a load for each lane.
+    pub fn has_gathers(self) -> bool {
+        self != Self::Narrow && !*HAS_SLOW_GATHERS
+    }
+
     /// Without them, LLVM makes a branch for each element.
     pub fn has_masked_moves(self, width: Width) -> bool {
         self == Self::Avx512 || self == Self::Avx2 && width >= Width::B32
     }
 }
 
-/// AVX-VNNI came with the first of Intel's cores that Downfall does not affect.
-pub fn has_fast_gathers() -> bool {
+/// The microcode against Downfall makes them so on Intel's cores before those that have AVX-VNNI, and AMD's are before
+/// Zen 3, which brought VAES. A virtual machine takes long over the question.
+static HAS_SLOW_GATHERS: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
     #[cfg(target_arch = "x86_64")]
-    {
-        // A virtual machine takes long over the question.
-        static IS_INTEL: std::sync::LazyLock<bool> =
-            std::sync::LazyLock::new(|| std::arch::x86_64::__cpuid(0).ebx.to_le_bytes() == *b"Genu");
-        is_x86_feature_detected!("avxvnni") && *IS_INTEL
-    }
+    return match std::arch::x86_64::__cpuid(0).ebx.to_le_bytes() == *b"Genu" {
+        true => !is_x86_feature_detected!("avxvnni"),
+        false => !is_x86_feature_detected!("vaes"),
+    };
     #[cfg(not(target_arch = "x86_64"))]
-    false
-}
+    true
+});

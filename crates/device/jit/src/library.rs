@@ -1,17 +1,21 @@
 //! Turns LLVM IR into a loaded shared object, by way of clang and a cache on disk.
 
-use std::io::{self, BufRead, BufReader};
+use std::ffi::{CStr, c_char};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
-use std::{fs, slice};
+use std::sync::OnceLock;
 
 use ptxkit_toolchain::{Clang, DetachedBuild, DetachedError};
 
-use crate::emit::ENTRY_NAME;
-use crate::run::Entry;
+use crate::emit::{ENTRY_SYMBOL, MANIFEST_SYMBOL};
+use crate::manifest::{Header, Step};
+use crate::runtime::Entry;
 
 pub struct Library {
     pub entry: Entry,
+    pub header: Header,
+    /// The line of each step, and what has been made of it.
+    steps: Vec<(Box<str>, OnceLock<Step>)>,
     _library: libloading::Library,
 }
 
@@ -30,39 +34,55 @@ pub enum BuildError {
 fn host_flags() -> &'static [&'static str] {
     #[cfg(target_arch = "x86_64")]
     {
-        const FLAGS: [&str; 3] = [
+        const FLAGS: [&str; 7] = [
             "-march=native",
+            // The plan only asks for gathers where they are fast. LLVM would take them apart on all of AMD's cores.
+            "-Xclang",
+            "-target-feature",
+            "-Xclang",
+            "+fast-gather",
             // LLVM 19 swaps the operands of a masked comparison of halves, and leaves its condition as it was.
             "-mno-avx512fp16",
             // Intel's Skylake family decodes a jump slowly if it crosses such a boundary, and checks are many jumps.
             "-mbranches-within-32B-boundaries",
         ];
         // Later processors have these instructions.
-        if is_x86_feature_detected!("sha") { &FLAGS[..2] } else { &FLAGS }
+        if is_x86_feature_detected!("sha") { &FLAGS[..6] } else { &FLAGS }
     }
     // clang would have atomics call a library that generated code is not linked with.
     #[cfg(not(target_arch = "x86_64"))]
     &["-mcpu=native", "-mno-outline-atomics"]
 }
 
-/// The code is vector code already, and the front end has unrolled what gains by it.
-#[rustfmt::skip]
-const FLAGS: &[&str] = &[
-    "-x", "ir", "-O2", "-fno-vectorize", "-fno-slp-vectorize", "-fno-unroll-loops", "-w", "-fPIC", "-shared",
-    "-nostdlib", "-fuse-ld=lld",
-];
+const FLAGS: &[&str] = &["-x", "ir", "-w", "-fPIC", "-shared", "-nostdlib", "-fuse-ld=lld"];
 
-/// Part of the cache's key, so that versions of ptxkit whose entries differ in form do not take each other's for damaged.
-const ENTRY_FORMAT: &str = "a shared object, and then its cksum";
+/// How much clang is to do.
+#[derive(Clone, Copy)]
+pub enum Effort {
+    Quick,
+    Optimised,
+    /// For a kernel's scalar code, in which it also looks for vectors in straight code.
+    Vectorising,
+}
+
+impl Effort {
+    fn flags(self) -> &'static [&'static str] {
+        match self {
+            Self::Quick => &["-O0"],
+            Self::Optimised => &["-O2", "-fno-slp-vectorize"],
+            Self::Vectorising => &["-O2"],
+        }
+    }
+}
 
 /// The limit on clang's CPU time: many times what a compile takes. LLVM can loop for ever on unusual vector code.
 fn cpu_seconds_for(text: &str) -> usize {
     20 + text.len() / 25_000
 }
 
-/// The shared object that was made of `text`, if the cache has it.
-pub fn cached(text: &str) -> Option<PathBuf> {
-    let path = cache_path(text).ok().filter(|path| path.exists())?;
+/// The shared object with this key, if the cache has it.
+pub fn cached(key: blake3::Hash) -> Option<PathBuf> {
+    let path = cache_path(key).ok().filter(|path| path.exists())?;
     // Loading a damaged library would crash the program.
     if !DetachedBuild::is_intact(&path) {
         log::warn!("ignoring {}: the compiled kernel is damaged", path.display());
@@ -72,9 +92,9 @@ pub fn cached(text: &str) -> Option<PathBuf> {
 }
 
 /// Compiles `text` into the cache, where it arrives even if the program exits first.
-pub fn build(text: &str) -> Result<PathBuf, BuildError> {
-    let (mut clang, path) = (Clang::find()?.command(), cache_path(text)?);
-    clang.args(host_flags()).args(FLAGS).arg("-");
+pub fn build(key: blake3::Hash, text: &str, effort: Effort) -> Result<PathBuf, BuildError> {
+    let (mut clang, path) = (Clang::find()?.command(), cache_path(key)?);
+    clang.args(host_flags()).args(FLAGS).args(effort.flags()).arg("-");
     let build =
         DetachedBuild { name: "clang", command: &clang, input: text.as_bytes(), cpu_seconds: cpu_seconds_for(text) };
     build.make(&path).map_err(|error| match error {
@@ -89,28 +109,29 @@ impl Library {
     pub fn open(path: &Path) -> Result<Self, BuildError> {
         // SAFETY: the file is our own output, in a folder private to the user, and has no initialisers.
         let library = unsafe { libloading::Library::new(path) }?;
-        // SAFETY: `emit` defines the symbol with this type, and `Self` keeps the library loaded.
-        let entry = *unsafe { library.get::<Entry>(ENTRY_NAME.as_bytes()) }?;
-        Ok(Self { entry, _library: library })
+        // SAFETY: `emit` defines the first symbol as a pointer to the entry, and the second as a C string. `Self` keeps
+        // the library loaded.
+        let (entry, manifest) = unsafe {
+            let (entry, manifest) = (
+                library.get::<*const Entry>(ENTRY_SYMBOL.as_bytes())?,
+                library.get::<*const c_char>(MANIFEST_SYMBOL.as_bytes())?,
+            );
+            (**entry, CStr::from_ptr(*manifest).to_string_lossy())
+        };
+        let mut lines = manifest.lines();
+        let header = serde_json::from_str(lines.next().unwrap_or_default()).expect("the manifest is this version's");
+        let steps = lines.map(|line| (line.into(), OnceLock::new())).collect();
+        Ok(Self { entry, header, steps, _library: library })
+    }
+
+    #[inline]
+    pub fn step(&self, number: u32) -> &Step {
+        let (line, step) = &self.steps[number as usize];
+        step.get_or_init(|| serde_json::from_str(line).expect("the manifest is this version's"))
     }
 }
 
-/// The text says all that matters about the kernel and about ptxkit's version, and any clang gives it one meaning.
-fn cache_path(text: &str) -> Result<PathBuf, ptxkit_toolchain::Error> {
-    let mut hasher = blake3::Hasher::new_derive_key(ENTRY_FORMAT);
-    for part in [host_flags(), FLAGS, slice::from_ref(&CPU_IDENTITY.as_str()), &[text]].concat() {
-        hasher.update(part.as_bytes()).update(b"\0");
-    }
-    Ok(ptxkit_toolchain::cache_dir()?.join("kernels").join(format!("{}.so", &hasher.finalize().to_hex()[..32])))
+/// Any clang gives the code one meaning, so its version is no part of the key.
+fn cache_path(key: blake3::Hash) -> Result<PathBuf, ptxkit_toolchain::Error> {
+    Ok(ptxkit_toolchain::cache_dir()?.join("kernels").join(format!("{}.so", &key.to_hex()[..32])))
 }
-
-/// Keeps unlike machines that share a cache from running each other's code.
-static CPU_IDENTITY: LazyLock<String> = LazyLock::new(|| {
-    let Ok(file) = fs::File::open("/proc/cpuinfo") else {
-        return format!("unknown to process {} at {:?}", std::process::id(), std::time::SystemTime::now());
-    };
-    let first_processor = BufReader::new(file).lines().map_while(Result::ok).take_while(|line| !line.is_empty());
-    first_processor
-        .filter(|line| ["model", "flags", "Features", "CPU part"].iter().any(|key| line.starts_with(key)))
-        .collect()
-});

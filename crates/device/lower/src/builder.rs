@@ -272,7 +272,7 @@ impl Builder {
         let unwritten = &ptxkit_ir::live_in(&self.function)[BasicBlockId::ENTRY];
         self.function.zeroed =
             unwritten.ones().map(Reg::new).filter(|reg| !self.function.parameters.contains(reg)).collect();
-        self.function.waiting_latches = ptxkit_ir::waiting_latches(&self.function);
+        self.function.waiting_latches = ptxkit_ir::waiting_latches(&self.function, |_| true);
         Ok(self.function)
     }
 }

@@ -276,6 +276,7 @@ impl<'a> Lowerer<'a, '_> {
             is_async: false,
             is_widened: false,
             is_probe: false,
+            guard: ptxkit_ir::Guard::None,
             width,
             count,
             base,

@@ -1,10 +1,11 @@
 //! Rewrites a program for one launch, so that an interpreter has fewer instructions to run and fewer registers to touch.
 
 use ptxkit_ir::{
-    BasicBlock, BasicBlockId, Function, IdVec, IntOp, Op, Operation, Program, Reg, Terminator, Value, Width,
+    BasicBlock, BasicBlockId, Function, Id, IdVec, IntOp, Op, Operation, Program, Reg, Terminator, Value, Width,
 };
 
 use crate::simplify::{fold_constants, remove_dead_code};
+use crate::ssa::repeated_at_resume;
 
 /// How many sums [`fold_offsets`] keeps in mind.
 const RECENT_SUMS: usize = 8;
@@ -13,8 +14,18 @@ const RECENT_SUMS: usize = 8;
 pub fn specialise(program: &Program, known: impl Fn(&Op) -> Option<u64>) -> Program {
     let mut program = program.clone();
     for function in program.functions.iter_mut() {
-        fold(function, &known);
+        // Compiled code that takes over at a loop knows no launch, so it reads the constants that it cannot compute.
+        let ((is_repeated, _), mentions) = (repeated_at_resume(function), local_mentions(function));
+        fold_constants(function, &known);
+        let constants = function.ops().filter(|op| matches!(op, Op::Compute { .. }) && op.reads().next().is_none());
+        let is_handed_over = |reg: &Reg| !is_repeated[reg.index()] && mentions[*reg].is_none();
+        let (kept, count) =
+            (Vec::from_iter(constants.flat_map(Op::writes).copied().filter(is_handed_over)), function.results.len());
+        function.results.extend(kept);
+        function.blocks.iter_mut().for_each(fold_offsets);
+        remove_dead_code(function);
         reuse_registers(function, []);
+        function.results.truncate(count);
     }
     ptxkit_ir::verify_after("specialising", &program);
     program

@@ -3,18 +3,19 @@
 //! So they can share memory with plain accesses. Each block runs on either engine, and both can suspend it.
 
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
-use std::time::Instant;
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
 
 use ptxkit_interpret::{Interpreter, Threads};
-use ptxkit_ir::{Function, Instruction, Program};
-use ptxkit_jit::{Compiled, Ending, Runner};
+use ptxkit_ir::{Function, Program};
+use ptxkit_jit::GridRunner;
 use ptxkit_warp::{Grid, Progress, ThreadBlock};
 
 use crate::module::Kernel;
 use crate::report::{Report, warn_of_overrun};
+use crate::takeover::Takeover;
+use crate::tiers::{Choice, Variant};
 use crate::tool::{Halt, LaunchObserver};
-use crate::variant::Variant;
 
 /// Lowering refuses a kernel that asks for more.
 pub const BLOCKS_PER_CLUSTER: u64 = 1;
@@ -22,15 +23,15 @@ pub const BLOCKS_PER_CLUSTER: u64 = 1;
 /// Specialising an instruction takes as long as it saves when this many warps run it.
 const WARPS_TO_SPECIALISE: u64 = 16;
 
-/// How often one turn resumes compiled code. The warps that spin may be waiting only for others of their own block.
-const RESUMES_PER_TURN: u32 = 4;
+/// A block that has been interpreted for this long is worth compiled code that can take it over where it stands.
+const LONG_BLOCK: Duration = Duration::from_millis(4);
 
 /// The forms in which a launch has its kernel. All its cores share them.
 pub struct Code<'a> {
     pub kernel: &'a Kernel,
     pub program: &'a Program,
     /// `None` if the JIT is not to be used.
-    pub variant: Option<&'a Arc<Variant>>,
+    pub variant: Option<&'a Variant>,
     /// The program with this launch's parameters folded in, if that pays. It is made on first use.
     pub specialised: &'a OnceLock<Option<Program>>,
 }
@@ -40,6 +41,8 @@ pub struct Core<'a> {
     pub grid: &'a Grid<'a>,
     pub code: Code<'a>,
     pub observer: Option<Box<dyn LaunchObserver + 'a>>,
+    /// The compiled code for its present batch.
+    pub choice: Option<Choice<'a>>,
     pub report: Report,
 }
 
@@ -53,17 +56,18 @@ struct Resident<'a> {
     number: u64,
     memory: ThreadBlock<'a>,
     interpreter: Interpreter<'a>,
-    runner: Option<Runner<'a>>,
+    /// For each unit that has run whole blocks here.
+    runners: Vec<GridRunner<'a>>,
+    takeover: Option<Takeover<'a>>,
     /// `None` once the block has finished.
-    tier: Option<Tier<'a>>,
+    running: Option<Running<'a>>,
 }
 
 #[derive(Clone, Copy)]
-enum Tier<'a> {
-    Interpreted,
-    Compiled(&'a Compiled),
-    /// It began in compiled code, and the interpreter has taken over.
-    Deoptimised,
+struct Running<'a> {
+    /// The code that it has started in, unless that was the interpreter.
+    choice: Option<Choice<'a>>,
+    time: Duration,
 }
 
 impl<'a> Cluster<'a> {
@@ -76,14 +80,15 @@ impl<'a> Cluster<'a> {
                 number: 0,
                 memory: ThreadBlock::new(core.grid, multiprocessor).ok_or(Halt::OutOfMemory)?,
                 interpreter: Interpreter::new(core.code.program),
-                runner: None,
-                tier: None,
+                runners: Vec::new(),
+                takeover: core.code.variant.map(Takeover::new),
+                running: None,
             });
         }
         Ok(Self { blocks })
     }
 
-    /// Takes the first of `batch`, and gives it a turn. Compiled code goes on to take more for as long as they finish.
+    /// Takes the first of `batch`, and gives it a turn. Code that never waits takes them all.
     pub fn start(&mut self, core: &mut Core<'a>, batch: &mut Range<u64>) -> Result<Progress, Halt> {
         let cluster = core.observer.as_mut().map_or(batch.start, |observer| observer.cluster_at(batch.start));
         let length = if self.blocks.len() == 1 { batch.end - batch.start } else { 1 };
@@ -115,109 +120,98 @@ impl<'a> Cluster<'a> {
 impl<'a> Resident<'a> {
     /// Tells how many of `numbers` it has started, and how the last has fared.
     fn start(&mut self, core: &mut Core<'a>, numbers: Range<u64>) -> Result<(u64, Progress), Halt> {
+        let Code { program, specialised, variant, .. } = core.code;
         // Compiled code takes over between two blocks, as soon as there is some.
-        if let Some(compiled) = core.code.variant.and_then(|variant| variant.compiled()) {
-            let runner = match &mut self.runner {
-                Some(runner) => runner,
-                none => none.insert(Runner::new(compiled).ok_or(Halt::OutOfMemory)?),
-            };
-            let (finished, ending) = runner.run(&mut self.memory, numbers.clone())?;
-            core.report.compiled += finished;
-            if ending == Ending::Finished {
-                return Ok((finished, Progress::Finished));
-            }
-            (self.number, self.tier) = (numbers.start + finished, Some(Tier::Compiled(compiled)));
-            return self.run_compiled(core, compiled, ending).map(|progress| (finished + 1, progress));
+        let choice = core.choice.or_else(|| variant?.choose());
+        if let Some(choice) = choice.filter(|choice| choice.compiled.runs_grids()) {
+            return self.run_blocks(core, choice, numbers).map(|count| (count, Progress::Finished));
         }
-        let Code { program, specialised, .. } = core.code;
-        let program = match &mut core.observer {
+        (self.number, self.running) = (numbers.start, Some(Running { choice, time: Duration::ZERO }));
+        self.memory.start(self.number, program.site_count);
+        match &mut core.observer {
             Some(observer) => {
                 observer.block_started(self.slot, numbers.start);
-                program
+                self.interpreter.start(program, &self.memory);
             }
-            None => specialised.get_or_init(|| specialise(program, core.grid)).as_ref().unwrap_or(program),
+            None if choice.is_some() => self.interpreter.start_compiled(program, &self.memory),
+            None => {
+                let program = specialised.get_or_init(|| specialise(program, core.grid)).as_ref().unwrap_or(program);
+                self.interpreter.start(program, &self.memory);
+                self.interpreter.offers = variant.is_some_and(Variant::enters_late);
+            }
+        }
+        self.resume(core).map(|progress| (1, progress))
+    }
+
+    fn run_blocks(&mut self, core: &mut Core<'a>, choice: Choice<'a>, numbers: Range<u64>) -> Result<u64, Halt> {
+        let index = match self.runners.iter_mut().position(|runner| runner.is_for(choice.compiled)) {
+            Some(index) => index,
+            None => {
+                self.runners.push(GridRunner::new(choice.compiled, &mut self.memory).ok_or(Halt::OutOfMemory)?);
+                self.runners.len() - 1
+            }
         };
-        (self.number, self.tier) = (numbers.start, Some(Tier::Interpreted));
-        self.memory.start(self.number, program.site_count);
-        self.interpreter.start(program, &self.memory);
-        self.interpret(core).map(|progress| (1, progress))
-    }
-
-    fn resume(&mut self, core: &mut Core<'a>) -> Result<Progress, Halt> {
-        match self.tier {
-            None => Ok(Progress::Finished),
-            Some(Tier::Compiled(compiled)) => self.run_compiled(core, compiled, Ending::Suspended),
-            Some(Tier::Interpreted | Tier::Deoptimised) => self.interpret(core),
-        }
-    }
-
-    /// Goes on from the way in which compiled code last left the block.
-    fn run_compiled(
-        &mut self,
-        core: &mut Core<'a>,
-        compiled: &'a Compiled,
-        mut ending: Ending,
-    ) -> Result<Progress, Halt> {
-        let runner = self.runner.as_mut().expect("a compiled block has a runner");
-        for _ in 0..RESUMES_PER_TURN {
-            if ending == Ending::Suspended {
-                ending = runner.resume(&mut self.memory)?;
-            }
-        }
-        match ending {
-            Ending::Finished => Ok(self.finish(core)),
-            Ending::Suspended => Ok(Progress::Stalled),
-            Ending::Deoptimised => {
-                self.interpreter.clear(compiled.program(), &self.memory);
-                for warp in runner.stopped_warps() {
-                    warp.restore(self.interpreter.restore_warp(&self.memory, warp.index, warp.places())?);
-                }
-                self.tier = Some(Tier::Deoptimised);
-                self.interpret(core)
-            }
-        }
+        let (start, count) = (choice.is_timed.then(Instant::now), numbers.end - numbers.start);
+        self.runners[index].run(&mut self.memory, numbers)?;
+        core.code
+            .variant
+            .zip(start)
+            .into_iter()
+            .for_each(|(variant, start)| variant.count_compiled(choice, count, start.elapsed()));
+        core.report.compiled += count;
+        Ok(count)
     }
 
     /// Runs the block until it finishes or waits. Under an observer, it also ends the turn of one that is busy.
-    fn interpret(&mut self, core: &mut Core<'a>) -> Result<Progress, Halt> {
+    fn resume(&mut self, core: &mut Core<'a>) -> Result<Progress, Halt> {
+        let Some(running) = &mut self.running else { return Ok(Progress::Finished) };
         let progress = loop {
             if let Some(observer) = &mut core.observer {
                 break observer.turn(self.slot, &mut self.interpreter, &mut self.memory)?;
             }
-            let start = Instant::now();
-            let progress = self.interpreter.resume(&mut self.memory)?;
-            let uncompiled = core.code.variant.filter(|variant| variant.compiled().is_none());
-            if let Some(variant) = uncompiled.filter(|_| progress != Progress::Asleep) {
-                variant.count_interpreted(start.elapsed());
+            let start = core
+                .code
+                .variant
+                .filter(|_| running.choice.is_none_or(|it| it.is_timed))
+                .map(|it| (it, Instant::now()));
+            let progress = self.interpreter.resume(&mut self.memory, self.takeover.as_mut().map(|it| it as _))?;
+            if let Some((variant, time)) =
+                start.filter(|_| progress != Progress::Asleep).map(|(it, start)| (it, start.elapsed()))
+            {
+                running.time += time;
+                match running.choice {
+                    Some(choice) => variant.count_compiled(choice, 1, time),
+                    // A lone block that is taken over needs no code for the kernel's start, until it is launched again.
+                    None if running.time >= LONG_BLOCK && core.grid.block_count() == 1
+                        || core.grid.threads_per_block() == 1 && progress != Progress::Finished => {}
+                    None => variant.count_interpreted(time),
+                }
+                self.interpreter.offers |= running.time >= LONG_BLOCK || core.grid.threads_per_block() == 1;
             }
             if progress != Progress::Busy {
                 break progress;
             }
         };
-        Ok(if progress == Progress::Finished { self.finish(core) } else { progress })
+        if let Some(Running { choice, .. }) = self.running.take_if(|_| progress == Progress::Finished) {
+            *match choice {
+                _ if self.interpreter.has_deoptimised => &mut core.report.deoptimised,
+                Some(_) => &mut core.report.compiled,
+                None => &mut core.report.interpreted,
+            } += 1;
+        }
+        Ok(progress)
     }
 
     fn warn_of_overruns(&mut self, core: &Core<'a>) {
         for overrun in self.memory.take_overruns() {
-            // The JIT's inlining gives its copies sites of their own.
-            let compiled = core.code.variant.and_then(|variant| variant.compiled()).map(Compiled::program);
-            let functions = [core.code.program].into_iter().chain(compiled).flat_map(|it| it.functions.iter());
-            let mut instructions = functions.flat_map(|it| it.blocks.iter()).flat_map(|it| &it.instructions);
-            let is_at_site = |it: &&Instruction| it.op.access().is_some_and(|access| access.site == overrun.site);
+            let mut instructions =
+                core.code.program.functions.iter().flat_map(|it| it.blocks.iter()).flat_map(|it| &it.instructions);
+            let is_at_site =
+                |it: &&ptxkit_ir::Instruction| it.op.access().is_some_and(|access| access.site == overrun.site);
             if let Some(origin) = overrun.origin.or_else(|| Some(instructions.find(is_at_site)?.origin)) {
                 warn_of_overrun(core.code.kernel, origin, &overrun.access, core.grid);
             }
         }
-    }
-
-    fn finish(&mut self, core: &mut Core<'a>) -> Progress {
-        match self.tier.take() {
-            Some(Tier::Interpreted) => core.report.interpreted += 1,
-            Some(Tier::Compiled(_)) => core.report.compiled += 1,
-            Some(Tier::Deoptimised) => core.report.deoptimised += 1,
-            None => {}
-        }
-        Progress::Finished
     }
 }
 

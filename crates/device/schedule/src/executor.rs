@@ -11,7 +11,6 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use ptxkit_ir::Program;
-use ptxkit_jit::Vectors;
 use ptxkit_warp::{Grid, Limits};
 
 use crate::cluster::{BLOCKS_PER_CLUSTER, Code, Core};
@@ -19,8 +18,8 @@ use crate::dispenser::Dispenser;
 use crate::float_mode::DefaultFloatMode;
 use crate::scheduler::{Pace, Scheduler, nap};
 use crate::thread_pool::{Posting, ThreadPool, Work};
+use crate::tiers::{Tuning, Variant};
 use crate::tool::{LaunchObserver, Team};
-use crate::variant::Variant;
 use crate::{Engine, Kernel, Launch, LaunchError, Report};
 
 /// How long a launch that polls holds its thread to wait for the other cores, before it is suspended.
@@ -34,7 +33,7 @@ type Outcome = Result<Report, LaunchError>;
 /// Several threads may run launches at once.
 pub struct Executor {
     engine: Engine,
-    vectors: Vectors,
+    tuning: Tuning,
     cores: u32,
     pool: Arc<ThreadPool>,
     launches: AtomicU64,
@@ -70,13 +69,12 @@ struct Shared {
 
 impl Executor {
     pub fn new(engine: Engine) -> Self {
-        Self::with_vectors(engine, Vectors::of_host())
+        Self::with_tuning(engine, Tuning::of_host())
     }
 
-    /// The JIT writes its code as for a host with these.
-    pub fn with_vectors(engine: Engine, vectors: Vectors) -> Self {
+    pub fn with_tuning(engine: Engine, tuning: Tuning) -> Self {
         let cores = std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32);
-        Self { engine, vectors, cores, pool: Arc::new(ThreadPool::new(cores - 1)), launches: AtomicU64::new(0) }
+        Self { engine, tuning, cores, pool: Arc::new(ThreadPool::new(cores - 1)), launches: AtomicU64::new(0) }
     }
 
     /// The cores that the process may use, which are the device's multiprocessors.
@@ -99,7 +97,7 @@ impl Executor {
             launch,
         });
         let nap = Rc::default();
-        let coroutine = shared.lead((self.engine, self.vectors), Arc::clone(&self.pool), Rc::clone(&nap));
+        let coroutine = shared.lead((self.engine, self.tuning), Arc::clone(&self.pool), Rc::clone(&nap));
         Running { coroutine: Box::pin(coroutine), nap }
     }
 }
@@ -127,7 +125,7 @@ impl Running {
 
 impl Shared {
     /// What the thread that started the launch does: its own share, and then to wait for the other cores.
-    async fn lead(self: Arc<Self>, jit: (Engine, Vectors), pool: Arc<ThreadPool>, nap: Rc<Cell<Duration>>) -> Outcome {
+    async fn lead(self: Arc<Self>, jit: (Engine, Tuning), pool: Arc<ThreadPool>, nap: Rc<Cell<Duration>>) -> Outcome {
         let (launch, kernel, grid) = (&self.launch, &self.launch.kernel, self.grid());
         if launch.parameters.len() < kernel.info().parameter_bytes as usize {
             let name = kernel.readable_name();
@@ -203,9 +201,13 @@ impl Shared {
 
     fn core<'a>(&'a self, grid: &'a Grid<'a>, observer: Option<Box<dyn LaunchObserver + 'a>>) -> Core<'a> {
         let program = self.launch.kernel.program();
-        let code =
-            Code { kernel: &self.launch.kernel, program, variant: self.variant.get(), specialised: &self.specialised };
-        Core { grid, code, observer, report: Report::default() }
+        let code = Code {
+            kernel: &self.launch.kernel,
+            program,
+            variant: self.variant.get().map(Arc::as_ref),
+            specialised: &self.specialised,
+        };
+        Core { grid, code, observer, choice: None, report: Report::default() }
     }
 
     fn grid(&self) -> Grid<'_> {
@@ -247,22 +249,19 @@ impl Work for Shared {
 }
 
 /// The compiled form that a launch is to use, now or once it is ready. `None` if it is only to be interpreted.
-fn choose_variant(launch: &Launch, (engine, vectors): (Engine, Vectors)) -> Result<Option<Arc<Variant>>, LaunchError> {
-    // One thread that runs once is a whole program. Even looking for its code in the cache would delay its start.
-    let is_first = !launch.kernel.was_launched.swap(true, Ordering::Relaxed);
-    let wants_jit = match engine {
-        Engine::Interpreter => false,
-        Engine::Auto => !is_first || [launch.grid, launch.block] != [[1; 3]; 2],
-        Engine::Jit => true,
-    };
-    let variant = wants_jit.then(|| launch.kernel.variant(launch.block, vectors));
-    if let (Some(variant), Engine::Jit) = (&variant, engine) {
-        let name = || launch.kernel.readable_name();
+fn choose_variant(launch: &Launch, (engine, tuning): (Engine, Tuning)) -> Result<Option<Arc<Variant>>, LaunchError> {
+    if engine == Engine::Interpreter {
+        return Ok(None);
+    }
+    let (variant, name) = (launch.kernel.variant(launch.block, tuning), || launch.kernel.readable_name());
+    if engine == Engine::Jit {
         variant
             .compile()
             .map_err(|error| LaunchError::Internal(format!("the JIT cannot compile kernel {}: {error}", name())))?;
+    } else {
+        variant.seek();
     }
-    Ok(variant)
+    Ok(Some(variant))
 }
 
 /// Returns from [`Running::resume`] once.

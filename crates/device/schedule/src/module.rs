@@ -1,11 +1,11 @@
 //! A loaded module: its variables in memory, and its kernels lowered on demand.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::Mutex;
 use ptxkit_ir::{Callee, Function, IdVec, KernelInfo, Op, Program, SystemCall, VariableId, window};
-use ptxkit_jit::Vectors;
+use ptxkit_jit::Compiler;
 use ptxkit_lower::{RedZones, Symbols};
 use ptxkit_memory::{Kind, MemoryTable, Owner, Range};
 use ptxkit_ptx::ast::StateSpace;
@@ -15,10 +15,10 @@ use rustc_hash::FxHashMap;
 use crate::float_mode::DefaultFloatMode;
 use crate::forecast::Forecast;
 use crate::source::{LoadError, Source};
+use crate::tiers::{Tuning, Variant};
 use crate::tool::{Attachment, Tool};
-use crate::variant::Variant;
 
-type BlockSizeAndVectors = ([u32; 3], Vectors);
+type BlockSizeAndTuning = ([u32; 3], Tuning);
 
 /// A loaded module. Its variables are freed once it and its kernels have been dropped.
 pub struct Module {
@@ -28,15 +28,15 @@ pub struct Module {
 
 pub struct Kernel {
     pub(crate) image: Arc<Image>,
-    program: Program,
+    /// It has the program.
+    compiler: Arc<Compiler>,
     attachment: Option<Attachment>,
     pub forecast: Forecast,
     /// Whether a block could wait for another.
     pub(crate) polls: bool,
-    pub(crate) was_launched: AtomicBool,
     /// Those of its system calls that the driver has to prepare for.
     system_calls: Vec<SystemCall>,
-    variants: Mutex<FxHashMap<BlockSizeAndVectors, Arc<Variant>>>,
+    variants: Mutex<FxHashMap<BlockSizeAndTuning, Arc<Variant>>>,
 }
 
 /// What a module's kernels share.
@@ -123,15 +123,14 @@ impl Module {
         };
         let system_calls =
             [SystemCall::Malloc, SystemCall::Vprintf, SystemCall::Launch].into_iter().filter(makes).collect();
-        let (was_launched, variants) = Default::default();
+        let variants = Mutex::default();
         let kernel = Arc::new(Kernel {
             image: Arc::clone(&self.image),
-            program,
+            compiler: Compiler::new(Arc::new(program)),
             attachment,
             forecast: Forecast::default(),
             polls,
             system_calls,
-            was_launched,
             variants,
         });
         // Threads lower side by side, and for one kernel the first to finish wins.
@@ -141,11 +140,11 @@ impl Module {
 
 impl Kernel {
     pub fn name(&self) -> &str {
-        &self.program.kernel().name
+        &self.program().kernel().name
     }
 
     pub fn info(&self) -> &KernelInfo {
-        &self.program.info
+        &self.program().info
     }
 
     pub fn uses_heap(&self) -> bool {
@@ -161,7 +160,7 @@ impl Kernel {
     }
 
     pub fn program(&self) -> &Program {
-        &self.program
+        self.compiler.program()
     }
 
     /// What [`Tool::kernel_lowered`] gave, if it is of this type.
@@ -178,9 +177,9 @@ impl Kernel {
         self.image.tool
     }
 
-    pub(crate) fn variant(&self, block_size: [u32; 3], vectors: Vectors) -> Arc<Variant> {
-        let new = || Arc::new(Variant::new(&self.program, &self.readable_name(), block_size, vectors));
-        Arc::clone(self.variants.lock().entry((block_size, vectors)).or_insert_with(new))
+    pub(crate) fn variant(&self, block_size: [u32; 3], tuning: Tuning) -> Arc<Variant> {
+        let new = || Arc::new(Variant::new(&self.compiler, &self.readable_name(), block_size, tuning));
+        Arc::clone(self.variants.lock().entry((block_size, tuning)).or_insert_with(new))
     }
 
     /// The name as the programmer wrote it.

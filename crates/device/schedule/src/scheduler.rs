@@ -12,6 +12,7 @@ use ptxkit_warp::Progress;
 use crate::cluster::{BLOCKS_PER_CLUSTER, Cluster, Core};
 use crate::dispenser::Dispenser;
 use crate::report::Report;
+use crate::tiers::Variant;
 use crate::tool::{Halt, Round, Verdict};
 
 /// How many blocks a core keeps going at once, should they wait for each other.
@@ -94,7 +95,9 @@ impl<'a> Scheduler<'a> {
             return false;
         }
         if self.batch.is_empty() {
-            self.batch = self.dispenser.take();
+            self.core.choice = self.core.code.variant.and_then(Variant::choose);
+            let whole = self.core.choice.filter(|choice| choice.compiled.runs_grids());
+            self.batch = self.dispenser.take(whole.map(|choice| choice.compiled.granule(self.core.grid.size[0])));
         }
         !self.batch.is_empty()
     }

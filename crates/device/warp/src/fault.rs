@@ -10,7 +10,7 @@ pub struct Fault {
     pub block: [u32; 3],
     pub thread: [u32; 3],
     pub origin: OriginId,
-    /// The calls under way, innermost first. Compiled code has inlined them, and leaves this empty.
+    /// The calls under way, innermost first. It lacks those that the JIT has inlined.
     pub callers: Vec<OriginId>,
 }
 

@@ -39,5 +39,5 @@ pub use single::SingleAccess;
 pub use span::Span;
 pub use step::{Active, Decoder, Step};
 pub use thread_block::ThreadBlock;
-pub use translate::{Overrun, Remembered, SiteKey};
+pub use translate::{JUNK, Overrun, SHARED_MARGIN};
 pub use vectors::{HOST_VECTOR_BITS, in_widest_vectors};

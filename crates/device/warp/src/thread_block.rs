@@ -1,25 +1,23 @@
 //! A running block, and the instructions that its warps can carry out alone.
 
-use std::sync::atomic::{Ordering, fence};
+use std::sync::atomic::{AtomicU64, Ordering, fence};
 
-use ptxkit_ir::{Callee, Id, Instruction, Op, OriginId, SiteId, Special, Width};
+use ptxkit_ir::{Callee, Id, Instruction, Intent, Op, OriginId, Special, Width};
 
 use crate::access::with_cell;
 use crate::copies::PendingCopies;
 use crate::grid::coordinates;
 use crate::nested::LastErrors;
 use crate::texture::TextureWorkspace;
-use crate::translate::AddressSpaces;
-use crate::{
-    Cause, Fault, Grid, LaneMask, Lanes, Overrun, Remembered, SiteKey, WARP_SIZE, collective, compute,
-    in_widest_vectors,
-};
+use crate::translate::{AddressSpaces, Request};
+use crate::{Cause, Fault, Grid, LaneMask, Lanes, Overrun, WARP_SIZE, collective, compute, in_widest_vectors};
 
 /// The memory of a running thread block. It serves one block of the grid after another.
 pub struct ThreadBlock<'a> {
     pub grid: &'a Grid<'a>,
     pub index: [u32; 3],
     multiprocessor: u32,
+    identity: u64,
     pub(crate) spaces: AddressSpaces<'a>,
     pub(crate) copies: PendingCopies,
     pub(crate) last_errors: LastErrors,
@@ -29,6 +27,8 @@ pub struct ThreadBlock<'a> {
     thread_indices: Vec<[Lanes; 3]>,
 }
 
+static MADE: AtomicU64 = AtomicU64::new(0);
+
 impl<'a> ThreadBlock<'a> {
     /// `None` if the host has no memory for it.
     pub fn new(grid: &'a Grid<'a>, multiprocessor: u32) -> Option<Self> {
@@ -36,12 +36,19 @@ impl<'a> ThreadBlock<'a> {
             grid,
             index: [0; 3],
             multiprocessor,
+            identity: MADE.fetch_add(1, Ordering::Relaxed),
             spaces: AddressSpaces::new(grid)?,
             copies: PendingCopies::default(),
             last_errors: LastErrors::default(),
             texture_workspace: None,
             thread_indices: Vec::new(),
         })
+    }
+
+    /// A number that no other has had, by which whoever keeps its addresses can tell that they are still its own.
+    #[inline]
+    pub fn identity(&self) -> u64 {
+        self.identity
     }
 
     /// Becomes the block with this number, ready for a program with this many memory instructions.
@@ -57,13 +64,20 @@ impl<'a> ThreadBlock<'a> {
         self.spaces.host_addresses()
     }
 
-    /// The range that each site last touched, for code that makes these `accesses` and reads the table itself.
-    ///
-    /// A site forgets what it remembered for another kind of access. The table stays in place until the next
-    /// [`Self::start`].
-    #[inline]
-    pub fn remembered(&mut self, accesses: &[(SiteId, SiteKey)]) -> *const Remembered {
-        self.spaces.remembered(accesses)
+    /// Where one thread's access finds its bytes on the host. They stay there until this is next called or executes.
+    pub fn locate(
+        &mut self,
+        instruction: &Instruction,
+        warp: u32,
+        lane: usize,
+        address: u64,
+    ) -> Result<u64, Box<Fault>> {
+        let (access, intent) = instruction.op.access().zip(instruction.op.intent()).expect("it is an access");
+        let request = Request { is_atomic: intent == Intent::Update, ..Request::of(access, intent != Intent::Read) };
+        let earlier_overruns = self.spaces.overruns.len();
+        let host = self.spaces.translate_single(access.site, request, warp * WARP_SIZE as u32 + lane as u32, address);
+        self.spaces.overruns[earlier_overruns..].iter_mut().for_each(|it| it.origin = Some(instruction.origin));
+        host.map_err(|cause| self.fault(*cause, warp, lane, instruction.origin))
     }
 
     /// Carries out an instruction for the `active` lanes. A collective finds all its members among them.
@@ -134,6 +148,10 @@ impl<'a> ThreadBlock<'a> {
                 Callee::System(function) => self.system_call(function, call, warp, active, registers),
                 _ => unreachable!("a call needs a scheduler"),
             },
+            Op::Check(check) => {
+                check.dsts.iter().for_each(|dst| registers[dst.index()].assign(active, &Lanes::splat(0)));
+                Ok(())
+            }
             Op::Fence { .. } => {
                 fence(Ordering::SeqCst);
                 Ok(())
@@ -179,7 +197,9 @@ impl<'a> ThreadBlock<'a> {
             Special::Nanoseconds => nanoseconds_since_boot(),
             Special::Address(variable) => grid.variables[variable],
             Special::DynamicSharedAddress => unreachable!("lowering has made it a constant"),
-            Special::FrameAddress | Special::StackTop => unreachable!("{special:?} needs a scheduler"),
+            Special::FrameAddress | Special::FramePart { .. } | Special::StackTop => {
+                unreachable!("{special:?} needs a scheduler")
+            }
         })
     }
 

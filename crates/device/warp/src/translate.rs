@@ -17,7 +17,9 @@ pub struct AddressSpaces<'a> {
     grid: &'a Grid<'a>,
     /// The grid's, a load nearer.
     memory: &'a MemoryTable,
-    shared: Storage,
+    _shared: Storage,
+    /// The host address of shared memory, after its first margin.
+    shared_start: u64,
     stacks: Storage,
     parameters: Storage,
     /// How many stacks there are.
@@ -40,16 +42,16 @@ pub struct Overrun {
     pub access: BadAccess,
 }
 
+/// The bytes on each side of shared memory that belong to nothing. Compiled code reads and rewrites them for idle lanes.
+pub const SHARED_MARGIN: u32 = 4096;
+
 /// What shared memory and stacks start with. As an integer or a float of any width it is far from zero.
-const JUNK: u8 = 0x7f;
+pub const JUNK: u8 = 0x7f;
 /// How much of a stack's dynamic part gets it. To fill a large one would commit memory that is never used.
 const JUNK_IN_DYNAMIC_STACK: u32 = 1024;
 
 /// Addresses that are known to be good for one site: `count` aligned ones from `first`, the site's size apart.
-///
-/// Generated code reads this too.
 #[derive(Clone, Copy, Default)]
-#[repr(C)]
 pub struct Remembered {
     pub first: u64,
     /// `count` where all threads see the same bytes, and else 0.
@@ -148,20 +150,22 @@ impl Remembered {
 impl<'a> AddressSpaces<'a> {
     pub fn new(grid: &'a Grid<'a>) -> Option<Self> {
         let stack_bytes = grid.stack_bytes() as usize;
-        let mut shared = Storage::zeroed(grid.shared_bytes() as usize, 1)?;
+        let margin = if grid.shared_bytes() == 0 { 0 } else { SHARED_MARGIN as usize };
+        let mut shared = Storage::zeroed(grid.shared_bytes() as usize + 2 * margin, 1)?;
         let mut stacks = Storage::zeroed(stack_bytes * grid.threads_per_block() as usize, 1)?;
         // SAFETY: both are new, and nothing has their addresses yet.
         let (shared_bytes, all_stacks) = unsafe { (shared.bytes_mut(), stacks.bytes_mut()) };
         // A kernel with red zones is being checked, and its reads of unwritten bytes are reported.
         if grid.kernel.shared_padding == 0 {
-            shared_bytes.fill(JUNK);
+            shared_bytes[margin..][..grid.shared_bytes() as usize].fill(JUNK);
         }
         let filled = stack_bytes.min((grid.kernel.local_bytes + JUNK_IN_DYNAMIC_STACK) as usize);
         all_stacks.chunks_exact_mut(stack_bytes.max(1)).for_each(|stack| stack[..filled].fill(JUNK));
         Some(Self {
             grid,
             memory: grid.memory,
-            shared,
+            shared_start: shared.address() + margin as u64,
+            _shared: shared,
             stacks,
             overruns: Vec::new(),
             parameters: Storage::copy_of(grid.parameters)?,
@@ -184,24 +188,13 @@ impl<'a> AddressSpaces<'a> {
 
     #[inline]
     pub fn host_addresses(&self) -> [u64; 3] {
-        [&self.shared, &self.stacks, &self.parameters].map(Storage::address)
-    }
-
-    #[inline]
-    pub fn remembered(&mut self, accesses: &[(SiteId, SiteKey)]) -> *const Remembered {
-        for &(site, key) in accesses {
-            let known = &mut self.remembered[site.index()];
-            if known.key != key {
-                *known = Remembered { key, ..Remembered::default() };
-            }
-        }
-        self.remembered.as_mut_ptr()
+        [self.shared_start, self.stacks.address(), self.parameters.address()]
     }
 
     /// Whether a host address lies in the block's shared memory, which only this thread of the host touches.
     #[inline(always)]
     pub fn is_shared(&self, host_address: u64) -> bool {
-        host_address.wrapping_sub(self.shared.address()) < self.grid.shared_bytes().into()
+        host_address.wrapping_sub(self.shared_start) < self.grid.shared_bytes().into()
     }
 
     /// The host addresses of the active lanes. They stay good until the next call.
@@ -341,31 +334,31 @@ impl<'a> AddressSpaces<'a> {
         addresses: &Lanes,
     ) -> LaneResult<Lanes> {
         self.limit_retained();
-        let (mut host, mut has_missed) = (Lanes::default(), false);
+        let (mut host, mut has_missed, mut known) = (Lanes::default(), false, self.remembered[site.index()]);
         for lane in active.iter() {
             let address = addresses[lane];
-            if !self.remembered[site.index()].allows(address, request.key()) {
-                // The site remembers only the first new range, since the lanes are likely to be in one each.
-                if has_missed && let Some(found) = self.known_host_address(request, address) {
-                    host[lane] = found;
-                    continue;
-                }
-                self.remember(site, request, address).map_err(|cause| Box::new((lane, *cause)))?;
+            if !known.allows(address, request.key()) {
+                // The site remembers only the first new range, since the lanes are likely to be in several.
+                known = match has_missed.then(|| self.known_around(request, address)).flatten() {
+                    Some(found) => found,
+                    None => {
+                        self.remember(site, request, address).map_err(|cause| Box::new((lane, *cause)))?;
+                        self.remembered[site.index()]
+                    }
+                };
                 has_missed = true;
             }
-            host[lane] = self.remembered[site.index()].host_address(address, first_thread + lane as u32);
+            host[lane] = known.host_address(address, first_thread + lane as u32);
         }
         Ok(host)
     }
 
-    /// The host address of a legal access to global memory, if its extent is known.
+    /// The good addresses around a legal access to global memory, if its extent is known.
     #[inline(always)]
-    fn known_host_address(&self, request: Request, address: u64) -> Option<u64> {
+    fn known_around(&self, request: Request, address: u64) -> Option<Remembered> {
         let extent = self.known_extent(address).filter(|_| matches!(request.space, Space::Generic | Space::Global))?;
-        let is_legal = address & u64::from(request.size - 1) == 0
-            && u64::from(request.size) <= extent.size - (address - extent.start)
-            && (extent.is_writable || !request.writes);
-        is_legal.then_some(address.wrapping_add(extent.delta))
+        let known = Remembered::of(extent.span(), request.key());
+        (known.covers(address, request.size) && (extent.is_writable || !request.writes)).then_some(known)
     }
 
     /// The allocation that holds an address, if one step finds it.
@@ -478,13 +471,13 @@ impl<'a> AddressSpaces<'a> {
             (Space::Generic, window::PARAM) => (Space::Param, window::PARAM),
             _ => (space, 0),
         };
-        let (length, storage, thread_stride) = match space {
-            Space::Shared => (self.grid.shared_bytes().into(), &self.shared, 0),
-            Space::Local => (self.grid.stack_bytes().into(), &self.stacks, self.grid.stack_bytes()),
-            Space::Param => (self.grid.parameters.len() as u64, &self.parameters, 0),
+        let (length, host_start, thread_stride) = match space {
+            Space::Shared => (self.grid.shared_bytes().into(), self.shared_start, 0),
+            Space::Local => (self.grid.stack_bytes().into(), self.stacks.address(), self.grid.stack_bytes()),
+            Space::Param => (self.grid.parameters.len() as u64, self.parameters.address(), 0),
             Space::Generic | Space::Global => return None,
         };
-        let delta = storage.address().wrapping_sub(start);
+        let delta = host_start.wrapping_sub(start);
         Some((space, Span { start, length, delta, thread_stride, is_heap: false }, space != Space::Param))
     }
 

@@ -88,11 +88,6 @@ pub fn is_gcc_outlined_region(function: &str) -> bool {
     function.contains("$_omp_fn$")
 }
 
-/// Whether this is the function of GCC's OpenMP runtime that starts a region, which it calls through a pointer.
-pub fn is_gcc_openmp_entry(function: &str) -> bool {
-    function == "gomp_nvptx_main"
-}
-
 /// Whether a shared variable shows that GCC has the lanes of a warp run the same code on the same data.
 pub fn marks_gcc_uniform_simt(variable: &str) -> bool {
     variable == "__nvptx_uni"

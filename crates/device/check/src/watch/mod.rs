@@ -217,7 +217,7 @@ impl Observer for Watch<'_, '_> {
             Op::AsyncCommit => self.commit_copies(threads),
             Op::AsyncWait { newest_groups } => self.wait_for_copies(*newest_groups, threads),
             Op::Compute { .. } | Op::Special { .. } | Op::Collective { .. } | Op::Barrier { .. } => {}
-            Op::Alloca { .. } | Op::RestoreStack { .. } | Op::Sleep | Op::Trap => {}
+            Op::Check(_) | Op::Alloca { .. } | Op::RestoreStack { .. } | Op::Sleep | Op::Trap => {}
         }
         Ok(threads.lanes)
     }

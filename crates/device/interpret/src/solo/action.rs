@@ -20,6 +20,8 @@ pub type Action = Rc<dyn Fn(&mut [u64], &mut Thread<'_, '_>) -> Next>;
 #[derive(Clone, Copy)]
 pub enum Next {
     Block(BasicBlockId),
+    /// At the latch of a loop.
+    Head(BasicBlockId),
     /// At the latch of a loop that may be waiting.
     AfterTrip(BasicBlockId),
     /// At the instruction with this number in the function, which may be the scheduler's business.
@@ -104,9 +106,9 @@ pub fn decode(instruction: &Instruction, function: &Function, grid: &Grid<'_>, n
             let address = grid.variables[variable];
             assigning(dst, move |_| address, next)
         }
-        Op::Special { special: Special::FrameAddress, dst } => {
+        Op::Special { special, dst } if let Some(offset) = special.frame_offset() => {
             let register = function.registers.len() + FRAME_ADDRESS;
-            assigning(dst, move |registers| registers[register], next)
+            assigning(dst, move |registers| registers[register] + offset, next)
         }
         Op::Load { access, .. } | Op::Store { access, .. } if access.is_indivisible_vector() => {
             as_for_a_warp(instruction.clone(), next)

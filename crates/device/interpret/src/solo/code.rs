@@ -72,6 +72,7 @@ impl SoloFunction {
         mut first: u32,
         steps: &mut Vec<Step<'a>>,
     ) -> Next {
+        let start = (block, first);
         while steps.len() < ENOUGH_STEPS {
             let code = &function.blocks[block];
             for (index, instruction) in (0..).zip(&code.instructions).skip(std::mem::take(&mut first) as usize) {
@@ -84,6 +85,10 @@ impl SoloFunction {
                 Terminator::Return => return Next::Return,
                 Terminator::Exit => return Next::Exit,
                 Terminator::Jump(head) if function.waiting_latches.contains(&block) => return Next::AfterTrip(head),
+                // Compiled code takes over at the head of a loop, so runs have to end there sooner or later.
+                Terminator::Jump(head) if head <= block && (start != (head, 0) || 3 * steps.len() >= ENOUGH_STEPS) => {
+                    return Next::Head(head);
+                }
                 Terminator::Jump(target) => (Step::Jump, target),
                 Terminator::Branch { condition, then, otherwise } => {
                     let (stays_if, other) = (then < otherwise, then.max(otherwise));

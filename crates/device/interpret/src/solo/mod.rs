@@ -57,7 +57,7 @@ impl Stepper<'_, '_, '_> {
         group.path.push(here);
         match outcome.map_err(|fault| group.trace(fault, self.program))? {
             None => {
-                warp.live = warp.live.without(group.lanes);
+                (warp.live, warp.solo) = (warp.live.without(group.lanes), Some(solo).filter(|_| warp.outer.is_some()));
                 return Ok(());
             }
             Some(State::AtBarrier) => {
@@ -90,11 +90,16 @@ impl Stepper<'_, '_, '_> {
                     here.go_to(block);
                     continue;
                 }
-                Next::AfterTrip(head) => {
+                next @ (Next::Head(head) | Next::AfterTrip(head)) => {
                     here.go_to(head);
-                    if thread.spin_budget.is_spent() {
+                    if matches!(next, Next::AfterTrip(_)) && thread.spin_budget.is_spent() {
                         return Ok(Some(State::Yielded));
                     }
+                    if self.offers && decoded.tick(program, here.function, Some(head)) {
+                        warp.offer = Some(Some(head));
+                        return Ok(Some(State::Ready));
+                    }
+                    continue;
                 }
                 Next::Instruction(number) => {
                     (here.block, here.index) = code.locate(number);
@@ -103,6 +108,10 @@ impl Stepper<'_, '_, '_> {
                         Op::Call(call) if instruction.op.enters_function() => {
                             let entry = solo.call(call, *here, program, &thread, instruction.origin)?;
                             group.path.push(std::mem::replace(here, entry));
+                            if self.offers && decoded.tick(program, entry.function, None) {
+                                warp.offer = Some(None);
+                                return Ok(Some(State::Ready));
+                            }
                         }
                         Op::Barrier { .. } => return Ok(Some(State::AtBarrier)),
                         op if op.effects().control == Control::Stack => {
@@ -113,7 +122,10 @@ impl Stepper<'_, '_, '_> {
                     }
                 }
                 Next::Return => {
-                    let Some(caller) = group.path.pop() else { return Ok(None) };
+                    let Some(caller) = group.path.pop() else {
+                        warp.has_returned = true;
+                        return Ok(None);
+                    };
                     *here = solo.return_to(caller, *here, program);
                 }
                 Next::Exit => return Ok(None),
@@ -139,7 +151,8 @@ impl Solo {
         let id = match call.callee {
             Callee::Direct(id) => id,
             Callee::Indirect(address) => {
-                frame::callable(program, self.read(address, caller), call).map_err(|why| thread.fault(why, origin))?
+                frame::callable(program, self.read(address, caller), call.arguments.len(), call.results.len())
+                    .map_err(|why| thread.fault(why, origin))?
             }
             Callee::System(_) => unreachable!("system calls run in place"),
         };

@@ -18,7 +18,8 @@
 //! ```
 //!
 //! A mnemonic is the op's name and then its fields, with dots between; `words.rs` lists them. A flag is its name or
-//! nothing. An access that is weak or generic does not say so. After `at` come `FILE:LINE:COLUMN` of the instruction
+//! nothing. An access that is weak or generic does not say so, and one that has a guard ends in `proven`, or in `if` or
+//! `passed` and the results of its check. After `at` come `FILE:LINE:COLUMN` of the instruction
 //! and of the calls that it was inlined at, where `?` is an unknown one. The text leaves out offsets in the PTX.
 
 mod parse;

@@ -5,9 +5,9 @@ use std::str::FromStr;
 
 use super::words::{Spelt, Words};
 use crate::{
-    Access, BarrierKind, BasicBlock, BasicBlockId, Call, Callee, Frame, Function, FunctionId, Id, Instruction,
-    Location, Op, Operation, Origin, Parameter, Program, Proxy, Reg, Semantics, SharedVariable, SiteId, SourcePosition,
-    Special, Terminator, Value, Width,
+    Access, BarrierKind, BasicBlock, BasicBlockId, Call, Callee, Check, Frame, Function, FunctionId, Guard, Id,
+    Instruction, Location, Op, Operation, Origin, Parameter, Program, Proxy, Reg, Semantics, SharedVariable, SiteId,
+    SourcePosition, Special, Terminator, Value, Width,
 };
 
 /// Registers are numbered densely, so a huge number would take memory out of all proportion to the text.
@@ -38,6 +38,15 @@ impl FromStr for Program {
             true => Err(ParseError { line: text.lines().count(), text: "a block without a terminator".to_owned() }),
             false => Ok(parser.program),
         }
+    }
+}
+
+impl FromStr for Op {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        assignment(&Vec::from_iter(text.split_whitespace()))
+            .ok_or_else(|| ParseError { line: 1, text: text.to_owned() })
     }
 }
 
@@ -137,9 +146,7 @@ impl Parser {
             ["exit"] => Terminator::Exit,
             _ => {
                 let (code, positions) = split_at_token(tokens, "at").unwrap_or((tokens, &[]));
-                let (dsts, code) = split_at_token(code, "=").unwrap_or((&[], code));
-                let (dsts, (mnemonic, operands)) = (ids('r', dsts)?, code.split_first()?);
-                let op = whole(mnemonic, |words| op(words, &dsts, operands)).filter(|op| op.writes() == dsts)?;
+                let op = assignment(code)?;
                 let (function, location) =
                     (FunctionId::new(self.program.functions.len() - 1), self.location(positions)?);
                 let origin =
@@ -170,6 +177,23 @@ impl Parser {
     }
 }
 
+/// An op with its results and its guard.
+fn assignment(tokens: &[&str]) -> Option<Op> {
+    let (dsts, code) = split_at_token(tokens, "=").unwrap_or((&[], tokens));
+    let (code, guard) = match *code {
+        [ref code @ .., "proven"] => (code, Guard::Proven),
+        [ref code @ .., "if", passed, delta] => (code, Guard::If([id('r', passed)?, id('r', delta)?])),
+        [ref code @ .., "passed", passed, delta] => (code, Guard::Passed([id('r', passed)?, id('r', delta)?])),
+        _ => (code, Guard::None),
+    };
+    let (dsts, (mnemonic, operands)) = (ids('r', dsts)?, code.split_first()?);
+    let mut op = whole(mnemonic, |words| op(words, &dsts, operands)).filter(|op| op.writes() == dsts)?;
+    if guard != Guard::None {
+        op.access_mut()?.guard = guard;
+    }
+    Some(op)
+}
+
 fn op(words: &mut Words<'_>, dsts: &[Reg], operands: &[&str]) -> Option<Op> {
     let dst = dsts.first().copied();
     if let Some(operation) = Operation::parse_if_there(words) {
@@ -194,6 +218,21 @@ fn op(words: &mut Words<'_>, dsts: &[Reg], operands: &[&str]) -> Option<Op> {
             dst,
             args: [value(a)?, value(b)?],
         },
+        ("check", [address, reach, condition]) => {
+            let (base, offset) = base_and_offset(address)?;
+            Op::Check(Box::new(Check {
+                space: field(words)?,
+                intent: field(words)?,
+                bytes: field(words)?,
+                align: field(words)?,
+                base_width: base_width(words)?,
+                base,
+                offset,
+                reach: value(reach)?,
+                condition: value(condition)?,
+                dsts: dsts.try_into().ok()?,
+            }))
+        }
         ("fence", []) => Op::Fence { semantics: field(words)?, proxy: proxy(words) },
         ("async_commit", []) => Op::AsyncCommit,
         ("async_wait", []) => Op::AsyncWait { newest_groups: field(words)? },
@@ -226,8 +265,7 @@ fn op(words: &mut Words<'_>, dsts: &[Reg], operands: &[&str]) -> Option<Op> {
 }
 
 fn access(words: &mut Words<'_>, address: &str, site: &str, count: usize) -> Option<Access> {
-    let address = address.strip_prefix('[')?.strip_suffix(']')?;
-    let (base, offset) = address.split_at(address.find(['+', '-'])?);
+    let (base, offset) = base_and_offset(address)?;
     Some(Access {
         space: field(words)?,
         width: field(words)?,
@@ -236,12 +274,23 @@ fn access(words: &mut Words<'_>, address: &str, site: &str, count: usize) -> Opt
         is_async: bool::parse("async", words)?,
         is_widened: bool::parse("widened", words)?,
         is_probe: bool::parse("probe", words)?,
-        base_width: if bool::parse("a32", words)? { Width::B32 } else { Width::B64 },
+        base_width: base_width(words)?,
         count: count.try_into().ok()?,
-        base: value(base)?,
-        offset: offset.parse().ok()?,
+        base,
+        offset,
         site: id::<SiteId>('s', site)?,
+        guard: Guard::None,
     })
+}
+
+fn base_and_offset(address: &str) -> Option<(Value, i64)> {
+    let address = address.strip_prefix('[')?.strip_suffix(']')?;
+    let (base, offset) = address.split_at(address.find(['+', '-'])?);
+    Some((value(base)?, offset.parse().ok()?))
+}
+
+fn base_width(words: &mut Words<'_>) -> Option<Width> {
+    Some(if bool::parse("a32", words)? { Width::B32 } else { Width::B64 })
 }
 
 fn proxy(words: &mut Words<'_>) -> Proxy {

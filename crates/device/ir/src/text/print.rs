@@ -5,8 +5,8 @@ use std::fmt::{self, Display, Formatter};
 
 use super::words::Spelt;
 use crate::{
-    Access, BarrierKind, BasicBlockId, Callee, Function, FunctionId, KernelInfo, Location, Op, Program, Proxy, Reg,
-    SourcePosition, Terminator, Value, Width,
+    Access, BarrierKind, BasicBlockId, Callee, Function, FunctionId, Guard, KernelInfo, Location, Op, Program, Proxy,
+    Reg, SourcePosition, Terminator, Value, Width,
 };
 
 impl Display for Program {
@@ -45,6 +45,11 @@ fn print_info(info: &KernelInfo, f: &mut Formatter<'_>) -> fmt::Result {
 }
 
 impl Program {
+    /// The text of a function that a pass has made of one of the program's.
+    pub fn display<'a>(&'a self, id: FunctionId, function: &'a Function) -> impl Display {
+        fmt::from_fn(move |f| self.print_function(id, function, f))
+    }
+
     fn print_function(&self, id: FunctionId, function: &Function, f: &mut Formatter<'_>) -> fmt::Result {
         let Function { name, parameters, results, frame, .. } = function;
         writeln!(f, "\nfunction {id} {name} ({} ) -> ({} )", list(parameters), list(results))?;
@@ -110,6 +115,11 @@ impl Display for Op {
             Self::Atomic { op, access, args, .. } => {
                 (named("atomic").and(op).access(access), address(access) + &list(args))
             }
+            Self::Check(check) => {
+                let kind = named("check").and(&check.space).and(&check.intent).and(&check.bytes).and(&check.align);
+                let operands = format!(" [{}{:+}] {} {}", check.base, check.offset, check.reach, check.condition);
+                (kind.flag(check.base_width == Width::B32, "a32"), operands)
+            }
             Self::Fence { semantics, proxy } => (named("fence").and(semantics).proxy(*proxy), String::new()),
             Self::AsyncCommit => (named("async_commit"), String::new()),
             Self::AsyncWait { newest_groups } => (named("async_wait").and(newest_groups), String::new()),
@@ -137,7 +147,13 @@ impl Display for Op {
             Self::Sleep => (named("sleep"), String::new()),
             Self::Trap => (named("trap"), String::new()),
         };
-        write!(f, "{mnemonic}{operands}")
+        write!(f, "{mnemonic}{operands}")?;
+        match self.access().map_or(Guard::None, |access| access.guard) {
+            Guard::None => Ok(()),
+            Guard::Proven => write!(f, " proven"),
+            Guard::If(results) => write!(f, " if{}", list(results)),
+            Guard::Passed(results) => write!(f, " passed{}", list(results)),
+        }
     }
 }
 

@@ -6,8 +6,8 @@ use std::str::Split;
 use crate::matrix::{Element, Fragment, Layout, MatrixArithmetic, MatrixProduct};
 use crate::texture::{Geometry, Level, Outside, SurfacePlace, TextureLookup, TextureQuery};
 use crate::{
-    AtomicOp, BitOp, Collective, CollectiveUse, FloatCondition, FloatOp, Format, IntCondition, IntOp, Operation, Order,
-    Proxy, Rounding, Scope, Semantics, SmallFloat, Space, Special, SystemCall, VariableId, Width,
+    AtomicOp, BitOp, Collective, CollectiveUse, FloatCondition, FloatOp, Format, IntCondition, IntOp, Intent,
+    Operation, Order, Proxy, Rounding, Scope, Semantics, SmallFloat, Space, Special, SystemCall, VariableId, Width,
 };
 
 /// The parts of a mnemonic that have yet to be read.
@@ -153,8 +153,9 @@ enums! {
         "multiprocessors" Multiprocessors, "grid_id" GridId, "is_cooperative" IsCooperative,
         "dynamic_shared_address" DynamicSharedAddress, "dynamic_shared_size" DynamicSharedSize,
         "active_mask" ActiveMask, "nanoseconds" Nanoseconds, "address" Address(variable),
-        "frame_address" FrameAddress, "stack_top" StackTop,
+        "frame_address" FrameAddress, "frame_part" FramePart { offset, size }, "stack_top" StackTop,
     }
+    Intent { "read" Read, "write" Write, "update" Update }
     Space { "generic" Generic, "global" Global, "shared" Shared, "local" Local, "param" Param }
     Order {
         "weak" Weak, "volatile" Volatile, "relaxed" Relaxed, "acquire" Acquire, "release" Release,

@@ -1,11 +1,12 @@
 //! Atomics. Those on shared memory need no lock, since no other core sees it.
 
-use ptxkit_ir::{Access, AtomicOp, FloatOp, Format, IntOp, Operation, Rounding, Space, Value, Width, window};
+use ptxkit_ir::{AtomicOp, FloatOp, Format, IntOp, Operation, Rounding, Width};
+use ptxkit_opt::analysis::Area;
 
-use super::Emitter;
-use super::bounds::{Addresses, Region};
-use super::text::Text;
-use super::value::{Type, Val};
+use super::access::Transfer;
+use super::addresses::Indexed;
+use super::{Emitter, context};
+use crate::llvm::{Text, Type, Val};
 
 /// Where the lanes' values lie among the vectors that are passed.
 const OPERANDS: u32 = 0;
@@ -17,6 +18,8 @@ struct Update {
     op: AtomicOp,
     width: Width,
     is_locked: bool,
+    wants_old: bool,
+    lanes: u32,
 }
 
 /// What one lane brings to an update.
@@ -27,85 +30,132 @@ struct Operands<'a> {
     is_shared: &'a Val,
 }
 
-impl Emitter<'_> {
-    /// Lets the active lanes update their cells in turn, and gives what each found if that is wanted.
-    pub fn update(
-        &mut self,
-        (op, access, args, wants_old): (AtomicOp, &Access, &[Value; 2], bool),
-        addresses: &Addresses,
-        region: &Region,
-    ) -> Vec<Val> {
-        let update = Update { op, width: access.width, is_locked: access.space != Space::Shared };
-        let is_shared = match (access.space, region) {
-            (Space::Generic, Region::Remembered { first, .. }) => {
-                let offset = self.text.binary_with("sub", first, window::SHARED);
-                self.text.compare_with("ult", &offset, window::SIZE)
-            }
-            (space, _) => Type::BOOL.constant((space == Space::Shared).into()),
-        };
-        let args = args.map(|value| self.read(value, access.width));
-        let one_cell = match addresses {
-            Addresses::Strided { bases, stride: 0 } if bases.len() == 1 && !region.is_per_thread() => {
-                Some(self.pointer(region, &bases[0]))
-            }
-            _ => None,
-        };
-        if let (Some(cell), Some(_)) = (&one_cell, &self.lane) {
-            let [operand, replacement] = args.map(|arg| arg.base(0).clone());
-            let found = update.apply(&mut self.text, cell, &Operands { operand, replacement, is_shared: &is_shared });
-            return Vec::from_iter(wants_old.then_some(found));
+impl Emitter<'_, '_> {
+    fn update(&self, op: AtomicOp, transfer: &Transfer, area: Area) -> Update {
+        Update {
+            op,
+            width: transfer.width,
+            is_locked: area != Area::Shared,
+            wants_old: !transfer.outputs.is_empty(),
+            lanes: self.lanes,
         }
+    }
 
-        let used = if op == AtomicOp::CompareAndSwap { 2 } else { 1 };
-        let vectors: Vec<Val> = args[..used].iter().map(|arg| self.vector(arg)).collect();
-        let (values, ty, active) = (self.pass_values(&vectors), Type::of(access.width), self.active.clone());
-        let kind: String = format!("{op:?}").chars().filter(char::is_ascii_alphabetic).collect();
-        let name = format!("update.{kind}.{ty}.{}.{wants_old}", update.is_locked);
-        let turn = |text: &mut Text, parameters: &[Val], lane: &Val, step: &dyn Fn(&mut Text, &Operands) -> Val| {
-            let [operand, replacement] =
-                [OPERANDS, REPLACEMENTS].map(|vector| text.load_lane(&parameters[0], ty, vector, lane));
-            let found = step(text, &Operands { operand, replacement, is_shared: &parameters[2] });
-            if wants_old {
-                let place = text.lane_place(&parameters[0], ty, FOUND, lane);
-                text.store(&found, &place);
-            }
-        };
-        if let Some(cell) = one_cell {
-            // Counters and sums are common, and one locked instruction can serve the whole warp.
-            self.text.call_own(&name, None, &[&values, &active, &is_shared, &cell], |text, parameters| {
-                let copy = text.value(Type::POINTER, format_args!("alloca {ty}"));
-                let on_copy = |text: &mut Text, operands: &Operands| {
-                    Update { is_locked: false, ..update }.apply(text, &copy, operands)
-                };
-                update.modify(text, &parameters[3], |text, old| {
-                    text.store(old, &copy);
-                    text.for_each_lane(&parameters[1], |text, lane| turn(text, parameters, lane, &on_copy));
-                    text.load(ty, &copy)
-                });
-                None
-            });
-        } else {
-            let places = self.scattered_places(addresses, region);
-            let (indexing, [origin, indices]) = self.pass_places(&places);
-            let arguments = [&values, &active, &is_shared, &origin, &indices];
-            self.text.call_own(&format!("{name}.{}", indexing.name()), None, &arguments, |text, parameters| {
-                let each = |text: &mut Text, lane: &Val| {
-                    let cell = indexing.place(text, [&parameters[3], &parameters[4]], lane);
-                    turn(text, parameters, lane, &|text, operands| update.apply(text, &cell, operands));
-                };
-                match update.is_locked {
-                    true => text.for_each_lane(&parameters[1], each),
-                    false => text.for_each_lane_unrolled(&parameters[1], each),
-                }
-                None
-            });
+    /// For one cell that the whole gang means. Gives what each lane found, if that is wanted.
+    pub fn update_one(&mut self, op: AtomicOp, transfer: &Transfer, cell: &Val, area: Area, args: &[Val]) -> Vec<Val> {
+        let (update, ty, context) =
+            (self.update(op, transfer, area), Type::of(transfer.width), self.gang.context.clone());
+        if self.lanes == 1 {
+            let is_shared = update.is_shared(self.text, &context, cell);
+            let found = update.apply(
+                self.text,
+                cell,
+                &Operands { operand: args[0].clone(), replacement: args[1].clone(), is_shared: &is_shared },
+            );
+            return Vec::from_iter(update.wants_old.then_some(found));
         }
-        let found = self.text.lane_place(&values, ty, FOUND, &Type::I32.zero());
-        Vec::from_iter(wants_old.then(|| self.text.load(ty.per_lane(), &found)))
+        let vectors = Vec::from_iter(args.iter().map(|arg| self.as_vector(arg)));
+        let (values, active) = (self.pass_operands(update, &vectors), self.active_word());
+        // Counters and sums are common, and one locked instruction can serve the whole gang.
+        self.text.call_own(&update.name(), None, &[&values, &active, &context, cell], |text, parameters| {
+            let (copy, is_shared) = (text.variable(ty), update.is_shared(text, &parameters[2], &parameters[3]));
+            update.modify(text, &parameters[3], |text, old| {
+                text.store(old, &copy);
+                let on_copy = Update { is_locked: false, ..update };
+                text.for_each_lane(&parameters[1], |text, lane| {
+                    on_copy.take_turn(text, &parameters[0], lane, &copy, &is_shared)
+                });
+                text.load(ty, &copy)
+            });
+            None
+        });
+        self.found(update, &values)
+    }
+
+    /// Lets the active lanes update their cells in turn, and gives what each found if that is wanted.
+    pub fn update_each(
+        &mut self,
+        op: AtomicOp,
+        transfer: &Transfer,
+        places: &Indexed,
+        area: Area,
+        args: &[Val],
+    ) -> Vec<Val> {
+        let (update, context) = (self.update(op, transfer, area), self.gang.context.clone());
+        let (values, active, (indexing, [base, indices])) =
+            (self.pass_operands(update, args), self.active_word(), self.pass_places(places));
+        let name = format!("{}.{}", update.name(), indexing.name());
+        self.text.call_own(&name, None, &[&values, &active, &context, &base, &indices], |text, parameters| {
+            let cell_of = |text: &mut Text, lane: &Val| indexing.place(text, [&parameters[3], &parameters[4]], lane);
+            let each = |text: &mut Text, lane: &Val| {
+                let cell = cell_of(text, lane);
+                let is_shared = update.is_shared(text, &parameters[2], &cell);
+                update.take_turn(text, &parameters[0], lane, &cell, &is_shared);
+            };
+            if !update.is_locked {
+                text.for_each_lane_unrolled(&parameters[1], update.lanes, each);
+                return None;
+            }
+            // A locked instruction waits for its cache line alone, unless that has been asked for already.
+            text.for_each_lane(&parameters[1], |text, lane| {
+                let ([for_writing, level, as_data], cell) =
+                    ([1, 3, 1].map(|choice| Type::I32.constant(choice)), cell_of(text, lane));
+                text.intrinsic("prefetch", &[cell.ty], None, &[&cell, &for_writing, &level, &as_data]);
+            });
+            text.for_each_lane(&parameters[1], each);
+            None
+        });
+        self.found(update, &values)
+    }
+
+    fn pass_operands(&mut self, update: Update, vectors: &[Val]) -> Val {
+        let used = if update.op == AtomicOp::CompareAndSwap { 2 } else { 1 };
+        self.pass_values(&vectors[..used], FOUND + 1 - used as u32)
+    }
+
+    fn found(&mut self, update: Update, values: &Val) -> Vec<Val> {
+        let ty = Type::of(update.width).times(self.lanes);
+        let place = self.text.lane_place(values, ty, FOUND, &Type::I32.constant(0));
+        Vec::from_iter(update.wants_old.then(|| self.text.load(ty, &place)))
     }
 }
 
 impl Update {
+    fn name(self) -> String {
+        let kind: String = format!("{:?}", self.op).chars().filter(char::is_ascii_alphabetic).collect();
+        format!(
+            "update.{kind}.{}.{}.{}",
+            Type::of(self.width).times(self.lanes).suffix(),
+            self.is_locked,
+            self.wants_old
+        )
+    }
+
+    fn is_shared(self, text: &mut Text, context: &Val, cell: &Val) -> Val {
+        if !self.is_locked || self.op != AtomicOp::FloatAdd {
+            return Type::BOOL.constant((!self.is_locked).into());
+        }
+        let (start, size) =
+            (context!(text, context, Type::I64, shared), context!(text, context, Type::I64, shared_bytes));
+        let address = text.cast("ptrtoint", cell, Type::I64);
+        let offset = text.binary("sub", &address, &start);
+        text.compare("ult", &offset, &size)
+    }
+
+    /// Updates a cell with one lane's operands, which are among `values`.
+    fn take_turn(self, text: &mut Text, values: &Val, lane: &Val, cell: &Val, is_shared: &Val) {
+        let ty = Type::of(self.width).times(self.lanes);
+        let [operand, replacement] = [OPERANDS, REPLACEMENTS].map(|vector| {
+            let place = text.lane_place(values, ty, vector, lane);
+            text.load(ty.scalar(), &place)
+        });
+        let found = self.apply(text, cell, &Operands { operand, replacement, is_shared });
+        if self.wants_old {
+            let place = text.lane_place(values, ty, FOUND, lane);
+            text.store(&found, &place);
+        }
+    }
+
     /// Gives what the cell held.
     fn apply(self, text: &mut Text, cell: &Val, operands: &Operands<'_>) -> Val {
         if self.is_locked && self.op == AtomicOp::Int(IntOp::Add) {

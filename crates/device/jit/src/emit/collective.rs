@@ -1,48 +1,84 @@
-//! Votes and shuffles among the active lanes.
+//! Votes, shuffles and reductions among the active lanes of a warp.
 
-use ptxkit_ir::{Value, Width};
+use ptxkit_ir::{IntOp, Value, Width};
 
 use super::Emitter;
-use super::shaped::Shaped;
-use super::value::{Type, Val};
-use crate::rows::LANES;
+use super::addresses::Indexed;
+use crate::llvm::{Type, Val};
 
-impl Emitter<'_> {
-    pub fn ballot(&mut self, members: Value, predicate: Value) -> Shaped {
-        let (members, predicate) = (self.read(members, Width::B32), self.read(predicate, Width::Pred));
-        let holds = self.mask_of(&predicate);
-        let votes = self.text.binary("and", &holds, &self.active);
-        let (votes, members) = match members.shape.is_uniform() {
-            true => (votes, members.base(0).clone()),
-            false => (self.text.splat(&votes, LANES), self.vector(&members)),
-        };
-        Shaped::single(self.text.binary("and", &votes, &members))
+impl Emitter<'_, '_> {
+    pub fn ballot(&mut self, members: Value, predicate: Value) -> Val {
+        let (members, holds) = (self.operand(members, Width::B32), self.varying(predicate, Width::Pred));
+        let votes = self.text.binary("and", &holds, &self.gang.active);
+        let votes = self.text.splat_like(&votes, &members);
+        self.text.binary("and", &votes, &members)
     }
 
-    pub fn shuffle(&mut self, value: Value, source: Value) -> Shaped {
-        let (value, source) = (self.read(value, Width::B32), self.read(source, Width::B32));
-        let values = self.vector(&value);
-        let sources = if source.shape.is_uniform() { source.base(0).clone() } else { self.vector(&source) };
-        let sources = self.text.binary_with("and", &sources, (LANES - 1).into());
-        let taken = if source.shape.is_uniform() {
-            self.text.extract(&values, &sources)
-        } else {
-            self.permute(&values, &sources)
+    pub fn shuffle(&mut self, value: Value, source: Value) -> Val {
+        let (values, last) = (self.vector(value, Width::B32), u64::from(self.lanes - 1));
+        let sources = self.operand(source, Width::B32);
+        let sources = self.text.binary_with("and", &sources, last);
+        let taken = match self.body.shapes.constants(source, Width::B32) {
+            _ if sources.ty.lanes.is_none() => self.text.extract(&values, &sources),
+            Some(known) => self.text.pick(&values, known.iter().map(|lane| (lane & last) as u32)),
+            None => {
+                let copy = self.text.variable(values.ty);
+                self.text.store(&values, &copy);
+                let places = Indexed {
+                    base: self.text.cast("ptrtoint", &copy, Type::I64),
+                    indices: sources.clone(),
+                    signed: true,
+                    scale: 4,
+                };
+                self.with_all_lanes(|this| this.gather(&places, Width::B32, &[0])).remove(0)
+            }
         };
+        if self.gang.is_full {
+            return taken;
+        }
         // Idle sources are zeroed afterwards. Permuting a masked constant can send LLVM 19 into an endless loop.
-        let active = self.text.splat_like(&self.active, &sources);
+        let active = self.text.splat_like(&self.gang.active, &sources);
         let from_source = self.text.binary("lshr", &active, &sources);
         let is_active = self.text.resize(&from_source, 1, false);
-        Shaped::single(self.text.select(&is_active, &taken, &taken.ty.zero()))
+        self.text.select(&is_active, &taken, &taken.ty.zero())
     }
 
-    /// The sources are mostly constants, and LLVM then makes one instruction of all this.
-    fn permute(&mut self, values: &Val, sources: &Val) -> Val {
-        let take = |lane| {
-            let source = self.text.extract(sources, &Type::I32.constant(lane));
-            self.text.extract(values, &source)
+    /// `None` unless all the lanes name the same members.
+    pub fn reduce(&mut self, op: IntOp, members: Value, value: Value) -> Option<Val> {
+        let (name, neutral) = match op {
+            _ if !self.shape(members).is_uniform() => return None,
+            IntOp::Add => ("add", 0),
+            IntOp::And => ("and", u64::MAX),
+            IntOp::Or => ("or", 0),
+            IntOp::Xor => ("xor", 0),
+            IntOp::Min { signed } => {
+                if signed {
+                    ("smin", i32::MAX as u64)
+                } else {
+                    ("umin", u64::MAX)
+                }
+            }
+            IntOp::Max { signed } => {
+                if signed {
+                    ("smax", i32::MIN as u64)
+                } else {
+                    ("umax", 0)
+                }
+            }
+            _ => return None,
         };
-        let taken: Vec<Val> = (0..LANES.into()).map(take).collect();
-        self.text.gather_scalars(&taken)
+        let (members, values) = (self.held(members, Width::B32), self.vector(value, Width::B32));
+        let kept = self.blend(&members, &values, &values.ty.constant(neutral));
+        let (result, has_none) = (self.reduce_active(name, &kept, neutral), self.none_active(&members));
+        Some(self.text.select(&has_none, &Type::I32.constant(0), &result))
+    }
+
+    /// Writes code that does not heed the mask.
+    pub fn with_all_lanes<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
+        let gang = self.gang.clone();
+        (self.gang.active, self.gang.is_full) = (self.all_lanes(), true);
+        let result = write(self);
+        self.gang = gang;
+        result
     }
 }

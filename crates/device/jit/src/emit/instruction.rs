@@ -1,109 +1,99 @@
 //! Picks the inline code for an instruction, or else calls Rust for it.
 
-use std::mem::offset_of;
-
 use ptxkit_ir::matrix::MatrixProduct;
-use ptxkit_ir::{Access, Callee, Collective, Id, Instruction, Op, Reg, SystemCall};
+use ptxkit_ir::{Call, Callee, Collective, Instruction, Op, Operation, Reg, SystemCall, Value, Width};
 
 use super::Emitter;
-use super::matrix::is_inline_product;
-use super::operation::is_inline;
-use super::round::FAULT_LABEL;
-use super::shaped::Shaped;
-use super::value::Type;
-use crate::analysis::is_inline_atomic;
-use crate::frame::{Slot, SlowStep};
-use crate::run::Context;
+use crate::llvm::{Type, Val, is_inline, is_inline_product};
+use crate::plan::Role;
 
-/// Whether generated code carries out the op itself, and calls Rust only if a check fails or to report a fault.
-pub fn is_call_for_miss(op: &Op) -> bool {
-    matches!(op, Op::Trap) || inline_access(op).is_some() || inline_product(op).is_some()
-}
-
-fn inline_access(op: &Op) -> Option<&Access> {
-    op.access()
-        .filter(|access| !access.is_indivisible_vector())
-        .filter(|_| !op.effects().touches_copies && !matches!(op, Op::Atomic { op, .. } if !is_inline_atomic(*op)))
-}
-
-fn inline_product(op: &Op) -> Option<&MatrixProduct> {
-    let Op::Call(call) = op else { return None };
-    let Callee::System(SystemCall::MultiplyMatrices(product)) = &call.callee else { return None };
-    is_inline_product(product).then_some(product)
-}
-
-impl Emitter<'_> {
-    pub fn instruction(&mut self, instruction: &Instruction) {
-        let op = &instruction.op;
-        let inline = match *op {
-            Op::Compute { operation, dst, args: values } if is_inline(operation) => {
-                let args: Vec<Shaped> = (0..operation.arity())
-                    .map(|index| self.read(values[index], operation.argument_width(index)))
-                    .collect();
-                let (result, form) = (
-                    self.apply(operation, &args, self.analysis.shows_nan[dst]),
-                    self.indexed_result(operation, &values, &args),
-                );
-                self.write(dst, &result);
-                return self.indexed.extend(form.map(|form| (dst, form)));
+impl Emitter<'_, '_> {
+    /// Writes the instruction with this index in the current block. Tells how many it has taken with it, counting itself.
+    pub fn instruction(&mut self, index: usize) -> usize {
+        let body = self.body;
+        let instruction @ Instruction { op, origin } = &body.function.blocks[self.block].instructions[index];
+        if op.effects().is_pure && !op.writes().iter().any(|&reg| body.is_needed[reg]) {
+            return 1;
+        }
+        self.origin = *origin;
+        self.locate_in_source(Some(*origin));
+        let inline = match (op, &body.places[self.block][index]) {
+            (Op::Check(check), Some(place)) => Some(self.check(check, place, index)),
+            (_, Some(place)) => return self.access(index, place),
+            (&Op::Compute { operation, dst, args }, _) if is_inline(operation) => {
+                Some(vec![self.compute(operation, dst, args)])
             }
-            Op::Special { special, .. } => self.special(special, self.written_shape(op)).map(|shaped| vec![shaped]),
-            Op::Call(ref call) if let Some(product) = inline_product(op) => {
-                Some(self.multiply_matrices(instruction, product, call))
+            (&Op::Special { special, dst }, _) => self.special(special, dst).map(|value| vec![value]),
+            (Op::Call(call), _) if op.enters_function() => Some(self.call(op, call)),
+            (Op::Call(call), _) if let Callee::System(SystemCall::MultiplyMatrices(product)) = &call.callee => {
+                (is_inline_product(product) && self.lanes > 1)
+                    .then(|| self.multiply_matrices(instruction, product, call))
             }
-            _ if let Some(access) = inline_access(op) => Some(self.access(instruction, access)),
-            Op::Collective { kind: Collective::Ballot, members, args: [predicate, _], .. } => {
-                Some(vec![self.ballot(members, predicate)])
+            (&Op::Collective { kind, members, args, .. }, _) if self.lanes > 1 => match kind {
+                Collective::Ballot => Some(vec![self.ballot(members, args[0])]),
+                Collective::Shuffle => Some(vec![self.shuffle(args[0], args[1])]),
+                Collective::Reduce(op) => self.reduce(op, members, args[0]).map(|value| vec![value]),
+                Collective::Match(_) => None,
+            },
+            (Op::Barrier { .. }, _) if matches!(body.role, Role::Region(_)) => Some(Vec::new()),
+            (Op::Barrier { .. }, _) => Some(self.barrier(op)),
+            (&Op::Alloca { size, align, .. }, _) => Some(vec![self.alloca(size, align)]),
+            (&Op::RestoreStack { top }, _) => {
+                let top = self.held(top, Width::B64);
+                self.text.store(&top, &self.variables.top);
+                Some(Vec::new())
             }
-            Op::Collective { kind: Collective::Shuffle, args: [value, source], .. } => {
-                Some(vec![self.shuffle(value, source)])
-            }
-            Op::Barrier { .. } => Some(vec![Shaped::single(self.last_votes())]),
-            Op::Fence { .. } => {
+            (Op::Fence { .. }, _) => {
                 self.text.line(format_args!("fence seq_cst"));
                 Some(Vec::new())
             }
             _ => None,
         };
-        let results = inline.unwrap_or_else(|| self.slow_step(instruction));
+        let results = inline.unwrap_or_else(|| self.execute(instruction));
+        self.finish(op, results);
+        1
+    }
+
+    /// Gives an op's registers their results.
+    pub fn finish(&mut self, op: &Op, results: Vec<Val>) {
         if op.effects().polls {
             self.observe(&results);
         }
-        for (&dst, result) in op.writes().iter().zip(&results) {
-            self.write(dst, result);
-        }
+        op.writes().iter().zip(results).for_each(|(&dst, result)| self.write(dst, result));
     }
 
-    /// Has Rust carry out the instruction, and gives its results.
-    pub fn slow_step(&mut self, instruction: &Instruction) -> Vec<Shaped> {
-        let scratch = self.context(Type::POINTER, offset_of!(Context, scratch));
-        let result_shape = self.written_shape(&instruction.op);
-        let (mut instruction, mut slots, mut end) = (instruction.clone(), Vec::new(), 0);
-        instruction.op.rename_reads(|reg| {
-            let shaped = self.read_register(reg);
-            slots.push(Slot::at(&mut end, self.kernel.registers[reg], shaped.shape, self.rows));
-            self.save(&shaped, slots[slots.len() - 1], &scratch);
-            Reg::new(slots.len() - 1)
+    fn compute(&mut self, operation: Operation, dst: Reg, args: [Value; 3]) -> Val {
+        let (shows_nan, operands) = (
+            self.body.shows_nan[dst],
+            (0..operation.arity()).map(|index| (args[index], operation.argument_width(index))),
+        );
+        if self.shape(Value::Reg(dst)).linear().is_some() || args.iter().all(|&arg| self.shape(arg).is_uniform()) {
+            let scalars = Vec::from_iter(operands.map(|(value, width)| self.held(value, width)));
+            return self.text.operation(operation, &scalars, shows_nan);
+        }
+        if let Some(mask) = self.mask_of_result(operation, args) {
+            return mask;
+        }
+        let is_scalar = |index: usize| {
+            index == 0 && matches!(operation, Operation::Select(_)) && self.body.shapes.is_uniform(args[0])
+        };
+        let operands = Vec::from_iter(operands.enumerate().map(|(index, operand)| (is_scalar(index), operand)));
+        let read =
+            |(is_scalar, (value, width))| if is_scalar { self.held(value, width) } else { self.vector(value, width) };
+        let vectors = Vec::from_iter(operands.into_iter().map(read));
+        self.text.operation(operation, &vectors, shows_nan)
+    }
+
+    fn multiply_matrices(&mut self, instruction: &Instruction, product: &MatrixProduct, call: &Call) -> Vec<Val> {
+        let (width, is_whole) = (product.d.element.register_width(), self.are_all_active());
+        // Rust reports the fault.
+        self.unless(&is_whole, |this| {
+            let coverage = this.output.header.coverage;
+            this.execute(instruction);
+            this.output.header.coverage = coverage;
         });
-        if let Some(access) = instruction.op.access_mut() {
-            access.site = self.range_holder(access.site);
-        }
-        let input_count = slots.len();
-        for reg in instruction.op.writes_mut() {
-            slots.push(Slot::at(&mut end, self.kernel.registers[*reg], result_shape, self.rows));
-            *reg = Reg::new(slots.len() - 1);
-        }
-        let function = self.context(Type::POINTER, offset_of!(Context, slow_step));
-        let server = self.context(Type::POINTER, offset_of!(Context, server));
-        let (step, warp, active) = (self.slow_steps.len(), &self.warp, &self.active);
-        let status = self
-            .text
-            .value(Type::I32, format_args!("call i32 {}({server}, i32 {step}, {warp}, {active})", function.name));
-        let went_well = self.text.compare_with("ne", &status, 0);
-        self.text.expect(&went_well, FAULT_LABEL);
-        self.invalidate_hoisted_checks();
-        let results = slots[input_count..].iter().map(|&slot| self.restore(slot, &scratch)).collect();
-        self.slow_steps.push(SlowStep { instruction, slots, input_count, scratch_bytes: end });
-        results
+        let arguments = Vec::from_iter(call.arguments.iter().map(|&value| self.vector(value, width)));
+        let results = vec![Type::of(width).times(self.lanes); product.d.registers() as usize];
+        self.outlined(product, &results, &arguments, |this, registers| this.text.product(product, registers))
     }
 }

@@ -1,62 +1,117 @@
-//! Accesses whose lanes lie next to each other, or nearly so. Each row is one wide load or store, and a shuffle.
+//! Local memory whose addresses never leave the kernel. Each word of the stack is a row with a place for each lane, so
+//! an index that the lanes agree on is one vector, and no two lanes ever share a word.
 
-use ptxkit_ir::{Access, Op};
+use ptxkit_ir::Width;
+use ptxkit_opt::shape::WARP_LANES;
 
 use super::Emitter;
-use super::value::{Type, Val};
-use crate::rows::LANES;
+use super::access::{Kind, Transfer};
+use super::addresses::{Addresses, Indexed};
+use crate::llvm::{Type, Val};
+use crate::plan::Spread;
 
-/// Up to this many elements from lane to lane, one wide access and a shuffle beat a gather.
-const MAX_STEP: i64 = 4;
+const WORD: u32 = 4;
 
-impl Emitter<'_> {
-    /// `step` is the number of elements from one lane to the next.
-    pub fn suits_rows(&self, op: &Op, access: &Access, step: i64) -> bool {
-        let (vectors, count) = (self.analysis.vectors, access.count.into());
-        let is_cheap = match op {
-            _ if vectors.has_mask_registers() => true,
-            Op::Store { .. } if step != count => false,
-            _ => self.has_all_lanes || vectors.has_masked_moves(access.width),
+impl Emitter<'_, '_> {
+    pub fn transfer_interleaved(&mut self, transfer: &Transfer, addresses: &Addresses<'_>, values: &[Val]) -> Vec<Val> {
+        let start = match addresses.place.spread {
+            Spread::Scalar => {
+                let address = self.first_address(addresses);
+                self.text.resize(&address, 32, false)
+            }
+            _ => self.narrow(addresses).indices,
         };
-        is_cheap && (1..=MAX_STEP.max(count)).contains(&step)
-    }
-
-    /// Takes the place of each row's first lane, and gives a vector for each element.
-    pub fn load_rows(&mut self, starts: &[Val], step: u32, access: &Access) -> Vec<Val> {
-        let rows: Vec<Val> = (0..).zip(starts).map(|(row, start)| self.load_row(row, start, step, access)).collect();
-        let all = self.text.concatenate(&rows);
-        (0..access.count.into()).map(|k: u32| self.text.pick(&all, (0..LANES).map(|lane| lane * step + k))).collect()
-    }
-
-    fn load_row(&mut self, row: u32, start: &Val, step: u32, access: &Access) -> Val {
-        let (length, element) = (self.rows.length * step, Type::of(access.width));
-        if self.has_all_lanes && !self.analysis.vectors.has_mask_registers() {
-            // What lies between two lanes is in their range too, but what follows the last may not be.
-            let reach = length - step + u32::from(access.count);
-            let elements = self.text.load(element.times(reach), start);
-            return self.text.pick(&elements, (0..length).map(|index| index.min(reach)));
+        let mut results = Vec::new();
+        for (index, &element) in transfer.elements.iter().enumerate() {
+            let offset = self.text.binary_with("add", &start, element.into());
+            if transfer.kind == Kind::Load {
+                results.push(self.load_element(&offset, transfer.width));
+            } else {
+                let value = self.as_vector(&values[index]);
+                self.store_element(&offset, &value);
+            }
         }
-        let (ty, align) = (element.times(length), Type::I32.constant(access.width.bytes().into()));
-        let mask = self.row_mask(row, step, access.count);
-        self.text.intrinsic("masked.load", &[ty, start.ty], Some(ty), &[start, &align, &mask, &ty.zero()])
+        results
     }
 
-    pub fn store_rows(&mut self, starts: &[Val], step: u32, vectors: &[Val], access: &Access) {
-        let (length, last) = (self.rows.length * step, u32::from(access.count) - 1);
-        let source = |index: u32| (index % step).min(last) * LANES + index / step;
-        let (all, align) = (self.text.concatenate(vectors), Type::I32.constant(access.width.bytes().into()));
-        for (row, start) in (0..).zip(starts) {
-            let elements = self.text.pick(&all, (row * length..(row + 1) * length).map(source));
-            let mask = self.row_mask(row, step, access.count);
-            self.text.intrinsic("masked.store", &[elements.ty, start.ty], None, &[&elements, start, &align, &mask]);
+    fn load_element(&mut self, offset: &Val, width: Width) -> Val {
+        let word = self.load_word(offset, width >= Width::B32);
+        if width == Width::B64 {
+            let next = self.text.binary_with("add", offset, WORD.into());
+            let high = self.load_word(&next, true);
+            let [low, high] = [word, high].map(|half| self.text.resize(&half, 64, false));
+            let high = self.text.binary_with("shl", &high, 32);
+            return self.text.binary("or", &low, &high);
         }
+        let lowered = if width == Width::B32 { word } else { self.shift_by_byte("lshr", &word, offset) };
+        self.text.resize(&lowered, width.bits(), false)
     }
 
-    /// Which of a row's elements are accessed: the first `count` of every `step`, for the active lanes.
-    fn row_mask(&mut self, row: u32, step: u32, count: u8) -> Val {
-        let (active, length) = (self.active_lanes(), self.rows.length);
-        let lanes = (0..length * step)
-            .map(|index| if index % step < count.into() { row * length + index / step } else { LANES });
-        self.text.shuffle(&active, &active.ty.zero(), lanes)
+    fn store_element(&mut self, offset: &Val, value: &Val) {
+        let mut word = self.text.resize(value, 32, false);
+        if value.ty.bits() == 64 {
+            let (next, high) =
+                (self.text.binary_with("add", offset, WORD.into()), self.text.binary_with("lshr", value, 32));
+            let high = self.text.resize(&high, 32, false);
+            self.store_word(&next, true, &high);
+        } else if value.ty.bits() < 32 {
+            let own = self.shift_by_byte("shl", &word.ty.constant((1 << value.ty.bits()) - 1), offset);
+            let (old, others) = (self.load_word(offset, false), self.text.binary_with("xor", &own, u64::MAX));
+            let (kept, placed) = (self.text.binary("and", &old, &others), self.shift_by_byte("shl", &word, offset));
+            word = self.text.binary("or", &kept, &placed);
+        }
+        self.store_word(offset, value.ty.bits() >= 32, &word);
+    }
+
+    fn shift_by_byte(&mut self, op: &str, words: &Val, offset: &Val) -> Val {
+        let byte = self.text.binary_with("and", offset, (WORD - 1).into());
+        let bits = self.text.binary_with("shl", &byte, 3);
+        let bits = self.as_vector(&bits);
+        self.text.binary(op, words, &bits)
+    }
+
+    /// The bytes from the bottom of the stacks to the row that holds each offset.
+    fn row(&mut self, offset: &Val, is_aligned: bool) -> Val {
+        let has_barriers = self.plan.grid.as_ref().is_some_and(|grid| grid.regions.all.len() > 1);
+        let word = if is_aligned { offset.clone() } else { self.text.binary_with("and", offset, !u64::from(WORD - 1)) };
+        self.text.binary_with("mul", &word, if has_barriers { WARP_LANES } else { self.lanes }.into())
+    }
+
+    fn row_place(&mut self, row: &Val) -> Val {
+        let row = self.text.resize(row, 64, false);
+        self.text.offset(&self.gang.stack, &row)
+    }
+
+    fn lane_places(&mut self, rows: &Val) -> Indexed {
+        let indices = self.text.binary("add", rows, &Type::I32.list((0..self.lanes).map(|lane| (lane * WORD).into())));
+        Indexed { base: self.text.cast("ptrtoint", &self.gang.stack, Type::I64), indices, signed: true, scale: 1 }
+    }
+
+    fn load_word(&mut self, offset: &Val, is_aligned: bool) -> Val {
+        let row = self.row(offset, is_aligned);
+        if row.ty.lanes.is_some() {
+            let places = self.lane_places(&row);
+            return self.gather(&places, Width::B32, &[0]).remove(0);
+        }
+        let place = self.row_place(&row);
+        self.text.load(self.per_lane(Type::I32), &place)
+    }
+
+    fn store_word(&mut self, offset: &Val, is_aligned: bool, words: &Val) {
+        let row = self.row(offset, is_aligned);
+        if row.ty.lanes.is_some() {
+            let places = self.lane_places(&row);
+            return self.scatter(&places, std::slice::from_ref(words));
+        }
+        // A lane that is idle and waits nowhere has no thread any more.
+        let (place, shapes) = (self.row_place(&row), &self.body.shapes);
+        if self.gang.is_full
+            || self.variables.is_inline && shapes.flow.waiting_during(self.block, &shapes.safepoints).is_empty()
+        {
+            return self.text.store(words, &place);
+        }
+        let old = self.text.load(words.ty, &place);
+        let new = self.blend(&self.gang.active.clone(), words, &old);
+        self.text.store(&new, &place);
     }
 }

@@ -1,126 +1,134 @@
-//! Predicates, as a vector of `i1` and as a mask: an `i32` with a bit for each lane.
+//! Predicates, as a vector of `i1` and as a mask: an integer with a bit for each lane.
 
-use ptxkit_ir::{IntCondition, Operation, Width};
+use ptxkit_ir::{IntCondition, Operation, Value, Width};
 
 use super::Emitter;
-use super::shaped::Shaped;
-use super::value::{Type, Val};
-use crate::analysis::Shape;
-use crate::rows::LANES;
+use super::registers::Form;
+use crate::llvm::{Type, Val};
 
-impl Emitter<'_> {
-    /// The lanes in which a predicate holds.
-    pub fn mask_of(&mut self, predicate: &Shaped) -> Val {
-        if predicate.shape == Shape::Varying {
-            let lanes = &predicate.parts[0];
-            return self.masks.get(&lanes.name).cloned().unwrap_or_else(|| self.text.cast("bitcast", lanes, Type::I32));
-        }
-        let length = LANES / predicate.parts.len() as u32;
-        let add_row = |mask: Val, (row, holds): (u32, &Val)| {
-            let lanes =
-                self.text.select(holds, &Type::I32.constant(((1 << length) - 1) << (row * length)), &Type::I32.zero());
-            self.text.binary("or", &mask, &lanes)
-        };
-        (0..).zip(&predicate.parts).fold(Type::I32.zero(), add_row)
+impl Emitter<'_, '_> {
+    pub fn all_lanes(&self) -> Val {
+        Type::int(self.lanes).constant(u64::MAX)
+    }
+
+    pub fn mask_of(&mut self, lanes: &Val) -> Val {
+        let mask = self.text.cast("bitcast", lanes, Type::int(self.lanes));
+        self.registers.remember(Form::Lanes(mask.name.clone()), lanes.clone());
+        mask
     }
 
     pub fn lanes_of(&mut self, mask: &Val) -> Val {
-        if self.analysis.vectors.has_mask_registers() {
-            return self.text.cast("bitcast", mask, Type::BOOL.per_lane());
+        if let Ok(bits) = mask.name.parse::<u64>() {
+            return Type::BOOL.list((0..self.lanes).map(|lane| bits >> lane & 1));
         }
-        // Elsewhere LLVM would carry out that cast bit by bit.
-        let copies = self.text.splat(mask, LANES);
-        let own = self.text.binary("and", &copies, &Type::I32.list((0..LANES).map(|lane| 1 << lane)));
-        let lanes = self.text.compare_with("ne", &own, 0);
-        self.masks.insert(lanes.name.clone(), mask.clone());
-        lanes
+        self.once(Form::Lanes(mask.name.clone()), |this| {
+            if this.vectors.has_mask_registers() {
+                return this.text.cast("bitcast", mask, Type::BOOL.times(this.lanes));
+            }
+            // Elsewhere LLVM would carry out that cast bit by bit.
+            let word = this.text.resize(mask, 32, false);
+            let copies = this.text.splat(&word, this.lanes);
+            let own = this.text.binary("and", &copies, &Type::I32.list((0..this.lanes).map(|lane| 1 << lane)));
+            this.text.compare_with("ne", &own, 0)
+        })
     }
 
     pub fn active_lanes(&mut self) -> Val {
-        self.lanes_of(&self.active.clone())
+        self.lanes_of(&self.gang.active.clone())
     }
 
-    pub fn holds_in_active_lanes(&mut self, predicate: Val) -> Val {
-        let holds = self.mask_of(&Shaped::single(predicate));
-        let holds_and_is_active = self.text.binary("and", &holds, &self.active);
-        self.text.compare("eq", &holds_and_is_active, &self.active)
+    /// The active lanes as 32 bits, which is how Rust and the unit's own functions take them.
+    pub fn active_word(&mut self) -> Val {
+        self.text.resize(&self.gang.active, 32, false)
     }
 
-    pub fn active_in_row(&mut self, row: u32) -> Val {
-        let length = self.rows.length;
-        self.text.binary_with("and", &self.active, ((1 << length) - 1) << (row * length))
+    pub fn are_all_active(&mut self) -> Val {
+        self.text.compare("eq", &self.gang.active, &self.all_lanes())
     }
 
-    /// Whether every active lane holds less than the scalar `bound`, without sign.
-    pub fn active_are_below(&mut self, values: &Val, bound: &Val) -> Val {
-        if self.analysis.vectors.has_mask_registers() {
-            let bounds = self.text.splat(bound, LANES);
-            let is_below = self.text.compare("ult", values, &bounds);
-            return self.holds_in_active_lanes(is_below);
+    /// Whether a mask has no active lane.
+    pub fn none_active(&mut self, mask: &Val) -> Val {
+        let active = self.text.binary("and", mask, &self.gang.active);
+        self.text.compare_with("eq", &active, 0)
+    }
+
+    /// `a` in the lanes of the mask, and `b` in the others. Both are vectors, or both masks.
+    pub fn blend(&mut self, mask: &Val, a: &Val, b: &Val) -> Val {
+        if a.ty.lanes.is_some() {
+            let lanes = self.lanes_of(mask);
+            return self.text.select(&lanes, a, b);
         }
-        let greatest = self.reduce_active("umax", values);
-        self.text.compare("ult", &greatest, bound)
+        let difference = self.text.binary("xor", a, b);
+        let chosen = self.text.binary("and", mask, &difference);
+        self.text.binary("xor", b, &chosen)
+    }
+
+    /// Combines the active lanes by one of LLVM's reductions, to which `neutral` adds nothing.
+    pub fn reduce_active(&mut self, name: &str, values: &Val, neutral: u64) -> Val {
+        if values.ty.lanes.is_none() {
+            return values.clone();
+        }
+        let kept = if self.gang.is_full {
+            values.clone()
+        } else {
+            self.blend(&self.gang.active.clone(), values, &values.ty.constant(neutral))
+        };
+        self.text.intrinsic(&format!("vector.reduce.{name}"), &[kept.ty], Some(kept.ty.scalar()), &[&kept])
     }
 
     /// The mask of an operation's result, if there is a way to it without vectors.
-    pub fn mask_of_result(&mut self, operation: Operation, args: &[Shaped]) -> Option<Val> {
+    pub fn mask_of_result(&mut self, operation: Operation, args: [Value; 3]) -> Option<Val> {
         match operation {
-            Operation::Int(_, Width::Pred) | Operation::Select(Width::Pred) => {
-                Some(self.combine_masks(operation, args))
+            // Logic on vectors of `i1` can send LLVM 19 into an endless loop.
+            Operation::Select(Width::Pred) => {
+                let [condition, a, b] = args.map(|arg| self.varying(arg, Width::Pred));
+                Some(self.blend(&condition, &a, &b))
             }
-            Operation::IntCompare(..) if self.analysis.vectors.has_mask_registers() => None,
-            Operation::IntCompare(condition, width) => {
-                self.compare_with_counter(condition, width, [&args[0], &args[1]])
+            Operation::Move(Width::Pred) | Operation::Int(_, Width::Pred) => {
+                let masks = args.map(|arg| self.varying(arg, Width::Pred));
+                Some(self.text.operation(operation, &masks[..operation.arity()], false))
+            }
+            Operation::IntCompare(condition, width) if !self.vectors.has_mask_registers() && self.lanes > 8 => {
+                self.compare_with_counter(condition, width, [args[0], args[1]])
             }
             _ => None,
         }
     }
 
-    /// Logic on vectors of `i1` can send LLVM 19 into an endless loop.
-    fn combine_masks(&mut self, operation: Operation, args: &[Shaped]) -> Val {
-        let masks: Vec<Val> = args.iter().map(|arg| self.mask_of(arg)).collect();
-        let [condition, a, b] = &masks[..] else { return self.text.operation(operation, &masks, false) };
-        let difference = self.text.binary("xor", a, b);
-        let chosen = self.text.binary("and", condition, &difference);
-        self.text.binary("xor", b, &chosen)
-    }
-
-    /// As in `i < n`, where `i` counts up along each row without wrapping. The lanes on one side are the row's first.
-    fn compare_with_counter(&mut self, condition: IntCondition, width: Width, sides: [&Shaped; 2]) -> Option<Val> {
-        let length = self.rows.length;
-        let counts = |side: &Shaped| {
-            side.shape.linear().is_some_and(|it| it.stride == 1 && it.wrap.is_none() && it.zeros >= length.ilog2())
+    /// As in `i < n`, where `i` counts the lanes without wrapping. The lanes on one side are the gang's first.
+    fn compare_with_counter(&mut self, condition: IntCondition, width: Width, sides: [Value; 2]) -> Option<Val> {
+        let shapes = &self.body.shapes;
+        let counts = |side: Value| {
+            let linear = shapes.of_value(side, width).linear();
+            linear.is_some_and(|it| {
+                shapes.offsets(it).iter().copied().eq(0..self.lanes.into()) && shapes.cannot_wrap(it, width)
+            })
         };
         let is_swapped = counts(sides[1]);
         let (counter, bound) = (sides[usize::from(is_swapped)], sides[usize::from(!is_swapped)]);
-        if !counts(counter) || !bound.shape.linear()?.is_flat() {
+        if !counts(counter) || !shapes.is_uniform(bound) {
             return None;
         }
-        let mut mask = Type::I32.zero();
-        for row in 0..self.rows.count() {
-            let ends = [counter, bound].map(|side| side.base(row as usize));
-            let mut before = |signed, is_inclusive| self.lanes_before(ends, signed, is_inclusive, width);
-            let lanes = match condition {
-                IntCondition::Less { signed } => before(signed, is_swapped),
-                IntCondition::LessOrEqual { signed } => before(signed, !is_swapped),
-                IntCondition::Equal | IntCondition::NotEqual => {
-                    let [below, up_to] = [false, true].map(|is_inclusive| before(false, is_inclusive));
-                    self.text.binary("xor", &below, &up_to)
-                }
-            };
-            let lanes = self.text.binary_with("shl", &lanes, (row * length).into());
-            mask = self.text.binary("or", &mask, &lanes);
-        }
+        let ends = [counter, bound].map(|side| self.held(side, width));
+        let mut before = |signed, is_inclusive| self.lanes_before(&ends, signed, is_inclusive, width);
+        let mask = match condition {
+            IntCondition::Less { signed } => before(signed, is_swapped),
+            IntCondition::LessOrEqual { signed } => before(signed, !is_swapped),
+            IntCondition::Equal | IntCondition::NotEqual => {
+                let [below, up_to] = [false, true].map(|is_inclusive| before(false, is_inclusive));
+                self.text.binary("xor", &below, &up_to)
+            }
+        };
         let is_inverse = condition == IntCondition::NotEqual || is_swapped && condition != IntCondition::Equal;
         Some(self.text.binary_with("xor", &mask, if is_inverse { u64::MAX } else { 0 }))
     }
 
-    /// The mask of those lanes of a row that have yet to reach `bound`, counting from `first`.
-    fn lanes_before(&mut self, [first, bound]: [&Val; 2], signed: bool, is_inclusive: bool, width: Width) -> Val {
+    /// The mask of the lanes that have yet to reach `bound`, counting from `first`.
+    fn lanes_before(&mut self, [first, bound]: &[Val; 2], signed: bool, is_inclusive: bool, width: Width) -> Val {
         let [first, bound] =
             [first, bound].map(|end| self.text.binary_with("xor", end, if signed { width.sign_bit() } else { 0 }));
         let distance = self.text.call("usub.sat", &[&bound, &first]);
-        let most = distance.ty.constant((self.rows.length - u32::from(is_inclusive)).into());
+        let most = distance.ty.constant((self.lanes - u32::from(is_inclusive)).into());
         let count = self.text.call("umin", &[&distance, &most]);
         let mut count = self.text.resize(&count, 64, false);
         if is_inclusive {
@@ -128,8 +136,6 @@ impl Emitter<'_> {
             let one_more = self.text.resize(&has_any, 64, false);
             count = self.text.binary("add", &count, &one_more);
         }
-        let next = self.text.binary("shl", &Type::I64.constant(1), &count);
-        let lanes = self.text.binary_with("sub", &next, 1);
-        self.text.resize(&lanes, 32, false)
+        self.text.first_lanes(&count, self.lanes)
     }
 }

@@ -1,62 +1,87 @@
-//! Fetches what a warp or block that runs soon is going to touch. The host's prefetcher misses that where a warp walks
-//! down a tile or round a grid-stride loop, touching many pages in between.
+//! Fetches what a gang that runs soon is going to touch. The host's prefetcher misses that where a block walks down a
+//! tile or a gang round a grid-stride loop, touching many pages in between.
 
-use std::mem::offset_of;
+use ptxkit_opt::shape::WARP_LANES;
 
-use ptxkit_ir::{Access, Op};
-
-use super::Emitter;
-use super::value::{Type, Val};
-use crate::run::Context;
+use super::access::{Kind, Transfer};
+use super::{Emitter, context};
+use crate::llvm::{Type, Val};
 
 const CACHE_LINE: usize = 64;
-const BYTES_AHEAD: u32 = 128;
+const BYTES_AHEAD: u64 = 256;
 const STRIDES_AHEAD: u64 = 2;
+/// In a function with more accesses, the host has enough misses under way without help.
+const MOST_PREFETCHED: u32 = 8;
 
 /// The numbers are LLVM's.
 #[derive(Clone, Copy)]
-pub enum CacheLevel {
+enum CacheLevel {
     First = 3,
     Second = 2,
 }
 
-impl Emitter<'_> {
-    /// Later warps mostly load the bytes after a row. Stores often go elsewhere, as in a transpose, and so does a loop's
-    /// next trip. Those go by how far the warp's last access at this site was.
-    pub fn prefetch_for(&mut self, op: &Op, access: &Access, rows: &[Val], row_bytes: u32) {
-        let place = access.base.reg().map(|reg| (reg, access.offset));
-        if self.last_prefetch.zip(place).is_some_and(|(a, b)| a.0 == b.0 && a.1.abs_diff(b.1) < CACHE_LINE as u64) {
+impl Emitter<'_, '_> {
+    /// Later gangs mostly load the bytes after these. Stores often go elsewhere, as in a transpose, and so does a loop's
+    /// next trip. Those go by how far the gang's last access here was.
+    pub fn prefetch(&mut self, transfer: &Transfer, pointer: &Val, offsets: &[i64]) {
+        let lane_bytes = transfer.width.bytes() as usize;
+        let is_dense = offsets.windows(2).all(|pair| (1..=4 * lane_bytes as i64).contains(&(pair[1] - pair[0])));
+        let Some(grid) = self
+            .plan
+            .grid
+            .as_ref()
+            .filter(|_| is_dense && self.variables.is_inline && self.variables.prefetches < MOST_PREFETCHED)
+        else {
+            return;
+        };
+        let (is_load, is_in_loop) = (transfer.kind == Kind::Load, self.body.loops.depth(self.block) > 0);
+        if grid.mapping.is_row_major && !is_in_loop || is_in_loop && self.variables.is_hoisted {
             return;
         }
-        self.last_prefetch = place;
-        let (is_load, mut leads) = (matches!(op, Op::Load { .. }), Vec::new());
-        if !is_load || self.loop_depths[self.block] > 0 {
-            let stride = self.stride_since_last(access, &rows[0]);
-            let level = if is_load { CacheLevel::First } else { CacheLevel::Second };
-            leads.push((self.text.binary_with("mul", &stride, STRIDES_AHEAD), level));
+        self.variables.prefetches += 1;
+        let (bytes, mut leads) = (offsets[offsets.len() - 1] as u64 + lane_bytes as u64, Vec::new());
+        if !is_load || is_in_loop {
+            let stride = self.stride_since_last(pointer);
+            leads.push((
+                self.text.binary_with("mul", &stride, STRIDES_AHEAD),
+                if is_load { CacheLevel::First } else { CacheLevel::Second },
+            ));
         }
         if is_load {
-            let bytes = if leads.is_empty() { 2 * BYTES_AHEAD } else { BYTES_AHEAD };
-            leads.push((Type::I64.constant(row_bytes.max(bytes).into()), CacheLevel::Second));
+            leads.push((Type::I64.constant(bytes.max(BYTES_AHEAD >> leads.len())), CacheLevel::Second));
         }
-        for (row, (lead, level)) in rows.iter().flat_map(|row| leads.iter().map(move |lead| (row, lead))) {
-            let ahead = self.text.offset(row, lead);
-            (0..row_bytes.into()).step_by(CACHE_LINE).for_each(|offset| self.prefetch(&ahead, offset, *level));
+        for (lead, level) in leads {
+            self.fetch(pointer, &lead, bytes, level);
         }
     }
 
-    pub fn prefetch(&mut self, pointer: &Val, offset: u64, level: CacheLevel) {
-        let [for_reading, level, as_data] = [0, level as u64, 1].map(|choice| Type::I32.constant(choice));
-        let place = self.text.offset_by(pointer, offset);
-        self.text.intrinsic("prefetch", &[place.ty], None, &[&place, &for_reading, &level, &as_data]);
+    /// For a load whose lanes have turned out adjacent. Its tests are so long that few misses overlap by themselves.
+    pub fn prefetch_for_next_gang(&mut self, pointer: &Val, bytes: u64) {
+        if self.variables.is_inline && self.body.loops.depth(self.block) > 0 {
+            self.fetch(pointer, &Type::I64.constant(bytes.max(BYTES_AHEAD / 2)), bytes, CacheLevel::Second);
+        }
     }
 
-    fn stride_since_last(&mut self, access: &Access, pointer: &Val) -> Val {
-        let last_addresses = self.context(Type::POINTER, offset_of!(Context, last_addresses));
-        let index = self.text.binary_with("add", &self.warp, (access.site.0 * self.rows.warps()).into());
-        let last_address = self.text.element(&last_addresses, Type::I64, &index);
-        let (now, before) = (self.text.cast("ptrtoint", pointer, Type::I64), self.text.load(Type::I64, &last_address));
-        self.text.store(&now, &last_address);
+    fn fetch(&mut self, pointer: &Val, lead: &Val, bytes: u64, level: CacheLevel) {
+        let ahead = self.text.offset(pointer, lead);
+        for offset in (0..bytes).step_by(CACHE_LINE) {
+            let [for_reading, level, as_data] = [0, level as u64, 1].map(|choice| Type::I32.constant(choice));
+            let place = self.text.offset_by(&ahead, offset);
+            self.text.intrinsic("prefetch", &[place.ty], None, &[&place, &for_reading, &level, &as_data]);
+        }
+    }
+
+    fn stride_since_last(&mut self, pointer: &Val) -> Val {
+        let offset =
+            self.output.reserve_spill(8 * self.body.shapes.gang.threads().next_multiple_of(WARP_LANES) / self.lanes);
+        let spill = context!(self.text, &self.gang.context, Type::POINTER, spill);
+        let (array, gang) = (
+            self.text.offset_by(&spill, offset.into()),
+            self.text.binary_with("lshr", &self.gang.thread, self.lanes.ilog2().into()),
+        );
+        let last = self.text.element(&array, Type::I64, &gang);
+        let (now, before) = (self.text.cast("ptrtoint", pointer, Type::I64), self.text.load(Type::I64, &last));
+        self.text.store(&now, &last);
         self.text.binary("sub", &now, &before)
     }
 }

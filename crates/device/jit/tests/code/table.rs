@@ -3,10 +3,11 @@
 use std::fmt::Write;
 
 use ptxkit_ir::window;
-use ptxkit_jit::{Coverage, Source};
+use ptxkit_jit::{Compiler, Coverage, Request};
 use ptxkit_lower::{Error, RedZones, Symbols, lower_kernel};
 
 const MARK: &str = "<!-- A test writes the rest: UPDATE_EXPECT=1 cargo test -p ptxkit-jit -->\n";
+const ONE_WARP: Request = Request { block_size: [32, 1, 1], ..crate::GRID };
 const INVALID: &str = "invalid";
 
 #[test]
@@ -60,7 +61,7 @@ fn verdict(sample: &str) -> &'static str {
             println!("{sample}: {invalid:?}");
             INVALID
         }
-        Ok(program) => match Source::generate(&program, [32, 1, 1], ptxkit_jit::Vectors::Avx512).unwrap().coverage() {
+        Ok(program) => match Compiler::new(program.into()).generate(ONE_WARP).unwrap().coverage() {
             Coverage::Inline => "runs | inline",
             Coverage::CallsBack => "runs | by a call",
             Coverage::Deoptimises => "runs | deoptimises",

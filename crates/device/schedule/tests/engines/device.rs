@@ -1,9 +1,12 @@
 //! Loads and launches test kernels.
 
-use std::sync::{Arc, LazyLock};
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock, Mutex};
 
 use ptxkit_memory::{Kind, MemoryTable, Owner, Range};
-use ptxkit_schedule::{Engine, Executor, Kernel, Launch, LaunchError, Limits, LoadError, Module, Report, Vectors};
+use ptxkit_schedule::{
+    Engine, Executor, Kernel, Launch, LaunchError, Limits, LoadError, Module, Report, Tier, Tuning, Vectors,
+};
 use ptxkit_target::Arch;
 
 pub const HEADER: &str = ".version 8.0\n.target sm_80\n.address_size 64";
@@ -16,8 +19,7 @@ const STACK_BYTES: u32 = 16 << 10;
 pub struct Program {
     pub memory: Arc<MemoryTable>,
     pub module: Module,
-    /// What the JIT writes its code for.
-    pub vectors: Vectors,
+    pub tuning: Tuning,
     kernel: Arc<Kernel>,
 }
 
@@ -33,7 +35,7 @@ impl Program {
         // So the text form meets every op that any test lowers.
         let text = kernel.program().to_string();
         assert_eq!(text.parse::<ptxkit_ir::Program>().map(|again| again.to_string()), Ok(text));
-        Ok(Self { kernel, module, memory, vectors: Vectors::of_host() })
+        Ok(Self { kernel, module, memory, tuning: fixed(Vectors::of_host()) })
     }
 
     #[track_caller]
@@ -67,17 +69,42 @@ impl Program {
     }
 
     pub fn launch(&self, engine: Engine, shape: Shape, buffers: &[&Range], rest: &[u8]) -> Result<Report, LaunchError> {
-        static INTERPRETER: LazyLock<Executor> = LazyLock::new(|| Executor::new(Engine::Interpreter));
-        static JIT: LazyLock<[Executor; 3]> =
-            LazyLock::new(|| Vectors::ALL.map(|it| Executor::with_vectors(Engine::Jit, it)));
+        type Executors = HashMap<Option<Tuning>, Arc<Executor>>;
+        static EXECUTORS: LazyLock<Mutex<Executors>> = LazyLock::new(Mutex::default);
 
-        let executor = if engine == Engine::Jit { &JIT[self.vectors as usize] } else { &INTERPRETER };
+        let (key, new) =
+            ((engine == Engine::Jit).then_some(self.tuning), || Executor::with_tuning(engine, self.tuning).into());
+        let executor = Arc::clone(EXECUTORS.lock().unwrap().entry(key).or_insert_with(new));
         let report = executor.start(self.describe(shape, buffers, rest)).finish()?;
         let blocks = u64::from(shape.grid.iter().product::<u32>());
         assert_eq!(report.blocks(), blocks, "{report:?}");
-        assert_eq!(report.interpreted, if engine == Engine::Jit { 0 } else { blocks }, "{engine:?} gave {report:?}");
+        let is_interpreted = engine != Engine::Jit;
+        assert!(
+            self.tuning.enters_late || report.interpreted == if is_interpreted { blocks } else { 0 },
+            "{engine:?} gave {report:?}"
+        );
         Ok(report)
     }
+}
+
+/// The JIT's first choice of code, with no others in the background. `PTXKIT_TEST_FORM` numbers one of [`FORMS`] instead.
+pub fn fixed(vectors: Vectors) -> Tuning {
+    let form =
+        std::env::var("PTXKIT_TEST_FORM").map_or((Tier::First, Some(0)), |it| FORMS[it.parse::<usize>().unwrap()]);
+    Tuning { vectors, fixed: Some(form), enters_late: false }
+}
+
+/// Three mappings for whole grids, code that runs a warp at a time, and the quick tier.
+const FORMS: [(Tier, Option<u32>); 5] = [
+    (Tier::Optimised, Some(0)),
+    (Tier::Optimised, Some(1)),
+    (Tier::Optimised, Some(2)),
+    (Tier::Optimised, None),
+    (Tier::Quick, Some(0)),
+];
+
+pub fn each_form() -> [Tuning; 5] {
+    FORMS.map(|form| Tuning { fixed: Some(form), ..fixed(Vectors::of_host()) })
 }
 
 pub fn download(buffer: &Range) -> Vec<u8> {
@@ -145,11 +172,11 @@ pub fn module(declarations: &str, body: &str) -> String {
 
 /// The answers of a [`module`]. A thread that exits early has 0.
 pub fn answers(ptx: &str, engine: Engine, shape: Shape) -> Result<Vec<u32>, LaunchError> {
-    answers_for(Vectors::of_host(), ptx, engine, shape)
+    answers_for(fixed(Vectors::of_host()), ptx, engine, shape)
 }
 
-pub fn answers_for(vectors: Vectors, ptx: &str, engine: Engine, shape: Shape) -> Result<Vec<u32>, LaunchError> {
-    let program = Program { vectors, ..Program::load(ptx) };
+pub fn answers_for(tuning: Tuning, ptx: &str, engine: Engine, shape: Shape) -> Result<Vec<u32>, LaunchError> {
+    let program = Program { tuning, ..Program::load(ptx) };
     let output = program.upload(&vec![0; shape.threads() as usize * 4]);
     program.launch(engine, shape, &[&output], &[])?;
     Ok(download(&output).as_chunks().0.iter().copied().map(u32::from_le_bytes).collect())

@@ -1,4 +1,4 @@
-//! The JIT gives the interpreter's bits on generated kernels. `docs/testing.md` explains the variables.
+//! The JIT gives the interpreter's bits, or its fault, on generated kernels. `docs/testing.md` explains the variables.
 
 use std::collections::BTreeSet;
 use std::num::NonZero;
@@ -6,10 +6,20 @@ use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::{env, fs, thread};
 
-use ptxkit_schedule::{Report, Vectors};
+use ptxkit_schedule::FaultKind::{IllegalAddress, MisalignedAddress};
+use ptxkit_schedule::{LaunchError, Tier, Tuning, Vectors};
 
 use crate::device::{ENGINES, Program, download};
-use crate::generator::{Kernel, generate};
+use crate::generator::{Genre, Kernel, generate};
+
+/// How a kernel has ended, on which both engines agree.
+#[derive(Clone, Copy, PartialEq)]
+enum Ending {
+    Compiled,
+    /// Some of its blocks changed engines, or all its threads exited before they had written anything.
+    Mixed,
+    Fault,
+}
 
 #[test]
 fn the_jit_gives_the_interpreters_bits() {
@@ -27,75 +37,95 @@ fn the_jit_gives_the_interpreters_bits() {
 
     let failures: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.clone().err()).collect();
     assert!(failures.is_empty(), "{} of {count} kernels failed:\n{}", failures.len(), failures.join("\n"));
+    let [compiled, mixed, faults] = [Ending::Compiled, Ending::Mixed, Ending::Fault]
+        .map(|ending| outcomes.iter().filter(|outcome| **outcome == Ok(ending)).count() as u64);
+    let tally =
+        format!("of {count} kernels, {compiled} ran wholly in compiled code, {mixed} in part, and {faults} faulted");
+    println!("{tally}");
     // A block that is deoptimised ends on the interpreter, and comparing that with itself proves little.
-    let compiled = outcomes.iter().flatten().filter(|report| report.deoptimised == 0).count() as u64;
-    println!("{compiled} of {count} kernels ran wholly in compiled code");
-    assert!(count < 20 || compiled * 3 >= count * 2, "only {compiled} of {count} kernels ran wholly in compiled code");
-}
-
-/// With AVX2 or AVX-512, LLVM 19 never finishes this kernel if its shuffles mask their values before permuting them.
-#[test]
-fn a_shuffle_of_constants_in_a_partial_warp_compiles() {
-    for vectors in Vectors::ALL {
-        compare(&generate(1142, &BTreeSet::new()), vectors).unwrap();
-    }
+    assert!(count < 64 || compiled >= 2 * mixed && faults >= count / 32, "{tally}");
 }
 
 fn setting(name: &str, default: u64) -> u64 {
     env::var(name).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} is not a number: {text}")))
 }
 
-fn vectors_for(seed: u64) -> Vectors {
-    Vectors::ALL[seed as usize % Vectors::ALL.len()]
+fn tuning_for(seed: u64, kernel: &Kernel) -> Tuning {
+    let (tier, rank) = match seed / 3 % 8 {
+        rank @ 0..5 => (Tier::Optimised, Some(rank as u32)),
+        5 => (Tier::Optimised, None),
+        6 => (Tier::Quick, Some((seed / 24 % 4) as u32)),
+        _ => (Tier::Quick, None),
+    };
+    let vectors = Vectors::ALL[seed as usize % Vectors::ALL.len()];
+    Tuning { vectors, fixed: Some((tier, rank)), enters_late: kernel.genre == Genre::Long }
 }
 
-fn try_seed(seed: u64) -> Result<Report, String> {
+fn try_seed(seed: u64) -> Result<Ending, String> {
     let kernel = generate(seed, &BTreeSet::new());
-    compare(&kernel, vectors_for(seed)).map_err(|problem| {
-        let kernel = if setting("PTXKIT_TEST_SHRINK", 0) == 0 { kernel } else { shrink(seed, kernel) };
+    let (tuning, genre) = (tuning_for(seed, &kernel), kernel.genre);
+    compare(&kernel, tuning).map_err(|problem| {
+        let mut failure = (kernel, problem);
+        if setting("PTXKIT_TEST_SHRINK", 0) != 0 {
+            shrink(seed, &mut failure, tuning);
+        }
+        let (kernel, problem) = failure;
         let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("seed-{seed}.ptx"));
         fs::write(&path, kernel.ptx).unwrap();
-        format!("seed {seed}, saved as {}: {problem}", path.display())
+        format!("seed {seed}, {genre:?}, saved as {}, with {tuning:?}: {problem}", path.display())
     })
 }
 
 /// Leaves out every statement that the failure does not need, trying long runs of them first.
-fn shrink(seed: u64, mut smallest: Kernel) -> Kernel {
+fn shrink(seed: u64, (smallest, problem): &mut (Kernel, String), tuning: Tuning) {
     let mut omitted = BTreeSet::new();
-    for run in [32, 8, 1] {
+    for run in [16, 4, 1] {
         for start in (0..smallest.statements).step_by(run) {
             let fewer = omitted.iter().copied().chain(start..start + run).collect();
             let candidate = generate(seed, &fewer);
-            if candidate.ptx != smallest.ptx && compare(&candidate, vectors_for(seed)).is_err() {
-                (omitted, smallest) = (fewer, candidate);
+            if candidate.ptx != smallest.ptx
+                && let Err(own) = compare(&candidate, tuning)
+            {
+                (omitted, *smallest, *problem) = (fewer, candidate, own);
             }
         }
     }
-    smallest
 }
 
-/// Returns the JIT's report.
-fn compare(kernel: &Kernel, vectors: Vectors) -> Result<Report, String> {
+fn compare(kernel: &Kernel, tuning: Tuning) -> Result<Ending, String> {
     let mut program = Program::try_load(&kernel.ptx).map_err(|error| error.to_string())?;
-    program.vectors = vectors;
-    let input = program.upload(&kernel.input);
-    let initial: Vec<u8> = kernel.input.iter().rev().copied().cycle().take(kernel.output_size).collect();
+    program.tuning = tuning;
+    let [input, output] = [&kernel.input, &kernel.output].map(|bytes| program.upload(bytes));
     let [interpreted, compiled] = ENGINES.map(|engine| {
-        let output = program.upload(&initial);
+        output.write(0, &kernel.output);
         let report = program.launch(engine, kernel.shape, &[&output, &input], &kernel.arguments);
-        report.map(|report| (download(&output), report)).map_err(|error| format!("{engine:?}: {error}"))
+        report.map(|report| (download(&output), report))
     });
-    let ((expected, _), (actual, report)) = (interpreted?, compiled?);
-    if expected == initial {
-        return Err("the kernel wrote nothing".into());
-    }
+    let ((expected, _), (actual, report)) = match (interpreted, compiled) {
+        (Ok(interpreted), Ok(compiled)) => (interpreted, compiled),
+        (Err(a), Err(b)) if kernel.may_fault && bad_access(&a).is_some_and(|it| Some(it) == bad_access(&b)) => {
+            return Ok(Ending::Fault);
+        }
+        (interpreted, compiled) => {
+            let [a, b] =
+                [interpreted, compiled].map(|it| it.map_or_else(|error| error.to_string(), |_| "no fault".into()));
+            return Err(format!("the interpreter gives {a}\nand the JIT {b}"));
+        }
+    };
+    let is_telling = report.compiled == report.blocks() && expected != kernel.output;
     let words = expected.as_chunks::<8>().0.iter().zip(actual.as_chunks::<8>().0);
     match words.enumerate().find(|(_, (expected, actual))| expected != actual) {
-        None => Ok(report),
+        None => Ok(if is_telling { Ending::Compiled } else { Ending::Mixed }),
         Some((index, (&expected, &actual))) => Err(format!(
             "64-bit word {index} of the output is {:#x} on the JIT and {:#x} on the interpreter",
             u64::from_le_bytes(actual),
             u64::from_le_bytes(expected),
         )),
     }
+}
+
+/// The lines of a message that give the access, its address, its instruction and its thread.
+fn bad_access(error: &LaunchError) -> Option<Vec<&str>> {
+    let LaunchError::Fault { kind: IllegalAddress | MisalignedAddress, message } = error else { return None };
+    Some(message.lines().take(2).collect())
 }

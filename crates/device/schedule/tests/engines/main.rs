@@ -1,6 +1,8 @@
 //! Runs PTX on both engines. One binary, so that it is linked once.
 
 mod asynchronous;
+mod calls;
+mod checks;
 mod device;
 mod differential;
 mod faults;
@@ -14,6 +16,7 @@ mod scheduling;
 mod solo;
 mod suspension;
 mod textures;
+mod tiers;
 mod tools;
 mod vectors;
 mod warps;

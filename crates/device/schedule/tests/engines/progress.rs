@@ -12,10 +12,8 @@ fn assert_stays_compiled(shape: Shape, declarations: &str, body: &str) {
 }
 
 #[test]
-fn a_function_that_sleeps_is_left_to_the_interpreter() {
-    let program = Program::load(&module(".func nap() { nanosleep.u32 1; ret; }", "call nap, ();"));
-    let output = program.upload(&[0; 32 * 4]);
-    assert_eq!(program.launch(Engine::Jit, Shape::linear(1, 32), &[&output], &[]).unwrap().deoptimised, 1);
+fn a_function_that_sleeps_stays_in_compiled_code() {
+    assert_stays_compiled(Shape::linear(1, 32), ".func nap() { nanosleep.u32 1; ret; }", "call nap, ();");
 }
 
 #[test]
@@ -94,4 +92,21 @@ fn lanes_that_return_early_do_not_take_a_barrier_out_of_compiled_code() {
     end:
         ret;";
     assert_stays_compiled(Shape::linear(1, 64), "", body);
+}
+
+#[test]
+fn a_wait_through_plain_loads_ends() {
+    // The first is a race that works on a GPU. In the second, the polled value comes back through a variable.
+    for read in ["ld.global.u32 %result, [flag];", "call look; ld.global.u32 %result, [seen];"] {
+        let declarations = ".global .u32 flag, seen;
+            .func look { .reg .u32 %a; ld.volatile.global.u32 %a, [flag]; st.global.u32 [seen], %a; }";
+        let body = format!(
+            "setp.ge.u32 %p0, %thread, 32; @%p0 bra raise;
+        again:
+            {read} setp.eq.u32 %p1, %result, 0; @%p1 bra again;
+        raise:
+            st.volatile.global.u32 [flag], 7; mov.u32 %result, 7;"
+        );
+        check(Shape::linear(1, 64), declarations, &body, |_| 7);
+    }
 }

@@ -5,7 +5,7 @@ use ptxkit_schedule::{Engine, FaultKind, LaunchError};
 use crate::device::{Shape, answers, check, module};
 
 /// Adds the numbers up to `n`, keeping each in its own frame across the call. `AT_BOTTOM` runs when `n` is 0.
-const SUM: &str = "
+pub const SUM: &str = "
 .func (.param .b32 total) sum(.param .b32 n)
 {
     .local .b32 kept;

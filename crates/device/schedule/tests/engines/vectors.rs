@@ -2,7 +2,7 @@
 
 use ptxkit_schedule::{Engine, FaultKind, LaunchError, Vectors};
 
-use crate::device::{Shape, answers_for, module};
+use crate::device::{Shape, answers_for, fixed, module};
 
 const LINE: Shape = Shape::linear(2, 64);
 
@@ -15,7 +15,7 @@ fn table() -> String {
 fn check(shape: Shape, body: &str, expected: impl Fn(u32) -> u32) {
     let expected: Vec<_> = (0..shape.threads()).map(expected).collect();
     for vectors in Vectors::ALL {
-        let answers = answers_for(vectors, &module(&table(), body), Engine::Jit, shape);
+        let answers = answers_for(fixed(vectors), &module(&table(), body), Engine::Jit, shape);
         assert_eq!(answers.unwrap_or_else(|error| panic!("{vectors:?}: {error}")), expected, "{vectors:?}:\n{body}");
     }
 }
@@ -23,7 +23,7 @@ fn check(shape: Shape, body: &str, expected: impl Fn(u32) -> u32) {
 #[track_caller]
 fn fault(body: &str, expected: FaultKind) {
     for vectors in Vectors::ALL {
-        let result = answers_for(vectors, &module(&table(), body), Engine::Jit, LINE);
+        let result = answers_for(fixed(vectors), &module(&table(), body), Engine::Jit, LINE);
         let is_right = matches!(&result, Err(LaunchError::Fault { kind, .. }) if *kind == expected);
         assert!(is_right, "{vectors:?} gave {result:?} for:\n{body}");
     }

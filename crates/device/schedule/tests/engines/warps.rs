@@ -161,3 +161,11 @@ fn the_rarer_operands_and_queries_work() {
     check("sm_80", space, |lane| (lane < 9).into());
     check("sm_90", "elect.sync %r0|%p0, -1; vote.sync.ballot.b32 %r1, %p0, -1; popc.b32 %result, %r1;", |_| 1);
 }
+
+/// With AVX2 or AVX-512, LLVM 19 may never finish if a shuffle masks its values before permuting them.
+#[test]
+fn a_shuffle_of_constants_in_a_partial_warp_compiles() {
+    let body =
+        "xor.b32 %r0, %lane, 1; shfl.sync.bfly.b32 %r1, %r0, 1, 31, -1; shfl.sync.up.b32 %result, %r1, 2, 0, -1;";
+    check(Shape::linear(1, 38), "", body, |id| if id % 32 < 2 { id % 32 } else { id % 32 - 2 });
+}

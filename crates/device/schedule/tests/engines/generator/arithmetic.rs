@@ -75,7 +75,7 @@ const OTHER: &[&str] = &[
 
 /// What compilers make of subscripts, with constants that put a wrap between two lanes.
 const INDEX: &[&str] = &[
-    "mov.u32 =r, <%tid.x/%tid.x/%tid.y/%tid.z/%laneid/%thread/%id/%id>",
+    "mov.u32 =r, <%tid.x/%tid.x/%tid.y/%tid.z/%lane/%thread/%id/%id>",
     "mad.lo.s32 =r, <%ctaid_x/%tid_y/#r>, <%ntid_x/^r>, <%tid_x/#r>",
     "mad.lo.s32 =r, ^r, <8/16/32/64>, #r",
     "<add/sub>.s32 =r, #r, <#r/^r>",

@@ -1,4 +1,4 @@
-//! Branches, loops, exits and calls.
+//! Branches, loops and exits.
 
 use super::values::Tier;
 use super::{Generator, Scope};
@@ -67,7 +67,7 @@ impl Generator {
     }
 
     /// The scope of a body that depends on a value of `tier`, and that can be left by way of `labels`.
-    fn escaping_to(&mut self, labels: &[&str], tier: Tier, scope: &Scope) -> Scope {
+    pub(super) fn escaping_to(&mut self, labels: &[&str], tier: Tier, scope: &Scope) -> Scope {
         let keeps_together = tier == Tier::Block && scope.whole_block && !self.one_in(3);
         let mut body = if keeps_together { scope.uniform() } else { scope.divergent() };
         body.escapes.extend(labels.iter().map(|&label| label.to_owned()));
@@ -147,22 +147,5 @@ impl Generator {
                 self.place(&stay);
             }
         }
-    }
-
-    pub(super) fn call(&mut self, scope: &Scope) {
-        let callable = self.callees.iter().filter(|callee| scope.whole_block || !callee.needs_whole_block);
-        let names: Vec<_> = callable.map(|callee| callee.name.clone()).collect();
-        if names.is_empty() {
-            return;
-        }
-        let (name, tier) = (self.pick(&names), self.any_tier());
-        self.function.code += "\t{\n";
-        self.emit(".param .b64 first; .param .b64 second; .param .align 8 .b8 third[16]; .param .b64 returned");
-        self.emit("st.param.b64 [first], %output; st.param.b64 [second], %input");
-        self.emit_in(tier, "st.param.b32 [third], #r; st.param.b64 [third+8], #l");
-        self.emit(&format!("call (returned), {name}, (first, second, third)"));
-        let result = self.emit_in(Tier::Data, "ld.param.b64 =l, [returned]");
-        self.function.code += "\t}\n";
-        self.observe('l', &result[0].1);
     }
 }

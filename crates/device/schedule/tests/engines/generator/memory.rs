@@ -1,18 +1,20 @@
 //! Loads, stores and atomics. Memory is read-only, private to a thread, or handed over at a barrier.
 
+use super::stack::Frame;
 use super::values::{Tier, register_type};
-use super::{Generator, Scope};
+use super::{Generator, Genre, Scope};
 
 /// Large enough for every 16-bit index to reach a 2-byte element, with room to spare.
 pub const INPUT_SIZE: u32 = 4 << 16;
 pub const ARGUMENTS_SIZE: u32 = 64;
 pub const CONSTANTS_SIZE: u32 = 128;
-pub const LOCAL_SIZE: u32 = 64;
+/// The end of shared memory, which nothing writes after the first barrier. `TABLE` stands for its offset.
+pub const SHARED_TABLE_SIZE: u32 = 2048;
 const SHARED_LIMIT: u32 = 32 << 10;
 const CONTENDED_CELLS: u32 = 4;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Memory {
+pub enum Memory {
     Input,
     Output,
     Shared,
@@ -21,7 +23,7 @@ enum Memory {
 }
 
 impl Memory {
-    fn space_and_start(self) -> (&'static str, &'static str) {
+    pub fn space_and_start(self) -> (&'static str, &'static str) {
         match self {
             Self::Input => ("global", "%input"),
             Self::Output => ("global", "%output"),
@@ -43,19 +45,19 @@ pub struct Region {
 }
 
 /// The operand of a load or store.
-struct Place {
+pub struct Place {
     /// With its dot. Empty for a generic address.
-    space: String,
-    address: String,
+    pub space: String,
+    pub address: String,
 }
 
 /// What one load or store moves.
 #[derive(Clone, Copy)]
-struct Shape {
+pub struct Shape {
     ty: &'static str,
     class: char,
     count: u32,
-    size: u32,
+    pub size: u32,
 }
 
 impl Shape {
@@ -76,7 +78,9 @@ impl Generator {
         let place = match self.rng.u32(..6) {
             0 if self.function.is_kernel => {
                 let offset = self.rng.u32(..ARGUMENTS_SIZE / shape.size) * shape.size;
-                Place { space: ".param".into(), address: format!("[arguments+{offset}]") }
+                let start = self.compute('l', Tier::Block, "mov.u64 @, arguments");
+                let start = self.pick(&["arguments", &start]);
+                Place { space: ".param".into(), address: format!("[{start}+{offset}]") }
             }
             1 => {
                 self.emit_in(tier, &masked(CONSTANTS_SIZE));
@@ -135,18 +139,11 @@ impl Generator {
 
     pub(super) fn private_access(&mut self, _: &Scope) {
         let region = self.private_region();
-        let place = self.own_element(&region);
-        self.load_or_store(&place, region.element_size);
-    }
-
-    pub(super) fn local_access(&mut self, _: &Scope) {
-        self.function.uses_local = true;
-        let (size, tier) = (1 << self.rng.u32(..5), self.any_tier());
-        for _ in 0..2 {
-            let index = self.compute('r', tier, &format!("and.b32 @, $r, {}", LOCAL_SIZE / size - 1));
-            let place = self.element(Memory::Local, 0, &index, size);
-            self.load_or_store(&place, size);
+        let mut place = self.own_element(&region);
+        if self.genre != Genre::Independent && self.one_in(12) {
+            place.space.insert_str(0, ".volatile");
         }
+        self.load_or_store(&place, region.element_size);
     }
 
     /// One generic access whose lanes are in different state spaces.
@@ -170,7 +167,7 @@ impl Generator {
     /// One thread stores to an address that all of them compute.
     pub(super) fn uniform_store(&mut self, _: &Scope) {
         let (shape, is_writer, writer) = (self.shape(16), self.temporary('p'), self.rng.u32(..self.block_threads()));
-        let offset = self.reserve_output(self.threads() / self.block_threads() * shape.size);
+        let offset = self.reserve_output(self.blocks() * shape.size);
         let place = self.element(Memory::Output, offset, "%block", shape.size);
         self.emit(&format!("setp.eq.s32 {is_writer}, %thread, {writer}"));
         self.store(&format!("@{is_writer} "), &place, shape);
@@ -240,7 +237,7 @@ impl Generator {
     pub(super) fn exchange(&mut self, scope: &Scope) {
         let (shape, threads, index) = (self.shape(8), self.block_threads(), self.temporary('r'));
         let size = (threads * shape.size).max(CONTENDED_CELLS * 8);
-        let Some(offset) = self.reserve_shared(size).filter(|_| scope.whole_block) else { return };
+        let Some(offset) = scope.whole_block.then(|| self.reserve_shared(size)).flatten() else { return };
         let guard = self.guard(Tier::Data);
         if self.one_in(4) {
             self.contend(&guard, Memory::Shared, offset);
@@ -262,12 +259,50 @@ impl Generator {
         self.emit("bar.sync 0");
     }
 
-    pub(super) fn initialise_memory(&mut self) {
-        if self.function.uses_local {
-            for offset in (0..LOCAL_SIZE).step_by(16) {
-                self.emit(&format!("st.local.v2.b64 [depot+{offset}], {{#l, #l}}"));
-            }
+    /// Each pair of warps has barriers of its own, with a count. One warp may go on without waiting for the other.
+    pub(super) fn pair_exchange(&mut self, scope: &Scope) {
+        let threads = self.block_threads();
+        let Some(offset) = scope.whole_block.then(|| self.reserve_shared(threads * 4)).flatten() else {
+            return;
+        };
+        let [written, read] =
+            [6, 10].map(|first| self.steps('r', &format!("shr.u32 @, %thread, 6; add.s32 @, ?, {first}")));
+        let (shape, done) = (self.shape(4), self.label());
+        let place = self.element(Memory::Shared, offset, "%thread", 4);
+        self.store("", &place, shape);
+        if self.rng.bool() {
+            let warp = self.steps('r', "and.b32 @, %thread, 32");
+            let only_writes = self.compute('p', Tier::Index, &format!("setp.<eq/ne>.u32 @, {warp}, 0"));
+            self.emit(&format!("@{only_writes} bar.arrive {written}, 64; @{only_writes} bra {done}"));
         }
+        self.emit(&format!("bar.sync {written}, 64"));
+        let other = self.steps('r', "xor.b32 @, %thread, <32/33/63>");
+        let place = self.element(Memory::Shared, offset, &other, 4);
+        self.load("", &place, shape, Tier::Data);
+        self.place(&done);
+        self.emit(&format!("bar.sync {read}, 64"));
+    }
+
+    /// A few lanes take a spin lock in turn. The winner waits after the loop, so lock step has to end.
+    pub(super) fn critical_section(&mut self, _: &Scope) {
+        let offset = self.reserve_output(self.blocks() * 8);
+        self.zeroed.push(offset as usize..self.output_size as usize);
+        let lock = self.steps('l', &format!("mad.wide.u32 @, %block, 8, %output; add.s64 @, ?, {offset}"));
+        let (word, waits, top, done) = (self.temporary('r'), self.temporary('p'), self.label(), self.label());
+        self.emit(&format!(
+            "and.b32 {word}, %thread, <-2/-34/-6>; setp.ne.u32 {waits}, {word}, 0; @{waits} bra {done}"
+        ));
+        self.place(&top);
+        self.emit(&format!("atom.acquire.gpu.global.cas.b32 {word}, [{lock}], 0, 1; setp.ne.u32 {waits}, {word}, 0"));
+        self.emit(&format!("<@{waits} nanosleep.u32 1; //> @{waits} bra {top}"));
+        self.emit(&format!(
+            "ld.global.u32 {word}, [{lock}+4]; add.u32 {word}, {word}, #r; st.global.u32 [{lock}+4], {word}"
+        ));
+        self.emit(&format!("st.release.gpu.global.u32 [{lock}], 0"));
+        self.place(&done);
+    }
+
+    pub(super) fn initialise_shared_memory(&mut self) {
         if self.function.is_kernel && self.shared_size > 0 {
             let (index, more, top, done) = (self.temporary('r'), self.temporary('p'), self.label(), self.label());
             self.emit(&format!("mov.u32 {index}, %thread"));
@@ -299,7 +334,8 @@ impl Generator {
         }
         let element_size = self.pick(&[1, 2, 4, 4, 4, 8, 8, 16]);
         let room = |threads: u32| threads.next_power_of_two() * 3 * element_size;
-        let shared = if self.one_in(3) { self.reserve_shared(room(self.block_threads())) } else { None };
+        let is_shared = self.genre.has_shared_memory() && self.one_in(3);
+        let shared = if is_shared { self.reserve_shared(room(self.block_threads())) } else { None };
         let (memory, offset, number, count) = match shared {
             Some(offset) => (Memory::Shared, offset, "%thread", self.block_threads()),
             None => (Memory::Output, self.reserve_output(room(self.threads())), "%id", self.threads()),
@@ -324,7 +360,7 @@ impl Generator {
     }
 
     /// Gives each instruction a register of its own, as compilers do, and returns the last.
-    fn steps(&mut self, class: char, steps: &str) -> String {
+    pub(super) fn steps(&mut self, class: char, steps: &str) -> String {
         steps.split("; ").fold(String::new(), |last, step| self.compute(class, Tier::Index, &step.replace('?', &last)))
     }
 
@@ -334,12 +370,12 @@ impl Generator {
     }
 
     /// An element of the array at `offset`, addressed in one of the ways that compilers use.
-    fn element(&mut self, memory: Memory, offset: u32, index: &str, size: u32) -> Place {
+    pub(super) fn element(&mut self, memory: Memory, offset: u32, index: &str, size: u32) -> Place {
         if memory == Memory::Shared && self.one_in(3) {
             let address = self.steps('r', &format!("mov.u32 @, tile; mad.lo.s32 @, {index}, {size}, ?"));
             return Place { space: ".shared".into(), address: format!("[{address}+{offset}]") };
         }
-        let is_generic = self.one_in(4);
+        let is_generic = self.one_in(4) && !(memory == Memory::Local && self.function.frame == Frame::Array);
         let address = self.address(memory, index, size, is_generic);
         let space = if is_generic { String::new() } else { format!(".{}", memory.space_and_start().0) };
         Place { space, address: format!("[{address}+{offset}]") }
@@ -359,7 +395,7 @@ impl Generator {
         self.steps('l', &steps.join("; "))
     }
 
-    fn shape(&mut self, most: u32) -> Shape {
+    pub(super) fn shape(&mut self, most: u32) -> Shape {
         #[rustfmt::skip]
         const SCALARS: [(&str, char, u32); 14] = [
             ("u8", 'h', 1), ("s8", 'r', 1), ("u8", 'l', 1), ("u16", 'h', 2), ("s16", 'r', 2), ("s16", 'l', 2),
@@ -372,7 +408,11 @@ impl Generator {
         self.pick(&shapes.filter(|shape| shape.size <= most).collect::<Vec<_>>())
     }
 
-    fn load_or_store(&mut self, place: &Place, element_size: u32) {
+    pub(super) fn whole_shape(&mut self, size: u32) -> Shape {
+        std::iter::repeat_with(|| self.shape(size)).find(|shape| shape.size == size).unwrap()
+    }
+
+    pub(super) fn load_or_store(&mut self, place: &Place, element_size: u32) {
         let mut shape = self.shape(element_size);
         // Only an access to the whole element is contiguous with its neighbours, so those are made common.
         while shape.size < element_size && !self.one_in(8) {
@@ -382,7 +422,7 @@ impl Generator {
         if self.rng.bool() { self.load(&guard, place, shape, Tier::Data) } else { self.store(&guard, place, shape) }
     }
 
-    fn load(&mut self, guard: &str, place: &Place, shape: Shape, tier: Tier) {
+    pub(super) fn load(&mut self, guard: &str, place: &Place, shape: Shape, tier: Tier) {
         let (class, ty) = (shape.class, register_type(shape.class));
         let registers = self.copies(shape, tier);
         self.emit(&format!(
@@ -398,7 +438,7 @@ impl Generator {
         }
     }
 
-    fn store(&mut self, guard: &str, place: &Place, shape: Shape) {
+    pub(super) fn store(&mut self, guard: &str, place: &Place, shape: Shape) {
         let tier = self.any_tier();
         let values = shape.operand(&self.copies(shape, tier));
         self.emit(&format!("{guard}st{}{} {}, {values}", place.space, shape.modifiers(), place.address));

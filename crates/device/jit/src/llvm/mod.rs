@@ -1,0 +1,14 @@
+//! LLVM IR as text. Nothing here knows of gangs, masks or memory.
+
+mod lines;
+mod matrix;
+mod operation;
+mod payload;
+mod text;
+mod value;
+
+pub use lines::Lines;
+pub use matrix::is_inline_product;
+pub use operation::is_inline;
+pub use text::{Counter, Head, LIKELY, Text, escaped, joined, parameters_like, structure};
+pub use value::{Type, Val};
