@@ -19,6 +19,8 @@ use crate::symbols::Symbols;
 /// An initialised driver. Its library stays loaded for the life of the process.
 pub struct Driver {
     pub(crate) symbols: Symbols,
+    /// Found at once, since a later look-up could wait for a constructor that holds the dynamic loader's lock.
+    pub(crate) is_ours: bool,
 }
 
 impl Driver {

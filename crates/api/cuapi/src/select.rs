@@ -114,7 +114,7 @@ impl Driver {
 
     /// Whether this is the CPU device's driver.
     pub fn is_ours(&self) -> bool {
-        self.symbols.has(CPU_DRIVER_MARK)
+        self.is_ours
     }
 
     pub(crate) fn open(name: &OsStr, more_flags: c_int) -> Result<Self, String> {
@@ -122,7 +122,8 @@ impl Driver {
         let flags = libc::RTLD_NOW | libc::RTLD_LOCAL | libc::RTLD_NODELETE | more_flags;
         // SAFETY: a CUDA driver's initialisers may run at any time, on any thread.
         let library = unsafe { Library::open(Some(name), flags) }.map_err(|error| error.to_string())?;
-        Ok(Self { symbols: Symbols::new(library) })
+        let symbols = Symbols::new(library);
+        Ok(Self { is_ours: symbols.has(CPU_DRIVER_MARK), symbols })
     }
 }
 
