@@ -46,7 +46,7 @@ const PASSES: &[(&str, Pass)] = &[
     ("merge-checks", |it| checks::merge_checks(kernel(it))),
     ("cluster-loads", |it| checks::cluster_loads(kernel(it))),
     ("hoist-checks", |it| rewrite(it, |kernel| checks::hoist_checks(kernel, &shapes(kernel, Gang::warp(BLOCK_SIZE))))),
-    ("remove-checks", |it| checks::remove_checks(kernel(it))),
+    ("remove-checks", |it| with_program(it, |kernel, it| checks::remove_checks(kernel, it.kernel()))),
 ];
 
 fn kernel(program: &mut Program) -> &mut Function {

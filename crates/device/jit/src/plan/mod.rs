@@ -109,7 +109,7 @@ impl Plan {
         let (bodies, count) = (Vec::from_iter(self.members.iter().map(prepare)), self.function_count);
         let mut program = self.program;
         for (id, mut function) in bodies {
-            ptxkit_opt::checks::remove_checks(&mut function);
+            ptxkit_opt::checks::remove_checks(&mut function, &program.functions[id]);
             program.functions[id] = function;
         }
         program.functions.truncate(count);

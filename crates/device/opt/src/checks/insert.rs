@@ -1,6 +1,7 @@
 //! Gives each access a guard: a proof, or a check just before it.
 
 use ptxkit_ir::{AtomicOp, BasicBlockId, Check, Function, Guard, Instruction, Op, Space, Special, Value, Width};
+use rustc_hash::FxHashSet;
 
 use crate::analysis::{Address, Area, Definitions, Intervals, Term};
 
@@ -62,7 +63,21 @@ pub fn insert_checks(function: &mut Function, sizes: Sizes, worth_checking: impl
 }
 
 /// Leaves a function that only the interpreter runs with no guards. Each check counts as failed, as it would there.
-pub fn remove_checks(function: &mut Function) {
+///
+/// `original` is the function before it got them. An access that was generic there is so again, since a site remembers
+/// addresses of one space.
+pub fn remove_checks(function: &mut Function, original: &Function) {
+    let was_generic = original.ops().filter_map(Op::access).filter(|access| access.space == Space::Generic);
+    let generic_sites = FxHashSet::from_iter(was_generic.map(|access| access.site));
+    for access in function.ops_mut().filter_map(Op::access_mut).filter(|it| generic_sites.contains(&it.site)) {
+        let area = match std::mem::replace(&mut access.space, Space::Generic) {
+            Space::Shared => Area::Shared,
+            Space::Local => Area::Local,
+            Space::Param => Area::Param,
+            Space::Generic | Space::Global => Area::Ranges,
+        };
+        access.offset = access.offset.wrapping_add_unsigned(area.window(Space::Generic));
+    }
     for block in function.blocks.iter_mut() {
         for Instruction { mut op, origin } in std::mem::take(&mut block.instructions) {
             op.access_mut().into_iter().for_each(|access| access.guard = Guard::None);
