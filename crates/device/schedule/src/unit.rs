@@ -43,7 +43,7 @@ static PERMITS: LazyLock<[Permits; 2]> = LazyLock::new(|| {
 });
 
 /// What clang adds to its nice value for a speculative compile.
-const NICENESS: i32 = 19;
+const NICENESS: i32 = 10;
 
 impl Unit {
     pub fn new(label: String, compiler: &Arc<Compiler>, request: Request) -> Arc<Self> {

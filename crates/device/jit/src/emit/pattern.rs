@@ -205,12 +205,11 @@ impl Emitter<'_, '_> {
         let [differs, wraps] = [differs, wraps].map(|lanes| self.mask_of(&lanes));
         let stray = self.text.binary("or", &differs, &wraps);
         let (mut is_adjacent, has_masks) = (self.none_active(&stray), self.vectors.has_masked_moves(transfer.width));
-        let idle = if self.gang.is_full || !has_masks { Idle::None } else { Idle::Masked };
         if !self.gang.is_full && !has_masks {
             let is_full = self.are_all_active();
             is_adjacent = self.text.binary("and", &is_adjacent, &is_full);
         }
-        let adjacent = |this: &mut Self| {
+        let move_rows = |this: &mut Self, idle: Idle| {
             let mut parts = vec![Vec::<Val>::new(); transfer.elements.len()];
             for first in (0..this.lanes).step_by(length as usize) {
                 let address = this.address_of_lane(places, &Type::I32.constant(first.into()));
@@ -240,6 +239,14 @@ impl Emitter<'_, '_> {
                 }
             }
             parts.iter().filter(|parts| !parts.is_empty()).map(|parts| this.text.concatenate(parts)).collect()
+        };
+        let adjacent = |this: &mut Self| match () {
+            _ if this.gang.is_full || !has_masks => move_rows(this, Idle::None),
+            _ if this.vectors.has_mask_registers() => move_rows(this, Idle::Masked),
+            _ => {
+                let is_full = this.are_all_active();
+                this.either(&is_full, false, |this| move_rows(this, Idle::None), |this| move_rows(this, Idle::Masked))
+            }
         };
         self.either(&is_adjacent, false, adjacent, otherwise)
     }
