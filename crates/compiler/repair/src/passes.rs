@@ -13,6 +13,7 @@ pub(crate) mod math;
 pub(crate) mod names;
 pub(crate) mod refusals;
 pub(crate) mod registers;
+pub(crate) mod signs;
 pub(crate) mod stack;
 pub(crate) mod structures;
 pub(crate) mod unreachable;

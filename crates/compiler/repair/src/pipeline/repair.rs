@@ -6,7 +6,7 @@ use crate::meaning::{by_value, conversions, operands, restrict};
 use crate::module::Module;
 use crate::passes::{
     aliases, atomics, barriers, calls, constructors, flush, invokes, labels, local_atomics, math, names, refusals,
-    registers, stack, structures, unreachable, variables, vectors, weak, wide,
+    registers, signs, stack, structures, unreachable, variables, vectors, weak, wide,
 };
 use crate::rewrite::{Pass, rewrite};
 use crate::{Kind, Settings, Unsupported, checking};
@@ -44,6 +44,7 @@ pub fn repair(ir: String, settings: Settings) -> Result<String, Unsupported> {
         // In CUDA such an atomic is the program's own fault, and a test before each would slow the rest.
         &only_if(is_whole, local_atomics::run),
         &math::run,
+        &signs::run,
         &wide::run,
         &atomics::run,
         &stack::run,
