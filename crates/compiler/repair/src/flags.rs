@@ -28,6 +28,8 @@ pub const CUDA_IR: &[&str] = &[
     "-mllvm", "-disable-vector-combine",
     // A loop is unrolled even if it takes a division to count its trips, as for a grid-stride loop.
     "-mllvm", "-scev-cheap-expansion-budget=24",
+    // The trips that are left over come last, so that until then the lanes of a warp keep in step.
+    "-mllvm", "-unroll-runtime-epilog",
 ];
 
 /// For each run that reads IR. The inliner names labels after functions, and long ones collide if LLVM cuts them.
