@@ -89,6 +89,18 @@ impl DetachedBuild<'_> {
     }
 }
 
+/// A command that pipes one's output into another. Both get the first one's variables, and the second any further flags.
+pub fn piped(first: &Command, second: &Command) -> Command {
+    let words = Vec::from_iter([first.get_program()].into_iter().chain(first.get_args()));
+    // The script names the words by their numbers, so that none of them is parsed.
+    let numbers = String::from_iter((1..=words.len()).map(|number| format!(r#""${{{number}}}" "#)));
+    let mut shell = Command::new("/bin/sh");
+    shell.args(["-c", &format!(r#"{numbers}| {{ shift {}; exec "$@"; }}"#, words.len()), "sh"]);
+    shell.args(words).arg(second.get_program()).args(second.get_args());
+    shell.envs(first.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    shell
+}
+
 /// The CRC of POSIX's `cksum`, which covers the bytes and then their count.
 fn cksum(bytes: &[u8]) -> u32 {
     const POLYNOMIAL: u32 = 0x04c1_1db7;
@@ -125,6 +137,16 @@ mod tests {
                 assert!(!DetachedBuild::is_intact(&entry), "{length}");
             }
         }
+    }
+
+    #[test]
+    fn the_words_of_a_pipe_stay_text() {
+        let (words, mut first, mut second) =
+            (["a  b", "$HOME", "\"; exit", "*"].repeat(3), Command::new("printf"), Command::new("tr"));
+        first.arg("%s,").args(&words);
+        second.arg("a");
+        let output = piped(&first, &second).arg("|").output().unwrap();
+        assert_eq!(String::from_utf8_lossy(&output.stdout), (words.join(",") + ",").replace('a', "|"));
     }
 
     #[test]

@@ -24,7 +24,7 @@ use std::path::PathBuf;
 pub use chosen::Chosen;
 pub use clang::{Clang, on_path};
 pub use conda::CondaEnvironment;
-pub use detached::{DetachedBuild, DetachedError};
+pub use detached::{DetachedBuild, DetachedError, piped};
 pub use folders::{CacheFolder, cache_dir, data_dir};
 pub use lock::{Lock, Stage, replace_link};
 pub use logging::init_logging;

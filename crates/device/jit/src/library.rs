@@ -3,9 +3,10 @@
 use std::ffi::{CStr, c_char};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::sync::OnceLock;
 
-use ptxkit_toolchain::{Clang, DetachedBuild, DetachedError};
+use ptxkit_toolchain::{Clang, Component, DetachedBuild, DetachedError, piped};
 
 use crate::emit::{ENTRY_SYMBOL, MANIFEST_SYMBOL};
 use crate::manifest::{Header, Step};
@@ -54,7 +55,15 @@ fn host_flags() -> &'static [&'static str] {
     &["-mcpu=native", "-mno-outline-atomics"]
 }
 
-const FLAGS: &[&str] = &["-x", "ir", "-w", "-fPIC", "-shared", "-nostdlib", "-fuse-ld=lld"];
+#[rustfmt::skip]
+const FLAGS: &[&str] = &[
+    "-x", "ir", "-w", "-fPIC", "-c", "-o", "-",
+    // That pass finds nothing to gain in our code, and LLVM 22's crashes on some of it.
+    "-mllvm", "-disable-vector-combine",
+    // The schedulers take quadratic time on long blocks, and the host reorders instructions anyway.
+    "-mllvm", "-disable-post-ra", "-mllvm", "-dag-maps-huge-region=32",
+];
+const LINKER_FLAGS: &[&str] = &["-shared", "--eh-frame-hdr", "--threads=1", "/dev/stdin"];
 
 /// How much clang is to do.
 #[derive(Clone, Copy)]
@@ -93,10 +102,17 @@ pub fn cached(key: blake3::Hash) -> Option<PathBuf> {
 
 /// Compiles `text` into the cache, where it arrives even if the program exits first.
 pub fn build(key: blake3::Hash, text: &str, effort: Effort) -> Result<PathBuf, BuildError> {
-    let (mut clang, path) = (Clang::find()?.command(), cache_path(key)?);
+    let (found, path) = (Clang::find()?, cache_path(key)?);
+    // Starting either takes longer than a small kernel does, so they start together. clang would run them in turn.
+    let (mut clang, mut linker) = (found.command(), Command::new(found.locate(Component::Lld)?));
+    linker.args(LINKER_FLAGS);
     clang.args(host_flags()).args(FLAGS).args(effort.flags()).arg("-");
-    let build =
-        DetachedBuild { name: "clang", command: &clang, input: text.as_bytes(), cpu_seconds: cpu_seconds_for(text) };
+    let build = DetachedBuild {
+        name: "clang",
+        command: &piped(&clang, &linker),
+        input: text.as_bytes(),
+        cpu_seconds: cpu_seconds_for(text),
+    };
     build.make(&path).map_err(|error| match error {
         DetachedError::Io(cause) => BuildError::Io(cause),
         DetachedError::Failed(messages) => BuildError::Clang(messages),
