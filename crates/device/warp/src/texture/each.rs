@@ -16,6 +16,12 @@ pub fn all_lanes() -> Range<usize> {
     0..black_box(WARP_SIZE) & WARP_SIZE
 }
 
+/// A mask that chooses with no branch. LLVM would turn a branch round a load or a store into a slow masked one.
+#[inline(always)]
+pub fn all_ones_if(condition: bool) -> u32 {
+    u32::from(condition).wrapping_neg()
+}
+
 /// Each key that some of the `lanes` have, with those that have it.
 pub fn groups(mut lanes: LaneMask, keys: &Each<u32>) -> impl Iterator<Item = (u32, LaneMask)> {
     std::iter::from_fn(move || {

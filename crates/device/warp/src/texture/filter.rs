@@ -3,7 +3,7 @@
 use ptxkit_ir::Format;
 use ptxkit_memory::texture::{Texture, flag, number};
 
-use super::each::{Each, all_lanes};
+use super::each::{Each, all_lanes, all_ones_if};
 use super::texels::Texels;
 use crate::in_widest_vectors;
 
@@ -153,7 +153,8 @@ impl<const N: usize> Terms<'_, N> {
 /// A texel with no weight has no effect, even if it is a NaN or the largest.
 #[inline(always)]
 fn counted(weight: u32, bits: u32) -> f32 {
-    if weight == 0 { -0.0 } else { f32::from_bits(bits) }
+    let has_weight = all_ones_if(weight != 0);
+    f32::from_bits(bits & has_weight | (-0f32).to_bits() & !has_weight)
 }
 
 #[inline(always)]

@@ -2,7 +2,7 @@
 
 use ptxkit_memory::texture::{Texture, address_mode, flag};
 
-use super::each::{Each, all_lanes};
+use super::each::{Each, all_lanes, all_ones_if};
 use super::filter::WHOLE;
 use super::sample::Request;
 use crate::{LaneMask, Lanes, in_widest_vectors};
@@ -113,8 +113,9 @@ impl Axis {
                 near[lane] = whole_number(position.floor());
             }
         }
-        let offsets = request.offsets[number];
-        near.update(|lane, index| index.wrapping_add(offsets[lane] as u32));
+        if let Some(offsets) = request.offsets[number] {
+            near.update(|lane, index| index.wrapping_add(offsets[lane] as u32));
+        }
     }
 
     /// Applies an address mode to what [`Self::locate`] has found.
@@ -138,7 +139,7 @@ impl Axis {
         // A GPU clamps the point itself, which shows in how the weights are rounded.
         if is_box && mode == address_mode::CLAMP {
             let [near, far] = &self.indices;
-            self.fractions.update(|lane, fraction| if near[lane] == far[lane] { 0 } else { fraction });
+            self.fractions.update(|lane, fraction| fraction & all_ones_if(near[lane] != far[lane]));
         }
     }
 }

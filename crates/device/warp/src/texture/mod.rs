@@ -59,11 +59,15 @@ impl ThreadBlock<'_> {
                     };
                     let (objects, axes) = (argument(0), |x: usize| [argument(x), argument(x + 1), argument(x + 2)]);
                     let object = objects[active.lowest()];
-                    let lanes = active & LaneMask::from_fn(|lane| objects[lane] == object);
+                    let is_common = objects.iter().fold(0, |differences, own| differences | own ^ object) == 0;
+                    let lanes =
+                        if is_common { active } else { active & LaneMask::from_fn(|lane| objects[lane] == object) };
                     if !(self.spaces.read_object(object, &[Texture::TEXTURE], texture) && is_readable(texture)) {
                         return Err(Box::new((lanes.lowest(), Cause::InvalidTexture(object))));
                     }
-                    let (layer, coordinates, offsets, levels) = (argument(1), axes(2), axes(5), [axes(8), axes(11)]);
+                    let (layer, coordinates, levels) = (argument(1), axes(2), [axes(8), axes(11)]);
+                    let offsets =
+                        [5, 6, 7].map(|index| (call.arguments[index] != Value::ZERO).then(|| argument(index)));
                     let request = Request { lookup, lanes, layer, coordinates, offsets, levels };
                     Sampler { spaces: &mut self.spaces, steps }.sample(texture, &request, texels)?;
                     for (dst, bits) in call.results.iter().zip(&*texels) {

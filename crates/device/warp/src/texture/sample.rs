@@ -22,7 +22,7 @@ pub struct Request<'a> {
     pub lanes: LaneMask,
     pub layer: &'a Lanes,
     pub coordinates: [&'a Lanes; 3],
-    pub offsets: [&'a Lanes; 3],
+    pub offsets: [Option<&'a Lanes>; 3],
     /// The two gradients, or the level in the first element.
     pub levels: [[&'a Lanes; 3]; 2],
 }
