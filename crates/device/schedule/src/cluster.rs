@@ -184,7 +184,7 @@ impl<'a> Resident<'a> {
                     // A lone block that is taken over needs no code for the kernel's start, until it is launched again.
                     None if running.time >= LONG_BLOCK && core.grid.block_count() == 1
                         || core.grid.threads_per_block() == 1 && progress != Progress::Finished => {}
-                    None => variant.count_interpreted(time),
+                    None => variant.count_interpreted(time, core.grid.multiprocessors),
                 }
                 self.interpreter.offers |= running.time >= LONG_BLOCK || core.grid.threads_per_block() == 1;
             }

@@ -88,7 +88,7 @@ impl Executor {
         let shared = Arc::new(Shared {
             id: self.launches.fetch_add(1, Ordering::Relaxed),
             cores: self.cores,
-            dispenser: Dispenser::new(clusters, self.cores, launch.kernel.polls),
+            dispenser: Dispenser::new(clusters, self.cores, launch.kernel.polls, launch.kernel.tool().is_some()),
             variant: OnceLock::new(),
             specialised: OnceLock::new(),
             team: OnceLock::new(),
@@ -181,7 +181,7 @@ impl Shared {
         let result = loop {
             match contain_panic(kernel, || scheduler.round().map_err(|halt| LaunchError::of(halt, kernel, grid))) {
                 Ok(Pace::Busy) => {
-                    job.iter_mut().filter(|_| self.dispenser.left() > 1).for_each(|job| job.call_helpers_if_due())
+                    job.iter_mut().filter(|_| self.dispenser.has_several()).for_each(|job| job.call_helpers_if_due())
                 }
                 Ok(Pace::Waiting(time)) => return Some(time),
                 Ok(Pace::Done(report)) => break Ok(report),

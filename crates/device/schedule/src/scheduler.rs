@@ -1,6 +1,6 @@
 //! Decides which cluster of a launch runs next on one core. Plain and observed launches all go through here.
 //!
-//! Clusters start in index order, and each runs to its end unless it waits. Those that wait stay resident and take
+//! Clusters start as the [`Dispenser`] deals them, and each runs to its end unless it waits. Those that wait stay resident and take
 //! turns, and between their turns further ones start, since those may be what they wait for.
 
 use std::collections::VecDeque;
@@ -97,7 +97,9 @@ impl<'a> Scheduler<'a> {
         if self.batch.is_empty() {
             self.core.choice = self.core.code.variant.and_then(Variant::choose);
             let whole = self.core.choice.filter(|choice| choice.compiled.runs_grids());
-            self.batch = self.dispenser.take(whole.map(|choice| choice.compiled.granule(self.core.grid.size[0])));
+            self.batch = self
+                .dispenser
+                .take(self.multiprocessors.start, whole.map(|choice| choice.compiled.granule(self.core.grid.size[0])));
         }
         !self.batch.is_empty()
     }

@@ -3,6 +3,7 @@
 //! Code is compiled in the background once it is hot on the interpreter, and again if its quick tier stays hot. Other
 //! mappings of threads to lanes follow if there are any worth a try, and they [race](Race).
 
+use std::cell::Cell;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock, OnceLock};
 use std::time::Duration;
@@ -22,6 +23,12 @@ const USUAL_SIZE: usize = 1000;
 const QUICK_FOR: u32 = 8;
 /// How long a kernel runs in compiled code before its other mappings are fetched.
 const FIRST_MAPPING_FOR: Duration = Duration::from_millis(15);
+/// A kernel that fills all the cores holds up its own compiles. So it gives way to one that it needs once it has been
+/// interpreted for this long, and to its other mappings once it has been in compiled code for this long.
+const GIVES_WAY_AFTER: [Duration; 2] = [Duration::from_millis(20), Duration::from_millis(1000)];
+/// It gives those mappings a quarter of the time.
+const RUN_FOR_EACH_PAUSE: u32 = 3;
+const SHORTEST_PAUSE: Duration = Duration::from_micros(500);
 /// What the interpreter roughly takes for a call or a trip round a loop: in one thread, and in a warp.
 const TICKS: [Duration; 2] = [Duration::from_nanos(40), Duration::from_nanos(200)];
 
@@ -103,10 +110,12 @@ impl Ladder {
         tuning.fixed.is_none() && self.optimised.seek() || self.first.seek()
     }
 
-    fn count_interpreted(&self, time: Duration, tuning: Tuning) {
-        if add(&self.interpreted, time) >= self.hot && !self.seek(tuning) {
+    fn count_interpreted(&self, time: Duration, tuning: Tuning) -> Duration {
+        let total = add(&self.interpreted, time);
+        if total >= self.hot && !self.seek(tuning) {
             self.first.order(Urgency::Needed);
         }
+        total
     }
 
     fn count_compiled(&self, time: Duration) -> Duration {
@@ -120,6 +129,14 @@ impl Ladder {
 
 fn add(nanoseconds: &AtomicU64, time: Duration) -> Duration {
     Duration::from_nanos(nanoseconds.fetch_add(time.as_nanos() as u64, Ordering::Relaxed)) + time
+}
+
+/// Leaves this thread's core to a compile for so long, now or once that has added up to enough for a sleep.
+fn give_way(time: Duration) {
+    thread_local!(static OWED: Cell<Duration> = const { Cell::new(Duration::ZERO) });
+    // After a long batch, the compile may be nearly done.
+    let owed = (OWED.take() + time).min(20 * SHORTEST_PAUSE);
+    if owed < SHORTEST_PAUSE { OWED.set(owed) } else { std::thread::sleep(owed) }
 }
 
 impl Variant {
@@ -155,9 +172,12 @@ impl Variant {
     }
 
     /// Tells of time that the interpreter has spent on blocks which are soon over, or have yet to be long.
-    pub fn count_interpreted(&self, time: Duration) {
+    pub fn count_interpreted(&self, time: Duration, cores: u32) {
         if self.kernel.best().is_none() && !self.tuning.enters_late {
-            self.kernel.count_interpreted(time, self.tuning);
+            let total = self.kernel.count_interpreted(time, self.tuning);
+            if total >= GIVES_WAY_AFTER[0] && cores > 1 && self.kernel.first.is_pending() {
+                give_way(time / (cores - 1));
+            }
         }
     }
 
@@ -176,11 +196,14 @@ impl Variant {
     pub fn count_compiled(&self, choice: Choice<'_>, blocks: u64, time: Duration) {
         let total = self.kernel.count_compiled(time);
         if total >= FIRST_MAPPING_FOR && !choice.compiled.is_quick() && choice.compiled.mappings() > 1 {
-            self.others.get_or_init(|| {
+            let others = self.others.get_or_init(|| {
                 let other =
                     |rank| Unit::new(self.label.clone(), &self.compiler, Request { rank: Some(rank), ..self.request });
                 (1..choice.compiled.mappings()).map(other).inspect(|unit| unit.order(Urgency::Speculative)).collect()
             });
+            if total >= GIVES_WAY_AFTER[1] && others.iter().any(|unit| unit.is_pending()) {
+                give_way(time / RUN_FOR_EACH_PAUSE);
+            }
             if let Some(winner) = self.race.count(choice.rank, blocks, time) {
                 let compiled =
                     winner.checked_sub(1).map_or(self.kernel.best(), |other| self.others.get()?[other].compiled());

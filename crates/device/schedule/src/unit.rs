@@ -43,7 +43,7 @@ static PERMITS: LazyLock<[Permits; 2]> = LazyLock::new(|| {
 });
 
 /// What clang adds to its nice value for a speculative compile.
-const NICENESS: i32 = 10;
+const NICENESS: i32 = 18;
 
 impl Unit {
     pub fn new(label: String, compiler: &Arc<Compiler>, request: Request) -> Arc<Self> {
@@ -54,6 +54,11 @@ impl Unit {
     #[inline]
     pub fn compiled(&self) -> Option<&Compiled> {
         self.loaded.get()?.as_ref().ok()
+    }
+
+    /// Whether it has been ordered, and the background has yet to finish with it.
+    pub fn is_pending(&self) -> bool {
+        self.was_ordered.load(Ordering::Relaxed) && self.outcome.get().is_none() && self.loaded.get().is_none()
     }
 
     /// Loads the code if the cache has it, and tells whether it does. Only the first call looks.
