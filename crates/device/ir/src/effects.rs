@@ -87,7 +87,7 @@ impl Op {
             Self::Fence { .. } => Effects { polls: true, refreshes_loads: true, ..Effects::OPAQUE },
             Self::AsyncCommit => Effects { touches_copies: true, ..Effects::OPAQUE },
             Self::AsyncWait { .. } => Effects { touches_copies: true, ..Effects::WRITE },
-            Self::Trap => Effects::OPAQUE,
+            Self::Trap | Self::FirstLane { .. } | Self::LeadingLanes { .. } => Effects::OPAQUE,
             Self::Collective { .. } => Effects { control: Control::Collective, ..Effects::OPAQUE },
             Self::Barrier { .. } => Effects { control: Control::Barrier, ..Effects::OPAQUE },
             Self::Call(call) => match call.callee {

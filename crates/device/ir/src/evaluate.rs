@@ -195,7 +195,7 @@ fn int<E: Evaluator>(op: IntOp, width: Width, evaluator: E) -> E::Output {
             (_, false) => a / b,
         }),
         IntOp::Rem { signed } => evaluator.costly(&|a, b, _| match (b, signed) {
-            (0, _) => a,
+            (0, _) => mask,
             (_, true) => extend(a).wrapping_rem(extend(b)) as u64 & mask,
             (_, false) => a % b,
         }),

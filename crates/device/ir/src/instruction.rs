@@ -52,6 +52,18 @@ pub enum Op {
     },
     /// Tests beforehand whether some accesses can be made with no test of their own.
     Check(Box<Check>),
+    /// Gives all the lanes that run it together what the lowest of them has. The interpreter runs each by itself.
+    FirstLane {
+        dst: Reg,
+        value: Value,
+    },
+    /// Whether the predicate holds in this lane, and in all the lower ones that run it together, likewise.
+    LeadingLanes {
+        dst: Reg,
+        predicate: Value,
+        /// If this is true, so is the predicate in all those lanes. It is the same in all, and cheaper.
+        is_sure: Value,
+    },
     /// Orders the thread's accesses. Unless `proxy` is generic, it orders those by that proxy with generic ones.
     Fence {
         semantics: Semantics,

@@ -37,7 +37,8 @@ macro_rules! operands {
                     inputs.push(address);
                 }
             }
-            Op::Alloca { size: value, .. } | Op::RestoreStack { top: value } => inputs.push(value),
+            Op::LeadingLanes { predicate, is_sure, .. } => inputs.extend([predicate, is_sure]),
+            Op::FirstLane { value, .. } | Op::Alloca { size: value, .. } | Op::RestoreStack { top: value } => inputs.push(value),
             Op::Special { .. } | Op::Fence { .. } | Op::AsyncCommit | Op::AsyncWait { .. } | Op::Sleep | Op::Trap => {}
         }
         inputs
@@ -49,6 +50,8 @@ macro_rules! operands {
             | Op::Atomic { dst: Some(dst), .. }
             | Op::Collective { dst, .. }
             | Op::Barrier { kind: BarrierKind::Count { dst, .. }, .. }
+            | Op::FirstLane { dst, .. }
+            | Op::LeadingLanes { dst, .. }
             | Op::Alloca { dst, .. } => $one(dst),
             Op::Load { dsts, .. } => dsts,
             Op::Check(check) => & $($mutability)? check.dsts,

@@ -54,7 +54,7 @@ pub enum IntOp {
     MulHigh { signed: bool },
     /// Division by zero gives all ones.
     Div { signed: bool },
-    /// Division by zero leaves the dividend.
+    /// Division by zero gives all ones here too, as on a GPU. The manual leaves both to the machine.
     Rem { signed: bool },
     Min { signed: bool },
     Max { signed: bool },

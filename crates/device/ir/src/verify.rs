@@ -172,6 +172,12 @@ impl Verifier<'_> {
                 operands.into_iter().try_for_each(|(value, width)| self.fits(value, width))?;
                 self.check_results(check.dsts)
             }
+            Op::FirstLane { dst, value } => {
+                self.fits(*value, *self.function.registers.get(dst.index()).ok_or("its result is no register")?)
+            }
+            Op::LeadingLanes { predicate, is_sure, .. } => {
+                all_fit(&[*predicate, *is_sure], Width::Pred).and_then(|()| writes(Width::Pred))
+            }
             Op::Fence { semantics: it, .. } => require(it.order.acquires() || it.order.releases(), "it orders nothing"),
             Op::Collective { kind, members, args, .. } => {
                 let width = match kind {

@@ -3,14 +3,18 @@
 //!
 //! It is lines of JSON: the [`Header`], and then each [`Step`], which is read when the code first calls for it.
 
-use ptxkit_ir::{Instruction, Intent, OriginId, Space, Width};
+use ptxkit_ir::{Instruction, OriginId, Width};
 use serde::{Deserialize, Serialize};
+
+use crate::runtime::Refill;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Header {
     pub form: Form,
     /// How many ranges the code remembers.
     pub slots: u32,
+    /// What the code is to be told before it starts.
+    pub anchors: Vec<(Anchor, AnchorFact)>,
     pub scratch_bytes: u32,
     /// What the code keeps for a thread block: values at barriers, and interleaved stacks.
     pub spill_bytes: u32,
@@ -20,8 +24,6 @@ pub struct Header {
     /// What the code trusts the launch to have.
     pub variables: usize,
     pub stack_bytes: u32,
-    /// Whether its scalar code can remember the threads' stacks as a range.
-    pub remembers_stacks: bool,
     /// Whether a higher tier would make other code.
     pub is_quick: bool,
     pub coverage: Coverage,
@@ -46,6 +48,23 @@ pub enum Form {
         parameters: Vec<(u32, Cell)>,
         results: Vec<Cell>,
     },
+}
+
+/// A pointer that stays the same throughout a launch, and that addresses count from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Anchor {
+    /// With its offset among the kernel's parameters.
+    Parameter(u64),
+    /// The address of the variable with this number.
+    Variable(u32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum AnchorFact {
+    /// The host's address for it.
+    Host,
+    /// At how many multiples of `align` from the anchor on its range has room for `bytes`.
+    Count { writes: bool, bytes: u32, align: u32 },
 }
 
 /// The worst that can happen in a kernel's code, apart from a failed check and a wait that lasts.
@@ -98,9 +117,8 @@ pub enum Action {
     /// Carries out ops. If they are accesses whose check has failed, it refills that one's slot.
     Execute {
         ops: Vec<OpText>,
-        refill: Option<Refill>,
+        refill: Refill,
     },
-    Refill(Refill),
     Barrier(OpText),
     /// The end of a trip round a loop that may be waiting. Register 0 has the lanes that lock step is holding back.
     Trip,
@@ -118,18 +136,6 @@ pub enum Action {
     InvalidCall,
     StackOverflow,
     Exit,
-}
-
-/// What a slot is to remember: where in a range `bytes` can start, at a multiple of `align`.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Refill {
-    pub slot: u32,
-    #[serde(with = "SpaceName")]
-    pub space: Space,
-    #[serde(with = "IntentName")]
-    pub intent: Intent,
-    pub bytes: u32,
-    pub align: u32,
 }
 
 /// An instruction, which is kept as the number of its origin and its op in the IR's text form.
@@ -166,24 +172,6 @@ enum WidthName {
     B16,
     B32,
     B64,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Space")]
-enum SpaceName {
-    Generic,
-    Global,
-    Shared,
-    Local,
-    Param,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Intent")]
-enum IntentName {
-    Read,
-    Write,
-    Update,
 }
 
 pub fn write(header: &Header, steps: &[Step]) -> String {

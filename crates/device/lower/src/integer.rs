@@ -27,11 +27,6 @@ impl<'a> Lowerer<'a, '_> {
         if matches!(op, IntOp::Min { signed: true } | IntOp::Max { signed: true }) && inst.take("relu") {
             result = self.b.int(IntOp::Max { signed: true }, result, 0);
         }
-        if matches!(op, IntOp::Rem { .. }) {
-            // The manual leaves a remainder by zero to the machine. A GPU gives all ones, as it does for the quotient.
-            let is_by_zero = self.b.equal(b, 0);
-            result = self.b.select(is_by_zero, Term::constant(u64::MAX, ty.width), result);
-        }
         self.write(d, result)
     }
 

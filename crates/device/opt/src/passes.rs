@@ -6,10 +6,12 @@ use ptxkit_ir::{Function, FunctionId, Program, verify_function_after};
 
 use crate::checks::{Sizes, cluster_loads, hoist_checks, insert_checks, merge_checks};
 use crate::shape::{Setting, Shapes};
-use crate::ssa::{close_loops, construct, convert_ifs, merge_blocks, number_values, remove_dead_values};
+use crate::ssa::{
+    close_loops, construct, convert_divisions, convert_ifs, merge_blocks, number_values, remove_dead_values,
+};
 
 /// The passes that compiled code is right without.
-pub const OPTIONAL_PASSES: [&str; 12] = [
+pub const OPTIONAL_PASSES: [&str; 13] = [
     "inline",
     "unroll-copies",
     "promote-slots",
@@ -18,6 +20,7 @@ pub const OPTIONAL_PASSES: [&str; 12] = [
     "separate-inductions",
     "sink-nan-fixes",
     "split-regions",
+    "speculate",
     "insert-checks",
     "merge-checks",
     "hoist-checks",
@@ -26,6 +29,7 @@ pub const OPTIONAL_PASSES: [&str; 12] = [
 
 /// Each round mostly finds only what the last one has uncovered.
 const MOST_ROUNDS: usize = 6;
+const MOST_WATERFALLS: usize = 8;
 
 /// Comma-separated names of passes to leave out. It is part of the key of compiled code.
 pub static SKIPPED_PASSES: LazyLock<String> = LazyLock::new(|| names_in("PTXKIT_JIT_SKIP"));
@@ -89,6 +93,24 @@ impl Passes<'_> {
         }
     }
 
+    /// Adds [waterfalls](crate::speculate) to a region whose threads need no lock step. Tells whether there are any.
+    pub fn speculate(self, function: &mut Function, setting: Setting<'_>) -> bool {
+        let mut copy = function.clone();
+        if self.rewrite("convert-ifs", &mut copy, convert_divisions) {
+            self.simplify(&mut copy);
+        }
+        let add_one = |function: &mut Function| {
+            let (mut closed, shapes) = closed_with_shapes(function, setting);
+            crate::speculate(&mut closed, &shapes).then(|| *function = closed).is_some()
+        };
+        let mut count = 0;
+        while count < MOST_WATERFALLS && self.rewrite("speculate", &mut copy, add_one) {
+            self.simplify(&mut copy);
+            count += 1;
+        }
+        (count > 0).then(|| *function = copy).is_some()
+    }
+
     /// Gives the accesses their guards. Those in the blocks that are `worth_checking` get checks of their own.
     pub fn guard_accesses(
         self,
@@ -99,14 +121,7 @@ impl Passes<'_> {
     ) {
         self.run("insert-checks", function, |function| insert_checks(function, sizes, worth_checking));
         self.run("merge-checks", function, merge_checks);
-        let hoist = |function: &mut Function| {
-            let mut closed = function.clone();
-            close_loops(&mut closed);
-            if !setting.is_kernel {
-                crate::split::join_returns(&mut closed);
-            }
-            hoist_checks(function, &Shapes::of(&closed, setting))
-        };
+        let hoist = |function: &mut Function| hoist_checks(function, &closed_with_shapes(function, setting).1);
         if function.ops().any(|op| matches!(op, ptxkit_ir::Op::Check(_)))
             && self.rewrite("hoist-checks", function, hoist)
         {
@@ -114,4 +129,15 @@ impl Passes<'_> {
         }
         self.run("cluster-loads", function, cluster_loads);
     }
+}
+
+/// A copy with its loops closed, in which a register has the shape that it has within the loop that writes it.
+fn closed_with_shapes(function: &Function, setting: Setting<'_>) -> (Function, Shapes) {
+    let mut closed = function.clone();
+    close_loops(&mut closed);
+    if !setting.is_kernel {
+        crate::split::join_returns(&mut closed);
+    }
+    let shapes = Shapes::of(&closed, setting);
+    (closed, shapes)
 }

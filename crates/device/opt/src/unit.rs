@@ -23,7 +23,7 @@ const ROOMY: usize = 6000;
 /// No caller grows beyond this.
 const MOST: usize = 60_000;
 /// Inlining uncovers constant addresses of callees, and a promoted slot can decide the branch that let another escape.
-const MOST_ROUNDS: usize = 5;
+const MOST_ROUNDS: usize = 8;
 
 /// Where compiled code starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

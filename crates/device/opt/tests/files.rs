@@ -42,6 +42,11 @@ const PASSES: &[(&str, Pass)] = &[
     ("inline", inline),
     ("split-at-stops", |it| with_program(it, |kernel, it| ptxkit_opt::split_at_stops(kernel, &CallGraph::of(it)))),
     ("split-regions", split_regions),
+    ("speculate", |it| {
+        with_program(it, |kernel, it| {
+            _ = Passes { program: it, id: FunctionId::KERNEL }.speculate(kernel, setting(Gang::warp(BLOCK_SIZE)))
+        })
+    }),
     ("insert-checks", insert_checks),
     ("merge-checks", |it| checks::merge_checks(kernel(it))),
     ("cluster-loads", |it| checks::cluster_loads(kernel(it))),
@@ -68,12 +73,13 @@ fn rewrite(program: &mut Program, pass: fn(&mut Function) -> bool) {
     });
 }
 
-fn shapes(kernel: &Function, gang: Gang) -> Shapes {
+fn setting(gang: Gang) -> Setting<'static> {
     let (may_lack_lanes, is_uniform_parameter) = (!gang.is_always_full(), &|_| false);
-    Shapes::of(
-        kernel,
-        Setting { gang, is_kernel: true, may_lack_lanes, has_local_pointers: false, is_uniform_parameter },
-    )
+    Setting { gang, is_kernel: true, may_lack_lanes, has_local_pointers: false, is_uniform_parameter }
+}
+
+fn shapes(kernel: &Function, gang: Gang) -> Shapes {
+    Shapes::of(kernel, setting(gang))
 }
 
 /// The choice of what to inline is the optimiser's, so all of that runs. Only the kernel is replaced.

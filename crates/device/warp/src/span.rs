@@ -42,6 +42,17 @@ impl ThreadBlock<'_> {
         self.spaces.span(space, address, writes)
     }
 
+    /// The span around an address in global memory, if that outlives every epoch. One of the heap does not.
+    pub fn lasting_span(&mut self, address: u64, writes: bool) -> Option<Span> {
+        self.spaces.lasting_extent(address).filter(|extent| extent.is_writable || !writes).map(Extent::span)
+    }
+
+    /// While spans are lent, the epoch does not change. Code that has passed a check can then call the block, and go on.
+    #[inline]
+    pub fn lend_spans(&mut self, are_lent: bool) {
+        self.spaces.lend_spans(are_lent);
+    }
+
     /// A number that changes when no span from before may be used any more.
     #[inline(always)]
     pub fn epoch(&self) -> u64 {

@@ -152,6 +152,11 @@ impl<'a> ThreadBlock<'a> {
                 check.dsts.iter().for_each(|dst| registers[dst.index()].assign(active, &Lanes::splat(0)));
                 Ok(())
             }
+            &(Op::FirstLane { dst, value } | Op::LeadingLanes { dst, predicate: value, .. }) => {
+                let own = Lanes::of(value, registers);
+                registers[dst.index()].assign(active, &own);
+                Ok(())
+            }
             Op::Fence { .. } => {
                 fence(Ordering::SeqCst);
                 Ok(())

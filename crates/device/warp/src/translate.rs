@@ -26,6 +26,9 @@ pub struct AddressSpaces<'a> {
     threads: u32,
     remembered: Vec<Remembered>,
     retained: Retained,
+    /// The ranges that are held for as long as the block lives.
+    lasting: Vec<(Extent, Arc<Range>)>,
+    are_spans_lent: bool,
     /// The sites that have remembered part of the heap since the block last freed something, as a list and as a set.
     heap_sites: (Vec<SiteId>, FixedBitSet),
     /// See [`crate::ThreadBlock::epoch`].
@@ -172,6 +175,8 @@ impl<'a> AddressSpaces<'a> {
             threads: grid.threads_per_block(),
             remembered: Vec::new(),
             retained: Retained::default(),
+            lasting: Vec::new(),
+            are_spans_lent: false,
             heap_sites: Default::default(),
             epoch: 0,
             heap_epoch: 0,
@@ -261,6 +266,24 @@ impl<'a> AddressSpaces<'a> {
             }
         };
         (is_writable || !writes).then_some(span)
+    }
+
+    /// See [`crate::ThreadBlock::lasting_span`].
+    pub fn lasting_extent(&mut self, address: u64) -> Option<Extent> {
+        if let Some(&(extent, _)) = self.lasting.iter().find(|(extent, _)| extent.holds(address)) {
+            return Some(extent);
+        }
+        let range = self.find_range(address).filter(|range| range.kind() != Kind::Heap)?;
+        let extent = Extent::of(&range, self.grid.device);
+        self.lasting.push((extent, range));
+        Some(extent)
+    }
+
+    /// See [`crate::ThreadBlock::lend_spans`].
+    #[inline]
+    pub fn lend_spans(&mut self, are_lent: bool) {
+        self.limit_retained();
+        self.are_spans_lent = are_lent;
     }
 
     /// Makes every site forget the heap, of which a block is about to be freed.
@@ -392,7 +415,7 @@ impl<'a> AddressSpaces<'a> {
     #[inline]
     fn limit_retained(&mut self) {
         self.drop_released();
-        if self.retained.is_full() {
+        if self.retained.is_full() && !self.are_spans_lent {
             self.forget_heap();
             self.remembered.fill(Remembered::default());
             self.retained.release_all();

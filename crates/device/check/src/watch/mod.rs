@@ -217,7 +217,8 @@ impl Observer for Watch<'_, '_> {
             Op::AsyncCommit => self.commit_copies(threads),
             Op::AsyncWait { newest_groups } => self.wait_for_copies(*newest_groups, threads),
             Op::Compute { .. } | Op::Special { .. } | Op::Collective { .. } | Op::Barrier { .. } => {}
-            Op::Check(_) | Op::Alloca { .. } | Op::RestoreStack { .. } | Op::Sleep | Op::Trap => {}
+            Op::Check(_) | Op::FirstLane { .. } | Op::LeadingLanes { .. } => {}
+            Op::Alloca { .. } | Op::RestoreStack { .. } | Op::Sleep | Op::Trap => {}
         }
         Ok(threads.lanes)
     }

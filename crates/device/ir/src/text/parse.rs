@@ -233,6 +233,10 @@ fn op(words: &mut Words<'_>, dsts: &[Reg], operands: &[&str]) -> Option<Op> {
                 dsts: dsts.try_into().ok()?,
             }))
         }
+        ("first_lane", [own]) => Op::FirstLane { dst: dst?, value: value(own)? },
+        ("leading_lanes", [predicate, is_sure]) => {
+            Op::LeadingLanes { dst: dst?, predicate: value(predicate)?, is_sure: value(is_sure)? }
+        }
         ("fence", []) => Op::Fence { semantics: field(words)?, proxy: proxy(words) },
         ("async_commit", []) => Op::AsyncCommit,
         ("async_wait", []) => Op::AsyncWait { newest_groups: field(words)? },

@@ -120,6 +120,8 @@ impl Display for Op {
                 let operands = format!(" [{}{:+}] {} {}", check.base, check.offset, check.reach, check.condition);
                 (kind.flag(check.base_width == Width::B32, "a32"), operands)
             }
+            Self::FirstLane { value, .. } => (named("first_lane"), list([value])),
+            Self::LeadingLanes { predicate, is_sure, .. } => (named("leading_lanes"), list([predicate, is_sure])),
             Self::Fence { semantics, proxy } => (named("fence").and(semantics).proxy(*proxy), String::new()),
             Self::AsyncCommit => (named("async_commit"), String::new()),
             Self::AsyncWait { newest_groups } => (named("async_wait").and(newest_groups), String::new()),

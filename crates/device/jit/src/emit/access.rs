@@ -13,9 +13,9 @@ use super::Emitter;
 use super::addresses::Addresses;
 use super::check::Request;
 use crate::llvm::{Type, Val};
-use crate::manifest::{Action, Cell, Input, OpText, Refill, TermOf};
+use crate::manifest::{Action, Cell, Input, OpText, TermOf};
 use crate::plan::{Place, Spread};
-use crate::runtime::Context;
+use crate::runtime::{Context, Refill};
 
 /// What is done at each lane's address.
 #[derive(Clone, Hash)]
@@ -25,8 +25,22 @@ pub struct Transfer {
     /// The bytes from the address to each element.
     pub elements: Vec<u32>,
     pub outputs: Vec<bool>,
-    /// If the lanes may point into their stacks, the alignment that is enough for all the elements.
-    pub align_in_stack: Option<u32>,
+    /// The size of each access that it stands for. They are a multiple of that apart.
+    pub align: u32,
+    /// Whether the lanes may point into their stacks.
+    pub may_be_in_stack: bool,
+}
+
+impl Transfer {
+    /// What it asks of each lane's address. `op` is one of its accesses.
+    pub fn request(&self, op: &Op) -> Request {
+        let (access, intent) = op.access().zip(op.intent()).expect("it is an access");
+        Request { space: access.space, intent, bytes: self.bytes(), align: self.align }
+    }
+
+    pub fn bytes(&self) -> u32 {
+        self.elements.iter().max().map_or(0, |last| last + self.width.bytes())
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Hash)]
@@ -47,10 +61,10 @@ impl Emitter<'_, '_> {
         let is_scalar = self.is_through_pointer(place) && !matches!(op, Op::Atomic { .. }) || self.lanes == 1;
         let may_be_in_stack = self.plan.has_local_pointers
             && (access.space, access.base_width, place.area) == (Space::Generic, Width::B64, Area::Ranges)
-            && !matches!(op, Op::Atomic { .. })
-            && accesses().all(|it| (it.offset - lowest) % i64::from(it.size()) == 0);
+            && !matches!(op, Op::Atomic { .. });
         let transfer = Transfer {
-            align_in_stack: accesses().map(|it| it.size()).max().filter(|_| may_be_in_stack),
+            align: access.size(),
+            may_be_in_stack,
             kind: match *op {
                 Op::Load { .. } => Kind::Load,
                 Op::Atomic { op, .. } => Kind::Atomic(op),
@@ -62,22 +76,34 @@ impl Emitter<'_, '_> {
                 .collect(),
             outputs: cluster.iter().flat_map(|it| it.op.writes()).map(|_| is_scalar).collect(),
         };
-        let addresses = self.addresses(place, lowest - access.offset);
+        let anchor = access.guard.results().and_then(|[passed, _]| self.variables.anchors.get(&passed).copied());
+        let deltas = access.guard.results().and_then(|[passed, _]| self.variables.deltas.get(&passed));
+        let deltas = deltas.map(|place| self.text.load(Type::I64.times(self.lanes), place));
+        let moved = lowest - access.offset;
+        let addresses = self.addresses(place, moved);
         let values = Vec::from_iter(op.inputs().skip(1).map(|value| self.operand(value, access.width)));
         self.order(&access);
         self.variables.is_hoisted = matches!(access.guard, Guard::Passed(_));
         let results = match access.guard {
+            // The check's second result is the anchor's host address. It is no use for an access with another anchor.
+            Guard::If(results) if anchor.is_some() && anchor == place.anchor.map(|it| it.0) => {
+                self.transfer_from_anchor(cluster, &transfer, (&addresses, moved), results, &values)
+            }
+            _ if anchor.is_some() || deltas.is_some() && !place.has_own_pointers() => {
+                self.checking_itself(cluster, &transfer, &addresses, &values)
+            }
             Guard::Proven => self.transfer(&transfer, &addresses, &Type::I64.constant(0), &values),
             Guard::Passed([_, delta]) => {
-                let delta = self.held(Value::Reg(delta), Width::B64);
+                let delta = deltas.unwrap_or_else(|| self.held(Value::Reg(delta), Width::B64));
                 self.transfer(&transfer, &addresses, &delta, &values)
             }
             Guard::If([passed, delta]) => {
-                let step = self.slow_step(cluster, &addresses, &values, self.variables.refills.get(&passed).copied());
-                let checked = [self.held(Value::Reg(passed), Width::Pred), self.held(Value::Reg(delta), Width::B64)];
-                self.guarded(&transfer, &addresses, &checked, &values, &step)
+                let miss = self.slow_step(cluster, &addresses, &values, self.variables.refills[&passed]);
+                let delta = deltas.unwrap_or_else(|| self.held(Value::Reg(delta), Width::B64));
+                let checked = [self.held(Value::Reg(passed), Width::Pred), delta];
+                self.guarded(&transfer, &addresses, &checked, &values, &miss)
             }
-            Guard::None => self.checking_itself(cluster, &transfer, &addresses, values),
+            Guard::None => self.checking_itself(cluster, &transfer, &addresses, &values),
         };
         self.order(&access);
         let mut results = results.into_iter();
@@ -107,8 +133,9 @@ impl Emitter<'_, '_> {
         let joins = |instruction: &&Instruction| {
             let Op::Load { access, .. } = instruction.op else { return false };
             (low, high) = (low.min(access.offset), high.max(access.offset.saturating_add(access.size().into())));
-            let key = |it: &Access| (it.base, it.guard, it.space, it.width, it.semantics.is_weak());
+            let key = |it: &Access| (it.base, it.guard, it.space, it.width, it.count, it.semantics.is_weak());
             key(&access) == key(&first)
+                && access.offset.abs_diff(first.offset).is_multiple_of(access.size().into())
                 && high.abs_diff(low) <= CLUSTER_BYTES as u64
                 && ptxkit_opt::checks::is_plain_access(&instruction.op)
         };
@@ -139,29 +166,29 @@ impl Emitter<'_, '_> {
     }
 
     /// Calls a function that checks and transfers, and that all accesses of this form share.
-    fn checking_itself(
+    pub fn checking_itself(
         &mut self,
         cluster: &[Instruction],
         transfer: &Transfer,
         addresses: &Addresses<'_>,
-        values: Vec<Val>,
+        values: &[Val],
     ) -> Vec<Val> {
         let (op, place) = (&cluster[0].op, addresses.place);
-        let (access, intent) = op.access().zip(op.intent()).expect("it is an access");
-        let request = Request { space: access.space, intent, bytes: access.size(), align: access.size() };
+        let request = transfer.request(op);
         let refill = self.new_slot(place, request);
-        let (step, slot) = (self.slow_step(cluster, addresses, &values, refill), self.slot_place(refill));
-        let arguments = [vec![step, slot, addresses.base.clone()], addresses.parts.clone(), values].concat();
+        let miss = self.slow_step(cluster, addresses, values, refill);
+        let arguments =
+            [miss.to_vec(), vec![addresses.base.clone()], addresses.parts.clone(), values.to_vec()].concat();
         let key = (transfer, request, place.area, place.width, &place.parts, &place.spread);
         self.outlined(key, &self.transferred_types(transfer), &arguments, |this, arguments| {
             let (parts, values) = arguments[3..].split_at(place.parts.len());
             let addresses = Addresses { place, base: arguments[2].clone(), parts: parts.to_vec() };
-            let checked = this.test(&addresses, request, &Type::I64.constant(0), &arguments[1], None);
-            this.guarded(transfer, &addresses, &checked, values, &arguments[0])
+            let checked = this.test(&addresses, request, &Type::I64.constant(0), &arguments[1], false);
+            this.guarded(transfer, &addresses, &checked, values, &arguments[..2])
         })
     }
 
-    fn transferred_types(&self, transfer: &Transfer) -> Vec<Type> {
+    pub fn transferred_types(&self, transfer: &Transfer) -> Vec<Type> {
         transfer
             .outputs
             .iter()
@@ -169,14 +196,16 @@ impl Emitter<'_, '_> {
             .collect()
     }
 
+    /// `miss` is from [`Self::slow_step`].
     fn guarded(
         &mut self,
         transfer: &Transfer,
         addresses: &Addresses<'_>,
         [passed, delta]: &[Val; 2],
         values: &[Val],
-        step: &Val,
+        miss: &[Val],
     ) -> Vec<Val> {
+        let (step, refill) = (&miss[0], &miss[1]);
         if !self.is_through_pointer(addresses.place) {
             return self.either(
                 passed,
@@ -187,8 +216,9 @@ impl Emitter<'_, '_> {
         }
         let address = self.first_address(addresses);
         let on_miss = |this: &mut Self| {
-            let active = this.text.resize(&this.gang.active, 64, false);
-            let host = this.call_on_miss("locate", offset_of!(Context, locate), step, [&address, &active]);
+            let (active, thread) = (this.active_word(), this.gang.thread.clone());
+            let host =
+                this.call_on_miss("locate", offset_of!(Context, locate), &[refill, &thread, &address, step, &active]);
             vec![this.text.cast("inttoptr", &host, Type::POINTER)]
         };
         let pointer = self
@@ -198,7 +228,7 @@ impl Emitter<'_, '_> {
     }
 
     /// A slot cannot remember the lanes' stacks, which are a range for each. So they are tried here, before Rust is asked.
-    fn after_failed_check(
+    pub fn after_failed_check(
         &mut self,
         transfer: &Transfer,
         addresses: &Addresses<'_>,
@@ -208,30 +238,35 @@ impl Emitter<'_, '_> {
         let cells = Vec::from_iter(transfer.outputs.iter().map(|&is_scalar| Cell { width: transfer.width, is_scalar }));
         let arguments = [&[step.clone(), addresses.base.clone()], &addresses.parts[..], values].concat();
         let ask_rust = |this: &mut Self, all: &[Val]| this.take_step(&all[0], &Vec::from_iter(&all[1..]), &cells).1;
-        let Some(align) = transfer.align_in_stack else { return ask_rust(self, &arguments) };
+        if !transfer.may_be_in_stack {
+            return ask_rust(self, &arguments);
+        }
         let place =
             Place { area: Area::Local, spread: Spread::Each { may_be_adjacent: false }, ..addresses.place.clone() };
         self.outlined((transfer, &place.parts), &self.transferred_types(transfer), &arguments, |this, arguments| {
             let (parts, values) = arguments[2..].split_at(place.parts.len());
             let base = this.text.binary_with("sub", &arguments[1], window::LOCAL);
             let addresses = Addresses { place: &place, base, parts: parts.to_vec() };
-            let bytes = transfer.elements.iter().max().map_or(0, |last| last + transfer.width.bytes());
-            let (request, slot) =
-                (Request { space: Space::Generic, intent: Intent::Write, bytes, align }, this.slot_place(None));
-            let [passed, delta] = this.test(&addresses, request, &Type::I64.constant(0), &slot, None);
+            let (bytes, align) = (transfer.bytes(), transfer.align);
+            let (request, slot) = (
+                Request { space: Space::Generic, intent: Intent::Write, bytes, align },
+                Type::I64.constant(Refill::NONE.0),
+            );
+            let [passed, delta] = this.test(&addresses, request, &Type::I64.constant(0), &slot, false);
             let in_stack = |this: &mut Self| this.transfer(transfer, &addresses, &delta, values);
             this.either(&passed, true, in_stack, |this| ask_rust(this, arguments))
         })
     }
 
     /// Lists the step in which Rust makes the accesses. Register 0 is their address, counted from the area's start.
-    fn slow_step(
+    /// Gives the step's number and the word for its slot.
+    pub fn slow_step(
         &mut self,
         cluster: &[Instruction],
         addresses: &Addresses<'_>,
         values: &[Val],
-        refill: Option<Refill>,
-    ) -> Val {
+        refill: Refill,
+    ) -> [Val; 2] {
         let (place, lowest) =
             (addresses.place, cluster.iter().filter_map(|it| Some(it.op.access()?.offset)).min().unwrap_or(0));
         let term = |offsets, signed, scale| Some(TermOf { offsets, signed, scale });
@@ -261,11 +296,17 @@ impl Emitter<'_, '_> {
             }
             ops.push(OpText(Instruction { op, origin: *origin }));
         }
-        self.add_step(inputs, outputs, Action::Execute { ops, refill })
+        [self.add_step(inputs, outputs, Action::Execute { ops, refill }), Type::I64.constant(refill.0)]
     }
 
     /// Carries out an access that has been checked.
-    fn transfer(&mut self, transfer: &Transfer, addresses: &Addresses<'_>, delta: &Val, values: &[Val]) -> Vec<Val> {
+    pub fn transfer(
+        &mut self,
+        transfer: &Transfer,
+        addresses: &Addresses<'_>,
+        delta: &Val,
+        values: &[Val],
+    ) -> Vec<Val> {
         let place = addresses.place;
         if self.is_interleaved(place) {
             return self.transfer_interleaved(transfer, addresses, values);
@@ -329,8 +370,7 @@ impl Emitter<'_, '_> {
         if value.ty.lanes.is_none() {
             return value.clone();
         }
-        let idle_above = self.text.count_zeros("ctlz", &self.gang.active);
-        let lane = self.text.binary_with("xor", &idle_above, (self.lanes - 1).into());
+        let lane = self.text.highest_bit(&self.gang.active);
         self.text.extract(value, &lane)
     }
 }

@@ -1,11 +1,11 @@
 //! The addresses of an access's lanes, in the forms that checks and transfers want.
 
-use ptxkit_ir::{Value, Width, sign_extend};
+use ptxkit_ir::{Reg, Value, Width, sign_extend};
 use ptxkit_opt::analysis::Area;
 
 use super::{Emitter, context};
 use crate::llvm::{Type, Val};
-use crate::plan::{Part, Place};
+use crate::plan::{Part, Place, Spread};
 
 /// The values of a [`Place`].
 pub struct Addresses<'a> {
@@ -28,9 +28,18 @@ pub struct Indexed {
 impl Emitter<'_, '_> {
     /// `moved` is added to the place's constant.
     pub fn addresses<'p>(&mut self, place: &'p Place, moved: i64) -> Addresses<'p> {
+        self.addresses_without(place, moved, None)
+    }
+
+    /// Likewise, counting from the place's anchor.
+    pub fn offsets<'p>(&mut self, place: &'p Place, moved: i64) -> Addresses<'p> {
+        self.addresses_without(place, moved, place.anchor.map(|(_, reg)| reg))
+    }
+
+    fn addresses_without<'p>(&mut self, place: &'p Place, moved: i64, omitted: Option<Reg>) -> Addresses<'p> {
         let registers = &self.body.function.registers;
         let mut base = None;
-        for term in &place.uniform {
+        for term in place.uniform.iter().filter(|term| Some(term.reg) != omitted) {
             let value = self.held(Value::Reg(term.reg), registers[term.reg]);
             let scaled = self.scaled(&value, 64, term.signed, term.scale);
             base = Some(base.map_or(scaled.clone(), |so_far| self.text.binary("add", &so_far, &scaled)));
@@ -93,6 +102,19 @@ impl Emitter<'_, '_> {
         }
     }
 
+    /// As [`Self::indexed`], but with constant indices if the lanes are sure to keep a pattern. `unit` divides its distances.
+    pub fn along_pattern(&mut self, addresses: &Addresses<'_>, unit: u32) -> Indexed {
+        let offsets = match &addresses.place.spread {
+            Spread::Pattern(offsets) if !addresses.place.may_wrap() => offsets,
+            _ => return self.indexed(addresses),
+        };
+        // An idle first lane may lie below zero.
+        let first = self.first_address(addresses);
+        let first = self.text.resize(&first, addresses.place.width.bits(), false);
+        let indices = Type::I32.list(offsets.iter().map(|offset| (offset / i64::from(unit)) as u64));
+        Indexed { base: self.text.resize(&first, 64, true), indices, signed: true, scale: unit.into() }
+    }
+
     /// As [`Self::indexed`], for addresses that are known to be small. They take only 32 bits.
     pub fn small_indexed(&mut self, addresses: &Addresses<'_>) -> Indexed {
         if addresses.place.index().is_some_and(|part| matches!(part.scale, 1 | 2 | 4 | 8)) {
@@ -152,7 +174,7 @@ impl Emitter<'_, '_> {
         self.text.offset(&start, address)
     }
 
-    /// The host's address for each lane, once they have been checked.
+    /// The host's address for each lane, once they have been checked. Only lanes with their own pointers have a vector of deltas.
     pub fn on_host(&mut self, addresses: &Addresses<'_>, delta: &Val) -> Indexed {
         let area = addresses.place.area;
         let mut indexed = match area {
@@ -160,6 +182,9 @@ impl Emitter<'_, '_> {
             Area::Shared | Area::Param => self.small_indexed(addresses),
             Area::Local => self.narrow(addresses),
         };
+        if delta.ty.lanes.is_some() {
+            return Indexed { indices: self.text.binary("add", &indexed.indices, delta), ..indexed };
+        }
         if area == Area::Local {
             // A stack whose size is set at run time may be too large for that.
             let (bits, size) = (if self.plan.program.info.has_dynamic_stack { 64 } else { 32 }, self.stack_bytes());

@@ -1,19 +1,19 @@
 //! The code of a bounds check: one comparison for a scalar or a pattern, and a vector of them for other lanes.
 //!
-//! Shared memory, the stack and the parameters have known sizes. For any other memory, each check has a slot in the
-//! context that remembers the last range, and Rust refills that on a miss.
+//! Shared memory, the stack and the parameters have known sizes. For any other memory, a check that has no
+//! [anchor](super::anchor) has a slot in the context that remembers the last range, and Rust refills that on a miss.
 
 use std::mem::offset_of;
 
-use ptxkit_ir::{Check, Intent, Space, Width};
+use ptxkit_ir::{Check, Intent, Op, Space, Width};
 use ptxkit_opt::analysis::Area;
 
 use super::addresses::{Addresses, Indexed};
 use super::{Emitter, context};
 use crate::llvm::{Type, Val};
-use crate::manifest::{Action, Refill};
+use crate::manifest::Cell;
 use crate::plan::{Place, Spread};
-use crate::runtime::{Context, FAILED, Slot};
+use crate::runtime::{Context, FAILED, Refill, Slot};
 
 /// What a check asks of each lane's address.
 #[derive(Clone, Copy, Hash)]
@@ -25,9 +25,17 @@ pub struct Request {
 }
 
 /// The addresses that pass: `count` of them from `first`, with the alignment between them.
-struct Good {
-    first: Val,
-    count: Val,
+pub struct Good {
+    pub first: Val,
+    pub count: Val,
+}
+
+impl Request {
+    /// What a pattern asks of its lowest address.
+    pub fn for_all_lanes(self, place: &Place) -> Self {
+        let (low, high) = place.extent();
+        Self { bytes: self.bytes + high.abs_diff(low) as u32, ..self }
+    }
 }
 
 impl Place {
@@ -42,23 +50,13 @@ impl Emitter<'_, '_> {
     /// Gives a check's two results. `index` is its place in the current block.
     pub fn check(&mut self, check: &Check, place: &Place, index: usize) -> Vec<Val> {
         let request = Request { space: check.space, intent: check.intent, bytes: check.bytes, align: check.align };
-        let (addresses, refill) = (self.addresses(place, 0), self.new_slot(place, request));
-        self.variables.refills.extend(refill.map(|refill| (check.dsts[0], refill)));
-        if !self.shape(check.reach).is_uniform() {
-            return vec![Type::BOOL.constant(0), Type::I64.constant(0)];
-        }
-        // A scalar access that has a check to itself refills the slot as it finds its own address.
-        let rest = &self.body.function.blocks[self.block].instructions[index..];
-        let users = rest
-            .iter()
-            .filter(|it| it.op.access().is_some_and(|access| access.guard.results() == Some(check.dsts)))
-            .take(2)
-            .count();
-        let step = refill
-            .filter(|_| place.spread != Spread::Scalar || users != 1)
-            .map(|it| self.add_step(Vec::new(), Vec::new(), Action::Refill(it)));
-        let (reach, slot) = (self.held(check.reach, Width::B64), self.slot_place(refill));
-        let [mut passed, delta] = self.test(&addresses, request, &reach, &slot, step.as_ref());
+        let [mut passed, delta] = match place.anchor {
+            Some((anchor, _)) => {
+                self.variables.anchors.insert(check.dsts[0], anchor);
+                self.test_from_anchor(anchor, place, request)
+            }
+            None => self.test_with_own_slot(check, place, request, index),
+        };
         if check.condition != ptxkit_ir::Value::Const(1) {
             let holds = self.varying(check.condition, Width::Pred);
             let fails = self.text.binary_with("xor", &holds, u64::MAX);
@@ -68,69 +66,133 @@ impl Emitter<'_, '_> {
         vec![passed, delta]
     }
 
-    /// `None` for an area whose size is known.
-    pub fn new_slot(&mut self, place: &Place, Request { space, intent, bytes, align }: Request) -> Option<Refill> {
-        let ((low, high), slots) = (place.extent(), &mut self.output.header.slots);
-        let refill = Refill { slot: *slots, space, intent, bytes: bytes + high.abs_diff(low) as u32, align };
-        (place.area == Area::Ranges).then(|| (*slots += 1, refill).1)
+    fn test_with_own_slot(&mut self, check: &Check, place: &Place, request: Request, index: usize) -> [Val; 2] {
+        let (addresses, refill) = (self.addresses(place, 0), self.new_slot(place, request));
+        self.variables.refills.insert(check.dsts[0], refill);
+        if !self.shape(check.reach).is_uniform() {
+            return [Type::BOOL.constant(0), Type::I64.constant(0)];
+        }
+        let (reach, word) = (self.held(check.reach, Width::B64), Type::I64.constant(refill.0));
+        if place.has_own_pointers() {
+            return self.test_each_pointer(check, &addresses, request, &reach, &word);
+        }
+        // An access that has a check to itself refills the slot as it finds its own address.
+        let rest = &self.body.function.blocks[self.block].instructions[index..];
+        let is_user = |op: &&Op| op.access().is_some_and(|access| access.guard.results() == Some(check.dsts));
+        let is_shared = rest.iter().map(|it| &it.op).filter(is_user).take(2).count() != 1;
+        let refills = refill != Refill::NONE && (is_shared || matches!(place.spread, Spread::Pattern(_)));
+        self.test(&addresses, request, &reach, &word, refills)
     }
 
-    pub fn slot_place(&mut self, refill: Option<Refill>) -> Val {
-        let offset = refill.map_or(0, |it| size_of::<Context>() + it.slot as usize * size_of::<Slot>());
-        self.text.offset_by(&self.gang.context, offset as u64)
+    /// Lanes that bring their own pointers may each be in another range. Their deltas are kept aside, as a vector.
+    fn test_each_pointer(
+        &mut self,
+        check: &Check,
+        addresses: &Addresses<'_>,
+        request: Request,
+        reach: &Val,
+        refill: &Val,
+    ) -> [Val; 2] {
+        let [passed, delta] = self.test(addresses, request, reach, refill, false);
+        let in_one_range = |this: &mut Self| vec![Type::BOOL.constant(1), this.text.splat(&delta, this.lanes)];
+        let results = self.either(&passed, true, in_one_range, |this| {
+            let (indexed, scratch, active) = (this.indexed(addresses), this.scratch(), this.active_word());
+            let bases = this.text.splat(&indexed.base, this.lanes);
+            let all = this.text.binary("add", &bases, &indexed.indices);
+            this.text.store(&all, &scratch);
+            let answer = this.call_on_miss("refill_each", offset_of!(Context, refill_each), &[refill, &active, reach]);
+            vec![this.text.compare_with("ne", &answer, FAILED), this.text.load(all.ty, &scratch)]
+        });
+        let (header, place) = (&mut self.output.header, self.text.variable(results[1].ty));
+        header.scratch_bytes = header.scratch_bytes.max(Cell::bytes(self.lanes));
+        self.text.store(&results[1], &place);
+        self.variables.deltas.insert(check.dsts[0], place);
+        [results[0].clone(), delta]
     }
 
-    /// Gives whether the addresses pass, and their delta. On a miss it takes the `refill` step, if there is one.
+    /// An area whose size is known needs none.
+    pub fn new_slot(&mut self, place: &Place, request: Request) -> Refill {
+        if place.area != Area::Ranges {
+            return Refill::NONE;
+        }
+        let (Request { space, intent, bytes, align }, slot) = (request.for_all_lanes(place), self.output.header.slots);
+        self.output.header.slots += 1;
+        Refill::new(
+            slot,
+            space,
+            intent != Intent::Read,
+            (bytes, align),
+            self.remembers_stacks() && intent != Intent::Update,
+        )
+    }
+
+    /// Only scalar code remembers the threads' stacks as a range.
+    fn remembers_stacks(&self) -> bool {
+        self.lanes == 1 && (self.plan.has_local_pointers || self.body.shapes.gang.threads() == 1)
+    }
+
+    /// Gives whether the addresses pass, and their delta. `refill` is the word that names the slot.
     pub fn test(
         &mut self,
         addresses: &Addresses<'_>,
         request: Request,
         reach: &Val,
-        slot: &Val,
-        refill: Option<&Val>,
+        refill: &Val,
+        refills_on_miss: bool,
     ) -> [Val; 2] {
+        let offset = self.text.binary_with("and", refill, Refill::OFFSET_MASK);
+        let slots = self.text.offset_by(&self.gang.context, size_of::<Context>() as u64);
+        let (slot, thread) = (&self.text.offset(&slots, &offset), self.gang.thread.clone());
         let (place, (low, high)) = (addresses.place, addresses.place.extent());
-        let whole = Request { bytes: request.bytes + high.abs_diff(low) as u32, ..request };
-        let (good, delta) = (self.good(place.area, whole, reach, slot), self.delta(place.area, slot));
+        let (good, delta) =
+            (self.good(place.area, request.for_all_lanes(place), reach, slot), self.delta(place.area, slot));
+        let passed = self.covers_all(&good, addresses, request.align);
         if let Spread::Each { .. } = place.spread {
-            let indexed = self.indexed(addresses);
-            let has_plain_indices =
-                indexed.indices.ty.bits() == 32 && indexed.scale.is_multiple_of(request.align.into());
-            let passed = match place.area {
-                Area::Ranges if has_plain_indices => self.covers_extremes(&good, &indexed, request.align),
-                _ => self.covers_each(&good, &indexed, request.align),
-            };
-            if let Some(step) = refill {
+            if refills_on_miss {
                 self.unless(&passed, |this| {
-                    let lane = this.text.lowest_bit(&this.gang.active);
+                    let (indexed, lane) = (this.indexed(addresses), this.text.lowest_bit(&this.gang.active));
                     let address = this.address_of_lane(&indexed, &lane);
-                    this.call_on_miss("refill", offset_of!(Context, refill), step, [&address, reach]);
+                    this.call_on_miss("refill", offset_of!(Context, refill), &[refill, &thread, &address, reach]);
                 });
             }
             return [passed, delta];
         }
-        let first = self.first_address(addresses);
-        let (lowest, keeps_pattern) = (self.text.binary_with("add", &first, low as u64), self.keeps_pattern(addresses));
-        let is_covered = self.covers(&good, &lowest, request.align);
-        let passed =
-            if keeps_pattern.is_constant() { is_covered } else { self.text.binary("and", &is_covered, &keeps_pattern) };
         let yes = |_: &mut Self| vec![Type::BOOL.constant(1), delta.clone()];
-        let results = match refill {
-            Some(step) => self.either(&passed, true, yes, |this| {
-                let delta = this.call_on_miss("refill", offset_of!(Context, refill), step, [&lowest, reach]);
+        let results = match refills_on_miss {
+            true => self.either(&passed, true, yes, |this| {
+                let (lowest, keeps_pattern) = (this.lowest_address(addresses), this.keeps_pattern(addresses));
+                let delta =
+                    this.call_on_miss("refill", offset_of!(Context, refill), &[refill, &thread, &lowest, reach]);
                 let is_found = this.text.compare_with("ne", &delta, FAILED);
                 vec![this.text.binary("and", &is_found, &keeps_pattern), delta]
             }),
             // Idle lanes often lie outside, and the margins of shared memory allow for that.
-            None if place.area == Area::Shared && low != high && !self.gang.is_full => {
+            false if place.area == Area::Shared && low != high && !self.gang.is_full => {
                 self.either(&passed, false, yes, |this| {
-                    let (good, indexed) = (this.good(place.area, request, reach, slot), this.indexed(addresses));
+                    let (good, indexed) =
+                        (this.good(place.area, request, reach, slot), this.along_pattern(addresses, request.align));
                     vec![this.covers_each(&good, &indexed, request.align), delta.clone()]
                 })
             }
-            None => return [passed, delta],
+            false => return [passed, delta],
         };
         [results[0].clone(), results[1].clone()]
+    }
+
+    fn lowest_address(&mut self, addresses: &Addresses<'_>) -> Val {
+        let first = self.first_address(addresses);
+        self.text.binary_with("add", &first, addresses.place.extent().0 as u64)
+    }
+
+    /// Whether the lanes' addresses are good. For a pattern, `good` is about its lowest.
+    pub fn covers_all(&mut self, good: &Good, addresses: &Addresses<'_>, align: u32) -> Val {
+        if let Spread::Each { .. } = addresses.place.spread {
+            let indexed = self.indexed(addresses);
+            return self.covers_each(good, &indexed, align);
+        }
+        let (lowest, keeps_pattern) = (self.lowest_address(addresses), self.keeps_pattern(addresses));
+        let is_covered = self.covers(good, &lowest, align);
+        if keeps_pattern.is_constant() { is_covered } else { self.text.binary("and", &is_covered, &keeps_pattern) }
     }
 
     fn good(&mut self, area: Area, Request { bytes, align, .. }: Request, reach: &Val, slot: &Val) -> Good {
@@ -171,13 +233,12 @@ impl Emitter<'_, '_> {
         self.text.load(Type::I64, &place)
     }
 
-    /// Only scalar code remembers the threads' stacks as a range.
     fn delta(&mut self, area: Area, slot: &Val) -> Val {
         if area != Area::Ranges {
             return Type::I64.constant(0);
         }
         let (delta, gang) = (self.slot_field(slot, offset_of!(Slot, delta)), self.body.shapes.gang);
-        if gang.lanes > 1 || gang.threads() == 1 || !self.plan.has_local_pointers {
+        if !self.remembers_stacks() || gang.threads() == 1 {
             return delta;
         }
         let place = self.text.offset_by(slot, offset_of!(Slot, thread_stride) as u64);
@@ -189,9 +250,10 @@ impl Emitter<'_, '_> {
 
     fn covers(&mut self, good: &Good, address: &Val, align: u32) -> Val {
         let offset = self.text.binary("sub", address, &good.first);
-        // This form is the one that LLVM can decide from the range of an index.
-        if let Ok(count) = good.count.name.parse::<u64>() {
-            let is_inside = self.text.compare_with("ult", &offset, count * u64::from(align));
+        // In this form LLVM can decide each half from what it knows of an index.
+        if good.first.is_constant() {
+            let bytes = self.text.binary_with("mul", &good.count, align.into());
+            let is_inside = self.text.compare("ult", &offset, &bytes);
             let misalignment = self.text.binary_with("and", &offset, (align - 1).into());
             let is_aligned = self.text.compare_with("eq", &misalignment, 0);
             return self.text.binary("and", &is_inside, &is_aligned);
@@ -201,63 +263,37 @@ impl Emitter<'_, '_> {
         self.text.compare("ult", &index, &good.count)
     }
 
-    /// As [`Self::covers_each`], by the lowest and the highest index. Accesses with the same indices share those.
-    fn covers_extremes(&mut self, good: &Good, indexed: &Indexed, align: u32) -> Val {
-        let ends = match indexed.signed {
-            true => [("smin", i32::MAX as u64), ("smax", 1 << 31)],
-            false => [("umin", u32::MAX.into()), ("umax", 0)],
-        };
-        let [lowest, highest] = ends.map(|(extreme, neutral)| {
-            let index = self.reduce_active(extreme, &indexed.indices, neutral);
-            let address = self.address_at(indexed, &index);
-            self.covers(good, &address, align)
-        });
-        self.text.binary("and", &lowest, &highest)
-    }
-
     /// Whether every active lane's address is good.
     fn covers_each(&mut self, good: &Good, indexed: &Indexed, align: u32) -> Val {
         let (bytes, start) = (
             self.text.binary_with("mul", &good.count, align.into()),
             self.text.binary("sub", &indexed.base, &good.first),
         );
-        let is_bad = if indexed.indices.ty.bits() == 64 {
+        let misalignment = u64::from(align - 1);
+        if indexed.indices.ty.bits() == 64 {
             // Neither distance from an end may be negative.
             let last = self.text.binary_with("sub", &bytes, align.into());
             let [starts, lasts] = [&start, &last].map(|scalar| self.text.splat(scalar, self.lanes));
             let after_first = self.text.binary("add", &starts, &indexed.indices);
             let before_last = self.text.binary("sub", &lasts, &after_first);
             let either = self.text.binary("or", &after_first, &before_last);
-            let stray = self.text.binary_with("and", &either, Width::B64.sign_bit() | u64::from(align - 1));
-            self.text.compare_with("ne", &stray, 0)
+            return self.lack_bits(&either, Width::B64.sign_bit() | misalignment);
+        }
+        let is_aligned = if indexed.scale.is_multiple_of(align.into()) {
+            let stray = self.text.binary_with("and", &start, misalignment);
+            self.text.compare_with("eq", &stray, 0)
         } else {
-            let (mut lowest, mut count) = self.good_indices(indexed, &start, &bytes);
-            let mut indices = indexed.indices.clone();
-            if indexed.scale.is_multiple_of(align.into()) {
-                let misalignment = self.text.binary_with("and", &start, (align - 1).into());
-                let is_aligned = self.text.compare_with("eq", &misalignment, 0);
-                count = self.text.select(&is_aligned, &count, &Type::I32.constant(0));
-            } else {
-                // A misaligned lane gets an index that is never good.
-                let start = self.text.resize(&start, 32, false);
-                let (starts, scaled) =
-                    (self.text.splat(&start, self.lanes), self.text.binary_with("mul", &indices, indexed.scale));
-                let offsets = self.text.binary("add", &starts, &scaled);
-                let misalignment = self.text.binary_with("and", &offsets, (align - 1).into());
-                let (is_aligned, lowests) =
-                    (self.text.compare_with("eq", &misalignment, 0), self.text.splat(&lowest, self.lanes));
-                let distances = self.text.binary("sub", &indices, &lowests);
-                (indices, lowest) = (
-                    self.text.select(&is_aligned, &distances, &distances.ty.constant(u64::MAX)),
-                    Type::I32.constant(0),
-                );
-            }
-            let [lowests, counts] = [&lowest, &count].map(|scalar| self.text.splat(scalar, self.lanes));
-            let distances = self.text.binary("sub", &indices, &lowests);
-            self.text.compare("uge", &distances, &counts)
+            let start = self.text.resize(&start, 32, false);
+            let (starts, scaled) =
+                (self.text.splat(&start, self.lanes), self.text.binary_with("mul", &indexed.indices, indexed.scale));
+            let offsets = self.text.binary("add", &starts, &scaled);
+            self.lack_bits(&offsets, misalignment)
         };
-        let bad = self.mask_of(&is_bad);
-        self.none_active(&bad)
+        let (lowest, count) = self.good_indices(indexed, &start, &bytes);
+        let lowests = self.text.splat(&lowest, self.lanes);
+        let distances = self.text.binary("sub", &indexed.indices, &lowests);
+        let are_inside = self.are_below(&distances, &count);
+        self.text.binary("and", &is_aligned, &are_inside)
     }
 
     /// The first 32-bit index that takes `start` into the first `bytes` addresses, and how many do.

@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 use super::registers::Registers;
 use super::{Emitter, GangState, Output, context};
 use crate::llvm::{Head, Text, Type, Val, joined, structure};
-use crate::manifest::{Action, Refill};
+use crate::manifest::{Action, Anchor, AnchorFact};
 use crate::plan::{Body, Role};
-use crate::runtime::NO_CALL;
+use crate::runtime::{NO_CALL, Refill};
 
 /// What a function takes of the host's stack besides its registers, at most.
 const NATIVE_OVERHEAD: u64 = 1024;
@@ -27,6 +27,11 @@ pub struct Variables {
     pub arrived: Val,
     /// What each check's slot remembers, by the check's first result.
     pub refills: FxHashMap<Reg, Refill>,
+    /// Likewise the place of its deltas, if each lane has its own.
+    pub deltas: FxHashMap<Reg, Val>,
+    /// The anchor of each check that has one, likewise, and the facts about anchors that the function has loaded.
+    pub anchors: FxHashMap<Reg, Anchor>,
+    pub anchor_facts: FxHashMap<(Anchor, AnchorFact), Val>,
     /// False within a function that several instructions share.
     pub is_inline: bool,
     /// Whether the access that is being written was checked before its loop.
@@ -80,6 +85,9 @@ impl Output<'_> {
             top,
             arrived,
             refills: FxHashMap::default(),
+            deltas: FxHashMap::default(),
+            anchors: FxHashMap::default(),
+            anchor_facts: FxHashMap::default(),
             is_inline: true,
             is_hoisted: false,
             prefetches: 0,

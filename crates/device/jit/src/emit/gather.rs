@@ -50,7 +50,7 @@ impl Emitter<'_, '_> {
         };
         let operands = [places.base.clone(), places.indices.clone()];
         if self.variables.is_inline
-            && self.body.loops.around(self.block).next().is_some_and(|it| it.is_innermost)
+            && self.body.loops_around(self.block).next().is_some_and(|it| it.is_innermost)
             && self.may_grow()
         {
             return load(self, &operands);

@@ -11,7 +11,7 @@ use super::special::coordinate;
 use super::{Output, context};
 use crate::llvm::{Counter, Head, Text, Type, Val};
 use crate::manifest::Form;
-use crate::plan::{Body, GridPlan, Role};
+use crate::plan::{Body, GridPlan, Role, Way};
 use crate::runtime::Context;
 
 /// A loop over gangs is unrolled up to so many instructions, which lets LLVM decide its tests of `%tid`.
@@ -46,10 +46,17 @@ impl<'p> Output<'p> {
             .chain([stack_bytes])
             .map(|bytes| if bytes == 0 { 0 } else { self.reserve_spill(bytes) })
             .collect();
-        gangs
-            .iter()
-            .enumerate()
-            .for_each(|(index, &gang)| self.function(text, &Body::of_region(plan, grid, index, gang)));
+        gangs.iter().enumerate().for_each(|(index, &gang)| {
+            self.function(
+                text,
+                &Body::of_region(
+                    plan,
+                    grid,
+                    index,
+                    Way { gang, speculates: grid.mapping.speculating.contains(&index) },
+                ),
+            )
+        });
 
         let (outer, context) = (text.start_function(), Type::POINTER.named("%context"));
         let scope = self.lines.as_mut().map(|lines| lines.function(&plan.program.kernel().name, text));
@@ -90,8 +97,9 @@ impl<'p> Output<'p> {
             blocks_at_once: gangs[0].blocks_at_once(),
             mappings: grid.mapping_count as u32,
             description: format!(
-                "{widths} lanes{}",
-                if layout == Layout::Linear { "" } else { [" along x", " along y"][usize::from(axis)] }
+                "{widths} lanes{}{}",
+                if layout == Layout::Linear { "" } else { [" along x", " along y"][usize::from(axis)] },
+                if grid.mapping.speculating.is_empty() { "" } else { ", speculating" }
             ),
         };
         name
@@ -185,6 +193,7 @@ impl GridWriter<'_, '_> {
         let (gang, region, depth) = (self.grid.mapping.gangs[index], &self.grid.regions.all[index], self.open.len());
         let has_loops = region.function.loop_depths().iter().any(|&depth| depth > 0);
         let unrolls = !has_loops
+            && !self.grid.mapping.speculating.contains(&index)
             && gang.lanes > 1
             && size(&region.function) * gang.threads().div_ceil(gang.lanes) as usize <= MOST_UNROLLED;
         let thread = self.count_to(gang.threads(), gang.lanes, unrolls);

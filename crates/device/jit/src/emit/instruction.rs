@@ -24,6 +24,8 @@ impl Emitter<'_, '_> {
                 Some(vec![self.compute(operation, dst, args)])
             }
             (&Op::Special { special, dst }, _) => self.special(special, dst).map(|value| vec![value]),
+            (&Op::FirstLane { dst, value }, _) => Some(vec![self.of_first_active(value, body.function.registers[dst])]),
+            (&Op::LeadingLanes { predicate, is_sure, .. }, _) => Some(vec![self.leading_lanes(predicate, is_sure)]),
             (Op::Call(call), _) if op.enters_function() => Some(self.call(op, call)),
             (Op::Call(call), _) if let Callee::System(SystemCall::MultiplyMatrices(product)) = &call.callee => {
                 (is_inline_product(product) && self.lanes > 1)

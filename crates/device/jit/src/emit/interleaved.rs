@@ -110,7 +110,7 @@ impl Emitter<'_, '_> {
         {
             return self.text.store(words, &place);
         }
-        let old = self.text.load(words.ty, &place);
+        let old = self.text.load_to_rewrite(words.ty, &place);
         let new = self.blend(&self.gang.active.clone(), words, &old);
         self.text.store(&new, &place);
     }

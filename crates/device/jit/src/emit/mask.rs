@@ -4,7 +4,7 @@ use ptxkit_ir::{IntCondition, Operation, Value, Width};
 
 use super::Emitter;
 use super::registers::Form;
-use crate::llvm::{Type, Val};
+use crate::llvm::{Text, Type, Val};
 
 impl Emitter<'_, '_> {
     pub fn all_lanes(&self) -> Val {
@@ -12,7 +12,7 @@ impl Emitter<'_, '_> {
     }
 
     pub fn mask_of(&mut self, lanes: &Val) -> Val {
-        let mask = self.text.cast("bitcast", lanes, Type::int(self.lanes));
+        let mask = self.text.mask(lanes);
         self.registers.remember(Form::Lanes(mask.name.clone()), lanes.clone());
         mask
     }
@@ -28,8 +28,9 @@ impl Emitter<'_, '_> {
             // Elsewhere LLVM would carry out that cast bit by bit.
             let word = this.text.resize(mask, 32, false);
             let copies = this.text.splat(&word, this.lanes);
-            let own = this.text.binary("and", &copies, &Type::I32.list((0..this.lanes).map(|lane| 1 << lane)));
-            this.text.compare_with("ne", &own, 0)
+            let signs =
+                this.text.binary("shl", &copies, &Type::I32.list((0..this.lanes).map(|lane| (31 - lane).into())));
+            this.text.compare_with("slt", &signs, 0)
         })
     }
 
@@ -50,6 +51,54 @@ impl Emitter<'_, '_> {
     pub fn none_active(&mut self, mask: &Val) -> Val {
         let active = self.text.binary("and", mask, &self.gang.active);
         self.text.compare_with("eq", &active, 0)
+    }
+
+    /// The mask of the lanes below the first active one in which a predicate fails.
+    ///
+    /// Mostly there is none. A branch on that lets the host go on before it knows, where a computed mask would hold it up.
+    pub fn leading_lanes(&mut self, predicate: Value, is_sure: Value) -> Val {
+        let all = |this: &mut Self| vec![this.all_lanes()];
+        let test = |this: &mut Self| {
+            let holds = this.varying(predicate, Width::Pred);
+            let idle = this.text.binary_with("xor", &this.gang.active, u64::MAX);
+            let passed = this.text.binary("or", &holds, &idle);
+            let is_whole = this.text.compare("eq", &passed, &this.all_lanes());
+            this.either(&is_whole, true, all, |this| {
+                let passed = this.text.opaque(&passed);
+                let carried = this.text.binary_with("add", &passed, 1);
+                let changed = this.text.binary_with("xor", &carried, u64::MAX);
+                vec![this.text.binary("and", &passed, &changed)]
+            })
+        };
+        let is_sure = self.of_first_active(is_sure, Width::Pred);
+        if is_sure.name == "0" { test(self) } else { self.either(&is_sure, true, all, test) }.remove(0)
+    }
+
+    /// Whether each active lane's value is below a scalar, as unsigned numbers.
+    pub fn are_below(&mut self, values: &Val, bound: &Val) -> Val {
+        let greatest = self.fold_active(values, |text, a, b| text.call("umax", &[a, b]));
+        let bounds = self.text.splat_like(bound, &greatest);
+        self.holds_nowhere("uge", &greatest, &bounds)
+    }
+
+    /// Whether no active lane's value has any of these bits.
+    pub fn lack_bits(&mut self, values: &Val, bits: u64) -> Val {
+        let all = self.fold_active(values, |text, a, b| text.binary("or", a, b));
+        let present = self.text.binary_with("and", &all, bits);
+        self.holds_nowhere("ne", &present, &present.ty.constant(0))
+    }
+
+    /// Combines the active lanes into one register, by an operation to which 0 adds nothing.
+    fn fold_active(&mut self, values: &Val, op: impl Fn(&mut Text, &Val, &Val) -> Val) -> Val {
+        let active = self.gang.active.clone();
+        let kept = if self.gang.is_full { values.clone() } else { self.blend(&active, values, &values.ty.zero()) };
+        self.text.fold_to(&kept, self.lanes_in_register(values.ty), op)
+    }
+
+    fn holds_nowhere(&mut self, condition: &str, a: &Val, b: &Val) -> Val {
+        let flags = self.text.compare(condition, a, b);
+        let mask = self.text.mask(&flags);
+        self.text.compare_with("eq", &mask, 0)
     }
 
     /// `a` in the lanes of the mask, and `b` in the others. Both are vectors, or both masks.

@@ -5,6 +5,8 @@
 
 mod access;
 mod addresses;
+mod adjacent;
+mod anchor;
 mod atomic;
 mod call;
 mod check;
@@ -93,13 +95,13 @@ pub fn emit(plan: &Plan) -> (String, Header) {
     let header = Header {
         form: Form::Warp { lanes: 0, parameters: Vec::new(), results: Vec::new() },
         slots: 0,
+        anchors: Vec::new(),
         scratch_bytes: 0,
         spill_bytes: 0,
         native_bytes: 0,
         native_bytes_for_each_call: 0,
         variables: 0,
         stack_bytes: 0,
-        remembers_stacks: plan.has_local_pointers || plan.request.block_size == [1; 3],
         is_quick: plan.is_quick,
         coverage: Coverage::Inline,
     };

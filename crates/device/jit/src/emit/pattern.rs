@@ -1,9 +1,8 @@
-//! Accesses whose lanes lie at known distances, or turn out to be adjacent. They are wide loads, stores and shuffles.
+//! Accesses whose lanes lie at known distances. They are wide loads, stores and shuffles.
 
 use std::ops::Range;
 
 use ptxkit_opt::analysis::Area;
-use ptxkit_opt::shape::Layout;
 
 use super::Emitter;
 use super::access::{Kind, Transfer};
@@ -17,7 +16,7 @@ const SHORTEST_RUN: u32 = 4;
 
 /// How a vector store leaves the bytes of idle lanes alone.
 #[derive(Clone, Copy, PartialEq)]
-enum Idle {
+pub enum Idle {
     None,
     /// It writes back what it has read, which only does for memory that no other core sees.
     Rewritten,
@@ -149,7 +148,7 @@ impl Emitter<'_, '_> {
     }
 
     /// Stores the elements of these lanes one after another.
-    fn store_run(&mut self, place: &Val, lanes: &[u32], values: &[Val], idle: Idle) {
+    pub fn store_run(&mut self, place: &Val, lanes: &[u32], values: &[Val], idle: Idle) {
         let (all, count, total) = (self.text.concatenate(values), values.len() as u32, self.lanes);
         let elements =
             self.text.pick(&all, lanes.iter().flat_map(|lane| (0..count).map(move |element| element * total + lane)));
@@ -158,7 +157,7 @@ impl Emitter<'_, '_> {
         }
         let mask = self.element_mask(lanes.iter().copied(), count);
         if idle == Idle::Rewritten {
-            let old = self.text.load(elements.ty, place);
+            let old = self.text.load_to_rewrite(elements.ty, place);
             let new = self.text.select(&mask, &elements, &old);
             return self.text.store(&new, place);
         }
@@ -166,88 +165,8 @@ impl Emitter<'_, '_> {
         self.text.intrinsic("masked.store", &[elements.ty, place.ty], None, &[&elements, place, &align, &mask]);
     }
 
-    fn element_mask(&mut self, lanes: impl Iterator<Item = u32> + Clone, count: u32) -> Val {
+    pub fn element_mask(&mut self, lanes: impl Iterator<Item = u32> + Clone, count: u32) -> Val {
         let active = self.active_lanes();
         self.text.pick(&active, lanes.flat_map(|lane| (0..count).map(move |_| lane)))
-    }
-
-    /// An index that went through a clamp has no known stride, and yet its lanes are mostly adjacent. Testing for that
-    /// costs little beside a gather. Only the active lanes have been checked.
-    pub fn if_adjacent(
-        &mut self,
-        transfer: &Transfer,
-        (places, area): (&Indexed, Area),
-        values: &[Val],
-        otherwise: impl FnOnce(&mut Self) -> Vec<Val>,
-    ) -> Vec<Val> {
-        let (ty, gang, size) = (Type::of(transfer.width), self.body.shapes.gang, transfer.width.bytes());
-        let count = if transfer.kind == Kind::Store { values.len() as u32 } else { transfer.elements.len() as u32 };
-        // The elements are either one lane's own, or its neighbours'.
-        let are_own =
-            transfer.elements.iter().copied().eq((0..count).map(|index| index * size)) && count.is_power_of_two();
-        let count =
-            if are_own && (transfer.kind == Kind::Store || places.scale != u64::from(size)) { count } else { 1 };
-        let (step, is_whole_step) =
-            (u64::from(size * count) / places.scale, u64::from(size * count).is_multiple_of(places.scale));
-        if matches!(transfer.kind, Kind::Atomic(_)) || !is_whole_step {
-            return otherwise(self);
-        }
-        let length = Some(gang.block_size[0])
-            .filter(|&row| gang.layout == Layout::Linear && matches!(row, 8 | 16))
-            .map_or(self.lanes, |row| row.min(self.lanes));
-        let starts = self.text.pick(&places.indices, (0..self.lanes).map(|lane| lane / length * length));
-        let steps = places.indices.ty.list((0..self.lanes).map(|lane| u64::from(lane % length) * step));
-        let expected = self.text.binary("add", &starts, &steps);
-        let (differs, wraps) = (
-            self.text.compare("ne", &places.indices, &expected),
-            self.text.compare(if places.signed { "slt" } else { "ult" }, &expected, &starts),
-        );
-        let [differs, wraps] = [differs, wraps].map(|lanes| self.mask_of(&lanes));
-        let stray = self.text.binary("or", &differs, &wraps);
-        let (mut is_adjacent, has_masks) = (self.none_active(&stray), self.vectors.has_masked_moves(transfer.width));
-        if !self.gang.is_full && !has_masks {
-            let is_full = self.are_all_active();
-            is_adjacent = self.text.binary("and", &is_adjacent, &is_full);
-        }
-        let move_rows = |this: &mut Self, idle: Idle| {
-            let mut parts = vec![Vec::<Val>::new(); transfer.elements.len()];
-            for first in (0..this.lanes).step_by(length as usize) {
-                let address = this.address_of_lane(places, &Type::I32.constant(first.into()));
-                let (pointer, lanes) = (this.text.cast("inttoptr", &address, Type::POINTER), first..first + length);
-                if transfer.kind == Kind::Store {
-                    this.store_run(&pointer, &Vec::from_iter(lanes), values, idle);
-                    continue;
-                }
-                if area == Area::Ranges {
-                    this.prefetch_for_next_gang(&pointer, (length * count * size).into());
-                }
-                for (index, (parts, &element)) in (0..).zip(parts.iter_mut().zip(&transfer.elements)) {
-                    let (offset, own) = if count == 1 { (element, 0) } else { (0, index) };
-                    let (place, wide) = (this.text.offset_by(&pointer, offset.into()), ty.times(length * count));
-                    let loaded = if idle == Idle::None {
-                        this.text.load(wide, &place)
-                    } else {
-                        let (mask, align) = (this.element_mask(lanes.clone(), count), Type::I32.constant(size.into()));
-                        this.text.intrinsic(
-                            "masked.load",
-                            &[wide, place.ty],
-                            Some(wide),
-                            &[&place, &align, &mask, &wide.zero()],
-                        )
-                    };
-                    parts.push(this.text.pick(&loaded, (0..length).map(|lane| lane * count + own)));
-                }
-            }
-            parts.iter().filter(|parts| !parts.is_empty()).map(|parts| this.text.concatenate(parts)).collect()
-        };
-        let adjacent = |this: &mut Self| match () {
-            _ if this.gang.is_full || !has_masks => move_rows(this, Idle::None),
-            _ if this.vectors.has_mask_registers() => move_rows(this, Idle::Masked),
-            _ => {
-                let is_full = this.are_all_active();
-                this.either(&is_full, false, |this| move_rows(this, Idle::None), |this| move_rows(this, Idle::Masked))
-            }
-        };
-        self.either(&is_adjacent, false, adjacent, otherwise)
     }
 }

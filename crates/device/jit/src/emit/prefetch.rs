@@ -34,7 +34,7 @@ impl Emitter<'_, '_> {
         else {
             return;
         };
-        let (is_load, is_in_loop) = (transfer.kind == Kind::Load, self.body.loops.depth(self.block) > 0);
+        let (is_load, is_in_loop) = (transfer.kind == Kind::Load, self.body.loops_around(self.block).next().is_some());
         if grid.mapping.is_row_major && !is_in_loop || is_in_loop && self.variables.is_hoisted {
             return;
         }
@@ -57,7 +57,7 @@ impl Emitter<'_, '_> {
 
     /// For a load whose lanes have turned out adjacent. Its tests are so long that few misses overlap by themselves.
     pub fn prefetch_for_next_gang(&mut self, pointer: &Val, bytes: u64) {
-        if self.variables.is_inline && self.body.loops.depth(self.block) > 0 {
+        if self.variables.is_inline && self.body.loops_around(self.block).next().is_some() {
             self.fetch(pointer, &Type::I64.constant(bytes.max(BYTES_AHEAD / 2)), bytes, CacheLevel::Second);
         }
     }

@@ -229,9 +229,21 @@ impl Emitter<'_, '_> {
         if self.shape(value).is_uniform() {
             return self.held(value, width);
         }
-        let (all, active) = (self.vector(value, width), self.gang.active.clone());
-        let lane = self.text.lowest_bit(&active);
-        self.text.extract(&all, &lane)
+        let is_linear = self.shape(value).linear().is_some() && width != Width::Pred;
+        let all = if is_linear { self.held(value, width) } else { self.vector(value, width) };
+        let of_first = |this: &mut Self| {
+            vec![if is_linear { all.clone() } else { this.text.extract(&all, &Type::I32.constant(0)) }]
+        };
+        if self.gang.is_full {
+            return of_first(self).remove(0);
+        }
+        let has_first = self.text.resize(&self.gang.active, 1, false);
+        let of_later = |this: &mut Self| {
+            let (all, active) = (this.vector(value, width), this.text.opaque(&this.gang.active));
+            let lane = this.text.lowest_bit(&active);
+            vec![this.text.extract(&all, &lane)]
+        };
+        self.either(&has_first, true, of_first, of_later).remove(0)
     }
 
     /// Takes what [`Self::held`] is to give, or a scalar for all the lanes, or a vector of `i1`.

@@ -3,8 +3,9 @@
 use ptxkit_ir::{Id, Instruction, Op, Reg, Value, Width};
 
 use super::{Emitter, context};
-use crate::llvm::{Head, Type, Val};
+use crate::llvm::{Head, Type, Val, joined, parameters_like};
 use crate::manifest::{Action, Cell, Coverage, Input, OpText, Step};
+use crate::runtime::Refill;
 
 /// A value on its way to Rust.
 pub struct Argument {
@@ -73,25 +74,28 @@ impl Emitter<'_, '_> {
         self.text.begin(&label);
     }
 
-    /// Calls a function of the context that takes a step, a thread and two numbers, and gives one.
+    /// Calls a function of the context that takes that and these arguments, and gives a number.
     ///
     /// It is for misses, so it goes through a function that keeps the caller's registers.
-    pub fn call_on_miss(&mut self, name: &str, offset: usize, step: &Val, operands: [&Val; 2]) -> Val {
-        let name = format!("@{name}");
+    pub fn call_on_miss(&mut self, name: &str, offset: usize, arguments: &[&Val]) -> Val {
+        let (name, arguments) = (format!("@{name}"), [&[&self.gang.context], arguments].concat());
         if self.text.claims(&name) {
-            let outer = self.text.start_function();
-            let function = self.text.load_invariant(Type::POINTER, &Type::POINTER.named("%context"), offset as u64);
-            let parameters = "ptr %context, i32 %step, i32 %thread, i64 %a, i64 %b";
+            let (outer, own) = (self.text.start_function(), parameters_like(&arguments));
+            let (function, parameters) =
+                (self.text.load_invariant(Type::POINTER, &own[0], offset as u64), joined(own.iter()));
             let answer = self.text.value(Type::I64, format_args!("call i64 {}({parameters})", function.name));
             self.text.line(format_args!("ret {answer}"));
             self.text.end_function(
-                Head { before: "internal preserve_mostcc i64", name: &name, parameters, after: "noinline cold" },
+                Head {
+                    before: "internal preserve_mostcc i64",
+                    name: &name,
+                    parameters: &parameters,
+                    after: "noinline cold",
+                },
                 outer,
             );
         }
-        let ([a, b], context, thread) = (operands, &self.gang.context, &self.gang.thread);
-        self.text
-            .value(Type::I64, format_args!("call preserve_mostcc i64 {name}({context}, {step}, {thread}, {a}, {b})"))
+        self.text.value(Type::I64, format_args!("call preserve_mostcc i64 {name}({})", joined(arguments.iter())))
     }
 
     /// The op with its registers numbered as a step has them, its arguments, and how its results come back.
@@ -119,7 +123,7 @@ impl Emitter<'_, '_> {
         }
         let (op, arguments, outputs) = self.operands_of(&instruction.op);
         self.step(
-            Action::Execute { ops: vec![OpText(Instruction { op, origin: instruction.origin })], refill: None },
+            Action::Execute { ops: vec![OpText(Instruction { op, origin: instruction.origin })], refill: Refill::NONE },
             &arguments,
             &outputs,
         )

@@ -1,6 +1,7 @@
 //! LLVM IR as text. Nothing here knows of gangs, masks or memory.
 
 mod lines;
+mod mask;
 mod matrix;
 mod operation;
 mod payload;

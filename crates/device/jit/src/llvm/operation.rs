@@ -91,6 +91,12 @@ impl Text {
         self.call("cttz", &[mask, &Type::BOOL.constant(1)])
     }
 
+    /// Likewise of the highest.
+    pub fn highest_bit(&mut self, mask: &Val) -> Val {
+        let zeros = self.count_zeros("ctlz", mask);
+        self.binary_with("xor", &zeros, (mask.ty.bits() - 1).into())
+    }
+
     fn int(&mut self, op: IntOp, a: &Val, b: &Val) -> Val {
         let bits = a.ty.bits();
         match op {
@@ -126,7 +132,8 @@ impl Text {
             IntOp::Rem { signed } => {
                 let quotient = self.quotient(a, b, signed);
                 let multiple = self.binary("mul", &quotient, b);
-                self.binary("sub", a, &multiple)
+                let (remainder, is_by_zero) = (self.binary("sub", a, &multiple), self.compare_with("eq", b, 0));
+                self.select(&is_by_zero, &a.ty.constant(u64::MAX), &remainder)
             }
         }
     }
@@ -266,7 +273,10 @@ impl Text {
         known.unwrap_or_else(|| self.cast("bitcast", bits, bits.ty.with(Element::Float(format))))
     }
 
-    fn as_bits(&mut self, number: &Val) -> Val {
+    pub fn as_bits(&mut self, number: &Val) -> Val {
+        if let Element::Int(_) = number.ty.element {
+            return number.clone();
+        }
         let bits = self.cast("bitcast", number, number.ty.with(Element::Int(number.ty.bits())));
         self.floats.insert(bits.name.clone(), number.clone());
         bits

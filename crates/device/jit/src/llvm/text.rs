@@ -19,6 +19,8 @@ pub struct Text {
     pub location: Option<u32>,
     /// The number that each of these integers is the bits of.
     pub(super) floats: FxHashMap<String, Val>,
+    /// The width of the operands of each comparison of vectors.
+    pub(super) compared_bits: FxHashMap<String, u32>,
     definitions: String,
     declarations: BTreeSet<String>,
     own_functions: FxHashSet<String>,
@@ -41,8 +43,10 @@ pub struct Head<'a> {
     pub after: &'a str,
 }
 
-/// Frames are probed, so that one that does not fit meets the guard page of its stack.
-const ATTRIBUTES: &str = r#"attributes #0 = { nounwind "prefer-vector-width"="512" "probe-stack"="inline-asm" }"#;
+/// Frames are probed, so that one that does not fit meets the guard page of its stack. Lanes whose indices are
+/// whole addresses count from a null pointer.
+const ATTRIBUTES: &str =
+    r#"attributes #0 = { nounwind null_pointer_is_valid "prefer-vector-width"="512" "probe-stack"="inline-asm" }"#;
 
 pub const LIKELY: &str = "!prof !0";
 const INVARIANT: &str = "!invariant.load !1";
@@ -96,6 +100,14 @@ impl Text {
             None => writeln!(self.body, "  {instruction}"),
         };
         written.expect("a string takes any text");
+    }
+
+    /// Writes straight code at the start of the function, where it comes before all else.
+    pub fn on_entry<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
+        std::mem::swap(&mut self.allocas, &mut self.body);
+        let result = write(self);
+        std::mem::swap(&mut self.allocas, &mut self.body);
+        result
     }
 
     /// A place in the function's frame.
@@ -179,7 +191,9 @@ impl Text {
 
     pub fn compare(&mut self, condition: &str, a: &Val, b: &Val) -> Val {
         let op = if matches!(a.ty.element, Element::Float(_)) { "fcmp" } else { "icmp" };
-        self.value(a.ty.with(Element::Int(1)), format_args!("{op} {condition} {a}, {}", b.name))
+        let flags = self.value(a.ty.with(Element::Int(1)), format_args!("{op} {condition} {a}, {}", b.name));
+        self.compared_bits.extend(a.ty.lanes.map(|_| (flags.name.clone(), a.ty.bits())));
+        flags
     }
 
     pub fn compare_with(&mut self, condition: &str, a: &Val, constant: u64) -> Val {
@@ -360,6 +374,11 @@ impl Text {
 
     pub fn load(&mut self, ty: Type, pointer: &Val) -> Val {
         self.value(ty, format_args!("load {ty}, {pointer}, align {}", ty.bits().div_ceil(8)))
+    }
+
+    /// Loads what a store is about to put back in some lanes. LLVM would make a masked store of the two, which is slower.
+    pub fn load_to_rewrite(&mut self, ty: Type, pointer: &Val) -> Val {
+        self.value(ty, format_args!("load volatile {ty}, {pointer}, align {}", ty.bits().div_ceil(8)))
     }
 
     /// Loads what stays the same for as long as the block runs.

@@ -1,7 +1,7 @@
 //! A function as one gang runs it, with its checks in place and its shapes known.
 
-use ptxkit_ir::{Call, Callee, Function, FunctionId, Id, IdVec, Reg};
-use ptxkit_opt::analysis::Loops;
+use ptxkit_ir::{Call, Callee, Format, Function, FunctionId, Id, IdVec, Op, Operation, Reg};
+use ptxkit_opt::analysis::{Loop, Loops};
 use ptxkit_opt::checks::{Sizes, drop_stray_guards};
 use ptxkit_opt::shape::{Gang, Safepoint, Setting, Shapes};
 use ptxkit_opt::ssa::{close_loops, shows_nan};
@@ -23,15 +23,27 @@ pub enum Role {
     Callee,
 }
 
+/// How a region is run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Way {
+    pub gang: Gang,
+    /// See [`ptxkit_opt::speculate`].
+    pub speculates: bool,
+}
+
 pub struct Body {
     pub id: FunctionId,
     pub role: Role,
     pub function: Function,
     pub shapes: Shapes,
     pub loops: Loops,
+    /// Whether it has any waterfall.
+    pub speculates: bool,
     pub places: Places,
     /// See [`shows_nan`].
     pub shows_nan: IdVec<Reg, bool>,
+    /// The format of each register that is an operand of floating-point arithmetic.
+    pub formats: IdVec<Reg, Option<Format>>,
     /// Whether the code has to compute a register. Most that only make up addresses it does not.
     pub is_needed: IdVec<Reg, bool>,
     /// Whether a register is a term of some address. The access then reads it later than liveness says.
@@ -41,14 +53,20 @@ pub struct Body {
 impl Body {
     /// For a function of the plan's program.
     pub fn new(plan: &Plan, id: FunctionId, role: Role, gang: Gang) -> Self {
-        Self::prepare(plan, None, id, role, gang)
+        Self::prepare(plan, None, id, role, Way { gang, speculates: false })
     }
 
-    pub fn of_region(plan: &Plan, grid: &GridPlan, index: usize, gang: Gang) -> Self {
-        Self::prepare(plan, Some(grid), FunctionId::new(grid.first.index() + index), Role::Region(index), gang)
+    pub fn of_region(plan: &Plan, grid: &GridPlan, index: usize, way: Way) -> Self {
+        Self::prepare(plan, Some(grid), FunctionId::new(grid.first.index() + index), Role::Region(index), way)
     }
 
-    fn prepare(plan: &Plan, grid: Option<&GridPlan>, id: FunctionId, role: Role, gang: Gang) -> Self {
+    fn prepare(
+        plan: &Plan,
+        grid: Option<&GridPlan>,
+        id: FunctionId,
+        role: Role,
+        Way { gang, speculates }: Way,
+    ) -> Self {
         let region = grid
             .zip(if let Role::Region(index) = role { Some(index) } else { None })
             .map(|(grid, index)| (grid, &grid.regions.all[index]));
@@ -72,6 +90,7 @@ impl Body {
             local,
             parameters: info.parameter_bytes,
         };
+        let speculates = speculates && passes.speculate(&mut function, setting);
         let (loops, is_small) = (Loops::of(&function), gang.lanes == 1 || size(&function) <= MOST_WITH_ALL_INLINE);
         passes.guard_accesses(&mut function, setting, sizes, |block| {
             !plan.is_quick && (is_small || loops.depth(block) > 0)
@@ -101,11 +120,34 @@ impl Body {
             }
             _ => true,
         };
-        let places = Place::of_all(&function, &shapes, grid.is_some_and(|grid| grid.interleaves));
+        let places = Place::of_all(&function, &shapes, grid.is_some_and(|grid| grid.interleaves), info.parameter_bytes);
         let (shows_nan, is_needed) = (shows_nan(&function, shows_argument), demand(&function, &shapes, &places));
         let mut is_term = function.registers.table(false);
         places.iter().flatten().flatten().flat_map(Place::reads).for_each(|reg| is_term[reg] = true);
-        Self { id, role, is_term, loops: Loops::of(&function), function, shapes, places, shows_nan, is_needed }
+        let mut formats = function.registers.table(None);
+        for op in function.ops() {
+            if let Op::Compute { operation: Operation::Float(_, format, _), .. } = *op {
+                op.reads().for_each(|reg| formats[reg] = Some(format));
+            }
+        }
+        Self {
+            id,
+            role,
+            speculates,
+            formats,
+            is_term,
+            loops: Loops::of(&function),
+            function,
+            shapes,
+            places,
+            shows_nan,
+            is_needed,
+        }
+    }
+
+    /// The program's own loops round a block, innermost first.
+    pub fn loops_around(&self, block: ptxkit_ir::BasicBlockId) -> impl Iterator<Item = Loop> {
+        self.loops.around(block).filter(|it| !it.is_waterfall(&self.function))
     }
 
     /// Whether lanes that wait elsewhere could be missed at some safepoint.

@@ -1,5 +1,7 @@
 //! Chooses how threads map to lanes in each region, and lists the other choices that are worth timing.
 
+use std::collections::BTreeSet;
+
 use ptxkit_ir::{Callee, Function, Op, Space, Special, SystemCall};
 use ptxkit_opt::analysis::{Address, Area, Definitions, Loops};
 use ptxkit_opt::shape::{Gang, Layout, WARP_LANES};
@@ -7,13 +9,16 @@ use rustc_hash::FxHashMap;
 
 use super::cost::cycles_for_each_thread;
 use super::place::Spread;
-use super::{Body, GridPlan, Plan};
+use super::{Body, GridPlan, Plan, Way};
+use crate::Request;
 
 /// A mapping that seems so many times slower than the best is not timed.
 const HOPELESS: f64 = 2.5;
 const MOST_MAPPINGS: usize = 4;
 /// Within a mapping of vectors, a region is scalar if that seems so many times faster.
 const CLEAR_GAIN: f64 = 1.5;
+/// A region speculates unless that seems so many times slower.
+const WORTH_GUESSING: f64 = 1.2;
 /// The fewest lanes of a vector.
 const NARROWEST: u32 = 8;
 
@@ -21,87 +26,128 @@ const NARROWEST: u32 = 8;
 pub struct Mapping {
     /// For each region. They all have one layout.
     pub gangs: Vec<Gang>,
+    /// The regions that [speculate](ptxkit_opt::speculate).
+    pub speculating: Vec<usize>,
     /// Whether a row of threads is run through all the blocks before the next row, and not block after block.
     pub is_row_major: bool,
+}
+
+/// What a region seems to take in one way.
+#[derive(Clone, Copy)]
+struct Estimate {
+    /// The way that was asked for, without speculation if there is nothing to guess.
+    way: Way,
+    cycles: f64,
+    streams: bool,
+}
+
+struct Estimator<'a> {
+    plan: &'a Plan,
+    grid: &'a GridPlan,
+    /// The fewest lanes of each region.
+    needs: Vec<u32>,
+    has_time: bool,
+    /// `None` where the region could need to deoptimise.
+    known: FxHashMap<(usize, Way), Option<Estimate>>,
 }
 
 /// The mappings, the best first, and how many are worth timing. Without `has_time` there is only the obvious one.
 /// `None` if some region could need to deoptimise.
 pub fn rank(plan: &Plan, grid: &GridPlan, is_scalar_only: bool, has_time: bool) -> Option<(Vec<Mapping>, usize)> {
-    let (block_size, vectors) = (plan.request.block_size, plan.request.vectors);
-    let (warp, functions) = (Gang::warp(block_size), || grid.regions.all.iter().map(|region| &region.function));
-    let whole_block = warp.threads().next_power_of_two().clamp(NARROWEST, WARP_LANES);
-    let needs = Vec::from_iter(functions().map(|function| lanes_needed(plan, grid, function, whole_block)));
+    let threads = Gang::warp(plan.request.block_size).threads();
+    let whole_block = threads.next_power_of_two().clamp(NARROWEST, WARP_LANES);
+    let needs = Vec::from_iter(grid.regions.all.iter().map(|it| lanes_needed(plan, grid, &it.function, whole_block)));
     if is_scalar_only && needs != [1] {
         return None;
     }
-    let mut estimates = FxHashMap::default();
-    let mut has_gathers = false;
-    let mut estimate = |index: usize, gang: Gang| {
-        *estimates.entry((index, gang)).or_insert_with(|| {
-            let body = Body::of_region(plan, grid, index, gang);
-            has_gathers |= gang.lanes > 1 && !streams(&body);
-            let threads = (gang.row_length() * gang.blocks_at_once()).div_ceil(gang.row_length().div_ceil(gang.lanes));
-            (!body.may_deoptimise())
-                .then(|| (cycles_for_each_thread(&body, vectors, threads.min(gang.lanes)), streams(&body)))
-        })
-    };
-
-    let mut widths = vec![whole_block];
-    if has_time {
-        // A gang that is one row of the block has one base for its addresses.
-        widths.extend(
-            [block_size[0]].into_iter().filter(|&row| row.is_power_of_two() && (NARROWEST..whole_block).contains(&row)),
-        );
-        if functions().any(|function| Loops::of(function).iter().next().is_some()) || grid.regions.all.len() > 1 {
-            widths.extend(
-                [vectors.bits() / 32, vectors.bits() / 16]
-                    .into_iter()
-                    .filter(|lanes| (NARROWEST..WARP_LANES).contains(lanes)),
-            );
-        }
-        widths.push(1);
-    }
-    let mut choices = Vec::from_iter(widths.iter().map(|&lanes| (Layout::Linear, lanes)));
-    if needs == [1] && are_threads_free(plan, grid) && has_time {
-        widths[0] = WARP_LANES;
-        choices = widths.iter().map(|&lanes| (Layout::Along(0), lanes)).collect();
-        choices.extend((block_size[1] > 1).then_some((Layout::Along(1), WARP_LANES)));
-    }
-    if is_scalar_only || warp.threads() == 1 {
-        choices = vec![(Layout::Linear, 1)];
-    }
-
+    let mut estimator = Estimator { plan, grid, needs, has_time, known: FxHashMap::default() };
+    let choices =
+        if is_scalar_only || threads == 1 { vec![(Layout::Linear, 1)] } else { estimator.choices(whole_block) };
     let mut ranked: Vec<(f64, Mapping)> = Vec::new();
-    for (layout, lanes) in choices {
-        let (mut mapping, mut total) = (Mapping::default(), 0.0);
-        for (index, &needed) in needs.iter().enumerate() {
-            let mut gang = Gang { block_size, lanes: if warp.threads() == 1 { 1 } else { lanes.max(needed) }, layout };
-            let (mut cycles, streams) = estimate(index, gang)?;
-            let scalar = Gang { lanes: 1, ..gang };
-            if let Some((own, _)) =
-                (has_time && needs.len() > 1 && needed == 1).then(|| estimate(index, scalar)).flatten()
-                && own * CLEAR_GAIN < cycles
-            {
-                (gang, cycles) = (scalar, own);
+    for (index, (layout, lanes)) in choices.into_iter().enumerate() {
+        // The widest gangs gain most by speculating, and those that are one row of a block may be the only ones that can.
+        for speculates in [false, true].into_iter().take(1 + usize::from(has_time && index < 2)) {
+            let (cycles, mapping) = estimator.mapping(layout, lanes, speculates)?;
+            if ranked.iter().all(|(_, other)| *other != mapping) {
+                ranked.push((cycles, mapping));
             }
-            mapping.gangs.push(gang);
-            (mapping.is_row_major, total) = (streams && layout != Layout::Linear, total + cycles);
-        }
-        if ranked.iter().all(|(_, other)| other.gangs != mapping.gangs) {
-            ranked.push((total, mapping));
         }
     }
     ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let mut hopeful =
-        ranked.iter().take(MOST_MAPPINGS).take_while(|(cycles, _)| *cycles <= ranked[0].0 * HOPELESS).count();
+    // Guesses may fail in most lanes, so a mapping that speculates has to win a race first.
+    let safe = ranked.iter().position(|(_, mapping)| mapping.speculating.is_empty())?;
+    ranked[..=safe].rotate_right(1);
+
+    let is_hopeful = |rank: &usize| ranked[*rank].0 <= ranked[0].0 * HOPELESS;
     // The narrowest gangs win by far if a gather's lanes are in many ranges, or if LLVM vectorises a thread's own loop.
+    let has_gathers = estimator.known.values().flatten().any(|it| it.way.gang.lanes > 1 && !it.streams);
     let narrowest = (0..ranked.len()).min_by_key(|&rank| ranked[rank].1.gangs.iter().map(|it| it.lanes).sum::<u32>());
-    if let Some(rank) = narrowest.filter(|&rank| has_gathers && rank >= hopeful) {
-        hopeful = MOST_MAPPINGS.min(hopeful + 1);
-        ranked.swap(rank, hopeful - 1);
+    let mut timed = BTreeSet::from_iter([0].into_iter().chain(narrowest.filter(|_| has_gathers)));
+    for rank in (1..ranked.len()).take_while(is_hopeful) {
+        timed.extend((timed.len() < MOST_MAPPINGS).then_some(rank));
     }
-    Some((ranked.into_iter().map(|(_, mapping)| mapping).collect(), hopeful))
+    let mut mappings = Vec::from_iter(ranked.into_iter().enumerate());
+    mappings.sort_by_key(|(rank, _)| !timed.contains(rank));
+    Some((mappings.into_iter().map(|(_, (_, mapping))| mapping).collect(), timed.len()))
+}
+
+impl Estimator<'_> {
+    /// The layouts and widths to consider, the widest first.
+    fn choices(&self, whole_block: u32) -> Vec<(Layout, u32)> {
+        let (Request { block_size, vectors, .. }, regions) = (self.plan.request, &self.grid.regions.all);
+        if !self.has_time {
+            return vec![(Layout::Linear, whole_block)];
+        }
+        let is_free = self.needs == [1] && are_threads_free(self.plan, self.grid);
+        let mut widths = vec![if is_free { WARP_LANES } else { whole_block }];
+        // A gang that is one row of the block has one base for its addresses.
+        widths.extend(
+            Some(block_size[0]).filter(|&row| row.is_power_of_two() && (NARROWEST..whole_block).contains(&row)),
+        );
+        if regions.len() > 1 || Loops::of(&regions[0].function).iter().next().is_some() {
+            widths.extend(
+                [16, 32]
+                    .map(|bits| vectors.bits() / bits)
+                    .into_iter()
+                    .filter(|it| (NARROWEST..WARP_LANES).contains(it)),
+            );
+        }
+        widths.push(1);
+        let layout = if is_free { Layout::Along(0) } else { Layout::Linear };
+        let along_y = (is_free && block_size[1] > 1).then_some((Layout::Along(1), WARP_LANES));
+        widths.into_iter().map(|lanes| (layout, lanes)).chain(along_y).collect()
+    }
+
+    /// Gives each region these lanes, unless it needs more or is far better with one. Tells the cycles too.
+    fn mapping(&mut self, layout: Layout, lanes: u32, speculates: bool) -> Option<(f64, Mapping)> {
+        let (block_size, mut mapping, mut total) = (self.plan.request.block_size, Mapping::default(), 0.0);
+        for (index, needed) in self.needs.clone().into_iter().enumerate() {
+            let gang = Gang { block_size, lanes: if block_size == [1; 3] { 1 } else { lanes.max(needed) }, layout };
+            let mut best = self.estimate(index, Way { gang, speculates: false })?;
+            if speculates && needed == 1 && gang.lanes > 1 {
+                let guessing = self.estimate(index, Way { gang, speculates })?;
+                best = if guessing.cycles < best.cycles * WORTH_GUESSING { guessing } else { best };
+            }
+            if self.has_time && self.needs.len() > 1 && needed == 1 {
+                let scalar = self.estimate(index, Way { gang: Gang { lanes: 1, ..gang }, speculates: false });
+                best = scalar.filter(|it| it.cycles * CLEAR_GAIN < best.cycles).unwrap_or(best);
+            }
+            mapping.gangs.push(best.way.gang);
+            mapping.speculating.extend(best.way.speculates.then_some(index));
+            (mapping.is_row_major, total) = (best.streams && layout != Layout::Linear, total + best.cycles);
+        }
+        Some((total, mapping))
+    }
+
+    fn estimate(&mut self, index: usize, way @ Way { gang, .. }: Way) -> Option<Estimate> {
+        *self.known.entry((index, way)).or_insert_with(|| {
+            let body = Body::of_region(self.plan, self.grid, index, way);
+            let threads = (gang.row_length() * gang.blocks_at_once()).div_ceil(gang.row_length().div_ceil(gang.lanes));
+            let cycles = cycles_for_each_thread(&body, self.plan.request.vectors, threads.min(gang.lanes));
+            let way = Way { gang, speculates: body.speculates };
+            (!body.may_deoptimise()).then(|| Estimate { way, cycles, streams: streams(&body) })
+        })
+    }
 }
 
 /// Whether the lanes of each access are neighbours, so that long rows read and write memory in order.

@@ -1,5 +1,6 @@
 //! Decides all that there is to decide about a unit, so that [`crate::emit`] only has to print it.
 
+mod anchor;
 mod body;
 mod cost;
 mod demand;
@@ -13,7 +14,7 @@ use ptxkit_opt::shape::{Gang, Layout, WARP_LANES};
 use ptxkit_opt::ssa::{Regions, split_regions};
 use ptxkit_opt::{Goal, Passes, Start, Unit, is_enabled, size, split_at_stops};
 
-pub use self::body::{Body, Role};
+pub use self::body::{Body, Role, Way};
 pub use self::mapping::Mapping;
 pub use self::place::{Part, Place, Spread};
 use crate::{Declined, Request, Tier};

@@ -1,11 +1,16 @@
 //! Where the lanes of each access and check lie, from the terms of its address and their shapes.
 
-use ptxkit_ir::{BasicBlockId, Function, IdVec, IntOp, Op, Operation, Reg, Space, Value, Width, sign_extend};
+use ptxkit_ir::{
+    Access, BasicBlockId, Function, Guard, IdVec, IntOp, Op, Operation, Reg, Space, Value, Width, sign_extend,
+};
 use ptxkit_opt::analysis::{Address, Area, Definitions, Term};
 use ptxkit_opt::checks::is_plain_access;
 use ptxkit_opt::shape::{Shape, Shapes};
 use ptxkit_warp::SHARED_MARGIN;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::anchor::anchor_of;
+use crate::manifest::Anchor;
 
 /// Lanes that are further apart than this are checked one by one.
 const WIDEST_PATTERN: i64 = 1 << 24;
@@ -21,6 +26,8 @@ pub struct Place {
     pub width: Width,
     pub constant: u64,
     pub uniform: Vec<Term>,
+    /// The uniform term that the address counts from, if the launch fixes it.
+    pub anchor: Option<(Anchor, Reg)>,
     /// The registers of the other terms.
     pub registers: Vec<Reg>,
     pub parts: Vec<Part>,
@@ -50,9 +57,15 @@ pub enum Spread {
 }
 
 impl Place {
-    pub fn of_all(function: &Function, shapes: &Shapes, is_interleaved: bool) -> Places {
+    pub fn of_all(function: &Function, shapes: &Shapes, is_interleaved: bool, parameter_bytes: u32) -> Places {
         let (definitions, follows_lanes) = (Definitions::of(function), follows_lanes(function, shapes));
         let mut checked: FxHashMap<Reg, Place> = FxHashMap::default();
+        // A hoisted check runs once for its loop, and so has no use for an anchor.
+        let hoisted = FxHashSet::from_iter(function.ops().filter_map(|op| match (op, op.access()) {
+            (Op::Check(check), _) if check.reach != Value::ZERO => Some(check.dsts),
+            (_, Some(&Access { guard: Guard::Passed(results), .. })) => Some(results),
+            _ => None,
+        }));
         let mut place_of = |op: &Op| {
             let (space, base, offset, align) = match (op, op.access()) {
                 (Op::Check(check), _) => (check.space, check.base, check.offset, check.align),
@@ -60,11 +73,19 @@ impl Place {
                 _ => return None,
             };
             let mut address = Address::of(op, &definitions)?;
-            if let Some(reg) = base.reg().filter(|&reg| shapes.of_reg(reg).linear().is_some()) {
+            let is_linear = |reg: Reg| shapes.of_reg(reg).linear().is_some();
+            let passed = if let Op::Check(check) = op { Some(check.dsts) } else { op.access()?.guard.results() };
+            let is_in_place = passed.is_some_and(|results| !hoisted.contains(&results));
+            let anchor = anchor_of(&address, &definitions, &function.registers, parameter_bytes).filter(|&(_, reg)| {
+                let keeps_shape =
+                    !base.reg().is_some_and(is_linear) || address.terms.iter().all(|it| is_linear(it.reg));
+                is_in_place && shapes.of_reg(reg).is_uniform() && keeps_shape
+            });
+            if let Some(reg) = base.reg().filter(|&reg| anchor.is_none() && is_linear(reg)) {
                 address.constant = (offset as u64).wrapping_sub(address.area.window(space));
                 address.terms = [Term { reg, signed: false, scale: 1 }].into_iter().collect();
             }
-            let mut place = Self::new(&address, function, shapes);
+            let mut place = Self { anchor, ..Self::new(&address, function, shapes) };
             let may_be_adjacent = place.registers.iter().any(|&reg| follows_lanes[reg]);
             let has_own_stack = address.area == Area::Local && !is_interleaved && shapes.gang.lanes > 1;
             place.spread = match place.pattern(align, shapes.gang.lanes) {
@@ -117,6 +138,7 @@ impl Place {
             width: address.width,
             constant: address.constant,
             uniform,
+            anchor: None,
             registers,
             parts,
             spread: Spread::Scalar,
@@ -143,7 +165,7 @@ impl Place {
     /// Whether the lanes bring pointers of their own, which are often into different ranges.
     pub fn has_own_pointers(&self) -> bool {
         let is_pointer = |part: &Part| part.width == Width::B64 && part.scale == 1 && part.offsets.is_none();
-        self.area == Area::Ranges && self.parts.iter().any(is_pointer)
+        (self.area, self.width) == (Area::Ranges, Width::B64) && self.parts.iter().any(is_pointer)
     }
 
     pub fn may_wrap(&self) -> bool {

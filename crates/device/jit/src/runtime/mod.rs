@@ -2,13 +2,16 @@
 //!
 //! The code runs on a [fiber](fiber). So a call back can suspend it anywhere, and after a fault nothing has to unwind.
 
+mod anchors;
 mod cells;
 mod fiber;
 mod grid;
 mod server;
+mod slots;
 mod warp;
 
 pub use grid::GridRunner;
+pub use slots::{Refill, Slot};
 pub use warp::WarpRunner;
 
 /// Gives 1 if the warp has been deoptimised, and else 0. `calls` has room for the deepest chain of calls.
@@ -35,6 +38,8 @@ pub struct Context {
     pub stacks: u64,
     pub parameters: u64,
     pub variables: u64,
+    /// The address of a word for each of [`crate::manifest::Header::anchors`].
+    pub anchors: u64,
     pub scratch: u64,
     pub spill: u64,
     /// A recursive function overflows the stack if it starts below this.
@@ -44,23 +49,13 @@ pub struct Context {
     /// A sum of what the running warp has polled since its last trip ended, or 0 if that is nothing.
     pub digest: u64,
     server: *mut std::ffi::c_void,
-    /// Each takes the number of a [`crate::manifest::Step`], and the thread in the gang's first lane.
+    /// `step` is the number of a [`crate::manifest::Step`], and `thread` the one in the gang's first lane.
     pub take_step: unsafe extern "C" fn(context: *mut Self, step: u32, thread: u32, mask: u32) -> u32,
     /// Gives the host's address for a scalar access.
-    pub locate: unsafe extern "C" fn(context: *mut Self, step: u32, thread: u32, address: u64, mask: u64) -> u64,
+    pub locate:
+        unsafe extern "C" fn(context: *mut Self, Refill, thread: u32, address: u64, step: u32, mask: u32) -> u64,
     /// Gives the delta if the check passes with its slot refilled.
-    pub refill: unsafe extern "C" fn(context: *mut Self, step: u32, thread: u32, address: u64, reach: u64) -> u64,
-}
-
-/// The range that a check last met: it passes for `count` addresses from `first`, with its alignment between them.
-#[derive(Clone, Copy, Default)]
-#[repr(C)]
-pub struct Slot {
-    pub first: u64,
-    pub count: u64,
-    /// What to add to get the host's address: for the block's first thread, and for each further one.
-    pub delta: u64,
-    pub thread_stride: u32,
-    /// Whether it is among those that a `free` clears.
-    has_been_in_heap: bool,
+    pub refill: unsafe extern "C" fn(context: *mut Self, Refill, thread: u32, address: u64, reach: i64) -> u64,
+    /// Likewise for lanes that may be in different ranges. Their deltas replace their addresses in the scratch area.
+    pub refill_each: unsafe extern "C" fn(context: *mut Self, Refill, mask: u32, reach: i64) -> u64,
 }

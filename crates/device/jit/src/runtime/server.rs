@@ -4,30 +4,29 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::ptr::NonNull;
 
-use ptxkit_ir::{Instruction, Intent, Op, OriginId};
+use ptxkit_ir::{Instruction, Op, OriginId};
 use ptxkit_memory::Storage;
 use ptxkit_warp::{Fault, JUNK, LaneMask, Lanes, ThreadBlock, WARP_SIZE, coordinates, in_widest_vectors};
 
 use super::fiber::{Fiber, Link, Order, Report, Stack, obey};
-use super::{Context, FAILED, Slot};
+use super::slots::Slots;
+use super::{Context, FAILED, Refill, Slot};
 use crate::Compiled;
-use crate::manifest::{Action, Cell, Form, Refill, Step};
+use crate::manifest::{Action, Cell, Form, Step};
 
 /// Owns a [`Server`], which compiled code points to as well.
 pub struct Session<'a>(NonNull<Server<'a>>);
 
 pub struct Server<'a> {
     pub unit: &'a Compiled,
-    /// The context, its slots, the scratch area and the spill area.
+    /// The context, its slots, the facts about anchors, the scratch area and the spill area.
     memory: Storage,
     block_identity: u64,
     /// Good only while the code runs.
     block: *mut ThreadBlock<'a>,
     link: *const Link,
     registers: Vec<Lanes>,
-    /// The block's epochs when the slots were last cleared, and the slots that have part of the heap.
-    epochs: [u64; 2],
-    heap_slots: Vec<u32>,
+    slots: Slots,
     /// Whether the running warp has asked to sleep since its last trip ended.
     pub has_slept: bool,
     /// The steps at which a warp that is being deoptimised has saved its calls, innermost first, with their inputs.
@@ -42,7 +41,7 @@ impl<'a> Session<'a> {
     /// # Panics
     /// Unless the block is one of the kernel and the block size that were compiled. The code makes some accesses
     /// unchecked, because the kernel's sizes prove them good.
-    pub fn new(unit: &'a Compiled, block: &ThreadBlock<'a>) -> Option<Self> {
+    pub fn new(unit: &'a Compiled, block: &mut ThreadBlock<'a>) -> Option<Self> {
         let (header, grid, info) = (&unit.library.header, block.grid, &unit.compiler.program.info);
         assert_eq!(grid.block_size, unit.request.block_size);
         assert!(header.stack_bytes <= grid.stack_bytes() && header.variables <= grid.variables.len());
@@ -53,15 +52,21 @@ impl<'a> Session<'a> {
             info.parameter_bytes as usize <= grid.parameters.len()
                 && info.dynamic_shared_address() <= grid.shared_bytes()
         );
-        let scratch = (size_of::<Context>() + header.slots as usize * size_of::<Slot>()).next_multiple_of(64);
+        let anchors = size_of::<Context>() + header.slots as usize * size_of::<Slot>();
+        let scratch = (anchors + 8 * header.anchors.len()).next_multiple_of(64);
         let spill = scratch + (header.scratch_bytes as usize).next_multiple_of(64);
         let mut memory = Storage::zeroed(spill + header.spill_bytes as usize, 64)?;
         // SAFETY: it is new, and nothing has its address yet.
         let bytes = unsafe { memory.bytes_mut() };
         bytes[spill..].fill(JUNK);
+        for (word, &fact) in bytes[anchors..].as_chunks_mut().0.iter_mut().zip(&header.anchors) {
+            *word = super::anchors::look_up(fact, block).to_le_bytes();
+        }
         let ([shared, stacks, parameters], start) = (block.host_addresses(), memory.address());
-        let (registers, heap_slots, stops) = Default::default();
-        let (epochs, link) = ([block.epoch(), block.heap_epoch()], std::ptr::null());
+        let (registers, stops) = Default::default();
+        let first_slot = std::ptr::with_exposed_provenance_mut(start as usize + size_of::<Context>());
+        // SAFETY: they follow the context, and compiled code waits while Rust runs.
+        let (slots, link) = (unsafe { Slots::new(first_slot, header.slots as usize, block) }, std::ptr::null());
         let server = Server {
             unit,
             memory,
@@ -69,8 +74,7 @@ impl<'a> Session<'a> {
             block: std::ptr::null_mut(),
             link,
             registers,
-            epochs,
-            heap_slots,
+            slots,
             has_slept: false,
             stops,
             failure: None,
@@ -87,6 +91,7 @@ impl<'a> Session<'a> {
             stacks,
             parameters,
             variables: grid.variables.as_ptr().expose_provenance() as u64,
+            anchors: start + anchors as u64,
             scratch: start + scratch as u64,
             spill: start + spill as u64,
             native_limit: 0,
@@ -96,6 +101,7 @@ impl<'a> Session<'a> {
             take_step,
             locate,
             refill,
+            refill_each,
         };
         // SAFETY: the memory starts with aligned room for it.
         unsafe { std::ptr::with_exposed_provenance_mut::<Context>(start as usize).write(context) };
@@ -137,11 +143,13 @@ impl<'a> Session<'a> {
     ) -> Result<Report, Box<Fault>> {
         let server = self.server();
         server.context().native_limit = fiber.lowest_address + Stack::reserve(&server.unit.library.header);
-        server.forget_old_ranges(block);
+        block.lend_spans(true);
+        server.slots.forget_old_ranges(block);
         server.block = block;
-        // SAFETY: the code checks each access against the sizes that `new` has compared, or against a slot. Those hold
-        // only spans of the block's present epochs.
+        // SAFETY: the code checks each access against the sizes that `new` has compared, an anchor's lasting span
+        // or a slot. Slots hold only spans of the block's present epochs.
         let report = unsafe { fiber.resume(order) };
+        block.lend_spans(false);
         match self.server().failure.take() {
             Some(failure) => Err(failure.unwrap_or_else(|panic| resume_unwind(panic))),
             None => Ok(report),
@@ -162,12 +170,6 @@ impl<'a> Server<'a> {
         unsafe { &mut *std::ptr::with_exposed_provenance_mut(self.memory.address() as usize) }
     }
 
-    fn slots(&mut self) -> &mut [Slot] {
-        let first = std::ptr::with_exposed_provenance_mut(self.memory.address() as usize + size_of::<Context>());
-        // SAFETY: as for the context, which they follow.
-        unsafe { std::slice::from_raw_parts_mut(first, self.unit.library.header.slots as usize) }
-    }
-
     /// The cells of the scratch area, for a gang of so many lanes.
     pub fn cells(&mut self, lanes: u32) -> impl Iterator<Item = &mut [u8]> {
         let start = std::ptr::with_exposed_provenance_mut(self.context().scratch as usize);
@@ -185,39 +187,6 @@ impl<'a> Server<'a> {
             input.read(cell, &mut lanes[..step.lanes as usize]);
             lanes
         })
-    }
-
-    #[inline]
-    fn forget_old_ranges(&mut self, block: &ThreadBlock<'_>) {
-        let [all, heap] = std::mem::replace(&mut self.epochs, [block.epoch(), block.heap_epoch()]);
-        if all != block.epoch() {
-            self.slots().fill(Slot::default());
-        }
-        while let Some(slot) = self.heap_slots.pop_if(|_| heap != block.heap_epoch()) {
-            self.slots()[slot as usize] = Slot::default();
-        }
-    }
-
-    /// Makes a slot remember the range around an address, if there is one that it can.
-    #[inline]
-    fn refill(&mut self, block: &mut ThreadBlock<'_>, refill: Refill, lanes: u32, address: u64) -> Option<Slot> {
-        let span = block.span(refill.space, address, refill.intent != Intent::Read)?;
-        if span.thread_stride != 0
-            && (lanes > 1 || refill.intent == Intent::Update || !self.unit.library.header.remembers_stacks)
-        {
-            return None;
-        }
-        let (first, shift) =
-            ((span.start + u64::from(refill.align - 1)) & !u64::from(refill.align - 1), refill.align.trailing_zeros());
-        let count = (span.start + span.length)
-            .checked_sub(first + u64::from(refill.bytes))
-            .map_or(0, |room| (room >> shift) + 1);
-        let slot = Slot { first, count, delta: span.delta, thread_stride: span.thread_stride, has_been_in_heap: false };
-        let old = &mut self.slots()[refill.slot as usize];
-        let is_new_in_heap = span.is_heap && !old.has_been_in_heap;
-        *old = Slot { has_been_in_heap: span.is_heap || old.has_been_in_heap, ..slot };
-        self.heap_slots.extend(is_new_in_heap.then_some(refill.slot));
-        Some(slot)
     }
 
     fn execute(&mut self, block: &mut ThreadBlock<'_>, step: &Step, thread: u32, mask: u32) -> Result<(), Box<Fault>> {
@@ -261,9 +230,10 @@ impl<'a> Server<'a> {
             },
         );
         self.registers = registers;
-        self.forget_old_ranges(block);
-        if let Some((refill, access)) = refill.zip(ops[0].0.op.access()) {
-            self.refill(block, refill, step.lanes, address.wrapping_add_signed(access.offset));
+        self.slots.forget_old_ranges(block);
+        if *refill != Refill::NONE {
+            let offset = ops[0].0.op.access().map_or(0, |access| access.offset);
+            self.slots.refill(block, *refill, 0, address.wrapping_add_signed(offset), 0);
         }
         Ok(())
     }
@@ -296,7 +266,6 @@ impl<'a> Server<'a> {
         (index[2] * size[1] + index[1]) * size[0] + index[0]
     }
 
-    #[inline]
     fn locate(
         &mut self,
         block: &mut ThreadBlock<'_>,
@@ -305,32 +274,13 @@ impl<'a> Server<'a> {
         address: u64,
         mask: u32,
     ) -> Result<u64, Box<Fault>> {
-        let Action::Execute { ops, refill } = &step.action else { unreachable!("{:?} is no access", step.action) };
+        let Action::Execute { ops, .. } = &step.action else { unreachable!("{:?} is no access", step.action) };
         let (instruction, access) = (&ops[0].0, ops[0].0.op.access().expect("it is an access"));
         let address = address.wrapping_add_signed(access.offset);
-        if let Some((slot, refill)) =
-            refill.and_then(|refill| Some((self.refill(block, refill, step.lanes, address)?, refill)))
-            && slot.covers(address, 0, refill.align)
-        {
-            return Ok(address.wrapping_add(slot.delta_for(first)));
-        }
         let thread = self.enter_thread(block, first, mask.trailing_zeros());
         let host = block.locate(instruction, thread / WARP_SIZE as u32, thread as usize % WARP_SIZE, address)?;
-        self.forget_old_ranges(block);
+        self.slots.forget_old_ranges(block);
         Ok(host)
-    }
-}
-
-impl Slot {
-    /// As the code of a check has it.
-    #[inline]
-    fn covers(self, address: u64, reach: i64, align: u32) -> bool {
-        let (lowest, shift) = (address.wrapping_add_signed(reach.min(0)), align.trailing_zeros());
-        lowest.wrapping_sub(self.first).rotate_right(shift) < self.count.saturating_sub(reach.unsigned_abs() >> shift)
-    }
-
-    fn delta_for(self, thread: u32) -> u64 {
-        self.delta.wrapping_add(u64::from(self.thread_stride) * u64::from(thread))
     }
 }
 
@@ -343,6 +293,18 @@ pub unsafe fn attach(context: *mut Context, link: &Link) {
     unsafe { (*(*context).server.cast::<Server<'_>>()).link = link };
 }
 
+/// # Safety
+/// As for [`serve`]. The results are not used once the caller has returned.
+#[inline(always)]
+unsafe fn lent<'a, 'b>(context: *mut Context) -> (&'b mut Server<'a>, &'b mut ThreadBlock<'a>) {
+    // SAFETY: `Session::resume` has lent the server and the block to the code, which waits for this call.
+    unsafe {
+        let server = &mut *(*context).server.cast::<Server<'a>>();
+        let block = &mut *server.block;
+        (server, block)
+    }
+}
+
 /// Does some work for compiled code. If that fails, the fiber never runs again.
 ///
 /// # Safety
@@ -353,12 +315,8 @@ unsafe fn serve<'a, T>(
     step: u32,
     work: impl FnOnce(&mut Server<'a>, &mut ThreadBlock<'a>, &'a Step) -> Result<T, Box<Fault>>,
 ) -> T {
-    // SAFETY: `Session::resume` has lent the server and the block to the code, which waits for this call.
-    let (server, block) = unsafe {
-        let server = &mut *(*context).server.cast::<Server<'a>>();
-        let block = &mut *server.block;
-        (server, block)
-    };
+    // SAFETY: the contract above.
+    let (server, block) = unsafe { lent(context) };
     let unit = server.unit;
     server.failure = Some(match catch_unwind(AssertUnwindSafe(|| work(server, block, unit.library.step(step)))) {
         Ok(Ok(result)) => return result,
@@ -409,23 +367,57 @@ unsafe extern "C" fn take_step(context: *mut Context, number: u32, thread: u32, 
 
 /// # Safety
 /// As for [`serve`].
-unsafe extern "C" fn locate(context: *mut Context, step: u32, thread: u32, address: u64, mask: u64) -> u64 {
+unsafe extern "C" fn locate(
+    context: *mut Context,
+    refill: Refill,
+    thread: u32,
+    address: u64,
+    step: u32,
+    mask: u32,
+) -> u64 {
     // SAFETY: the contract above.
-    unsafe { serve(context, step, |server, block, step| server.locate(block, step, thread, address, mask as u32)) }
+    let (server, block) = unsafe { lent(context) };
+    if refill != Refill::NONE
+        && let Some(delta) = server.slots.refill(block, refill, thread, address, 0)
+    {
+        return address.wrapping_add(delta);
+    }
+    // SAFETY: the contract above.
+    unsafe { locate_with_allowances(context, step, thread, address, mask) }
 }
 
 /// # Safety
 /// As for [`serve`].
-unsafe extern "C" fn refill(context: *mut Context, step: u32, thread: u32, address: u64, reach: u64) -> u64 {
-    let work = |server: &mut Server<'_>, block: &mut ThreadBlock<'_>, step: &Step| {
-        let Action::Refill(refill) = step.action else { unreachable!("{:?} refills nothing", step.action) };
-        let slot = server
-            .refill(block, refill, step.lanes, address)
-            .filter(|slot| slot.covers(address, reach as i64, refill.align));
-        Ok(slot.map_or(FAILED, |slot| slot.delta_for(thread)))
-    };
+#[cold]
+unsafe fn locate_with_allowances(context: *mut Context, step: u32, thread: u32, address: u64, mask: u32) -> u64 {
     // SAFETY: the contract above.
-    unsafe { serve(context, step, work) }
+    unsafe { serve(context, step, |server, block, step| server.locate(block, step, thread, address, mask)) }
+}
+
+/// # Safety
+/// As for [`serve`].
+unsafe extern "C" fn refill(context: *mut Context, refill: Refill, thread: u32, address: u64, reach: i64) -> u64 {
+    // SAFETY: the contract above.
+    let (server, block) = unsafe { lent(context) };
+    server.slots.refill(block, refill, thread, address, reach).unwrap_or_else(failed)
+}
+
+/// A call, so that it takes a branch. The host can then use a delta before it has loaded the end of its range.
+#[cold]
+#[inline(never)]
+fn failed() -> u64 {
+    std::hint::black_box(FAILED)
+}
+
+/// # Safety
+/// As for [`serve`]. The scratch area has a word for each lane.
+unsafe extern "C" fn refill_each(context: *mut Context, refill: Refill, mask: u32, reach: i64) -> u64 {
+    // SAFETY: the contract above.
+    let ((server, block), words) = unsafe {
+        let first = std::ptr::with_exposed_provenance_mut((*context).scratch as usize);
+        (lent(context), std::slice::from_raw_parts_mut(first, (u32::BITS - mask.leading_zeros()) as usize))
+    };
+    server.slots.refill_each(block, refill, LaneMask(mask), words, reach).map_or(FAILED, |()| 0)
 }
 
 /// Completes a fault in compiled code with the calls that were under way, innermost first.

@@ -48,11 +48,12 @@ impl<'a> WarpRunner<'a> {
         assert!(
             warp < grid.warps_per_block() && grid.lanes_of(warp).contains(entrance.lanes) && !entrance.lanes.is_empty()
         );
-        let no_room = || block.fault(Cause::OutOfHostMemory, warp, entrance.lanes.lowest(), OriginId(0));
+        let no_room =
+            |block: &ThreadBlock<'_>| block.fault(Cause::OutOfHostMemory, warp, entrance.lanes.lowest(), OriginId(0));
         let session = match self.sessions.iter_mut().position(|it| std::ptr::eq(it.server().unit, unit)) {
             Some(known) => known,
             None => {
-                self.sessions.push(Session::new(unit, block).ok_or_else(no_room)?);
+                self.sessions.push(Session::new(unit, block).ok_or_else(|| no_room(block))?);
                 self.sessions.len() - 1
             }
         };
@@ -61,7 +62,8 @@ impl<'a> WarpRunner<'a> {
             Some(running) => running,
             none => none.insert(Running {
                 fiber: Fiber::new(
-                    Stack::for_unit(&unit.library.header, grid, &mut self.spare_stacks).ok_or_else(no_room)?,
+                    Stack::for_unit(&unit.library.header, grid, &mut self.spare_stacks)
+                        .ok_or_else(|| no_room(block))?,
                 ),
                 units: Vec::new(),
             }),

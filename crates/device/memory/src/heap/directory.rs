@@ -92,6 +92,13 @@ impl Entry {
         let (size, offset) =
             (self.end_in(slot).load(Ordering::Relaxed).wrapping_sub(start), slot as u64 * self.slot_bytes());
         let host_start = self.header_address() + size_of::<Header>() as u64 + offset;
+        // The bytes mostly miss the cache when the block's end does, and the host would not look that far ahead.
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: a prefetch never faults, and every such host has SSE.
+        unsafe {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            _mm_prefetch::<_MM_HINT_T0>(std::ptr::without_provenance(host_start as usize));
+        }
         // The second test fails only if the slab has been cut into other slots since the entry was read.
         let is_live = size.wrapping_sub(1) < STEP && offset + size <= SLAB_BYTES;
         is_live.then_some(SmallBlock { start, size, host_start, device: (self.0 >> 57) as u8 })

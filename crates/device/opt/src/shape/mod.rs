@@ -149,7 +149,7 @@ impl Shapes {
                 uniform_if(members)
             }
             Op::Collective { kind: Collective::Shuffle, args: [_, source], .. } if is_warp => uniform_if(source),
-            Op::Barrier { .. } | Op::Check(_) => Shape::UNIFORM,
+            Op::Barrier { .. } | Op::Check(_) | Op::FirstLane { .. } => Shape::UNIFORM,
             _ => Shape::Varying,
         }
     }

@@ -1,4 +1,4 @@
-//! Makes the control flow simpler. Both passes tell whether they have changed it, and then the form needs restoring.
+//! Makes the control flow simpler. Its passes tell whether they have changed it, and then the form needs restoring.
 
 use ptxkit_ir::{BasicBlock, BasicBlockId, Function, IdVec, IntOp, Op, Operation, Reg, Terminator, Value};
 
@@ -28,13 +28,22 @@ pub fn merge_blocks(function: &mut Function) -> bool {
 
 /// Turns a branch round a few cheap operations into selections. Lanes then need no masks for it.
 pub fn convert_ifs(function: &mut Function) -> bool {
+    convert(function, MOST_SPECULATED + 1)
+}
+
+/// Likewise round divisions of integers. LLVM puts a branch round each of 64 bits, to a narrow one for small operands.
+pub fn convert_divisions(function: &mut Function) -> bool {
+    convert(function, 1)
+}
+
+fn convert(function: &mut Function, division_cost: usize) -> bool {
     let (edges, write_counts, mut has_converted) = (predecessors(function), function.write_counts(), false);
     for id in function.blocks.ids() {
         let Terminator::Branch { condition, then, otherwise } = function.blocks[id].terminator else { continue };
         // Where a side leads, and whether it is a block that can go.
         let through = |side: BasicBlockId| match function.blocks[side] {
             BasicBlock { terminator: Terminator::Jump(next), .. }
-                if edges[side][..] == [id] && next > side && is_cheap(&function.blocks[side]) =>
+                if edges[side][..] == [id] && next > side && is_cheap(&function.blocks[side], division_cost) =>
             {
                 next
             }
@@ -54,14 +63,13 @@ pub fn convert_ifs(function: &mut Function) -> bool {
     has_converted
 }
 
-fn is_cheap(block: &BasicBlock) -> bool {
+fn is_cheap(block: &BasicBlock, division_cost: usize) -> bool {
     use ptxkit_ir::FloatOp::{Div, Sqrt};
     let cost = |op: &Op| match *op {
         Op::Compute { operation, .. } => match operation {
             Operation::Move(_) => 0,
-            Operation::Int(IntOp::Div { .. } | IntOp::Rem { .. }, _) | Operation::Float(Div | Sqrt, ..) => {
-                MOST_SPECULATED + 1
-            }
+            Operation::Int(IntOp::Div { .. } | IntOp::Rem { .. }, _) => division_cost,
+            Operation::Float(Div | Sqrt, ..) => MOST_SPECULATED + 1,
             _ if operation.is_rare() => MOST_SPECULATED + 1,
             _ => 1,
         },

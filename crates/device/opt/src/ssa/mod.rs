@@ -22,7 +22,7 @@ mod rereads;
 mod resume;
 mod values;
 
-pub use branches::{convert_ifs, merge_blocks};
+pub use branches::{convert_divisions, convert_ifs, merge_blocks};
 pub use close_loops::close_loops;
 pub use construct::construct;
 pub use copies::unroll_copies;

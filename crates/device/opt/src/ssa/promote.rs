@@ -10,7 +10,7 @@ use ptxkit_ir::{
     Access, BasicBlockId, FRAME_ALIGN, Function, IdVec, Instruction, IntOp, Op, Operation, Reg, Space, Special, Value,
     Width, window,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::edit::{Builder, origin_in};
 
@@ -22,10 +22,13 @@ const JUNK: u64 = u64::from_ne_bytes([0x7f; 8]);
 enum Pointer {
     #[default]
     Unwritten,
+    Null,
     /// `part` is the register that has the part's address.
     Into {
         part: Reg,
         offset: u64,
+        /// It may also be what the same steps have made of a null pointer, and so lie in no stack.
+        may_be_null: bool,
     },
     Other,
 }
@@ -72,9 +75,12 @@ pub fn settle_frame(function: &mut Function, is_kernel: bool) {
 pub fn promote_slots(function: &mut Function) -> bool {
     let escapes = Escapes::of(function);
     let Function { registers, blocks, .. } = function;
+    let kept =
+        escapes.kept_in_memory(blocks.iter().flat_map(|block| &block.instructions).filter_map(|it| it.op.access()));
+    let place = |access: &Access| escapes.place(access).filter(|start| !kept.contains(start));
     let mut elements: BTreeMap<(Reg, u32), u32> = BTreeMap::new();
     for access in blocks.iter().flat_map(|block| &block.instructions).filter_map(|it| it.op.access()) {
-        let Some((part, start)) = escapes.place(access) else { continue };
+        let Some((part, start)) = place(access) else { continue };
         for offset in access.element_offsets() {
             let bytes = elements.entry((part, start + offset as u32)).or_default();
             *bytes |= access.width.bytes();
@@ -90,7 +96,7 @@ pub fn promote_slots(function: &mut Function) -> bool {
         let mut builder = Builder::new(registers, ptxkit_ir::OriginId(0));
         for Instruction { op, origin } in std::mem::take(&mut block.instructions) {
             builder.origin = origin;
-            match (&op, op.access().and_then(|access| Some((access, escapes.place(access)?)))) {
+            match (&op, op.access().and_then(|access| Some((access, place(access)?)))) {
                 (_, Some((access, (part, start)))) => {
                     for (index, offset) in access.element_offsets().enumerate() {
                         let first = start + offset as u32;
@@ -167,12 +173,31 @@ impl Escapes {
     }
 
     fn read(&self, value: Value) -> Pointer {
-        value.reg().map_or(Pointer::Other, |reg| self.registers[reg])
+        value.reg().map_or(if value == Value::ZERO { Pointer::Null } else { Pointer::Other }, |reg| self.registers[reg])
+    }
+
+    /// The bytes that cannot be promoted yet, since an access that may fault overlaps them. Once its pointer has been
+    /// promoted, that often turns out never to be null.
+    fn kept_in_memory<'a>(&self, accesses: impl Iterator<Item = &'a Access> + Clone) -> FxHashSet<(Reg, u32)> {
+        let bytes = |access: &Access| {
+            let (place, size) = (self.place(access), access.size());
+            place.into_iter().flat_map(move |(part, start)| (start..start + size).map(move |byte| (part, byte)))
+        };
+        let may_fault = |access: &&Access| matches!(self.read(access.base), Pointer::Into { may_be_null: true, .. });
+        let (mut kept, mut count) = (FxHashSet::from_iter(accesses.clone().filter(may_fault).flat_map(bytes)), 0);
+        while std::mem::replace(&mut count, kept.len()) < kept.len() {
+            for access in accesses.clone() {
+                if bytes(access).any(|byte| kept.contains(&byte)) {
+                    kept.extend(bytes(access));
+                }
+            }
+        }
+        kept
     }
 
     /// The part and the offset of an access that stays within a part that has not escaped.
     fn place(&self, access: &Access) -> Option<(Reg, u32)> {
-        let Pointer::Into { part, offset } = self.read(access.base) else { return None };
+        let Pointer::Into { part, offset, .. } = self.read(access.base) else { return None };
         let window = match access.space {
             Space::Local => 0,
             Space::Generic => window::LOCAL,
@@ -193,6 +218,12 @@ impl Escapes {
         let joined = match (old, new) {
             (Pointer::Unwritten, it) | (it, Pointer::Unwritten) => it,
             _ if old == new => old,
+            (Pointer::Into { part, offset, .. }, other) | (other, Pointer::Into { part, offset, .. })
+                if other == Pointer::Null && window::holding(offset) == window::LOCAL
+                    || matches!(other, Pointer::Into { part: own, offset: same, .. } if (own, same) == (part, offset)) =>
+            {
+                Pointer::Into { part, offset, may_be_null: true }
+            }
             _ => {
                 [old, new].into_iter().for_each(|pointer| self.escape(pointer));
                 Pointer::Other
@@ -209,7 +240,7 @@ impl Escapes {
     fn follow(&mut self, op: &Op) {
         match *op {
             Op::Special { special: Special::FramePart { .. }, dst } => {
-                self.write(dst, Pointer::Into { part: dst, offset: 0 })
+                self.write(dst, Pointer::Into { part: dst, offset: 0, may_be_null: false })
             }
             Op::Compute { operation: Operation::Move(_), dst, args: [a, ..] } => self.write(dst, self.read(a)),
             Op::Compute { operation: Operation::Select(_), dst, args: [_, a, b] } => {
@@ -229,7 +260,10 @@ impl Escapes {
                         self.escape(it);
                         Pointer::Other
                     }
-                    Pointer::Into { part, offset } => Pointer::Into { part, offset: offset.wrapping_add(added) },
+                    Pointer::Into { part, offset, may_be_null } => {
+                        Pointer::Into { part, offset: offset.wrapping_add(added), may_be_null }
+                    }
+                    Pointer::Null => Pointer::Other,
                     other => other,
                 };
                 self.write(dst, moved);
@@ -241,7 +275,8 @@ impl Escapes {
                     let (word, is_whole) = ((part, (start + offset as u32) / 8), access.width == Width::B64);
                     let held = self.words.get(&word).copied().unwrap_or_default();
                     if let Op::Store { values, .. } = op {
-                        let joined = self.join(held, self.read(values[index]));
+                        let stored = if is_whole { self.read(values[index]) } else { Pointer::Other };
+                        let joined = self.join(held, stored);
                         self.words.insert(word, joined);
                     } else if is_whole {
                         self.write(op.writes()[index], held);
