@@ -2,7 +2,7 @@
 
 use ptxkit_schedule::{Engine, FaultKind, LaunchError};
 
-use crate::device::{ENGINES, Shape, answers, answers_for, check, each_form, module};
+use crate::device::{ENGINES, Program, Shape, answers, answers_for, check, download, each_form, module};
 
 const TABLE: &str = ".global .align 16 .u32 table[64];";
 
@@ -114,4 +114,74 @@ fn a_local_array_is_the_same_for_accesses_that_compiled_code_leaves_to_rust() {
         st.local.v2.u32 [%l0], {0, 0}; st.local.v2.u32 [cells], {%id, 7};
         cvta.local.u64 %l1, cells; ld.volatile.v2.u32 {%r1, %r2}, [%l1]; add.u32 %result, %r1, %r2;";
     check(Shape::linear(2, 40), "", body, |id| id + 7);
+}
+
+#[test]
+fn an_address_that_counts_from_a_parameter_or_a_variable_is_checked_wherever_it_lands() {
+    let declarations =
+        format!("{TABLE} .global .align 16 .u32 other[64] = {{5, 6}}; .const .u32 fixed[4] = {{1, 2, 3, 4}};");
+    let at = |base: &str, offset: i32| {
+        format!("mov.u64 %l0, {base}; add.s32 %r0, %r7, {offset}; mad.wide.s32 %l0, %r0, 1, %l0;")
+    };
+    let (load, bad) = ("ld.global.u32 %result, [%l0];", Some(FaultKind::IllegalAddress));
+    for (body, expected) in [
+        (at("table", 252) + load, None),
+        (at("table", 256) + load, bad),
+        (at("table", -4) + load, bad),
+        (at("table", 2) + load, Some(FaultKind::MisalignedAddress)),
+        (at("%output", 124) + load, None),
+        (at("%output", 128) + load, bad),
+        (at("%output", -4) + load, bad),
+        (at("table", 260) + "ld.global.u32 %result, [%l0+-8];", None),
+        (at("fixed", 12) + "cvta.const.u64 %l0, %l0; ld.u32 %result, [%l0];", None),
+        (at("fixed", 12) + "cvta.const.u64 %l0, %l0; st.u32 [%l0], 1;", bad),
+        // The distance between two arrays is a valid index of either.
+        (
+            format!(
+                "{} mov.u64 %l1, table; sub.u64 %l2, %l0, %l1; xor.b64 %l2, %l2, 4; add.u64 %l0, %l1, %l2; {load}",
+                at("other", 0)
+            ),
+            None,
+        ),
+    ] {
+        agree(&declarations, &body, expected);
+    }
+}
+
+#[test]
+fn a_parameter_may_point_into_an_array_or_outside_it_and_idle_lanes_may_pass_its_end() {
+    // `output[shift + id]` for the first `count` threads.
+    let ptx = module("", "").replace("output)", "output, .param .s32 shift, .param .u32 count)").replace(
+        "st.global.u32 [%answer], %result;",
+        "ld.param.s32 %r0, [shift]; ld.param.u32 %r1, [count]; mad.wide.s32 %answer, %r0, 4, %answer;
+        setp.lt.u32 %p0, %id, %r1; @%p0 ld.global.u32 %result, [%answer]; add.u32 %result, %result, %id; @%p0 st.global.u32 [%answer], %result;",
+    );
+    for tuning in each_form() {
+        let mut program = Program::load(&ptx);
+        program.tuning = tuning;
+        for (shift, count) in [(0, 45), (-20, 45), (7, 45), (-45, 45), (-4000, 45), (0, 46), (-20, 46)] {
+            let output = program.upload(&[1, 0, 0, 0].repeat(45));
+            let pointer = output.start().wrapping_add_signed(-4 * i64::from(shift));
+            let parameters = [&pointer.to_le_bytes()[..], &i32::to_le_bytes(shift), &u32::to_le_bytes(count)].concat();
+            match program.launch(Engine::Jit, Shape::linear(1, 64), &[], &parameters) {
+                Ok(_) => assert_eq!(download(&output), Vec::from_iter((1..=count).flat_map(u32::to_le_bytes))),
+                Err(error) => assert!(
+                    count == 46 && matches!(error, LaunchError::Fault { kind: FaultKind::IllegalAddress, .. }),
+                    "{error}"
+                ),
+            }
+        }
+    }
+}
+
+#[test]
+fn a_pointer_to_a_local_that_may_still_be_null_faults_if_it_is() {
+    for (test, expected) in [("eq", None), ("ne", Some(FaultKind::IllegalAddress))] {
+        let body = format!(
+            ".local .align 8 .b64 frame[2]; st.local.u64 [frame], 0; st.local.u32 [frame+8], %id;
+            setp.{test}.u32 %p0, %r7, 0; cvta.local.u64 %l0, frame; add.u64 %l0, %l0, 8; @%p0 st.local.u64 [frame], %l0;
+            ld.local.u64 %l1, [frame]; ld.u32 %result, [%l1];"
+        );
+        agree("", &body, expected);
+    }
 }

@@ -128,7 +128,7 @@ impl Generator {
     }
 
     /// Loads from the input, whose elements are numbered from `first`, in the lanes whose 64-bit index is in range.
-    fn load_if_inside(&mut self, index: &str, first: i64, shape: Shape, is_surely_inside: bool) {
+    pub(super) fn load_if_inside(&mut self, index: &str, first: i64, shape: Shape, is_surely_inside: bool) {
         let size = i64::from(shape.size);
         let offset = self.compute('l', Tier::Index, &format!("mad.lo.s64 @, {index}, {size}, {}", -first * size));
         let address = self.compute('l', Tier::Index, &format!("add.s64 @, %input, {offset}"));
@@ -322,7 +322,7 @@ impl Generator {
         offset
     }
 
-    fn reserve_shared(&mut self, size: u32) -> Option<u32> {
+    pub(super) fn reserve_shared(&mut self, size: u32) -> Option<u32> {
         let offset = self.shared_size;
         self.shared_size = Some(offset + size.next_multiple_of(16)).filter(|&end| end <= SHARED_LIMIT)?;
         Some(offset)

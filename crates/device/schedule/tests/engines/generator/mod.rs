@@ -7,7 +7,9 @@ mod arithmetic;
 mod calls;
 mod collective;
 mod control;
+mod devices;
 mod genre;
+mod guesses;
 mod loops;
 mod memory;
 mod stack;
@@ -50,7 +52,9 @@ pub fn generate(seed: u64, omitted: &BTreeSet<usize>) -> Kernel {
     // A barrier with a count would wait in vain for a warp that has exited.
     let has_pairs =
         !may_exit && block.iter().product::<u32>() % 64 == 0 && matches!(genre, Genre::Mixed | Genre::Calling);
-    let rare: [(bool, usize, StatementKind); 3] = [
+    let has_whole_warps = !may_exit && block.iter().product::<u32>() % 32 == 0 && genre != Genre::Independent;
+    let rare: [(bool, usize, StatementKind); 4] = [
+        (has_whole_warps && rng.u32(..3) == 0, 4, Generator::matrix_product),
         (may_exit, 2, Generator::early_exit),
         (has_alloca, 4, Generator::dynamic_array),
         (has_pairs, 8, Generator::pair_exchange),
@@ -183,7 +187,7 @@ impl Generator {
         };
         let shape = Shape { grid: self.grid, block: self.block, dynamic_shared_bytes };
         let constants = format!(".const .align 16 .b8 constants[] = {{{}}};", constants.join(","));
-        (format!("// {shape:?}\n{HEADER}\n{constants}\n{tile}\n{functions}"), shape)
+        (format!("// {shape:?}\n{HEADER}\n{}\n{constants}\n{tile}\n{functions}", devices::HEAP_FUNCTIONS), shape)
     }
 
     fn kernel(&mut self) -> String {
