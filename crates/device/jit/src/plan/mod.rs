@@ -28,6 +28,8 @@ const MOST_INSTRUCTIONS: usize = 400_000;
 /// A unit that is larger has a quick tier. Scalar instructions count for less.
 const MOST_WITHOUT_QUICK_TIER: usize = 1500;
 const SCALARS_FOR_A_VECTOR: usize = 3;
+/// An access counts for this many more instructions, since it comes with a check and a path for when that fails.
+const EXTRA_FOR_AN_ACCESS: usize = 3;
 
 pub struct Plan {
     pub request: Request,
@@ -75,7 +77,9 @@ impl Plan {
         let has_local_pointers =
             has_stack && (start != Start::KERNEL || functions().flat_map(Function::ops).any(makes_local_pointer));
         let weight = functions().map(size).sum::<usize>() / if is_one_thread { SCALARS_FOR_A_VECTOR } else { 1 };
-        let is_quick = request.tier == Tier::Quick || request.tier == Tier::First && weight > MOST_WITHOUT_QUICK_TIER;
+        let accesses = functions().flat_map(Function::ops).filter(|op| !is_one_thread && op.access().is_some()).count();
+        let is_slow_to_compile = weight + accesses * EXTRA_FOR_AN_ACCESS > MOST_WITHOUT_QUICK_TIER;
+        let is_quick = request.tier == Tier::Quick || request.tier == Tier::First && is_slow_to_compile;
         let mut plan = Self {
             request,
             function_count: program.functions.len(),
