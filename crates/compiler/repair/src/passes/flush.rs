@@ -27,7 +27,7 @@ pub(crate) fn run(module: &Module<'_>, edits: &mut Edits) {
     }
 }
 
-fn flushes(module: &Module<'_>, function: &Global<'_>) -> bool {
+pub(super) fn flushes(module: &Module<'_>, function: &Global<'_>) -> bool {
     let attributes = module.attributes(function);
     let mode = attributes.iter().position(|key| key.is(r#""denormal-fp-math-f32""#));
     mode.and_then(|key| after(&attributes[key..], "=")).is_some_and(|mode| mode.unquoted().starts_with("preserve-sign"))

@@ -5,6 +5,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::flush::flushes;
 use crate::call::{Call, typed_value};
 use crate::edits::Edits;
 use crate::lexer::Token;
@@ -35,7 +36,10 @@ pub(crate) fn run(module: &Module<'_>, edits: &mut Edits) {
         for instruction in function.body.iter().filter(|it| it.result().is_some_and(|result| shown.contains(result))) {
             let Some((is_negation, ty, operand)) = change_of_sign(instruction) else { continue };
             let Some(&(ty, width, signs)) = SIGNS.iter().find(|it| it.0 == ty) else { continue };
-            if values.get(operand).is_some_and(|source| is_arithmetic(source)) {
+            // `neg.ftz` and `abs.ftz` have a subnormal number to flush too.
+            let is_single = matches!(ty, "float" | "<2 x float>");
+            if values.get(operand).is_some_and(|source| is_arithmetic(source)) || is_single && flushes(module, function)
+            {
                 continue;
             }
             let (name, mask) = if is_negation { ("xor", signs) } else { ("and", !signs & u64::MAX >> (64 - width)) };
