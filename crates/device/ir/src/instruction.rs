@@ -57,7 +57,8 @@ pub enum Op {
         dst: Reg,
         value: Value,
     },
-    /// Whether the predicate holds in this lane, and in all the lower ones that run it together, likewise.
+    /// Whether the predicate holds in this lane, and in all the lower ones that run it together. The interpreter runs
+    /// each by itself.
     LeadingLanes {
         dst: Reg,
         predicate: Value,

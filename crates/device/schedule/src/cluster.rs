@@ -157,7 +157,7 @@ impl<'a> Resident<'a> {
             .variant
             .zip(start)
             .into_iter()
-            .for_each(|(variant, start)| variant.count_compiled(choice, count, start.elapsed()));
+            .for_each(|(variant, start)| variant.count_compiled(choice, count, start.elapsed(), core.grid));
         core.report.compiled += count;
         Ok(count)
     }
@@ -180,11 +180,11 @@ impl<'a> Resident<'a> {
             {
                 running.time += time;
                 match running.choice {
-                    Some(choice) => variant.count_compiled(choice, 1, time),
+                    Some(choice) => variant.count_compiled(choice, 1, time, core.grid),
                     // A lone block that is taken over needs no code for the kernel's start, until it is launched again.
                     None if running.time >= LONG_BLOCK && core.grid.block_count() == 1
                         || core.grid.threads_per_block() == 1 && progress != Progress::Finished => {}
-                    None => variant.count_interpreted(time, core.grid.multiprocessors),
+                    None => variant.count_interpreted(time, core.grid),
                 }
                 self.interpreter.offers |= running.time >= LONG_BLOCK || core.grid.threads_per_block() == 1;
             }

@@ -38,12 +38,13 @@ impl Dispenser {
         self.stretches.iter().map(Stretch::left).sum()
     }
 
-    /// Whether there is work for more than one core. It looks at few stretches.
+    /// Whether some stretch has work for more than one core.
     pub fn has_several(&self) -> bool {
         self.stretches.iter().any(|stretch| stretch.left() > 1)
     }
 
-    /// A `granule` is given for code that never waits. The batch ends at a multiple of it, if each core can have one.
+    /// A `granule` is given for code that never waits. If each core can have one, a batch ends at a multiple of it, or
+    /// with its stretch.
     pub fn take(&self, core: u32, granule: Option<u64>) -> Range<u64> {
         // A block that waits for its predecessor must not find it at the end of another core's batch.
         let longest = if self.may_wait && granule.is_none() { 1 } else { LONGEST_BATCH };

@@ -11,6 +11,7 @@ use std::time::Duration;
 use ptxkit_interpret::Place;
 use ptxkit_ir::{FunctionId, Id};
 use ptxkit_jit::{Compiled, Compiler, Request, Start, Tier, Vectors};
+use ptxkit_warp::Grid;
 
 use crate::race::Race;
 use crate::unit::{Unit, Urgency};
@@ -131,6 +132,10 @@ fn add(nanoseconds: &AtomicU64, time: Duration) -> Duration {
     Duration::from_nanos(nanoseconds.fetch_add(time.as_nanos() as u64, Ordering::Relaxed)) + time
 }
 
+fn fills_cores(grid: &Grid) -> bool {
+    grid.block_count() >= grid.multiprocessors.into()
+}
+
 /// Leaves this thread's core to a compile for so long, now or once that has added up to enough for a sleep.
 fn give_way(time: Duration) {
     thread_local!(static OWED: Cell<Duration> = const { Cell::new(Duration::ZERO) });
@@ -172,11 +177,15 @@ impl Variant {
     }
 
     /// Tells of time that the interpreter has spent on blocks which are soon over, or have yet to be long.
-    pub fn count_interpreted(&self, time: Duration, cores: u32) {
+    pub fn count_interpreted(&self, time: Duration, grid: &Grid) {
         if self.kernel.best().is_none() && !self.tuning.enters_late {
             let total = self.kernel.count_interpreted(time, self.tuning);
-            if total >= GIVES_WAY_AFTER[0] && cores > 1 && self.kernel.first.is_pending() {
-                give_way(time / (cores - 1));
+            if total >= GIVES_WAY_AFTER[0]
+                && grid.multiprocessors > 1
+                && fills_cores(grid)
+                && self.kernel.first.is_pending()
+            {
+                give_way(time / (grid.multiprocessors - 1));
             }
         }
     }
@@ -193,7 +202,7 @@ impl Variant {
     }
 
     /// Tells how long some blocks have taken with a choice that is timed.
-    pub fn count_compiled(&self, choice: Choice<'_>, blocks: u64, time: Duration) {
+    pub fn count_compiled(&self, choice: Choice<'_>, blocks: u64, time: Duration, grid: &Grid) {
         let total = self.kernel.count_compiled(time);
         if total >= FIRST_MAPPING_FOR && !choice.compiled.is_quick() && choice.compiled.mappings() > 1 {
             let others = self.others.get_or_init(|| {
@@ -201,7 +210,7 @@ impl Variant {
                     |rank| Unit::new(self.label.clone(), &self.compiler, Request { rank: Some(rank), ..self.request });
                 (1..choice.compiled.mappings()).map(other).inspect(|unit| unit.order(Urgency::Speculative)).collect()
             });
-            if total >= GIVES_WAY_AFTER[1] && others.iter().any(|unit| unit.is_pending()) {
+            if total >= GIVES_WAY_AFTER[1] && fills_cores(grid) && others.iter().any(|unit| unit.is_pending()) {
                 give_way(time / RUN_FOR_EACH_PAUSE);
             }
             if let Some(winner) = self.race.count(choice.rank, blocks, time) {

@@ -18,6 +18,8 @@ pub struct Unit {
     loaded: Arc<OnceLock<Result<Compiled, String>>>,
     was_sought: OnceLock<bool>,
     was_ordered: AtomicBool,
+    /// The background has given up on it.
+    has_failed: AtomicBool,
     /// Whether compiling has failed, and why. A unit that the JIT declines has no code, and no error.
     outcome: OnceLock<Result<(), String>>,
 }
@@ -47,8 +49,17 @@ const NICENESS: i32 = 18;
 
 impl Unit {
     pub fn new(label: String, compiler: &Arc<Compiler>, request: Request) -> Arc<Self> {
-        let (loaded, was_sought, was_ordered, outcome) = Default::default();
-        Arc::new(Self { label, compiler: Arc::clone(compiler), request, loaded, was_sought, was_ordered, outcome })
+        let (loaded, was_sought, was_ordered, has_failed, outcome) = Default::default();
+        Arc::new(Self {
+            label,
+            compiler: Arc::clone(compiler),
+            request,
+            loaded,
+            was_sought,
+            was_ordered,
+            has_failed,
+            outcome,
+        })
     }
 
     #[inline]
@@ -58,7 +69,10 @@ impl Unit {
 
     /// Whether it has been ordered, and the background has yet to finish with it.
     pub fn is_pending(&self) -> bool {
-        self.was_ordered.load(Ordering::Relaxed) && self.outcome.get().is_none() && self.loaded.get().is_none()
+        self.was_ordered.load(Ordering::Relaxed)
+            && !self.has_failed.load(Ordering::Relaxed)
+            && self.outcome.get().is_none()
+            && self.loaded.get().is_none()
     }
 
     /// Loads the code if the cache has it, and tells whether it does. Only the first call looks.
@@ -135,6 +149,7 @@ impl Unit {
 
     fn give_up(&self, reason: &dyn std::fmt::Display) {
         log::warn!("{}: stays on the interpreter: {reason}", self.label);
+        self.has_failed.store(true, Ordering::Relaxed);
     }
 }
 

@@ -42,7 +42,7 @@ impl ThreadBlock<'_> {
         self.spaces.span(space, address, writes)
     }
 
-    /// The span around an address in global memory, if that outlives every epoch. One of the heap does not.
+    /// The span around an address in global memory, which stays valid until the block is dropped. The heap has none.
     pub fn lasting_span(&mut self, address: u64, writes: bool) -> Option<Span> {
         self.spaces.lasting_extent(address).filter(|extent| extent.is_writable || !writes).map(Extent::span)
     }

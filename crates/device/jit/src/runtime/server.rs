@@ -394,6 +394,8 @@ unsafe fn locate_with_allowances(context: *mut Context, step: u32, thread: u32, 
     unsafe { serve(context, step, |server, block, step| server.locate(block, step, thread, address, mask)) }
 }
 
+/// Refills are too frequent to go through [`serve`], so a panic in one aborts the process.
+///
 /// # Safety
 /// As for [`serve`].
 unsafe extern "C" fn refill(context: *mut Context, refill: Refill, thread: u32, address: u64, reach: i64) -> u64 {
